@@ -1,0 +1,20 @@
+"""Canonical JSON and its SHA-256. Signatures depend on these bytes, so they must never change."""
+
+import hashlib
+import json
+from typing import Any
+
+
+def canonical(value: Any) -> bytes:
+    return json.dumps(
+        value, sort_keys=True, separators=(",", ":"), ensure_ascii=False, allow_nan=False
+    ).encode()
+
+
+def digest(value: Any) -> str:
+    return hashlib.sha256(canonical(value)).hexdigest()
+
+
+def salted_digest(salt: str, value: Any) -> str:
+    """The salt keeps anyone from guessing a withheld text from its digest."""
+    return digest([salt, value])

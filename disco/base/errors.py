@@ -1,0 +1,19 @@
+"""What Disco says no with. Each message is written for the person who will read it."""
+
+
+class Refused(Exception):
+    """The act was not carried out, and nothing was stored."""
+
+    status = 409
+
+
+class NotAllowed(Refused):
+    status = 403
+
+
+class Invalid(Refused):
+    status = 400
+
+    def __init__(self, message: str, *, field: str | None = None) -> None:
+        super().__init__(message)
+        self.field = field

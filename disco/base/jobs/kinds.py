@@ -1,0 +1,30 @@
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any
+
+from disco.base.jobs.models import Job
+from disco.base.registry import Registry
+
+# Takes the percentage done and what is happening now.
+Progress = Callable[[int, str], None]
+
+
+class Queue(StrEnum):
+    QUICK = "quick"
+    # PDFs and other long work, so that they hold up no dashboard.
+    SLOW = "slow"
+
+
+@dataclass(frozen=True)
+class JobKind:
+    name: str
+    label: str
+    # Returns the job's result. It runs again if its worker dies, so it must be safe to repeat.
+    run: Callable[[Job, Progress], dict[str, Any]]
+    # Shown in place of the progress bar when the job is done, with `job` in its context.
+    done_template: str
+    queue: Queue = Queue.QUICK
+
+
+job_kinds: Registry[JobKind] = Registry()

@@ -1,0 +1,48 @@
+import logging
+from functools import partial
+from typing import Any
+
+from django.db import transaction
+
+from disco.base.accounts.models import User
+from disco.base.jobs.broker import TASK, app
+from disco.base.jobs.kinds import job_kinds
+from disco.base.jobs.models import Job
+from disco.base.records.models import Space
+
+logger = logging.getLogger(__name__)
+
+
+@transaction.atomic
+def enqueue(
+    kind: str,
+    *,
+    workspace_id: int,
+    space: Space | None = None,
+    requested_by: User | None = None,
+    payload: dict[str, Any] | None = None,
+    key: str = "",
+) -> Job:
+    if key:
+        # The lock holds back the worker's claim until the caller's change is there to be read.
+        waiting = Job.objects.select_for_update().filter(kind=kind, key=key, status=Job.Status.QUEUED)
+        if job := waiting.first():
+            return job
+    job = Job.objects.create(
+        kind=kind,
+        workspace_id=workspace_id,
+        space=space,
+        requested_by=requested_by,
+        payload=payload or {},
+        key=key,
+    )
+    transaction.on_commit(partial(deliver, job))
+    return job
+
+
+def deliver(job: Job) -> None:
+    try:
+        app.send_task(TASK, args=[job.pk], queue=job_kinds[job.kind].queue.value)
+    except Exception:
+        # The row is stored, so the sweeper sends it again. No save may fail over this.
+        logger.exception("Could not send %s to the broker.", job)

@@ -1,0 +1,93 @@
+"""Claiming, running and rescuing jobs."""
+
+import logging
+import threading
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from datetime import timedelta
+from typing import Any
+
+from django.db import DatabaseError, connection
+from django.db.models import F, QuerySet
+from django.utils import timezone
+
+from disco.base.errors import Refused
+from disco.base.jobs.kinds import Progress, job_kinds
+from disco.base.jobs.models import Job
+from disco.base.jobs.queueing import deliver
+
+logger = logging.getLogger(__name__)
+
+HEARTBEAT = timedelta(seconds=5)
+SILENCE_MEANS_LOST = timedelta(seconds=30)
+MAX_ATTEMPTS = 3
+KEEP_FINISHED = timedelta(days=14)
+
+
+def run_job(job_id: int) -> None:
+    """Does nothing unless the job is waiting, so a second delivery is harmless."""
+    waiting = Job.objects.filter(pk=job_id, status=Job.Status.QUEUED)
+    if not waiting.update(status=Job.Status.RUNNING, attempts=F("attempts") + 1, heard_at=timezone.now()):
+        return
+    job = Job.objects.select_related("space__workspace", "requested_by").get(pk=job_id)
+    # If the sweeper gave the job to another worker meanwhile, this matches nothing.
+    this_attempt = Job.objects.filter(pk=job_id, status=Job.Status.RUNNING, attempts=job.attempts)
+    outcome: dict[str, Any]
+    try:
+        with _reporting(this_attempt) as progress:
+            result = job_kinds[job.kind].run(job, progress)
+        outcome = {"status": Job.Status.DONE, "result": result, "percent": 100, "message": ""}
+    except Refused as refusal:
+        outcome = {"status": Job.Status.FAILED, "message": str(refusal)}
+    except Exception:
+        logger.exception("%s failed.", job)
+        outcome = {"status": Job.Status.FAILED, "message": "Something went wrong. The worker's log has more."}
+    this_attempt.update(finished_at=timezone.now(), **outcome)
+
+
+def sweep() -> None:
+    """Send again what never arrived, and what lost its worker."""
+    now = timezone.now()
+    silent = Job.objects.filter(heard_at__lt=now - SILENCE_MEANS_LOST)
+    lost = silent.filter(status=Job.Status.RUNNING)
+    lost.filter(attempts__gte=MAX_ATTEMPTS).update(
+        status=Job.Status.FAILED, finished_at=now, message="Its worker stopped each time it was tried."
+    )
+    lost.update(status=Job.Status.QUEUED, percent=0, message="")
+    for job in silent.filter(status=Job.Status.QUEUED):
+        if Job.objects.filter(pk=job.pk, heard_at=job.heard_at).update(heard_at=now):
+            deliver(job)
+    Job.objects.filter(status=Job.Status.DONE, finished_at__lt=now - KEEP_FINISHED).delete()
+
+
+@contextmanager
+def _reporting(attempt: QuerySet[Job]) -> Iterator[Progress]:
+    """Progress and heartbeat go out on another connection, so they show during the job's transaction."""
+    latest: dict[str, Any] = {}
+    news, finished = threading.Event(), threading.Event()
+
+    def progress(percent: int, message: str) -> None:
+        latest.update(percent=percent, message=message)
+        news.set()
+
+    def report() -> None:
+        while True:
+            news.wait(HEARTBEAT.total_seconds())
+            news.clear()
+            if finished.is_set():
+                return
+            try:
+                attempt.update(heard_at=timezone.now(), **latest)
+            except DatabaseError:
+                logger.exception("Could not report a job's progress.")
+            finally:
+                connection.close()
+
+    with ThreadPoolExecutor(1) as reporter:
+        reporter.submit(report)
+        try:
+            yield progress
+        finally:
+            finished.set()
+            news.set()

@@ -1,0 +1,5 @@
+from django.urls import path
+
+from disco.base.jobs import views
+
+urlpatterns = [path("jobs/<int:job_id>/", views.job, name="job")]

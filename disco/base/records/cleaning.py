@@ -1,0 +1,81 @@
+"""Checks an item's values against its model, and brings them into their stored JSON form."""
+
+import re
+from datetime import date
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.db import models
+
+from disco.base.accounts.models import User
+from disco.base.errors import Invalid
+from disco.base.records.kinds import ItemKind
+from disco.base.records.models import Item, Space
+from disco.base.records.state import Values
+
+MAX_FIELD_LENGTH = 100_000
+NOT_TEXT = re.compile(r"[\x00\ud800-\udfff]")
+
+
+def clean_text(text: str, label: str, *, field: str | None = None) -> str:
+    text = text.replace("\r\n", "\n").replace("\r", "\n").strip()
+    if len(text) > MAX_FIELD_LENGTH:
+        raise Invalid(f"{label} is over the limit of {MAX_FIELD_LENGTH:,} characters a field.", field=field)
+    if NOT_TEXT.search(text):
+        raise Invalid(f"{label} holds characters that are not text.", field=field)
+    return text
+
+
+def clean_values(kind: ItemKind, values: Values, space: Space) -> dict[str, Any]:
+    return {name: _clean_value(kind, name, value, space) for name, value in values.items()}
+
+
+def check_whole(kind: ItemKind, values: Values, *, item_id: int, space: Space, may_be_empty: bool) -> None:
+    """The rules that span fields: required ones, and the model's own `clean`."""
+    for name, prompt in (("title", kind.title), ("text", kind.text)):
+        if prompt and prompt.required and not values[name] and not may_be_empty:
+            raise Invalid(f"{prompt.label} cannot be empty.", field=name)
+    if kind.model.clean is Item.clean:
+        return
+    try:
+        kind.model(id=item_id, space=space, title=values["title"], **columns(kind, values)).clean()
+    except ValidationError as error:
+        field = next(iter(error.error_dict)) if hasattr(error, "error_dict") else None
+        raise Invalid(error.messages[0], field=field) from error
+
+
+def columns(kind: ItemKind, values: Values) -> dict[str, Any]:
+    """The values of the kind's own table, by column attribute."""
+    return {found.attname: values[name] for name, found in kind.own_fields.items()}
+
+
+def _clean_value(kind: ItemKind, name: str, value: Any, space: Space) -> Any:
+    if name not in kind.defaults:
+        raise Invalid(f"A {kind.label.lower()} has no field “{name}”.")
+    label = kind.field_label(name)
+    if name not in kind.own_fields:
+        text = clean_text(str(value or ""), label, field=name)
+        return " ".join(text.split()) if name == "title" else text
+    found = kind.own_fields[name]
+    if isinstance(found, models.ForeignKey):
+        return _clean_reference(found, value, space)
+    if isinstance(value, str):
+        value = clean_text(str(value), label, field=name)
+    if value in (None, "") and found.blank and not isinstance(found, models.BooleanField):
+        return None if found.null else ""
+    try:
+        cleaned = found.clean(value, None)
+    except ValidationError as error:
+        raise Invalid(f"{label}: {error.messages[0]}", field=name) from error
+    return cleaned.isoformat() if isinstance(cleaned, date) else cleaned
+
+
+def _clean_reference(found: models.ForeignKey[Any, Any], value: Any, space: Space) -> int | None:
+    if value in (None, ""):
+        return None
+    pk = value.pk if isinstance(value, models.Model) else int(value)
+    model: Any = found.related_model
+    path = "memberships__workspace_id" if model is User else "workspace_id"
+    if not model.objects.filter(pk=pk, **{path: space.workspace_id}).exists():
+        raise Invalid(f"That {found.verbose_name} is not in this workspace.", field=found.name)
+    return pk

@@ -1,0 +1,53 @@
+"""A save based on an old revision merges when it touches other fields than those changed since."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from disco.base.errors import Invalid, Refused
+from disco.base.records.kinds import read_state
+from disco.base.records.models import Revision
+from disco.base.records.state import State, Values
+
+
+@dataclass(frozen=True)
+class Clash:
+    field: str
+    base: Any
+    theirs: Any
+    yours: Any
+    author: str
+
+
+class Conflict(Refused):
+    def __init__(self, item: int, ref: str, revision: int, clashes: list[Clash]) -> None:
+        authors = " and ".join(dict.fromkeys(clash.author for clash in clashes))
+        super().__init__(f"{authors} changed {ref} in the meantime.")
+        self.item = item
+        self.revision = revision
+        self.clashes = clashes
+
+
+def merge(item: int, base: int, current: State, yours: Values) -> Values:
+    """The values to write on top of the current revision."""
+    revisions = list(Revision.objects.filter(item_id=item, number__gte=base).order_by("number"))
+    if not revisions or revisions[0].number != base:
+        raise Invalid(f"{current.ref} has no revision {base}.")
+    history = [(revision, read_state(revision.state).values) for revision in revisions]
+    seen = history[0][1]
+    edited = {name: value for name, value in yours.items() if value != seen[name]}
+    clashes = [
+        Clash(name, seen[name], current.values[name], value, _last_author(history, name))
+        for name, value in edited.items()
+        if current.values[name] not in (seen[name], value)
+    ]
+    if clashes:
+        raise Conflict(item, current.ref, revisions[-1].number, clashes)
+    return edited
+
+
+def _last_author(history: list[tuple[Revision, Values]], name: str) -> str:
+    author, value = history[0][0].author_name, history[0][1][name]
+    for revision, values in history:
+        if values[name] != value:
+            author, value = revision.author_name, values[name]
+    return author

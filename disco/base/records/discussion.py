@@ -1,0 +1,63 @@
+"""What every member may add to an item without editing it: comments and suggested changes."""
+
+from django.db import transaction
+
+from disco.base.accounts.actors import Actor
+from disco.base.errors import Invalid, NotAllowed, Refused
+from disco.base.records import rights
+from disco.base.records.changes import Update
+from disco.base.records.cleaning import clean_text, clean_values
+from disco.base.records.door import apply
+from disco.base.records.kinds import item_kinds
+from disco.base.records.loading import state_at
+from disco.base.records.models import Comment, Item, Space, Suggestion
+from disco.base.records.spaces import lock_space, lock_spaces, touch
+from disco.base.records.state import Values
+
+
+@transaction.atomic
+def add_comment(actor: Actor, item: Item, text: str) -> Comment:
+    space = _lock_readable(actor, item)
+    if not (text := clean_text(text, "The comment")):
+        raise Invalid("Write something first.")
+    assert actor.user is not None
+    comment = Comment.objects.create(item=item, author=actor.user, text=text)
+    touch(space, actor)
+    return comment
+
+
+@transaction.atomic
+def suggest(actor: Actor, item: Item, *, base: int, values: Values) -> Suggestion:
+    space = _lock_readable(actor, item)
+    kind, seen = item_kinds[item.kind], state_at(item, base).values
+    edited = {name: value for name, value in clean_values(kind, values, space).items() if value != seen[name]}
+    rights.check_fields(actor, kind, edited, seen)
+    if not edited:
+        raise Invalid("Change something first.")
+    assert actor.user is not None
+    suggestion = Suggestion.objects.create(item=item, base=base, values=edited, author=actor.user)
+    touch(space, actor)
+    return suggestion
+
+
+@transaction.atomic
+def decide_suggestion(actor: Actor, suggestion: Suggestion, *, accept: bool) -> None:
+    item = suggestion.item
+    space = lock_spaces(actor, [item.space_id], with_dependants=True)[item.space_id]
+    rights.check_edit(actor, space, item_kinds[item.kind], state_at(item, item.revision))
+    actor.require_person(to="decide on a suggestion")
+    status = Suggestion.Status.ACCEPTED if accept else Suggestion.Status.REJECTED
+    undecided = Suggestion.objects.filter(pk=suggestion.pk, status=Suggestion.Status.OPEN)
+    if not undecided.update(status=status, decided_by=actor.user):
+        raise Refused("Someone has decided on this suggestion already.")
+    if accept:
+        note = f"Suggested by {suggestion.author.name}"
+        apply(actor, [Update(item.pk, base=suggestion.base, values=suggestion.values, note=note)])
+    touch(space, actor)
+
+
+def _lock_readable(actor: Actor, item: Item) -> Space:
+    space = lock_space(actor, item.space_id)
+    if actor.user is None or not Item.objects.visible_to(actor).filter(pk=item.pk).exists():
+        raise NotAllowed(f"{item.ref} is withheld from you.")
+    return space

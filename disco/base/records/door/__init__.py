@@ -1,0 +1,5 @@
+"""The one door for writes: rights, conflicts, revisions and staleness in one transaction."""
+
+from disco.base.records.door.entry import apply
+
+__all__ = ["apply"]

@@ -1,0 +1,101 @@
+"""Working copies of the items that one change set reads or writes, held under the lock."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from django.db import connection
+
+from disco.base.accounts.actors import Actor
+from disco.base.errors import Invalid
+from disco.base.records.changes import Create, Target
+from disco.base.records.door.keygiver import KeyGiver
+from disco.base.records.kinds import ItemKind, item_kinds, read_state
+from disco.base.records.models import Item, Revision, Space, new_salt
+from disco.base.records.state import State
+
+
+@dataclass
+class Draft:
+    id: int
+    space: Space
+    before: State | None
+    after: State
+    revision: int = 0
+    digest: str = ""
+    salt: str = field(default_factory=new_salt)
+    wording_only: bool = False
+    note: str = ""
+
+    @property
+    def kind(self) -> ItemKind:
+        return item_kinds[self.after.kind]
+
+    def set(self, **changes: Any) -> None:
+        self.after = replace(self.after, **changes)
+
+    def set_links(self, link_type: str, ids: Iterable[int]) -> None:
+        links = {**self.after.links, link_type: tuple(sorted(set(ids)))}
+        self.set(links={name: targets for name, targets in links.items() if targets})
+
+    @property
+    def content_changed(self) -> bool:
+        signed = self.kind.signed_content
+        return self.before is None or signed(self.before.values) != signed(self.after.values)
+
+
+class Bench:
+    def __init__(self, actor: Actor, spaces: dict[int, Space], note: str) -> None:
+        self.actor = actor
+        self.spaces = spaces
+        self.note = note
+        self.drafts: dict[int, Draft] = {}
+        self.new_ids: dict[Create, int] = {}
+        self.keys = KeyGiver()
+
+    def load(self, ids: Iterable[int]) -> None:
+        wanted = set(ids) - self.drafts.keys()
+        if not wanted:
+            return
+        workspaces = {space.workspace_id for space in self.spaces.values()}
+        rows = Revision.objects.current().filter(item_id__in=wanted, item__space__workspace__in=workspaces)
+        spaces = dict(self.spaces)
+        for item_id, space_id, number, state, digest, salt in rows.values_list(
+            "item_id", "item__space_id", "number", "state", "digest", "item__salt"
+        ):
+            if space_id not in spaces:
+                spaces[space_id] = Space.objects.get(pk=space_id)
+            current = read_state(state)
+            self.drafts[item_id] = Draft(item_id, spaces[space_id], current, current, number, digest, salt)
+
+    def reserve_ids(self, creates: list[Create]) -> None:
+        """Ids come first, so that new items can link to each other and be stored in bulk."""
+        if not creates:
+            return
+        with connection.cursor() as cursor:
+            cursor.execute(
+                "SELECT nextval(pg_get_serial_sequence(%s, 'id')) FROM generate_series(1, %s)",
+                [Item._meta.db_table, len(creates)],
+            )
+            self.new_ids = dict(zip(creates, sorted(row[0] for row in cursor.fetchall()), strict=True))
+
+    def id_of(self, target: Target) -> int:
+        return self.new_ids[target] if isinstance(target, Create) else target
+
+    def get(self, target: Target) -> Draft:
+        item_id = self.id_of(target)
+        self.load([item_id])
+        if item_id not in self.drafts:
+            raise Invalid("That item does not exist.")
+        return self.drafts[item_id]
+
+    def descendants(self, draft: Draft) -> list[Draft]:
+        found: list[int] = []
+        level = [draft.id]
+        while level := list(Item.objects.filter(parent_id__in=level).values_list("pk", flat=True)):
+            found += level
+        self.load(found)
+        return [self.drafts[item_id] for item_id in found]
+
+    def changed(self) -> list[Draft]:
+        return [draft for draft in self.drafts.values() if draft.after != draft.before]

@@ -1,0 +1,70 @@
+from collections.abc import Iterable, Iterator, Sequence
+
+from django.db import transaction
+from django.http import Http404
+
+from disco.base.accounts.actors import Actor
+from disco.base.records.changes import Applied, Change, Create, MarkStale, Reorder, StillHolds, Written
+from disco.base.records.door import staleness
+from disco.base.records.door.bench import Bench
+from disco.base.records.door.mentions import link_mentions
+from disco.base.records.door.quotes import check_quotes
+from disco.base.records.door.staging import stage
+from disco.base.records.door.storing import reorder, store
+from disco.base.records.kinds import item_kinds
+from disco.base.records.models import Item
+from disco.base.records.spaces import lock_spaces, touch
+
+
+def apply(actor: Actor, changes: Sequence[Change], *, note: str = "") -> Applied:
+    """Write all of the changes, or raise `Refused` and write none."""
+    check_quotes(changes)
+    with transaction.atomic():
+        named = set(_items_named(changes))
+        homes = dict(Item.objects.filter(pk__in=named).values_list("pk", "space_id"))
+        if len(homes) != len(named):
+            raise Http404
+        space_ids = {*homes.values(), *(change.space.pk for change in changes if isinstance(change, Create))}
+        spaces = lock_spaces(actor, space_ids, with_dependants=True)
+        bench = Bench(actor.refreshed(), spaces, note)
+        bench.load(named)
+        applied = _write(bench, changes)
+        following = [
+            change
+            for written in applied.written
+            for change in item_kinds[written.after.kind].consequences(written)
+        ]
+        if following:
+            applied.written += apply(actor.with_mandate(), following).written
+        return applied
+
+
+def _write(bench: Bench, changes: Sequence[Change]) -> Applied:
+    stage(bench, changes)
+    link_mentions(bench)
+    drafts = bench.changed()
+    revisions = store(bench, drafts)
+    touched = {draft.space.pk for draft in drafts}
+    for change in changes:
+        if isinstance(change, Reorder):
+            touched |= reorder(bench, change)
+        elif isinstance(change, StillHolds):
+            touched |= staleness.still_holds(bench, change)
+        elif isinstance(change, MarkStale):
+            touched |= staleness.mark(bench, change)
+    touched |= staleness.follow_edits(bench, drafts, revisions)
+    if any(bench.spaces[space_id].is_context for space_id in touched):
+        # Features show the context's principles, so their pages and exports are behind too.
+        touched = set(bench.spaces)
+    for space_id in sorted(touched):
+        touch(bench.spaces[space_id], bench.actor)
+    written = [Written(draft.id, draft.space, draft.before, draft.after) for draft in drafts]
+    return Applied(written, bench.new_ids)
+
+
+def _items_named(changes: Iterable[Change]) -> Iterator[int]:
+    for change in changes:
+        if isinstance(change, Reorder | MarkStale):
+            yield from change.items
+        elif not isinstance(change, Create):
+            yield change.item

@@ -1,0 +1,54 @@
+"""Gives out keys. None is renumbered, and none is given twice."""
+
+from disco.base.errors import Invalid
+from disco.base.records.keys import canonical, is_key, split_key
+from disco.base.records.kinds import ItemKind
+from disco.base.records.models import FormerKey, Item, Space
+from disco.base.records.state import State, Values
+
+
+def refs_taken(space: Space) -> set[str]:
+    """Every canonical reference that the space has ever used."""
+    current = Item.objects.filter(space=space).values_list("canonical_ref", flat=True)
+    former = FormerKey.objects.filter(item__space=space).values_list("canonical_ref", flat=True)
+    return {*current, *former}
+
+
+def prefix_for(kind: ItemKind, values: Values, parent: State | None) -> str:
+    return kind.prefix if isinstance(kind.prefix, str) else kind.prefix(values, parent)
+
+
+class KeyGiver:
+    def __init__(self) -> None:
+        self._taken: dict[int, set[str]] = {}
+        self._given: set[tuple[int, str]] = set()
+        self.spaces: dict[int, Space] = {}
+
+    def next(self, space: Space, kind: ItemKind, values: Values, parent: State | None) -> tuple[str, str]:
+        """A new key, and its reference."""
+        scope, prefix = _scope(kind, parent), f"{prefix_for(kind, values, parent)}-"
+        number = space.counters.get(scope + prefix, 0) + 1
+        return self._give(space, scope, f"{prefix}{number:0{kind.digits}}")
+
+    def adopt(self, space: Space, kind: ItemKind, key: str, parent: State | None) -> tuple[str, str]:
+        """Keep the key that a source document uses."""
+        if not is_key(key):
+            raise Invalid(f"“{key}” is not a key such as FR-3.")
+        if space.pk not in self._taken:
+            self._taken[space.pk] = refs_taken(space)
+        scope = _scope(kind, parent)
+        name = canonical(scope + key)
+        if name in self._taken[space.pk] or (space.pk, name) in self._given:
+            raise Invalid(f"The key {scope}{key} is taken.")
+        return self._give(space, scope, key)
+
+    def _give(self, space: Space, scope: str, key: str) -> tuple[str, str]:
+        prefix, number, _ = split_key(key)
+        space.counters[scope + prefix] = max(space.counters.get(scope + prefix, 0), number)
+        self.spaces[space.pk] = space
+        self._given.add((space.pk, canonical(scope + key)))
+        return key, scope + key
+
+
+def _scope(kind: ItemKind, parent: State | None) -> str:
+    return f"{parent.key}/" if kind.scoped and parent else ""

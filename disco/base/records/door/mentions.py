@@ -1,0 +1,33 @@
+"""A key typed in any text becomes a link."""
+
+from disco.base.records.door.bench import Bench, Draft
+from disco.base.records.keys import MENTION, KeyIndex, scope_of
+from disco.base.records.models import FormerKey, Item, Space
+from disco.base.records.vocabulary import MENTIONS
+
+
+def link_mentions(bench: Bench) -> None:
+    indexes: dict[int, KeyIndex] = {}
+    for draft in bench.changed():
+        if draft.before and draft.before.values == draft.after.values:
+            continue
+        text = _prose_of(draft)
+        found: set[int] = set()
+        if MENTION.search(text):
+            if draft.space.pk not in indexes:
+                indexes[draft.space.pk] = _index(bench, draft.space)
+            mentions = indexes[draft.space.pk].mentions(text, scope_of(draft.after.ref))
+            found = {item_id for _, _, item_id in mentions}
+        draft.set_links(MENTIONS, found - {draft.id})
+
+
+def _prose_of(draft: Draft) -> str:
+    return "\n".join(value for value in draft.after.values.values() if isinstance(value, str))
+
+
+def _index(bench: Bench, space: Space) -> KeyIndex:
+    staged = [(draft.after.ref, draft.id) for draft in bench.drafts.values() if draft.space.pk == space.pk]
+    own = Item.objects.filter(space=space).values_list("canonical_ref", "pk")
+    context = Item.objects.filter(space__workspace_id=space.workspace_id, space__kind=Space.Kind.CONTEXT)
+    former = FormerKey.objects.filter(item__space=space).values_list("canonical_ref", "item_id")
+    return KeyIndex([*staged, *own, *context.values_list("canonical_ref", "pk"), *former])

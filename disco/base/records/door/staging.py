@@ -1,0 +1,152 @@
+"""Turns each change into an edit of the working copies, checking it on the way."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from disco.base.errors import Invalid, NotAllowed, Refused
+from disco.base.records import rights
+from disco.base.records.changes import KEEP, Archive, Change, Confirm, Create, Unarchive, Update
+from disco.base.records.cleaning import check_whole, clean_text, clean_values
+from disco.base.records.conflicts import merge
+from disco.base.records.door import placing
+from disco.base.records.door.bench import Bench, Draft
+from disco.base.records.door.provenance import provenance_after_edit, provenance_of_new
+from disco.base.records.kinds import item_kinds
+from disco.base.records.models import Revision
+from disco.base.records.state import State
+from disco.base.records.vocabulary import Origin, Standing
+
+
+def stage(bench: Bench, changes: Sequence[Change]) -> None:
+    creates = [change for change in changes if isinstance(change, Create)]
+    bench.reserve_ids(creates)
+    bench.load(_existing_targets(changes))
+    for create in creates:
+        _create(bench, create)
+    # Keys from a source go first, so that Disco's own numbering steps around them.
+    for create in sorted(creates, key=lambda create: (item_kinds[create.kind].scoped, create.key is None)):
+        placing.give_key(bench, bench.get(create), create.key)
+    for change in changes:
+        match change:
+            case Create():
+                placing.add_links(bench, bench.get(change), change.links)
+            case Update():
+                _update(bench, change)
+            case Confirm():
+                _confirm(bench, change)
+            case Archive():
+                _archive(bench, bench.get(change.item))
+            case Unarchive():
+                _unarchive(bench, bench.get(change.item))
+
+
+def _existing_targets(changes: Sequence[Change]) -> Iterator[int]:
+    for change in changes:
+        if isinstance(change, Create | Update):
+            links = change.links if isinstance(change, Create) else change.link
+            targets = [change.parent, *(target for group in links.values() for target in group)]
+            yield from (target for target in targets if isinstance(target, int))
+
+
+def _create(bench: Bench, change: Create) -> None:
+    if change.kind not in item_kinds or item_kinds[change.kind].space != change.space.kind:
+        raise Invalid(f"“{change.kind}” items do not belong here.")
+    kind, space, item_id = item_kinds[change.kind], bench.spaces[change.space.pk], bench.id_of(change)
+    parent = None if change.parent is None else bench.id_of(change.parent)
+    rights.check_add(bench.actor, space, kind, parent)
+    values = {**kind.defaults, **clean_values(kind, change.values, space)}
+    rights.check_fields(bench.actor, kind, values, kind.defaults)
+    check_whole(kind, values, item_id=item_id, space=space, may_be_empty=kind.is_fixed(parent))
+    state = State(
+        kind=kind.name,
+        key="",
+        ref="",
+        values=values,
+        provenance=provenance_of_new(bench, change, values),
+        standing=(Standing.PROPOSED if bench.actor.is_model else Standing.DRAFT).value,
+    )
+    draft = bench.drafts[item_id] = Draft(item_id, space, None, state)
+    if change.classification:
+        draft.set(classification=placing.valid_classification(change.classification))
+    placing.set_parent(bench, draft, parent)
+
+
+def _editable(bench: Bench, item: int) -> Draft:
+    draft = bench.get(item)
+    rights.check_edit(bench.actor, draft.space, draft.kind, draft.after)
+    if draft.after.archived:
+        raise Refused(f"{draft.after.ref} has been archived. Restore it from the archive to change it.")
+    return draft
+
+
+def _update(bench: Bench, change: Update) -> None:
+    draft = _editable(bench, change.item)
+    draft.note = change.note
+    draft.wording_only = change.wording_only
+    _update_values(bench, draft, change)
+    placing.remove_links(draft, change.unlink)
+    placing.add_links(bench, draft, change.link)
+    if change.parent is not KEEP:
+        placing.move(bench, draft, None if change.parent is None else bench.id_of(change.parent))
+    if change.classification:
+        placing.classify(bench, draft, change.classification)
+    if change.standing:
+        if not bench.actor.has_mandate:
+            raise NotAllowed("An item's standing follows from sign-offs; it cannot be edited.")
+        draft.set(standing=Standing(change.standing).value)
+
+
+def _update_values(bench: Bench, draft: Draft, change: Update) -> None:
+    kind, current = draft.kind, draft.after
+    # An unchanged value is not checked again: its owner may have left the workspace since.
+    sent = {name: value for name, value in change.values.items() if current.values.get(name, ...) != value}
+    edited = clean_values(kind, sent, draft.space)
+    if change.base is not None and change.base != draft.revision:
+        edited = dict(merge(draft.id, change.base, current, edited))
+    rights.check_fields(bench.actor, kind, edited, current.values)
+    values = {**current.values, **edited}
+    if values != current.values:
+        may_be_empty = kind.is_fixed(current.parent) and not current.values["title"]
+        check_whole(kind, values, item_id=draft.id, space=draft.space, may_be_empty=may_be_empty)
+    draft.set(values=values)
+    draft.set(provenance=provenance_after_edit(bench, draft, change))
+    if draft.content_changed and current.standing == Standing.RATIFIED:
+        draft.set(standing=Standing.DRAFT.value)
+
+
+def _confirm(bench: Bench, change: Confirm) -> None:
+    draft = _editable(bench, change.item)
+    bench.actor.require_person(to="confirm or validate an item")
+    if change.base not in (None, draft.revision):
+        seen = Revision.objects.filter(item_id=draft.id, number=change.base, digest=draft.digest)
+        if not seen.exists():
+            raise Refused(f"{draft.after.ref} has changed since you opened the page. Read it again first.")
+    evidence = clean_text(change.evidence, "The evidence")
+    if not evidence and draft.after.provenance.origin in (Origin.STATED, Origin.VALIDATED):
+        return
+    origin = Origin.VALIDATED if evidence else Origin.STATED
+    vouched = replace(draft.after.provenance, origin=origin.value, by=bench.actor.name, evidence=evidence)
+    draft.set(provenance=vouched)
+    draft.note = "Validated" if evidence else "Confirmed"
+    if draft.after.standing == Standing.PROPOSED:
+        draft.set(standing=Standing.DRAFT.value)
+
+
+def _archive(bench: Bench, draft: Draft) -> None:
+    rights.check_edit(bench.actor, draft.space, draft.kind, draft.after)
+    if draft.kind.is_fixed(draft.after.parent):
+        raise Refused(f"{draft.after.ref} is part of every feature. It can be edited, but not archived.")
+    for taken in (draft, *bench.descendants(draft)):
+        if not taken.after.archived:
+            taken.set(archived_with=draft.id)
+            taken.note = "Archived"
+
+
+def _unarchive(bench: Bench, draft: Draft) -> None:
+    rights.check_edit(bench.actor, draft.space, draft.kind, draft.after)
+    if draft.after.parent and (parent := bench.get(draft.after.parent).after).archived:
+        raise Refused(f"{draft.after.ref} belongs to {parent.ref}, which is archived. Restore that first.")
+    for taken in (draft, *bench.descendants(draft)):
+        if taken.after.archived_with == draft.id:
+            taken.set(archived_with=None)
+            taken.note = "Restored from the archive"

@@ -1,0 +1,104 @@
+"""Marks what depends on a change, and settles those marks. Each function returns the spaces it touched."""
+
+from collections.abc import Collection, Iterable
+from typing import Any
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from disco.base.errors import NotAllowed
+from disco.base.records import rights
+from disco.base.records.changes import MarkStale, StillHolds
+from disco.base.records.door.bench import Bench, Draft
+from disco.base.records.graph import Edge, downstream
+from disco.base.records.models import Item, Link, Revision, StaleMark
+
+
+def follow_edits(bench: Bench, drafts: list[Draft], revisions: dict[int, Revision]) -> set[int]:
+    reworked = {draft.id for draft in drafts if draft.content_changed and not draft.wording_only}
+    edited = [draft for draft in drafts if draft.before]
+    if bench.actor.is_person and not bench.actor.has_mandate:
+        # Whoever rewrites a stale item has looked at it again.
+        _settle(bench, _open_marks().filter(item_id__in=[d.id for d in edited if d.id in reworked]))
+    restored = [d.id for d in edited if d.before and d.before.archived and not d.after.archived]
+    _settle(bench, _open_marks().filter(cause__item_id__in=restored, cause__state__archived_with__gt=0))
+    causes = [draft for draft in edited if _upsets_dependants(draft)]
+    if not causes:
+        return set()
+    edges = _edges(bench)
+    depended_on = {edge.target for edge in edges}
+    marked: set[int] = set()
+    for draft in causes:
+        if draft.id in depended_on:
+            reached = downstream(edges, [draft.id])
+            marked |= _mark_reached(reached, skip=reworked, cause=revisions[draft.id])
+    return _spaces_of(marked)
+
+
+def mark(bench: Bench, change: MarkStale) -> set[int]:
+    if not bench.actor.has_mandate:
+        raise NotAllowed("Items go stale through a change or a verdict.")
+    reached = dict.fromkeys(change.items, 0)
+    if change.with_downstream:
+        reached |= downstream(_edges(bench), change.items)
+    return _spaces_of(_mark_reached(reached, skip=(), reason=change.reason[:300], tag=change.tag))
+
+
+def still_holds(bench: Bench, change: StillHolds) -> set[int]:
+    draft = bench.get(change.item)
+    rights.check_edit(bench.actor, draft.space, draft.kind, draft.after)
+    bench.actor.require_person(to="say that an item still holds")
+    marks = _open_marks().filter(item_id=draft.id)
+    return _spaces_of(_settle(bench, marks if change.up_to is None else marks.filter(pk__lte=change.up_to)))
+
+
+def _upsets_dependants(draft: Draft) -> bool:
+    assert draft.before is not None
+    before, after = draft.before, draft.after
+    if after.archived:
+        return not before.archived
+    if any(
+        after.values[name] == value != before.values[name] for name, value in draft.kind.upsetting.items()
+    ):
+        return True
+    return draft.content_changed and not draft.wording_only and not _first_filled_in(draft)
+
+
+def _first_filled_in(draft: Draft) -> bool:
+    """Nothing can have relied on the words of a fixed item that had none."""
+    before = draft.before
+    return before is not None and draft.kind.is_fixed(before.parent) and not before.values["text"]
+
+
+def _edges(bench: Bench) -> list[Edge]:
+    links = Link.objects.filter(source__space_id__in=bench.spaces, source__archived=False)
+    return [Edge(*row) for row in links.values_list("source_id", "type", "target_id")]
+
+
+def _mark_reached(reached: dict[int, int], *, skip: Collection[int], **why: Any) -> set[int]:
+    """`reached` is in breadth-first order, so the mark that one comes through is made before it."""
+    marks = {item_id: StaleMark(item_id=item_id, **why) for item_id in reached if item_id not in skip}
+    StaleMark.objects.bulk_create(marks.values(), batch_size=1000)
+    indirect = [found for item_id, found in marks.items() if reached[item_id] in marks]
+    for found in indirect:
+        found.via = marks[reached[found.item_id]]
+    StaleMark.objects.bulk_update(indirect, ["via"], batch_size=200)
+    return set(marks)
+
+
+def _open_marks() -> QuerySet[StaleMark]:
+    return StaleMark.objects.filter(settled_at=None)
+
+
+def _settle(bench: Bench, marks: QuerySet[StaleMark]) -> set[int]:
+    """If an item still holds, so does whatever was stale only through it."""
+    settled: set[int] = set()
+    while level := dict(marks.values_list("pk", "item_id")):
+        StaleMark.objects.filter(pk__in=level).update(settled_at=timezone.now(), settled_by=bench.actor.name)
+        settled |= set(level.values())
+        marks = _open_marks().filter(via_id__in=level)
+    return settled
+
+
+def _spaces_of(item_ids: Iterable[int]) -> set[int]:
+    return set(Item.objects.filter(pk__in=list(item_ids)).values_list("space_id", flat=True))

@@ -1,0 +1,132 @@
+"""Writes the working copies to the database, in bulk."""
+
+from collections import defaultdict
+
+from django.db import connection
+
+from disco.base.digests import salted_digest
+from disco.base.records import rights
+from disco.base.records.changes import Reorder
+from disco.base.records.cleaning import MAX_FIELD_LENGTH, columns
+from disco.base.records.door.bench import Bench, Draft
+from disco.base.records.keys import canonical
+from disco.base.records.kinds import ItemKind, item_kinds
+from disco.base.records.models import FormerKey, Item, Link, Revision
+
+BATCH = 1000
+ITEM_COLUMNS = [
+    *("ref", "canonical_ref", "title", "text", "parent", "standing", "origin"),
+    *("classification", "archived", "revision", "search_text"),
+]
+
+
+def store(bench: Bench, drafts: list[Draft]) -> dict[int, Revision]:
+    """Returns the new revision of each item."""
+    new = [draft for draft in drafts if draft.before is None]
+    edited = [draft for draft in drafts if draft.before is not None]
+    Item.objects.bulk_create(map(_item_row, new), batch_size=BATCH)
+    Item.objects.bulk_update(map(_item_row, edited), ITEM_COLUMNS, batch_size=200)
+    _insert_own_columns(new)
+    for draft in edited:
+        _update_own_columns_and_key(draft)
+    _store_links(drafts)
+    for space in bench.keys.spaces.values():
+        space.save(update_fields=["counters"])
+    revisions = Revision.objects.bulk_create((_revision(bench, draft) for draft in drafts), batch_size=BATCH)
+    return {revision.item_id: revision for revision in revisions}
+
+
+def reorder(bench: Bench, change: Reorder) -> set[int]:
+    drafts = [bench.get(item_id) for item_id in dict.fromkeys(change.items)]
+    for draft in drafts:
+        rights.check_edit(bench.actor, draft.space, draft.kind, draft.after)
+    places = sorted(Item.objects.filter(pk__in=change.items).values_list("order", flat=True))
+    moved = [Item(pk=draft.id, order=place) for draft, place in zip(drafts, places, strict=True)]
+    Item.objects.bulk_update(moved, ["order"], batch_size=200)
+    return {draft.space.pk for draft in drafts}
+
+
+def _item_row(draft: Draft) -> Item:
+    state, kind = draft.after, draft.kind
+    prose = [
+        value
+        for name, value in state.values.items()
+        if isinstance(value, str) and not (name in kind.own_fields and kind.own_fields[name].choices)
+    ]
+    return Item(
+        id=draft.id,
+        space_id=draft.space.pk,
+        kind=state.kind,
+        ref=state.ref,
+        canonical_ref=canonical(state.ref),
+        title=state.values["title"],
+        text=state.values["text"],
+        parent_id=state.parent,
+        # Ids only grow, so a new item comes last.
+        order=draft.id,
+        standing=state.standing,
+        origin=state.provenance.origin,
+        classification=state.classification,
+        archived=state.archived,
+        revision=draft.revision + 1,
+        salt=draft.salt,
+        # PostgreSQL refuses a search vector over one megabyte.
+        search_text="\n".join(filter(None, prose))[:MAX_FIELD_LENGTH],
+    )
+
+
+def _insert_own_columns(drafts: list[Draft]) -> None:
+    """Django's bulk_create refuses inherited models, so their own tables are filled by COPY."""
+    by_kind: dict[str, list[Draft]] = defaultdict(list)
+    for draft in drafts:
+        if draft.kind.own_fields:
+            by_kind[draft.kind.name].append(draft)
+    for name, group in by_kind.items():
+        kind = item_kinds[name]
+        with connection.cursor() as cursor, cursor.copy(_copy_statement(kind)) as copy:
+            for draft in group:
+                copy.write_row([draft.id, *columns(kind, draft.after.values).values()])
+
+
+def _copy_statement(kind: ItemKind) -> str:
+    quote = connection.ops.quote_name
+    names = ["item_ptr_id", *(found.column for found in kind.own_fields.values())]
+    return f"COPY {quote(kind.model._meta.db_table)} ({', '.join(map(quote, names))}) FROM STDIN"
+
+
+def _update_own_columns_and_key(draft: Draft) -> None:
+    assert draft.before is not None
+    kind = draft.kind
+    if (own := columns(kind, draft.after.values)) != columns(kind, draft.before.values):
+        kind.model.objects.filter(pk=draft.id).update(**own)
+    if draft.before.ref != draft.after.ref:
+        FormerKey.objects.create(item_id=draft.id, canonical_ref=canonical(draft.before.ref))
+
+
+def _store_links(drafts: list[Draft]) -> None:
+    relinked = [draft for draft in drafts if draft.before is None or draft.before.links != draft.after.links]
+    Link.objects.filter(source_id__in=[draft.id for draft in relinked if draft.before]).delete()
+    Link.objects.bulk_create(
+        (
+            Link(source_id=draft.id, type=link_type, target_id=target)
+            for draft in relinked
+            for link_type, targets in draft.after.links.items()
+            for target in targets
+        ),
+        batch_size=BATCH,
+    )
+
+
+def _revision(bench: Bench, draft: Draft) -> Revision:
+    content = draft.kind.signed_content(draft.after.values)
+    return Revision(
+        item_id=draft.id,
+        number=draft.revision + 1,
+        state=draft.after.to_json(),
+        digest=salted_digest(draft.salt, content) if draft.content_changed else draft.digest,
+        author=bench.actor.user,
+        author_name=bench.actor.name,
+        channel=bench.actor.channel,
+        note=(draft.note or bench.note)[:300],
+        wording_only=draft.wording_only,
+    )

@@ -1,0 +1,206 @@
+"""A frozen picture of a space, on which all rules and documents work without a database."""
+
+from collections import defaultdict, deque
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from textwrap import shorten
+from typing import Any, NamedTuple
+
+from disco.base.records.keys import KeyIndex
+from disco.base.records.state import Provenance, Values
+from disco.base.records.vocabulary import (
+    CLASSIFIED,
+    LINK_TYPES,
+    MENTIONS,
+    Classification,
+    Origin,
+    Standing,
+)
+
+LABEL_LENGTH = 110
+
+
+class Edge(NamedTuple):
+    source: int
+    type: str
+    target: int
+
+
+@dataclass(frozen=True)
+class Mark:
+    """Why an item is stale: a change to `cause`, or a verdict, which gives a `reason`."""
+
+    id: int
+    cause: int | None = None
+    reason: str = ""
+    tag: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Node:
+    id: int
+    kind: str
+    key: str
+    ref: str
+    values: Values
+    parent: int | None = None
+    order: int = 0
+    standing: str = Standing.DRAFT.value
+    classification: str = Classification.INTERNAL.value
+    provenance: Provenance = field(default_factory=Provenance)
+    revision: int = 0
+    digest: str = ""
+    marks: tuple[Mark, ...] = ()
+    comments: int = 0
+    suggestions: int = 0
+    # True for the workspace's own items, such as principles, in a feature's graph.
+    shared: bool = False
+    withheld: bool = False
+
+    @property
+    def title(self) -> str:
+        return self.values.get("title", "")
+
+    @property
+    def text(self) -> str:
+        return self.values.get("text", "")
+
+    def get(self, name: str) -> Any:
+        """A field's value; None on a withheld item."""
+        return self.values.get(name)
+
+    @property
+    def label(self) -> str:
+        """One plain line that names the item."""
+        if self.title:
+            return self.title
+        plain = self.text[: LABEL_LENGTH * 2].replace("**", "").replace("`", "")
+        short = shorten(plain, LABEL_LENGTH, placeholder="…")
+        return plain[:LABEL_LENGTH] + "…" if short == "…" else short
+
+    @property
+    def is_stale(self) -> bool:
+        return bool(self.marks)
+
+    @property
+    def is_assumed(self) -> bool:
+        return self.provenance.origin == Origin.ASSUMED
+
+    @property
+    def is_classified(self) -> bool:
+        return self.classification in CLASSIFIED
+
+
+class Graph:
+    """The items that are not archived, in page order, with their links indexed both ways."""
+
+    def __init__(
+        self,
+        nodes: Iterable[Node],
+        edges: Iterable[Edge] = (),
+        *,
+        people: Mapping[int, str] | None = None,
+        former_keys: Iterable[tuple[str, int]] = (),
+    ) -> None:
+        self._nodes = {node.id: node for node in sorted(nodes, key=lambda node: (node.order, node.id))}
+        self.edges = [edge for edge in edges if edge.source in self._nodes and edge.target in self._nodes]
+        self.people = people or {}
+        self.former_keys = [pair for pair in former_keys if pair[1] in self._nodes]
+        self._kinds: dict[str, list[Node]] = defaultdict(list)
+        self._children: dict[int | None, list[Node]] = defaultdict(list)
+        self._outgoing: dict[int, list[Edge]] = defaultdict(list)
+        self._incoming: dict[int, list[Edge]] = defaultdict(list)
+        for node in self._nodes.values():
+            self._kinds[node.kind].append(node)
+            self._children[node.parent].append(node)
+        for edge in self.edges:
+            self._outgoing[edge.source].append(edge)
+            self._incoming[edge.target].append(edge)
+
+    def with_nodes(self, nodes: Iterable[Node]) -> "Graph":
+        return Graph(nodes, self.edges, people=self.people, former_keys=self.former_keys)
+
+    def __iter__(self) -> Iterator[Node]:
+        return iter(self._nodes.values())
+
+    def __contains__(self, item_id: object) -> bool:
+        return item_id in self._nodes
+
+    def __getitem__(self, item_id: int) -> Node:
+        return self._nodes[item_id]
+
+    def get(self, item_id: int | None) -> Node | None:
+        return None if item_id is None else self._nodes.get(item_id)
+
+    @property
+    def own(self) -> list[Node]:
+        return [node for node in self if not node.shared]
+
+    def of(self, *kinds: str, **having: Any) -> list[Node]:
+        """The items of these kinds, kind by kind, whose fields have the given values."""
+        return [
+            node
+            for kind in kinds
+            for node in self._kinds.get(kind, ())
+            if all(node.get(name) == value for name, value in having.items())
+        ]
+
+    def first(self, kind: str, **having: Any) -> Node | None:
+        return next(iter(self.of(kind, **having)), None)
+
+    def children(self, node: Node, kind: str | None = None) -> list[Node]:
+        return [child for child in self._children.get(node.id, ()) if kind in (None, child.kind)]
+
+    def subtree(self, node: Node) -> list[Node]:
+        return [node, *(below for child in self.children(node) for below in self.subtree(child))]
+
+    def outgoing(self, node: Node) -> list[Edge]:
+        return self._outgoing.get(node.id, [])
+
+    def incoming(self, node: Node) -> list[Edge]:
+        return self._incoming.get(node.id, [])
+
+    def targets(self, node: Node, *types: str) -> list[Node]:
+        """What the item links to by these link types."""
+        return self._in_order(edge.target for edge in self.outgoing(node) if edge.type in types)
+
+    def sources(self, node: Node, *types: str) -> list[Node]:
+        """What links to the item by these link types."""
+        return self._in_order(edge.source for edge in self.incoming(node) if edge.type in types)
+
+    def _in_order(self, ids: Iterable[int]) -> list[Node]:
+        return sorted((self._nodes[item_id] for item_id in set(ids)), key=lambda node: (node.order, node.id))
+
+    @cached_property
+    def keys(self) -> KeyIndex:
+        nodes = sorted(self, key=lambda node: node.shared)
+        return KeyIndex([*((node.ref, node.id) for node in nodes), *self.former_keys])
+
+    def find(self, ref: str, scope: str = "") -> Node | None:
+        return self.get(self.keys.find(ref, scope))
+
+
+def downstream(edges: Iterable[Edge], starts: Iterable[int]) -> dict[int, int]:
+    """Each item that depends on the starts, directly or not, with the item it was reached through.
+
+    A mere mention reaches one step and no further, or a well cross-referenced document would go
+    stale as a whole.
+    """
+    origins = set(starts)
+    incoming: dict[int, list[Edge]] = defaultdict(list)
+    for edge in edges:
+        if LINK_TYPES[edge.type].carries_change:
+            incoming[edge.target].append(edge)
+    reached: dict[int, int] = {}
+    queue, queued = deque(sorted(origins)), set(origins)
+    while queue:
+        current = queue.popleft()
+        for edge in incoming[current]:
+            if edge.source in origins or (edge.type == MENTIONS and current not in origins):
+                continue
+            reached.setdefault(edge.source, current)
+            if edge.type != MENTIONS and edge.source not in queued:
+                queued.add(edge.source)
+                queue.append(edge.source)
+    return reached

@@ -1,0 +1,72 @@
+"""Keys such as `FR-3`, and references such as `SPEC-001/FR-3`, which add the scope."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+_PREFIX = r"[A-Z][A-Z0-9]{0,11}(?:-[A-Z][A-Z0-9]{0,11}){0,2}-|[A-Z]{1,6}"
+_NUMBER = r"[0-9]{1,15}"
+_SUFFIX = r"(?:\.[0-9]{1,6}){0,4}[a-z]?"
+_KEY = rf"(?:{_PREFIX}){_NUMBER}{_SUFFIX}"
+
+KEY = re.compile(rf"({_PREFIX})({_NUMBER})({_SUFFIX})", re.ASCII | re.IGNORECASE)
+# ASCII boundaries, so that a key is found in scripts that put no space around it.
+MENTION = re.compile(rf"(?<![\w-]){_KEY}(?:/{_KEY})?(?!\w)", re.ASCII)
+
+
+def is_key(text: str) -> bool:
+    return KEY.fullmatch(text) is not None
+
+
+def split_key(key: str) -> tuple[str, int, str]:
+    """`fr-008a` gives `("FR-", 8, "a")`."""
+    match = KEY.fullmatch(key)
+    if match is None:
+        raise ValueError(f"{key!r} is not a key.")
+    return match[1].upper(), int(match[2]), match[3].lower()
+
+
+def canonical(ref: str) -> str:
+    """One spelling for `FR-3` and `FR-003`. Text that is not a reference comes back unchanged."""
+    parts = ref.split("/")
+    if not all(map(is_key, parts)):
+        return ref
+    return "/".join("{}{}{}".format(*split_key(part)) for part in parts)
+
+
+def scope_of(ref: str) -> str:
+    """The scope in which a bare key typed in this item is looked up first."""
+    return ref.partition("/")[0]
+
+
+class KeyIndex:
+    """Finds the item that a typed key means. Where two pairs share a reference, the first wins."""
+
+    def __init__(self, pairs: Iterable[tuple[str, int]]) -> None:
+        self._ids: dict[str, int] = {}
+        self._scoped: dict[str, set[int]] = defaultdict(set)
+        for ref, item_id in pairs:
+            name = canonical(ref)
+            self._ids.setdefault(name, item_id)
+            if "/" in name:
+                self._scoped[name.partition("/")[2]].add(item_id)
+
+    def find(self, ref: str, scope: str = "") -> int | None:
+        name = canonical(ref)
+        if found := self._ids.get(f"{canonical(scope)}/{name}") or self._ids.get(name):
+            return found
+        candidates = self._scoped.get(name, ())
+        return next(iter(candidates)) if len(candidates) == 1 else None
+
+    def mentions(self, text: str, scope: str = "") -> Iterator[tuple[int, int, int]]:
+        """The start, end and item id of each key in the text that names an item."""
+        for match in MENTION.finditer(text):
+            if found := self.find(match[0], scope):
+                yield match.start(), match.end(), found
+            elif "/" in match[0]:
+                # "FR-1/FR-2" is two keys, not a scope and a key.
+                start = match.start()
+                for part in match[0].split("/"):
+                    if found := self.find(part, scope):
+                        yield start, start + len(part), found
+                    start += len(part) + 1

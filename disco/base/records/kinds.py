@@ -1,0 +1,149 @@
+"""What the base needs to know about a kind of item. Apps register theirs in `AppConfig.ready()`."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from django.db import models
+
+from disco.base.accounts.roles import PRODUCT, Roles
+from disco.base.records.changes import Change, Written
+from disco.base.records.graph import Graph, Node
+from disco.base.records.models import Item, Space
+from disco.base.records.state import State, Values
+from disco.base.records.vocabulary import CITES
+from disco.base.registry import Registry
+
+ANY_KIND: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Prompt:
+    """How the editor asks for an item's title or text."""
+
+    label: str
+    example: str = ""
+    required: bool = False
+
+
+@dataclass(frozen=True)
+class Prefill:
+    """What the editor of a new item starts with."""
+
+    values: Values = field(default_factory=dict)
+    links: Mapping[str, list[int]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class ItemKind:
+    name: str
+    label: str
+    plural: str
+    # The key prefix, or a function of the item's values and its parent.
+    prefix: str | Callable[[Values, State | None], str]
+    # The page of its space that shows it, or a function of its reference.
+    page: str | Callable[[str], str]
+    model: type[Item] = Item
+    digits: int = 1
+    title: Prompt | None = None
+    text: Prompt | None = None
+    # What belongs here, for an empty list.
+    about: str = ""
+    space: str = Space.Kind.FEATURE
+    editors: Roles = PRODUCT
+    # Who may add one besides the editors.
+    contributors: Roles = frozenset()
+    parents: tuple[str, ...] = ()
+    needs_parent: bool = False
+    # Its key is unique within its parent only, as in SPEC-001/FR-3.
+    scoped: bool = False
+    # It goes stale when its parent changes.
+    follows_parent: bool = False
+    # Link types, each with the kinds it may point to. Every kind may also rely on any item.
+    links: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    # Fields that signatures do not cover, because everyday work changes them.
+    unsigned: tuple[str, ...] = ()
+    # Fields that Disco sets, and no editor offers.
+    managed: tuple[str, ...] = ()
+    # Fields that decide where the item is listed. They stay visible on a withheld item.
+    placing: tuple[str, ...] = ()
+    # A managed choice whose label stands in for the title, as an intake answer's question does.
+    headed_by: str = ""
+    classifiable: bool = True
+    # Values of unsigned fields that still make dependants stale.
+    upsetting: Mapping[str, str] = field(default_factory=dict)
+    # Whether an item is part of its space's frame, which people fill in but never add or archive.
+    is_fixed: Callable[[int | None], bool] = lambda parent: False
+    # Stating it is an attestation, which takes a person.
+    attested: bool = False
+    # A template for what its row shows beyond fields and links.
+    row_template: str = ""
+    # What a new item starts with, given the item that it is made from, if any.
+    prefill: Callable[[Graph, Node | None], Prefill] = lambda graph, origin: Prefill()
+    # Further changes that a write brings with it, in the same transaction.
+    consequences: Callable[[Written], Iterable[Change]] = lambda written: ()
+
+    @cached_property
+    def own_fields(self) -> dict[str, models.Field[Any, Any]]:
+        if self.model is Item:
+            return {}
+        return {found.name: found for found in self.model._meta.local_fields if not found.primary_key}
+
+    @cached_property
+    def defaults(self) -> Values:
+        own = {name: found.get_default() for name, found in self.own_fields.items()}
+        plain = {name: str(value) if isinstance(value, str) else value for name, value in own.items()}
+        return {"title": "", "text": "", **plain}
+
+    @cached_property
+    def link_targets(self) -> Mapping[str, tuple[str, ...]]:
+        return {**self.links, CITES: ANY_KIND}
+
+    def signed_content(self, values: Values) -> dict[str, Any]:
+        """Empty values are left out, so that a kind can gain a field without changing any digest."""
+        return {name: value for name, value in values.items() if value and name not in self.unsigned}
+
+    def field_label(self, name: str) -> str:
+        if name in self.own_fields:
+            label = str(self.own_fields[name].verbose_name)
+            return label[0].upper() + label[1:]
+        prompt = {"title": self.title, "text": self.text}.get(name)
+        return prompt.label if prompt else name.replace("_", " ").capitalize()
+
+    def show(self, name: str, value: Any, people: Mapping[int, str]) -> str:
+        """A field's value in the words that people see."""
+        found = self.own_fields.get(name)
+        if value in (None, ""):
+            return ""
+        if isinstance(value, bool):
+            return "Yes" if value else "No"
+        if found and found.choices:
+            return str(dict(found.flatchoices).get(value, value))
+        if found and found.is_relation:
+            return people.get(value, "A former member")
+        return str(value)
+
+    def heading(self, node: Node) -> str:
+        """What an item is called where it stands in full: its title, or what stands in for one."""
+        return self.show(self.headed_by, node.get(self.headed_by), {}) if self.headed_by else node.title
+
+    def page_of(self, ref: str) -> str:
+        return self.page if isinstance(self.page, str) else self.page(ref)
+
+
+def always(parent: int | None) -> bool:
+    return True
+
+
+item_kinds: Registry[ItemKind] = Registry()
+
+
+def name_of(node: Node) -> str:
+    """One plain line that names an item in a list or a preview."""
+    kind = item_kinds[node.kind]
+    return kind.heading(node) or node.label or kind.label
+
+
+def read_state(data: Mapping[str, Any]) -> State:
+    return State.from_json(data, item_kinds[data["kind"]].defaults)

@@ -1,0 +1,129 @@
+"""Builds graphs from the database, in a fixed number of queries.
+
+Pages read revisions, not the item tables, so what a person sees is what a signature covers.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Any
+
+from django.db.models import Count, Q, QuerySet
+
+from disco.base.accounts.actors import Actor
+from disco.base.accounts.models import Membership
+from disco.base.errors import Invalid
+from disco.base.records.graph import Edge, Graph, Mark, Node
+from disco.base.records.kinds import read_state
+from disco.base.records.models import Comment, FormerKey, Item, Revision, Space, StaleMark, Suggestion
+from disco.base.records.state import State
+from disco.base.records.withholding import withhold
+
+REVISION_COLUMNS = ("item_id", "number", "state", "digest", "item__order", "item__classification")
+
+
+def load_graph(space: Space) -> Graph:
+    """Everything, classified items too: for rules. What people see goes through `for_reader`."""
+    return load_graphs([space])[space.pk]
+
+
+def for_reader(graph: Graph, actor: Actor, space: Space) -> Graph:
+    return graph if actor.reads_classified(space.workspace_id) else withhold(graph)
+
+
+def load_graphs(spaces: Sequence[Space]) -> dict[int, Graph]:
+    """The graphs of spaces of one workspace. A feature's graph includes the workspace's context."""
+    if not spaces:
+        return {}
+    workspace_id = spaces[0].workspace_id
+    in_reach = Q(pk__in=[space.pk for space in spaces]) | Q(kind=Space.Kind.CONTEXT)
+    kinds = dict(Space.objects.filter(in_reach, workspace_id=workspace_id).values_list("pk", "kind"))
+    extras = _Extras(kinds)
+    rows: dict[int, list[Any]] = defaultdict(list)
+    revisions = Revision.objects.current().filter(item__space_id__in=kinds, item__archived=False)
+    for space_id, *row in revisions.values_list("item__space_id", *REVISION_COLUMNS):
+        rows[space_id].append(row)
+    context = [row for pk, kind in kinds.items() if kind == Space.Kind.CONTEXT for row in rows[pk]]
+    people = people_of(workspace_id)
+    former = list(FormerKey.objects.filter(item__space_id__in=kinds).values_list("canonical_ref", "item_id"))
+    graphs = {}
+    for space in spaces:
+        nodes, edges = _read(rows[space.pk], extras)
+        if not space.is_context:
+            nodes += _read(context, extras, shared=True)[0]
+        graphs[space.pk] = Graph(nodes, edges, people=people, former_keys=former)
+    return graphs
+
+
+def load_revisions(space: Space, revisions: Mapping[int, int]) -> Graph:
+    """The items as they were at these revision numbers, with today's classification."""
+    by_number: dict[int, list[int]] = defaultdict(list)
+    for item_id, number in revisions.items():
+        by_number[number].append(item_id)
+    which = Q(pk=None)
+    for number, ids in by_number.items():
+        which |= Q(number=number, item_id__in=ids)
+    rows = Revision.objects.filter(which, item__space__workspace_id=space.workspace_id)
+    nodes, edges = _read(rows.values_list(*REVISION_COLUMNS), _Extras(()))
+    return Graph(nodes, edges, people=people_of(space.workspace_id))
+
+
+def nodes_of(revisions: QuerySet[Revision]) -> list[Node]:
+    """Loose items, such as search results or the archive."""
+    return _read(revisions.values_list(*REVISION_COLUMNS), _Extras(()))[0]
+
+
+def state_at(item: Item, number: int) -> State:
+    revision = Revision.objects.filter(item=item, number=number).first()
+    if revision is None:
+        raise Invalid(f"{item.ref} has no revision {number}.")
+    return read_state(revision.state)
+
+
+def people_of(workspace_id: int) -> dict[int, str]:
+    return dict(Membership.objects.filter(workspace_id=workspace_id).values_list("user_id", "user__name"))
+
+
+class _Extras:
+    """What hangs on items without being part of a revision."""
+
+    def __init__(self, space_ids: Collection[int]) -> None:
+        here = Q(item__space_id__in=space_ids)
+        self.marks: dict[int, list[Mark]] = defaultdict(list)
+        unsettled = StaleMark.objects.filter(here, settled_at=None).order_by("pk")
+        for item_id, *mark in unsettled.values_list("item_id", "pk", "cause__item_id", "reason", "tag"):
+            self.marks[item_id].append(Mark(*mark))  # type: ignore[arg-type]
+        self.comments = _count_by_item(Comment.objects.filter(here))
+        self.suggestions = _count_by_item(Suggestion.objects.filter(here, status=Suggestion.Status.OPEN))
+
+
+def _count_by_item(rows: QuerySet[Any]) -> dict[int, int]:
+    return dict(rows.order_by().values_list("item_id").annotate(Count("pk")))
+
+
+def _read(rows: Iterable[Any], extras: _Extras, *, shared: bool = False) -> tuple[list[Node], list[Edge]]:
+    nodes: list[Node] = []
+    edges: list[Edge] = []
+    for item_id, number, data, digest, order, classification in rows:
+        state = read_state(data)
+        edges += (Edge(item_id, name, target) for name, ids in state.links.items() for target in ids)
+        nodes.append(
+            Node(
+                id=item_id,
+                kind=state.kind,
+                key=state.key,
+                ref=state.ref,
+                values=state.values,
+                parent=state.parent,
+                order=order,
+                standing=state.standing,
+                classification=classification,
+                provenance=state.provenance,
+                revision=number,
+                digest=digest,
+                marks=tuple(extras.marks.get(item_id, ())),
+                comments=extras.comments.get(item_id, 0),
+                suggestions=extras.suggestions.get(item_id, 0),
+                shared=shared,
+            )
+        )
+    return nodes, edges

@@ -1,0 +1,45 @@
+"""Who may write what. The door asks here, and so do the pages that offer the buttons."""
+
+from disco.base.accounts.actors import Actor, Channel
+from disco.base.errors import NotAllowed
+from disco.base.records.kinds import ItemKind
+from disco.base.records.models import Space
+from disco.base.records.state import State, Values
+from disco.base.records.vocabulary import CLASSIFIED, Origin, Standing
+
+
+def may_edit(actor: Actor, space: Space, kind: ItemKind) -> bool:
+    return actor.holds(kind.editors, space.workspace_id)
+
+
+def may_add(actor: Actor, space: Space, kind: ItemKind, parent: int | None) -> bool:
+    return not kind.is_fixed(parent) and actor.holds(kind.editors | kind.contributors, space.workspace_id)
+
+
+def check_add(actor: Actor, space: Space, kind: ItemKind, parent: int | None) -> None:
+    if actor.has_mandate:
+        return
+    actor.require(kind.editors | kind.contributors, space.workspace_id, to=f"add {kind.plural.lower()}")
+    if kind.is_fixed(parent):
+        raise NotAllowed(f"Every feature has its {kind.label.lower()} already. Edit that one.")
+
+
+def check_read(actor: Actor, space: Space, state: State) -> None:
+    if state.classification in CLASSIFIED and not actor.reads_classified(space.workspace_id):
+        raise NotAllowed(f"{state.ref} is {state.classification}, and withheld from you.")
+
+
+def check_edit(actor: Actor, space: Space, kind: ItemKind, state: State) -> None:
+    if actor.has_mandate:
+        return
+    actor.require(kind.editors, space.workspace_id, to=f"change {kind.plural.lower()}")
+    check_read(actor, space, state)
+    is_own_proposal = state.provenance.origin == Origin.ASSUMED and state.standing != Standing.RATIFIED
+    if actor.channel is Channel.AGENT and not is_own_proposal:
+        raise NotAllowed(f"An agent can only suggest a change to {state.ref}.")
+
+
+def check_fields(actor: Actor, kind: ItemKind, values: Values, current: Values) -> None:
+    for name in kind.managed:
+        if name in values and values[name] != current[name] and not actor.has_mandate:
+            raise NotAllowed(f"Disco sets “{kind.field_label(name)}”; it cannot be edited.")

@@ -1,0 +1,68 @@
+"""Locking spaces and moving their versions on."""
+
+from collections.abc import Callable, Iterable
+
+from django.db.models import Q
+from django.http import Http404
+from django.utils import timezone
+from django.utils.text import slugify
+
+from disco.base.accounts.actors import Actor
+from disco.base.accounts.models import Workspace
+from disco.base.records.models import Space
+
+# Called inside the transaction of every change to a space. Higher layers add theirs in `ready()`.
+watchers: list[Callable[[Space], None]] = []
+
+
+def context_of(workspace_id: int) -> Space:
+    return Space.objects.select_related("workspace").get(workspace_id=workspace_id, kind=Space.Kind.CONTEXT)
+
+
+def lock_spaces(actor: Actor, ids: Iterable[int], *, with_dependants: bool = False) -> dict[int, Space]:
+    """Lock in id order, so that two writers cannot wait for each other.
+
+    Features link to their workspace's context, so a change there may need all of them.
+    """
+    wanted = set(ids)
+    which = Q(pk__in=wanted)
+    if with_dependants:
+        which |= Q(
+            workspace__in=Space.objects.filter(pk__in=wanted, kind=Space.Kind.CONTEXT).values("workspace")
+        )
+    rows = Space.objects.filter(which).select_related("workspace").order_by("pk")
+    spaces = {space.pk: space for space in rows.select_for_update(of=["self"], no_key=True)}
+    if Space.objects.visible_to(actor).filter(pk__in=wanted).count() != len(wanted):
+        raise Http404
+    return spaces
+
+
+def lock_space(actor: Actor, space_id: int) -> Space:
+    return lock_spaces(actor, [space_id])[space_id]
+
+
+def touch(space: Space, actor: Actor) -> None:
+    """Record that a locked space changed. The version is read anew, as a nested write may have moved it."""
+    space.version = Space.objects.values_list("version", flat=True).get(pk=space.pk) + 1
+    space.changed_at = timezone.now()
+    space.changed_by = actor.name
+    space.save(update_fields=["version", "changed_at", "changed_by"])
+    for watcher in watchers:
+        watcher(space)
+
+
+def free_slug(name: str, taken: Iterable[str], *, fallback: str) -> str:
+    stem = slugify(name, allow_unicode=True)[:60].strip("-_") or fallback
+    used, slug, number = set(taken), stem, 1
+    while slug in used:
+        number += 1
+        slug = f"{stem}-{number}"
+    return slug
+
+
+def create_space(workspace: Workspace, kind: str, name: str) -> Space:
+    # The lock keeps two people who pick one name at once from getting one slug.
+    Workspace.objects.select_for_update(no_key=True).get(pk=workspace.pk)
+    taken = workspace.spaces.filter(kind=kind).values_list("slug", flat=True)
+    slug = free_slug(name, taken, fallback=kind)
+    return Space.objects.create(workspace=workspace, kind=kind, name=name, slug=slug)

@@ -1,0 +1,71 @@
+"""The fixed words that describe every item."""
+
+from dataclasses import dataclass
+
+from django.db import models
+
+
+class Standing(models.TextChoices):
+    """Stale is not stored: it is shown while an item has an unsettled mark."""
+
+    DRAFT = "draft"
+    PROPOSED = "proposed"
+    RATIFIED = "ratified"
+    REJECTED = "rejected"
+
+
+class Origin(models.TextChoices):
+    STATED = "stated"
+    SOURCED = "sourced"
+    ASSUMED = "assumed"
+    VALIDATED = "validated"
+
+
+class Classification(models.TextChoices):
+    PUBLIC = "public"
+    INTERNAL = "internal"
+    SENSITIVE = "sensitive"
+    REGULATED = "regulated"
+
+
+CLASSIFIED = frozenset({Classification.SENSITIVE, Classification.REGULATED})
+
+
+def secrecy(classification: str) -> int:
+    return Classification.values.index(classification)
+
+
+@dataclass(frozen=True)
+class LinkType:
+    """A link runs from the item that depends to the item that it depends on."""
+
+    name: str
+    label: str
+    inverse: str
+    carries_change: bool = True
+    # Disco keeps a derived link up to date from the item's text or place.
+    derived: bool = False
+
+
+SERVES = "serves"
+COVERS = "covers"
+CITES = "cites"
+AFTER = "after"
+SUPERSEDES = "supersedes"
+COUPLED = "coupled"
+PART_OF = "part_of"
+MENTIONS = "mentions"
+
+LINK_TYPES = {
+    link.name: link
+    for link in (
+        LinkType(SERVES, "Serves", "Served by"),
+        LinkType(COVERS, "Covers", "Covered by"),
+        LinkType(CITES, "Relies on", "Relied on by"),
+        LinkType(AFTER, "Comes after", "Comes before"),
+        LinkType(SUPERSEDES, "Supersedes", "Superseded by", carries_change=False),
+        LinkType(COUPLED, "Coupled with", "Coupled with", carries_change=False),
+        LinkType(PART_OF, "Part of", "Includes", derived=True),
+        LinkType(MENTIONS, "Mentions", "Mentioned in", derived=True),
+    )
+}

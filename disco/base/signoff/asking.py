@@ -1,0 +1,150 @@
+"""Asking for a sign-off, and looking after the request while it is open."""
+
+from collections.abc import Mapping
+
+from django.db import transaction
+from django.http import Http404
+from django.utils import timezone
+
+from disco.base.accounts.actors import Actor
+from disco.base.accounts.models import Membership
+from disco.base.accounts.roles import SIGNERS, Role
+from disco.base.errors import Invalid, Refused
+from disco.base.records.cleaning import clean_text
+from disco.base.records.models import Space
+from disco.base.records.spaces import lock_space, touch
+from disco.base.signoff import log
+from disco.base.signoff.board import Board, Signoff
+from disco.base.signoff.chain import Event
+from disco.base.signoff.kinds import Card, Gap, Reversibility, signoff_kinds
+from disco.base.signoff.ledger import Round
+from disco.base.signoff.loading import load_board
+from disco.base.signoff.models import SignoffRequest
+from disco.base.signoff.policy import policies_of
+
+
+class NotReady(Refused):
+    def __init__(self, signoff: Signoff) -> None:
+        self.gaps: list[Gap] = signoff.refusals
+        super().__init__(f"{signoff.label} is not ready. " + " ".join(gap.message for gap in self.gaps[:5]))
+
+
+def may_ask(actor: Actor, space: Space) -> bool:
+    return actor.holds(SIGNERS, space.workspace_id)
+
+
+def lock_board(actor: Actor, space: Space) -> tuple[Actor, Space, Board]:
+    """Everything that decides a sign-off, read anew under the space's lock."""
+    space = lock_space(actor, space.pk)
+    board = load_board(space)
+    if board.ledger.is_broken:
+        raise Refused(f"This log cannot be trusted, so nothing can be signed. {board.ledger.alarms[0]}")
+    return actor.refreshed(), space, board
+
+
+def find_signoff(board: Board, kind: str, subject: int | None) -> Signoff:
+    if kind not in signoff_kinds:
+        raise Http404
+    node = board.graph.get(subject)
+    if signoff_kinds[kind].subject_kind != (node.kind if node else ""):
+        raise Http404
+    return board.get(kind, subject)
+
+
+def open_round(board: Board, uid: str) -> Round:
+    asked = board.ledger.rounds.get(uid)
+    if asked is None or asked.outcome:
+        raise Refused("This request is closed.")
+    return asked
+
+
+@transaction.atomic
+def ask(
+    actor: Actor,
+    space: Space,
+    kind: str,
+    *,
+    subject: int | None = None,
+    card: Card | None = None,
+    named: Mapping[str, int] | None = None,
+) -> SignoffRequest:
+    """Freeze the current revisions and open a request on them."""
+    actor, space, board = lock_board(actor, space)
+    actor.require(SIGNERS, space.workspace_id, to="ask for a sign-off")
+    signoff = find_signoff(board, kind, subject)
+    if signoff.open:
+        raise Refused(f"{signoff.label} has been asked for already.")
+    if signoff.refusals:
+        raise NotReady(signoff)
+    if not signoff.needs_signature:
+        raise Refused(f"{signoff.label} passes by itself, as no risk trigger has fired.")
+    if signoff.unclosed:
+        log.append(actor, space, Event.LAPSED, {"request": signoff.unclosed.uid})
+    space.signoff_requests.filter(kind=kind, subject_id=subject).update(is_open=False)
+    frozen, policy = signoff.frozen, policies_of(space.workspace_id)[kind]
+    suggested = signoff.kind.card(board.graph, signoff.subject)
+    card = card or suggested
+    request = SignoffRequest.objects.create(
+        space=space, kind=kind, subject_id=subject, revisions=frozen.revisions, facts=list(frozen.facts)
+    )
+    data = {
+        "request": str(request.uid),
+        "signoff": kind,
+        "label": signoff.label,
+        "subject": subject,
+        "digest": frozen.digest,
+        "items": list(frozen.revisions),
+        "seats": list(policy.seats),
+        "distinct_people": policy.distinct_people,
+        "named": _checked_names(space, policy.seats, policy.distinct_people, named or {}),
+        # The card cannot make a decision look easier to undo than its items say.
+        "reversibility": str(
+            max(card.reversibility, suggested.reversibility, key=Reversibility.values.index)
+        ),
+    }
+    texts = {
+        name: clean_text(getattr(card, name), name) for name in ("summary", "decisions", "recommendation")
+    }
+    log.append(actor, space, Event.REQUESTED, data, texts)
+    return request
+
+
+@transaction.atomic
+def reassign(actor: Actor, request: SignoffRequest, named: Mapping[str, int]) -> None:
+    actor, space, asked = _lock_open(actor, request, to="reassign a request")
+    names = _checked_names(space, tuple(asked.awaited), asked.distinct_people, named)
+    log.append(actor, space, Event.REASSIGNED, {"request": asked.uid, "named": names})
+
+
+@transaction.atomic
+def withdraw(actor: Actor, request: SignoffRequest) -> None:
+    actor, space, asked = _lock_open(actor, request, to="withdraw a request")
+    log.append(actor, space, Event.WITHDRAWN, {"request": asked.uid})
+    SignoffRequest.objects.filter(pk=request.pk).update(is_open=False)
+
+
+@transaction.atomic
+def nudge(actor: Actor, request: SignoffRequest) -> None:
+    actor, space, _ = _lock_open(actor, request, to="nudge the signers")
+    SignoffRequest.objects.filter(pk=request.pk).update(nudged_at=timezone.now(), nudged_by=actor.name)
+    touch(space, actor)
+
+
+def _lock_open(actor: Actor, request: SignoffRequest, *, to: str) -> tuple[Actor, Space, Round]:
+    actor, space, board = lock_board(actor, request.space)
+    actor.require(SIGNERS, space.workspace_id, to=to)
+    return actor, space, open_round(board, str(request.uid))
+
+
+def _checked_names(
+    space: Space, seats: tuple[str, ...], distinct_people: bool, named: Mapping[str, int]
+) -> dict[str, int]:
+    members = Membership.objects.filter(workspace_id=space.workspace_id)
+    for seat, user_id in named.items():
+        if seat not in seats:
+            raise Invalid(f"This sign-off awaits no {seat} seat.")
+        if not members.filter(user_id=user_id, roles__contains=[seat]).exists():
+            raise Invalid(f"The person named for the {Role(seat).label} seat does not hold that role.")
+    if distinct_people and len(set(named.values())) < len(named):
+        raise Invalid("This sign-off needs a different person in each seat.")
+    return {str(seat): user_id for seat, user_id in named.items()}

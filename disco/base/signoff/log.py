@@ -1,0 +1,65 @@
+"""Appending to a space's log."""
+
+from collections.abc import Mapping
+
+from django.db import transaction
+from django.utils import timezone
+
+from disco.base.accounts.actors import Actor
+from disco.base.digests import digest, salted_digest
+from disco.base.errors import Refused
+from disco.base.records.models import Space, new_salt
+from disco.base.records.spaces import lock_space, touch
+from disco.base.signoff import keys
+from disco.base.signoff.chain import GENESIS, Event, Json, entry_message, make_tip
+from disco.base.signoff.keystore import signing_key
+from disco.base.signoff.models import LogEntry
+from disco.base.signoff.tips import read_tip, write_tip
+
+
+@transaction.atomic
+def append(
+    actor: Actor, space: Space, event: Event, data: Json, texts: Mapping[str, str] | None = None
+) -> LogEntry:
+    space = lock_space(actor, space.pk)
+    key = signing_key()
+    if key is None and event is Event.VERDICT:
+        raise Refused("This process has no signing key, so it cannot record a verdict.")
+    last = space.log.last()
+    _refuse_to_cover_a_cut(space, last.number if last else 0)
+    salted = {name: {"salt": new_salt(), "text": text} for name, text in (texts or {}).items() if text}
+    number = last.number + 1 if last else 1
+    body = {
+        "log": str(space.uid),
+        "number": number,
+        "previous": last.hash if last else GENESIS,
+        "at": timezone.now().isoformat(timespec="seconds"),
+        "event": event.value,
+        "actor": {"id": actor.user_id, "name": actor.name},
+        "data": data,
+        "texts": {name: salted_digest(text["salt"], text["text"]) for name, text in salted.items()},
+    }
+    entry = LogEntry(space=space, number=number, body=body, hash=digest(body), texts=salted)
+    if key:
+        entry.key = keys.fingerprint(keys.public_pem(key))
+        entry.signature = keys.sign(key, entry_message(entry.hash))
+        tip = make_tip(key, log=str(space.uid), name=space.name, number=number, entry_hash=entry.hash)
+        transaction.on_commit(lambda: write_tip(tip), robust=True)
+    entry.save()
+    touch(space, actor)
+    return entry
+
+
+def note(actor: Actor, space: Space, what: str, **details: object) -> LogEntry:
+    """Record an act that is not a sign-off. `what` is a sentence, and is never withheld."""
+    return append(actor, space, Event.NOTED, {"what": what, **details})
+
+
+def _refuse_to_cover_a_cut(space: Space, length: int) -> None:
+    """New entries would in time move the outside tip on, and with it the proof of the cut."""
+    tip = read_tip(str(space.uid))
+    if tip and not space.log.filter(number=tip["number"], hash=tip["hash"]).exists():
+        raise Refused(
+            f"The log of {space.name} does not match its tip outside the database (entry {tip['number']}; "
+            f"the log has {length}). Nothing can be added until an administrator has looked into it."
+        )

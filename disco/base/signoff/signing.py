@@ -1,0 +1,198 @@
+"""Recording verdicts."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from django.db import transaction
+
+from disco.base.accounts.actors import Actor
+from disco.base.accounts.roles import Role
+from disco.base.errors import Invalid, NotAllowed, Refused
+from disco.base.records.changes import Change, Update
+from disco.base.records.cleaning import clean_text
+from disco.base.records.discussion import add_comment
+from disco.base.records.door import apply
+from disco.base.records.graph import Node
+from disco.base.records.models import Item, Space
+from disco.base.records.vocabulary import Standing
+from disco.base.signoff import log
+from disco.base.signoff.asking import NotReady, ask, lock_board, open_round
+from disco.base.signoff.board import Board, Signoff
+from disco.base.signoff.chain import Event
+from disco.base.signoff.kinds import Decision, Effect, VerdictKind
+from disco.base.signoff.ledger import APPROVE, Round
+from disco.base.signoff.loading import load_board, load_ledgers
+from disco.base.signoff.models import SignoffRequest
+from disco.base.signoff.policy import policies_of
+
+
+class ConfirmImpact(Refused):
+    """The verdict would change items, and the signer has not confirmed this very list."""
+
+    def __init__(self, effect: Effect, *, changed: bool) -> None:
+        super().__init__("Check what this verdict changes, and confirm it.")
+        self.effect = effect
+        self.changed = changed
+
+
+def seats_open_to(actor: Actor, space: Space, asked: Round) -> list[str]:
+    if asked.distinct_people and asked.signed_by(actor.user_id):
+        return []
+    roles = actor.roles_in(space.workspace_id)
+    return [
+        seat for seat in asked.awaited if seat in roles and asked.named.get(seat) in (None, actor.user_id)
+    ]
+
+
+@transaction.atomic
+def sign(
+    actor: Actor,
+    request: SignoffRequest,
+    decision: Decision,
+    *,
+    seats: Sequence[str] | None = None,
+    confirmed_impact: str = "",
+) -> None:
+    """Sign in the given seats, or in all that the person may take. Each seat is logged as its own verdict."""
+    _require_confirmed_person(actor)
+    actor, space, board = lock_board(actor, request.space)
+    asked = open_round(board, str(request.uid))
+    taken = _seats_to_take(actor, space, asked, seats)
+    signoff = board.get(asked.kind, asked.subject)
+    if signoff.open is not asked or (asked.subject and not signoff.subject):
+        raise Refused("The content has changed since this request was made, so it has lapsed. Ask again.")
+    verdict, decision = _checked(signoff, decision)
+    if verdict.effect is None:
+        if signoff.refusals:
+            raise NotReady(signoff)
+        for seat in taken:
+            _record(actor, space, asked, seat, verdict, decision)
+        if set(taken) == set(asked.awaited):
+            ratified = _standing(signoff.frozen.nodes, Standing.RATIFIED, f"Ratified at {signoff.label}")
+            apply(actor.with_mandate(), [*ratified, *signoff.kind.on_pass(board.graph)])
+    else:
+        effect = verdict.effect(space, board.graph, signoff.kind, decision)
+        if confirmed_impact != effect.token:
+            raise ConfirmImpact(effect, changed=bool(confirmed_impact))
+        made = _carry_out(actor, board, signoff, effect, decision, f"{verdict.label} at {signoff.label}")
+        decision = replace(decision, items=(*decision.items, *made))
+        _record(actor, space, asked, taken[0], verdict, decision, voids=effect.voids)
+    closed = [found.uid for found in load_ledgers([space])[space.pk].rounds.values() if found.outcome]
+    space.signoff_requests.filter(uid__in=closed, is_open=True).update(is_open=False)
+
+
+@transaction.atomic
+def approve_in_a_row(actor: Actor, space: Space, kinds: Sequence[str], rationale: str) -> list[str]:
+    """Ask for and approve these sign-offs in order, as far as this person can. Returns those signed."""
+    _require_confirmed_person(actor)
+    actor, space, board = lock_board(actor, space)
+    signed = []
+    for kind in kinds:
+        signoff = board.get(kind)
+        if signoff.stands:
+            continue
+        if signoff.refusals or not may_sign(actor, space, signoff):
+            break
+        request = (
+            space.signoff_requests.get(uid=signoff.open.uid) if signoff.open else ask(actor, space, kind)
+        )
+        sign(actor, request, Decision(APPROVE, rationale))
+        signed.append(kind)
+        board = load_board(space)
+        if not board.get(kind).stands:
+            break
+    return signed
+
+
+def may_sign(actor: Actor, space: Space, signoff: Signoff) -> bool:
+    """Whether the person has a seat in the open request, or would have one in a new request."""
+    if signoff.open:
+        return bool(seats_open_to(actor, space, signoff.open))
+    seats = policies_of(space.workspace_id)[signoff.kind.name].seats
+    return actor.holds(frozenset(seats), space.workspace_id)
+
+
+def _require_confirmed_person(actor: Actor) -> None:
+    actor.require_person(to="sign")
+    if not actor.is_confirmed:
+        raise NotAllowed("Signing takes a login confirmed in the last five minutes. Enter your password.")
+
+
+def _seats_to_take(actor: Actor, space: Space, asked: Round, wanted: Sequence[str] | None) -> list[str]:
+    available = seats_open_to(actor, space, asked)
+    if not available and asked.signed_by(actor.user_id):
+        raise Refused("You have signed this request already.")
+    if not available or not set(wanted or ()) <= set(available):
+        awaited = " and ".join(Role(seat).label for seat in asked.awaited)
+        raise NotAllowed(f"That seat is not yours to sign. This request awaits {awaited}.")
+    if asked.distinct_people and wanted and len(set(wanted)) > 1:
+        raise Invalid("This sign-off needs a different person in each seat. Pick one.", field="seats")
+    taken = [seat for seat in available if not wanted or seat in wanted]
+    return taken[:1] if asked.distinct_people else taken
+
+
+def _checked(signoff: Signoff, decision: Decision) -> tuple[VerdictKind, Decision]:
+    verdict = signoff.kind.verdict(decision.verdict)
+    if verdict is None:
+        raise Invalid(f"{signoff.label} has no such verdict.", field="verdict")
+    rationale = clean_text(decision.rationale, "The rationale", field="rationale")
+    if not rationale:
+        raise Invalid("Say why, in a sentence or two.", field="rationale")
+    statement = (
+        clean_text(decision.statement, "The text", field="statement") if verdict.asks_statement else ""
+    )
+    if verdict.asks_statement and not statement:
+        raise Invalid(f"“{verdict.asks_statement}” cannot be empty.", field="statement")
+    pickable = {node.id for node in verdict.pickable(signoff.graph, signoff.frozen)}
+    if not set(decision.items) <= pickable:
+        raise Invalid("One of the items you picked is gone, or does not fit this verdict.", field="items")
+    return verdict, Decision(verdict.name, rationale, statement, tuple(sorted(set(decision.items))))
+
+
+def _carry_out(
+    actor: Actor, board: Board, signoff: Signoff, effect: Effect, decision: Decision, note: str
+) -> list[int]:
+    """Returns the ids of the items that the verdict made."""
+    subject = signoff.subject
+    voided = [
+        other
+        for other in board.all
+        if other.kind.name in effect.voids and (subject is None or other.subject is subject)
+    ]
+    no_longer_ratified = [
+        node for other in voided for node in other.frozen.nodes if node.standing == Standing.RATIFIED
+    ]
+    changes = [*_standing(no_longer_ratified, Standing.DRAFT, note), *effect.changes]
+    applied = apply(actor.with_mandate(), changes, note=note)
+    for item in Item.objects.filter(pk__in=effect.comments_on):
+        add_comment(actor, item, decision.statement)
+    return list(applied.ids.values())
+
+
+def _standing(nodes: Sequence[Node], standing: Standing, note: str) -> list[Change]:
+    return [Update(node.id, standing=standing, note=note) for node in nodes]
+
+
+def _record(
+    actor: Actor,
+    space: Space,
+    asked: Round,
+    seat: str,
+    verdict: VerdictKind,
+    decision: Decision,
+    *,
+    voids: Sequence[str] = (),
+) -> None:
+    data = {
+        "request": asked.uid,
+        "signoff": asked.kind,
+        "digest": asked.digest,
+        "seat": seat,
+        "verdict": verdict.name,
+        "meaning": verdict.meaning,
+        "items": list(decision.items),
+        "voids": list(voids),
+    }
+    log.append(
+        actor, space, Event.VERDICT, data, {"rationale": decision.rationale, "statement": decision.statement}
+    )

@@ -1,0 +1,112 @@
+"""People's text as safe HTML: Markdown, no raw HTML, and only links that cannot run a script."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from html import escape
+
+import nh3
+from django.utils.safestring import SafeString, mark_safe
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+
+
+@dataclass(frozen=True)
+class KeyLink:
+    start: int
+    end: int
+    # Empty where there is nothing to jump to, as for an item that a document leaves out.
+    href: str
+    preview: str = ""
+
+
+# Finds the keys in a stretch of plain text.
+KeyLinker = Callable[[str], Iterable[KeyLink]]
+# Gives the address at which to show an image, or None to show a link to it instead.
+ImageSource = Callable[[str], str | None]
+
+STORED_IMAGE = re.compile(r"/images/(\d+)/")
+BARE_ADDRESS = re.compile(r"https?://[^\s<>]*[^\s<>.,;:!?)\]'\"”’]")
+ONLY_WORDS = re.compile(r"[^\W\d_](?:[^\W_]|[ ,.;?'’“”%])*")
+
+_parser = MarkdownIt("commonmark", {"html": False, "breaks": True}).enable(["table", "strikethrough"])
+_cleaner = nh3.Cleaner(
+    tags={
+        *("a", "blockquote", "br", "code", "em", "hr", "img", "li", "ol", "p", "pre", "s", "span", "strong"),
+        *("table", "tbody", "td", "th", "thead", "tr", "ul"),
+    },
+    attributes={"a": {"href", "title"}, "img": {"src", "alt"}, "ol": {"start"}, "span": {"title"}},
+    allowed_classes={"a": {"key"}, "span": {"key"}},
+    url_schemes={"http", "https", "mailto", "data"},
+    attribute_filter=lambda tag, name, value: None if tag == "a" and _is_data(name, value) else value,
+)
+
+
+def _is_data(name: str, value: str) -> bool:
+    return name == "href" and value.strip().lower().startswith("data:")
+
+
+def stored_images_only(address: str) -> str | None:
+    return address if STORED_IMAGE.fullmatch(address) else None
+
+
+def render_markdown(
+    text: str, *, keys: KeyLinker | None = None, images: ImageSource = stored_images_only
+) -> SafeString:
+    if not text:
+        return mark_safe("")
+    if ONLY_WORDS.fullmatch(text) and not (keys and any(keys(text))):
+        # Most text is one plain sentence, and parsing it would be most of a large document's cost.
+        return mark_safe(f"<p>{escape(text, quote=False)}</p>\n")
+    tokens = _parser.parse(text)
+    for token in tokens:
+        if token.type in ("heading_open", "heading_close"):
+            # A heading inside an item would break the outline of the page around it.
+            token.type, token.content = "html_block", "<p><strong>" if token.nesting > 0 else "</strong></p>"
+        elif token.children:
+            token.children = list(_rewrite(token.children, keys, images))
+    return mark_safe(_cleaner.clean(_parser.renderer.render(tokens, _parser.options, {})))
+
+
+def _rewrite(tokens: list[Token], keys: KeyLinker | None, images: ImageSource) -> Iterator[Token]:
+    inside_link = 0
+    for token in tokens:
+        inside_link += {"link_open": 1, "link_close": -1}.get(token.type, 0)
+        if token.type == "text" and not inside_link:
+            yield _html("".join(_linked(token.content, keys)))
+        elif token.type == "image":
+            address, alt = str(token.attrs["src"]), escape(token.content or "Image")
+            shown = images(address)
+            yield _html(f'<img src="{escape(shown)}" alt="{alt}">' if shown else _anchor(address, alt))
+        else:
+            yield token
+
+
+def _linked(text: str, keys: KeyLinker | None) -> Iterator[str]:
+    position = 0
+    for address in BARE_ADDRESS.finditer(text):
+        yield from _with_keys(text[position : address.start()], keys)
+        yield _anchor(address[0], escape(address[0]))
+        position = address.end()
+    yield from _with_keys(text[position:], keys)
+
+
+def _with_keys(text: str, keys: KeyLinker | None) -> Iterator[str]:
+    position = 0
+    for link in keys(text) if keys else ():
+        yield escape(text[position : link.start])
+        key, title = escape(text[link.start : link.end]), escape(link.preview)
+        if link.href:
+            yield f'<a class="key" href="{escape(link.href)}" title="{title}">{key}</a>'
+        else:
+            yield f'<span class="key" title="{title}">{key}</span>'
+        position = link.end
+    yield escape(text[position:])
+
+
+def _anchor(address: str, label: str) -> str:
+    return f'<a href="{escape(address)}">{label}</a>'
+
+
+def _html(content: str) -> Token:
+    return Token("html_inline", "", 0, content=content)

@@ -1,0 +1,15 @@
+"""The workers' entry point: `celery -A disco.celery worker`."""
+
+import os
+
+import django
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "disco.settings")
+# Whatever a job does, it cannot make a signature.
+os.environ["DISCO_SIGNING_KEY_FILE"] = ""
+django.setup()
+
+from disco.base.jobs.broker import app  # noqa: E402
+from disco.base.jobs.worker import Sweeper  # noqa: E402
+
+app.steps["worker"].add(Sweeper)

@@ -1,0 +1,34 @@
+"""The `disco` command. Exit 0 is success, 1 a failed check or verification, 2 unusable input."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from importlib.metadata import version
+
+from disco.base.errors import Refused
+from disco.local.commands import export, import_, up, verify
+from disco.local.home import SetupError
+
+COMMANDS = {"up": up, "import": import_, "export": export, "verify": verify}
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(prog="disco", description="From an idea or a PRD to signed decisions.")
+    parser.add_argument("--version", action="version", version=f"disco {version('disco')}")
+    subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name, command in COMMANDS.items():
+        subparser = subparsers.add_parser(name, help=command.__doc__, description=command.__doc__)
+        command.configure(subparser)
+        subparser.set_defaults(run=command.run)
+    options = parser.parse_args(arguments)
+    try:
+        return options.run(options)
+    except (Refused, SetupError) as error:
+        print(f"disco: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,99 @@
+"""Where one installation keeps its data. Settings import this, so it must not import Django."""
+
+import hashlib
+import os
+import secrets
+from dataclasses import dataclass
+from pathlib import Path
+
+
+class SetupError(Exception):
+    """The installation cannot start; the message says what to change."""
+
+
+def running_as_root() -> bool:
+    return os.geteuid() == 0
+
+
+@dataclass(frozen=True)
+class Home:
+    path: Path
+
+    @classmethod
+    def from_environment(cls) -> "Home":
+        if chosen := os.environ.get("DISCO_HOME"):
+            return cls(Path(chosen).expanduser().resolve())
+        if running_as_root():
+            # PostgreSQL refuses to run as root, and root's own home is closed to other users.
+            return cls(Path("/var/lib/disco"))
+        data = os.environ.get("XDG_DATA_HOME") or "~/.local/share"
+        return cls(Path(data).expanduser().resolve() / "disco")
+
+    @property
+    def private(self) -> Path:
+        return self.path / "private"
+
+    @property
+    def secret_key_file(self) -> Path:
+        return self.private / "secret-key"
+
+    @property
+    def signing_key_file(self) -> Path:
+        return self.private / "signing-key.pem"
+
+    @property
+    def public_keys(self) -> Path:
+        return self.path / "public-keys"
+
+    @property
+    def tips(self) -> Path:
+        return self.private / "tips"
+
+    @property
+    def logs(self) -> Path:
+        return self.private / "logs"
+
+    @property
+    def locks(self) -> Path:
+        return self.private / "locks"
+
+    @property
+    def postgres(self) -> Path:
+        return self.path / "postgres"
+
+    @property
+    def socket_folder(self) -> Path:
+        """Outside the home, because a socket's path must be short and the broker's free of spaces."""
+        name = hashlib.sha256(os.fsencode(self.path)).hexdigest()[:12]
+        return Path(f"/tmp/disco-{os.geteuid()}-{name}")
+
+    def read_secret_key(self) -> str:
+        try:
+            return self.secret_key_file.read_text().strip()
+        except OSError:
+            return ""
+
+    def prepare(self) -> None:
+        """Make the folders and Django's secret key, where they are missing."""
+        try:
+            self.path.mkdir(parents=True, exist_ok=True)
+            for folder in (self.private, self.tips, self.logs, self.locks):
+                folder.mkdir(mode=0o700, exist_ok=True)
+            if not self.secret_key_file.exists():
+                self._write_secret_key()
+        except OSError as error:
+            raise SetupError(
+                f"{self.path}: cannot keep data here ({error.strerror}). Set DISCO_HOME to another folder."
+            ) from error
+
+    def _write_secret_key(self) -> None:
+        draft = self.private / f"secret-key.{os.getpid()}"
+        draft.touch(mode=0o600)
+        draft.write_text(secrets.token_urlsafe(50))
+        try:
+            # Linking fails when another process was first, so that both end up with one key.
+            self.secret_key_file.hardlink_to(draft)
+        except FileExistsError:
+            pass
+        finally:
+            draft.unlink()

@@ -1,0 +1,163 @@
+"""Settings come from the environment, and every one has a default that works on one machine."""
+
+import os
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import dj_database_url
+import django_stubs_ext
+
+from disco.local.home import Home
+
+django_stubs_ext.monkeypatch()
+
+HOME = Home.from_environment()
+PACKAGE = Path(__file__).resolve().parent
+# A wheel carries templates and static files inside the package; a checkout has them beside it.
+ASSETS = PACKAGE if (PACKAGE / "templates").is_dir() else PACKAGE.parent
+
+DEBUG = os.environ.get("DISCO_DEBUG") == "1"
+SECRET_KEY = os.environ.get("DISCO_SECRET_KEY") or HOME.read_secret_key()
+DISCO_URL = os.environ.get("DISCO_URL", "http://127.0.0.1:8000").rstrip("/")
+ALLOWED_HOSTS = sorted({"127.0.0.1", "localhost", urlsplit(DISCO_URL).hostname or "localhost"})
+CSRF_TRUSTED_ORIGINS = [DISCO_URL]
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = DISCO_URL.startswith("https://")
+
+# An empty value means that this process cannot sign, which is how workers run.
+DISCO_SIGNING_KEY_FILE = os.environ.get("DISCO_SIGNING_KEY_FILE", str(HOME.signing_key_file))
+DISCO_PUBLIC_KEYS_DIR = Path(os.environ.get("DISCO_PUBLIC_KEYS_DIR", HOME.public_keys))
+DISCO_TIPS_DIR = Path(os.environ.get("DISCO_TIPS_DIR", HOME.tips))
+
+INSTALLED_APPS = [
+    "disco.base.ui",
+    "disco.base.accounts",
+    "disco.base.records",
+    "disco.base.jobs",
+    "disco.base.signoff",
+    "disco.base.workspaces",
+    "discovery",
+    "specs",
+    "disco.exchange",
+    "allauth",
+    "allauth.account",
+    "django_htmx",
+    "pgtrigger",
+    "template_partials",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.messages",
+    "django.contrib.postgres",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "django.forms",
+]
+
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "csp.middleware.CSPMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "django_htmx.middleware.HtmxMiddleware",
+    "allauth.account.middleware.AccountMiddleware",
+    "disco.base.accounts.middleware.ActorMiddleware",
+    "disco.base.ui.middleware.RefusalMiddleware",
+]
+
+ROOT_URLCONF = "disco.urls"
+FORM_RENDERER = "disco.base.ui.forms.Renderer"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [ASSETS / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ],
+            "builtins": ["template_partials.templatetags.partials", "disco.base.ui.tags"],
+        },
+    }
+]
+
+database: dict[str, Any]
+if url := os.environ.get("DATABASE_URL"):
+    database = dict(dj_database_url.parse(url))
+else:
+    database = {"HOST": str(HOME.socket_folder), "PORT": 5432, "NAME": "disco", "USER": "disco"}
+database["ENGINE"] = "django.db.backends.postgresql"
+database["CONN_HEALTH_CHECKS"] = True
+database["OPTIONS"] = {**database.get("OPTIONS", {}), "pool": {"min_size": 1, "max_size": 16}}
+DATABASES = {"default": database}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+# In the database, so that login rate limits hold across processes and restarts.
+CACHES = {"default": {"BACKEND": "django.core.cache.backends.db.DatabaseCache", "LOCATION": "disco_cache"}}
+
+AUTH_USER_MODEL = "accounts.User"
+AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator", "OPTIONS": {"min_length": 10}},
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+    {"NAME": "django.contrib.auth.password_validation.NumericPasswordValidator"},
+]
+LOGIN_URL = "account_login"
+LOGIN_REDIRECT_URL = "start"
+ACCOUNT_ADAPTER = "disco.base.accounts.adapter.AccountAdapter"
+ACCOUNT_LOGIN_METHODS = {"email"}
+ACCOUNT_SIGNUP_FIELDS = ["email*", "password1*"]
+ACCOUNT_USER_MODEL_USERNAME_FIELD = None
+ACCOUNT_EMAIL_VERIFICATION = "none"
+ACCOUNT_EMAIL_SUBJECT_PREFIX = "[Disco] "
+ACCOUNT_SESSION_REMEMBER = True
+
+EMAIL_HOST = os.environ.get("DISCO_SMTP_HOST", "")
+EMAIL_PORT = int(os.environ.get("DISCO_SMTP_PORT", "587"))
+EMAIL_HOST_USER = os.environ.get("DISCO_SMTP_USER", "")
+EMAIL_HOST_PASSWORD = os.environ.get("DISCO_SMTP_PASSWORD", "")
+EMAIL_USE_TLS = os.environ.get("DISCO_SMTP_TLS", "1") == "1"
+EMAIL_TIMEOUT = 10
+EMAIL_BACKEND = f"django.core.mail.backends.{'smtp' if EMAIL_HOST else 'console'}.EmailBackend"
+DEFAULT_FROM_EMAIL = os.environ.get("DISCO_MAIL_FROM", "disco@localhost")
+
+CONTENT_SECURITY_POLICY = {
+    "DIRECTIVES": {
+        "default-src": ["'none'"],
+        "script-src": ["'self'"],
+        "style-src": ["'self'"],
+        "img-src": ["'self'", "data:"],
+        "font-src": ["'self'"],
+        "connect-src": ["'self'"],
+        "form-action": ["'self'"],
+        "base-uri": ["'none'"],
+        "frame-ancestors": ["'none'"],
+    }
+}
+# A pasted document arrives as a form field, and a bulk edit names each item.
+DATA_UPLOAD_MAX_MEMORY_SIZE = 80 * 1024 * 1024
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 20_000
+
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [ASSETS / "static"]
+# Served from where they are installed, so that no start depends on collectstatic.
+WHITENOISE_USE_FINDERS = True
+
+LANGUAGE_CODE = "en"
+USE_I18N = False
+TIME_ZONE = "UTC"
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
+    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["console"], "level": "WARNING"},
+    "loggers": {"django": {"handlers": [], "level": "ERROR"}},
+}

@@ -1,0 +1,11 @@
+from django.urls import include, path
+
+urlpatterns = [
+    path("", include("disco.base.workspaces.urls")),
+    path("", include("disco.base.records.urls")),
+    path("", include("disco.base.jobs.urls")),
+    path("", include("disco.base.signoff.urls")),
+    path("", include("disco.exchange.urls")),
+    path("", include("specs.urls")),
+    path("", include("discovery.urls")),
+]

@@ -1,0 +1,14 @@
+from django.apps import AppConfig
+
+
+class DiscoveryConfig(AppConfig):
+    name = "discovery"
+
+    def ready(self) -> None:
+        from disco.base.records.kinds import item_kinds
+        from disco.base.signoff.kinds import signoff_kinds
+        from discovery.gates.ladder import GATES
+        from discovery.kinds import KINDS
+
+        item_kinds.register(*KINDS)
+        signoff_kinds.register(*GATES)

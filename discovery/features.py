@@ -1,0 +1,86 @@
+"""Starting, parking and resuming features."""
+
+from django.db import transaction
+
+from disco.base.accounts.actors import Actor
+from disco.base.accounts.models import Workspace
+from disco.base.accounts.roles import PRODUCT
+from disco.base.errors import Invalid, Refused
+from disco.base.records.changes import Create, Update
+from disco.base.records.cleaning import clean_text
+from disco.base.records.door import apply
+from disco.base.records.graph import Graph, Node
+from disco.base.records.models import Space
+from disco.base.records.spaces import create_space
+from disco.base.signoff import log
+from disco.base.signoff.asking import lock_board
+from disco.base.signoff.board import Board
+from discovery.gates.names import LIFECYCLE_AFTER
+from discovery.models import CoverageModule, Feature, Intake, Intent, Review
+
+MAX_NAME_LENGTH = 200
+
+
+@transaction.atomic
+def start_feature(
+    actor: Actor,
+    workspace: Workspace,
+    name: str,
+    *,
+    idea: str = "",
+    size: str = Feature.Size.LEAN,
+    is_reference: bool = False,
+) -> Space:
+    """A new feature with its frame: the root intent, the intake, the reviews and the brief."""
+    actor.require(PRODUCT, workspace.pk, to="start a feature")
+    name = " ".join(clean_text(name, "The name", field="name").split())
+    if not 0 < len(name) <= MAX_NAME_LENGTH:
+        raise Invalid(f"Give the feature a name of up to {MAX_NAME_LENGTH} characters.", field="name")
+    space = create_space(workspace, Space.Kind.FEATURE, name)
+    details = {"title": name, "size": size, "owner": actor.user_id, "is_reference": is_reference}
+    frame = [
+        Create(space, "feature", details),
+        Create(space, "intent", {"title": name, "text": idea}),
+        *(Create(space, "intake", {"topic": topic}) for topic in Intake.Topic.values),
+        *(Create(space, "review", {"lens": lens}) for lens in Review.Lens.values),
+        *(Create(space, "coverage", {"module": module}) for module in CoverageModule.Module.values),
+        Create(space, "brief", {}),
+    ]
+    apply(actor.with_mandate(), frame)
+    space.refresh_from_db()
+    return space
+
+
+def details_of(graph: Graph) -> Node:
+    return graph.of("feature")[0]
+
+
+def is_lean(graph: Graph) -> bool:
+    return details_of(graph).get("size") == Feature.Size.LEAN
+
+
+@transaction.atomic
+def set_parked(actor: Actor, space: Space, intent_id: int, *, parked: bool) -> None:
+    """Park an intent with all below it, or resume it. The root intent stands for the whole feature."""
+    actor, space, board = lock_board(actor, space)
+    actor.require(PRODUCT, space.workspace_id, to="park or resume work")
+    intent = board.graph.get(intent_id)
+    if intent is None or intent.kind != "intent":
+        raise Invalid("Only a feature, a goal or a sub-idea can be parked.")
+    if intent.get("lifecycle") == Intent.Lifecycle.ABANDONED:
+        raise Refused(f"{intent.ref} was abandoned. It stays readable, but cannot be taken up again.")
+    if parked == (intent.get("lifecycle") == Intent.Lifecycle.PARKED):
+        return
+    changes = [
+        Update(node.id, values={"lifecycle": Intent.Lifecycle.PARKED if parked else _resumed(board, node)})
+        for node in board.graph.subtree(intent)
+        if node.get("lifecycle") != Intent.Lifecycle.ABANDONED
+    ]
+    act = "Parked" if parked else "Resumed"
+    apply(actor.with_mandate(), changes, note=act)
+    log.note(actor, space, f"{act} {intent.ref if intent.parent else 'the feature'}.")
+
+
+def _resumed(board: Board, intent: Node) -> str:
+    reached = [lifecycle for gate, lifecycle in LIFECYCLE_AFTER.items() if board.get(gate).passed]
+    return reached[-1] if reached else Intent.Lifecycle.DRAFT

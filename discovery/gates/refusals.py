@@ -1,0 +1,132 @@
+"""Why a gate cannot be signed yet. Each gap says what to do, and where."""
+
+from collections.abc import Iterable, Iterator
+
+from disco.base.records.graph import Graph, Node
+from disco.base.records.vocabulary import Origin
+from disco.base.signoff.kinds import Gap
+from discovery.features import details_of, is_lean
+from discovery.gates import names, sets
+from discovery.gates.triggers import triggers
+from discovery.intake import Rating, assess
+from discovery.intents import is_set_aside, orphans, root_intent
+from discovery.models import Candidate, Finding, Intake, OpenQuestion, Review, Scope
+from discovery.models.questions import UNSETTLED
+
+CANDIDATES_LEAN = 2
+CANDIDATES_FULL = 4
+KEYS_NAMED = 4
+
+
+def constraint_tag(gate: str) -> str:
+    return f"constraint at {gate}"
+
+
+def candidates_needed(graph: Graph) -> int:
+    return CANDIDATES_LEAN if is_lean(graph) else CANDIDATES_FULL
+
+
+def lacks_validation_hook(assumption: Node) -> bool:
+    has_hook = assumption.get("kill_condition") and assumption.get("validation_activity")
+    return bool(assumption.get("load_bearing")) and not has_hook
+
+
+def is_attested(module: Node) -> bool:
+    return bool(module.text) and module.provenance.origin in (Origin.STATED, Origin.VALIDATED)
+
+
+def vision(graph: Graph, subject: Node | None) -> list[Gap]:
+    gaps = _common(graph, names.VISION, sets.vision(graph).nodes)
+    if not root_intent(graph).text:
+        gaps.append(Gap("Write the vision: the outcome you want.", "intake"))
+    for answer in graph.of("intake"):
+        if not answer.text:
+            gaps.append(Gap(f"Answer “{Intake.Topic(answer.get('topic')).label}”", item=answer.id))
+    return gaps
+
+
+def vision_cautions(graph: Graph, subject: Node | None) -> list[Gap]:
+    thin = [answer for answer in graph.of("intake") if assess(graph, answer).rating is Rating.THIN]
+    return [
+        Gap(f"The answer to “{Intake.Topic(answer.get('topic')).label}” is thin.", item=answer.id)
+        for answer in thin
+    ]
+
+
+def strategy(graph: Graph, subject: Node | None) -> list[Gap]:
+    return _common(graph, names.STRATEGY, sets.strategy(graph).nodes)
+
+
+def scope(graph: Graph, subject: Node | None) -> list[Gap]:
+    gaps = _common(graph, names.SCOPE, sets.scope(graph).nodes)
+    candidates = graph.of("candidate")
+    if (missing := candidates_needed(graph) - len(candidates)) > 0:
+        more = "more " if candidates else ""
+        gaps.append(Gap(f"Add {missing} {more}candidate{'s' * (missing > 1)} to compare.", "shape"))
+    in_play = [node for node in candidates if node.get("status") != Candidate.Status.SET_ASIDE]
+    gaps += _each(
+        [n for n in in_play if not n.get("riskiest_assumption")], "Name the riskiest assumption of {}."
+    )
+    if sets.chosen_candidate(graph) is None:
+        gaps.append(Gap("Choose one candidate.", "shape"))
+    for side in (Scope.Side.IN, Scope.Side.OUT):
+        if not graph.of("scope", side=side):
+            gaps.append(Gap(f"Say what is {side.label.lower()}.", "shape"))
+    return gaps
+
+
+def brief(graph: Graph, subject: Node | None) -> list[Gap]:
+    gaps = _common(graph, names.BRIEF, graph.own)
+    if not graph.of("brief")[0].text:
+        gaps.append(Gap("Write the decision brief.", "brief"))
+    if not graph.of("metric"):
+        gaps.append(Gap("Add a success metric.", "strategy"))
+    unhooked = filter(lacks_validation_hook, graph.of("assumption"))
+    gaps += _each(unhooked, "Say what would prove {} wrong, and how you will find out.")
+    for review in graph.of("review"):
+        if not review.text:
+            gaps.append(Gap(f"Do the {Review.Lens(review.get('lens')).label.lower()}.", item=review.id))
+    gaps += _each(graph.of("finding", status=Finding.Status.OPEN), "Resolve or defer {}.")
+    unsettled = [node for node in graph.of("question") if node.get("status") in UNSETTLED]
+    gaps += _each(unsettled, "Resolve {}, or surface it with a reason.")
+    if unattested := [module for module in graph.of("coverage") if not is_attested(module)]:
+        gaps.append(Gap(f"Attest the coverage checks: {len(unattested)} of 7 to go.", item=unattested[0].id))
+    gaps += _each(orphans(graph), "Link {} to what it serves: no path leads there from the vision.")
+    return gaps
+
+
+def brief_cautions(graph: Graph, subject: Node | None) -> list[Gap]:
+    surfaced = graph.of("question", status=OpenQuestion.Status.SURFACED)
+    return [
+        *(Gap(f"{node.ref} is left for the signers to decide.", item=node.id) for node in surfaced),
+        *(Gap(str(trigger), item=trigger.node.id) for trigger in triggers(graph)),
+    ]
+
+
+def hand_off(graph: Graph, subject: Node | None) -> list[Gap]:
+    gaps = _common(graph, names.HAND_OFF, sets.hand_off(graph).nodes)
+    if not graph.of("backlog"):
+        gaps.append(Gap("Add the first backlog entry.", "backlog"))
+    return gaps
+
+
+def _common(graph: Graph, gate: str, must_be_fresh: Iterable[Node]) -> list[Gap]:
+    gaps = []
+    if details_of(graph).get("is_reference"):
+        gaps.append(Gap("This feature is kept as reference, so it has no gates."))
+    if is_set_aside(root_intent(graph)):
+        gaps.append(Gap(f"This feature is {root_intent(graph).get('lifecycle')}."))
+    constrained = [node for node in graph.own if any(m.tag == constraint_tag(gate) for m in node.marks)]
+    stale = {node.id: node for node in (*must_be_fresh, *constrained) if node.is_stale}
+    return [*gaps, *_each(stale.values(), "Review {}: stale since a change or a verdict.", page="stale")]
+
+
+def _each(nodes: Iterable[Node], message: str, *, page: str = "") -> Iterator[Gap]:
+    """One gap for each item, or one for them all where that would be a long list."""
+    found = list(nodes)
+    if len(found) > KEYS_NAMED:
+        keys = ", ".join(node.ref for node in found[: KEYS_NAMED - 1])
+        listed = f"{keys} and {len(found) - KEYS_NAMED + 1} more"
+        yield Gap(message.format(listed), page, None if page else found[0].id)
+    else:
+        yield from (Gap(message.format(node.ref), item=node.id) for node in found)

@@ -1,0 +1,55 @@
+"""Risk triggers, which turn an automatic gate into a signed one."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from disco.base.records.graph import Graph, Node
+from disco.base.records.vocabulary import Classification
+from disco.base.signoff.kinds import Reversibility
+from discovery.intents import is_set_aside
+from discovery.models import Assumption, Candidate, Decision
+
+STRATEGY_KINDS = ("intake", "intent", "assumption")
+DROPPED_DECISIONS = (Decision.Status.REJECTED, Decision.Status.DEPRECATED, Decision.Status.SUPERSEDED)
+
+
+@dataclass(frozen=True)
+class Trigger:
+    node: Node
+    reason: str
+
+    def __str__(self) -> str:
+        return f"{self.node.ref} {self.reason}."
+
+    @property
+    def at_strategy(self) -> bool:
+        """G1 answers for these; G3 answers for all that arises later."""
+        return self.node.kind in STRATEGY_KINDS
+
+
+def triggers(graph: Graph) -> list[Trigger]:
+    return [Trigger(node, reason) for node in graph.own for reason in _reasons(node)]
+
+
+def _reasons(node: Node) -> Iterator[str]:
+    if node.classification == Classification.REGULATED:
+        yield "holds regulated data"
+    if not _is_pursued(node):
+        return
+    if node.get("reversibility") == Reversibility.ONE_WAY:
+        yield "is a one-way door"
+    if node.get("security_boundary"):
+        yield "crosses a security boundary"
+    if node.get("validation") == Assumption.Validation.REFUTED:
+        yield "has been refuted"
+
+
+def _is_pursued(node: Node) -> bool:
+    match node.kind:
+        case "candidate":
+            return node.get("status") == Candidate.Status.CHOSEN
+        case "decision":
+            return node.get("status") not in DROPPED_DECISIONS
+        case "intent":
+            return node.parent is None or not is_set_aside(node)
+    return True

@@ -1,0 +1,127 @@
+"""The typed verdicts other than approval, and what each does to a feature."""
+
+from collections.abc import Sequence
+
+from disco.base.records.changes import Change, Create, MarkStale, Update
+from disco.base.records.graph import Graph, Node, downstream
+from disco.base.records.models import Space
+from disco.base.signoff.frozen import Frozen
+from disco.base.signoff.kinds import Decision, Effect, SignoffKind, VerdictKind, with_later_ones
+from discovery.gates import names
+from discovery.gates.refusals import constraint_tag
+from discovery.gates.sets import chosen_candidate
+from discovery.intents import is_set_aside, root_intent
+from discovery.models import Candidate, Intent, Scope
+
+NOT_PICKABLE = ("feature", "source", "option", "term", "direction", "review", "finding", "coverage")
+GOES_STALE = "goes stale"
+
+
+def _content(graph: Graph, frozen: Frozen) -> Sequence[Node]:
+    """The frozen items first, as the signer has just read them."""
+    nodes = dict.fromkeys([*frozen.nodes, *graph.own])
+    return [node for node in nodes if node.kind not in NOT_PICKABLE and (node.title or node.text)]
+
+
+def _sub_ideas(graph: Graph, frozen: Frozen) -> Sequence[Node]:
+    return [node for node in graph.of("intent") if node.parent and not is_set_aside(node)]
+
+
+def _constrain(space: Space, graph: Graph, gate: SignoffKind, decision: Decision) -> Effect:
+    reason = f"{gate.label} was approved with a constraint, which is now in the scope."
+    return Effect(
+        changes=[
+            Create(space, "scope", {"text": decision.statement, "side": Scope.Side.CONSTRAINT}),
+            MarkStale(decision.items, reason, tag=constraint_tag(gate.name)),
+        ],
+        impact=[(graph[item_id], GOES_STALE) for item_id in decision.items],
+        notes=[
+            "The constraint joins the scope.",
+            f"{gate.label} waits until the stale items are settled, and is then signed again.",
+        ],
+        voids=[gate.name],
+    )
+
+
+def _redirect(space: Space, graph: Graph, gate: SignoffKind, decision: Decision) -> Effect:
+    obsolete = decision.items or tuple(node.id for node in gate.freeze(graph, None).nodes)
+    stale = [*obsolete, *downstream(graph.edges, obsolete)]
+    return Effect(
+        changes=[
+            Create(space, "direction", {"text": decision.statement}),
+            MarkStale(obsolete, f"The work was redirected at {gate.label}.", with_downstream=True),
+        ],
+        impact=[(graph[item_id], GOES_STALE) for item_id in stale],
+        notes=["The new direction is recorded on the Strategy page."],
+        voids=with_later_ones(gate.name),
+    )
+
+
+def _explore(space: Space, graph: Graph, gate: SignoffKind, decision: Decision) -> Effect:
+    changes: list[Change] = [Update(root_intent(graph).id, values={"lifecycle": Intent.Lifecycle.DIVERGING})]
+    impact = []
+    if chosen := chosen_candidate(graph):
+        why = f"{chosen.get('rationale')}\n\nSet aside at {gate.label}: {decision.rationale}"
+        changes.append(Update(chosen.id, values={"status": Candidate.Status.SET_ASIDE, "rationale": why}))
+        impact.append((chosen, "is set aside, and kept with its rationale"))
+        impact += [(graph[item_id], GOES_STALE) for item_id in downstream(graph.edges, [chosen.id])]
+    return Effect(changes, impact, ["The feature goes back to Shape."], with_later_ones(names.SCOPE))
+
+
+def _set_aside(
+    graph: Graph, decision: Decision, lifecycle: str
+) -> tuple[list[Change], list[tuple[Node, str]]]:
+    tops = [graph[item_id] for item_id in decision.items] or [root_intent(graph)]
+    subtree = dict.fromkeys(node for top in tops for node in graph.subtree(top))
+    nodes = [node for node in subtree if node.get("lifecycle") != Intent.Lifecycle.ABANDONED]
+    changes: list[Change] = [Update(node.id, values={"lifecycle": lifecycle}) for node in nodes]
+    return changes, [(node, f"is {lifecycle}") for node in nodes]
+
+
+def _abandon(space: Space, graph: Graph, gate: SignoffKind, decision: Decision) -> Effect:
+    changes, impact = _set_aside(graph, decision, Intent.Lifecycle.ABANDONED)
+    return Effect(changes, impact, ["What is abandoned stays readable."], with_later_ones(gate.name))
+
+
+def _park(space: Space, graph: Graph, gate: SignoffKind, decision: Decision) -> Effect:
+    changes, impact = _set_aside(graph, decision, Intent.Lifecycle.PARKED)
+    return Effect(changes, impact, ["What is parked can be resumed at any time."])
+
+
+CONSTRAIN = VerdictKind(
+    "approve_with_constraint",
+    "Approve with a constraint",
+    "I approve once this constraint is honoured.",
+    _constrain,
+    asks_statement="The constraint",
+    asks_items="Which items does it touch?",
+    pickable=_content,
+)
+REDIRECT = VerdictKind(
+    "redirect",
+    "Redirect",
+    "I do not approve; the work should take another direction.",
+    _redirect,
+    asks_statement="The new direction",
+    asks_items="Which items does it make obsolete? With none picked, all that you were asked to sign.",
+    pickable=_content,
+)
+EXPLORE = VerdictKind(
+    "explore_alternatives", "Explore alternatives", "I want to see other candidates first.", _explore
+)
+PARK = VerdictKind(
+    "park",
+    "Park",
+    "This should be set aside for now.",
+    _park,
+    asks_items="Only some goals or sub-ideas? With none picked, the whole feature.",
+    pickable=_sub_ideas,
+)
+ABANDON = VerdictKind(
+    "abandon",
+    "Abandon",
+    "This should not be pursued.",
+    _abandon,
+    asks_items=PARK.asks_items,
+    pickable=_sub_ideas,
+)

@@ -1,0 +1,194 @@
+from collections.abc import Iterator
+
+from disco.base.accounts.roles import PRODUCT_AND_ENGINEERS
+from disco.base.records.changes import Change, Confirm, Create, Update, Written
+from disco.base.records.graph import Graph, Node
+from disco.base.records.kinds import ItemKind, Prefill, Prompt, always
+from disco.base.records.models import Link, Space
+from disco.base.records.vocabulary import CITES, SERVES
+from discovery.intake import says_unknown
+from discovery.intents import root_intent
+from discovery.models import Assumption, Candidate, Feature, Intake, Intent, Metric, Persona, Scope
+
+
+def serving_the_root(graph: Graph, origin: Node | None) -> Prefill:
+    return Prefill(links={SERVES: [(origin or root_intent(graph)).id]})
+
+
+def _rename_the_space(written: Written) -> Iterator[Change]:
+    if written.changed("title"):
+        Space.objects.filter(pk=written.space.pk).update(name=written.after.values["title"][:200])
+    yield from ()
+
+
+def _raise_unknown_as_question(written: Written) -> Iterator[Change]:
+    state = written.after
+    raised = Link.objects.filter(target_id=written.id, type=CITES, source__kind="question")
+    if written.changed("text") and says_unknown(state.values["text"]) and not raised.exists():
+        yield Create(
+            written.space,
+            "question",
+            {
+                "title": Intake.Topic(state.values["topic"]).label,
+                "text": f"At intake: {state.values['text']}",
+            },
+            links={CITES: [written.id]},
+            classification=state.classification,
+        )
+
+
+def _validate_on_evidence(written: Written) -> Iterator[Change]:
+    if written.became("validation", Assumption.Validation.VALIDATED):
+        yield Confirm(written.id, evidence=written.after.values["evidence"])
+
+
+def _keep_one_chosen(written: Written) -> Iterator[Change]:
+    is_back = written.before is not None and written.before.archived and not written.after.archived
+    if written.after.values["status"] == Candidate.Status.CHOSEN and (written.changed("status") or is_back):
+        chosen = Candidate.objects.filter(space=written.space, status=Candidate.Status.CHOSEN, archived=False)
+        for other in chosen.exclude(pk=written.id):
+            yield Update(other.pk, values={"status": Candidate.Status.SET_ASIDE})
+
+
+KINDS = (
+    ItemKind(
+        name="feature",
+        label="Feature",
+        plural="Details",
+        prefix="FEAT",
+        page="",
+        model=Feature,
+        title=Prompt("Name", "Class waitlist", required=True),
+        unsigned=("size", "owner", "target_date", "is_reference"),
+        is_fixed=always,
+        classifiable=False,
+        consequences=_rename_the_space,
+    ),
+    ItemKind(
+        name="intake",
+        label="Intake answer",
+        plural="Intake",
+        prefix="ASK",
+        page="intake",
+        model=Intake,
+        text=Prompt("Answer"),
+        managed=("topic",),
+        placing=("topic",),
+        headed_by="topic",
+        is_fixed=always,
+        row_template="discovery/rows/intake.html",
+        consequences=_raise_unknown_as_question,
+    ),
+    ItemKind(
+        name="intent",
+        label="Intent",
+        plural="Goals and sub-ideas",
+        prefix="INT",
+        page="strategy",
+        model=Intent,
+        title=Prompt("In one line", "A freed seat finds the next member", required=True),
+        text=Prompt(
+            "The outcome we want", "Each freed seat is offered to the next member, with no phone calls."
+        ),
+        about="The outcomes that add up to the vision, and ideas that deserve a look of their own.",
+        parents=("intent",),
+        follows_parent=True,
+        unsigned=("lifecycle", "priority"),
+        managed=("lifecycle",),
+        placing=("lifecycle", "type"),
+        is_fixed=lambda parent: parent is None,
+        row_template="discovery/rows/intent.html",
+    ),
+    ItemKind(
+        name="assumption",
+        label="Assumption",
+        plural="Assumptions",
+        prefix="ASM",
+        page="strategy",
+        model=Assumption,
+        text=Prompt("We assume that", "Members answer an offer within 30 minutes.", required=True),
+        about="What must be true for this to work, what would prove it wrong, and how you will find out.",
+        editors=PRODUCT_AND_ENGINEERS,
+        unsigned=("validation", "evidence", "owner"),
+        upsetting={"validation": Assumption.Validation.REFUTED},
+        consequences=_validate_on_evidence,
+    ),
+    ItemKind(
+        name="candidate",
+        label="Candidate",
+        plural="Candidates",
+        prefix="CAND",
+        page="shape",
+        model=Candidate,
+        title=Prompt("Name", "Offer the seat by text", required=True),
+        text=Prompt("How it would work", "The next member in line gets a text and 30 minutes to claim it."),
+        about="Different shapes that the solution could take. Compare them, then choose one.",
+        unsigned=("status",),
+        row_template="discovery/rows/candidate.html",
+        consequences=_keep_one_chosen,
+    ),
+    ItemKind(
+        name="domain",
+        label="Domain note",
+        plural="Domain framing",
+        prefix="DOM",
+        page="shape",
+        title=Prompt("Heading", "How cancellations work"),
+        text=Prompt(
+            "Note", "A member may cancel without charge until two hours before a class.", required=True
+        ),
+        about="How this part of the world works today: its rules, habits and words.",
+    ),
+    ItemKind(
+        name="scope",
+        label="Scope line",
+        plural="Scope",
+        prefix="SC",
+        page="shape",
+        model=Scope,
+        text=Prompt("Statement", "Joining the waitlist of a full class.", required=True),
+        placing=("side",),
+    ),
+    ItemKind(
+        name="direction",
+        label="New direction",
+        plural="New directions",
+        prefix="DIR",
+        page="strategy",
+        text=Prompt("Direction", required=True),
+        about="Where a signer redirected the work.",
+    ),
+    ItemKind(
+        name="persona",
+        label="Persona",
+        plural="Personas",
+        prefix="PER",
+        page="personas",
+        model=Persona,
+        title=Prompt("Name", "The Regular", required=True),
+        text=Prompt("Profile", "Attends the same evening class every week."),
+        about="The people this is for, each with a name that requirements can use in place of “user”.",
+    ),
+    ItemKind(
+        name="metric",
+        label="Success metric",
+        plural="Success metrics",
+        prefix="MET",
+        page="strategy",
+        model=Metric,
+        title=Prompt("What is measured", "Empty seats in full classes", required=True),
+        text=Prompt("Notes"),
+        about="The numbers that will show whether it worked.",
+        links={SERVES: ("intent",)},
+    ),
+    ItemKind(
+        name="term",
+        label="Term",
+        plural="Glossary",
+        prefix="TERM",
+        page="glossary",
+        title=Prompt("Term", "Offer", required=True),
+        text=Prompt("Definition", "A freed seat held for one member until it expires."),
+        about="Words that mean one thing in this feature.",
+    ),
+)

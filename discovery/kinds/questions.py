@@ -1,0 +1,119 @@
+import re
+from collections.abc import Iterator
+
+from django.utils import timezone
+
+from disco.base.accounts.roles import EVERYONE, PRODUCT_AND_ENGINEERS
+from disco.base.records.changes import Change, Update, Written
+from disco.base.records.graph import Graph, Node
+from disco.base.records.kinds import ItemKind, Prefill, Prompt
+from disco.base.records.state import State, Values
+from disco.base.records.vocabulary import CITES, COUPLED, SUPERSEDES
+from discovery.intents import root_intent
+from discovery.models import Area, Decision, Intent, OpenQuestion, Option
+
+
+def _question_prefix(values: Values, area: State | None) -> str:
+    return (area.values["prefix"] if area else "") or "OQ"
+
+
+def _prefill_decision(graph: Graph, question: Node | None) -> Prefill:
+    # Decisions made while specifying must not lapse the signed brief unless someone means them to.
+    is_detail = root_intent(graph).get("lifecycle") == Intent.Lifecycle.RATIFIED
+    values = {"date": timezone.localdate().isoformat(), "is_detail": is_detail}
+    if question is None:
+        return Prefill(values)
+    options = [
+        re.sub(r"\s+", " ", f"- **{option.title}.** {option.text} {option.get('trade_offs') or ''}").strip()
+        for option in graph.children(question, "option")
+    ]
+    values |= {
+        "title": question.title,
+        "context": question.text,
+        "options": "\n".join(options),
+        "text": question.get("answer") or question.get("leaning"),
+        "status": Decision.Status.ACCEPTED if question.get("answer") else Decision.Status.PROPOSED,
+    }
+    return Prefill(values, {CITES: [question.id]})
+
+
+def _mark_superseded(written: Written) -> Iterator[Change]:
+    if written.after.values["status"] == Decision.Status.ACCEPTED and not written.after.archived:
+        older = Decision.objects.exclude(status=Decision.Status.SUPERSEDED).filter(archived=False)
+        for decision in older.filter(pk__in=written.after.links.get(SUPERSEDES, ())):
+            note = f"Superseded by {written.after.ref}"
+            yield Update(decision.pk, values={"status": Decision.Status.SUPERSEDED}, note=note)
+
+
+KINDS = (
+    ItemKind(
+        name="area",
+        label="Area",
+        plural="Areas",
+        prefix="AREA",
+        page="questions",
+        model=Area,
+        title=Prompt("Name", "Waitlist flow", required=True),
+        text=Prompt("Framing question", "How does a freed seat reach the next member?"),
+        about="A topic with its own facts and questions. Start with the core flow.",
+        unsigned=("status",),
+        row_template="discovery/rows/area.html",
+    ),
+    ItemKind(
+        name="fact",
+        label="Fact",
+        plural="Known facts",
+        prefix="FACT",
+        page="questions",
+        text=Prompt("What we know", "The front desk keeps a paper list.", required=True),
+        about="What is known today, one statement each.",
+        editors=PRODUCT_AND_ENGINEERS,
+        parents=("area",),
+    ),
+    ItemKind(
+        name="question",
+        label="Question",
+        plural="Questions",
+        prefix=_question_prefix,
+        digits=2,
+        page="questions",
+        model=OpenQuestion,
+        title=Prompt("Question", "Who gets a freed seat?", required=True),
+        text=Prompt("Context", "Members compare notes, so the order must be easy to explain."),
+        about="What has yet to be decided. Anyone can raise a question.",
+        contributors=EVERYONE,
+        parents=("area",),
+        links={COUPLED: ("question",)},
+        unsigned=("owner", "discipline"),
+        row_template="discovery/rows/question.html",
+    ),
+    ItemKind(
+        name="option",
+        label="Option",
+        plural="Options",
+        prefix="OPT",
+        page="questions",
+        model=Option,
+        title=Prompt("Option", "First in line", required=True),
+        text=Prompt("Description", "Offer it in joining order."),
+        parents=("question",),
+        needs_parent=True,
+    ),
+    ItemKind(
+        name="decision",
+        label="Decision",
+        plural="Decisions",
+        prefix="ADR",
+        digits=3,
+        page="decisions",
+        model=Decision,
+        title=Prompt("Title", "Hold a freed seat for 30 minutes", required=True),
+        text=Prompt("Decision", "Hold the seat as an offer for 30 minutes."),
+        about="Significant decisions (ADRs), with the options that lost and why.",
+        editors=PRODUCT_AND_ENGINEERS,
+        links={SUPERSEDES: ("decision",)},
+        unsigned=("is_detail",),
+        prefill=_prefill_decision,
+        consequences=_mark_superseded,
+    ),
+)

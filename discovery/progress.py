@@ -1,0 +1,63 @@
+"""Where a feature stands and what comes next. Home, the feature's page and the dashboard all ask here."""
+
+from dataclasses import dataclass
+
+from disco.base.accounts.roles import Role
+from disco.base.signoff.board import Board, Signoff, Status
+from disco.base.signoff.kinds import Gap
+from discovery.features import details_of
+from discovery.gates.names import STAGES
+from discovery.intents import is_set_aside, root_intent
+
+
+@dataclass(frozen=True)
+class Progress:
+    # "Intake" to "Hand off", then "Specify"; or "Parked", "Abandoned" or "Reference".
+    stage: str
+    # One sentence on what comes next.
+    headline: str
+    # The first gate that does not stand.
+    gate: Signoff | None = None
+    blockers: tuple[Gap, ...] = ()
+    # Each a role, or a role with the person whom the request names.
+    awaited: tuple[str, ...] = ()
+    is_active: bool = True
+
+
+def progress_of(board: Board) -> Progress:
+    graph = board.graph
+    if details_of(graph).get("is_reference"):
+        return Progress("Reference", "Shipped work, kept for reference. It has no gates.", is_active=False)
+    if is_set_aside(root := root_intent(graph)):
+        lifecycle = root.get("lifecycle")
+        return Progress(lifecycle.capitalize(), f"This feature is {lifecycle}.", is_active=False)
+    gate = next((signoff for signoff in board.ladder if signoff.open or not signoff.stands), None)
+    if gate is None:
+        return Progress("Specify", "Every gate has passed. The backlog can be turned into specs.")
+    return Progress(STAGES[gate.kind.name], _headline(gate), gate, tuple(gate.refusals), awaited_at(gate))
+
+
+def awaited_at(signoff: Signoff) -> tuple[str, ...]:
+    if not (asked := signoff.open):
+        return ()
+    names = {seat: signoff.graph.people.get(user_id) for seat, user_id in asked.named.items()}
+    return tuple(
+        f"{names[seat]} ({Role(seat).label})" if names.get(seat) else str(Role(seat).label)
+        for seat in asked.awaited
+    )
+
+
+def _headline(gate: Signoff) -> str:
+    match gate.status:
+        case Status.OPEN:
+            return f"{gate.label} is waiting for {' and '.join(awaited_at(gate))}."
+        case Status.CHANGED:
+            return f"Content changed after {gate.label}. Each seat must reaffirm it before hand-off."
+        case Status.LAPSED:
+            return f"The request for {gate.label} lapsed because its content changed. Ask again."
+        case Status.READY if gate.kind.automatic:
+            return f"A risk trigger fired, so {gate.label} needs a signature."
+        case Status.READY:
+            return f"Everything is in place for {gate.label}."
+    count = len(gate.refusals)
+    return f"{count} thing{'s' * (count != 1)} to do before {gate.label}."

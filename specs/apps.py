@@ -1,0 +1,14 @@
+from django.apps import AppConfig
+
+
+class SpecsConfig(AppConfig):
+    name = "specs"
+
+    def ready(self) -> None:
+        from disco.base.records.kinds import item_kinds
+        from disco.base.signoff.kinds import signoff_kinds
+        from specs.kinds import KINDS
+        from specs.reviews import PM_REVIEW
+
+        item_kinds.register(*KINDS)
+        signoff_kinds.register(PM_REVIEW)

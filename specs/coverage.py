@@ -1,0 +1,34 @@
+"""How far a spec's requirements are covered by criteria, and those by test rows."""
+
+from dataclasses import dataclass
+
+from disco.base.records.graph import Graph, Node
+from disco.base.records.vocabulary import COVERS
+
+
+@dataclass(frozen=True)
+class Coverage:
+    requirements: int
+    requirements_covered: int
+    criteria: int
+    criteria_tested: int
+    test_rows: int
+
+
+def covering(graph: Graph, node: Node, kind: str) -> list[Node]:
+    return [source for source in graph.sources(node, COVERS) if source.kind == kind]
+
+
+def uncovered_requirements(graph: Graph, spec: Node) -> list[Node]:
+    return [node for node in graph.children(spec, "requirement") if not covering(graph, node, "criterion")]
+
+
+def coverage_of(graph: Graph, spec: Node) -> Coverage:
+    requirements, criteria = graph.children(spec, "requirement"), graph.children(spec, "criterion")
+    return Coverage(
+        requirements=len(requirements),
+        requirements_covered=len(requirements) - len(uncovered_requirements(graph, spec)),
+        criteria=len(criteria),
+        criteria_tested=sum(bool(covering(graph, node, "test_row")) for node in criteria),
+        test_rows=len(graph.children(spec, "test_row")),
+    )

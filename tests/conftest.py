@@ -1,0 +1,57 @@
+import shutil
+
+import pgtrigger
+import pytest
+from django.conf import settings
+from django.db import connection
+from django.test import TransactionTestCase
+
+from disco.base.signoff.keystore import ensure_signing_key
+from disco.local.database import database
+from tests.team import Team
+
+
+@pytest.fixture(scope="session")
+def django_db_modify_db_settings():
+    """Starts the embedded PostgreSQL before Django makes its test database there."""
+    with database(settings.HOME):
+        ensure_signing_key()
+        yield
+
+
+@pytest.fixture(scope="session")
+def django_db_keepdb():
+    """The whole cluster is thrown away, and the broker's connections would block a DROP DATABASE."""
+    return True
+
+
+def pytest_unconfigure():
+    shutil.rmtree(settings.SCRATCH, ignore_errors=True)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _let_teardown_truncate():
+    """Triggers refuse TRUNCATE on the log and on revisions. Test teardown alone lifts that."""
+    flush = TransactionTestCase._fixture_teardown
+    guards = ["records.Revision:no_truncate", "signoff.LogEntry:no_truncate"]
+
+    def flush_without_guards(self):
+        pgtrigger.disable(*guards)
+        flush(self)
+        pgtrigger.enable(*guards)
+        with connection.cursor() as cursor:
+            cursor.execute("TRUNCATE disco_cache")
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(TransactionTestCase, "_fixture_teardown", flush_without_guards)
+        yield
+
+
+@pytest.fixture
+def team(db):
+    return Team()
+
+
+@pytest.fixture
+def feature(team):
+    return team.start("Class waitlist")

@@ -1,0 +1,19 @@
+"""The real settings, in a home of their own that the test run removes."""
+
+import os
+import tempfile
+from pathlib import Path
+
+for name in [name for name in os.environ if name.startswith("DISCO_") or name == "DATABASE_URL"]:
+    del os.environ[name]
+
+SCRATCH = Path(tempfile.mkdtemp(prefix="disco-tests-"))
+# As root, PostgreSQL runs under another account, which must be able to pass through.
+SCRATCH.chmod(0o711)
+os.environ["DISCO_HOME"] = str(SCRATCH / "test home")
+os.environ["DISCO_SECRET_KEY"] = "only-for-tests"
+
+from disco.settings import *  # noqa: E402, F403
+
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+WHITENOISE_AUTOREFRESH = True

@@ -1,0 +1,129 @@
+"""An invented team, and short ways to bring its feature to any stage through the real write path."""
+
+from django.test import Client
+from django.utils import timezone
+
+from disco.base.accounts.actors import Actor
+from disco.base.accounts.models import Membership, User
+from disco.base.accounts.roles import Role
+from disco.base.records.changes import Create, Update
+from disco.base.records.door import apply
+from disco.base.records.loading import load_graph
+from disco.base.signoff.asking import ask
+from disco.base.signoff.kinds import Decision
+from disco.base.signoff.loading import load_board
+from disco.base.signoff.signing import sign
+from disco.base.workspaces.founding import found_workspace
+from discovery.features import start_feature
+from discovery.intents import root_intent
+
+PASSWORD = "a long test password"
+APPROVE = Decision("approve", "It is worth doing.")
+
+
+def person(user):
+    return Actor.in_browser(user, confirmed_at=timezone.now())
+
+
+class Team:
+    """One actor for each role (`team.product`, `team.viewer`, …), and `team.founder`, who holds all."""
+
+    def __init__(self, name="Studio"):
+        self.domain = f"{name.lower()}.example"
+        founder = User.objects.create_user(f"founder@{self.domain}", "Fay Founder", PASSWORD)
+        self.workspace = found_workspace(person(founder), name)
+        self.founder = person(founder)
+        for role in Role:
+            setattr(self, role.value, self.join(f"{role.label} Person", role))
+
+    def join(self, name, *roles):
+        user = User.objects.create_user(f"{name.replace(' ', '.')}@{self.domain}", name, PASSWORD)
+        Membership.objects.create(workspace=self.workspace, user=user, roles=list(roles))
+        return person(user)
+
+    def client(self, actor, *, confirmed=False):
+        """Logged in as the actor; `confirmed` goes through the login form, as signing needs."""
+        client = Client()
+        if confirmed:
+            client.post("/accounts/login/", {"login": actor.user.email, "password": PASSWORD})
+        else:
+            client.force_login(actor.user)
+        return client
+
+    def start(self, name, **options):
+        return Feature(self, start_feature(self.product, self.workspace, name, **options))
+
+
+class Feature:
+    def __init__(self, team, space):
+        self.team = team
+        self.space = space
+
+    @property
+    def graph(self):
+        return load_graph(self.space)
+
+    @property
+    def board(self):
+        return load_board(self.space)
+
+    @property
+    def root(self):
+        return root_intent(self.graph)
+
+    def __getitem__(self, ref):
+        return self.graph.find(ref)
+
+    def add(self, kind, *, by=None, parent=None, links=None, key=None, classification=None, **values):
+        links = {name: [node.id for node in nodes] for name, nodes in (links or {}).items()}
+        create = Create(self.space, kind, values, parent and parent.id, links, key, classification)
+        item_id = apply(by or self.team.product, [create]).ids[create]
+        return self.graph[item_id]
+
+    def edit(self, node, *, by=None, base=None, wording_only=False, classification=None, **values):
+        update = Update(node.id, base, values, wording_only=wording_only, classification=classification)
+        apply(by or self.team.product, [update])
+        return self.graph[node.id]
+
+    def fill(self, gate):
+        """Add what this one gate needs."""
+        graph = self.graph
+        if gate == "G0":
+            texts = [
+                Update(node.id, values={"text": "Evening classes run with empty seats."})
+                for node in graph.of("intake")
+            ]
+            apply(
+                self.team.product, [*texts, Update(self.root.id, values={"text": "Fill every freed seat."})]
+            )
+        elif gate == "G1.5":
+            self.add(
+                "candidate", title="Offer by text", riskiest_assumption="Texts are read.", status="chosen"
+            )
+            self.add("candidate", title="Overbook", riskiest_assumption="No-shows are steady.")
+            self.add("scope", text="Joining a waitlist.", side="in")
+            self.add("scope", text="Quiet hours.", side="out")
+        else:
+            self.add("metric", title="Empty seats", target="Under 5%")
+            written = graph.of("brief", "review", "coverage")
+            apply(
+                self.team.product, [Update(node.id, values={"text": "Checked and fine."}) for node in written]
+            )
+        return self
+
+    def ask(self, gate, **options):
+        return ask(self.team.product, self.space, gate, **options)
+
+    def approve(self, gate, **options):
+        """Ask for the gate, and have each seat's own person approve it."""
+        request = self.ask(gate, **options)
+        for seat in self.board.ledger.rounds[str(request.uid)].seats:
+            sign(getattr(self.team, seat), request, APPROVE)
+        return request
+
+    def sign_through(self, last):
+        for gate in ("G0", "G1.5", "G2"):
+            self.fill(gate).approve(gate)
+            if gate == last:
+                break
+        return self
