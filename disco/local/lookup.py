@@ -1,0 +1,49 @@
+"""Finds the workspace or the feature that someone names on the command line."""
+
+from collections.abc import Iterable
+
+from disco.base.accounts.models import Workspace
+from disco.base.errors import Invalid
+from disco.base.records.models import Space
+
+NAMES_LISTED = 20
+
+
+def find_workspace(slug: str | None = None) -> Workspace:
+    """The workspace with this slug; with none given, the only one there is."""
+    workspaces = list(Workspace.objects.all())
+    if not workspaces:
+        raise Invalid("There is no workspace yet. Start with `disco up` or `disco import`.")
+    matches = [workspace for workspace in workspaces if not slug or workspace.slug == slug]
+    if len(matches) == 1:
+        return matches[0]
+    slugs = _listed(workspace.slug for workspace in workspaces)
+    if slug:
+        raise Invalid(f"There is no workspace “{slug}”. These exist: {slugs}.")
+    raise Invalid(f"There are several workspaces. Pick one with --workspace: {slugs}.")
+
+
+def find_feature(name: str, workspace: str | None = None) -> Space:
+    """The feature with this slug or else this name, in the workspace with that slug or else in any."""
+    spaces = Space.objects.features().select_related("workspace").order_by("slug")
+    features = list(spaces.filter(workspace=find_workspace(workspace)) if workspace else spaces)
+    if not features:
+        raise Invalid(f"There is no feature “{name}”, nor any other yet.")
+    matches = [space for space in features if space.slug == name] or [
+        space for space in features if name.strip().casefold() in (space.name.casefold(), space.slug)
+    ]
+    if len(matches) == 1:
+        return matches[0]
+    if not matches:
+        raise Invalid(f"There is no feature “{name}”. These exist: {_listed(s.slug for s in features)}.")
+    homes = {space.workspace.slug for space in matches}
+    if len(homes) > 1:
+        slugs = _listed(sorted(homes))
+        raise Invalid(f"Several workspaces have a feature “{name}”. Pick one with --workspace: {slugs}.")
+    raise Invalid(f"Several features are called “{name}”. Pick one: {_listed(s.slug for s in matches)}.")
+
+
+def _listed(names: Iterable[str]) -> str:
+    distinct = list(dict.fromkeys(names))
+    more = len(distinct) - NAMES_LISTED
+    return ", ".join(distinct[:NAMES_LISTED]) + (f" and {more} more" if more > 0 else "")
