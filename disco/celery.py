@@ -10,6 +10,6 @@ os.environ["DISCO_SIGNING_KEY_FILE"] = ""
 django.setup()
 
 from disco.base.jobs.broker import app  # noqa: E402
-from disco.base.jobs.worker import Sweeper  # noqa: E402
+from disco.base.jobs.worker import Presence, Sweeper  # noqa: E402
 
-app.steps["worker"].add(Sweeper)
+app.steps["consumer"].update({Presence, Sweeper})

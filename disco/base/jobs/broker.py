@@ -12,7 +12,8 @@ from disco.base.jobs.kinds import Queue
 TASK = "disco.run_job"
 
 
-def _configuration() -> dict[str, Any]:
+def conninfo() -> str:
+    """Django's database, for the connections that are made outside its pool."""
     database = connection.settings_dict
     parts = {
         "host": database["HOST"],
@@ -22,11 +23,15 @@ def _configuration() -> dict[str, Any]:
         "password": database["PASSWORD"],
         **{name: value for name, value in database["OPTIONS"].items() if name != "pool"},
     }
+    return make_conninfo(**{name: value for name, value in parts.items() if value})
+
+
+def _configuration() -> dict[str, Any]:
     return {
         "broker_url": "pgmq://",
         "broker_transport_options": {
             # A socket's folder cannot be written in the URL, which would then fall back to port 5432.
-            "conn_string": make_conninfo(**{name: value for name, value in parts.items() if value}),
+            "conn_string": conninfo(),
             "init_extension": False,
             "pool_size": 4,
             "pool_timeout": 5,

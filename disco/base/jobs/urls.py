@@ -1,5 +1,8 @@
 from django.urls import path
 
-from disco.base.jobs import views
+from disco.base.jobs import health, views
 
-urlpatterns = [path("jobs/<int:job_id>/", views.job, name="job")]
+urlpatterns = [
+    path("healthz", health.healthz, name="healthz"),
+    path("jobs/<int:job_id>/", views.job, name="job"),
+]

@@ -1,18 +1,19 @@
-"""What a Celery worker runs: the one task, and the sweeper beside it."""
+"""What a Celery worker runs: the one task, and two chores beside it."""
 
 import logging
 import threading
+from contextlib import ExitStack, suppress
 from typing import Any
 
+import psycopg
 from celery import bootsteps
-from django.db import DatabaseError, connection
+from django.db import Error, connection
 
 from disco.base.jobs.broker import TASK, app
+from disco.base.jobs.presence import announce
 from disco.base.jobs.running import run_job, sweep
 
 logger = logging.getLogger(__name__)
-
-SWEEP_SECONDS = 10
 
 
 @app.task(name=TASK)
@@ -23,21 +24,50 @@ def run(job_id: int) -> None:
         connection.close()
 
 
-class Sweeper(bootsteps.StartStopStep):
+class Chore(bootsteps.StartStopStep):
+    """Repeats in a thread of its own, for as long as the worker is connected and takes jobs."""
+
+    requires = ("celery.worker.consumer.tasks:Tasks",)
+    pause_seconds: float
+    _stopped: threading.Event | None = None
+
+    def do(self, stopped: threading.Event) -> None:
+        raise NotImplementedError
+
     def start(self, parent: Any) -> None:
-        self.stopped = threading.Event()
-        threading.Thread(target=self._sweep_until_stopped, daemon=True).start()
+        self._stopped = threading.Event()
+        threading.Thread(target=self._repeat, args=[self._stopped], daemon=True).start()
 
     def stop(self, parent: Any) -> None:
-        if hasattr(self, "stopped"):
-            self.stopped.set()
+        if self._stopped:
+            self._stopped.set()
 
-    def _sweep_until_stopped(self) -> None:
-        while not self.stopped.is_set():
-            try:
-                sweep()
-            except DatabaseError:
-                logger.exception("Could not sweep the jobs.")
-            finally:
-                connection.close()
-            self.stopped.wait(SWEEP_SECONDS)
+    shutdown = stop
+
+    def _repeat(self, stopped: threading.Event) -> None:
+        while not stopped.is_set():
+            self.do(stopped)
+            stopped.wait(self.pause_seconds)
+
+
+class Sweeper(Chore):
+    pause_seconds = 10
+
+    def do(self, stopped: threading.Event) -> None:
+        try:
+            sweep()
+        except Error as error:
+            logger.warning("Could not look for lost jobs: %s", error)
+        finally:
+            connection.close()
+
+
+class Presence(Chore):
+    pause_seconds = 1
+
+    def do(self, stopped: threading.Event) -> None:
+        with suppress(psycopg.Error), ExitStack() as stack:
+            held = [stack.enter_context(announce(queue)) for queue in app.amqp.queues.consume_from]
+            while not stopped.wait(self.pause_seconds):
+                for link in held:
+                    link.execute("SELECT")

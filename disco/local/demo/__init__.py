@@ -1,0 +1,20 @@
+"""An invented workspace to look around in, made by the same writes that people make."""
+
+from django.db import transaction
+
+from disco.local.demo import context, people
+from disco.local.demo.features import cancellation_fees, class_waitlist, gift_cards, referrals, substitutes
+from disco.local.home import Home
+
+# Oldest first, so that the richest has the latest change.
+STORIES = (referrals, gift_cards, cancellation_fees, substitutes, class_waitlist)
+
+
+@transaction.atomic
+def add_demo(home: Home) -> None:
+    if people.exist():
+        return
+    team = people.found_team(home)
+    context.tell(team)
+    for story in STORIES:
+        story.tell(team)

@@ -1,0 +1,93 @@
+"""Short words for telling a feature's story through the real write path."""
+
+from collections.abc import Mapping, Sequence
+from datetime import timedelta
+from typing import Any
+
+from django.utils import timezone
+
+from disco.base.accounts.actors import Actor
+from disco.base.records.changes import Create, Update
+from disco.base.records.discussion import add_comment, suggest
+from disco.base.records.door import apply
+from disco.base.records.keys import canonical
+from disco.base.records.loading import load_graph
+from disco.base.records.models import Item, Space
+from disco.base.records.spaces import context_of
+from disco.base.signoff.asking import ask
+from disco.base.signoff.kinds import Decision
+from disco.base.signoff.ledger import APPROVE
+from disco.base.signoff.models import SignoffRequest
+from disco.base.signoff.signing import sign
+from disco.local.demo.people import Team
+from discovery.features import start_feature
+
+ROOT = "INT-1"
+
+
+def days_from_now(days: int) -> str:
+    return (timezone.localdate() + timedelta(days=days)).isoformat()
+
+
+class Story:
+    """Items are named by the keys that Disco gives them. Product writes, unless `by` says otherwise."""
+
+    def __init__(self, team: Team, space: Space) -> None:
+        self.team = team
+        self.space = space
+
+    @classmethod
+    def start(cls, team: Team, name: str, *, headline: str, vision: str, size: str = "lean") -> "Story":
+        story = cls(team, start_feature(team.product, team.workspace, name, idea=vision, size=size))
+        story.edit(ROOT, title=headline)
+        return story
+
+    def item(self, ref: str) -> Item:
+        spaces = [self.space, context_of(self.space.workspace_id)]
+        return Item.objects.get(space__in=spaces, canonical_ref=canonical(ref))
+
+    def add(
+        self,
+        kind: str,
+        *,
+        by: Actor | None = None,
+        under: str = "",
+        links: Mapping[str, Sequence[str]] | None = None,
+        assumed: str = "",
+        classification: str | None = None,
+        **values: Any,
+    ) -> None:
+        create = Create(
+            self.space,
+            kind,
+            values,
+            parent=self.item(under).pk if under else None,
+            links={name: [self.item(ref).pk for ref in refs] for name, refs in (links or {}).items()},
+            classification=classification,
+            assumed=assumed,
+        )
+        apply(by or self.team.product, [create])
+
+    def edit(self, ref: str, *, by: Actor | None = None, **values: Any) -> None:
+        apply(by or self.team.product, [Update(self.item(ref).pk, values=values)])
+
+    def answer(self, kind: str, field: str, *, by: Actor | None = None, **texts: str) -> None:
+        """Fill in items that every feature has, each picked by its value of `field`."""
+        ids = {node.get(field): node.id for node in load_graph(self.space).of(kind)}
+        changes = [Update(ids[name], values={"text": text}) for name, text in texts.items()]
+        apply(by or self.team.product, changes)
+
+    def comment(self, ref: str, by: Actor, text: str) -> None:
+        add_comment(by, self.item(ref), text)
+
+    def suggest(self, ref: str, by: Actor, **values: Any) -> None:
+        item = self.item(ref)
+        suggest(by, item, base=item.revision, values=values)
+
+    def ask(self, gate: str, **named: Actor) -> SignoffRequest:
+        people = {seat: actor.user_id for seat, actor in named.items() if actor.user_id}
+        return ask(self.team.product, self.space, gate, named=people)
+
+    def approve(self, request: SignoffRequest, **rationales: str) -> None:
+        for seat, rationale in rationales.items():
+            sign(getattr(self.team, seat), request, Decision(APPROVE, rationale))

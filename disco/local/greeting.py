@@ -1,0 +1,18 @@
+"""What `disco up` prints once everything is ready."""
+
+from django.conf import settings
+
+from disco.base.workspaces.invitations import first_account_link
+from disco.local.demo.people import logins
+from disco.local.home import Home
+
+
+def greeting(home: Home) -> str:
+    lines = ["", f"Disco is ready at {settings.DISCO_URL}", ""]
+    if link := first_account_link():
+        lines += ["Create the first account with this link, which works once:", "", f"  {link}", ""]
+    if found := logins(home):
+        lines += ["Log in to the invented demo workspace as:", ""]
+        lines += [f"  {login.role.label:<10}{login.email:<23}{login.password}" for login in found]
+        lines += [""]
+    return "\n".join([*lines, "Press Ctrl-C to stop."])

@@ -1,0 +1,54 @@
+"""What the children of `disco up` run: `web SOCKET_DESCRIPTOR`, or `worker QUEUE`."""
+
+import os
+import socket
+import sys
+import threading
+
+SLOW_WORKER_NICENESS = 10
+THREADS = {"quick": 4, "slow": 2}
+FINISH_REQUESTS_SECONDS = 5
+
+
+def web(descriptor: str) -> None:
+    import uvicorn
+
+    config = uvicorn.Config(
+        "disco.asgi:application",
+        lifespan="off",
+        log_config=None,
+        access_log=False,
+        server_header=False,
+        timeout_graceful_shutdown=FINISH_REQUESTS_SECONDS,
+    )
+    uvicorn.Server(config).run(sockets=[socket.socket(fileno=int(descriptor))])
+
+
+def worker(queue: str) -> None:
+    if queue == "slow":
+        os.nice(SLOW_WORKER_NICENESS)
+    from disco.celery import app
+
+    worker = app.Worker(
+        hostname=f"{queue}@{socket.gethostname()}",
+        queues=[queue],
+        pool_cls="threads",
+        concurrency=THREADS[queue],
+        quiet=True,
+        without_gossip=True,
+        without_heartbeat=True,
+        without_mingle=True,
+    )
+    worker.start()
+    sys.exit(worker.exitcode)
+
+
+def _end_with_the_supervisor() -> None:
+    """Standard input is a pipe from the supervisor, which closes however that process ends."""
+    os.read(sys.stdin.fileno(), 1)
+    os._exit(1)
+
+
+if __name__ == "__main__":
+    threading.Thread(target=_end_with_the_supervisor, daemon=True).start()
+    {"web": web, "worker": worker}[sys.argv[1]](sys.argv[2])

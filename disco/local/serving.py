@@ -1,0 +1,109 @@
+"""Runs a whole installation in the foreground."""
+
+import http.client
+import os
+import signal
+import socket
+import time
+from collections.abc import Sequence
+from contextlib import closing, suppress
+from typing import NoReturn
+
+from django.db import connection
+
+from disco.local.claims import HOST, claim_home, claim_port
+from disco.local.database import revive
+from disco.local.home import Home, SetupError
+from disco.local.session import installation
+from disco.local.supervisor import Child, stopping
+
+POLL_SECONDS = 0.2
+FAILED_STARTS = 3
+
+
+def serve(port: int, *, demo: bool) -> None:
+    """Returns after Ctrl-C or SIGTERM, when everything has stopped."""
+    _treat_stop_signals_alike()
+    url = os.environ["DISCO_URL"] = os.environ.get("DISCO_URL") or f"http://{HOST}:{port}"
+    home = Home.from_environment()
+    home.prepare()
+    with suppress(KeyboardInterrupt), claim_home(home, url) as lock, claim_port(port) as listener:
+        _say(f"Starting Disco. Its data is in {home.path}")
+        with installation():
+            greeting = _set_up(home, demo=demo)
+            children = _children(lock, listener)
+            with stopping(children):
+                _wait_until_ready(home, children, port)
+                _say(greeting)
+                _watch(home, children)
+    _say("\nDisco has stopped.")
+
+
+def _treat_stop_signals_alike() -> None:
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # Ignored means nohup.
+    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
+        signal.signal(signal.SIGHUP, signal.default_int_handler)
+
+
+def _set_up(home: Home, *, demo: bool) -> str:
+    # These need Django to be set up.
+    from disco.local.demo import add_demo
+    from disco.local.greeting import greeting
+
+    if demo:
+        add_demo(home)
+    text = greeting(home)
+    connection.close()
+    connection.close_pool()  # type: ignore[attr-defined]
+    return text
+
+
+def _children(lock: int, listener: socket.socket) -> list[Child]:
+    from disco.base.jobs.kinds import Queue
+
+    return [
+        Child("web server", ["web", str(listener.fileno())], [lock, listener.fileno()]),
+        *(Child(f"{queue} worker", ["worker", queue], [lock]) for queue in Queue),
+    ]
+
+
+def _wait_until_ready(home: Home, children: Sequence[Child], port: int) -> None:
+    while True:
+        _tend(home, children)
+        for child in children:
+            if child.failures >= FAILED_STARTS:
+                raise SetupError(f"The {child.label} does not start. Its output above says why.")
+        if _is_healthy(port):
+            return
+        time.sleep(POLL_SECONDS)
+
+
+def _watch(home: Home, children: Sequence[Child]) -> NoReturn:
+    while True:
+        time.sleep(POLL_SECONDS)
+        _tend(home, children)
+
+
+def _tend(home: Home, children: Sequence[Child]) -> None:
+    if revive(home):
+        _say("The database stopped, and has been started again.")
+    for child in children:
+        if news := child.keep_running():
+            _say(news)
+
+
+def _is_healthy(port: int) -> bool:
+    try:
+        with closing(http.client.HTTPConnection(HOST, port, timeout=10)) as client:
+            client.request("GET", "/healthz")
+            return client.getresponse().status == http.client.OK
+    except (OSError, http.client.HTTPException):
+        return False
+
+
+def _say(text: str) -> None:
+    # A closed terminal or pipe is no reason to stop serving, or to stop untidily.
+    with suppress(OSError):
+        print(text, flush=True)
