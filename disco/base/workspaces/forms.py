@@ -1,0 +1,118 @@
+from typing import Any
+
+from django import forms
+from django.contrib.auth.password_validation import validate_password
+from django.http import HttpRequest
+
+from disco.base.accounts.confirmation import confirm_password
+from disco.base.accounts.roles import ROLE_SUMMARIES, SIGNERS, Role
+from disco.base.workspaces.newcomers import Newcomer
+
+PASSWORD_HELP = "At least 10 characters, and not a common one."
+
+
+class LineField(forms.CharField):
+    """A name. It goes into logs and mail subjects, so it is kept to one line."""
+
+    def __init__(self, label: str, *, help_text: str = "", **attrs: Any) -> None:
+        super().__init__(label=label, help_text=help_text, max_length=120, widget=forms.TextInput(attrs))
+
+    def to_python(self, value: Any) -> str:
+        return " ".join((super().to_python(value) or "").split())
+
+
+def own_name() -> LineField:
+    return LineField("Your name", help_text="Shown beside what you write and sign.", autocomplete="name")
+
+
+def workspace_name() -> LineField:
+    return LineField("Workspace name", help_text="Usually your team or your product.")
+
+
+def new_password(label: str) -> forms.CharField:
+    return forms.CharField(
+        label=label,
+        help_text=PASSWORD_HELP,
+        strip=False,
+        validators=[validate_password],
+        widget=forms.PasswordInput({"autocomplete": "new-password"}),
+    )
+
+
+class RoleBoxes(forms.CheckboxSelectMultiple):
+    template_name = "workspaces/role_boxes.html"
+
+    def create_option(self, name: str, value: Any, *args: Any, **kwargs: Any) -> dict[str, Any]:
+        return {**super().create_option(name, value, *args, **kwargs), "summary": ROLE_SUMMARIES[value]}
+
+
+class ProfileForm(forms.Form):
+    name = own_name()
+
+
+class NewcomerForm(ProfileForm):
+    email = forms.EmailField(
+        label="E-mail address",
+        help_text="You log in with it.",
+        max_length=254,
+        widget=forms.EmailInput({"autocomplete": "username"}),
+    )
+    password = new_password("Password")
+
+    @property
+    def newcomer(self) -> Newcomer:
+        return Newcomer(*(self.cleaned_data[name] for name in ("name", "email", "password")))
+
+
+class FirstAccountForm(NewcomerForm):
+    workspace = workspace_name()
+
+
+class WorkspaceForm(forms.Form):
+    name = workspace_name()
+
+
+class NewPasswordForm(forms.Form):
+    password = new_password("New password")
+
+
+class RolesForm(forms.Form):
+    roles = forms.MultipleChoiceField(
+        choices=Role.choices, widget=RoleBoxes, error_messages={"required": "Pick at least one role."}
+    )
+
+
+class InvitationForm(RolesForm):
+    email = forms.EmailField(
+        label="E-mail address",
+        help_text="If you give one, only that address can use the link.",
+        max_length=254,
+        required=False,
+    )
+
+
+class ConfirmationForm(forms.Form):
+    password = forms.CharField(
+        label="Your own password",
+        strip=False,
+        widget=forms.PasswordInput({"autocomplete": "current-password"}),
+    )
+
+    def __init__(self, request: HttpRequest) -> None:
+        super().__init__(request.POST if request.method == "POST" else None)
+        self.request = request
+
+    def clean_password(self) -> None:
+        if not confirm_password(self.request, self.cleaned_data["password"]):
+            raise forms.ValidationError("That is not your password.")
+
+
+class SeatsForm(forms.Form):
+    """One sign-off's row on the policy page."""
+
+    seats = forms.MultipleChoiceField(
+        choices=[(role.value, role.label) for role in Role if role in SIGNERS],
+        widget=forms.CheckboxSelectMultiple,
+        error_messages={"required": "Pick at least one seat."},
+    )
+    distinct_people = forms.BooleanField(label="A different person in each seat", required=False)

@@ -1,0 +1,28 @@
+"""Mail is optional: everything that it carries can also be handed over as a link."""
+
+import logging
+
+from django.conf import settings
+from django.core.mail import send_mail
+from django.template.loader import render_to_string
+
+from disco.base.workspaces.members import role_list
+from disco.base.workspaces.models import Invitation
+
+logger = logging.getLogger(__name__)
+
+
+def can_send_mail() -> bool:
+    return bool(settings.EMAIL_HOST)
+
+
+def send_invitation(invitation: Invitation, link: str) -> bool:
+    """Whether the mail server took it."""
+    context = {"invitation": invitation, "roles": role_list(invitation.roles), "link": link}
+    subject = " ".join(f"Join {invitation.workspace} on Disco".split())
+    try:
+        send_mail(subject, render_to_string("workspaces/invitation.txt", context), None, [invitation.email])
+    except OSError as error:
+        logger.error("An invitation could not be mailed: %s", error)
+        return False
+    return True

@@ -1,0 +1,24 @@
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandError, CommandParser
+
+from disco.base.accounts.actors import Actor
+from disco.base.accounts.models import User
+from disco.base.errors import Refused
+from disco.base.workspaces.resets import make_reset_link
+
+
+class Command(BaseCommand):
+    help = "Print a one-time link that sets a new password for an account. Its workspaces log this."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("email", help="the address that the person logs in with")
+
+    def handle(self, *args: Any, email: str, **options: Any) -> None:
+        user = User.objects.filter(email__iexact=email.strip(), is_active=True).first()
+        if user is None:
+            raise CommandError(f"No active account has the address {email}.")
+        try:
+            self.stdout.write(make_reset_link(Actor.operator(), user))
+        except Refused as refusal:
+            raise CommandError(refusal) from refusal

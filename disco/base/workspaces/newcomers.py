@@ -1,0 +1,33 @@
+"""Making accounts."""
+
+from dataclasses import dataclass, field
+
+from django.db import IntegrityError, transaction
+
+from disco.base.accounts.models import User
+from disco.base.errors import Invalid
+
+DEMO_DOMAIN = "@demo.example"
+
+
+@dataclass(frozen=True)
+class Newcomer:
+    name: str
+    email: str
+    password: str = field(repr=False)
+
+
+def has_real_account() -> bool:
+    return User.objects.exclude(email__endswith=DEMO_DOMAIN).exists()
+
+
+def create_account(newcomer: Newcomer) -> User:
+    if newcomer.email.lower().endswith(DEMO_DOMAIN):
+        raise Invalid(f"Addresses that end in {DEMO_DOMAIN} are kept for the demo.", field="email")
+    try:
+        with transaction.atomic():
+            return User.objects.create_user(newcomer.email, newcomer.name, newcomer.password)
+    except IntegrityError as error:
+        raise Invalid(
+            "This address has an account already. Log in with it to join.", field="email"
+        ) from error
