@@ -6,7 +6,7 @@ from typing import Any
 from allauth.account import views
 from django.forms import Form
 from django.http import HttpRequest, HttpResponse
-from django.urls import reverse_lazy
+from django.urls import reverse, reverse_lazy
 from django.views.generic import FormView
 
 from disco.base.workspaces.forms import PASSWORD_HELP
@@ -44,12 +44,14 @@ class Login(views.LoginView, PlainFormView):
 
 class ChangePassword(views.PasswordChangeView, PlainFormView):
     def get_default_success_url(self) -> str:
-        return str(reverse_lazy("profile"))
+        return reverse("profile")
 
 
 class AskForReset(views.PasswordResetView, PlainFormView):
     def get_template_names(self) -> list[str]:
-        return [self.template_name if can_send_mail() else "account/password_reset_without_mail.html"]
+        return (
+            super().get_template_names() if can_send_mail() else ["account/password_reset_without_mail.html"]
+        )
 
     def post(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         return super().post(request, *args, **kwargs) if can_send_mail() else self.get(request)
