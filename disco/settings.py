@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-import dj_database_url
 import django_stubs_ext
 
-from disco.local.home import Home
+from disco.local.environment import external_database, public_url, whole_number
+from disco.local.home import DATABASE_NAME, DATABASE_USER, Home
 
 django_stubs_ext.monkeypatch()
 
@@ -19,7 +19,7 @@ ASSETS = PACKAGE if (PACKAGE / "templates").is_dir() else PACKAGE.parent
 
 DEBUG = os.environ.get("DISCO_DEBUG") == "1"
 SECRET_KEY = os.environ.get("DISCO_SECRET_KEY") or HOME.read_secret_key()
-DISCO_URL = os.environ.get("DISCO_URL", "http://127.0.0.1:8000").rstrip("/")
+DISCO_URL = public_url()
 ALLOWED_HOSTS = sorted({"127.0.0.1", "localhost", urlsplit(DISCO_URL).hostname or "localhost"})
 CSRF_TRUSTED_ORIGINS = [DISCO_URL]
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = DISCO_URL.startswith("https://")
@@ -39,6 +39,7 @@ INSTALLED_APPS = [
     "discovery",
     "specs",
     "disco.exchange",
+    "disco.local",
     "allauth",
     "allauth.account",
     "django_htmx",
@@ -88,11 +89,12 @@ TEMPLATES = [
     }
 ]
 
-database: dict[str, Any]
-if url := os.environ.get("DATABASE_URL"):
-    database = dict(dj_database_url.parse(url))
-else:
-    database = {"HOST": str(HOME.socket_folder), "PORT": 5432, "NAME": "disco", "USER": "disco"}
+database: dict[str, Any] = external_database() or {
+    "HOST": str(HOME.socket_folder),
+    "PORT": 5432,
+    "NAME": DATABASE_NAME,
+    "USER": DATABASE_USER,
+}
 database["ENGINE"] = "django.db.backends.postgresql"
 database["CONN_HEALTH_CHECKS"] = True
 database["OPTIONS"] = {**database.get("OPTIONS", {}), "pool": {"min_size": 1, "max_size": 16}}
@@ -121,7 +123,7 @@ ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False
 ACCOUNT_LOGOUT_REDIRECT_URL = "account_login"
 
 EMAIL_HOST = os.environ.get("DISCO_SMTP_HOST", "")
-EMAIL_PORT = int(os.environ.get("DISCO_SMTP_PORT", "587"))
+EMAIL_PORT = whole_number("DISCO_SMTP_PORT", 587)
 EMAIL_HOST_USER = os.environ.get("DISCO_SMTP_USER", "")
 EMAIL_HOST_PASSWORD = os.environ.get("DISCO_SMTP_PASSWORD", "")
 EMAIL_USE_TLS = os.environ.get("DISCO_SMTP_TLS", "1") == "1"
@@ -159,7 +161,16 @@ LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
     "formatters": {"plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
+    "filters": {
+        # Not being ready yet is an answer, and no error.
+        "not_health": {
+            "()": "django.utils.log.CallbackFilter",
+            "callback": lambda record: (
+                getattr(getattr(record, "request", None), "path", "") != "/healthz" or record.exc_info
+            ),
+        }
+    },
     "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["console"], "level": "WARNING"},
-    "loggers": {"django": {"handlers": [], "level": "ERROR"}},
+    "loggers": {"django": {"handlers": [], "level": "ERROR"}, "django.request": {"filters": ["not_health"]}},
 }

@@ -1,15 +1,14 @@
 """What `disco up` must have to itself: its home and its port."""
 
-import errno
 import os
 import socket
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from disco.local.environment import HOST
 from disco.local.home import Home, SetupError
 from disco.local.locks import acquire
 
-HOST = "127.0.0.1"
 # The children of a killed `disco up` share its lock, and need a moment to notice and end.
 PATIENCE_SECONDS = 2
 
@@ -30,9 +29,5 @@ def claim_port(port: int) -> socket.socket:
     try:
         return socket.create_server((HOST, port))
     except OSError as error:
-        cause = (
-            "is in use"
-            if error.errno == errno.EADDRINUSE
-            else f"cannot be used ({os.strerror(error.errno or 0)})"
-        )
-        raise SetupError(f"Port {port} {cause}. Pick another with --port.") from error
+        cause = os.strerror(error.errno or 0).lower()
+        raise SetupError(f"Port {port} cannot be used: {cause}. Pick another with --port.") from error

@@ -7,56 +7,81 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
-from disco.local.cluster import Cluster
-from disco.local.home import Home, SetupError
-from disco.local.keeper import keeper_lock, users_lock
+import psycopg
+
+from disco.local.environment import external_database
+from disco.local.home import DATABASE_NAME, DATABASE_USER, Home, SetupError
+from disco.local.keeper import REFUSED, keeper_lock, users_lock
 from disco.local.locks import POLL_SECONDS, acquire, is_locked, locked
 from disco.local.supervisor import python_module
 
 START_TIMEOUT_SECONDS = 120
-
-
-def is_embedded() -> bool:
-    return not os.environ.get("DATABASE_URL")
+CONNECT_TIMEOUT_SECONDS = 5
 
 
 @contextmanager
 def database(home: Home) -> Iterator[None]:
     home.prepare()
-    if not is_embedded():
+    if external_database():
+        _check_reachable(os.environ["DATABASE_URL"])
         yield
         return
     try:
         with locked(users_lock(home), shared=True):
-            _ensure_running(home)
+            ensure_running(home)
             yield
     finally:
         _wait_for_shutdown(home)
 
 
-def revive(home: Home) -> bool:
-    """For a command that runs for long, inside `database`. Returns whether the keeper had died."""
-    has_died = is_embedded() and not is_locked(keeper_lock(home))
-    if has_died:
-        _ensure_running(home)
-    return has_died
+def has_died(home: Home) -> bool:
+    """Inside `database`: whether the embedded server or its keeper has ended."""
+    return not external_database() and not is_locked(keeper_lock(home))
 
 
-def _ensure_running(home: Home) -> None:
-    cluster = Cluster(home)
+def ensure_running(home: Home) -> None:
     log = home.logs / "postgres.log"
     keeper = None
     with locked(home.locks / "database-start"):
         deadline = time.monotonic() + START_TIMEOUT_SECONDS
-        while not (is_locked(keeper_lock(home)) and cluster.accepts_connections()):
+        while not (is_locked(keeper_lock(home)) and (connection := _connect(home))):
             if keeper is None and not is_locked(keeper_lock(home)):
-                cluster.prepare()
                 keeper = _start_keeper(home, log)
+            if keeper and keeper.returncode == REFUSED:
+                raise SetupError(log.read_text(errors="replace").splitlines()[-1])
             if (keeper and keeper.returncode is not None) or time.monotonic() > deadline:
-                raise SetupError(f"PostgreSQL did not start. {log} says why.")
+                raise SetupError(f"PostgreSQL did not start. Its log says why: {log}")
             time.sleep(POLL_SECONDS)
-        cluster.create_database()
+        with connection:
+            if not connection.execute("SELECT FROM pg_database WHERE datname = %s", [DATABASE_NAME]).rowcount:
+                connection.execute(f"CREATE DATABASE {DATABASE_NAME}")
+
+
+def _check_reachable(url: str) -> None:
+    try:
+        psycopg.connect(url, connect_timeout=CONNECT_TIMEOUT_SECONDS).close()
+    except psycopg.OperationalError as error:
+        cause = " ".join(str(error).splitlines()[0].split())
+        raise SetupError(f"DATABASE_URL: cannot reach the database ({cause}).") from error
+    except psycopg.ProgrammingError as error:
+        # Its message may quote the password.
+        raise SetupError("DATABASE_URL: holds an option or a character that PostgreSQL rejects.") from error
+
+
+def _connect(home: Home) -> psycopg.Connection[Any] | None:
+    try:
+        return psycopg.connect(
+            host=str(home.socket_folder),
+            port=5432,
+            user=DATABASE_USER,
+            dbname="postgres",
+            autocommit=True,
+            connect_timeout=CONNECT_TIMEOUT_SECONDS,
+        )
+    except psycopg.OperationalError:
+        return None
 
 
 def _start_keeper(home: Home, log: Path) -> subprocess.Popen[bytes]:

@@ -6,6 +6,8 @@ import secrets
 from dataclasses import dataclass
 from pathlib import Path
 
+DATABASE_NAME = DATABASE_USER = "disco"
+
 
 class SetupError(Exception):
     """The installation cannot start; the message says what to change."""
@@ -62,10 +64,18 @@ class Home:
         return self.path / "postgres"
 
     @property
+    def postgres_data(self) -> Path:
+        return self.postgres / "data"
+
+    @property
+    def unique_name(self) -> str:
+        """For what has to be kept outside the home."""
+        return f"disco-{os.geteuid()}-{hashlib.sha256(os.fsencode(self.path)).hexdigest()[:12]}"
+
+    @property
     def socket_folder(self) -> Path:
         """Outside the home, because a socket's path must be short and the broker's free of spaces."""
-        name = hashlib.sha256(os.fsencode(self.path)).hexdigest()[:12]
-        return Path(f"/tmp/disco-{os.geteuid()}-{name}")
+        return Path("/tmp") / self.unique_name
 
     def read_secret_key(self) -> str:
         try:
@@ -77,6 +87,11 @@ class Home:
         """Make the folders and Django's secret key, where they are missing."""
         try:
             self.path.mkdir(parents=True, exist_ok=True)
+            if self.private.exists() and self.private.stat().st_uid != os.geteuid():
+                # Going on as root would leave files that their owner can no longer use.
+                raise SetupError(
+                    f"{self.path}: is another user's data. Run Disco as them, or set DISCO_HOME."
+                )
             for folder in (self.private, self.tips, self.logs, self.locks):
                 folder.mkdir(mode=0o700, exist_ok=True)
             if not self.secret_key_file.exists():

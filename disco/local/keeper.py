@@ -1,13 +1,10 @@
 """The process that keeps PostgreSQL running for as long as any Disco command needs it.
 
 Each command holds a shared lock on the users file. The keeper waits for the exclusive lock, which it
-gets when the last of them has ended, however that came about.
+gets when the last of them has ended, however that came about. If the server ends first, so does the keeper.
 """
 
-import fcntl
-import shutil
 import signal
-import subprocess
 import sys
 import time
 from contextlib import suppress
@@ -16,12 +13,14 @@ from typing import IO
 
 import psutil
 
-from disco.local.cluster import Cluster
-from disco.local.home import Home
-from disco.local.locks import locked
+from disco.local.cluster import FAST_SHUTDOWN, prepared_cluster
+from disco.local.home import Home, SetupError
+from disco.local.locks import acquire, locked
 
 POLL_SECONDS = 0.1
-RESTART_PAUSE_SECONDS = 1
+LEFTOVER_PATIENCE_SECONDS = 60
+# The exit code that says: the log's last line is a message for the operator.
+REFUSED = 2
 
 
 def users_lock(home: Home) -> Path:
@@ -33,36 +32,46 @@ def keeper_lock(home: Home) -> Path:
 
 
 def keep(home: Home) -> None:
-    cluster = Cluster(home)
-    with users_lock(home).open("a") as users, locked(keeper_lock(home)):
-        _stop_leftover_server(cluster)
-        server = subprocess.Popen(cluster.server_command(), **cluster.process_options())
-        while _in_use(users):
-            time.sleep(POLL_SECONDS)
-            if server.poll() is not None:
-                time.sleep(RESTART_PAUSE_SECONDS)
-                server = subprocess.Popen(cluster.server_command(), **cluster.process_options())
-        server.send_signal(signal.SIGINT)
-        server.wait()
-        shutil.rmtree(home.socket_folder, ignore_errors=True)
+    with (
+        users_lock(home).open("a") as users,
+        locked(keeper_lock(home)),
+        # Every PostgreSQL process inherits this lock, so it is free only when the last has ended.
+        (home.locks / "database-server").open("a") as server_lock,
+    ):
+        _outlast_leftover_server(home, server_lock)
+        with prepared_cluster(home, server_lock.fileno()) as cluster, cluster.start() as server:
+            try:
+                while server.poll() is None and not acquire(users):
+                    time.sleep(POLL_SECONDS)
+            finally:
+                server.send_signal(FAST_SHUTDOWN)
 
 
-def _in_use(users: IO[str]) -> bool:
-    try:
-        fcntl.flock(users, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return True
-    return False
-
-
-def _stop_leftover_server(cluster: Cluster) -> None:
-    """A killed keeper leaves its server behind. The id is checked, as it may have been reused."""
+def _outlast_leftover_server(home: Home, server_lock: IO[str]) -> None:
+    if acquire(server_lock):
+        return
     with suppress(OSError, ValueError, IndexError, psutil.Error):
-        server = psutil.Process(int((cluster.data / "postmaster.pid").read_text().splitlines()[0]))
-        if str(cluster.data) in server.cmdline():
-            server.send_signal(signal.SIGINT)
-            server.wait(timeout=30)
+        server = psutil.Process(int((home.postgres_data / "postmaster.pid").read_text().splitlines()[0]))
+        # The id may have been reused.
+        if str(home.socket_folder) in server.cmdline():
+            server.send_signal(FAST_SHUTDOWN)
+    if not acquire(server_lock, patience=LEFTOVER_PATIENCE_SECONDS):
+        raise SetupError(f"{home.postgres_data}: an earlier PostgreSQL still uses this data. Stop it first.")
+
+
+def main(home: Home) -> int:
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, lambda *_: sys.exit())
+    try:
+        keep(home)
+    except SetupError as error:
+        print(error, file=sys.stderr)
+    except OSError as error:
+        print(f"{error.filename or home.postgres}: {error.strerror or error}.", file=sys.stderr)
+    else:
+        return 0
+    return REFUSED
 
 
 if __name__ == "__main__":
-    keep(Home(Path(sys.argv[1])))
+    sys.exit(main(Home(Path(sys.argv[1]))))

@@ -4,6 +4,7 @@ import os
 import socket
 import sys
 import threading
+import warnings
 
 SLOW_WORKER_NICENESS = 10
 THREADS = {"quick": 4, "slow": 2}
@@ -27,6 +28,9 @@ def web(descriptor: str) -> None:
 def worker(queue: str) -> None:
     if queue == "slow":
         os.nice(SLOW_WORKER_NICENESS)
+    # Celery announces each shutdown on standard output. Its log goes to standard error.
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    warnings.filterwarnings("ignore", "You're running the worker with superuser privileges")
     from disco.celery import app
 
     worker = app.Worker(

@@ -9,10 +9,9 @@ from collections.abc import Sequence
 from contextlib import closing, suppress
 from typing import NoReturn
 
-from django.db import connection
-
-from disco.local.claims import HOST, claim_home, claim_port
-from disco.local.database import revive
+from disco.local.claims import claim_home, claim_port
+from disco.local.database import database, ensure_running, has_died
+from disco.local.environment import HOST, public_url
 from disco.local.home import Home, SetupError
 from disco.local.session import installation
 from disco.local.supervisor import Child, stopping
@@ -24,18 +23,22 @@ FAILED_STARTS = 3
 def serve(port: int, *, demo: bool) -> None:
     """Returns after Ctrl-C or SIGTERM, when everything has stopped."""
     _treat_stop_signals_alike()
-    url = os.environ["DISCO_URL"] = os.environ.get("DISCO_URL") or f"http://{HOST}:{port}"
+    url = os.environ["DISCO_URL"] = public_url(port)
     home = Home.from_environment()
     home.prepare()
-    with suppress(KeyboardInterrupt), claim_home(home, url) as lock, claim_port(port) as listener:
+    with (
+        suppress(KeyboardInterrupt),
+        claim_home(home, url) as lock,
+        claim_port(port) as listener,
+        database(home),
+    ):
         _say(f"Starting Disco. Its data is in {home.path}")
-        with installation():
-            greeting = _set_up(home, demo=demo)
-            children = _children(lock, listener)
-            with stopping(children):
-                _wait_until_ready(home, children, port)
-                _say(greeting)
-                _watch(home, children)
+        greeting = _set_up(home, demo=demo)
+        children = _children(lock, listener)
+        with stopping(children):
+            _wait_until_ready(home, children, port)
+            _say(greeting)
+            _watch(home, children)
     _say("\nDisco has stopped.")
 
 
@@ -48,16 +51,15 @@ def _treat_stop_signals_alike() -> None:
 
 
 def _set_up(home: Home, *, demo: bool) -> str:
-    # These need Django to be set up.
-    from disco.local.demo import add_demo
-    from disco.local.greeting import greeting
+    with installation():
+        # These need Django to be set up.
+        from disco.local.demo import add_demo
+        from disco.local.greeting import greeting
 
-    if demo:
-        add_demo(home)
-    text = greeting(home)
-    connection.close()
-    connection.close_pool()  # type: ignore[attr-defined]
-    return text
+        if demo:
+            _say("Preparing the demo workspace.")
+            add_demo(home)
+        return greeting(home)
 
 
 def _children(lock: int, listener: socket.socket) -> list[Child]:
@@ -87,8 +89,12 @@ def _watch(home: Home, children: Sequence[Child]) -> NoReturn:
 
 
 def _tend(home: Home, children: Sequence[Child]) -> None:
-    if revive(home):
-        _say("The database stopped, and has been started again.")
+    if has_died(home):
+        _say("The database stopped. Starting it again.")
+        # Their pools are full of dead connections, and would keep requests waiting while they try each.
+        for child in children:
+            child.kill()
+        ensure_running(home)
     for child in children:
         if news := child.keep_running():
             _say(news)

@@ -28,7 +28,8 @@ def conninfo() -> str:
 
 def _configuration() -> dict[str, Any]:
     return {
-        "broker_url": "pgmq://",
+        # The host is only a name for the logs.
+        "broker_url": "pgmq://database",
         "broker_transport_options": {
             # A socket's folder cannot be written in the URL, which would then fall back to port 5432.
             "conn_string": conninfo(),

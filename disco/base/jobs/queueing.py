@@ -26,7 +26,8 @@ def enqueue(
     if key:
         # The lock holds back the worker's claim until the caller's change is there to be read.
         waiting = Job.objects.select_for_update().filter(kind=kind, key=key, status=Job.Status.QUEUED)
-        if job := waiting.first():
+        # Only the person who asked for a job can see it, so nobody is handed someone else's.
+        if job := waiting.filter(workspace_id=workspace_id, requested_by=requested_by).first():
             return job
     job = Job.objects.create(
         kind=kind,

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from datetime import timedelta
 from typing import Any
 
-from django.db import DatabaseError, connection
+from django.db import Error, OperationalError, connection
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
@@ -33,17 +33,22 @@ def run_job(job_id: int) -> None:
     job = Job.objects.select_related("space__workspace", "requested_by").get(pk=job_id)
     # If the sweeper gave the job to another worker meanwhile, this matches nothing.
     this_attempt = Job.objects.filter(pk=job_id, status=Job.Status.RUNNING, attempts=job.attempts)
-    outcome: dict[str, Any]
     try:
         with _reporting(this_attempt) as progress:
             result = job_kinds[job.kind].run(job, progress)
-        outcome = {"status": Job.Status.DONE, "result": result, "percent": 100, "message": ""}
+        _finish(this_attempt, Job.Status.DONE, result=result, percent=100, message="")
     except Refused as refusal:
-        outcome = {"status": Job.Status.FAILED, "message": str(refusal)}
+        _finish(this_attempt, Job.Status.FAILED, message=str(refusal))
+    except OperationalError:
+        # A lost connection or a deadlock is not the job's fault. It falls silent, and the sweeper retries it.
+        logger.exception("%s was interrupted.", job)
     except Exception:
         logger.exception("%s failed.", job)
-        outcome = {"status": Job.Status.FAILED, "message": "Something went wrong. The worker's log has more."}
-    this_attempt.update(finished_at=timezone.now(), **outcome)
+        _finish(this_attempt, Job.Status.FAILED, message="Something went wrong. The server’s log has more.")
+
+
+def _finish(attempt: QuerySet[Job], status: Job.Status, **outcome: Any) -> None:
+    attempt.update(status=status, finished_at=timezone.now(), **outcome)
 
 
 def sweep() -> None:
@@ -52,13 +57,13 @@ def sweep() -> None:
     silent = Job.objects.filter(heard_at__lt=now - SILENCE_MEANS_LOST)
     lost = silent.filter(status=Job.Status.RUNNING)
     lost.filter(attempts__gte=MAX_ATTEMPTS).update(
-        status=Job.Status.FAILED, finished_at=now, message="Its worker stopped each time it was tried."
+        status=Job.Status.FAILED, finished_at=now, message="It was interrupted each time it was tried."
     )
     lost.update(status=Job.Status.QUEUED, percent=0, message="")
     for job in silent.filter(status=Job.Status.QUEUED):
         if Job.objects.filter(pk=job.pk, heard_at=job.heard_at).update(heard_at=now):
             deliver(job)
-    Job.objects.filter(status=Job.Status.DONE, finished_at__lt=now - KEEP_FINISHED).delete()
+    Job.objects.filter(finished_at__lt=now - KEEP_FINISHED).delete()
 
 
 @contextmanager
@@ -68,7 +73,7 @@ def _reporting(attempt: QuerySet[Job]) -> Iterator[Progress]:
     news, finished = threading.Event(), threading.Event()
 
     def progress(percent: int, message: str) -> None:
-        latest.update(percent=percent, message=message)
+        latest.update(percent=min(max(percent, 0), 100), message=message)
         news.set()
 
     def report() -> None:
@@ -79,7 +84,7 @@ def _reporting(attempt: QuerySet[Job]) -> Iterator[Progress]:
                 return
             try:
                 attempt.update(heard_at=timezone.now(), **latest)
-            except DatabaseError:
+            except Error:
                 logger.exception("Could not report a job's progress.")
             finally:
                 connection.close()

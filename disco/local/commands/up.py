@@ -2,13 +2,16 @@
 
 import argparse
 
+from disco.local.environment import DEFAULT_PORT
 from disco.local.serving import serve
 
 HIGHEST_PORT = 65535
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--port", type=_port, default=8000, metavar="N", help="on 127.0.0.1 (default: 8000)")
+    parser.add_argument(
+        "--port", type=_port, default=DEFAULT_PORT, metavar="N", help="on 127.0.0.1 (default: %(default)s)"
+    )
     parser.add_argument("--demo", action="store_true", help="add an invented workspace to look around in")
 
 

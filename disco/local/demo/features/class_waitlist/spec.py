@@ -71,7 +71,7 @@ CRITERIA = (
     ),
     (
         "FR-4",
-        "Given a full class, when a Regular who is not in line opens its card, then it reads “Join waitlist”.",
+        "Given a full class, when a Regular not yet in line opens its card, then it reads “Join waitlist”.",
         'waitlist.action_for("m3") == "Join waitlist"',
         "The action in each state",
     ),

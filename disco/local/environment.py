@@ -1,0 +1,40 @@
+"""The environment variables that can be set wrongly, each read with a message that says how."""
+
+import os
+from contextlib import suppress
+from typing import Any
+from urllib.parse import urlsplit
+
+import dj_database_url
+
+from disco.local.home import SetupError
+
+HOST = "127.0.0.1"
+DEFAULT_PORT = 8000
+
+
+def public_url(port: int = DEFAULT_PORT) -> str:
+    url = (os.environ.get("DISCO_URL") or f"http://{HOST}:{port}").rstrip("/")
+    with suppress(ValueError):
+        parts = urlsplit(url)
+        is_origin = url == f"{parts.scheme}://{parts.netloc}"
+        if is_origin and parts.scheme in ("http", "https") and parts.hostname and parts.port != 0:
+            return url
+    raise SetupError(f"DISCO_URL: “{url}” is not an address such as https://disco.example.com, with no path.")
+
+
+def external_database() -> dict[str, Any]:
+    """Django's settings for the database in DATABASE_URL. Empty where the embedded one is used."""
+    if not (url := os.environ.get("DATABASE_URL")):
+        return {}
+    with suppress(ValueError):
+        if url.startswith(("postgres://", "postgresql://")) and (found := dj_database_url.parse(url))["NAME"]:
+            return dict(found)
+    raise SetupError("DATABASE_URL: is not of the form postgresql://USER:PASSWORD@HOST:PORT/NAME.")
+
+
+def whole_number(name: str, default: int) -> int:
+    text = os.environ.get(name) or str(default)
+    if not text.isdecimal():
+        raise SetupError(f"{name}: “{text}” is not a whole number.")
+    return int(text)
