@@ -23,7 +23,7 @@ import psutil
 CHECKOUT = Path(__file__).resolve().parents[1]
 DISCO = (sys.executable, "-P", "-m", "disco.cli")
 # Generous, since it only ever ends a test that would fail anyway.
-PATIENCE_SECONDS = 180
+PATIENCE_SECONDS = 120
 NOT_INHERITED = ("DISCO_", "DJANGO_", "DATABASE_URL")
 
 

@@ -1,0 +1,64 @@
+"""A real Celery worker on the tests' database."""
+
+import os
+import subprocess
+import sys
+from contextlib import contextmanager
+from datetime import timedelta
+
+from django.conf import settings
+from django.db import connection
+from django.utils import timezone
+
+from disco.base.jobs.models import Job
+from disco.base.jobs.presence import served_queues
+from disco.base.jobs.queueing import enqueue
+from tests.installation import CHECKOUT, wait_for
+
+
+@contextmanager
+def worker():
+    """Killed at the end. It is even told where the signing key is."""
+    found = connection.settings_dict
+    environment = {
+        **os.environ,
+        "DJANGO_SETTINGS_MODULE": "disco.settings",
+        "DATABASE_URL": f"postgresql://disco@/{found['NAME']}?host={found['HOST']}",
+        "DISCO_SIGNING_KEY_FILE": settings.DISCO_SIGNING_KEY_FILE,
+    }
+    command = [sys.executable, "-m", "tests.base.jobs.worker"]
+    with subprocess.Popen(command, cwd=CHECKOUT, env=environment) as process:
+        try:
+            wait_for(lambda: served_queues() or process.poll() is not None)
+            assert served_queues() == {"quick"}
+            yield
+        finally:
+            process.kill()
+    wait_for(lambda: not served_queues())
+
+
+def once(job, **values):
+    return wait_for(Job.objects.filter(pk=job.pk, **values).first)
+
+
+def test_a_killed_workers_job_is_finished_by_the_next(transactional_db, team):
+    with worker():
+        job = enqueue("hang_the_first_time", workspace_id=team.workspace.pk)
+        assert once(job, percent=40).message == "Laying out pages"
+    Job.objects.update(heard_at=timezone.now() - timedelta(minutes=1))
+    with worker():
+        assert once(job, finished_at__isnull=False).result == {"attempt": 2}
+
+
+def test_a_worker_cannot_sign(transactional_db, team, feature):
+    feature.fill("G0").ask("G0")
+    with worker():
+        job = enqueue(
+            "pose_as_the_signer",
+            workspace_id=team.workspace.pk,
+            space=feature.space,
+            requested_by=team.sponsor.user,
+        )
+        message = once(job, finished_at__isnull=False).message
+    assert message.startswith("This process has no signing key")
+    assert not feature.board.get("G0").passed

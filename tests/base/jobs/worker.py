@@ -1,0 +1,10 @@
+"""A real worker that also knows the tests' job kinds: `python -m tests.base.jobs.worker`."""
+
+if __name__ == "__main__":
+    import disco.celery  # noqa: F401
+    from disco.base.jobs.kinds import job_kinds
+    from disco.local.services import worker
+    from tests.base.jobs.kinds import KINDS
+
+    job_kinds.register(*KINDS)
+    worker("quick")

@@ -1,0 +1,51 @@
+import stat
+
+from django.contrib.auth import authenticate
+
+from disco.base.records.kinds import item_kinds
+from disco.base.records.models import Item, Revision, Space, Suggestion
+from disco.base.signoff.loading import load_board
+from disco.local.demo import add_demo
+from disco.local.demo.people import logins
+from disco.local.home import Home
+from discovery.intake import Rating, assess
+from discovery.progress import progress_of
+
+
+def test_the_demo_shows_each_stage_and_kind(db, tmp_path):
+    home = Home(tmp_path)
+    home.prepare()
+    add_demo(home)
+
+    boards = {space.slug: load_board(space) for space in Space.objects.filter(kind=Space.Kind.FEATURE)}
+    assert {
+        slug: (progress_of(board).stage, progress_of(board).awaited) for slug, board in boards.items()
+    } == {
+        "class-waitlist": ("Specify", ()),
+        "gift-cards": ("Intake", ()),
+        "no-show-fees": ("Intake", ("Sofia Marquez (Sponsor)",)),
+        "refer-a-friend": ("Parked", ()),
+        "substitute-instructors": ("Shape", ("Sofia Marquez (Sponsor)",)),
+    }
+    assert not any(board.ledger.alarms for board in boards.values())
+    stale = [(slug, node.ref) for slug, board in boards.items() for node in board.graph.own if node.is_stale]
+    assert stale == [("substitute-instructors", "MET-1")]
+    fresh = boards["gift-cards"].graph
+    assert [assess(fresh, answer).rating for answer in fresh.of("intake")].count(Rating.THIN) == 3
+    assert Suggestion.objects.filter(status=Suggestion.Status.OPEN).count() == 1
+    assert Item.objects.filter(classification="sensitive").count() == 1
+
+    shown = {node.kind for node in boards["class-waitlist"].graph.own}
+    # A source comes from an import, and a direction from a redirect.
+    wanted = {kind.name for kind in item_kinds if kind.space == Space.Kind.FEATURE} - {"source", "direction"}
+    assert wanted - shown == set()
+
+    for login in logins(home):
+        user = authenticate(email=login.email, password=login.password)
+        assert user.memberships.get().roles == [login.role]
+    assert len({login.password for login in logins(home)}) == 6
+    assert stat.S_IMODE((home.private / "demo-passwords.json").stat().st_mode) == 0o600
+
+    before = (Revision.objects.count(), logins(home))
+    add_demo(home)
+    assert (Revision.objects.count(), logins(home)) == before
