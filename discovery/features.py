@@ -16,6 +16,7 @@ from disco.base.signoff import log
 from disco.base.signoff.asking import lock_board
 from disco.base.signoff.board import Board
 from discovery.gates.names import LIFECYCLE_AFTER
+from discovery.intents import is_set_aside
 from discovery.models import CoverageModule, Feature, Intake, Intent, Review
 
 MAX_NAME_LENGTH = 200
@@ -71,8 +72,10 @@ def set_parked(actor: Actor, space: Space, intent_id: int, *, parked: bool) -> N
         raise Refused(f"{intent.ref} was abandoned. It stays readable, but cannot be taken up again.")
     if parked == (intent.get("lifecycle") == Intent.Lifecycle.PARKED):
         return
+    if not parked and (parent := board.graph.get(intent.parent)) and is_set_aside(parent):
+        raise Refused(f"{intent.ref} belongs to {parent.ref}, which is {parent.get('lifecycle')}.")
     changes = [
-        Update(node.id, values={"lifecycle": Intent.Lifecycle.PARKED if parked else _resumed(board, node)})
+        Update(node.id, values={"lifecycle": Intent.Lifecycle.PARKED if parked else _resumed(board)})
         for node in board.graph.subtree(intent)
         if node.get("lifecycle") != Intent.Lifecycle.ABANDONED
     ]
@@ -81,6 +84,6 @@ def set_parked(actor: Actor, space: Space, intent_id: int, *, parked: bool) -> N
     log.note(actor, space, f"{act} {intent.ref if intent.parent else 'the feature'}.")
 
 
-def _resumed(board: Board, intent: Node) -> str:
+def _resumed(board: Board) -> str:
     reached = [lifecycle for gate, lifecycle in LIFECYCLE_AFTER.items() if board.get(gate).passed]
     return reached[-1] if reached else Intent.Lifecycle.DRAFT

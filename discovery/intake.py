@@ -15,16 +15,17 @@ def _words(pattern: str) -> re.Pattern[str]:
     return re.compile(rf"\b(?:{pattern})\b", re.IGNORECASE)
 
 
-UNKNOWN = _words(r"(?:i|we) (?:do not|don['’]?t) know(?: yet)?|no idea|not sure(?: yet)?")
+UNKNOWN = _words(r"(?:(?:i|we) )?(?:do not|don['’]?t) know(?: yet)?|no idea|not sure(?: yet)?")
 CROWD = _words(r"users?|customers?|people|everyone|everybody|anyone|clients?")
 FILLER = _words(
     r"all|any|our|the|of|for|and|or|it|is|this|its|it's|mostly|mainly|just|really|basically|end|new|"
     r"existing|general|in|who|that|use|uses|using|need|needs|want|wants|will|would|app|product|platform|"
     r"site|system|feature|a|an|to|on|with"
 )
+JOINED = re.compile(r"(\w+),? (?:and|or) (?:(?:the|our|all) )*$", re.IGNORECASE)
 PRAISE = _words(r"intuitive|user[- ]friendly|easy to use|seamless")
 STACK = _words(r"(?:standard|usual|normal|default|modern) (?:tech(?:nology)? )?stack")
-URGENCY = _words(r"asap|as soon as possible|urgent(?:ly)?|right away")
+URGENCY = _words(r"asap|as soon as possible|(?<!not )urgent(?:ly)?|right away")
 DATE = _words(
     r"\d{4}-\d\d-\d\d|\d{1,2}[./]\d{1,2}[./]\d{2,4}|q[1-4]|20\d\d|\d+ (?:days?|weeks?|months?)|"
     r"jan(?:uary)?|feb(?:ruary)?|march|april|\d+ may|may \d+|(?:by|in|of) may|june|july|aug(?:ust)?|"
@@ -35,9 +36,14 @@ UNMEASURABLE = _words(
     r"(?:more|higher|better|increased?) (?:engagement|satisfaction)|happier (?:users|customers)"
 )
 BOUNDLESS = _words(
-    r"(?:everything|all(?: of it| features| that is)?) (?:that is |that['’]s )?(?:in|from) the "
-    r"(?:prd|brd|doc(?:ument)?|spec|list)|the whole (?:thing|prd|product)|^everything(?=\W*$)"
+    r"(?<!not )(?:everything|all(?: of it| features| that is)?) (?:that is |that['’]s )?(?:in|from) the "
+    r"(?:prd|brd|doc(?:ument)?|spec|list)|(?<!not )the whole (?:thing|prd|product)|^everything(?=\W*$)"
 )
+EXCEPTION = _words(r"except|excluding|apart from|but not|other than")
+# A year, "Q3" or "v2" measures nothing.
+QUANTITY = re.compile(r"(?<![\w-])(?!20\d\d\b)\d")
+# Thai, Japanese and Chinese put no space between words, so theirs cannot be counted.
+UNSPACED = re.compile(r"[\u0e00-\u0eff\u3040-\u9fff]")
 
 
 class Rating(models.TextChoices):
@@ -68,7 +74,8 @@ def assess(graph: Graph, answer: Node) -> Assessment:
     if topic == Intake.Topic.WHO and _names_only_a_crowd(graph, text):
         challenges.insert(0, "Which people? Name a persona, what they do today, and where it hurts.")
     may_be_short = topic in (Intake.Topic.DECIDED, Intake.Topic.OPEN, Intake.Topic.WHO)
-    if not challenges and not may_be_short and text.isascii() and len(text.split()) < SHORT_ANSWER_WORDS:
+    is_short = len(text.split()) < SHORT_ANSWER_WORDS and not UNSPACED.search(text)
+    if not challenges and not may_be_short and is_short:
         challenges.append("This is too short for anyone to sign. Add a sentence.")
     return Assessment(Rating.THIN if challenges else Rating.CLEAR, tuple(challenges))
 
@@ -81,15 +88,19 @@ def _cheap_answers(text: str) -> list[str]:
         challenges.append(f"“{found[0]}” means something else to everyone. Name the technologies.")
     if (found := URGENCY.search(text)) and not DATE.search(text):
         challenges.append(f"“{found[0]}” is not a date. By when, and what happens if it is later?")
-    if (found := UNMEASURABLE.search(text)) and not re.search(r"\d", text):
+    if (found := UNMEASURABLE.search(text)) and not QUANTITY.search(text):
         challenges.append(f"“{found[0]}” cannot be measured. Which number moves, and by how much?")
-    if found := BOUNDLESS.search(text):
+    if (found := BOUNDLESS.search(text)) and not EXCEPTION.search(text):
         challenges.append(f"“{found[0]}” is not a boundary. What is left out of the first version?")
     return challenges
 
 
 def _names_only_a_crowd(graph: Graph, text: str) -> bool:
-    if not CROWD.search(text) or any(name in text.lower() for name in _persona_names(graph)):
+    personas = (rf"\b{re.escape(name)}s?\b" for name in _persona_names(graph))
+    if not (first := CROWD.search(text)) or any(re.search(name, text.lower()) for name in personas):
+        return False
+    # "Front-desk staff and the customers" names someone before it comes to the crowd.
+    if (other := JOINED.search(text[: first.start()][-80:])) and not FILLER.fullmatch(other[1]):
         return False
     # "Keyboard-only users" names someone; "all our users who need it" does not.
     for match in CROWD.finditer(text):

@@ -6,6 +6,7 @@ from disco.base.records.models import Space
 from disco.base.signoff.frozen import Frozen, freeze
 from disco.base.signoff.kinds import APPROVAL, Card, Decision, Effect, Gap, SignoffKind, VerdictKind
 from discovery.gates import names
+from discovery.intents import is_set_aside, root_intent
 from specs.coverage import uncovered_requirements
 
 REVIEWED_KINDS = ("requirement", "criterion", "rule")
@@ -21,6 +22,8 @@ def _refusals(graph: Graph, spec: Node | None) -> list[Gap]:
     assert spec is not None
     stale = [node for node in _freeze(graph, spec).nodes if node.is_stale]
     gaps = [Gap(f"Review {node.ref}: stale since a change or a verdict.", item=node.id) for node in stale]
+    if is_set_aside(root := root_intent(graph)):
+        gaps.append(Gap(f"This feature is {root.get('lifecycle')}."))
     if not graph.children(spec, "requirement"):
         gaps.append(Gap("Add a requirement.", item=spec.id))
     return gaps

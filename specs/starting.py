@@ -21,4 +21,7 @@ def start_spec(actor: Actor, space: Space, backlog_entry: int) -> int:
         return existing[0].id
     values = {"title": entry.title, "text": entry.text, "priority": entry.get("priority")}
     spec = Create(space, "spec", values, links={SERVES: [entry.id]}, classification=entry.classification)
+    if entry.is_assumed:
+        # Copying a model's words does not make them a person's.
+        spec.assumed = entry.provenance.basis or f"Copied from {entry.ref}"
     return apply(actor, [spec]).ids[spec]

@@ -3,16 +3,17 @@
 from django.test import Client
 from django.utils import timezone
 
-from disco.base.accounts.actors import Actor
+from disco.base.accounts.actors import Actor, Channel
 from disco.base.accounts.models import Membership, User
 from disco.base.accounts.roles import Role
-from disco.base.records.changes import Create, Update
+from disco.base.records.changes import Archive, Create, Update
 from disco.base.records.door import apply
+from disco.base.records.files import store_file
 from disco.base.records.loading import load_graph
 from disco.base.signoff.asking import ask
 from disco.base.signoff.kinds import Decision
 from disco.base.signoff.loading import load_board
-from disco.base.signoff.signing import sign
+from disco.base.signoff.signing import ConfirmImpact, sign
 from disco.base.workspaces.founding import found_workspace
 from discovery.features import start_feature
 from discovery.intents import root_intent
@@ -23,6 +24,11 @@ APPROVE = Decision("approve", "It is worth doing.")
 
 def person(user):
     return Actor.in_browser(user, confirmed_at=timezone.now())
+
+
+def through(channel, actor):
+    """The same member, acting by way of an agent, a token or a job."""
+    return Actor(actor.user, Channel(channel), label=f"{channel} 7", confirmed_at=actor.confirmed_at)
 
 
 class Team:
@@ -84,6 +90,34 @@ class Feature:
         update = Update(node.id, base, values, wording_only=wording_only, classification=classification)
         apply(by or self.team.product, [update])
         return self.graph[node.id]
+
+    def link(self, node, link_type, *targets):
+        apply(self.team.product, [Update(node.id, link={link_type: [target.id for target in targets]})])
+        return self.graph[node.id]
+
+    def archive(self, node, *, by=None):
+        apply(by or self.team.product, [Archive(node.id)])
+
+    def add_source(self, text):
+        file = store_file(self.space.workspace_id, "prd.md", text.encode(), "text/markdown", text=text)
+        return self.add("source", by=self.team.product.with_mandate(), title="prd.md", file=file.pk)
+
+    @property
+    def stale(self):
+        return {node.ref for node in self.graph if node.is_stale}
+
+    def status(self, gate, subject=None):
+        return self.board.get(gate, subject and subject.id).status
+
+    def decide(self, request, verdict, *items, by=None, statement="Evenings only."):
+        """Give a verdict that changes items, and confirm its impact, which is returned."""
+        decision = Decision(verdict, "It has to change.", statement, tuple(node.id for node in items))
+        try:
+            sign(by or self.team.founder, request, decision)
+        except ConfirmImpact as asked:
+            sign(by or self.team.founder, request, decision, confirmed_impact=asked.effect.token)
+            return asked.effect
+        raise AssertionError(f"“{verdict}” took effect without showing its impact.")
 
     def fill(self, gate):
         """Add what this one gate needs."""

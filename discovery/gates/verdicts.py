@@ -27,6 +27,18 @@ def _sub_ideas(graph: Graph, frozen: Frozen) -> Sequence[Node]:
     return [node for node in graph.of("intent") if node.parent and not is_set_aside(node)]
 
 
+def _back_to_before(gate: str, graph: Graph) -> list[Change]:
+    """Intents lose the lifecycle that the voided gates gave them."""
+    voided, rank = with_later_ones(gate), Intent.Lifecycle.values.index
+    earned = [lifecycle for name, lifecycle in names.LIFECYCLE_AFTER.items() if name not in voided]
+    kept = earned[-1] if earned else Intent.Lifecycle.DRAFT
+    return [
+        Update(intent.id, values={"lifecycle": kept})
+        for intent in graph.of("intent")
+        if not is_set_aside(intent) and rank(intent.get("lifecycle")) > rank(kept)
+    ]
+
+
 def _constrain(space: Space, graph: Graph, gate: SignoffKind, decision: Decision) -> Effect:
     reason = f"{gate.label} was approved with a constraint, which is now in the scope."
     return Effect(
@@ -50,6 +62,7 @@ def _redirect(space: Space, graph: Graph, gate: SignoffKind, decision: Decision)
         changes=[
             Create(space, "direction", {"text": decision.statement}),
             MarkStale(obsolete, f"The work was redirected at {gate.label}.", with_downstream=True),
+            *_back_to_before(gate.name, graph),
         ],
         impact=[(graph[item_id], GOES_STALE) for item_id in stale],
         notes=["The new direction is recorded on the Strategy page."],
@@ -58,10 +71,10 @@ def _redirect(space: Space, graph: Graph, gate: SignoffKind, decision: Decision)
 
 
 def _explore(space: Space, graph: Graph, gate: SignoffKind, decision: Decision) -> Effect:
-    changes: list[Change] = [Update(root_intent(graph).id, values={"lifecycle": Intent.Lifecycle.DIVERGING})]
+    changes = _back_to_before(names.SCOPE, graph)
     impact = []
     if chosen := chosen_candidate(graph):
-        why = f"{chosen.get('rationale')}\n\nSet aside at {gate.label}: {decision.rationale}"
+        why = f"{chosen.get('rationale')}\n\nSet aside at {gate.label}: {decision.rationale}".strip()
         changes.append(Update(chosen.id, values={"status": Candidate.Status.SET_ASIDE, "rationale": why}))
         impact.append((chosen, "is set aside, and kept with its rationale"))
         impact += [(graph[item_id], GOES_STALE) for item_id in downstream(graph.edges, [chosen.id])]
@@ -80,6 +93,7 @@ def _set_aside(
 
 def _abandon(space: Space, graph: Graph, gate: SignoffKind, decision: Decision) -> Effect:
     changes, impact = _set_aside(graph, decision, Intent.Lifecycle.ABANDONED)
+    changes = [*_back_to_before(gate.name, graph), *changes]
     return Effect(changes, impact, ["What is abandoned stays readable."], with_later_ones(gate.name))
 
 

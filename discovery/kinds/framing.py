@@ -6,6 +6,7 @@ from disco.base.records.graph import Graph, Node
 from disco.base.records.kinds import ItemKind, Prefill, Prompt, always
 from disco.base.records.models import Link, Space
 from disco.base.records.vocabulary import CITES, SERVES
+from discovery.guidance import GUIDANCE
 from discovery.intake import says_unknown
 from discovery.intents import root_intent
 from discovery.models import Assumption, Candidate, Feature, Intake, Intent, Metric, Persona, Scope
@@ -46,6 +47,9 @@ def _keep_one_chosen(written: Written) -> Iterator[Change]:
     is_back = written.before is not None and written.before.archived and not written.after.archived
     if written.after.values["status"] == Candidate.Status.CHOSEN and (written.changed("status") or is_back):
         chosen = Candidate.objects.filter(space=written.space, status=Candidate.Status.CHOSEN, archived=False)
+        if written.before is None:
+            # Of several that one change set adds as chosen, the last stays.
+            chosen = chosen.filter(pk__lt=written.id)
         for other in chosen.exclude(pk=written.id):
             yield Update(other.pk, values={"status": Candidate.Status.SET_ASIDE})
 
@@ -75,13 +79,14 @@ KINDS = (
         managed=("topic",),
         placing=("topic",),
         headed_by="topic",
+        guidance=GUIDANCE,
         is_fixed=always,
         row_template="discovery/rows/intake.html",
         consequences=_raise_unknown_as_question,
     ),
     ItemKind(
         name="intent",
-        label="Intent",
+        label="Goal or sub-idea",
         plural="Goals and sub-ideas",
         prefix="INT",
         page="strategy",
@@ -93,6 +98,7 @@ KINDS = (
         about="The outcomes that add up to the vision, and ideas that deserve a look of their own.",
         parents=("intent",),
         follows_parent=True,
+        fixed_page="intake",
         unsigned=("lifecycle", "priority"),
         managed=("lifecycle",),
         placing=("lifecycle", "type"),

@@ -38,7 +38,9 @@ def _prefill_decision(graph: Graph, question: Node | None) -> Prefill:
 
 
 def _mark_superseded(written: Written) -> Iterator[Change]:
-    if written.after.values["status"] == Decision.Status.ACCEPTED and not written.after.archived:
+    # Not on every write: ratifying a decision must not change the content that was just signed.
+    is_news = written.changed("status") or (written.before and written.before.links != written.after.links)
+    if is_news and written.after.values["status"] == Decision.Status.ACCEPTED and not written.after.archived:
         older = Decision.objects.exclude(status=Decision.Status.SUPERSEDED).filter(archived=False)
         for decision in older.filter(pk__in=written.after.links.get(SUPERSEDES, ())):
             note = f"Superseded by {written.after.ref}"
@@ -84,6 +86,7 @@ KINDS = (
         contributors=EVERYONE,
         parents=("area",),
         links={COUPLED: ("question",)},
+        shows_incoming=(COUPLED, CITES),
         unsigned=("owner", "discipline"),
         row_template="discovery/rows/question.html",
     ),
@@ -112,6 +115,7 @@ KINDS = (
         about="Significant decisions (ADRs), with the options that lost and why.",
         editors=PRODUCT_AND_ENGINEERS,
         links={SUPERSEDES: ("decision",)},
+        shows_incoming=(SUPERSEDES,),
         unsigned=("is_detail",),
         prefill=_prefill_decision,
         consequences=_mark_superseded,

@@ -11,10 +11,14 @@ from disco.base.accounts.models import User
 from disco.base.errors import Invalid
 from disco.base.records.kinds import ItemKind
 from disco.base.records.models import Item, Space
-from disco.base.records.state import Values
+from disco.base.records.state import State, Values
 
 MAX_FIELD_LENGTH = 100_000
 NOT_TEXT = re.compile(r"[\x00\ud800-\udfff]")
+ROW_ID = re.compile(r"[0-9]{1,18}")
+
+# Rows already found in their workspace, so that a change set looks each one up once.
+Known = set[tuple[type[models.Model], int, int]]
 
 
 def clean_text(text: str, label: str, *, field: str | None = None) -> str:
@@ -26,8 +30,9 @@ def clean_text(text: str, label: str, *, field: str | None = None) -> str:
     return text
 
 
-def clean_values(kind: ItemKind, values: Values, space: Space) -> dict[str, Any]:
-    return {name: _clean_value(kind, name, value, space) for name, value in values.items()}
+def clean_values(kind: ItemKind, values: Values, space: Space, known: Known | None = None) -> dict[str, Any]:
+    known = set() if known is None else known
+    return {name: _clean_value(kind, name, value, space, known) for name, value in values.items()}
 
 
 def check_whole(kind: ItemKind, values: Values, *, item_id: int, space: Space, may_be_empty: bool) -> None:
@@ -35,6 +40,9 @@ def check_whole(kind: ItemKind, values: Values, *, item_id: int, space: Space, m
     for name, prompt in (("title", kind.title), ("text", kind.text)):
         if prompt and prompt.required and not values[name] and not may_be_empty:
             raise Invalid(f"{prompt.label} cannot be empty.", field=name)
+    for name, found in kind.own_fields.items():
+        if values[name] is None and not found.null:
+            raise Invalid(f"{kind.field_label(name)} cannot be empty.", field=name)
     if kind.model.clean is Item.clean:
         return
     try:
@@ -44,12 +52,17 @@ def check_whole(kind: ItemKind, values: Values, *, item_id: int, space: Space, m
         raise Invalid(error.messages[0], field=field) from error
 
 
+def check_edited(kind: ItemKind, state: State, values: Values, *, item_id: int, space: Space) -> None:
+    may_be_empty = kind.is_fixed(state.parent) and not state.values["title"]
+    check_whole(kind, values, item_id=item_id, space=space, may_be_empty=may_be_empty)
+
+
 def columns(kind: ItemKind, values: Values) -> dict[str, Any]:
     """The values of the kind's own table, by column attribute."""
     return {found.attname: values[name] for name, found in kind.own_fields.items()}
 
 
-def _clean_value(kind: ItemKind, name: str, value: Any, space: Space) -> Any:
+def _clean_value(kind: ItemKind, name: str, value: Any, space: Space, known: Known) -> Any:
     if name not in kind.defaults:
         raise Invalid(f"A {kind.label.lower()} has no field “{name}”.")
     label = kind.field_label(name)
@@ -58,7 +71,7 @@ def _clean_value(kind: ItemKind, name: str, value: Any, space: Space) -> Any:
         return " ".join(text.split()) if name == "title" else text
     found = kind.own_fields[name]
     if isinstance(found, models.ForeignKey):
-        return _clean_reference(found, value, space)
+        return _clean_reference(found, value, space, known)
     if isinstance(value, str):
         value = clean_text(str(value), label, field=name)
     if value in (None, "") and found.blank and not isinstance(found, models.BooleanField):
@@ -67,15 +80,22 @@ def _clean_value(kind: ItemKind, name: str, value: Any, space: Space) -> Any:
         cleaned = found.clean(value, None)
     except ValidationError as error:
         raise Invalid(f"{label}: {error.messages[0]}", field=name) from error
+    except TypeError as error:
+        raise Invalid(f"{label}: “{value}” is not a value for this field.", field=name) from error
     return cleaned.isoformat() if isinstance(cleaned, date) else cleaned
 
 
-def _clean_reference(found: models.ForeignKey[Any, Any], value: Any, space: Space) -> int | None:
+def _clean_reference(
+    found: models.ForeignKey[Any, Any], value: Any, space: Space, known: Known
+) -> int | None:
     if value in (None, ""):
         return None
-    pk = value.pk if isinstance(value, models.Model) else int(value)
+    given = str(value.pk if isinstance(value, models.Model) else value)
+    pk = int(given) if ROW_ID.fullmatch(given) else 0
     model: Any = found.related_model
     path = "memberships__workspace_id" if model is User else "workspace_id"
-    if not model.objects.filter(pk=pk, **{path: space.workspace_id}).exists():
+    row = (model, pk, space.workspace_id)
+    if row not in known and not model.objects.filter(pk=pk, **{path: space.workspace_id}).exists():
         raise Invalid(f"That {found.verbose_name} is not in this workspace.", field=found.name)
+    known.add(row)
     return pk

@@ -6,7 +6,7 @@ from disco.base.accounts.actors import Actor
 from disco.base.errors import Invalid, NotAllowed, Refused
 from disco.base.records import rights
 from disco.base.records.changes import Update
-from disco.base.records.cleaning import clean_text, clean_values
+from disco.base.records.cleaning import check_edited, clean_text, clean_values
 from disco.base.records.door import apply
 from disco.base.records.kinds import item_kinds
 from disco.base.records.loading import state_at
@@ -29,11 +29,15 @@ def add_comment(actor: Actor, item: Item, text: str) -> Comment:
 @transaction.atomic
 def suggest(actor: Actor, item: Item, *, base: int, values: Values) -> Suggestion:
     space = _lock_readable(actor, item)
-    kind, seen = item_kinds[item.kind], state_at(item, base).values
+    if Item.objects.filter(pk=item.pk, archived=True).exists():
+        raise Refused(f"{item.ref} has been archived.")
+    kind, state = item_kinds[item.kind], state_at(item, base)
+    seen = state.values
     edited = {name: value for name, value in clean_values(kind, values, space).items() if value != seen[name]}
     rights.check_fields(actor, kind, edited, seen)
     if not edited:
         raise Invalid("Change something first.")
+    check_edited(kind, state, {**seen, **edited}, item_id=item.pk, space=space)
     assert actor.user is not None
     suggestion = Suggestion.objects.create(item=item, base=base, values=edited, author=actor.user)
     touch(space, actor)
@@ -44,7 +48,8 @@ def suggest(actor: Actor, item: Item, *, base: int, values: Values) -> Suggestio
 def decide_suggestion(actor: Actor, suggestion: Suggestion, *, accept: bool) -> None:
     item = suggestion.item
     space = lock_spaces(actor, [item.space_id], with_dependants=True)[item.space_id]
-    rights.check_edit(actor, space, item_kinds[item.kind], state_at(item, item.revision))
+    item.refresh_from_db()
+    rights.check_edit(actor.refreshed(), space, item_kinds[item.kind], state_at(item, item.revision))
     actor.require_person(to="decide on a suggestion")
     status = Suggestion.Status.ACCEPTED if accept else Suggestion.Status.REJECTED
     undecided = Suggestion.objects.filter(pk=suggestion.pk, status=Suggestion.Status.OPEN)
@@ -58,6 +63,8 @@ def decide_suggestion(actor: Actor, suggestion: Suggestion, *, accept: bool) -> 
 
 def _lock_readable(actor: Actor, item: Item) -> Space:
     space = lock_space(actor, item.space_id)
-    if actor.user is None or not Item.objects.visible_to(actor).filter(pk=item.pk).exists():
+    if actor.user is None:
+        raise NotAllowed("It takes a member to comment or to suggest a change.")
+    if not Item.objects.visible_to(actor).filter(pk=item.pk).exists():
         raise NotAllowed(f"{item.ref} is withheld from you.")
     return space

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 _PREFIX = r"[A-Z][A-Z0-9]{0,11}(?:-[A-Z][A-Z0-9]{0,11}){0,2}-|[A-Z]{1,6}"
-_NUMBER = r"[0-9]{1,15}"
+_NUMBER = r"[0-9]{1,30}"
 _SUFFIX = r"(?:\.[0-9]{1,6}){0,4}[a-z]?"
 _KEY = rf"(?:{_PREFIX}){_NUMBER}{_SUFFIX}"
 

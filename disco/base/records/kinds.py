@@ -70,7 +70,13 @@ class ItemKind:
     placing: tuple[str, ...] = ()
     # A managed choice whose label stands in for the title, as an intake answer's question does.
     headed_by: str = ""
+    # For each value of that choice, what to write there and an example.
+    guidance: Mapping[str, tuple[str, str]] = field(default_factory=dict)
     classifiable: bool = True
+    # Link types whose other ends its row lists too.
+    shows_incoming: tuple[str, ...] = ()
+    # Where a fixed item of this kind stands, if not on the kind's page. Its children stay on that page.
+    fixed_page: str = ""
     # Values of unsigned fields that still make dependants stale.
     upsetting: Mapping[str, str] = field(default_factory=dict)
     # Whether an item is part of its space's frame, which people fill in but never add or archive.
@@ -104,6 +110,9 @@ class ItemKind:
         """Empty values are left out, so that a kind can gain a field without changing any digest."""
         return {name: value for name, value in values.items() if value and name not in self.unsigned}
 
+    def is_upset(self, old: Values, new: Values) -> bool:
+        return any(new[name] == value != old[name] for name, value in self.upsetting.items())
+
     def field_label(self, name: str) -> str:
         if name in self.own_fields:
             label = str(self.own_fields[name].verbose_name)
@@ -128,7 +137,21 @@ class ItemKind:
         """What an item is called where it stands in full: its title, or what stands in for one."""
         return self.show(self.headed_by, node.get(self.headed_by), {}) if self.headed_by else node.title
 
-    def page_of(self, ref: str) -> str:
+    def guidance_for(self, values: Values) -> tuple[str, str]:
+        return self.guidance.get(values.get(self.headed_by, ""), ("", ""))
+
+    def editable(self, values: Values) -> dict[str, Any]:
+        """The values that an editor offers."""
+        unused = [name for name, prompt in (("title", self.title), ("text", self.text)) if not prompt]
+        return {name: values[name] for name in self.defaults if name not in (*self.managed, *unused)}
+
+    @property
+    def noun(self) -> str:
+        return self.label[0].lower() + self.label[1:]
+
+    def page_of(self, ref: str, parent: int | None) -> str:
+        if self.fixed_page and self.is_fixed(parent):
+            return self.fixed_page
         return self.page if isinstance(self.page, str) else self.page(ref)
 
 

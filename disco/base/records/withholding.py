@@ -16,7 +16,8 @@ def withhold(graph: Graph) -> Graph:
     if not passages:
         return graph
     return graph.with_nodes(
-        placeholder(node) if node.is_classified else _without_passages(node, passages) for node in graph
+        placeholder(node) if node.is_classified else _without_passages(graph, node, passages)
+        for node in graph
     )
 
 
@@ -43,9 +44,10 @@ def mask(text: str, passages: Iterable[str]) -> str:
     return text
 
 
-def _without_passages(node: Node, passages: list[str]) -> Node:
-    quote = node.provenance.quote
+def _without_passages(graph: Graph, node: Node, passages: list[str]) -> Node:
+    quote, source = node.provenance.quote, graph.get(node.provenance.source)
     if not quote:
         return node
-    masked = PLACEHOLDER if any(quote in passage for passage in passages) else mask(quote, passages)
+    is_covered = (source and source.is_classified) or any(quote in passage for passage in passages)
+    masked = PLACEHOLDER if is_covered else mask(quote, passages)
     return replace(node, provenance=replace(node.provenance, quote=masked))

@@ -46,7 +46,7 @@ def find_signoff(board: Board, kind: str, subject: int | None) -> Signoff:
     if kind not in signoff_kinds:
         raise Http404
     node = board.graph.get(subject)
-    if signoff_kinds[kind].subject_kind != (node.kind if node else ""):
+    if signoff_kinds[kind].subject_kind != (node.kind if node else "") or (subject is not None and not node):
         raise Http404
     return board.get(kind, subject)
 
@@ -84,6 +84,8 @@ def ask(
     frozen, policy = signoff.frozen, policies_of(space.workspace_id)[kind]
     suggested = signoff.kind.card(board.graph, signoff.subject)
     card = card or suggested
+    if card.reversibility not in Reversibility.values:
+        raise Invalid("Say how hard this decision is to reverse.", field="reversibility")
     request = SignoffRequest.objects.create(
         space=space, kind=kind, subject_id=subject, revisions=frozen.revisions, facts=list(frozen.facts)
     )
@@ -113,6 +115,8 @@ def ask(
 def reassign(actor: Actor, request: SignoffRequest, named: Mapping[str, int]) -> None:
     actor, space, asked = _lock_open(actor, request, to="reassign a request")
     names = _checked_names(space, tuple(asked.awaited), asked.distinct_people, named)
+    if asked.distinct_people and any(map(asked.signed_by, names.values())):
+        raise Invalid("That person has signed already, and each seat needs a different person.")
     log.append(actor, space, Event.REASSIGNED, {"request": asked.uid, "named": names})
 
 

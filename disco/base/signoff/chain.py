@@ -12,6 +12,8 @@ from disco.base.signoff.keys import Keyring, fingerprint, is_signed_by, public_p
 
 GENESIS = "0" * 64
 Json = dict[str, Any]
+BODY_FIELDS = {"at": str, "event": str, "actor": dict, "data": dict, "texts": dict}
+TIP_FIELDS = {"log": str, "name": str, "number": int, "hash": str, "key": str, "signature": str}
 
 
 class Event(StrEnum):
@@ -26,7 +28,7 @@ class Event(StrEnum):
 
 @dataclass(frozen=True)
 class Entry:
-    # log, number, previous, at, event, actor, data, and a salted digest of each text
+    # log, number, previous, at, event, actor, data, the key if it is signed, and a salted digest of each text
     body: Json
     hash: str
     key: str
@@ -58,17 +60,31 @@ def entry_message(entry_hash: str) -> bytes:
     return f"disco-log-entry-1\n{entry_hash}".encode()
 
 
-def first_break(entries: Sequence[Entry], log: str) -> tuple[int, str] | None:
-    """How many entries are sound, and what is wrong with the next one."""
+def first_break(entries: Sequence[Entry], log: str, keys: Keyring) -> str:
+    """What is wrong with the first entry that is not sound. Empty if all are."""
     previous = GENESIS
     for position, entry in enumerate(entries):
-        if problem := _flaw(entry, position + 1, previous, log):
-            return position, f"Entry {position + 1} {problem}."
+        if problem := _flaw(entry, position + 1, previous, log) or _lost_signature(entry, keys):
+            return f"Entry {position + 1} {problem}."
         previous = entry.hash
-    return None
+    return ""
+
+
+def _has_fields(value: Any, fields: dict[str, type]) -> bool:
+    return isinstance(value, dict) and all(isinstance(value.get(name), of) for name, of in fields.items())
+
+
+def _lost_signature(entry: Entry, keys: Keyring) -> str:
+    """The body names its key. Otherwise, taking the signature off a refusal would revive what it voided."""
+    named = entry.body.get("key")
+    if named and (named != entry.key or (named in keys and not entry.is_signed(keys))):
+        return "was edited: its signature was removed or replaced"
+    return ""
 
 
 def _flaw(entry: Entry, number: int, previous: str, log: str) -> str:
+    if not _has_fields(entry.body, BODY_FIELDS) or not isinstance(entry.texts, dict):
+        return "is malformed"
     if digest(entry.body) != entry.hash:
         return "was edited: it does not match its hash"
     if entry.body.get("log") != log:
@@ -78,7 +94,10 @@ def _flaw(entry: Entry, number: int, previous: str, log: str) -> str:
     if entry.body.get("previous") != previous:
         return "does not follow from the entry before it"
     for name, text in entry.texts.items():
-        if text and salted_digest(text["salt"], text["text"]) != entry.body["texts"].get(name):
+        if text is None:
+            continue
+        is_text = _has_fields(text, {"salt": str, "text": str})
+        if not is_text or salted_digest(text["salt"], text["text"]) != entry.body["texts"].get(name):
             return f"was edited: its {name} does not match its digest"
     return ""
 
@@ -89,6 +108,10 @@ def make_tip(key: Ed25519PrivateKey, *, log: str, name: str, number: int, entry_
     return {**claim, "key": fingerprint(public_pem(key)), "signature": sign(key, _tip_message(claim))}
 
 
+def is_tip(value: Any) -> bool:
+    return _has_fields(value, TIP_FIELDS)
+
+
 def tip_is_signed(tip: Json, keys: Keyring) -> bool:
     claim = {name: tip[name] for name in ("log", "name", "number", "hash")}
     return is_signed_by(keys.get(tip["key"]), _tip_message(claim), tip["signature"])
@@ -96,6 +119,8 @@ def tip_is_signed(tip: Json, keys: Keyring) -> bool:
 
 def tip_mismatch(tip: Json, entries: Sequence[Entry]) -> str:
     """Empty if the log holds the entry that the tip names."""
+    if not is_tip(tip):
+        return "The log's signed tip is malformed."
     number = tip["number"]
     if number > len(entries):
         return f"The log was cut short: it once had {number} entries, and now has {len(entries)}."

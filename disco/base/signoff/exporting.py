@@ -1,23 +1,23 @@
 """A log as one JSON document that `disco verify` checks offline."""
 
 from disco.base.errors import Refused
-from disco.base.records.kinds import item_kinds
-from disco.base.records.models import Item, Revision, Space
+from disco.base.records.models import Space
 from disco.base.signoff.chain import GENESIS, Entry, Event, Json, make_tip
 from disco.base.signoff.keystore import signing_key, trusted_keys
 from disco.base.signoff.ledger import Ledger, Round
-from disco.base.signoff.loading import load_frozen, load_ledgers
+from disco.base.signoff.loading import load_frozen, load_ledgers, load_signed_content
 from disco.base.signoff.verifying import FORMAT, FORMAT_VERSION
 
 
 def export_log(space: Space, *, include_classified: bool = False) -> Json:
     ledger = load_ledgers([space])[space.pk]
+    tip = signed_tip(space, ledger)
     withheld = frozenset() if include_classified else ledger.classified_items
     return {
         "format": FORMAT,
         "version": FORMAT_VERSION,
         "entries": [_export_entry(space, ledger, entry, withheld) for entry in ledger.entries],
-        "tip": signed_tip(space, ledger),
+        "tip": tip,
         "keys": list(trusted_keys().values()),
     }
 
@@ -36,7 +36,7 @@ def signed_tip(space: Space, ledger: Ledger) -> Json:
 
 def _export_entry(space: Space, ledger: Ledger, entry: Entry, withheld: frozenset[int]) -> Json:
     exported = dict(vars(entry))
-    asked = ledger.rounds.get(entry.data.get("request", ""))
+    asked = ledger.rounds.get(str(entry.data.get("request")))
     if asked and withheld and ledger.is_classified(asked):
         exported["texts"] = dict.fromkeys(entry.texts)
     if asked and entry.event == Event.REQUESTED:
@@ -47,14 +47,6 @@ def _export_entry(space: Space, ledger: Ledger, entry: Entry, withheld: frozense
 def _export_frozen(space: Space, asked: Round, withheld: frozenset[int]) -> Json:
     """The signed content itself, so that a reader sees what the digest stands for."""
     frozen = load_frozen(space, asked)[1]
-    salts = dict(Item.objects.filter(pk__in=frozen.revisions).values_list("pk", "salt"))
-    # The digest was computed at the first revision that has it, from the fields that existed then.
-    revisions = Revision.objects.filter(item_id__in=salts, digest__in=[node.digest for node in frozen.nodes])
-    first = {found.digest: found.state["values"] for found in revisions.order_by("-number")}
-    content = {
-        node.ref: None
-        if node.id in withheld
-        else {"salt": salts[node.id], "fields": item_kinds[node.kind].signed_content(first[node.digest])}
-        for node in frozen.nodes
-    }
+    signed = load_signed_content(frozen)
+    content = {node.ref: None if node.id in withheld else signed[node.id] for node in frozen.nodes}
     return {"manifest": frozen.manifest, "content": content}

@@ -7,6 +7,7 @@ from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from django.conf import settings
 
+from disco.base.errors import Refused
 from disco.base.signoff.keys import Keyring, fingerprint, keyring, public_pem
 
 
@@ -30,6 +31,8 @@ def ensure_signing_key() -> None:
 
 def rotate_signing_key() -> str:
     """Returns the new key's fingerprint. Earlier public keys stay trusted, so old signatures hold."""
+    if not settings.DISCO_SIGNING_KEY_FILE:
+        raise Refused("DISCO_SIGNING_KEY_FILE is empty, so this process has no key to replace.")
     key = Ed25519PrivateKey.generate()
     pem = public_pem(key)
     # Trusted first and used second, so that no signature is ever made with an unknown key.

@@ -1,4 +1,4 @@
-"""What a log says about its sign-offs. A verdict counts only if a trusted key signed it."""
+"""What a log says about its sign-offs. A request or a verdict counts only if a trusted key signed it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -75,18 +75,19 @@ class Ledger:
         self.classified_items = classified_items
         self.entries = list(entries)
         self.rounds: dict[str, Round] = {}
-        self.alarms: list[str] = []
-        sound = len(entries)
-        if broken := first_break(entries, log):
-            sound = broken[0]
-            self.alarms.append(broken[1])
-        elif tip and (mismatch := tip_mismatch(tip, entries)):
-            self.alarms.append(mismatch)
-            # What was cut off may have voided any of what is left.
-            sound = 0
-        self.is_broken = bool(self.alarms)
-        for entry in entries[:sound]:
-            self._read(entry, keys)
+        damage = first_break(entries, log, keys) or ("" if tip is None else tip_mismatch(tip, entries))
+        self.alarms = [damage] if damage else []
+        self.is_broken = bool(damage)
+        # Nothing in a broken log counts: what was lost may have voided any of what is left.
+        for entry in () if damage else entries:
+            if entry.event == Event.NOTED:
+                continue
+            if entry.is_signed(keys):
+                self._read(entry)
+            else:
+                what = {Event.VERDICT.value: "a verdict", Event.REQUESTED.value: "a request"}
+                claim = what.get(entry.event, "a change to a request")
+                self.alarms.append(f"Entry {entry.number} is {claim} that no trusted key signed.")
 
     def history(self, kind: str, subject: int | None = None) -> list[Round]:
         return [found for found in self.rounds.values() if (found.kind, found.subject) == (kind, subject)]
@@ -95,15 +96,13 @@ class Ledger:
         """A round's free texts may repeat its items, so they are withheld along with them."""
         return not asked.all_items.isdisjoint(self.classified_items)
 
-    def _read(self, entry: Entry, keys: Keyring) -> None:
+    def _read(self, entry: Entry) -> None:
         if entry.event == Event.REQUESTED:
             self.rounds.setdefault(entry.data["request"], _open_round(entry))
             return
         current = self.rounds.get(entry.data.get("request", ""))
         if entry.event == Event.VERDICT:
-            if not entry.is_signed(keys):
-                self.alarms.append(f"Entry {entry.number} is a verdict that no trusted key signed.")
-            elif current and entry.data["seat"] in current.awaited and entry.data["digest"] == current.digest:
+            if current and entry.data["seat"] in current.awaited and entry.data["digest"] == current.digest:
                 self._count(entry, current)
         elif current and not current.outcome:
             if entry.event == Event.REASSIGNED:

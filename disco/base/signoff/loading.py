@@ -3,18 +3,22 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from disco.base.digests import salted_digest
 from disco.base.errors import Refused
 from disco.base.records.graph import Graph
+from disco.base.records.kinds import item_kinds
 from disco.base.records.loading import load_graphs, load_revisions
-from disco.base.records.models import Item, Space
+from disco.base.records.models import Item, Revision, Space
 from disco.base.records.vocabulary import CLASSIFIED
 from disco.base.signoff.board import Board
-from disco.base.signoff.chain import Entry
+from disco.base.signoff.chain import Entry, Json
 from disco.base.signoff.frozen import Frozen, freeze
 from disco.base.signoff.keystore import trusted_keys
 from disco.base.signoff.ledger import Ledger, Round
 from disco.base.signoff.models import LogEntry, SignoffRequest
 from disco.base.signoff.tips import read_tip
+
+ALTERED = "The stored revisions of this sign-off do not match the digest in the log."
 
 
 def load_board(space: Space) -> Board:
@@ -42,12 +46,32 @@ def load_ledgers(spaces: Sequence[Space]) -> dict[int, Ledger]:
 
 def load_frozen(space: Space, asked: Round) -> tuple[Graph, Frozen]:
     """The revisions that a request froze, checked against the digest in the log."""
-    request = SignoffRequest.objects.get(space=space, uid=asked.uid)
-    graph = load_revisions(space, request.revision_numbers)
-    frozen = freeze(graph, (graph.get(item_id) for item_id in asked.items), request.facts)
+    try:
+        request = SignoffRequest.objects.get(space=space, uid=asked.uid)
+        graph = load_revisions(space, request.revision_numbers)
+        frozen = freeze(graph, (graph.get(item_id) for item_id in asked.items), request.facts)
+    except (SignoffRequest.DoesNotExist, AttributeError, TypeError, ValueError) as error:
+        raise Refused(ALTERED) from error
     if frozen.digest != asked.digest:
-        raise Refused("The stored revisions of this sign-off do not match the digest in the log.")
+        raise Refused(ALTERED)
     return graph, frozen
+
+
+def load_signed_content(frozen: Frozen) -> dict[int, Json]:
+    """By item, the salt and the fields that give its digest. Refuses a revision that borrows a digest."""
+    digests = [node.digest for node in frozen.nodes]
+    rows = Revision.objects.filter(item_id__in=frozen.revisions, digest__in=digests).order_by("-number")
+    # The digest was computed at the first revision that has it, from the fields that existed then.
+    first = {row[0]: row[1:] for row in rows.values_list("digest", "item__salt", "state__values")}
+    content = {}
+    for node in frozen.nodes:
+        kind, (salt, values) = item_kinds[node.kind], first[node.digest]
+        fields = kind.signed_content(values)
+        is_as_shown = kind.signed_content({**kind.defaults, **values}) == kind.signed_content(node.values)
+        if not is_as_shown or salted_digest(salt, fields) != node.digest:
+            raise Refused(ALTERED)
+        content[node.id] = {"salt": salt, "fields": fields}
+    return content
 
 
 def load_signed_graph(space: Space, board: Board) -> Graph:

@@ -12,7 +12,7 @@ from disco.base.records.models import Space, new_salt
 from disco.base.records.spaces import lock_space, touch
 from disco.base.signoff import keys
 from disco.base.signoff.chain import GENESIS, Event, Json, entry_message, make_tip
-from disco.base.signoff.keystore import signing_key
+from disco.base.signoff.keystore import signing_key, trusted_keys
 from disco.base.signoff.models import LogEntry
 from disco.base.signoff.tips import read_tip, write_tip
 
@@ -23,10 +23,12 @@ def append(
 ) -> LogEntry:
     space = lock_space(actor, space.pk)
     key = signing_key()
-    if key is None and event is Event.VERDICT:
-        raise Refused("This process has no signing key, so it cannot record a verdict.")
+    fingerprint = keys.fingerprint(keys.public_pem(key)) if key else ""
+    if event is not Event.NOTED and fingerprint not in trusted_keys():
+        lack = "an untrusted signing key" if key else "no signing key"
+        raise Refused(f"This process has {lack}, so it cannot record a request or a verdict.")
     last = space.log.last()
-    _refuse_to_cover_a_cut(space, last.number if last else 0)
+    _refuse_to_cover_a_cut(space)
     salted = {name: {"salt": new_salt(), "text": text} for name, text in (texts or {}).items() if text}
     number = last.number + 1 if last else 1
     body = {
@@ -38,10 +40,11 @@ def append(
         "actor": {"id": actor.user_id, "name": actor.name},
         "data": data,
         "texts": {name: salted_digest(text["salt"], text["text"]) for name, text in salted.items()},
+        **({"key": fingerprint} if key else {}),
     }
     entry = LogEntry(space=space, number=number, body=body, hash=digest(body), texts=salted)
     if key:
-        entry.key = keys.fingerprint(keys.public_pem(key))
+        entry.key = fingerprint
         entry.signature = keys.sign(key, entry_message(entry.hash))
         tip = make_tip(key, log=str(space.uid), name=space.name, number=number, entry_hash=entry.hash)
         transaction.on_commit(lambda: write_tip(tip), robust=True)
@@ -55,11 +58,11 @@ def note(actor: Actor, space: Space, what: str, **details: object) -> LogEntry:
     return append(actor, space, Event.NOTED, {"what": what, **details})
 
 
-def _refuse_to_cover_a_cut(space: Space, length: int) -> None:
+def _refuse_to_cover_a_cut(space: Space) -> None:
     """New entries would in time move the outside tip on, and with it the proof of the cut."""
     tip = read_tip(str(space.uid))
-    if tip and not space.log.filter(number=tip["number"], hash=tip["hash"]).exists():
+    if tip is not None and not (tip and space.log.filter(number=tip["number"], hash=tip["hash"]).exists()):
         raise Refused(
-            f"The log of {space.name} does not match its tip outside the database (entry {tip['number']}; "
-            f"the log has {length}). Nothing can be added until an administrator has looked into it."
+            f"The log of {space.name} does not match its tip outside the database. "
+            "Nothing can be added until an administrator has looked into it."
         )

@@ -38,6 +38,8 @@ def set_policy(
     """Requests that are already open keep the policy they were opened under."""
     actor.require(ADMINS, workspace_id, to="change the sign-off policy")
     actor.require_person(to="change the sign-off policy")
+    if kind not in signoff_kinds:
+        raise Invalid(f"There is no sign-off “{kind}”.")
     label = signoff_kinds[kind].label
     if not seats or not set(seats) <= SIGNERS:
         raise Invalid(f"{label} needs at least one seat, from Product, Engineer and Sponsor.")

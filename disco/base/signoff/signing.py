@@ -1,6 +1,6 @@
 """Recording verdicts."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from django.db import transaction
@@ -8,20 +8,16 @@ from django.db import transaction
 from disco.base.accounts.actors import Actor
 from disco.base.accounts.roles import Role
 from disco.base.errors import Invalid, NotAllowed, Refused
-from disco.base.records.changes import Change, Update
 from disco.base.records.cleaning import clean_text
-from disco.base.records.discussion import add_comment
-from disco.base.records.door import apply
-from disco.base.records.graph import Node
-from disco.base.records.models import Item, Space
-from disco.base.records.vocabulary import Standing
+from disco.base.records.models import Space
 from disco.base.signoff import log
-from disco.base.signoff.asking import NotReady, ask, lock_board, open_round
-from disco.base.signoff.board import Board, Signoff
+from disco.base.signoff.asking import NotReady, ask, find_signoff, lock_board, open_round
+from disco.base.signoff.board import Signoff
 from disco.base.signoff.chain import Event
+from disco.base.signoff.effects import carry_out, ratify
 from disco.base.signoff.kinds import Decision, Effect, VerdictKind
 from disco.base.signoff.ledger import APPROVE, Round
-from disco.base.signoff.loading import load_board, load_ledgers
+from disco.base.signoff.loading import load_board, load_frozen, load_ledgers, load_signed_content
 from disco.base.signoff.models import SignoffRequest
 from disco.base.signoff.policy import policies_of
 
@@ -39,9 +35,12 @@ def seats_open_to(actor: Actor, space: Space, asked: Round) -> list[str]:
     if asked.distinct_people and asked.signed_by(actor.user_id):
         return []
     roles = actor.roles_in(space.workspace_id)
-    return [
-        seat for seat in asked.awaited if seat in roles and asked.named.get(seat) in (None, actor.user_id)
-    ]
+    held = [seat for seat in asked.awaited if seat in roles]
+    named = [seat for seat in held if asked.named.get(seat) == actor.user_id]
+    if named and asked.distinct_people:
+        # Taking another seat would leave nobody who may take this one.
+        return named
+    return [seat for seat in held if seat in named or seat not in asked.named]
 
 
 @transaction.atomic
@@ -65,16 +64,18 @@ def sign(
     if verdict.effect is None:
         if signoff.refusals:
             raise NotReady(signoff)
+        # What the signer was shown, and what pages show now, must both be what the digest stands for.
+        load_signed_content(load_frozen(space, asked)[1])
+        load_signed_content(signoff.frozen)
         for seat in taken:
             _record(actor, space, asked, seat, verdict, decision)
         if set(taken) == set(asked.awaited):
-            ratified = _standing(signoff.frozen.nodes, Standing.RATIFIED, f"Ratified at {signoff.label}")
-            apply(actor.with_mandate(), [*ratified, *signoff.kind.on_pass(board.graph)])
+            ratify(actor, signoff)
     else:
         effect = verdict.effect(space, board.graph, signoff.kind, decision)
         if confirmed_impact != effect.token:
             raise ConfirmImpact(effect, changed=bool(confirmed_impact))
-        made = _carry_out(actor, board, signoff, effect, decision, f"{verdict.label} at {signoff.label}")
+        made = carry_out(actor, board, signoff, effect, decision, f"{verdict.label} at {signoff.label}")
         decision = replace(decision, items=(*decision.items, *made))
         _record(actor, space, asked, taken[0], verdict, decision, voids=effect.voids)
     closed = [found.uid for found in load_ledgers([space])[space.pk].rounds.values() if found.outcome]
@@ -82,17 +83,24 @@ def sign(
 
 
 @transaction.atomic
-def approve_in_a_row(actor: Actor, space: Space, kinds: Sequence[str], rationale: str) -> list[str]:
-    """Ask for and approve these sign-offs in order, as far as this person can. Returns those signed."""
+def approve_in_a_row(
+    actor: Actor, space: Space, kinds: Sequence[str], rationale: str, *, seen: Mapping[str, str] | None = None
+) -> list[str]:
+    """Ask for and approve these sign-offs in order, as far as this person can. Returns those signed.
+
+    `seen` has the digest of each frozen set as the person was shown it.
+    """
     _require_confirmed_person(actor)
     actor, space, board = lock_board(actor, space)
     signed = []
     for kind in kinds:
-        signoff = board.get(kind)
+        signoff = find_signoff(board, kind, None)
         if signoff.stands:
             continue
         if signoff.refusals or not may_sign(actor, space, signoff):
             break
+        if seen is not None and seen.get(kind) != signoff.frozen.digest:
+            raise Refused(f"What {signoff.label} covers has changed since you read it. Read it again first.")
         request = (
             space.signoff_requests.get(uid=signoff.open.uid) if signoff.open else ask(actor, space, kind)
         )
@@ -147,30 +155,6 @@ def _checked(signoff: Signoff, decision: Decision) -> tuple[VerdictKind, Decisio
     if not set(decision.items) <= pickable:
         raise Invalid("One of the items you picked is gone, or does not fit this verdict.", field="items")
     return verdict, Decision(verdict.name, rationale, statement, tuple(sorted(set(decision.items))))
-
-
-def _carry_out(
-    actor: Actor, board: Board, signoff: Signoff, effect: Effect, decision: Decision, note: str
-) -> list[int]:
-    """Returns the ids of the items that the verdict made."""
-    subject = signoff.subject
-    voided = [
-        other
-        for other in board.all
-        if other.kind.name in effect.voids and (subject is None or other.subject is subject)
-    ]
-    no_longer_ratified = [
-        node for other in voided for node in other.frozen.nodes if node.standing == Standing.RATIFIED
-    ]
-    changes = [*_standing(no_longer_ratified, Standing.DRAFT, note), *effect.changes]
-    applied = apply(actor.with_mandate(), changes, note=note)
-    for item in Item.objects.filter(pk__in=effect.comments_on):
-        add_comment(actor, item, decision.statement)
-    return list(applied.ids.values())
-
-
-def _standing(nodes: Sequence[Node], standing: Standing, note: str) -> list[Change]:
-    return [Update(node.id, standing=standing, note=note) for node in nodes]
 
 
 def _record(

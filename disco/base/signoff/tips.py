@@ -6,7 +6,7 @@ from pathlib import Path
 
 from django.conf import settings
 
-from disco.base.signoff.chain import Json
+from disco.base.signoff.chain import Json, is_tip
 from disco.base.signoff.keystore import write_atomically
 
 
@@ -15,10 +15,14 @@ def _path(log: str) -> Path:
 
 
 def read_tip(log: str) -> Json | None:
+    """None if there is no tip yet, and empty if its file is damaged."""
     try:
-        return json.loads(_path(log).read_text())
+        tip = json.loads(_path(log).read_bytes())
     except FileNotFoundError:
         return None
+    except ValueError:
+        return {}
+    return tip if is_tip(tip) else {}
 
 
 def write_tip(tip: Json) -> None:
@@ -27,5 +31,5 @@ def write_tip(tip: Json) -> None:
         # Two commits can reach this point in either order.
         fcntl.flock(lock, fcntl.LOCK_EX)
         known = read_tip(tip["log"])
-        if known is None or known["number"] < tip["number"]:
+        if known is None or (known and known["number"] < tip["number"]):
             write_atomically(_path(tip["log"]), json.dumps(tip, indent=2).encode(), mode=0o600)

@@ -11,7 +11,7 @@ from disco.base.signoff.ledger import Ledger, Round
 
 FORMAT = "disco-log"
 FORMAT_VERSION = 1
-MALFORMED = (AttributeError, IndexError, KeyError, TypeError, ValueError)
+MALFORMED = (AttributeError, IndexError, KeyError, OverflowError, RecursionError, TypeError, ValueError)
 
 
 @dataclass
@@ -56,18 +56,20 @@ def _check(document: Json, known_keys: Keyring | None, receipt: Json | None, rep
         for raw in document["entries"]
     ]
     ledger = Ledger(tip["log"], entries, keys, tip)
-    report.name, report.entries, report.rounds = tip["name"], len(entries), list(ledger.rounds.values())
-    report.fingerprints = sorted({tip["key"], *(entry.key for entry in entries if entry.key)})
+    report.name, report.entries, report.rounds = str(tip["name"]), len(entries), list(ledger.rounds.values())
+    report.fingerprints = sorted({str(tip["key"]), *(str(entry.key) for entry in entries if entry.key)})
     report.problems += ledger.alarms
+    if ledger.is_broken:
+        return
     if not tip_is_signed(tip, keys):
         report.problems.append("The tip is not signed by a trusted key.")
     if tip["number"] < len(entries):
         report.problems.append(f"Entries after number {tip['number']} were added after the tip was signed.")
     for entry, raw in zip(entries, document["entries"], strict=True):
         report.withheld += sum(not entry.texts.get(name) for name in entry.body["texts"])
-        if entry.event == Event.REQUESTED:
+        if entry.event == Event.REQUESTED and entry.is_signed(keys):
             _check_content(entry, raw["frozen"], report)
-        if entry.event != Event.VERDICT and entry.signature and not entry.is_signed(keys):
+        if entry.event == Event.NOTED and entry.signature and not entry.is_signed(keys):
             report.problems.append(f"Entry {entry.number} is not signed by a trusted key.")
     if receipt:
         report.problems += _against_receipt(receipt, tip["log"], entries, keys)

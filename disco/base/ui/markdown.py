@@ -27,7 +27,7 @@ ImageSource = Callable[[str], str | None]
 
 STORED_IMAGE = re.compile(r"/images/(\d+)/")
 BARE_ADDRESS = re.compile(r"https?://[^\s<>]*[^\s<>.,;:!?)\]'\"”’]")
-ONLY_WORDS = re.compile(r"[^\W\d_](?:[^\W_]|[ ,.;?'’“”%])*")
+ONLY_WORDS = re.compile(r"[^\W\d_](?:[^\W_]|[ ,.;?'’“”%])*(?<! )")
 
 _parser = MarkdownIt("commonmark", {"html": False, "breaks": True}).enable(["table", "strikethrough"])
 _cleaner = nh3.Cleaner(

@@ -6,11 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from disco.base.errors import Invalid
-from disco.base.signoff.chain import Json
+from disco.base.signoff.chain import Json, is_tip
 from disco.base.signoff.keys import Keyring, fingerprint
 from disco.base.signoff.verifying import Report, verify
-
-RECEIPT_FIELDS = {"log": str, "name": str, "number": int, "hash": str, "key": str, "signature": str}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -45,11 +43,21 @@ def _read_text(path: Path) -> str:
 
 def _read_json(path: Path) -> Any:
     try:
-        return json.loads(_read_text(path))
+        return json.loads(_read_text(path), object_pairs_hook=_without_repeats)
     except json.JSONDecodeError as error:
         raise Invalid(f"{path}: line {error.lineno}: is not JSON ({error.msg}).") from error
     except RecursionError as error:
         raise Invalid(f"{path}: is nested too deeply to be a log.") from error
+    except ValueError as error:
+        raise Invalid(f"{path}: is not JSON that Disco writes ({error}).") from error
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> Json:
+    """A reader of the file could see the first of two values, while the second is the one checked."""
+    found = dict(pairs)
+    if len(found) < len(pairs):
+        raise ValueError("a name stands twice in one object")
+    return found
 
 
 def _read_keys(paths: list[Path]) -> Keyring:
@@ -66,7 +74,7 @@ def _read_keys(paths: list[Path]) -> Keyring:
 def _read_receipt(path: Path) -> Json:
     found = _read_json(path)
     tip = found.get("tip", found) if isinstance(found, dict) else None
-    if not isinstance(tip, dict) or not all(isinstance(tip.get(n), t) for n, t in RECEIPT_FIELDS.items()):
+    if not isinstance(tip, dict) or not is_tip(tip):
         raise Invalid(f"{path}: is not a receipt from Disco.")
     return tip
 

@@ -9,6 +9,7 @@ from django.db import connection
 from disco.base.accounts.actors import Actor
 from disco.base.errors import Invalid
 from disco.base.records.changes import Create, Target
+from disco.base.records.cleaning import Known
 from disco.base.records.door.keygiver import KeyGiver
 from disco.base.records.kinds import ItemKind, item_kinds, read_state
 from disco.base.records.models import Item, Revision, Space, new_salt
@@ -52,6 +53,7 @@ class Bench:
         self.drafts: dict[int, Draft] = {}
         self.new_ids: dict[Create, int] = {}
         self.keys = KeyGiver()
+        self.known: Known = set()
 
     def load(self, ids: Iterable[int]) -> None:
         wanted = set(ids) - self.drafts.keys()
@@ -90,12 +92,15 @@ class Bench:
         return self.drafts[item_id]
 
     def descendants(self, draft: Draft) -> list[Draft]:
-        found: list[int] = []
-        level = [draft.id]
-        while level := list(Item.objects.filter(parent_id__in=level).values_list("pk", flat=True)):
+        """As the change set has left them so far: with its new items, and after its moves."""
+        found: list[Draft] = []
+        level = [draft]
+        parent_kinds = {name for kind in item_kinds for name in kind.parents}
+        while parents := {above.id for above in level if above.after.kind in parent_kinds}:
+            self.load(Item.objects.filter(parent_id__in=parents).values_list("pk", flat=True))
+            level = [below for below in self.drafts.values() if below.after.parent in parents]
             found += level
-        self.load(found)
-        return [self.drafts[item_id] for item_id in found]
+        return found
 
     def changed(self) -> list[Draft]:
         return [draft for draft in self.drafts.values() if draft.after != draft.before]

@@ -3,7 +3,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from django.db import transaction
 from django.http import Http404
 
-from disco.base.accounts.actors import Actor
+from disco.base.accounts.actors import Actor, Channel
 from disco.base.records.changes import Applied, Change, Create, MarkStale, Reorder, StillHolds, Written
 from disco.base.records.door import staleness
 from disco.base.records.door.bench import Bench
@@ -18,12 +18,12 @@ from disco.base.records.spaces import lock_spaces, touch
 
 def apply(actor: Actor, changes: Sequence[Change], *, note: str = "") -> Applied:
     """Write all of the changes, or raise `Refused` and write none."""
-    check_quotes(changes)
+    named = set(_items_named(changes))
+    homes = dict(Item.objects.within_reach_of(actor).filter(pk__in=named).values_list("pk", "space_id"))
+    if len(homes) != len(named):
+        raise Http404
+    check_quotes(actor, changes, homes)
     with transaction.atomic():
-        named = set(_items_named(changes))
-        homes = dict(Item.objects.filter(pk__in=named).values_list("pk", "space_id"))
-        if len(homes) != len(named):
-            raise Http404
         space_ids = {*homes.values(), *(change.space.pk for change in changes if isinstance(change, Create))}
         spaces = lock_spaces(actor, space_ids, with_dependants=True)
         bench = Bench(actor.refreshed(), spaces, note)
@@ -35,7 +35,9 @@ def apply(actor: Actor, changes: Sequence[Change], *, note: str = "") -> Applied
             for change in item_kinds[written.after.kind].consequences(written)
         ]
         if following:
-            applied.written += apply(actor.with_mandate(), following).written
+            # An agent must not reach a person's item by way of a consequence.
+            follower = actor if actor.channel is Channel.AGENT else actor.with_mandate()
+            applied.written += apply(follower, following).written
         return applied
 
 

@@ -6,6 +6,9 @@ from disco.base.records.kinds import ItemKind
 from disco.base.records.models import FormerKey, Item, Space
 from disco.base.records.state import State, Values
 
+LONGEST_KEY = 60
+HIGHEST_ADOPTED = 10**29
+
 
 def refs_taken(space: Space) -> set[str]:
     """Every canonical reference that the space has ever used."""
@@ -32,7 +35,8 @@ class KeyGiver:
 
     def adopt(self, space: Space, kind: ItemKind, key: str, parent: State | None) -> tuple[str, str]:
         """Keep the key that a source document uses."""
-        if not is_key(key):
+        # The limits leave room for the keys that follow it, and for a scope before it.
+        if not is_key(key) or len(key) > LONGEST_KEY or split_key(key)[1] > HIGHEST_ADOPTED:
             raise Invalid(f"“{key}” is not a key such as FR-3.")
         if space.pk not in self._taken:
             self._taken[space.pk] = refs_taken(space)

@@ -15,20 +15,25 @@ def provenance_of_new(bench: Bench, change: Create, values: Values) -> Provenanc
     elif not change.assumed:
         return _authored(bench, item_kinds[change.kind], Provenance(), values)
     else:
-        provenance = Provenance(by=bench.actor.name)
+        provenance = Provenance(by="" if bench.actor.is_model else bench.actor.name)
     if change.assumed:
-        return replace(provenance, origin=Origin.ASSUMED.value, basis=change.assumed)
+        basis = f"{bench.actor.label}: {change.assumed}" if bench.actor.is_model else change.assumed
+        return replace(provenance, origin=Origin.ASSUMED.value, basis=basis)
     return provenance
 
 
-def provenance_after_edit(bench: Bench, draft: Draft, change: Update) -> Provenance:
-    current = draft.after.provenance
+def provenance_after_edit(bench: Bench, draft: Draft, change: Update, old: Values) -> Provenance:
+    current, kind, new = draft.after.provenance, draft.kind, draft.after.values
     if change.quote:
         return _sourced(bench, current, change.quote)
-    is_rewording = change.wording_only and bench.actor.is_person and not draft.kind.attested
-    if not draft.content_changed or is_rewording:
+    if current.origin == Origin.VALIDATED and kind.is_upset(old, new):
+        return _authored(bench, kind, current, new)
+    is_rewording = change.wording_only and bench.actor.is_person and not kind.attested
+    # What a verdict or a consequence notes on an item does not make the claim the signer's own.
+    is_bookkeeping = bench.actor.has_mandate and (old["title"], old["text"]) == (new["title"], new["text"])
+    if kind.signed_content(old) == kind.signed_content(new) or is_rewording or is_bookkeeping:
         return current
-    return _authored(bench, draft.kind, current, draft.after.values)
+    return _authored(bench, kind, current, new)
 
 
 def _sourced(bench: Bench, current: Provenance, quote: Quote) -> Provenance:

@@ -1,21 +1,28 @@
 """An item counts as sourced only if its quote is found in the source that it names."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import accumulate
 
+from disco.base.accounts.actors import Actor
 from disco.base.errors import Invalid
 from disco.base.records.changes import Change, Create, Target, Update
-from disco.base.records.models import StoredFile
+from disco.base.records.models import Item, StoredFile
 
 
 class SourceText:
-    def __init__(self, source: Target, space_id: int | None) -> None:
+    """Empty for a source that the actor may not read, so that guessed quotes reveal nothing."""
+
+    def __init__(self, actor: Actor, source: Target) -> None:
         if isinstance(source, Create):
-            files = StoredFile.objects.filter(pk=source.values.get("file", 0))
+            file = source.values.get("file")
+            files = StoredFile.objects.filter(
+                pk=getattr(file, "pk", file), workspace=source.space.workspace_id
+            )
+            self.space_id, self.text = source.space.pk, files.values_list("text", flat=True).first() or ""
         else:
-            files = StoredFile.objects.filter(sources=source)
-            files = files.filter(sources__space_id=space_id) if space_id else files
-        self.text = files.values_list("text", flat=True).first() or ""
+            readable = Item.objects.visible_to(actor).filter(pk=source, sourcedocument__isnull=False)
+            found = readable.values_list("space_id", "sourcedocument__file__text").first()
+            self.space_id, self.text = found or (0, "")
         self.line_starts = [0, *accumulate(len(line) + 1 for line in self.text.split("\n"))]
 
     def holds(self, quote: str, line: int | None) -> bool:
@@ -24,12 +31,14 @@ class SourceText:
         return bool(quote.strip()) and (self.text.find(quote, start) >= 0 or quote in self.text)
 
 
-def check_quotes(changes: Sequence[Change]) -> None:
+def check_quotes(actor: Actor, changes: Sequence[Change], homes: Mapping[int, int]) -> None:
+    """`homes` gives the space of each item that the changes name."""
     sources: dict[Target, SourceText] = {}
     for change in changes:
         if isinstance(change, Create | Update) and (quote := change.quote):
             if quote.source not in sources:
-                space_id = change.space.pk if isinstance(change, Create) else None
-                sources[quote.source] = SourceText(quote.source, space_id)
-            if not sources[quote.source].holds(quote.text, quote.line):
+                sources[quote.source] = SourceText(actor, quote.source)
+            source = sources[quote.source]
+            space_id = change.space.pk if isinstance(change, Create) else homes[change.item]
+            if source.space_id != space_id or not source.holds(quote.text, quote.line):
                 raise Invalid(f"The quote “{quote.text[:80]}” is not in the source document.")

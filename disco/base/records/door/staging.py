@@ -6,7 +6,7 @@ from dataclasses import replace
 from disco.base.errors import Invalid, NotAllowed, Refused
 from disco.base.records import rights
 from disco.base.records.changes import KEEP, Archive, Change, Confirm, Create, Unarchive, Update
-from disco.base.records.cleaning import check_whole, clean_text, clean_values
+from disco.base.records.cleaning import check_edited, check_whole, clean_text, clean_values
 from disco.base.records.conflicts import merge
 from disco.base.records.door import placing
 from disco.base.records.door.bench import Bench, Draft
@@ -54,7 +54,7 @@ def _create(bench: Bench, change: Create) -> None:
     kind, space, item_id = item_kinds[change.kind], bench.spaces[change.space.pk], bench.id_of(change)
     parent = None if change.parent is None else bench.id_of(change.parent)
     rights.check_add(bench.actor, space, kind, parent)
-    values = {**kind.defaults, **clean_values(kind, change.values, space)}
+    values = {**kind.defaults, **clean_values(kind, change.values, space, bench.known)}
     rights.check_fields(bench.actor, kind, values, kind.defaults)
     check_whole(kind, values, item_id=item_id, space=space, may_be_empty=kind.is_fixed(parent))
     state = State(
@@ -81,8 +81,7 @@ def _editable(bench: Bench, item: int) -> Draft:
 
 def _update(bench: Bench, change: Update) -> None:
     draft = _editable(bench, change.item)
-    draft.note = change.note
-    draft.wording_only = change.wording_only
+    draft.note = change.note or draft.note
     _update_values(bench, draft, change)
     placing.remove_links(draft, change.unlink)
     placing.add_links(bench, draft, change.link)
@@ -100,16 +99,19 @@ def _update_values(bench: Bench, draft: Draft, change: Update) -> None:
     kind, current = draft.kind, draft.after
     # An unchanged value is not checked again: its owner may have left the workspace since.
     sent = {name: value for name, value in change.values.items() if current.values.get(name, ...) != value}
-    edited = clean_values(kind, sent, draft.space)
+    edited = clean_values(kind, sent, draft.space, bench.known)
     if change.base is not None and change.base != draft.revision:
         edited = dict(merge(draft.id, change.base, current, edited))
     rights.check_fields(bench.actor, kind, edited, current.values)
     values = {**current.values, **edited}
     if values != current.values:
-        may_be_empty = kind.is_fixed(current.parent) and not current.values["title"]
-        check_whole(kind, values, item_id=draft.id, space=draft.space, may_be_empty=may_be_empty)
+        check_edited(kind, current, values, item_id=draft.id, space=draft.space)
+    if kind.signed_content(values) != kind.signed_content(current.values):
+        # A model cannot vouch for its own rewording, and one real edit in the set outweighs the flag.
+        is_first_or_reworded = draft.wording_only or not draft.content_changed
+        draft.wording_only = change.wording_only and is_first_or_reworded and not bench.actor.is_model
     draft.set(values=values)
-    draft.set(provenance=provenance_after_edit(bench, draft, change))
+    draft.set(provenance=provenance_after_edit(bench, draft, change, current.values))
     if draft.content_changed and current.standing == Standing.RATIFIED:
         draft.set(standing=Standing.DRAFT.value)
 
@@ -138,6 +140,7 @@ def _archive(bench: Bench, draft: Draft) -> None:
         raise Refused(f"{draft.after.ref} is part of every feature. It can be edited, but not archived.")
     for taken in (draft, *bench.descendants(draft)):
         if not taken.after.archived:
+            rights.check_edit(bench.actor, taken.space, taken.kind, taken.after)
             taken.set(archived_with=draft.id)
             taken.note = "Archived"
 

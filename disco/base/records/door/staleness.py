@@ -57,9 +57,7 @@ def _upsets_dependants(draft: Draft) -> bool:
     before, after = draft.before, draft.after
     if after.archived:
         return not before.archived
-    if any(
-        after.values[name] == value != before.values[name] for name, value in draft.kind.upsetting.items()
-    ):
+    if draft.kind.is_upset(before.values, after.values):
         return True
     return draft.content_changed and not draft.wording_only and not _first_filled_in(draft)
 

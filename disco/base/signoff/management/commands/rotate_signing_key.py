@@ -1,7 +1,8 @@
 from typing import Any
 
-from django.core.management.base import BaseCommand
+from django.core.management.base import BaseCommand, CommandError
 
+from disco.base.errors import Refused
 from disco.base.signoff.keystore import rotate_signing_key
 
 
@@ -9,4 +10,7 @@ class Command(BaseCommand):
     help = "Make a new signing key. Earlier public keys stay trusted, so earlier signatures hold."
 
     def handle(self, *args: Any, **options: Any) -> None:
-        self.stdout.write(f"Verdicts are now signed with the key {rotate_signing_key()}.")
+        try:
+            self.stdout.write(f"Verdicts are now signed with the key {rotate_signing_key()}.")
+        except Refused as error:
+            raise CommandError(error) from error

@@ -1,0 +1,45 @@
+"""What a verdict does to items. The verdict itself is the mandate for these changes."""
+
+from collections.abc import Iterable, Sequence
+
+from disco.base.accounts.actors import Actor
+from disco.base.records.changes import Change, Update
+from disco.base.records.discussion import add_comment
+from disco.base.records.door import apply
+from disco.base.records.graph import Node
+from disco.base.records.models import Item
+from disco.base.records.vocabulary import Standing
+from disco.base.signoff.board import Board, Signoff
+from disco.base.signoff.kinds import Decision, Effect
+
+
+def ratify(actor: Actor, signoff: Signoff) -> None:
+    ratified = _standing(signoff.frozen.nodes, Standing.RATIFIED, f"Ratified at {signoff.label}")
+    apply(actor.with_mandate(), [*ratified, *signoff.kind.on_pass(signoff.graph)])
+
+
+def carry_out(
+    actor: Actor, board: Board, signoff: Signoff, effect: Effect, decision: Decision, note: str
+) -> list[int]:
+    """Returns the ids of the items that the verdict made."""
+    drafts = _standing(_no_longer_ratified(board, signoff.subject, effect.voids), Standing.DRAFT, note)
+    applied = apply(actor.with_mandate(), [*drafts, *effect.changes], note=note)
+    for item in Item.objects.filter(pk__in=effect.comments_on):
+        add_comment(actor, item, decision.statement)
+    return list(applied.ids.values())
+
+
+def _no_longer_ratified(board: Board, subject: Node | None, voids: Sequence[str]) -> list[Node]:
+    """An item that a surviving sign-off also covers stays ratified."""
+    voided: list[Node] = []
+    still_signed: set[Node] = set()
+    for other in board.all:
+        if other.kind.name in voids and (subject is None or other.subject is subject):
+            voided += other.frozen.nodes
+        elif other.passed:
+            still_signed.update(other.frozen.nodes)
+    return [node for node in voided if node.standing == Standing.RATIFIED and node not in still_signed]
+
+
+def _standing(nodes: Iterable[Node], standing: Standing, note: str) -> list[Change]:
+    return [Update(node.id, standing=standing, note=note) for node in nodes]
