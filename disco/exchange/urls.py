@@ -1,3 +1,6 @@
-from django.urls import URLPattern
+from django.urls import include, path
 
-urlpatterns: list[URLPattern] = []
+urlpatterns = [
+    path("", include("disco.exchange.imports.urls")),
+    path("", include("disco.exchange.exports.urls")),
+]

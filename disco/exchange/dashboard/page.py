@@ -1,0 +1,101 @@
+"""The dashboard: one HTML file that makes no request."""
+
+from dataclasses import dataclass
+from textwrap import shorten
+
+from django.template.loader import render_to_string
+
+from disco.base.records.graph import Node
+from disco.base.records.kinds import item_kinds
+from disco.base.signoff.board import Board, Signoff
+from disco.exchange.dashboard.topics import Group, Topic, topics
+from disco.exchange.documents import signatures
+from disco.exchange.documents.assembly import warnings
+from disco.exchange.documents.edition import Edition
+from disco.exchange.documents.inlining import Inlined
+from disco.exchange.documents.items import badges, key, provenance, written
+from disco.exchange.documents.markup import Markup
+from disco.exchange.documents.model import Badge, Block, Prose, aside, homes, line
+from discovery.features import details_of
+from discovery.intents import root_intent
+from discovery.progress import Progress, awaited_at, progress_of
+
+ASSETS = Inlined(
+    ("css/tokens.css", "export/blocks.css", "export/phone.css", "export/dashboard.css"),
+    ("export/dashboard.js",),
+)
+SUMMARY_LENGTH = 420
+BLOCKERS_SHOWN = 5
+
+
+@dataclass(frozen=True)
+class Rung:
+    gate: Signoff
+    badge: Badge
+    is_current: bool
+
+
+def dashboard_html(edition: Edition) -> str:
+    found, progress = topics(edition), progress_of(edition.board)
+    cards = [card for topic in found for group in topic.groups for card in group.cards]
+    markup = Markup(edition, {item for card in cards for item in homes(card.blocks)})
+    details, own = details_of(edition.graph), edition.graph.own
+    blockers = _blockers(edition.board, progress)
+    context = {
+        "assets": ASSETS,
+        "edition": edition,
+        "owner": item_kinds["feature"].show("owner", details.get("owner"), edition.graph.people),
+        "target_date": details.get("target_date"),
+        "warnings": markup.blocks(warnings(edition)),
+        "summary": markup.blocks(_summary(edition)),
+        "progress": progress,
+        "ladder": [] if details.get("is_reference") else _ladder(edition.board, progress),
+        "blockers": [markup.blocks([Prose(text)]) for text in blockers[:BLOCKERS_SHOWN]],
+        "more_blockers": len(blockers[BLOCKERS_SHOWN:]),
+        "awaited": [(who, signoff) for signoff in edition.board.all for who in awaited_at(signoff)],
+        "assumed": sum(node.is_assumed for node in own),
+        "stale": sum(node.is_stale for node in own),
+        "withheld": sum(node.withheld for node in own),
+        "topics": [(topic, _groups(markup, topic)) for topic in found],
+    }
+    return render_to_string("exchange/dashboard/dashboard.html", context)
+
+
+def _summary(edition: Edition) -> list[Block]:
+    """The opening of the brief, or else of the vision. Short, so that the first screen holds the rest."""
+    graph = edition.graph
+    for node in written([*graph.of("brief"), root_intent(graph)]):
+        if node.text:
+            return [_opening(node), aside(key(edition, node), *badges(node), provenance(edition, node))]
+    if withheld := [node for node in (*graph.of("brief"), root_intent(graph)) if node.withheld]:
+        return [line(withheld[0].title)]
+    return [aside("Nobody has written the vision yet.")]
+
+
+def _opening(node: Node) -> Prose:
+    paragraph = node.text.split("\n\n")[0]
+    if len(paragraph) <= SUMMARY_LENGTH:
+        return Prose(paragraph)
+    short = shorten(paragraph, SUMMARY_LENGTH, placeholder="…")
+    # Some scripts have no spaces to shorten at.
+    return Prose(short if short != "…" else paragraph[:SUMMARY_LENGTH] + "…")
+
+
+def _ladder(board: Board, progress: Progress) -> list[Rung]:
+    return [Rung(gate, signatures.status_badge(gate), gate is progress.gate) for gate in board.ladder]
+
+
+def _blockers(board: Board, progress: Progress) -> list[str]:
+    changed = [signoff for signoff in board.all if signoff.passed and not signoff.stands]
+    return [
+        *(f"Reaffirm {signoff.label}: its content has changed." for signoff in changed if progress.is_active),
+        *(gap.message for gap in progress.blockers),
+    ]
+
+
+def _groups(markup: Markup, topic: Topic) -> list[tuple[Group, list[tuple[str, object]]]]:
+    return [
+        (group, [(markup.blocks(card.blocks), card.bars) for card in group.cards])
+        for group in topic.groups
+        if group.cards
+    ]

@@ -1,0 +1,73 @@
+"""The business requirements document."""
+
+from disco.base.accounts.roles import Role
+from disco.base.records.graph import Node
+from disco.exchange.documents import parts
+from disco.exchange.documents.assembly import Outline
+from disco.exchange.documents.edition import Edition
+from disco.exchange.documents.items import item_table
+from disco.exchange.documents.model import Block, Column, Section, Strong, Table, Width, line
+from discovery.features import details_of
+from discovery.models import Scope
+
+
+def _sections(edition: Edition) -> list[Section]:
+    def requirements(spec: Node) -> list[Block]:
+        fields = {"priority": Width.NARROW}
+        return item_table(edition, edition.graph.children(spec, "requirement"), "Requirement", fields)
+
+    return [
+        Section("Summary", parts.summary(edition), [Section("Background", parts.intake(edition))]),
+        Section(
+            "Objectives and success metrics",
+            sections=[
+                Section("Objectives", parts.goals(edition)),
+                Section("Success metrics", parts.metrics(edition)),
+            ],
+        ),
+        Section(
+            "Stakeholders and personas",
+            sections=[
+                Section("Stakeholders", _stakeholders(edition)),
+                Section("Personas", parts.all_of(edition, "persona")),
+            ],
+        ),
+        Section(
+            "Scope", sections=[Section("Approach", parts.chosen_candidate(edition)), *parts.scope(edition)]
+        ),
+        Section(
+            "Business requirements and rules",
+            sections=[parts.by_spec(edition, "Requirements", requirements), parts.rules(edition)],
+        ),
+        Section(
+            "Assumptions and constraints",
+            sections=[
+                Section("Assumptions", parts.all_of(edition, "assumption")),
+                Section("Constraints", parts.scope_lines(edition, Scope.Side.CONSTRAINT)),
+                Section("Principles", item_table(edition, edition.graph.of("principle"), "Principle")),
+            ],
+        ),
+        Section("Risks", parts.risks(edition)),
+        Section(
+            "Decisions",
+            parts.all_of(edition, "decision"),
+            [Section("Questions answered", parts.questions(edition, resolved=True))],
+        ),
+        Section("Open questions", parts.questions(edition, resolved=False)),
+    ]
+
+
+def _stakeholders(edition: Edition) -> list[Block]:
+    """The owner, and everyone who has given a verdict."""
+    people: dict[str, dict[str, None]] = {}
+    if owner := edition.current.people.get(details_of(edition.current).get("owner")):
+        people[owner] = {"Owns the feature": None}
+    for signoff in edition.board.all:
+        for signature in (signature for asked in signoff.history for signature in asked.signatures):
+            part = f"{Role(signature.seat).label} seat at {signoff.label}"
+            people.setdefault(signature.name, {})[part] = None
+    rows = [[[line(Strong(name))], [line("; ".join(roles))]] for name, roles in people.items()]
+    return [Table([Column("Name", Width.WIDE), Column("Part in this feature")], rows)] if rows else []
+
+
+BRD = Outline("Business Requirements Document", "BRD", _sections)

@@ -1,0 +1,63 @@
+"""One reading of a feature: all that a document or the dashboard is made from."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cached_property
+
+from disco.base.records.graph import Graph
+from disco.base.records.withholding import withhold
+from disco.base.signoff.board import Board
+from disco.base.signoff.ledger import Round
+
+
+@dataclass(frozen=True)
+class Image:
+    item: int
+    media_type: str
+    content: bytes
+
+
+@dataclass(frozen=True)
+class Edition:
+    name: str
+    workspace: str
+    version: int
+    made_at: datetime
+    # On the whole graph, so that withholding changes no status. Print nothing from `board.graph`.
+    board: Board
+    # The signed revisions, to print in place of the current ones. It may lack any kind of item.
+    signed_graph: Graph | None = None
+    includes_classified: bool = False
+    # The images pasted into the feature's items, by the id of their stored file.
+    images: Mapping[int, Image] = field(default_factory=dict)
+
+    @property
+    def is_from_signed(self) -> bool:
+        return self.signed_graph is not None
+
+    @cached_property
+    def current(self) -> Graph:
+        """Today's items, fit to print."""
+        return self._printable(self.board.graph)
+
+    @cached_property
+    def graph(self) -> Graph:
+        """The items of this edition, fit to print."""
+        return self.current if self.signed_graph is None else self._printable(self.signed_graph)
+
+    @cached_property
+    def has_one_spec(self) -> bool:
+        return len(self.current.of("spec")) == 1
+
+    def image(self, file_id: int) -> Image | None:
+        """An image is as classified as the item that it was pasted into, wherever it is shown."""
+        image = self.images.get(file_id)
+        owner = image and (self.graph.get(image.item) or self.current.get(image.item))
+        return image if owner and not owner.withheld else None
+
+    def withholds(self, asked: Round) -> bool:
+        return not self.includes_classified and self.board.ledger.is_classified(asked)
+
+    def _printable(self, graph: Graph) -> Graph:
+        return graph if self.includes_classified else withhold(graph)

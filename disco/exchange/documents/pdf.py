@@ -1,0 +1,66 @@
+"""Prints HTML to PDF with WeasyPrint, whose system libraries a machine may lack."""
+
+import io
+import logging
+import re
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from functools import cache
+
+from disco.base.errors import Refused
+
+INSTALL_ON_MACOS = "brew install pango"
+INSTALL_ON_DEBIAN = "sudo apt-get install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0"
+PAGE_LAID_OUT = re.compile(r"Creating layout - Page (\d+)$")
+
+
+@cache
+def why_no_pdf() -> str:
+    """Empty where PDFs can be made."""
+    try:
+        # WeasyPrint prints a banner when it fails, which would spoil `--json`.
+        with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
+            import weasyprint  # noqa: F401
+    except (ImportError, OSError):
+        install = INSTALL_ON_MACOS if sys.platform == "darwin" else INSTALL_ON_DEBIAN
+        return f"PDFs need the Pango libraries, which this machine lacks. Run this, then restart: {install}"
+    return ""
+
+
+def require_pdf() -> None:
+    if reason := why_no_pdf():
+        raise Refused(reason)
+
+
+def print_pdf(html: str, on_page: Callable[[int], None] = lambda number: None) -> bytes:
+    require_pdf()
+    from weasyprint import HTML
+    from weasyprint.urls import URLFetcher
+
+    # The default fetcher would embed any local file or address that a text names.
+    source = HTML(string=html, url_fetcher=URLFetcher(allowed_protocols={"data"}))
+    with _watching_pages(on_page):
+        return source.write_pdf(presentational_hints=True)
+
+
+@contextmanager
+def _watching_pages(on_page: Callable[[int], None]) -> Iterator[None]:
+    """WeasyPrint tells of its progress only through a logger."""
+    logger, thread = logging.getLogger("weasyprint.progress"), threading.get_ident()
+
+    def watch(record: logging.LogRecord) -> bool:
+        if record.thread == thread and (page := PAGE_LAID_OUT.search(record.getMessage())):
+            on_page(int(page[1]))
+        # Another thread's filter comes after this one, and must still see that thread's records.
+        return record.thread != thread
+
+    logger.setLevel(logging.INFO)
+    logger.addFilter(watch)
+    try:
+        yield
+    finally:
+        logger.removeFilter(watch)
+        if not logger.filters:
+            logger.setLevel(logging.NOTSET)

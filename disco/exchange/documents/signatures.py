@@ -1,0 +1,139 @@
+"""Whether a document counts as signed, and the record of who signed what."""
+
+from collections.abc import Iterator, Sequence
+
+from disco.base.accounts.roles import Role
+from disco.base.records.withholding import PLACEHOLDER
+from disco.base.signoff.board import Signoff, Status
+from disco.base.signoff.ledger import APPROVE, Round, Signature
+from disco.base.ui.tags import stamp
+from disco.exchange.documents.edition import Edition
+from disco.exchange.documents.model import (
+    Badge,
+    Block,
+    Cell,
+    Code,
+    Column,
+    Facts,
+    Notice,
+    Prose,
+    Section,
+    Strong,
+    Table,
+    Tone,
+    Width,
+    aside,
+    line,
+)
+from discovery.gates import names
+from discovery.progress import awaited_at
+from specs.reviews import PM_REVIEW
+
+GATES = (names.VISION, names.SCOPE, names.BRIEF)
+TONES = {
+    Status.PASSED: Tone.GOOD,
+    Status.AUTOMATIC: Tone.GOOD,
+    Status.OPEN: Tone.WAITING,
+    Status.CHANGED: Tone.BAD,
+    Status.LAPSED: Tone.BAD,
+}
+COLUMNS = (
+    Column("Name and role", Width.MEDIUM),
+    Column("Time", Width.MEDIUM),
+    Column("Meaning"),
+    Column("Rationale"),
+)
+
+
+def needed(edition: Edition, *, with_specs: bool) -> list[Signoff]:
+    specs = edition.graph.of("spec") if with_specs else []
+    return [*map(edition.board.get, GATES), *(edition.board.get(PM_REVIEW.name, spec.id) for spec in specs)]
+
+
+def why_draft(edition: Edition, *, with_specs: bool) -> str:
+    """Empty once the content is signed."""
+    if edition.board.ledger.is_broken:
+        return "The log of signatures cannot be trusted."
+    for signoff in needed(edition, with_specs=with_specs):
+        if not (signoff.passed if edition.is_from_signed else signoff.holds):
+            return _lack(signoff if edition.is_from_signed else signoff.blocker or signoff)
+    return "It has no spec with a PM review yet." if with_specs and not edition.graph.of("spec") else ""
+
+
+def _lack(signoff: Signoff) -> str:
+    if signoff.passed:
+        return f"Content has changed since {signoff.label}."
+    return f"{signoff.label} has not passed."
+
+
+def signed_items(edition: Edition) -> set[int]:
+    """The items that a signature covers just as this edition prints them."""
+    if edition.is_from_signed:
+        return {node.id for node in edition.graph}
+    standing = [signoff.passed for signoff in edition.board.all if signoff.passed and signoff.stands]
+    return {item for asked in standing for item in asked.items}
+
+
+def alarms(edition: Edition) -> list[Notice]:
+    return [
+        Notice("Alarm in the log of signatures", alarm, Tone.BAD) for alarm in edition.board.ledger.alarms
+    ]
+
+
+def status_badge(signoff: Signoff) -> Badge:
+    return Badge(str(signoff.status.label), TONES.get(signoff.status, Tone.PLAIN))
+
+
+def signoff_sections(edition: Edition, signoffs: Sequence[Signoff]) -> list[Section]:
+    return [Section(signoff.label, list(_record(edition, signoff))) for signoff in signoffs]
+
+
+def shown_rounds(signoff: Signoff) -> list[Round]:
+    """The request that passed, and the latest verdicts after it. The log has the rest."""
+    answered = [asked for asked in signoff.history if asked.signatures]
+    return [asked for asked in answered if asked is signoff.passed or asked is answered[-1]]
+
+
+def log_facts(edition: Edition) -> list[Block]:
+    entries = edition.board.ledger.entries
+    if not entries:
+        return [line("The log has no entries yet.")]
+    return [
+        Facts([("Entries", line(str(len(entries)))), ("Tip hash", line(Code(entries[-1].hash)))]),
+        aside("To check these signatures offline, export the log and run", Code("disco verify"), "on it."),
+    ]
+
+
+def _record(edition: Edition, signoff: Signoff) -> Iterator[Block]:
+    if edition.is_from_signed and signoff.passed:
+        since = "" if signoff.stands else " They have changed since; this edition has them as signed."
+        yield line(Badge("Signed", Tone.GOOD), f"Covers {signoff.kind.covers}.{since}")
+        rounds = [signoff.passed]
+    else:
+        awaited = f" Waiting for {' and '.join(awaited_at(signoff))}." if signoff.open else ""
+        yield line(status_badge(signoff), f"Covers {signoff.kind.covers}.{awaited}")
+        rounds = shown_rounds(signoff)
+    for asked in rounds:
+        rows = [_signature_row(edition, signoff, asked, signature) for signature in asked.signatures]
+        yield Table(COLUMNS, rows)
+        yield aside(*_fate(signoff, asked), "Content digest", Code(asked.digest))
+
+
+def _fate(signoff: Signoff, asked: Round) -> list[Badge]:
+    if asked.voided:
+        return [Badge("Voided by a later verdict", Tone.BAD)]
+    if asked is signoff.passed or asked is signoff.open:
+        return []
+    return [Badge("This request did not pass")]
+
+
+def _signature_row(edition: Edition, signoff: Signoff, asked: Round, signature: Signature) -> list[Cell]:
+    verdict = signoff.kind.verdict(signature.verdict)
+    tone = Tone.GOOD if signature.verdict == APPROVE else Tone.WAITING
+    texts: Cell = [Prose(text) for text in (signature.rationale, signature.statement) if text]
+    return [
+        [line(Strong(signature.name)), aside(str(Role(signature.seat).label))],
+        [line(stamp(signature.at))],
+        [line(Badge(verdict.label if verdict else signature.verdict, tone)), line(signature.meaning)],
+        [line(PLACEHOLDER)] if edition.withholds(asked) else texts,
+    ]

@@ -1,0 +1,60 @@
+"""Exports as background jobs, and the one that keeps each dashboard current."""
+
+from typing import Any
+from urllib.parse import urlencode
+
+from django.urls import reverse
+
+from disco.base.accounts.models import User
+from disco.base.jobs.kinds import JobKind, Progress, Queue
+from disco.base.jobs.models import Job
+from disco.base.jobs.queueing import enqueue
+from disco.base.records.models import Space
+from disco.exchange.exports import shelf
+from disco.exchange.exports.catalogue import DASHBOARD, HTML, PDF, Order
+
+
+def start(space: Space, order: Order, user: User | None) -> Job:
+    payload = {
+        "name": order.name,
+        "from_signed": order.from_signed,
+        "includes_classified": order.includes_classified,
+    }
+    return enqueue(
+        (PDF_JOB if order.suffix == PDF else HTML_JOB).name,
+        workspace_id=space.workspace_id,
+        space=space,
+        requested_by=user,
+        payload=payload,
+        # With the person in it, since only whoever asked for a job can watch it.
+        key=f"{order.file_name(str(space.pk))} for {user.pk if user else 'everyone'}",
+    )
+
+
+def keep_current(space: Space) -> None:
+    shelf.clear(space)
+    if space.kind == Space.Kind.FEATURE:
+        start(space, Order(DASHBOARD, HTML), None)
+
+
+def file_url(space: Space, order: Order, *, view: bool = False) -> str:
+    options = {"signed": order.from_signed, "classified": order.includes_classified, "view": view}
+    query = urlencode({name: 1 for name, is_set in options.items() if is_set})
+    path = reverse("document", args=[space.workspace.slug, space.slug, order.name])
+    return f"{path}?{query}" if query else path
+
+
+def _run(job: Job, progress: Progress) -> dict[str, Any]:
+    assert job.space is not None
+    order = Order.named(**job.payload)
+    content = shelf.fetch_or_make(job.space, order, job.requested_by, progress)
+    return {
+        "name": order.file_name(job.space.slug),
+        "size": len(content),
+        "url": file_url(job.space, order),
+        "view_url": file_url(job.space, order, view=True),
+    }
+
+
+HTML_JOB = JobKind("export-html", "Making the file", _run, "exchange/exports/done.html")
+PDF_JOB = JobKind("export-pdf", "Making the PDF", _run, "exchange/exports/done.html", Queue.SLOW)

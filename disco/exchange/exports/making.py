@@ -1,0 +1,103 @@
+"""Reads a feature from the database and makes a file of it."""
+
+from dataclasses import replace
+
+from django.utils import timezone
+
+from disco.base.accounts.actors import Actor
+from disco.base.errors import NotAllowed, Refused
+from disco.base.jobs.kinds import Progress
+from disco.base.records.graph import Graph
+from disco.base.records.models import Space, StoredFile
+from disco.base.signoff import log
+from disco.base.signoff.board import Board
+from disco.base.signoff.loading import load_board, load_signed_graph
+from disco.base.ui.markdown import STORED_IMAGE
+from disco.exchange.documents.edition import Edition, Image
+from disco.exchange.documents.pdf import print_pdf, require_pdf
+from disco.exchange.exports.catalogue import PDF, Order
+
+# Measured on requirements and tables. It only sets the pace of the progress bar.
+CHARACTERS_A_PAGE = 5000
+
+
+def unreported(percent: int, message: str) -> None:
+    pass
+
+
+def accept(actor: Actor, space: Space, order: Order) -> None:
+    """Refuse at once what cannot be made, and log the choice to include classified items."""
+    if order.suffix == PDF:
+        require_pdf()
+    if order.from_signed:
+        _require_signatures(load_board(space))
+    if order.includes_classified:
+        log_inclusion(actor, space, order.name)
+
+
+def make(space: Space, order: Order, progress: Progress = unreported) -> bytes:
+    progress(5, "Reading the feature")
+    edition = load_edition(
+        space, from_signed=order.from_signed, includes_classified=order.includes_classified
+    )
+    progress(15, "Writing")
+    html = order.as_html(edition)
+    if order.suffix != PDF:
+        return html.encode()
+    progress(25, "Laying out the pages")
+    expected, reached = len(html) // CHARACTERS_A_PAGE + 1, 0
+
+    def on_page(number: int) -> None:
+        # The contents are laid out again once their page numbers are known.
+        nonlocal reached
+        if number > reached:
+            reached = number
+            progress(25 + 65 * min(number, expected) // expected, f"Laying out page {number}")
+
+    return print_pdf(html, on_page)
+
+
+def load_edition(space: Space, *, from_signed: bool = False, includes_classified: bool = False) -> Edition:
+    space = Space.objects.select_related("workspace").get(pk=space.pk)
+    board = load_board(space)
+    if from_signed:
+        _require_signatures(board)
+    signed_graph = load_signed_graph(space, board) if from_signed else None
+    return replace(
+        edition_of(space, board),
+        signed_graph=signed_graph,
+        includes_classified=includes_classified,
+        images=_images(space, signed_graph or board.graph),
+    )
+
+
+def edition_of(space: Space, board: Board) -> Edition:
+    return Edition(space.name, space.workspace.name, space.version, timezone.now(), board)
+
+
+def has_signatures(board: Board) -> bool:
+    return any(signoff.passed for signoff in board.all)
+
+
+def _require_signatures(board: Board) -> None:
+    if not has_signatures(board):
+        raise Refused("Nothing in this feature is signed yet, so there are no signed revisions to export.")
+
+
+def require_classified_reader(actor: Actor, space: Space) -> None:
+    if not actor.reads_classified(space.workspace_id):
+        raise NotAllowed("Sensitive and regulated items are withheld from you, so you cannot export them.")
+
+
+def log_inclusion(actor: Actor, space: Space, what: str) -> None:
+    """Call this where the signing key is, which a worker lacks, and before the file is made."""
+    require_classified_reader(actor, space)
+    log.note(actor, space, f"Included sensitive and regulated items in an export: {what}.")
+
+
+def _images(space: Space, graph: Graph) -> dict[int, Image]:
+    texts = (value for node in graph for value in node.values.values() if isinstance(value, str))
+    named = {int(number) for text in texts for number in STORED_IMAGE.findall(text) if len(number) < 19}
+    files = StoredFile.objects.filter(pk__in=named, item__space=space, media_type__startswith="image/")
+    rows = files.values_list("pk", "item_id", "media_type", "content")
+    return {pk: Image(item, media_type, bytes(content)) for pk, item, media_type, content in rows}

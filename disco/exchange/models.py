@@ -1,0 +1,32 @@
+from django.db import models
+from django.db.models import Q
+
+from disco.base.accounts.models import User
+from disco.base.records.models import Space
+
+
+class Export(models.Model):
+    """The latest file of one kind for one feature. It can always be made again, so it is only a cache."""
+
+    space = models.ForeignKey(Space, models.CASCADE, related_name="+")
+    # Such as "brd.pdf".
+    name = models.CharField(max_length=40)
+    from_signed = models.BooleanField()
+    # Set when it includes classified items: the one person who may fetch it.
+    reader = models.ForeignKey(User, models.CASCADE, null=True, related_name="+")
+    # A digest of the space's version and all else that the file shows. It is served only while that holds.
+    made_from = models.CharField(max_length=64)
+    content = models.BinaryField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["space", "name", "from_signed"], condition=Q(reader=None), name="one_shared_export"
+            ),
+            models.UniqueConstraint(
+                fields=["space", "name", "from_signed", "reader"], name="one_export_per_reader"
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.name} of space {self.space_id}"

@@ -1,0 +1,93 @@
+"""Write a feature's dashboard, one of its documents, or its signed log to a file."""
+
+import argparse
+import json
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from disco.base.errors import Invalid
+from disco.local.session import installation
+
+if TYPE_CHECKING:
+    from disco.base.records.models import Space
+    from disco.exchange.exports.catalogue import Order
+
+LOG = "log"
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("feature", metavar="FEATURE", help="its slug or its name")
+    parser.add_argument("kind", metavar="KIND", help="dashboard, brief, brd, srs, rtm or log")
+    parser.add_argument(
+        "--out", type=Path, required=True, metavar="PATH", help="ends in .html or .pdf; for the log, .json"
+    )
+    parser.add_argument("--workspace", help="needed when two workspaces have a feature of this name")
+    parser.add_argument("--signed", action="store_true", help="make a document from the signed revisions")
+    parser.add_argument(
+        "--include-classified",
+        action="store_true",
+        help="include sensitive and regulated items; this is recorded in the feature's log",
+    )
+    parser.add_argument("--json", action="store_true", help="print what was written as JSON")
+
+
+def run(options: argparse.Namespace) -> int:
+    _check_writable(options.out)
+    with installation():
+        from disco.local.lookup import find_feature
+
+        order = _order(options)
+        space = find_feature(options.feature, options.workspace)
+        content = _content(space, order, options)
+    _write(options.out, content, is_private=options.include_classified)
+    report = {"feature": space.slug, "kind": options.kind, "path": str(options.out), "bytes": len(content)}
+    print(json.dumps(report, indent=2) if options.json else f"Wrote {options.out} ({len(content):,} bytes).")
+    return 0
+
+
+def _order(options: argparse.Namespace) -> "Order | None":
+    """None stands for the log, which is not a document."""
+    from disco.exchange.exports.catalogue import OUTPUTS, Order
+
+    kind, suffix = options.kind, options.out.suffix.lower().removeprefix(".")
+    offered = {**{name: output.suffixes for name, output in OUTPUTS.items()}, LOG: ("json",)}
+    if kind not in offered:
+        raise Invalid(f"“{kind}” is not a kind of export. Choose from: {', '.join(offered)}.")
+    if suffix not in offered[kind]:
+        endings = " or ".join(f".{ending}" for ending in offered[kind])
+        raise Invalid(f"{options.out}: the file for “{kind}” must end in {endings}.")
+    if options.signed and (kind == LOG or OUTPUTS[kind].outline is None):
+        raise Invalid(f"--signed is for documents. The {kind} always shows the present.")
+    return None if kind == LOG else Order(OUTPUTS[kind], suffix, options.signed, options.include_classified)
+
+
+def _content(space: "Space", order: "Order | None", options: argparse.Namespace) -> bytes:
+    from disco.base.accounts.actors import Actor
+    from disco.base.signoff.exporting import export_log
+    from disco.exchange.exports.making import accept, log_inclusion, make
+
+    if order:
+        accept(Actor.operator(), space, order)
+        return make(space, order)
+    if options.include_classified:
+        log_inclusion(Actor.operator(), space, "log.json")
+    return json.dumps(export_log(space, include_classified=options.include_classified), indent=2).encode()
+
+
+def _check_writable(path: Path) -> None:
+    """Before the work, which can take a minute and may be logged."""
+    if os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises on a closed folder or too long a name)
+        raise Invalid(f"{path}: is a folder. Name the file to write.")
+    if not os.path.isdir(path.parent):  # noqa: PTH112
+        raise Invalid(f"{path}: cannot be written (there is no folder {path.parent}).")
+    if not os.access(path if os.access(path, os.F_OK) else path.parent, os.W_OK):
+        raise Invalid(f"{path}: cannot be written (Permission denied).")
+
+
+def _write(path: Path, content: bytes, *, is_private: bool) -> None:
+    try:
+        path.touch(mode=0o600 if is_private else 0o666)
+        path.write_bytes(content)
+    except OSError as error:
+        raise Invalid(f"{path}: cannot be written ({error.strerror}).") from error

@@ -1,0 +1,105 @@
+import pgtrigger
+import pytest
+
+from disco.base.errors import Refused
+from disco.base.signoff.kinds import Decision
+from disco.base.signoff.signing import sign
+from tests.exchange.exports.reading import EVERY_HTML, add_spec, export
+from tests.team import APPROVE
+
+DOCUMENTS = ("brief", "brd", "srs", "rtm")
+
+
+def drafts(feature, **options):
+    return [name for name in DOCUMENTS if "DRAFT" in export(feature, f"{name}.html", **options).text]
+
+
+def test_each_document_is_a_draft_until_its_own_content_is_signed(feature):
+    feature.sign_through("G1.5")
+    assert drafts(feature) == list(DOCUMENTS)
+    feature.fill("G2").approve("G2")
+    assert drafts(feature) == ["srs", "rtm"]
+    first, second = add_spec(feature), add_spec(feature, "Leave a waitlist")
+    feature.approve("pm-review", subject=first.id)
+    assert "PM review of SPEC-002 has not passed." in export(feature, "srs.html").text
+    feature.approve("pm-review", subject=second.id)
+    assert drafts(feature) == []
+
+
+def test_a_change_makes_drafts_again_but_leaves_the_signed_revisions_signed(feature):
+    feature.sign_through("G2").approve("pm-review", subject=add_spec(feature).id)
+    feature.edit(feature["SC-1"], text="Anything goes.")
+    feature.edit(feature["FR-1"], text="Auction each seat.")
+    add_spec(feature, "Leave a waitlist")
+    assert drafts(feature) == list(DOCUMENTS)
+    assert "Content has changed since Scope sign-off (G1.5)." in export(feature, "brd.html").text
+    assert drafts(feature, from_signed=True) == []
+    signed = export(feature, "srs.html", from_signed=True)
+    assert "Joining a waitlist." in signed.text
+    assert "Offer each freed seat." in signed.text
+    assert "Not signed yet: SPEC-002" in signed.text
+    assert not any(words in signed.source for words in ("Anything goes", "Auction", "Leave a waitlist"))
+
+
+def test_signed_revisions_of_a_feature_that_is_partly_signed(feature):
+    with pytest.raises(Refused, match="Nothing in this feature is signed"):
+        export(feature, "brd.html", from_signed=True)
+    feature.sign_through("G0").fill("G1.5")
+    assert drafts(feature, from_signed=True) == list(DOCUMENTS)
+    page = export(feature, "brd.html", from_signed=True)
+    assert page.between("5 Scope", "6 Business").strip() == "Nothing signed belongs in this section."
+
+
+def test_a_signed_brd_says_what_no_signature_covers(feature):
+    feature.sign_through("G2")
+    feature.add("risk", text="Texts get lost.")
+    feature.add("intent", title="Fewer calls", parent=feature.root)
+    page = export(feature, "brd.html")
+    assert (
+        "No signature covers section 8 (Risks). "
+        "Signatures cover only part of section 3 (Objectives and success metrics)."
+    ) in page.text
+    assert "Not signed in section 3 INT-2" in page.text
+    assert "8 Risks No signature covers this section." in page.text
+
+
+def test_the_record_has_name_role_time_meaning_rationale_and_the_tip(feature):
+    feature.sign_through("G0")
+    board = feature.board
+    at = board.get("G0").passed.signatures[0].at
+    text = export(feature, "brief.html").text
+    assert (
+        f"Sponsor Person Sponsor {at.day} {at:%b %Y, %H:%M} UTC "
+        "Approve I approve this content as it stands. It is worth doing."
+    ) in text
+    assert f"Tip hash {board.ledger.entries[-1].hash}" in text
+
+
+def test_signatures_of_a_request_that_did_not_pass_are_not_passed_off_as_standing(feature, team):
+    request = feature.sign_through("G0").fill("G1.5").ask("G1.5")
+    sign(team.product, request, APPROVE)
+    assert "Waiting for Sponsor." in export(feature, "brd.html").text
+    feature.edit(feature["SC-1"], text="Anything goes.")
+    assert "This request did not pass" in export(feature, "brd.html").between(
+        "Scope sign-off (G1.5)", "Brief"
+    )
+
+
+@pytest.mark.parametrize("name", EVERY_HTML)
+def test_a_damaged_log_is_the_first_thing_a_reader_hears_of(feature, name):
+    feature.sign_through("G2")
+    with pgtrigger.ignore("signoff.LogEntry:append_only"):
+        feature.space.log.filter(number=2).delete()
+    opening = export(feature, name).text[:500]
+    assert f"Alarm in the log of signatures {feature.board.ledger.alarms[0]}" in opening
+    assert "Signed" not in opening
+
+
+def test_a_rationale_is_withheld_with_the_items_that_it_may_repeat(feature, team):
+    sign(team.sponsor, feature.fill("G0").ask("G0"), Decision("approve", "Because of the merger."))
+    feature.edit(feature["ASK-1"], classification="sensitive")
+    for name in EVERY_HTML:
+        page = export(feature, name)
+        assert "merger" not in page.source
+        assert "I approve this content as it stands. [withheld]" in page.text
+    assert "merger" in export(feature, "brd.html", includes_classified=True).text
