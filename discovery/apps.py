@@ -9,6 +9,8 @@ class DiscoveryConfig(AppConfig):
         from disco.base.signoff.kinds import signoff_kinds
         from discovery.gates.ladder import GATES
         from discovery.kinds import KINDS
+        from discovery.panels import DISCOVERY_PANELS, panels
 
         item_kinds.register(*KINDS)
         signoff_kinds.register(*GATES)
+        panels.register(*DISCOVERY_PANELS)

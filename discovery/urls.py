@@ -1,3 +1,19 @@
-from django.urls import URLPattern
+from django.urls import include, path
 
-urlpatterns: list[URLPattern] = []
+from discovery.views import feature, one_page, workspace
+
+of_a_workspace = [
+    path("", workspace.home, name="home"),
+    path("context/", workspace.product_context, name="context"),
+    path("new/", workspace.new_feature, name="new-feature"),
+    path("new/similar/", workspace.similar, name="similar-features"),
+    path("f/<str:feature>/", feature.overview, name="feature"),
+    path("f/<str:feature>/one-page/", one_page.one_page, name="one-page"),
+    path("f/<str:feature>/stale/", feature.to_review, name="to-review"),
+    path("f/<str:feature>/<str:name>/", feature.panel, name="panel"),
+]
+
+urlpatterns = [
+    path("w/<str:workspace>/", include(of_a_workspace)),
+    path("items/<int:item_id>/park/", feature.park, name="intent-park"),
+]

@@ -7,8 +7,12 @@ class SpecsConfig(AppConfig):
     def ready(self) -> None:
         from disco.base.records.kinds import item_kinds
         from disco.base.signoff.kinds import signoff_kinds
+        from discovery.panels import Panel, panels
         from specs.kinds import KINDS
         from specs.reviews import PM_REVIEW
 
         item_kinds.register(*KINDS)
         signoff_kinds.register(PM_REVIEW)
+        panels.register(
+            Panel("specs", "Specs", "Deliver", "file-text", "What a developer or a coding agent builds from.")
+        )

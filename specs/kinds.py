@@ -56,6 +56,7 @@ KINDS = (
         links={SERVES: ("intent",)},
         unsigned=("priority", "release"),
         placing=("type",),
+        shows_incoming=(COVERS,),
         row_template="specs/rows/requirement.html",
     ),
     ItemKind(
@@ -87,6 +88,7 @@ KINDS = (
         needs_parent=True,
         scoped=True,
         links={COVERS: ("requirement",)},
+        shows_incoming=(COVERS,),
         row_template="specs/rows/criterion.html",
         prefill=_covering,
     ),

@@ -1,6 +1,7 @@
 from disco.base.accounts.roles import PRODUCT_AND_ENGINEERS
 from disco.base.records.kinds import ItemKind, Prompt, always
 from disco.base.records.vocabulary import AFTER, SERVES
+from discovery.guidance import GUIDANCE
 from discovery.kinds.framing import serving_the_root
 from discovery.models import Backlog, Brief, CoverageModule, Finding, Review, Risk, Service
 
@@ -69,6 +70,7 @@ KINDS = (
         managed=("lens",),
         placing=("lens",),
         headed_by="lens",
+        guidance=GUIDANCE,
         is_fixed=always,
     ),
     ItemKind(
@@ -94,6 +96,7 @@ KINDS = (
         managed=("module",),
         placing=("module",),
         headed_by="module",
+        guidance=GUIDANCE,
         is_fixed=always,
         attested=True,
     ),

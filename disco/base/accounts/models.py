@@ -44,6 +44,10 @@ class User(AbstractBaseUser):
     def __str__(self) -> str:
         return self.name
 
+    @property
+    def workspaces(self) -> models.QuerySet["Workspace"]:
+        return Workspace.objects.filter(memberships__user=self)
+
 
 class WorkspaceQuerySet(models.QuerySet["Workspace"]):
     def visible_to(self, actor: "Actor") -> "WorkspaceQuerySet":

@@ -72,6 +72,14 @@ def nodes_of(revisions: QuerySet[Revision]) -> list[Node]:
     return _read(revisions.values_list(*REVISION_COLUMNS), _Extras(()))[0]
 
 
+def archived_nodes(actor: Actor, space: Space) -> list[Node]:
+    """What was archived for its own sake, newest first; what went along with it comes back with it."""
+    items = Item.objects.visible_to(actor).filter(space=space, archived=True)
+    revisions = Revision.objects.current().filter(item__in=items).order_by("-pk")
+    own = [found.pk for found in revisions if found.state["archived_with"] == found.item_id]
+    return nodes_of(revisions.filter(pk__in=own))
+
+
 def state_at(item: Item, number: int) -> State:
     revision = Revision.objects.filter(item=item, number=number).first()
     if revision is None:

@@ -1,3 +1,14 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from disco.base.signoff.views import asking, log, signing
+
+urlpatterns = [
+    path("spaces/<int:space_id>/signoffs/<str:kind>/", asking.signoff, name="signoff"),
+    path("spaces/<int:space_id>/log/", log.log, name="space-log"),
+    path("spaces/<int:space_id>/log.json", log.log_file, name="space-log-download"),
+    path("spaces/<int:space_id>/receipt.json", log.receipt, name="space-receipt"),
+    path("requests/<uuid:uid>/", signing.option_card, name="signoff-request"),
+    path("requests/<uuid:uid>/reassign/", signing.reassign, name="signoff-reassign"),
+    path("requests/<uuid:uid>/nudge/", signing.nudge, name="signoff-nudge"),
+    path("requests/<uuid:uid>/withdraw/", signing.withdraw, name="signoff-withdraw"),
+]

@@ -1,0 +1,107 @@
+"""Revisions, stale marks and suggestions as differences that people can read."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
+
+from django.db.models import F
+from django.utils.safestring import SafeString
+
+from disco.base.records.display.reader import Reader
+from disco.base.records.graph import Graph
+from disco.base.records.kinds import ItemKind, item_kinds, read_state
+from disco.base.records.models import Item, Revision, StaleMark, Suggestion
+from disco.base.records.state import State, Values
+from disco.base.records.vocabulary import LINK_TYPES
+from disco.base.ui.diffs import word_diff
+
+
+class Difference(NamedTuple):
+    label: str
+    html: SafeString
+
+
+@dataclass(frozen=True)
+class Step:
+    revision: Revision
+    differences: list[Difference]
+    can_restore: bool
+
+
+@dataclass(frozen=True)
+class Cause:
+    mark: StaleMark
+    # Empty where the cause is withheld from this reader.
+    differences: list[Difference]
+
+
+def value_differences(kind: ItemKind, old: Values, new: Values, graph: Graph) -> list[Difference]:
+    def shown(name: str, values: Values) -> str:
+        return kind.show(name, values.get(name), graph.people)
+
+    return [
+        Difference(kind.field_label(name), word_diff(shown(name, old), shown(name, new)))
+        for name in kind.defaults
+        if name in new and (old.get(name) or None) != (new[name] or None) and name != "file"
+    ]
+
+
+def state_differences(old: State, new: State, graph: Graph) -> list[Difference]:
+    def keys(ids: tuple[int | None, ...]) -> str:
+        return ", ".join(graph[i].ref if i in graph else "an archived item" for i in ids if i is not None)
+
+    kind = item_kinds[new.kind]
+    aspects = [
+        ("Key", old.ref, new.ref),
+        ("Belongs to", keys((old.parent,)), keys((new.parent,))),
+        ("Classification", old.classification, new.classification),
+        *(
+            (LINK_TYPES[name].label, keys(old.links.get(name, ())), keys(new.links.get(name, ())))
+            for name in kind.link_targets
+        ),
+    ]
+    others = [
+        Difference(label, word_diff(before, after)) for label, before, after in aspects if before != after
+    ]
+    return [*value_differences(kind, old.values, new.values, graph), *others]
+
+
+def history_of(item: Item, graph: Graph) -> list[Step]:
+    """Newest first."""
+    revisions = [(revision, read_state(revision.state)) for revision in item.revisions.order_by("number")]
+    kind, current = item_kinds[item.kind], revisions[-1][1]
+
+    def differs(state: State) -> bool:
+        return kind.editable(state.values) != kind.editable(current.values)
+
+    steps = [Step(revisions[0][0], [], differs(revisions[0][1]))]
+    for (_, old), (revision, new) in pairwise(revisions):
+        edited = kind.editable(old.values) != kind.editable(new.values)
+        steps.append(Step(revision, state_differences(old, new, graph), edited and differs(new)))
+    return steps[::-1]
+
+
+def causes_of(item: Item, reader: Reader) -> list[Cause]:
+    marks = list(item.stale_marks.filter(settled_at=None).select_related("cause__item").order_by("pk"))
+    readable = Item.objects.visible_to(reader.actor)
+    caused_by = Revision.objects.filter(pk__in=[mark.cause_id for mark in marks], item__in=readable)
+    earlier = caused_by.filter(item__revisions__number=F("number") - 1)
+    before = dict(earlier.values_list("pk", "item__revisions__state"))
+    return [
+        Cause(
+            mark,
+            state_differences(read_state(before[mark.cause.pk]), read_state(mark.cause.state), reader.graph),
+        )
+        if mark.cause and mark.cause.pk in before
+        else Cause(mark, [])
+        for mark in marks
+    ]
+
+
+def suggestions_for(item: Item, graph: Graph) -> list[tuple[Suggestion, list[Difference]]]:
+    """Against the item as it is now, since that is what accepting would replace."""
+    waiting = item.suggestions.filter(status=Suggestion.Status.OPEN).select_related("author")
+    current = graph[item.pk].values
+    return [
+        (found, value_differences(item_kinds[item.kind], current, found.values, graph)) for found in waiting
+    ]

@@ -1,0 +1,109 @@
+"""One person's view of one space, from which pages take their lists and rows."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+from urllib.parse import urlencode
+
+from django.urls import reverse
+from django.utils.safestring import SafeString
+
+from disco.base.accounts.actors import Actor
+from disco.base.records import rights
+from disco.base.records.display.rows import Row
+from disco.base.records.graph import Graph, Node
+from disco.base.records.kinds import ItemKind, item_kinds, name_of
+from disco.base.records.loading import for_reader, load_graph
+from disco.base.records.models import Space
+from disco.base.ui.markdown import KeyLink, render_markdown
+
+
+class Reader:
+    def __init__(
+        self, actor: Actor, space: Space, graph: Graph | None = None, *, read_only: bool = False
+    ) -> None:
+        self.actor = actor
+        self.space = space
+        self.graph = for_reader(load_graph(space) if graph is None else graph, actor, space)
+        self.read_only = read_only
+
+    def row(self, node: Node) -> Row:
+        return Row(self, node)
+
+    def listing(self, kind: str, parent: Node | None = None, **preset: Any) -> "Listing":
+        return Listing(self, item_kinds[kind], parent, preset)
+
+    def listings_within(self, node: Node) -> list["Listing"]:
+        """Scoped kinds are left out: they have a page of their own, as a spec's requirements do."""
+        if (own := item_kinds[node.kind]).fixed_page and own.is_fixed(node.parent):
+            return []
+        kinds = [kind for kind in item_kinds if node.kind in kind.parents and not kind.scoped]
+        return [Listing(self, kind, node) for kind in kinds]
+
+    def may_edit(self, kind: ItemKind) -> bool:
+        return not self.read_only and rights.may_edit(self.actor, self.space, kind)
+
+    def url_of(self, node: Node) -> str:
+        return self._item_url.format(node.id)
+
+    def prose(self, text: str, scope: str = "") -> SafeString:
+        def keys(stretch: str) -> Iterator[KeyLink]:
+            for start, end, item_id in self.graph.keys.mentions(stretch, scope):
+                node = self.graph[item_id]
+                yield KeyLink(start, end, self.url_of(node), name_of(node))
+
+        return render_markdown(text, keys=keys)
+
+    @cached_property
+    def _item_url(self) -> str:
+        # Reversed once, as a long page has thousands of these links.
+        return reverse("item", args=[0]).replace("/0/", "/{}/")
+
+
+@dataclass
+class Listing:
+    """The items of one kind under one parent, with the place to add the next."""
+
+    reader: Reader
+    kind: ItemKind
+    parent: Node | None = None
+    # Field values that all of its items share, and that a new one starts with.
+    preset: Mapping[str, Any] = field(default_factory=dict)
+
+    @cached_property
+    def nodes(self) -> Sequence[Node]:
+        graph = self.reader.graph
+        if self.parent:
+            siblings = graph.children(self.parent, self.kind.name)
+        else:
+            siblings = [node for node in graph.of(self.kind.name) if node.parent is None]
+        return [node for node in siblings if all(node.get(n) == value for n, value in self.preset.items())]
+
+    @property
+    def rows(self) -> list[Row]:
+        return [self.reader.row(node) for node in self.nodes]
+
+    @property
+    def id(self) -> str:
+        return "-".join(
+            [self.kind.name, str(self.parent.id if self.parent else 0), *map(str, self.preset.values())]
+        )
+
+    @property
+    def may_add(self) -> bool:
+        reader, parent = self.reader, self.parent
+        if reader.read_only or (parent and parent.withheld):
+            return False
+        return rights.may_add(reader.actor, reader.space, self.kind, parent.id if parent else None)
+
+    @property
+    def add_url(self) -> str:
+        query = {"parent": self.parent.id} if self.parent else {}
+        query |= {f"set.{name}": value for name, value in self.preset.items() if value}
+        return f"{reverse('item-add', args=[self.reader.space.pk, self.kind.name])}?{urlencode(query)}"
+
+    @property
+    def example(self) -> str:
+        prompts = (self.kind.title, self.kind.text)
+        return next((prompt.example for prompt in prompts if prompt and prompt.required), "")

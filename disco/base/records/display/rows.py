@@ -1,0 +1,167 @@
+"""What the row of an item shows, worked out from its kind."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from django.db import models
+from django.utils.safestring import SafeString
+
+from disco.base.records.graph import Node
+from disco.base.records.keys import scope_of
+from disco.base.records.kinds import ItemKind, item_kinds, name_of
+from disco.base.records.vocabulary import LINK_TYPES, Origin
+
+if TYPE_CHECKING:
+    from disco.base.records.display.reader import Listing, Reader
+
+TONES = {
+    **dict.fromkeys(("accepted", "chosen", "resolved", "validated"), "good"),
+    **dict.fromkeys(("direction_set", "proposed", "surfaced", "validating"), "info"),
+    **dict.fromkeys(("costly_to_reverse", "high", "open"), "warn"),
+    **dict.fromkeys(("one_way_door", "refuted"), "bad"),
+}
+# Their values speak for themselves: "Accepted", not "Status: Accepted".
+UNLABELLED = ("status", "validation", "reversibility", "type", "size")
+
+
+class Chip(NamedTuple):
+    label: str
+    tone: str = ""
+
+
+class Detail(NamedTuple):
+    name: str
+    label: str
+    html: SafeString
+
+
+class Reference(NamedTuple):
+    key: str
+    name: str
+    url: str
+
+
+@dataclass
+class Row:
+    reader: "Reader"
+    node: Node
+
+    @cached_property
+    def kind(self) -> ItemKind:
+        return item_kinds[self.node.kind]
+
+    @property
+    def url(self) -> str:
+        return self.reader.url_of(self.node)
+
+    @property
+    def name(self) -> str:
+        return name_of(self.node)
+
+    @property
+    def heading(self) -> str:
+        return self.kind.heading(self.node)
+
+    @property
+    def text(self) -> SafeString:
+        return self._prose(self.node.text)
+
+    @property
+    def is_fixed(self) -> bool:
+        return self.kind.is_fixed(self.node.parent)
+
+    @property
+    def is_blank(self) -> bool:
+        """A fixed item that nobody has filled in yet."""
+        return self.is_fixed and bool(self.kind.text) and not self.node.text and not self.node.withheld
+
+    @property
+    def hint(self) -> str:
+        return self.kind.guidance_for(self.node.values)[0] or self.kind.field_label("text")
+
+    @cached_property
+    def may_edit(self) -> bool:
+        return self.reader.may_edit(self.kind) and not self.node.withheld
+
+    @property
+    def is_interactive(self) -> bool:
+        return not self.reader.read_only and not self.node.withheld
+
+    @property
+    def awaits_confirmation(self) -> bool:
+        return self.node.is_assumed or (self.kind.attested and self.node.provenance.origin == Origin.SOURCED)
+
+    @property
+    def has_dependants(self) -> bool:
+        return any(LINK_TYPES[edge.type].carries_change for edge in self.reader.graph.incoming(self.node))
+
+    @property
+    def seen(self) -> str:
+        """What the person had before them, for acts that vouch for it."""
+        return f"{self.node.id}:{self.node.revision}:{max((mark.id for mark in self.node.marks), default=0)}"
+
+    @property
+    def chips(self) -> list[Chip]:
+        chips = []
+        for name, found, value in self._filled_fields():
+            label, shown = self.kind.field_label(name), self.kind.show(name, value, self.reader.graph.people)
+            if value is True:
+                chips.append(Chip(label.partition(":")[0], "warn" if name == "security_boundary" else ""))
+            elif not _is_text(found):
+                chips.append(Chip(shown if name in UNLABELLED else f"{label}: {shown}", TONES.get(value, "")))
+        return chips
+
+    @property
+    def details(self) -> list[Detail]:
+        return [
+            Detail(name, self.kind.field_label(name), self._prose(value))
+            for name, found, value in self._filled_fields()
+            if _is_text(found)
+        ]
+
+    @property
+    def links(self) -> list[tuple[str, list[Reference]]]:
+        graph = self.reader.graph
+        groups = [(LINK_TYPES[name].label, graph.targets(self.node, name)) for name in self.kind.link_targets]
+        groups += [
+            (LINK_TYPES[name].inverse, graph.sources(self.node, name)) for name in self.kind.shows_incoming
+        ]
+        return [(label, list(map(self.reference, nodes))) for label, nodes in groups if nodes]
+
+    @property
+    def stale_because(self) -> list[str]:
+        reasons = []
+        for mark in self.node.marks:
+            cause = self.reader.graph.get(mark.cause)
+            changed = f"{cause.ref} changed." if cause else "An item that it depends on was archived."
+            reasons.append(changed if mark.cause else mark.reason)
+        return list(dict.fromkeys(reasons))
+
+    @property
+    def source(self) -> Node | None:
+        return self.reader.graph.get(self.node.provenance.source)
+
+    @property
+    def listings(self) -> list["Listing"]:
+        return self.reader.listings_within(self.node)
+
+    def reference(self, other: Node) -> Reference:
+        key = other.key if scope_of(other.ref) == scope_of(self.node.ref) else other.ref
+        return Reference(key, name_of(other), self.reader.url_of(other))
+
+    def _filled_fields(self) -> list[tuple[str, models.Field[Any, Any], Any]]:
+        hidden = {*self.kind.managed, *self.kind.placing}
+        fields = self.kind.own_fields.items()
+        return [
+            (name, found, value)
+            for name, found in fields
+            if (value := self.node.get(name)) and name not in hidden
+        ]
+
+    def _prose(self, text: str) -> SafeString:
+        return self.reader.prose(text, scope_of(self.node.ref))
+
+
+def _is_text(found: models.Field[Any, Any]) -> bool:
+    return isinstance(found, models.TextField | models.CharField) and not found.choices

@@ -1,0 +1,32 @@
+"""Images pasted into an item's text."""
+
+from django.db.models import QuerySet
+
+from disco.base.accounts.actors import Actor
+from disco.base.accounts.roles import BUILDERS
+from disco.base.records.files import image_media_type, store_file
+from disco.base.records.models import Item, Space, StoredFile
+from disco.base.records.state import Values
+from disco.base.ui.markdown import STORED_IMAGE
+
+
+def store_image(actor: Actor, space: Space, name: str, content: bytes) -> StoredFile:
+    actor.require(BUILDERS, space.workspace_id, to="add images")
+    return store_file(space.workspace_id, name, content, image_media_type(name, content))
+
+
+def attach_images(space: Space, item_id: int, values: Values) -> None:
+    """An image is pasted before its item is saved. From the save on it shares the item's classification."""
+    ids = [
+        found for value in values.values() if isinstance(value, str) for found in STORED_IMAGE.findall(value)
+    ]
+    if ids := [found for found in ids if len(found) < 18]:
+        _images().filter(pk__in=ids, workspace_id=space.workspace_id, item=None).update(item_id=item_id)
+
+
+def visible_image(actor: Actor, image_id: int) -> StoredFile | None:
+    return _images().filter(pk=image_id, item__in=Item.objects.visible_to(actor)).first()
+
+
+def _images() -> QuerySet[StoredFile]:
+    return StoredFile.objects.filter(media_type__startswith="image/")

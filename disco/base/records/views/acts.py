@@ -1,0 +1,84 @@
+"""One-click acts. Each answers with no content; the page then brings itself up to date."""
+
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+
+from disco.base.accounts.http import Request
+from disco.base.errors import Invalid
+from disco.base.records import bulk
+from disco.base.records.changes import Confirm, Reorder, Update
+from disco.base.records.discussion import add_comment, decide_suggestion
+from disco.base.records.display.reader import Reader
+from disco.base.records.door import apply
+from disco.base.records.kinds import item_kinds
+from disco.base.records.loading import state_at
+from disco.base.records.views.lookups import get_item, get_space, number_in
+from disco.base.ui.responses import changed
+
+
+@require_POST
+def act(request: Request, space_id: int) -> HttpResponse:
+    space, name = get_space(request, space_id), request.POST.get("act", "")
+    seen = [bulk.Seen.parse(text) for text in request.POST.getlist("seen")]
+    refs = list(space.items.filter(pk__in=[found.item for found in seen]).values_list("ref", flat=True))
+    if not refs or len(refs) != len(seen):
+        raise Invalid("Select some items of this page first.")
+    apply(request.actor, [bulk.change_for(name, found) for found in seen])
+    message = f"{bulk.DONE[name.partition(':')[0]]}: {refs[0] if len(refs) == 1 else f'{len(refs)} items'}."
+    if name != "archive":
+        return changed(message)
+    undo = {"act": "unarchive", "seen": request.POST.getlist("seen")}
+    return changed(message, undo={"url": reverse("item-act", args=[space.pk]), "values": undo})
+
+
+@require_POST
+def bulk_options(request: Request, space_id: int) -> HttpResponse:
+    """A POST only because a selection can be too long for an address."""
+    reader, seen = Reader(request.actor, get_space(request, space_id)), request.POST.getlist("seen")
+    nodes = [node for text in seen if (node := reader.graph.get(bulk.Seen.parse(text).item))]
+    groups = bulk.acts_on(nodes, reader.graph) if nodes else []
+    return render(request, "records/bulk.html", {"space": reader.space, "seen": seen, "groups": groups})
+
+
+@require_POST
+def reorder(request: Request, space_id: int) -> HttpResponse:
+    space = get_space(request, space_id)
+    ids = [int(text) for text in request.POST.getlist("item") if text.isdecimal() and len(text) < 18]
+    if not ids or space.items.filter(pk__in=ids).count() != len(ids):
+        raise Invalid("Reload the page and try again.")
+    apply(request.actor, [Reorder(ids)])
+    return changed("Order saved.")
+
+
+@require_POST
+def restore(request: Request, item_id: int, number: int) -> HttpResponse:
+    item = get_item(request, item_id)
+    values = item_kinds[item.kind].editable(state_at(item, number).values)
+    base = number_in(request.POST, "base")
+    apply(request.actor, [Update(item.pk, base, values, note=f"Restored revision {number}")])
+    return changed(f"Restored revision {number} of {item.ref}.")
+
+
+@require_POST
+def validate(request: Request, item_id: int) -> HttpResponse:
+    item = get_item(request, item_id)
+    if not (evidence := request.POST.get("evidence", "").strip()):
+        raise Invalid("Only evidence validates. Say what was observed, and where it is written down.")
+    apply(request.actor, [Confirm(item.pk, number_in(request.POST, "base"), evidence)])
+    return changed(f"Validated {item.ref}.")
+
+
+@require_POST
+def comment(request: Request, item_id: int) -> HttpResponse:
+    add_comment(request.actor, get_item(request, item_id), request.POST.get("text", ""))
+    return changed("Comment added.")
+
+
+@require_POST
+def decide(request: Request, item_id: int, suggestion_id: int) -> HttpResponse:
+    suggestion = get_object_or_404(get_item(request, item_id).suggestions, pk=suggestion_id)
+    accept = request.POST.get("decision") == "accept"
+    decide_suggestion(request.actor, suggestion, accept=accept)
+    return changed("Suggestion accepted." if accept else "Suggestion rejected.")

@@ -1,0 +1,90 @@
+"""Adding items in place. After each one the editor opens again, ready for the next."""
+
+from django.db import transaction
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_http_methods
+
+from disco.base.accounts.http import Request
+from disco.base.errors import Refused
+from disco.base.records import rights
+from disco.base.records.changes import Create
+from disco.base.records.display.reader import Listing, Reader
+from disco.base.records.door import apply
+from disco.base.records.forms import ItemForm
+from disco.base.records.graph import Node
+from disco.base.records.images import attach_images
+from disco.base.records.views.lookups import get_kind, get_space, number_in, presets_in
+from disco.base.records.vocabulary import Classification
+from disco.base.ui.forms import show_refusal
+from disco.base.ui.responses import changed
+
+
+@require_http_methods(["GET", "POST"])
+def add(request: Request, space_id: int, kind: str) -> HttpResponse:
+    listing = _listing(request, space_id, kind)
+    origin = _named(listing.reader, number_in(request.GET, "from"))
+    if "cancel" in request.GET:
+        closed = {"listing": listing, "focus": True}
+        return HttpResponse() if origin else render(request, "records/adder.html", closed)
+    form = _form(listing, origin, request if request.method == "POST" else None)
+    if form.is_valid():
+        try:
+            item_id = _create(listing, form)
+        except Refused as refusal:
+            show_refusal(form, refusal)
+        else:
+            return _added(request, _listing(request, space_id, kind), item_id, origin)
+    form.focus()
+    return render(request, "records/add.html", {"listing": listing, "form": form, "origin": origin})
+
+
+def _listing(request: Request, space_id: int, kind_name: str) -> Listing:
+    space = get_space(request, space_id)
+    kind, reader = get_kind(kind_name, space), Reader(request.actor, space)
+    parent = _named(reader, number_in(request.GET, "parent"))
+    rights.check_add(request.actor, space, kind, parent.id if parent else None)
+    return Listing(reader, kind, parent, presets_in(request.GET, kind))
+
+
+def _named(reader: Reader, item_id: int | None) -> Node | None:
+    if item_id and item_id not in reader.graph:
+        raise Refused("The item that this belongs to has been archived. Your text is still here.")
+    return reader.graph.get(item_id)
+
+
+def _form(listing: Listing, origin: Node | None, request: Request | None = None) -> ItemForm:
+    kind, prefill = listing.kind, listing.kind.prefill(listing.reader.graph, origin)
+    return ItemForm(
+        listing.reader,
+        kind,
+        request.POST if request else None,
+        values={**kind.defaults, **prefill.values, **listing.preset},
+        links=prefill.links,
+        # What is copied from a classified item stays classified.
+        classification=origin.classification if origin else Classification.INTERNAL,
+        auto_id=f"new-{listing.id}-{origin.id if origin else 0}-%s",
+    )
+
+
+@transaction.atomic
+def _create(listing: Listing, form: ItemForm) -> int:
+    reader, parent = listing.reader, listing.parent.id if listing.parent else None
+    classification = form.cleaned_data.get("classification")
+    create = Create(
+        reader.space, listing.kind.name, form.values, parent, form.links, classification=classification
+    )
+    item_id = apply(reader.actor, [create]).ids[create]
+    attach_images(reader.space, item_id, form.values)
+    return item_id
+
+
+def _added(request: Request, listing: Listing, item_id: int, origin: Node | None) -> HttpResponse:
+    row = listing.reader.row(listing.reader.graph[item_id])
+    if origin:
+        # It was added from another item's row, and shows up in its own list when the page refreshes.
+        return changed(f"Added {row.node.ref}, linked to {origin.ref}.", HttpResponse())
+    form = _form(listing, None)
+    form.focus()
+    response = render(request, "records/added.html", {"listing": listing, "row": row, "form": form})
+    return changed(f"Added {row.node.ref}.", response)

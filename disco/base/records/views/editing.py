@@ -1,0 +1,125 @@
+"""Changing an item in place. Each view answers with one row, or with its editor."""
+
+from typing import Any
+
+from django.db import transaction
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_GET, require_http_methods
+
+from disco.base.accounts.http import Request
+from disco.base.errors import Refused
+from disco.base.records.changes import Update
+from disco.base.records.conflicts import Conflict
+from disco.base.records.discussion import suggest
+from disco.base.records.display.history import value_differences
+from disco.base.records.display.reader import Reader
+from disco.base.records.door import apply
+from disco.base.records.forms import ItemForm
+from disco.base.records.images import attach_images
+from disco.base.records.kinds import item_kinds
+from disco.base.records.loading import state_at
+from disco.base.records.models import Item
+from disco.base.records.views.lookups import get_item, number_in, presets_in
+from disco.base.ui.forms import show_refusal
+from disco.base.ui.responses import changed
+
+
+class Editing:
+    """One person's editor on one item, based on one revision."""
+
+    def __init__(self, request: Request, item: Item) -> None:
+        self.request, self.item, self.kind = request, item, item_kinds[item.kind]
+        self.reader = Reader(request.actor, item.space)
+        self.suggesting = not self.reader.may_edit(self.kind)
+        self.base = number_in(request.POST, "base") or item.revision
+        self.presets = presets_in(request.GET, self.kind)
+
+    def form(self, data: Any = None, **typed: Any) -> ItemForm:
+        state = state_at(self.item, self.base)
+        only = self.request.GET.getlist("only") or (list(state.values) if self.suggesting else [])
+        return ItemForm(
+            self.reader,
+            self.kind,
+            data,
+            values={**state.values, **typed},
+            links=state.links,
+            classification=state.classification,
+            only=only,
+            is_fixed=self.kind.is_fixed(state.parent),
+            auto_id=f"item-{self.item.pk}-%s",
+        )
+
+    @transaction.atomic
+    def save(self, form: ItemForm) -> str:
+        values = {**form.values, **self.presets}
+        if self.suggesting:
+            suggest(self.request.actor, self.item, base=self.base, values=values)
+            return "Your suggestion is waiting for someone who can accept it."
+        update = Update(
+            self.item.pk,
+            self.base,
+            values,
+            link=form.links_added,
+            unlink=form.links_removed,
+            classification=form.new_classification,
+            wording_only="wording_only" in self.request.POST,
+        )
+        written = apply(self.request.actor, [update]).written
+        attach_images(self.item.space, self.item.pk, values)
+        return f"Saved {self.item.ref}." if written else "Nothing had changed."
+
+    def rebased(self, form: ItemForm, conflict: Conflict) -> ItemForm:
+        """The person's own edits on top of the newest revision, so that saving again undoes nothing else."""
+        typed = {name: form.cleaned_data[name] for name in form.changed_data if name in form.value_names}
+        self.base = conflict.revision
+        rebased = self.form(**typed)
+        for name, added in form.links_added.items():
+            kept = set(rebased.initial.get(name, ())) - set(form.links_removed[name])
+            rebased.initial[name] = sorted(kept | set(added))  # type: ignore[index]
+        if form.new_classification:
+            rebased.initial["classification"] = form.new_classification  # type: ignore[index]
+        return rebased
+
+    def show(self, form: ItemForm, conflict: Conflict | None = None) -> HttpResponse:
+        form.focus(conflict.clashes[0].field if conflict else self.request.GET.get("focus", ""))
+        clashes = [
+            (
+                clash,
+                value_differences(
+                    self.kind, {clash.field: clash.base}, {clash.field: clash.theirs}, self.reader.graph
+                ),
+            )
+            for clash in (conflict.clashes if conflict else ())
+        ]
+        node = self.reader.graph.get(self.item.pk)
+        context = {"editing": self, "form": form, "clashes": clashes, "row": node and self.reader.row(node)}
+        return render(self.request, "records/edit.html", context)
+
+
+@require_http_methods(["GET", "POST"])
+def edit(request: Request, item_id: int) -> HttpResponse:
+    editing = Editing(request, get_item(request, item_id))
+    form = editing.form(request.POST if request.method == "POST" else None)
+    if form.is_valid():
+        try:
+            message = editing.save(form)
+        except Conflict as conflict:
+            return editing.show(editing.rebased(form, conflict), conflict)
+        except Refused as refusal:
+            show_refusal(form, refusal)
+        else:
+            return changed(message, _row(request, editing.item))
+    return editing.show(form)
+
+
+@require_GET
+def row(request: Request, item_id: int) -> HttpResponse:
+    return _row(request, get_item(request, item_id, or_placeholder=True))
+
+
+def _row(request: Request, item: Item) -> HttpResponse:
+    reader = Reader(request.actor, item.space)
+    if item.pk not in reader.graph:
+        return HttpResponse()
+    return render(request, "records/row.html", {"row": reader.row(reader.graph[item.pk]), "focus": True})

@@ -1,0 +1,55 @@
+"""Pasted images and source documents."""
+
+from django.core.paginator import Paginator
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.urls import reverse
+from django.views.decorators.http import require_GET, require_POST
+
+from disco.base.accounts.http import Request
+from disco.base.errors import Invalid, NotAllowed
+from disco.base.records.files import check_size, download
+from disco.base.records.images import store_image, visible_image
+from disco.base.records.models import StoredFile
+from disco.base.records.sources import passages_withheld_from
+from disco.base.records.views.lookups import get_item, get_space, number_in
+from disco.base.records.withholding import mask
+
+LINES_A_PAGE = 2000
+
+
+@require_POST
+def upload_image(request: Request, space_id: int) -> HttpResponse:
+    space, upload = get_space(request, space_id), request.FILES.get("image")
+    if upload is None:
+        raise Invalid("No image was sent.")
+    check_size(upload.name or "", upload.size or 0)
+    stored = store_image(request.actor, space, upload.name or "", upload.read())
+    return HttpResponse(f"![Image]({reverse('image', args=[stored.pk])})", content_type="text/plain")
+
+
+@require_GET
+def image(request: Request, image_id: int) -> HttpResponse:
+    if (found := visible_image(request.actor, image_id)) is None:
+        raise Http404
+    return download(found.name, bytes(found.content), found.media_type, inline=True)
+
+
+@require_GET
+def source(request: Request, item_id: int) -> HttpResponse:
+    item = get_item(request, item_id)
+    stored = get_object_or_404(StoredFile.objects.defer("content"), sources=item.pk)
+    passages = passages_withheld_from(request.actor, item.space)
+    pages = Paginator(mask(stored.text, passages).split("\n"), LINES_A_PAGE)
+    page = pages.get_page(((number_in(request.GET, "line") or 1) - 1) // LINES_A_PAGE + 1)
+    context = {"workspace": item.space.workspace, "item": item, "lines": page, "is_masked": bool(passages)}
+    return render(request, "records/source.html", context)
+
+
+@require_GET
+def source_original(request: Request, item_id: int) -> HttpResponse:
+    item = get_item(request, item_id)
+    stored = get_object_or_404(StoredFile, sources=item.pk)
+    if passages_withheld_from(request.actor, item.space):
+        raise NotAllowed("The original holds passages that are withheld from you.")
+    return download(stored.name, bytes(stored.content), "application/octet-stream")

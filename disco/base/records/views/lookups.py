@@ -1,0 +1,37 @@
+"""Each lookup also checks access: what is out of reach does not exist."""
+
+from django.http import Http404, QueryDict
+from django.shortcuts import get_object_or_404
+
+from disco.base.accounts.http import Request
+from disco.base.errors import NotAllowed
+from disco.base.records.kinds import ItemKind, item_kinds
+from disco.base.records.models import Item, Space
+
+
+def get_space(request: Request, space_id: int) -> Space:
+    return get_object_or_404(Space.objects.visible_to(request.actor).select_related("workspace"), pk=space_id)
+
+
+def get_item(request: Request, item_id: int, *, or_placeholder: bool = False) -> Item:
+    items = Item.objects.within_reach_of(request.actor).select_related("space__workspace")
+    item = get_object_or_404(items, pk=item_id)
+    if not or_placeholder and not Item.objects.visible_to(request.actor).filter(pk=item_id).exists():
+        raise NotAllowed(f"{item.ref} is {item.classification}, and withheld from you.")
+    return item
+
+
+def get_kind(name: str, space: Space) -> ItemKind:
+    if name not in item_kinds or item_kinds[name].space != space.kind:
+        raise Http404
+    return item_kinds[name]
+
+
+def number_in(query: QueryDict, name: str) -> int | None:
+    text = query.get(name, "")
+    return int(text) if text.isdecimal() and len(text) < 10 else None
+
+
+def presets_in(query: QueryDict, kind: ItemKind) -> dict[str, str]:
+    """Values that the address fixes for an editor, as in `?set.status=resolved`."""
+    return {name: query[f"set.{name}"] for name in kind.editable(kind.defaults) if f"set.{name}" in query}  # type: ignore[misc]

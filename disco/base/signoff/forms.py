@@ -1,0 +1,138 @@
+from collections.abc import Mapping
+from dataclasses import asdict, replace
+from typing import Any
+
+from django import forms
+
+from disco.base.accounts.actors import Actor
+from disco.base.accounts.confirmation import confirm_password, confirmed_at
+from disco.base.accounts.http import Request
+from disco.base.accounts.models import Membership
+from disco.base.accounts.roles import Role
+from disco.base.records.kinds import name_of
+from disco.base.signoff.board import Signoff
+from disco.base.signoff.kinds import Card, Decision, Reversibility, VerdictKind
+from disco.base.signoff.ledger import APPROVE
+from disco.base.ui.forms import text_area
+
+MOST_PICKABLE = 500
+
+
+class SeatsForm(forms.Form):
+    """Names a person for each seat, or leaves it to anyone with the role."""
+
+    def __init__(self, workspace_id: int, seats: list[str], data: Any = None, **options: Any) -> None:
+        super().__init__(data, **options)
+        self.seats = seats
+        members = list(Membership.objects.filter(workspace_id=workspace_id).select_related("user"))
+        for seat in seats:
+            holders = [(member.user_id, member.user.name) for member in members if seat in member.roles]
+            self.fields[seat] = forms.TypedChoiceField(
+                label=f"{Role(seat).label} seat",
+                choices=[("", "Anyone with this role"), *holders],
+                coerce=int,
+                required=False,
+                help_text="" if holders else "Nobody holds this role yet. An Admin can give it in Settings.",
+            )
+
+    @property
+    def named(self) -> dict[str, int]:
+        return {seat: self.cleaned_data[seat] for seat in self.seats if self.cleaned_data[seat]}
+
+
+class AskForm(SeatsForm):
+    summary = forms.CharField(widget=text_area(), required=False)
+    decisions = forms.CharField(label="What you ask them to decide", widget=text_area(), required=False)
+    recommendation = forms.CharField(label="Your recommendation", widget=text_area(), required=False)
+    reversibility = forms.ChoiceField(label="How hard is it to undo?", choices=Reversibility.choices)
+
+    def __init__(self, workspace_id: int, seats: list[str], card: Card, data: Any = None) -> None:
+        super().__init__(workspace_id, seats, data, initial=asdict(card))
+
+    @property
+    def card(self) -> Card:
+        return Card(**{name: self.cleaned_data[name] for name in asdict(Card())})
+
+
+class SignatureForm(forms.Form):
+    """A rationale, and the password unless the login was confirmed in the last five minutes."""
+
+    rationale = forms.CharField(
+        label="Why",
+        help_text="Goes into the signed log with your name.",
+        widget=text_area("The problem is real and the scope is small."),
+        error_messages={"required": "Say why, in a sentence or two."},
+    )
+
+    def __init__(self, request: Request, data: Mapping[str, Any] | None = None, **options: Any) -> None:
+        super().__init__(data, use_required_attribute=False, **options)
+        self.request = request
+        if not request.actor.is_confirmed:
+            self.fields["password"] = forms.CharField(
+                label="Your password",
+                help_text="Signing needs a login confirmed in the last five minutes.",
+                widget=forms.PasswordInput({"autocomplete": "current-password"}),
+                strip=False,
+                error_messages={"required": "Enter your password to confirm that it is you."},
+            )
+
+    def clean_password(self) -> str:
+        if not confirm_password(self.request, self.cleaned_data["password"]):
+            raise forms.ValidationError("That is not your password.")
+        return ""
+
+    def clean(self) -> None:
+        if "password" in self.cleaned_data:
+            # Confirmed now, so a second step such as checking the impact does not ask again.
+            del self.fields["password"]
+
+    @property
+    def signer(self) -> Actor:
+        return replace(self.request.actor, confirmed_at=confirmed_at(self.request))
+
+
+class VerdictForm(SignatureForm):
+    verdict = forms.ChoiceField(initial=APPROVE)
+
+    def __init__(self, request: Request, signoff: Signoff, seats: list[str], data: Any = None) -> None:
+        super().__init__(request, data)
+        self.verdicts = signoff.kind.verdicts
+        self.fields["verdict"].choices = [(kind.name, kind.label) for kind in self.verdicts]  # type: ignore[attr-defined]
+        if len(seats) > 1 and signoff.open:
+            self.fields["seats"] = forms.MultipleChoiceField(
+                label="Sign as",
+                choices=[(seat, Role(seat).label) for seat in seats],
+                initial=seats[:1] if signoff.open.distinct_people else seats,
+                widget=forms.CheckboxSelectMultiple,
+            )
+        for kind in self.verdicts:
+            self._add_fields_of(kind, signoff)
+
+    def _add_fields_of(self, kind: VerdictKind, signoff: Signoff) -> None:
+        if kind.asks_statement:
+            self.fields[f"{kind.name}-statement"] = forms.CharField(
+                label=kind.asks_statement, widget=text_area(), required=False
+            )
+        if nodes := kind.pickable(signoff.graph, signoff.frozen)[:MOST_PICKABLE]:
+            self.fields[f"{kind.name}-items"] = forms.TypedMultipleChoiceField(
+                label=kind.asks_items,
+                choices=[(node.id, f"{node.ref}: {name_of(node)}") for node in nodes],
+                coerce=int,
+                widget=forms.CheckboxSelectMultiple,
+                required=False,
+            )
+
+    @property
+    def options(self) -> list[tuple[VerdictKind, forms.BoundField | None, forms.BoundField | None]]:
+        def bound(name: str) -> forms.BoundField | None:
+            return self[name] if name in self.fields else None
+
+        return [
+            (kind, bound(f"{kind.name}-statement"), bound(f"{kind.name}-items")) for kind in self.verdicts
+        ]
+
+    @property
+    def decision(self) -> Decision:
+        data, verdict = self.cleaned_data, self.cleaned_data["verdict"]
+        items = tuple(data.get(f"{verdict}-items", ()))
+        return Decision(verdict, data["rationale"], data.get(f"{verdict}-statement", ""), items)

@@ -1,0 +1,44 @@
+from django import template
+from django.urls import reverse
+
+from disco.base.records.models import Space
+from disco.base.signoff.board import Signoff, Status
+from disco.base.signoff.kinds import Gap
+
+register = template.Library()
+
+# The tone and icon of each status. A status is never told by its colour alone.
+LOOKS = {
+    Status.NOT_READY: ("", "circle-dashed"),
+    Status.READY: ("accent", "arrow-right"),
+    Status.OPEN: ("info", "clock"),
+    Status.LAPSED: ("warn", "triangle-alert"),
+    Status.PASSED: ("good", "check"),
+    Status.AUTOMATIC: ("good", "zap"),
+    Status.CHANGED: ("warn", "triangle-alert"),
+}
+
+
+@register.filter
+def tone(signoff: Signoff) -> str:
+    return LOOKS[signoff.status][0]
+
+
+@register.filter
+def symbol(signoff: Signoff) -> str:
+    return LOOKS[signoff.status][1]
+
+
+@register.simple_tag
+def signoff_url(space: Space, signoff: Signoff) -> str:
+    if signoff.open:
+        return reverse("signoff-request", args=[signoff.open.uid])
+    url = reverse("signoff", args=[space.pk, signoff.kind.name])
+    return f"{url}?subject={signoff.subject.id}" if signoff.subject else url
+
+
+@register.simple_tag
+def gap_url(space: Space, gap: Gap) -> str:
+    if gap.signoff:
+        return reverse("signoff", args=[space.pk, gap.signoff])
+    return reverse("item", args=[gap.item]) if gap.item else space.page_url(gap.page)

@@ -1,0 +1,57 @@
+"""A sign-off's own page: what it covers, what is missing, and the form that asks for it."""
+
+from django.contrib import messages
+from django.http import Http404, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_http_methods
+
+from disco.base.accounts.http import Request
+from disco.base.accounts.roles import SIGNERS
+from disco.base.errors import Refused
+from disco.base.records.display.reader import Reader
+from disco.base.records.views.lookups import get_space, number_in
+from disco.base.signoff.asking import ask, find_signoff, may_ask
+from disco.base.signoff.display.cards import RequestCard, by_kind
+from disco.base.signoff.forms import AskForm
+from disco.base.signoff.loading import load_board
+from disco.base.signoff.policy import policies_of
+from disco.base.ui.forms import show_refusal
+
+
+@require_http_methods(["GET", "POST"])
+def signoff(request: Request, space_id: int, kind: str) -> HttpResponse:
+    space, subject = get_space(request, space_id), number_in(request.GET, "subject")
+    if space.is_context:
+        raise Http404
+    board = load_board(space)
+    found, form = find_signoff(board, kind, subject), None
+    policy = policies_of(space.workspace_id)[kind]
+    if request.method == "POST":
+        request.actor.require(SIGNERS, space.workspace_id, to="ask for a sign-off")
+    elif found.open:
+        return redirect("signoff-request", found.open.uid)
+    if may_ask(request.actor, space):
+        card = found.kind.card(board.graph, found.subject)
+        form = AskForm(space.workspace_id, list(policy.seats), card, request.POST or None)
+    if form and form.is_valid():
+        try:
+            asked = ask(request.actor, space, kind, subject=subject, card=form.card, named=form.named)
+        except Refused as refusal:
+            show_refusal(form, refusal)
+        else:
+            messages.success(request, "The content is frozen, and the request is on each signer’s home page.")
+            return redirect(asked)
+    cards = [RequestCard(request.actor, space, board, found, asked) for asked in reversed(found.history)]
+    context = {
+        "workspace": space.workspace,
+        "space": space,
+        "live": space,
+        "board": board,
+        "signoff": found,
+        "policy": policy,
+        "form": form,
+        "cards": cards,
+        "baseline": next((card for card in cards if card.whole is (found.passed or found.unclosed)), None),
+        "artifacts": by_kind(Reader(request.actor, space, board.graph), found.frozen),
+    }
+    return render(request, "signoff/signoff.html", context)

@@ -1,0 +1,117 @@
+"""The option card of one request, and what people do there."""
+
+from uuid import UUID
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_http_methods, require_POST
+
+from disco.base.accounts.http import Request
+from disco.base.accounts.roles import SIGNERS
+from disco.base.errors import Invalid, Refused
+from disco.base.records.models import Space
+from disco.base.signoff import asking
+from disco.base.signoff.display.cards import RequestCard
+from disco.base.signoff.forms import SeatsForm, VerdictForm
+from disco.base.signoff.kinds import signoff_kinds
+from disco.base.signoff.loading import load_board
+from disco.base.signoff.models import SignoffRequest
+from disco.base.signoff.signing import ConfirmImpact, seats_open_to, sign
+
+
+def _get_request(request: Request, uid: UUID) -> SignoffRequest:
+    reachable = SignoffRequest.objects.filter(space__in=Space.objects.visible_to(request.actor))
+    return get_object_or_404(reachable.select_related("space__workspace"), uid=uid)
+
+
+def _card(request: Request, found: SignoffRequest) -> RequestCard:
+    board = load_board(found.space)
+    if (asked := board.ledger.rounds.get(str(found.uid))) is None:
+        raise Refused(" ".join(["The log does not vouch for this request.", *board.ledger.alarms[:1]]))
+    return RequestCard(request.actor, found.space, board, board.get(asked.kind, asked.subject), asked)
+
+
+@require_http_methods(["GET", "POST"])
+def option_card(request: Request, uid: UUID) -> HttpResponse:
+    found = _get_request(request, uid)
+    space, card = found.space, _card(request, found)
+    seats = seats_open_to(request.actor, space, card.whole) if card.is_open else []
+    form, impact = None, None
+    if request.method == "POST":
+        request.actor.require(SIGNERS, space.workspace_id, to="sign")
+    if seats or request.method == "POST":
+        form = VerdictForm(request, card.signoff, seats, request.POST if request.method == "POST" else None)
+    if form and form.is_valid():
+        try:
+            _sign(request, found, form)
+        except ConfirmImpact as unconfirmed:
+            impact = unconfirmed
+        except Refused as refusal:
+            field = f"{form.decision.verdict}-{refusal.field}" if isinstance(refusal, Invalid) else ""
+            form.add_error(field if field in form.fields else None, str(refusal))
+        else:
+            messages.success(request, "Your verdict is signed and in the log.")
+            return redirect(found)
+    return _show(request, found, card, form, impact)
+
+
+def _sign(request: Request, found: SignoffRequest, form: VerdictForm) -> None:
+    seats, confirmed = form.cleaned_data.get("seats"), request.POST.get("impact", "")
+    # A confirmation is for one verdict; picking another shows that one's impact first.
+    verdict, _, token = confirmed.partition(":")
+    token = token if verdict == form.decision.verdict else ""
+    sign(form.signer, found, form.decision, seats=seats, confirmed_impact=token)
+
+
+def _show(
+    request: Request,
+    found: SignoffRequest,
+    card: RequestCard,
+    form: VerdictForm | None,
+    impact: ConfirmImpact | None,
+) -> HttpResponse:
+    space, asked = found.space, card.whole
+    manages = card.is_open and asking.may_ask(request.actor, space)
+    context = {
+        "workspace": space.workspace,
+        "space": space,
+        # A page that answers a POST holds more than a reload would bring back.
+        "live": space if request.method == "GET" else None,
+        "board": card.board,
+        "signoff": card.signoff,
+        "card": card,
+        "found": found,
+        "form": form,
+        "impact": impact,
+        "voided": [signoff_kinds[name].label for name in impact.effect.voids] if impact else [],
+        "seats_form": SeatsForm(space.workspace_id, asked.awaited, initial=asked.named) if manages else None,
+    }
+    return render(request, "signoff/request.html", context)
+
+
+@require_POST
+def reassign(request: Request, uid: UUID) -> HttpResponse:
+    found = _get_request(request, uid)
+    form = SeatsForm(found.space.workspace_id, _card(request, found).whole.awaited, request.POST)
+    if not form.is_valid():
+        raise Invalid("That person does not hold the seat’s role.")
+    asking.reassign(request.actor, found, form.named)
+    messages.success(request, "The request is reassigned.")
+    return redirect(found)
+
+
+@require_POST
+def nudge(request: Request, uid: UUID) -> HttpResponse:
+    found = _get_request(request, uid)
+    asking.nudge(request.actor, found)
+    messages.success(request, "The request now carries your nudge on each signer’s home page.")
+    return redirect(found)
+
+
+@require_POST
+def withdraw(request: Request, uid: UUID) -> HttpResponse:
+    found = _get_request(request, uid)
+    asking.withdraw(request.actor, found)
+    messages.success(request, "The request is withdrawn.")
+    return redirect(found)

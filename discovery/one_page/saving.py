@@ -1,0 +1,86 @@
+"""Saving the one page, and signing what it holds with one confirmation."""
+
+from dataclasses import dataclass, field
+
+from django.db import transaction
+
+from disco.base.accounts.actors import Actor
+from disco.base.accounts.roles import Role
+from disco.base.digests import digest
+from disco.base.records.door import apply
+from disco.base.records.models import Space
+from disco.base.signoff.asking import ask, lock_board
+from disco.base.signoff.board import Board, Signoff
+from disco.base.signoff.loading import load_board
+from disco.base.signoff.policy import policies_of
+from disco.base.signoff.signing import approve_in_a_row, seats_open_to
+from discovery.gates import names
+from discovery.one_page.sheet import Sheet
+
+GATES = (names.VISION, names.STRATEGY, names.SCOPE, names.BRIEF)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    signed: list[str] = field(default_factory=list)
+    others_changed: bool = False
+
+
+@dataclass(frozen=True)
+class Planned:
+    """One gate that the confirmation will reach: the seats that it signs, and those left to others."""
+
+    signoff: Signoff
+    own: list[str]
+    others: list[str]
+
+
+def seen_digest(board: Board) -> str:
+    """Names the signable content that the page showed."""
+    return digest([board.get(gate).frozen.digest for gate in GATES])
+
+
+def save(actor: Actor, sheet: Sheet) -> None:
+    apply(actor, sheet.changes())
+
+
+@transaction.atomic
+def save_and_sign(actor: Actor, sheet: Sheet, *, seen: str, rationale: str) -> Outcome:
+    """The text is saved either way. It is signed only if the rest is what the person had before them."""
+    actor, space, board = lock_board(actor, sheet.reader.space)
+    save(actor, sheet)
+    if seen != seen_digest(board):
+        return Outcome(others_changed=True)
+    signed = approve_in_a_row(actor, space, GATES, rationale)
+    ask_for_the_next(actor, space)
+    return Outcome(signed)
+
+
+def ask_for_the_next(actor: Actor, space: Space) -> None:
+    """Hand the first unsigned gate to those who can sign it, if it is ready."""
+    board = load_board(space)
+    following = next((board.get(gate) for gate in GATES if not board.get(gate).stands), None)
+    if following and not following.refusals and not following.open:
+        ask(actor, space, following.kind.name)
+
+
+def signing_plan(actor: Actor, space: Space, board: Board) -> list[Planned]:
+    plan, policies, roles = [], policies_of(space.workspace_id), actor.roles_in(space.workspace_id)
+    for signoff in map(board.get, GATES):
+        if signoff.stands or not signoff.needs_signature:
+            continue
+        policy = signoff.open or policies[signoff.kind.name]
+        awaited = signoff.open.awaited if signoff.open else policy.seats
+        own = (
+            seats_open_to(actor, space, signoff.open) if signoff.open else [s for s in awaited if s in roles]
+        )
+        own = own[:1] if policy.distinct_people else own
+        others = [seat for seat in awaited if seat not in own]
+        plan.append(Planned(signoff, _labels(own), _labels(others)))
+        if others:
+            break
+    return plan
+
+
+def _labels(seats: list[str]) -> list[str]:
+    return [str(Role(seat).label) for seat in seats]

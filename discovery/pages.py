@@ -1,0 +1,69 @@
+"""What every page of a feature starts from."""
+
+from functools import cached_property
+from typing import Any
+
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, render
+
+from disco.base.accounts.http import Request
+from disco.base.accounts.roles import PRODUCT
+from disco.base.records.display.reader import Reader
+from disco.base.records.graph import Graph
+from disco.base.records.models import Space
+from disco.base.signoff.board import Board
+from disco.base.signoff.loading import load_board
+from discovery.features import details_of, is_lean
+from discovery.intents import root_intent
+from discovery.panels import page_of_gap, panels, rail
+from discovery.progress import progress_of
+
+
+class FeaturePage:
+    def __init__(self, request: Request, space: Space) -> None:
+        self.request = request
+        self.space = space
+
+    @cached_property
+    def board(self) -> Board:
+        return load_board(self.space)
+
+    @cached_property
+    def reader(self) -> Reader:
+        return Reader(self.request.actor, self.space, self.board.graph)
+
+    @property
+    def graph(self) -> Graph:
+        """As this reader may see it."""
+        return self.reader.graph
+
+    def render(
+        self, template: str, context: dict[str, Any] | None = None, *, panel: str = ""
+    ) -> HttpResponse:
+        space, board, progress = self.space, self.board, progress_of(self.board)
+        frame = {
+            "workspace": space.workspace,
+            "space": space,
+            "live": space,
+            "board": board,
+            "reader": self.reader,
+            "graph": self.graph,
+            "details": details_of(self.graph),
+            "root": root_intent(self.graph),
+            "progress": progress,
+            "rail": rail(board, progress),
+            "page_name": panel,
+            "panel": panels.get(panel),
+            "gaps_here": [
+                gap for gap in progress.blockers if panel and page_of_gap(board.graph, gap) == panel
+            ],
+            "stale": [node for node in self.graph.own if node.is_stale],
+            "is_product": self.request.actor.holds(PRODUCT, space.workspace_id),
+            "has_one_page": is_lean(board.graph) and progress.is_active,
+        }
+        return render(self.request, template, {**frame, **(context or {})})
+
+
+def open_feature(request: Request, workspace: str, feature: str) -> FeaturePage:
+    features = Space.objects.visible_to(request.actor).features().select_related("workspace")
+    return FeaturePage(request, get_object_or_404(features, workspace__slug=workspace, slug=feature))

@@ -1,0 +1,107 @@
+"""The pages in a feature's side rail. Higher apps register theirs in `AppConfig.ready()`."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from disco.base.records.graph import Graph
+from disco.base.records.kinds import item_kinds
+from disco.base.registry import Registry
+from disco.base.signoff.board import Board
+from disco.base.signoff.kinds import Gap
+from discovery.progress import Progress
+
+GROUPS = ("Frame", "Converge", "Deliver", "Outputs")
+
+
+@dataclass(frozen=True)
+class Panel:
+    # The last part of the page's address.
+    name: str
+    label: str
+    group: str
+    icon: str = "file-text"
+    lede: str = ""
+    # Set for a page that needs no view of its own.
+    template: str = ""
+
+
+@dataclass(frozen=True)
+class RailLink:
+    panel: Panel
+    # "done", "todo", "stale", or empty for a page with nothing to report.
+    dot: str
+
+
+panels: Registry[Panel] = Registry()
+
+
+def page_of_item(graph: Graph, item_id: int) -> str:
+    node = graph[item_id]
+    return item_kinds[node.kind].page_of(node.ref, node.parent).partition("/")[0]
+
+
+def page_of_gap(graph: Graph, gap: Gap) -> str:
+    return page_of_item(graph, gap.item) if gap.item else gap.page
+
+
+def rail(board: Board, progress: Progress) -> list[tuple[str, list[RailLink]]]:
+    graph = board.graph
+    dots: dict[str, str] = {}
+    # Each rule overrides the ones before it.
+    dots |= {page_of_item(graph, node.id): "done" for node in graph.own if node.title or node.text}
+    dots |= {
+        page_of_gap(graph, gap): "" for gate in board.ladder if not gate.stands for gap in gate.own_refusals
+    }
+    dots |= {page_of_gap(graph, gap): "todo" for gap in progress.blockers}
+    dots |= {page_of_item(graph, node.id): "stale" for node in graph.own if node.is_stale}
+    groups: dict[str, list[RailLink]] = defaultdict(list)
+    for panel in panels:
+        groups[panel.group].append(RailLink(panel, dots.get(panel.name, "")))
+    return [(group, groups[group]) for group in GROUPS if groups[group]]
+
+
+def _own(name: str, label: str, group: str, icon: str, lede: str) -> Panel:
+    return Panel(name, label, group, icon, lede, template=f"discovery/pages/{name}.html")
+
+
+DISCOVERY_PANELS = (
+    _own(
+        "intake",
+        "Intake",
+        "Frame",
+        "inbox",
+        "The vision, and five questions that a sponsor will ask about it.",
+    ),
+    _own(
+        "strategy",
+        "Strategy",
+        "Frame",
+        "target",
+        "What success looks like, and what must be true to get there.",
+    ),
+    _own("shape", "Shape", "Frame", "shapes", "Compare ways to solve it, choose one, and draw its boundary."),
+    _own("personas", "Personas", "Converge", "users", "Whom this is for."),
+    _own("questions", "Questions", "Converge", "circle-help", "What we know and what is open, area by area."),
+    _own("decisions", "Decisions", "Converge", "scale", "What was decided, and why."),
+    _own(
+        "experience", "Experience", "Converge", "route", "From the vision to the steps, screens and services."
+    ),
+    _own("risks", "Risks", "Converge", "shield-alert", "What could go wrong."),
+    _own("glossary", "Glossary", "Converge", "book-a", "The words that this feature uses."),
+    _own(
+        "reviews",
+        "Reviews",
+        "Converge",
+        "list-checks",
+        "Two reviews and seven checks before the brief is signed.",
+    ),
+    _own(
+        "brief",
+        "Decision brief",
+        "Converge",
+        "scroll-text",
+        "The one page that Product and Engineering sign.",
+    ),
+    _own("backlog", "Backlog", "Deliver", "list-ordered", "What to build, in which order."),
+    _own("sources", "Sources", "Outputs", "files", "The documents that this feature’s items quote."),
+)

@@ -1,0 +1,70 @@
+from textwrap import wrap
+from typing import Any
+
+from django import template
+
+from disco.base.records.display.rows import Row
+from disco.base.records.graph import Graph, Node
+from discovery import advice, intake
+from discovery.gates.refusals import is_attested
+from discovery.models import Candidate, Intent
+from discovery.models.fields import Level
+from discovery.trace_picture import trace_picture
+
+register = template.Library()
+register.filter("trace_picture", trace_picture)
+register.filter("context_is_thin", advice.context_is_thin)
+
+
+@register.filter
+def of(graph: Graph, kind: str) -> list[Node]:
+    return graph.of(kind)
+
+
+@register.filter
+def assessment(row: Row) -> intake.Assessment:
+    return intake.assess(row.reader.graph, row.node)
+
+
+@register.filter
+def reason_to_split(row: Row) -> str:
+    return advice.reason_to_split(row.reader.graph, row.node)
+
+
+@register.filter
+def parked_ideas(graph: Graph) -> list[Node]:
+    return [node for node in graph.of("intent", lifecycle=Intent.Lifecycle.PARKED) if node.parent]
+
+
+@register.filter
+def attested(graph: Graph) -> int:
+    return sum(map(is_attested, graph.of("coverage")))
+
+
+@register.filter
+def lines(text: str, width: int) -> list[str]:
+    return wrap(text, width, max_lines=2, placeholder="…")
+
+
+@register.inclusion_tag("discovery/pictures/candidates.html")
+def candidate_grid(graph: Graph) -> dict[str, Any]:
+    rows = [
+        (label, [graph.of("candidate", altitude=altitude, mechanic=way) for way in Candidate.Mechanic.values])
+        for altitude, label in reversed(Candidate.Altitude.choices)
+    ]
+    is_empty = not any(cell for _, cells in rows for cell in cells)
+    return {"rows": [] if is_empty else rows, "mechanics": Candidate.Mechanic.labels}
+
+
+@register.inclusion_tag("discovery/pictures/risks.html")
+def risk_grid(graph: Graph) -> dict[str, Any]:
+    tones, levels = ("", "", "warn", "bad", "bad"), list(enumerate(Level))
+    rows = [
+        (
+            likelihood.label,
+            [(tones[x + y], graph.of("risk", likelihood=likelihood, impact=impact)) for x, impact in levels],
+        )
+        for y, likelihood in reversed(levels)
+    ]
+    is_empty = not any(nodes for _, cells in rows for _, nodes in cells)
+    return {"rows": [] if is_empty else rows, "impacts": Level.labels}

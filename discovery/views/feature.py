@@ -1,0 +1,51 @@
+from django.http import Http404, HttpResponse
+from django.views.decorators.http import require_GET, require_POST
+
+from disco.base.accounts.http import Request
+from disco.base.records.views.lookups import get_item
+from disco.base.signoff.asking import may_ask
+from disco.base.signoff.signing import may_sign
+from disco.base.ui.responses import changed
+from discovery.features import set_parked
+from discovery.models import Assumption
+from discovery.models.questions import UNSETTLED
+from discovery.pages import open_feature
+from discovery.panels import panels
+from discovery.progress import progress_of
+
+
+@require_GET
+def overview(request: Request, workspace: str, feature: str) -> HttpResponse:
+    page = open_feature(request, workspace, feature)
+    graph, gate = page.board.graph, progress_of(page.board).gate
+    untested = (Assumption.Validation.HYPOTHESIS, Assumption.Validation.VALIDATING)
+    context = {
+        "may_ask": may_ask(request.actor, page.space),
+        "may_sign": gate is not None and may_sign(request.actor, page.space, gate),
+        "open_questions": sum(node.get("status") in UNSETTLED for node in graph.of("question")),
+        "untested": sum(node.get("validation") in untested for node in graph.of("assumption")),
+        "assumed": sum(node.is_assumed for node in graph.own),
+    }
+    return page.render("discovery/overview.html", context)
+
+
+@require_GET
+def panel(request: Request, workspace: str, feature: str, name: str) -> HttpResponse:
+    page = open_feature(request, workspace, feature)
+    if name not in panels or not panels[name].template:
+        raise Http404
+    return page.render(panels[name].template, panel=name)
+
+
+@require_GET
+def to_review(request: Request, workspace: str, feature: str) -> HttpResponse:
+    page = open_feature(request, workspace, feature)
+    assumed = [node for node in page.graph.own if node.is_assumed and not node.is_stale]
+    return page.render("discovery/to_review.html", {"assumed": assumed}, panel="stale")
+
+
+@require_POST
+def park(request: Request, item_id: int) -> HttpResponse:
+    item, parked = get_item(request, item_id), request.POST.get("parked") == "yes"
+    set_parked(request.actor, item.space, item.pk, parked=parked)
+    return changed("Parked. It can be resumed at any time." if parked else "Resumed.")

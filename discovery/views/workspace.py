@@ -1,0 +1,98 @@
+"""The pages that stand above features: home, the product context, and starting a feature."""
+
+from django.db.models import Q
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_GET, require_http_methods
+
+from disco.base.accounts.http import Request, get_workspace
+from disco.base.accounts.roles import PRODUCT
+from disco.base.errors import Refused
+from disco.base.records import search
+from disco.base.records.display.reader import Reader
+from disco.base.records.loading import for_reader, load_graph
+from disco.base.records.models import Space
+from disco.base.records.spaces import context_of
+from disco.base.signoff.loading import load_boards
+from disco.base.ui.forms import show_refusal
+from discovery.features import start_feature
+from discovery.forms import NewFeatureForm
+from discovery.inbox import waiting_for
+from discovery.intents import root_intent
+from discovery.models import Feature, Intent
+from discovery.progress import progress_of
+
+MOST_SIMILAR = 4
+
+
+@require_GET
+def home(request: Request, workspace: str) -> HttpResponse:
+    found, actor = get_workspace(request, workspace), request.actor
+    spaces = list(
+        Space.objects.visible_to(actor)
+        .filter(workspace=found)
+        .select_related("workspace")
+        .order_by("-changed_at")
+    )
+    boards = load_boards(spaces)
+    features = [
+        (space, board, progress_of(board), root_intent(for_reader(board.graph, actor, space)))
+        for space in spaces
+        if not space.is_context and (board := boards[space.pk])
+    ]
+    context = {
+        "workspace": found,
+        "waiting": waiting_for(actor, spaces, boards),
+        "features": sorted(features, key=lambda feature: not feature[2].is_active),
+        "is_product": actor.holds(PRODUCT, found.pk),
+    }
+    return render(request, "discovery/home.html", context)
+
+
+@require_GET
+def product_context(request: Request, workspace: str) -> HttpResponse:
+    space = context_of(get_workspace(request, workspace).pk)
+    context = {
+        "workspace": space.workspace,
+        "space": space,
+        "live": space,
+        "reader": Reader(request.actor, space),
+    }
+    return render(request, "discovery/context.html", context)
+
+
+@require_http_methods(["GET", "POST"])
+def new_feature(request: Request, workspace: str) -> HttpResponse:
+    found = get_workspace(request, workspace)
+    request.actor.require(PRODUCT, found.pk, to="start a feature")
+    form = NewFeatureForm(request.POST or None)
+    if form.is_valid():
+        try:
+            space = start_feature(request.actor, found, **form.cleaned_data)
+        except Refused as refusal:
+            show_refusal(form, refusal)
+        else:
+            return redirect(
+                space.page_url("one-page" if form.cleaned_data["size"] == Feature.Size.LEAN else "")
+            )
+    context = {"workspace": found, "form": form, "context_graph": load_graph(context_of(found.pk))}
+    return render(request, "discovery/new_feature.html", context)
+
+
+@require_GET
+def similar(request: Request, workspace: str) -> HttpResponse:
+    """Features and inventory entries like the one being typed, which could be resumed or extended instead."""
+    found = get_workspace(request, workspace)
+    typed = f"{request.GET.get('name', '')} {request.GET.get('idea', '')}"
+    abandoned = Intent.objects.filter(parent=None, lifecycle=Intent.Lifecycle.ABANDONED).values("space")
+    among = Q(kind__in=("feature", "inventory")) | Q(kind="intent", parent=None)
+    hits = search.similar(
+        request.actor, found, typed, among=among & ~Q(space__in=abandoned), most=2 * MOST_SIMILAR
+    )
+    distinct = {node.id if space.is_context else space: (space, node) for space, node in hits}
+    parked = Intent.objects.filter(space__workspace=found, parent=None, lifecycle=Intent.Lifecycle.PARKED)
+    context = {
+        "hits": list(distinct.values())[:MOST_SIMILAR],
+        "parked": set(parked.values_list("space_id", flat=True)),
+    }
+    return render(request, "discovery/similar.html", context)

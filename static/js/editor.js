@@ -1,0 +1,47 @@
+// Click to edit, Ctrl/Cmd+Enter to save, Esc to cancel.
+import { on } from "./dom.js";
+import { toast } from "./toasts.js";
+
+let isLeaving = false;
+
+on("click", ".item[data-edit]", (event, item) => {
+  const isOwnControl = event.target.closest("a, button, input, label, summary, .notice, .follow-up");
+  if (isOwnControl || !getSelection().isCollapsed) return;
+  const field = event.target.closest("[data-field]")?.dataset.field ?? "";
+  htmx.ajax("GET", item.dataset.edit, { source: item, target: item, swap: "outerHTML", values: { focus: field } });
+});
+
+on("keydown", "form, .slot", (event, element) => {
+  if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) {
+    event.preventDefault();
+    (event.target.form ?? element).requestSubmit();
+  } else if (event.key === "Escape" && element.matches(".editor") && !event.defaultPrevented) {
+    element.querySelector("[data-cancel]").click();
+  }
+});
+
+on("click", "[data-cancel]", (event, button) => {
+  const editor = button.closest(".is-editing");
+  if (!editor.querySelector("[data-dirty]")) return;
+  const typed = editor.cloneNode(true);
+  const choices = [...editor.querySelectorAll("select")].map((select) => select.value);
+  typed.querySelectorAll("select").forEach((select, index) => (select.value = choices[index]));
+  toast("Your edit was not saved.", {
+    undo: () => {
+      document.getElementById(typed.id)?.replaceWith(typed);
+      htmx.process(typed);
+    },
+  });
+});
+
+document.addEventListener("htmx:load", ({ detail: { elt } }) => {
+  const wanted = elt.matches?.("[data-autofocus]") ? elt : elt.querySelector?.("[data-autofocus]");
+  if (!wanted || elt === document.body) return;
+  wanted.focus();
+  if (wanted.matches("textarea, input[type=text]")) wanted.setSelectionRange(wanted.value.length, wanted.value.length);
+});
+
+document.addEventListener("submit", (event) => (isLeaving = !event.defaultPrevented));
+addEventListener("beforeunload", (event) => {
+  if (!isLeaving && document.querySelector(".editor[data-dirty], .slot[data-dirty]")) event.preventDefault();
+});

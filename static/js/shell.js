@@ -1,0 +1,35 @@
+import { on } from "./dom.js";
+import { toast } from "./toasts.js";
+
+on("click", "[data-theme-toggle]", () => {
+  const root = document.documentElement;
+  const current = root.dataset.theme ?? (matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light");
+  localStorage.theme = root.dataset.theme = current === "dark" ? "light" : "dark";
+});
+
+on("click", "[data-copy]", async (event, button) => {
+  const source = document.querySelector(button.dataset.copy);
+  source.select?.();
+  try {
+    await navigator.clipboard.writeText(source.value ?? source.textContent.trim());
+    toast("Copied.");
+  } catch {
+    toast("This browser would not copy. Select the text and copy it yourself.", { failed: true });
+  }
+});
+
+document.addEventListener("click", (event) => {
+  for (const menu of document.querySelectorAll(".menu[open]")) {
+    if (!menu.contains(event.target)) menu.open = false;
+  }
+});
+
+document.addEventListener("keydown", (event) => {
+  if (event.key === "Escape") document.querySelector(".menu[open]")?.removeAttribute("open");
+  if (event.key === "/" && !event.target.closest("input, textarea, select")) {
+    event.preventDefault();
+    document.getElementById("quick-search")?.focus();
+  }
+});
+
+document.querySelector(".rail [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
