@@ -12,4 +12,6 @@ django.setup()
 from disco.base.jobs.broker import app  # noqa: E402
 from disco.base.jobs.worker import Presence, Sweeper  # noqa: E402
 
+__all__ = ["app"]
+
 app.steps["consumer"].update({Presence, Sweeper})

@@ -24,7 +24,8 @@ CHECKOUT = Path(__file__).resolve().parents[1]
 DISCO = (sys.executable, "-P", "-m", "disco.cli")
 # Generous, since it only ever ends a test that would fail anyway.
 PATIENCE_SECONDS = 120
-NOT_INHERITED = ("DISCO_", "DJANGO_", "DATABASE_URL")
+# Without cached bytecode, each of the many processes takes twice as long to start.
+NOT_INHERITED = ("DISCO_", "DJANGO_", "DATABASE_URL", "PYTHONDONTWRITEBYTECODE")
 
 
 def wait_for(condition):

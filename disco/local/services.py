@@ -26,11 +26,11 @@ def web(descriptor: str) -> None:
 
 
 def worker(queue: str) -> None:
-    if queue == "slow":
-        os.nice(SLOW_WORKER_NICENESS)
     # Celery announces each shutdown on standard output. Its log goes to standard error.
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     warnings.filterwarnings("ignore", "You're running the worker with superuser privileges")
+    from celery.signals import worker_shutting_down
+
     from disco.celery import app
 
     worker = app.Worker(
@@ -43,8 +43,20 @@ def worker(queue: str) -> None:
         without_heartbeat=True,
         without_mingle=True,
     )
+    worker_shutting_down.connect(_end_if_idle)
+    # Only now, or a busy machine would keep it from starting.
+    if queue == "slow":
+        os.nice(SLOW_WORKER_NICENESS)
     worker.start()
     sys.exit(worker.exitcode)
+
+
+def _end_if_idle(**signal: object) -> None:
+    """Celery's own shutdown takes seconds, even with no job to finish."""
+    from celery.worker.state import reserved_requests
+
+    if not reserved_requests:
+        os._exit(0)
 
 
 def _end_with_the_supervisor() -> None:

@@ -36,10 +36,13 @@ def serve(port: int, *, demo: bool) -> None:
         greeting = _set_up(home, demo=demo)
         children = _children(lock, listener)
         with stopping(children):
-            _wait_until_ready(home, children, port)
-            _say(greeting)
-            _watch(home, children)
-    _say("\nDisco has stopped.")
+            try:
+                _wait_until_ready(home, children, port)
+                _say(greeting)
+                _watch(home, children)
+            except KeyboardInterrupt:
+                _say("\nStopping.")
+    _say("Disco has stopped.")
 
 
 def _treat_stop_signals_alike() -> None:

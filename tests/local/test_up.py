@@ -81,7 +81,7 @@ def test_killing_the_group_halfway_through_the_demo_leaves_none_of_it(installati
     processes = disco.processes()
     assert disco.stop(signal.SIGINT) == 0
     assert all(map(has_ended, processes))
-    assert disco.output.endswith("Press Ctrl-C to stop.\n\nDisco has stopped.\n")
+    assert disco.output.endswith("Press Ctrl-C to stop.\n\nStopping.\nDisco has stopped.\n")
 
 
 def test_it_prints_where_and_how_to_log_in_and_nothing_else(disco):
