@@ -1,0 +1,122 @@
+"""Carries an import out: all of it in one transaction, or none."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+from django.db import transaction
+
+from disco.base.accounts.actors import Actor
+from disco.base.accounts.models import Workspace
+from disco.base.accounts.roles import PRODUCT
+from disco.base.records.changes import Archive, Change, Create, Quote, Target, Unarchive, Update
+from disco.base.records.door import apply
+from disco.base.records.files import store_file
+from disco.base.records.models import Space
+from disco.base.records.spaces import lock_space
+from disco.exchange.imports.holdings import IMPORTED
+from disco.exchange.imports.planning import Outcome, Plan, Step
+from disco.exchange.imports.reading import Found, Reading
+from disco.exchange.imports.targets import find_target
+from discovery.features import start_feature
+
+UNMAPPED_LISTED = 200
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Imported:
+    space: Space
+    plan: Plan
+    # The key that each item has in the feature.
+    keys: dict[Found, str]
+
+
+def require_importer(actor: Actor, workspace: Workspace) -> None:
+    actor.require(PRODUCT, workspace.pk, to="import a document")
+
+
+@transaction.atomic
+def import_reading(
+    actor: Actor,
+    workspace: Workspace,
+    reading: Reading,
+    content: bytes,
+    *,
+    into: Space | None = None,
+    name: str = "",
+) -> Imported:
+    # The lock keeps one file, sent twice at once, from starting two features.
+    Workspace.objects.select_for_update(no_key=True).get(pk=workspace.pk)
+    require_importer(actor.refreshed(), workspace)
+    target = find_target(workspace, reading, into=into, name=name)
+    space = lock_space(actor, (target.space or start_feature(actor, workspace, name or reading.name)).pk)
+    plan = replace(target, space=space).plan(reading)
+    source = target.source if target.has_same_text else None
+    # It takes a mandate to set a source's file.
+    source = source or _keep_source(actor.with_mandate(), plan, space, content)
+    changes, targets = _changes(plan, space, source)
+    applied = apply(actor, changes, note=IMPORTED)
+    keys = {written.id: written.after.key for written in applied.written}
+    given = {found: keys[applied.ids[new]] for found, new in targets.items() if isinstance(new, Create)}
+    held = {found: step.held.state.key for found, step in plan.steps.items() if step.held}
+    return Imported(space, plan, held | given)
+
+
+def _keep_source(actor: Actor, plan: Plan, space: Space, content: bytes) -> int:
+    """Written first, since the items' quotes are looked up in the file that it holds."""
+    reading, held = plan.reading, plan.source
+    stored = store_file(space.workspace_id, reading.file_name, content, reading.media_type, text=reading.text)
+    values = {"title": reading.file_name, "text": _notes(reading), "file": stored.pk}
+    if held is None:
+        create = Create(space, "source", values, classification=plan.source_classification)
+        return apply(actor, [create], note=IMPORTED).ids[create]
+    values = {name: value for name, value in values.items() if name not in held.edited_fields}
+    update = Update(held.id, values=values, classification=plan.source_classification, wording_only=True)
+    # An archived source takes the new version too, and stays archived.
+    changes: list[Change] = [Unarchive(held.id), update, Archive(held.id)]
+    apply(actor, changes if held.state.archived else [update], note=IMPORTED)
+    return held.id
+
+
+def _notes(reading: Reading) -> str:
+    if not reading.unmapped:
+        return "All of it was mapped to items."
+    lines = [f"- {each}" for each in reading.unmapped[:UNMAPPED_LISTED]]
+    if (more := len(reading.unmapped) - UNMAPPED_LISTED) > 0:
+        lines.append(f"- and {more} more")
+    return "\n".join(["Not mapped to items:", "", *lines])
+
+
+def _changes(plan: Plan, space: Space, source: int) -> tuple[list[Change], dict[Found, Target]]:
+    targets: dict[Found, Target] = {found: step.held.id for found, step in plan.steps.items() if step.held}
+    creates: list[tuple[Step, Create]] = []
+    for found, step in plan.steps.items():
+        if step.held is None and step.outcome is Outcome.NEW:
+            parent = targets[found.parent] if found.parent else None
+            create = Create(space, found.kind, step.values, parent, key=step.key, quote=_quote(found, source))
+            targets[found] = create
+            creates.append((step, create))
+    changes: list[Change] = []
+    for step, create in creates:
+        create.links = _grouped((name, targets[target]) for name, target in step.link)
+        changes.append(create)
+    for step in plan.steps.values():
+        if step.held and (step.takes_quote or step.outcome is Outcome.CHANGED):
+            link = _grouped((name, targets[target]) for name, target in step.link)
+            quote = _quote(step.found, source) if step.takes_quote else None
+            changes.append(Update(step.held.id, None, step.values, link, _grouped(step.unlink), quote=quote))
+    return changes, targets
+
+
+def _quote(found: Found, source: int) -> Quote:
+    return Quote(source, found.quote, found.line, found.anchor)
+
+
+def _grouped(pairs: Iterable[tuple[str, T]]) -> dict[str, list[T]]:
+    groups: dict[str, list[T]] = defaultdict(list)
+    for name, target in pairs:
+        groups[name].append(target)
+    return groups

@@ -1,0 +1,117 @@
+"""Builds a reading: gives each item its anchor and quote, and keeps keys and links sound."""
+
+import hashlib
+import re
+from collections import Counter
+from collections.abc import Iterable
+from typing import Any
+
+from disco.base.records.keys import canonical
+from disco.base.records.kinds import item_kinds
+from disco.base.records.vocabulary import CITES, COVERS, SERVES
+from disco.exchange.imports.reading import Found, Reading
+
+
+class Collector:
+    def __init__(self, reading: Reading) -> None:
+        self.reading = reading
+        self.lines = reading.text.split("\n")
+        # The lines that went into some item.
+        self.used: set[int] = set()
+        self._keyed: dict[str, Found] = {}
+        self._anchors: Counter[str] = Counter()
+        self._references: list[tuple[Found, str, int]] = []
+        self._span = (0, 0)
+        self._passage, self._searched_to, self._searched_line = "", 0, 0
+
+    def warn(self, line: int, message: str) -> None:
+        self.reading.warnings.append(f"Line {line}: {message}")
+
+    def keyed(self, key: str | None) -> Found | None:
+        return self._keyed.get(canonical(key)) if key else None
+
+    def use(self, line: int, end: int) -> None:
+        self.used.update(range(line, end + 1))
+
+    def add(
+        self,
+        kind: str,
+        values: dict[str, Any],
+        line: int,
+        end: int,
+        *,
+        key: str | None = None,
+        parent: Found | None = None,
+        words: str = "",
+        identity: str = "",
+    ) -> Found:
+        """`words` narrows the quote within the lines. `identity` stands in for the text in the anchor."""
+        if earlier := self.keyed(key):
+            self.warn(
+                line, f"{key} is used on line {earlier.line} too. Both are kept; this one gets a new key."
+            )
+            key = None
+        self.use(line, end)
+        found = Found(
+            kind, {name: value for name, value in values.items() if value != ""}, "", line, parent=parent
+        )
+        found.quote, found.line = self._quote(line, end, words)
+        if key:
+            found.key, found.anchor = key, f"{kind}:{canonical(key)}"
+            self._keyed[canonical(key)] = found
+        else:
+            found.anchor = self._anchor(kind, identity or values.get("title") or values.get("text", ""))
+        self.reading.items.append(found)
+        return found
+
+    def refer(self, found: Found, keys: Iterable[str], line: int) -> None:
+        """Notes that the document ties these together. The keys may be defined further down."""
+        self._references += ((found, key, line) for key in keys)
+
+    def link_references(self) -> None:
+        prefixes = {re.sub(r"\d.*", "", key) for key in self._keyed}
+        for found, key, line in self._references:
+            if other := self.keyed(key):
+                _link(found, other)
+            elif re.sub(r"\d.*", "", key) in prefixes:
+                self.warn(line, f"{key} is named here, but the document does not define it.")
+
+    def _anchor(self, kind: str, identity: str) -> str:
+        words = " ".join(re.findall(r"\w+", identity.casefold()))
+        anchor = f"{kind}:~{hashlib.sha256(words.encode()).hexdigest()[:12]}"
+        self._anchors[anchor] += 1
+        return anchor if self._anchors[anchor] == 1 else f"{anchor}-{self._anchors[anchor]}"
+
+    def _quote(self, line: int, end: int, words: str) -> tuple[str, int]:
+        if self._span != (line, end):
+            self._span, self._passage = (line, end), "\n".join(self.lines[line - 1 : end])
+            self._searched_to, self._searched_line = 0, line
+        # Going on from the last match keeps a paragraph of many statements linear.
+        for start, start_line in ((self._searched_to, self._searched_line), (0, line)) if words else ():
+            if span := _find(words, self._passage, start):
+                self._searched_to = span[0]
+                self._searched_line = start_line + self._passage.count("\n", start, span[0])
+                return self._passage[span[0] : span[1]], self._searched_line
+        return self._passage.strip(), line
+
+
+def _find(words: str, passage: str, start: int) -> tuple[int, int] | None:
+    """Where the words stand, though the source wraps them or escapes their pipes."""
+    if passage.startswith(words, at := passage.find(words, start, start + 20 * len(words))) and at >= 0:
+        return at, at + len(words)
+    pattern = r"(?:[\s>]|<br ?/?>)+".join(re.escape(word).replace(r"\|", r"\\?\|") for word in words.split())
+    match = re.compile(pattern).search(passage, start)
+    return match.span() if match and match[0] else None
+
+
+def _link(one: Found, other: Found) -> None:
+    """The kinds decide the link's type and direction, so "FR-1: AC-1" and "AC-1 (FR-1)" are one link."""
+    for source, target in ((one, other), (other, one)):
+        for link_type in (COVERS, SERVES):
+            if target.kind in item_kinds[source.kind].links.get(link_type, ()):
+                source.link(link_type, target)
+                return
+    if (one.kind, other.kind) == ("rule", "requirement"):
+        other.link(CITES, one)
+    else:
+        one.link(CITES, other)

@@ -1,0 +1,83 @@
+import re
+from typing import Any
+
+from django import forms
+
+from disco.base.accounts.models import Workspace
+from disco.base.errors import Invalid
+from disco.base.records.files import check_size
+from disco.base.records.models import Space
+from disco.base.ui.forms import text_area
+from disco.exchange.imports.formats import read
+from disco.exchange.imports.reading import Reading
+from discovery.features import MAX_NAME_LENGTH
+
+PASTED = "Pasted text"
+EXAMPLE = """# Class waitlist
+
+## Problem
+Full classes run with empty seats.
+
+## Requirements
+- A member can join the waitlist."""
+
+
+class FeatureForm(forms.Form):
+    into = forms.ModelChoiceField(
+        Space.objects.none(),
+        to_field_name="slug",
+        required=False,
+        label="Import into",
+        empty_label="A new feature",
+    )
+
+    def __init__(self, workspace: Workspace, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.features = workspace.spaces.filter(kind=Space.Kind.FEATURE).order_by("name")
+        self.fields["into"].queryset = self.features  # type: ignore[attr-defined]
+
+
+class DocumentForm(FeatureForm):
+    file = forms.FileField(
+        label="Choose a file",
+        help_text="Markdown or plain text, up to 25 MB.",
+        required=False,
+        allow_empty_file=True,
+    )
+    text = forms.CharField(
+        label="Or paste the text", required=False, strip=False, widget=text_area(EXAMPLE, rows=10)
+    )
+    field_order = ["file", "text", "into"]
+
+    reading: Reading
+    content: bytes
+
+    def clean(self) -> None:
+        if self.errors:
+            return
+        file, text = self.cleaned_data["file"], self.cleaned_data["text"]
+        if bool(file) == bool(text.strip()):
+            raise forms.ValidationError(f"Choose a file or paste the text{', but not both' if file else ''}.")
+        try:
+            check_size(file.name if file else PASTED, file.size if file else len(text))
+            self.content = file.read() if file else text.encode()
+            self.reading = read(file.name if file else PASTED, self.content)
+        except Invalid as error:
+            raise forms.ValidationError({"file" if file else "text": str(error)}) from error
+        if not file:
+            self.reading.file_name = re.sub(r"[/\\]", "-", self.reading.name[:150]) + ".md"
+
+
+class ConfirmForm(FeatureForm):
+    name = forms.CharField(label="Feature name", max_length=MAX_NAME_LENGTH, required=False)
+
+    def clean(self) -> None:
+        if self.errors or self.cleaned_data["into"]:
+            return
+        name = self.cleaned_data["name"] = " ".join(self.cleaned_data["name"].split())
+        if not name:
+            self.add_error("name", "Give the feature a name.")
+        elif self.features.filter(name__iexact=name).exists():
+            self.add_error(
+                "name", "A feature has this name already. Pick another, or start over and import into it."
+            )

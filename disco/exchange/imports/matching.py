@@ -1,0 +1,69 @@
+"""Pairs what a reading found with the items that an earlier version of the document became."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from disco.base.records.kinds import item_kinds
+from disco.base.records.state import Values
+from disco.exchange.imports.holdings import Held, Holdings
+from disco.exchange.imports.reading import Found, Reading
+
+# A reworded item is looked for among this many of the unpaired ones, which keeps pairing linear.
+REACH = 40
+ALIKE = 0.55
+
+
+def match(reading: Reading, holdings: Holdings, source: int | None) -> dict[Found, Held]:
+    held = holdings.items.values()
+    fixed = {_slot(one.state.kind, one.state.values): one for one in held if _is_fixed(one)}
+    earlier = {
+        one.state.provenance.anchor: one
+        for one in held
+        if source and one.state.provenance.source == source and not _is_fixed(one)
+    }
+    pairs: dict[Found, Held] = {}
+    unpaired: dict[str, list[Found]] = defaultdict(list)
+    for found in reading.items:
+        pool, name = (fixed, _slot(found.kind, found.values)) if found.is_fixed else (earlier, found.anchor)
+        if name in pool:
+            pairs[found] = pool.pop(name)
+        elif not found.key:
+            unpaired[found.kind].append(found)
+    for kind, group in unpaired.items():
+        left = [one for anchor, one in earlier.items() if one.state.kind == kind and "~" in anchor]
+        pairs.update(_reworded(group, left))
+    return pairs
+
+
+def _is_fixed(held: Held) -> bool:
+    return item_kinds[held.state.kind].is_fixed(held.state.parent)
+
+
+def _slot(kind: str, values: Values) -> str:
+    return f"{kind}:{values.get(item_kinds[kind].headed_by, '')}"
+
+
+def _reworded(group: list[Found], left: list[Held]) -> Iterator[tuple[Found, Held]]:
+    """An item with no key is known by its words, so an edit must not turn it into a second one."""
+    words = [_words(one.imported or one.state.values) for one in left]
+    scored = []
+    for at, found in enumerate(group):
+        own, middle = _words(found.values), at * len(left) // len(group)
+        for other in range(max(0, middle - REACH), min(len(left), middle + REACH)):
+            likeness = len(own & words[other]) / (len(own | words[other]) or 1)
+            if likeness >= ALIKE:
+                scored.append((-likeness, at, other))
+    paired_new, paired_old = set(), set()
+    for _, at, other in sorted(scored):
+        if at not in paired_new and other not in paired_old:
+            paired_new.add(at)
+            paired_old.add(other)
+            yield group[at], left[other]
+
+
+def _words(values: Values) -> set[str]:
+    """Scripts that put no space between words are compared by their characters."""
+    return set(
+        re.findall(r"[\u3040-\u9fff]|\w+", f"{values.get('title', '')} {values.get('text', '')}".casefold())
+    )

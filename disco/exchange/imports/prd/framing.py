@@ -1,0 +1,180 @@
+"""Goals, metrics, personas, the journey, scope and the glossary."""
+
+import re
+
+from disco.base.records.vocabulary import SERVES
+from disco.exchange.imports.prd.entries import Entry, joined
+from disco.exchange.imports.prd.parts import is_field
+from disco.exchange.imports.prd.passages import Passage
+from disco.exchange.imports.prd.sheet import Sheet
+from disco.exchange.imports.prd.statements import with_title
+from disco.exchange.imports.prd.topics import Topic, topics_of
+from disco.exchange.imports.prd.wording import normal, plain, sentences, split_name
+from discovery.models import Scope
+
+EXCLUSION = re.compile(
+    r"\b(?:out of|not in|outside(?: of)?(?: the)?|beyond the) scope\b|\bnon-goal\b|"
+    r"\b(?:is|are) (?:excluded|not included|not part of this)\b|"
+    r"\b(?:we|this \w+|v1) (?:will not|won['’]t|does not) (?:build|include|cover|support)\b",
+    re.IGNORECASE,
+)
+FROM_TO = re.compile(
+    r"\bfrom (\S*\d[^,;]{0,30}?) to ((?:\w+ ){0,2}\S*\d[^\s,;]*(?: (?:second|minute|hour|day|week)s?)?)"
+)
+DEADLINE = re.compile(
+    r"\b(?:by (?=Q\d|the end|end of|\d{4}|[A-Z])|within (?=\w+ (?:days|weeks|months)))[^,;.()]{2,40}"
+)
+NAME = "name|title"
+
+
+def goal(sheet: Sheet, entry: Entry, passage: Passage) -> None:
+    priority, keys = sheet.take_priority(entry), sheet.take_keys(entry)
+    kpi = entry.take_field("kpis?|(?:success )?(?:metrics?|measure|criteria)|key results?")
+    measures = _take_measures(entry)
+    title, text = _named(entry, "(?:business )?(?:goal|objective)|outcome", split=False)
+    if not title:
+        return
+    values = {"title": title, "text": joined(text, entry.rest()), "priority": priority}
+    found = sheet.enter("intent", entry, values, parent=sheet.root)
+    sheet.refer(found, keys, entry.line)
+    if kpi or measures["target"]:
+        for at, said in enumerate([part.text for part in kpi.parts] if kpi else [title]):
+            values = {
+                "title": plain(said).rstrip("."),
+                **(measures if measures["target"] else measures_in(said)),
+            }
+            identity = f"measure {at} of {found.anchor}"
+            words = said if kpi and not measures["target"] else ""
+            metric = sheet.add("metric", values, entry.line, entry.end, words=words, identity=identity)
+            metric.link(SERVES, found)
+
+
+def metric(sheet: Sheet, entry: Entry, passage: Passage) -> None:
+    keys = sheet.take_keys(entry)
+    measures = _take_measures(entry)
+    labels = "(?:success )?(?:metric|measure)|kpi|indicator|key result"
+    title, text = _named(entry, labels, split=True)
+    if not measures["target"] and re.search(r"\d", entry.peek("goal")):
+        measures["target"] = plain(entry.take("goal"))
+    if not any(measures.values()):
+        measures = measures_in(text or title)
+        if not measures.get("target") and re.search(r"\d", text) and "\n" not in text:
+            measures, text = {"target": plain(text).rstrip(".")}, ""
+    if title:
+        found = sheet.enter("metric", entry, {"title": title, "text": joined(text, entry.rest()), **measures})
+        sheet.refer(found, keys, entry.line)
+
+
+def _take_measures(entry: Entry) -> dict[str, str]:
+    labels = {
+        "baseline": "baseline|current(?: value)?|today|now",
+        "target": "target(?: value)?",
+        "timeframe": "time ?frame|timeline|window|by when|when|deadline|due|target date",
+        "measured_by": "(?:data )?source|measured (?:by|with)|measurement(?: method)?|how measured",
+    }
+    return {name: plain(entry.take(pattern)).rstrip(".") for name, pattern in labels.items()}
+
+
+def measures_in(text: str) -> dict[str, str]:
+    """What "from 14% to 5% by March" says."""
+    change, deadline = FROM_TO.search(plain(text)), DEADLINE.search(plain(text))
+    if not change:
+        return {}
+    return {
+        "baseline": change[1],
+        "target": change[2].rstrip("."),
+        "timeframe": deadline[0] if deadline else "",
+    }
+
+
+def persona(sheet: Sheet, entry: Entry, passage: Passage) -> None:
+    values = {
+        "motivation": entry.take("(?:\\w+ )?(?:goals?|needs?|motivations?|wants)|jobs? to be done"),
+        "behaviour": entry.take("behaviou?rs?|habits"),
+        "pain_points": entry.take("(?:\\w+ )?(?:pain(?: points?)?|pains|frustrations?|challenges)"),
+    }
+    title, text = _named(
+        entry, "persona|stakeholder|user(?: type| class| group)?|actor|segment|audience", split=True
+    )
+    if normal(title) in ("primary", "secondary", "primary user", "secondary user") and text:
+        title, text = split_name(text)
+    if title:
+        sheet.enter("persona", entry, {"title": title, "text": joined(text, entry.rest()), **values})
+
+
+def journey_step(sheet: Sheet, entry: Entry, passage: Passage) -> None:
+    if entry.is_prose and entry.text.count("; ") > 1:
+        # One sentence that strings the steps together.
+        for step in entry.text.split("; "):
+            title = plain(step[:1].upper() + step[1:]).rstrip(".")
+            sheet.add("journey_step", {"title": title}, entry.line, entry.end, words=step).link(
+                SERVES, sheet.root
+            )
+        return
+    title, text = _named(entry, "step|stage|action", split=False)
+    if title:
+        values = {"title": title, "text": joined(text, entry.rest())}
+        sheet.enter("journey_step", entry, values).link(SERVES, sheet.root)
+
+
+def term(sheet: Sheet, entry: Entry, passage: Passage) -> None:
+    meaning = entry.take("definition|meaning")
+    title, text = _named(entry, "term|acronym|abbreviation", split=True)
+    if title:
+        sheet.enter("term", entry, {"title": title, "text": joined(text, meaning, entry.rest())})
+
+
+def scope(sheet: Sheet, entry: Entry, passage: Passage) -> None:
+    sides = {Topic.SCOPE: Scope.Side.IN, Topic.OUT_OF_SCOPE: Scope.Side.OUT}
+    columns = [(each, sides.get(next(iter(topics_of(each.label)), Topic.UNKNOWN))) for each in entry.fields]
+    if entry.is_row and all(side for _, side in columns):
+        for cell, side in columns:
+            for part in cell.parts:
+                sheet.add(
+                    "scope", {"text": part.text, "side": str(side)}, part.line, part.end, words=part.text
+                )
+    elif entry.is_prose and passage.topic is Topic.SCOPE:
+        for sentence in sentences(entry.text):
+            side = Scope.Side.OUT if EXCLUSION.search(sentence) else Scope.Side.IN
+            sheet.add("scope", {"text": sentence, "side": side.value}, entry.line, entry.end, words=sentence)
+    else:
+        marked = normal(entry.peek("(?:in )?scope|in ?/ ?out|status|included"))
+        is_out = passage.topic is Topic.OUT_OF_SCOPE or re.match(r"(?:out|no|excluded)\b", marked)
+        scope_line(sheet, entry, Scope.Side.OUT if is_out else Scope.Side.IN)
+
+
+def constraint(sheet: Sheet, entry: Entry, passage: Passage) -> None:
+    scope_line(sheet, entry, Scope.Side.CONSTRAINT)
+
+
+def scope_line(sheet: Sheet, entry: Entry, side: Scope.Side) -> None:
+    if text := with_title(entry, entry.statement("constraint|item|feature")):
+        sheet.enter("scope", entry, {"text": joined(text, entry.rest()), "side": side.value})
+
+
+def dependency(sheet: Sheet, entry: Entry, passage: Passage) -> None:
+    """One with a name is a service that the feature leans on; a sentence is a constraint."""
+    if not (entry.is_row or entry.title or (split_name(entry.text)[1] and len(sentences(entry.text)) == 1)):
+        constraint(sheet, entry, passage)
+        return
+    title, text = _named(entry, "dependency|system|service", split=True)
+    if title:
+        sheet.enter("service", entry, {"title": title, "text": joined(text, entry.rest())}).link(
+            SERVES, sheet.root
+        )
+
+
+def _named(entry: Entry, labels: str, *, split: bool) -> tuple[str, str]:
+    """A title and a text, for the kinds that need a title. `split` cuts "Name: what it is" in two."""
+    title = entry.title or plain(entry.take(labels) or entry.take(NAME))
+    text = joined(entry.text, entry.take("description|statement|details?|profile"))
+    if not title and entry.is_row and entry.fields and (split or not text):
+        title = plain(entry.fields.pop(0).text)
+    if entry.is_row and not text and len(entry.fields) == 1 and split and not is_field(entry.fields[0].label):
+        text = entry.fields.pop().text
+    if title:
+        return title, text
+    if split:
+        return split_name(text)
+    first = (sentences(text) or [""])[0]
+    return plain(first).rstrip("."), text[len(first) :].strip()

@@ -1,0 +1,104 @@
+"""What teams call the sections of a PRD. Each name is matched whole: "User management" is not "Users"."""
+
+QUALITY_NAMES = (
+    "performance|scalability|availability|reliability|accessibility|usability|maintainability|compatibility|"
+    "portability|security|privacy|compliance|observability|locali[sz]ation|internationali[sz]ation"
+)
+# Words that may stand before any name.
+QUALIFIERS = """
+the|our|key|main|core|primary|secondary|business|product|project|user|customer|target|proposed|technical|
+design|known|high level|detailed|external|internal|architecture|architectural|potential|top|mvp|v1|other
+"""
+# By topic, the more specific first. Line breaks mean nothing.
+NAMES = {
+    "housekeeping": """
+change ?log|(?:revision|version|document|change) (?:history|control)|(?:table of )?contents|references?|
+sign offs?|approvals?|disclaimer|progress tracker
+""",
+    "matrix": ".*traceability(?: matrix)?|.*coverage matrix|rtm",
+    "out_of_scope": """
+(?:what is |whats |explicitly )?(?:out of|not in) scope(?: .*)?|non ?goals?(?: .*)?|out|exclusions|excluded|
+not included|no gos|(?:what )?(?:we are |were )?not (?:doing|building)|wont (?:have|do)|
+future (?:work|considerations|enhancements)|
+nicht ziele|fuera de alcance|hors périmètre|対象外|非目标|вне рамок
+""",
+    "qualities": f"""
+non ?functional(?: requirements?)?|nfrs?|quality (?:attributes|requirements)|
+(?:{QUALITY_NAMES}|operational) requirements|performance|scalability|accessibility|usability|
+nicht ?funktionale anforderungen|requisitos no funcionales|exigences non fonctionnelles|非機能要件|
+非功能性?需求|нефункциональные требования
+""",
+    "criteria": """
+acceptance(?: criteria| tests?| scenarios)?|acs?|
+akzeptanzkriterien|criterios de aceptación|critères dacceptation|受け?入れ?(?:基準|条件)|验收标准|
+критерии при[её]мки
+""",
+    "rules": "rules|geschäftsregeln",
+    "requirements": r"""
+(?:\w+ ){0,2}requirements?|stories|features?(?: list| set)?|functionality|capabilities|use cases|functional|
+(?:must|should|could|nice to) haves?|
+(?:funktionale )?anforderungen|requisitos(?: funcionales)?|exigences(?: fonctionnelles)?|(?:機能)?要件|
+(?:功能)?需求|(?:функциональные )?требования
+""",
+    "summary": """
+(?:executive )?summary|overview|introduction|tl ?dr|abstract|purpose|description|what is (?:it|this)|
+zusammenfassung|überblick|resumen|résumé|概要|概述|обзор
+""",
+    "vision": "vision(?: statement)?|(?:elevator )?pitch|mission",
+    "problem": """
+problems?(?: statement| definition| alignment| space)?|background|context|motivation|opportunity|need|case|
+why(?: now| this| are we .*)?|current (?:situation|state)|pain points|what problem .*|impact of inaction|
+root causes?|hintergrund|problema|contexte|背景|課題|проблема
+""",
+    "alternatives": """
+alternatives?(?: considered| solutions| approaches)?|options(?: considered)?
+""",
+    "approach": """
+solution(?: overview| summary| alignment)?|approach|proposal|value proposition|how it works|
+what (?:we are|were|are we) building|lösung|solución|解決策|解决方案|решение
+""",
+    "metrics": r"""
+(?:success )?(?:metrics?|measures)|success(?: criteria)?|kpis?|key results|north star(?: metric)?|
+measur\w+ (?:of )?success|performance indicators|measurable outcomes|
+how (?:will |do )?we (?:will )?(?:measure|know).*|kennzahlen|métricas|(?:成功)?指[標标]|метрики
+""",
+    "goals": """
+goals?|objectives?|okrs?|(?:desired )?outcomes|ziele|objetivos|objectifs|目[標的标]|цели
+""",
+    "personas": """
+personas?|users?|audiences?|stakeholders?|customers?|actors|user (?:roles|types|segments|classes)|
+who (?:is (?:it|this)|its|it is|this is) for|
+zielgruppen?|usuarios|utilisateurs|ペルソナ|対象ユーザー|目标用户|пользователи
+""",
+    "journey": "journeys?(?: map)?|flows?|workflows?|happy path",
+    "scope": """
+(?:what is |whats )?(?:in )?scope(?: of work| for .*)?|in|included|deliverables|
+umfang|alcance|périmètre|(?:対象)?範囲|范围
+""",
+    "constraints": """
+constraints?|limitations|technical considerations|
+randbedingungen|restricciones|contraintes|制約|约束|ограничения
+""",
+    "dependencies": "dependenc(?:y|ies)|abhängigkeiten",
+    "assumptions": "assumptions?|hypothes[ie]s|annahmen|supuestos|hypothèses|前提(?:条件)?|假设|допущения",
+    "risks": """
+risks?(?: register| assessment| analysis| log| management)?|rabbit holes|
+risiken|riesgos|risques|リスク|风险|риски
+""",
+    "questions": """
+(?:open |outstanding |unresolved |resolved |answered |closed )?questions?|open (?:issues|items|points)|faqs?|
+q&a|unknowns|offene fragen|preguntas abiertas|questions ouvertes|未決事項|待定问题|открытые вопросы
+""",
+    "decisions": "decisions?(?: log| made| records?)?|adrs|entscheidungen|決定事項",
+    "glossary": """
+glossary(?: of terms)?|definitions|terminology|terms|acronyms|
+glossar|glosario|glossaire|用語集?|术语表?|глоссарий
+""",
+    "security": """
+(?:security|privacy|threats?)(?: considerations| model| review)?|data protection|sicherheit
+""",
+    "operations": """
+(?:operations|operational|reliability)(?: considerations| readiness| review)?|monitoring|rollback(?: plan)?|
+failure modes|observability|betrieb
+""",
+}

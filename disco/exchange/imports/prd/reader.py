@@ -1,0 +1,125 @@
+"""Reads a PRD or a BRD by rules alone."""
+
+import re
+from collections.abc import Iterator
+
+from disco.base.records.vocabulary import SERVES
+from disco.exchange.imports.prd.answers import answer_intake, personas_from_stories
+from disco.exchange.imports.prd.narrative import Narrative
+from disco.exchange.imports.prd.passages import passages_of
+from disco.exchange.imports.prd.sheet import Sheet
+from disco.exchange.imports.prd.sorting import read_entries
+from disco.exchange.imports.prd.topics import topics_of
+from disco.exchange.imports.prd.wording import plain, split_key, split_label
+from disco.exchange.imports.reading import Found, Reading, Unmapped
+from disco.exchange.imports.structure.markdown import read_outline
+from disco.exchange.imports.structure.outline import Outline, Paragraph, Section
+from discovery.features import MAX_NAME_LENGTH
+from discovery.models import Candidate
+
+GENRE = (
+    r"(?:(?:product|business|software) requirements?(?: document| doc| specification)?|"
+    r"\(?\b(?:PRD|BRD|SRS)\b\)?)"
+)
+GENRE_AROUND = re.compile(
+    rf"^\W*(?:{GENRE}[\s:|–—\]-]*)+(?:for\s+)?|(?:[\s:|–—-]*{GENRE})+\s*$", re.IGNORECASE
+)
+
+
+def read_prd(name: str, text: str) -> Reading:
+    outline = read_outline(text, _is_section_name)
+    media_type = "text/plain" if name.lower().endswith(".txt") else "text/markdown"
+    return read_outlined_prd(Reading("prd", media_type, name, text), outline)
+
+
+def read_outlined_prd(reading: Reading, outline: Outline) -> Reading:
+    """Any format that gives an outline of the reading's text can be read as a PRD."""
+    reading.title, reading.warnings = _title(outline), list(outline.warnings)
+    passages = list(passages_of(outline.root))
+    sheet = Sheet(reading, (entry.key for passage in passages for entry in passage.entries if entry.key))
+    read_entries(sheet, passages)
+    reading.items.sort(key=lambda found: found.line)
+    narrative = Narrative(sheet, passages)
+    personas_from_stories(narrative)
+    narrative.read()
+    answer_intake(narrative)
+    sheet.link_references()
+    _frame(sheet, narrative)
+    sheet.use(sheet.spec.line, sheet.spec.line)
+    reading.unmapped = list(_unmapped(outline, sheet.used))
+    reading.warnings = sorted(
+        dict.fromkeys(reading.warnings), key=lambda said: int(re.findall(r"\d+", said)[0])
+    )
+    if not any(reading.of("requirement")):
+        reading.warnings.append(
+            "No requirements were found. Disco looks under headings such as “Requirements” or "
+            "“User stories”, and for keys such as FR-1."
+        )
+    return reading
+
+
+def _is_section_name(line: str) -> bool:
+    return bool(topics_of(line)) and len(line.split()) <= 5
+
+
+def _title(outline: Outline) -> str:
+    root = outline.root
+    first = root.children[0] if root.children else None
+    opening = [line for block in root.blocks[:1] if isinstance(block, Paragraph) for line in block.lines[:2]]
+    candidates = [outline.front_matter.get("title")]
+    if (
+        first
+        and (first.level == 1 or not opening)
+        and (GENRE_AROUND.search(first.title) or not topics_of(first.title))
+    ):
+        candidates.append(first.title)
+        opening += [
+            line for block in first.blocks[:1] if isinstance(block, Paragraph) for line in block.lines[:1]
+        ]
+    for line in opening:
+        label, rest = split_label(line) or ("", line)
+        is_name = not label or re.fullmatch(rf"title|product|project|feature|{GENRE}", label, re.IGNORECASE)
+        if is_name and len(rest) < 100 and not rest.endswith((".", "。", ":")) and not split_key(rest)[0]:
+            candidates.append(rest)
+    titles = (
+        GENRE_AROUND.sub("", plain(title[:400])).strip() for title in candidates if isinstance(title, str)
+    )
+    title = next(filter(None, titles), "")[:MAX_NAME_LENGTH]
+    return title.capitalize() if title.isupper() and " " in title else title
+
+
+def _frame(sheet: Sheet, narrative: Narrative) -> None:
+    """Gives the vision and the spec their words, and puts them before what hangs from them."""
+    reading = sheet.reading
+    if vision := narrative.vision():
+        quoted = narrative.add("intent", vision)
+        reading.items.pop()
+        sheet.root.values, sheet.root.quote, sheet.root.line = quoted.values, quoted.quote, quoted.line
+    frame = [sheet.root]
+    if any(found.parent is sheet.spec for found in reading.items):
+        filled = [(at, text.strip()) for at, text in enumerate(sheet.lines, 1) if text.strip()]
+        sheet.spec.line, sheet.spec.quote = next(
+            (pair for pair in filled if reading.title in pair[1]), filled[0]
+        )
+        sheet.spec.values = {"title": reading.name}
+        sheet.spec.link(SERVES, sheet.root)
+        frame.append(sheet.spec)
+    reading.items = [*frame, *sorted(reading.items, key=_own_approach_first)]
+
+
+def _own_approach_first(found: Found) -> bool:
+    return found.values.get("status") != Candidate.Status.CHOSEN
+
+
+def _unmapped(outline: Outline, used: set[int]) -> Iterator[Unmapped]:
+    for section in outline.root.walk():
+        lines = list(section.content_lines())
+        left = sorted([*(line for line in lines if line not in used), *section.code])
+        if left:
+            whole = used.isdisjoint(lines)
+            line = section.line if whole and section.title else left[0]
+            yield Unmapped(_name(section), line, whole)
+
+
+def _name(section: Section) -> str:
+    return plain(section.title[:120]) or "The opening lines"

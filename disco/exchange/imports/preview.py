@@ -1,0 +1,77 @@
+"""A plan, arranged for the page."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import Any
+
+from disco.base.records.kinds import item_kinds
+from disco.base.records.vocabulary import LINK_TYPES
+from disco.base.ui.diffs import word_diff
+from disco.exchange.imports.planning import Outcome, Plan, Step
+from disco.exchange.imports.prd.wording import plain
+from disco.exchange.imports.reading import Found
+from disco.exchange.imports.report import expected_keys
+
+MOST_LISTED = 200
+TONES = {Outcome.NEW: "good", Outcome.CHANGED: "info", Outcome.EDITED: "warn"}
+
+
+@dataclass(frozen=True)
+class Group:
+    label: str
+    count: int
+    rows: list[dict[str, Any]]
+
+    @property
+    def more(self) -> int:
+        return self.count - len(self.rows)
+
+
+def preview_of(plan: Plan) -> dict[str, Any]:
+    keys = expected_keys(plan)
+
+    def group(label: str, steps: list[Step]) -> Group:
+        return Group(label, len(steps), [_row(step, keys) for step in steps[:MOST_LISTED]])
+
+    by_kind: dict[str, list[Step]] = defaultdict(list)
+    for step in plan.shown:
+        by_kind[step.found.kind].append(step)
+    counts = plan.counts
+    is_news = {Outcome.CHANGED, Outcome.EDITED, Outcome.ARCHIVED, *([Outcome.NEW] if plan.source else [])}
+    return {
+        "reading": plan.reading,
+        "total": counts.total(),
+        "counts": [(counts[each], each.label, TONES.get(each, "")) for each in Outcome if counts[each]],
+        "writes": counts[Outcome.NEW] + counts[Outcome.CHANGED],
+        "changes": group("", [step for step in plan.shown if step.outcome in is_news]),
+        "groups": [group(kind.plural, by_kind[kind.name]) for kind in item_kinds if kind.name in by_kind],
+        "warnings": _capped(plan.warnings),
+        "absent": _capped(plan.absent),
+        "unmapped": _capped([str(each) for each in plan.reading.unmapped]),
+    }
+
+
+def _row(step: Step, keys: dict[Found, str]) -> dict[str, Any]:
+    found = step.found
+    differences = [
+        {"label": each.label, "html": word_diff(each.held, each.found)} for each in step.differences
+    ]
+    if step.held and step.outcome in (Outcome.CHANGED, Outcome.EDITED):
+        added = [f"{LINK_TYPES[name].label} {keys.get(target, target.label)}" for name, target in step.link]
+        removed = [f"{len(step.unlink)} removed"] if step.unlink else []
+        differences += [{"label": "Links", "html": ", ".join(added + removed)}] if added or removed else []
+    has_heading = found.values.get("title") or item_kinds[found.kind].headed_by
+    return {
+        "key": keys.get(found),
+        "label": plain(found.label),
+        "text": plain(found.values.get("text", "")[:400]) if has_heading else "",
+        "line": found.line,
+        "outcome": step.outcome.label,
+        "tone": TONES.get(step.outcome, ""),
+        "differences": differences,
+    }
+
+
+def _capped(lines: list[str]) -> list[str]:
+    more = len(lines) - MOST_LISTED
+    return [*lines[:MOST_LISTED], *([f"and {more:,} more"] if more > 0 else [])]

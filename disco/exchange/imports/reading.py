@@ -1,0 +1,82 @@
+"""What a reader found in a document, whatever its format. Plain values: no database is involved."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import PurePath
+from typing import Any
+
+from disco.base.records.graph import Node
+from disco.base.records.kinds import item_kinds, name_of
+
+
+@dataclass(eq=False)
+class Found:
+    kind: str
+    values: dict[str, Any]
+    # The item's own passage, word for word, and the line on which it starts.
+    quote: str
+    line: int
+    # Unique in its reading, and the same in the document's next version.
+    anchor: str = ""
+    # The key that the document gives it.
+    key: str | None = None
+    # A parent comes before its children.
+    parent: "Found | None" = None
+    links: list[tuple[str, "Found"]] = field(default_factory=list)
+
+    @property
+    def end(self) -> int:
+        return self.line + self.quote.count("\n")
+
+    @property
+    def is_fixed(self) -> bool:
+        """Every feature has this item already, so an import fills it in."""
+        return self.parent is None and item_kinds[self.kind].is_fixed(None)
+
+    @property
+    def label(self) -> str:
+        return name_of(Node(0, self.kind, "", "", self.values))
+
+    def link(self, link_type: str, target: "Found") -> None:
+        if target is not self and (link_type, target) not in self.links:
+            self.links.append((link_type, target))
+
+
+@dataclass(frozen=True)
+class Unmapped:
+    """A stretch of the document that became no item."""
+
+    section: str
+    line: int
+    # False where other passages of the section were mapped.
+    whole: bool
+
+    def __str__(self) -> str:
+        return f"{self.section} ({'line' if self.whole else 'in part, from line'} {self.line})"
+
+
+@dataclass
+class Reading:
+    format: str
+    media_type: str
+    file_name: str
+    # The document as text, in which every quote stands.
+    text: str
+    # Empty where the document names no subject.
+    title: str = ""
+    items: list[Found] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    unmapped: list[Unmapped] = field(default_factory=list)
+
+    @property
+    def name(self) -> str:
+        """What to call a feature made from it."""
+        return (
+            self.title or " ".join(re.split(r"[\s_-]+", PurePath(self.file_name).stem)).strip() or "Imported"
+        )
+
+    def of(self, kind: str, **having: Any) -> Iterator[Found]:
+        for found in self.items:
+            if found.kind == kind and all(found.values.get(name) == value for name, value in having.items()):
+                yield found

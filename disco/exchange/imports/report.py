@@ -1,0 +1,95 @@
+"""An import, or what it would do, as JSON and as lines for a terminal."""
+
+from collections import Counter
+from typing import Any
+
+from disco.base.records.door.keygiver import prefix_for
+from disco.base.records.keys import split_key
+from disco.base.records.kinds import item_kinds
+from disco.exchange.imports.planning import Outcome, Plan, Step
+from disco.exchange.imports.reading import Found
+
+LISTED = 20
+
+
+def expected_keys(plan: Plan) -> dict[Found, str]:
+    """The keys that a dry run shows. Those that Disco gives are known only for a new feature."""
+    keys = {found: step.held.state.key if step.held else step.key for found, step in plan.steps.items()}
+    if not any(step.held for step in plan.steps.values()):
+        highest: Counter[str] = Counter()
+        for prefix, number, _ in map(split_key, filter(None, keys.values())):
+            highest[prefix] = max(highest[prefix], number)
+        for found in [
+            found for found, key in keys.items() if not key and not item_kinds[found.kind].headed_by
+        ]:
+            kind = item_kinds[found.kind]
+            prefix = f"{prefix_for(kind, {**kind.defaults, **found.values}, None)}-"
+            highest[prefix] += 1
+            keys[found] = f"{prefix}{highest[prefix]:0{kind.digits}}"
+    return {found: key for found, key in keys.items() if key}
+
+
+def as_json(plan: Plan, feature: str, keys: dict[Found, str]) -> dict[str, Any]:
+    return {
+        "format": plan.reading.format,
+        "feature": feature,
+        "warnings": plan.warnings,
+        "items": [_item(step, keys) for step in plan.shown],
+        "absent": plan.absent,
+        "unmapped": [vars(each) for each in plan.reading.unmapped],
+    }
+
+
+def _item(step: Step, keys: dict[Found, str]) -> dict[str, Any]:
+    found = step.found
+    return {
+        **{
+            "kind": found.kind,
+            "key": keys.get(found),
+            "title": None,
+            "text": None,
+            "status": None,
+            "date": None,
+        },
+        **found.values,
+        "parent": keys.get(found.parent) if found.parent else None,
+        "links": [{"type": name, "key": keys.get(target)} for name, target in found.links],
+        "line": found.line,
+        "outcome": step.outcome.value,
+    }
+
+
+def tally(plan: Plan) -> str:
+    counts = plan.counts
+    return "; ".join(
+        f"{counts[each]} {each.label[0].lower()}{each.label[1:]}" for each in Outcome if counts[each]
+    )
+
+
+def as_lines(plan: Plan, keys: dict[Found, str]) -> list[str]:
+    kinds = Counter(step.found.kind for step in plan.shown)
+    lines = [
+        f"{count:>6}  {item_kinds[kind].plural if count > 1 else item_kinds[kind].label}"
+        for kind, count in kinds.items()
+    ]
+    for step in plan.shown:
+        if step.outcome in (Outcome.CHANGED, Outcome.EDITED):
+            lines.append(f"{step.outcome.label}: {keys.get(step.found)}")
+            for change in step.differences:
+                lines += [
+                    f"  - {change.label}: {_one_line(change.held)}",
+                    f"  + {change.label}: {_one_line(change.found)}",
+                ]
+    if plan.absent:
+        lines.append(f"No longer in the document, and left as they are: {_listed(plan.absent)}")
+    if plan.reading.unmapped:
+        lines.append(f"Not mapped: {_listed([str(each) for each in plan.reading.unmapped])}")
+    return [*lines, *(f"Warning: {warning}" for warning in plan.warnings)]
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def _listed(names: list[str]) -> str:
+    return "; ".join(names[:LISTED]) + (f"; and {len(names) - LISTED} more" if len(names) > LISTED else "")

@@ -1,0 +1,76 @@
+"""Holds a file between its preview and its import, and runs that import as a job."""
+
+from datetime import timedelta
+from typing import Any
+
+from django.core import signing
+from django.utils import timezone
+
+from disco.base.accounts.actors import Actor, Channel
+from disco.base.accounts.models import Workspace
+from disco.base.errors import Refused
+from disco.base.jobs.kinds import JobKind, Progress, Queue
+from disco.base.jobs.models import Job
+from disco.base.jobs.queueing import enqueue
+from disco.base.records.files import store_file
+from disco.base.records.models import Space, StoredFile
+from disco.exchange.imports.applying import import_reading
+from disco.exchange.imports.formats import read
+from disco.exchange.imports.planning import Outcome
+from disco.exchange.imports.report import tally
+
+# Marks a file that no item refers to, so that it can be cleared away.
+WAITING = "application/x-disco-upload"
+KEPT = timedelta(days=1)
+GONE = "This preview has expired. Choose the file again, or paste its text."
+
+
+def hold(actor: Actor, workspace: Workspace, name: str, content: bytes) -> str:
+    """A ticket with which this person alone can import the file."""
+    StoredFile.objects.filter(media_type=WAITING, created_at__lt=timezone.now() - KEPT).only("pk").delete()
+    return _signer(actor).sign(str(store_file(workspace.pk, name, content, WAITING).pk))
+
+
+def held_file(actor: Actor, workspace: Workspace, ticket: str) -> StoredFile:
+    try:
+        return _waiting(workspace.pk, int(_signer(actor).unsign(ticket)))
+    except signing.BadSignature as error:
+        raise Refused(GONE) from error
+
+
+def start_import(actor: Actor, upload: StoredFile, *, into: Space | None, name: str) -> Job:
+    payload = {"file": upload.pk, "name": name}
+    return enqueue(
+        IMPORT.name, workspace_id=upload.workspace_id, space=into, requested_by=actor.user, payload=payload
+    )
+
+
+def _signer(actor: Actor) -> signing.Signer:
+    return signing.Signer(salt=f"import by {actor.user_id}")
+
+
+def _waiting(workspace_id: int, file_id: int) -> StoredFile:
+    upload = StoredFile.objects.filter(pk=file_id, workspace_id=workspace_id, media_type=WAITING).first()
+    if upload is None:
+        raise Refused(GONE)
+    return upload
+
+
+def _run(job: Job, progress: Progress) -> dict[str, Any]:
+    upload = _waiting(job.workspace_id, job.payload["file"])
+    progress(10, f"Reading {upload.name}…")
+    content = bytes(upload.content)
+    reading = read(upload.name, content)
+    progress(40, f"Writing {len(reading.items):,} items…")
+    actor = Actor(job.requested_by, Channel.JOB)
+    done = import_reading(actor, job.workspace, reading, content, into=job.space, name=job.payload["name"])
+    counts = done.plan.counts
+    return {
+        "feature": done.space.name,
+        "url": done.space.get_absolute_url(),
+        "tally": tally(done.plan),
+        "wrote": bool(counts[Outcome.NEW] or counts[Outcome.CHANGED]),
+    }
+
+
+IMPORT = JobKind("import", "Import", _run, "exchange/imports/done.html", Queue.SLOW)

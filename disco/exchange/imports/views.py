@@ -1,0 +1,53 @@
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_http_methods
+
+from disco.base.accounts.http import Request, get_workspace
+from disco.base.accounts.models import Workspace
+from disco.exchange.imports import uploads
+from disco.exchange.imports.applying import require_importer
+from disco.exchange.imports.formats import read
+from disco.exchange.imports.forms import ConfirmForm, DocumentForm
+from disco.exchange.imports.preview import preview_of
+from disco.exchange.imports.reading import Reading
+from disco.exchange.imports.targets import Target, find_target
+
+
+@require_http_methods(["GET", "POST"])
+def import_document(request: Request, workspace: str) -> HttpResponse:
+    home = get_workspace(request, workspace)
+    require_importer(request.actor, home)
+    if request.method == "GET":
+        return _start(request, home, DocumentForm(home, initial={"into": request.GET.get("into")}))
+    return _confirm(request, home) if "ticket" in request.POST else _read(request, home)
+
+
+def _start(request: Request, workspace: Workspace, form: DocumentForm) -> HttpResponse:
+    return render(request, "exchange/imports/start.html", {"workspace": workspace, "form": form})
+
+
+def _read(request: Request, workspace: Workspace) -> HttpResponse:
+    form = DocumentForm(workspace, request.POST, request.FILES)
+    if not form.is_valid():
+        return _start(request, workspace, form)
+    reading = form.reading
+    ticket = uploads.hold(request.actor, workspace, reading.file_name, form.content)
+    target = find_target(workspace, reading, into=form.cleaned_data["into"])
+    confirm = ConfirmForm(workspace, initial={"name": reading.name})
+    return _preview(request, workspace, reading, target, confirm, ticket)
+
+
+def _confirm(request: Request, workspace: Workspace) -> HttpResponse:
+    ticket = request.POST["ticket"]
+    upload = uploads.held_file(request.actor, workspace, ticket)
+    form = ConfirmForm(workspace, request.POST)
+    if not form.is_valid():
+        return _preview(request, workspace, read(upload.name, bytes(upload.content)), Target(), form, ticket)
+    return redirect(uploads.start_import(request.actor, upload, **form.cleaned_data))
+
+
+def _preview(
+    request: Request, workspace: Workspace, reading: Reading, target: Target, form: ConfirmForm, ticket: str
+) -> HttpResponse:
+    context = {"workspace": workspace, "target": target, "form": form, "ticket": ticket}
+    return render(request, "exchange/imports/preview.html", context | preview_of(target.plan(reading)))

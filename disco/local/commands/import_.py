@@ -1,0 +1,107 @@
+"""Import a PRD or BRD written in Markdown or plain text."""
+
+import argparse
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from disco.base.errors import Invalid
+from disco.local.session import installation, set_up_django
+
+if TYPE_CHECKING:
+    from disco.exchange.imports.planning import Plan
+    from disco.exchange.imports.reading import Found, Reading
+
+FIRST_WORKSPACE = "My workspace"
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("path", type=Path, metavar="PATH")
+    parser.add_argument("--name", default="", help="the feature's name; by default the document's title")
+    parser.add_argument("--into", metavar="FEATURE", help="add to this feature, named by slug or name")
+    parser.add_argument("--workspace", metavar="SLUG", help="needed only when there are several")
+    parser.add_argument(
+        "--dry-run", action="store_true", help="show what would be imported, and write nothing"
+    )
+    parser.add_argument("--json", action="store_true", help="print the result as JSON")
+
+
+def run(options: argparse.Namespace) -> int:
+    if options.name and options.into:
+        raise Invalid("--name starts a feature and --into adds to one. Give only one of them.")
+    options.name = " ".join(options.name.split())
+    if options.path.is_dir():
+        raise Invalid(
+            f"{options.path}: is a folder, which Disco does not read yet. Import a Markdown or text file."
+        )
+    if not options.path.exists():
+        raise Invalid(f"{options.path}: there is no such file.")
+    if options.dry_run and not options.into:
+        _preview_alone(options)
+    else:
+        _with_database(options)
+    return 0
+
+
+def _preview_alone(options: argparse.Namespace) -> None:
+    set_up_django()
+    from disco.base.records.spaces import free_slug
+    from disco.exchange.imports.report import expected_keys
+    from disco.exchange.imports.targets import Target
+
+    reading, _ = _read(options.path)
+    plan = Target().plan(reading)
+    _print(
+        options, plan, free_slug(options.name or reading.name, (), fallback="feature"), expected_keys(plan)
+    )
+
+
+def _with_database(options: argparse.Namespace) -> None:
+    with installation():
+        from django.db import transaction
+
+        from disco.base.accounts.actors import Actor
+        from disco.base.accounts.models import Workspace
+        from disco.base.workspaces.founding import found_workspace
+        from disco.exchange.imports.applying import import_reading
+        from disco.exchange.imports.report import expected_keys
+        from disco.exchange.imports.targets import find_target
+        from disco.local.lookup import find_feature, find_workspace
+
+        reading, content = _read(options.path)
+        into = find_feature(options.into, options.workspace) if options.into else None
+        if into and options.dry_run:
+            plan = find_target(into.workspace, reading, into=into).plan(reading)
+            _print(options, plan, into.slug, expected_keys(plan))
+            return
+        with transaction.atomic():
+            if not Workspace.objects.exists():
+                found_workspace(Actor.operator(), options.workspace or FIRST_WORKSPACE)
+                options.workspace = None
+            workspace = into.workspace if into else find_workspace(options.workspace)
+            done = import_reading(Actor.operator(), workspace, reading, content, into=into, name=options.name)
+        _print(options, done.plan, done.space.slug, done.keys)
+
+
+def _read(path: Path) -> tuple["Reading", bytes]:
+    from disco.base.records.files import MAX_FILE_BYTES
+    from disco.exchange.imports.formats import read
+
+    try:
+        with path.open("rb") as file:
+            # One byte over the limit is enough to refuse the file.
+            content = file.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise Invalid(f"{path}: cannot be read ({error.strerror}).") from error
+    return read(path.name, content), content
+
+
+def _print(options: argparse.Namespace, plan: "Plan", feature: str, keys: dict["Found", str]) -> None:
+    from disco.exchange.imports import report
+
+    if options.json:
+        print(json.dumps(report.as_json(plan, feature, keys), indent=2))
+        return
+    verb = "Would import" if options.dry_run else "Imported"
+    print(f"{verb} {plan.reading.file_name} into {feature}: {report.tally(plan) or 'no items'}.")
+    print("\n".join(report.as_lines(plan, keys)))

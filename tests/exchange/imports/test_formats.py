@@ -1,0 +1,63 @@
+import codecs
+
+import pytest
+
+from disco.base.errors import Invalid
+from disco.exchange.imports import formats
+from disco.exchange.imports.decoding import decode
+from disco.exchange.imports.formats import read
+
+TEXT = "# Café\n\nIt’s “open” – now.\n"
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        codecs.BOM_UTF8 + TEXT.encode(),
+        TEXT.replace("\n", "\r\n").encode(),
+        TEXT.replace("\n", "\r").encode(),
+        TEXT.replace("é", "e\u0301").encode(),
+        *(TEXT.encode(codec) for codec in ("utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")),
+    ],
+)
+def test_a_text_reads_the_same_however_it_was_saved(content):
+    assert decode("prd.md", content) == TEXT
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("prd.md", b"", "is empty"),
+        ("prd.md", codecs.BOM_UTF8 + b" \r\n", "is empty"),
+        ("prd.md", b"# Title\n\x00\x01\x02", "line 2: is not text"),
+        ("prd.md", bytes(range(256)) * 4, "is not text"),
+        ("prd.md", b"\x89PNG\r\n\x1a\n", "is an image, not text"),
+        ("prd.md", "# Требования".encode("cp1251"), "line 1: is not text in UTF-8, UTF-16 or Windows-1252"),
+        ("prd.md", "é\n".encode() + b"\xff", "line 2: is not valid UTF-8"),
+        ("prd.md", TEXT.encode("utf-16")[:-1], "is not valid UTF-16"),
+        ("prd.md", b"%PDF-1.7", "is a PDF, which Disco does not read yet"),
+        ("prd.docx", b"PK\x03\x04word/document.xml", "is a Word document, which Disco does not read yet"),
+        ("prd.zip", b"PK\x03\x04", "is a zip archive, which Disco does not read yet"),
+        ("prd.csv", b"ID,Text", "is a spreadsheet, which Disco does not read yet"),
+        ("prd.pdf", b"# Title", "is named like a PDF, but is not one"),
+        (
+            "prd.md",
+            b"# T\n\nFR-1: " + b"x" * 100_001,
+            "line 3: is over the limit of 100,000 characters a field",
+        ),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_refusal_names_the_file_and_the_cause(name, content, cause):
+    with pytest.raises(Invalid) as refusal:
+        read(name, content)
+    assert str(refusal.value).startswith(f"{name}: ")
+    assert cause in str(refusal.value)
+
+
+def test_the_limits_on_size_and_items_are_named(monkeypatch):
+    with pytest.raises(Invalid, match="25 MB a file"):
+        read("prd.md", b"x" * (25 * 1024 * 1024 + 1))
+    monkeypatch.setattr(formats, "MAX_ITEMS", 3)
+    with pytest.raises(Invalid, match="limit of 3 items an import"):
+        read("prd.md", "".join(f"FR-{number}: Do it.\n" for number in range(9)).encode())

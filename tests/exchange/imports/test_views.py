@@ -1,0 +1,79 @@
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.urls import reverse
+
+from disco.base.jobs.models import Job
+from disco.base.jobs.running import run_job
+from disco.base.records.models import Space
+from tests.exchange.imports.documents import WAITLIST, bring
+from tests.team import Team
+
+
+@pytest.fixture
+def url(team):
+    return reverse("import", args=[team.workspace.slug])
+
+
+@pytest.fixture
+def browser(team):
+    return team.client(team.product)
+
+
+def upload(content, name="waitlist-prd.md"):
+    return {"file": SimpleUploadedFile(name, content)}
+
+
+@pytest.mark.django_db(transaction=True)
+def test_upload_preview_and_import(url, browser):
+    preview = browser.post(url, upload(WAITLIST.encode()))
+    assert "Join the line" in preview.text
+    assert "Changelog (line 138)" in preview.text
+    assert not Space.objects.features().exists()
+    pages = [browser.post(url, {"ticket": preview.context["ticket"], "name": "Seats"}).url for _ in range(2)]
+    for job in Job.objects.filter(kind="import").order_by("pk"):
+        run_job(job.pk)
+    feature = Space.objects.features().get()
+    assert feature.name == "Seats"
+    assert all(f'href="{feature.get_absolute_url()}"' in browser.get(page).text for page in pages)
+
+
+def test_a_changed_document_shows_its_diff(team, url, browser):
+    bring(team)
+    page = browser.post(url, {"text": WAITLIST.replace("line after 30", "line after 45")}).text
+    assert "This is a new version of a document in" in page
+    assert "<del>30</del><ins>45</ins>" in page
+
+
+def test_into_is_preselected(feature, url, browser):
+    assert 'value="class-waitlist" selected' in browser.get(url, {"into": "class-waitlist"}).text
+
+
+def test_pasted_text_survives_an_error(url, browser):
+    page = browser.post(url, {"text": "Mine, \x01 all mine"}).text
+    assert "line 1: is not text" in page
+    assert "all mine</textarea>" in page
+
+
+def test_a_taken_name_keeps_the_preview(feature, url, browser):
+    ticket = browser.post(url, {"text": WAITLIST}).context["ticket"]
+    page = browser.post(url, {"ticket": ticket, "name": "class waitlist"}).text
+    assert "A feature has this name already" in page
+    assert "Join the line" in page
+
+
+def test_a_file_that_is_not_text_is_refused(url, browser):
+    assert "logo.md: is an image, not text." in browser.post(url, upload(b"\x89PNG\r\n", "logo.md")).text
+
+
+def test_markup_in_a_document_stays_text(url, browser):
+    page = browser.post(url, {"text": "# <script>a</script>\n## Requirements\n- <script>b</script>"}).text
+    assert "&lt;script&gt;b" in page
+    assert "<script>" not in page
+
+
+def test_only_product_imports_and_only_their_own_upload(team, url, browser):
+    ticket = browser.post(url, {"text": WAITLIST}).context["ticket"]
+    assert team.client(team.engineer).post(url, {"text": WAITLIST}).status_code == 403
+    assert team.client(Team("Other").founder).get(url).status_code == 404
+    assert team.client(team.founder).post(url, {"ticket": ticket, "name": "Mine"}).status_code == 409
+    assert not Job.objects.filter(kind="import").exists()
