@@ -84,7 +84,11 @@ def provenance(edition: Edition, node: Node) -> str:
 
 def small_print(edition: Edition, node: Node, skip: Iterable[str] = ()) -> Line:
     """The item's short fields, its links and its provenance, on one line."""
-    groups = [*_short_fields(edition, node, skip), *_links(edition, node), [provenance(edition, node)]]
+    groups: list[list[Inline]] = [
+        *_short_fields(edition, node, skip),
+        *_links(edition, node),
+        [provenance(edition, node)],
+    ]
     return aside(*_joined("·", groups))
 
 
@@ -108,7 +112,7 @@ def item_table(
     used = {name: width for name, width in (fields or {}).items() if any(node.get(name) for node in nodes)}
     columns = [Column(kind.field_label(name), width) for name, width in used.items()]
     is_crowded = sum(width is Width.SHARE for width in used.values()) > 1
-    rows = [
+    rows: list[list[Cell]] = [
         [
             [line(key(edition, node, is_home=True))],
             item_cell(edition, node, skip=used),

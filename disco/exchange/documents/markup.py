@@ -26,6 +26,9 @@ from disco.exchange.documents.model import (
     Table,
 )
 
+# Characters of HTML. A shorter item is kept on one page; a longer one would leave too much of a gap.
+SHORT_ITEM = 1500
+
 
 class Markup:
     """Writes the blocks of one file. `homes` are the items that stand in it, which keys can link to."""
@@ -64,11 +67,10 @@ class Markup:
 
     def _item(self, block: ItemBlock) -> str:
         head = self._inlines([Strong(block.title), *block.badges])
-        return (
-            f'<div class="item"><p class="item-key">{self._key(block.key)}</p><div class="item-body">'
-            + (f'<p class="item-head">{head}</p>' if head else "")
-            + f"{self.blocks(block.blocks)}</div></div>\n"
-        )
+        key = f'<p class="item-key">{self._key(block.key)}</p>'
+        body = (f'<p class="item-head">{head}</p>' if head else "") + self.blocks(block.blocks)
+        classes = "item short" if len(body) < SHORT_ITEM else "item"
+        return f'<div class="{classes}">{key}<div class="item-body">{body}</div></div>\n'
 
     def _table(self, table: Table) -> str:
         labels = [escape(column.label) for column in table.columns]

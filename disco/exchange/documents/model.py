@@ -148,7 +148,7 @@ class Document:
     def footer(self) -> str:
         """Repeats the notices on every page, since pages get printed and passed on singly."""
         titles = " · ".join(dict.fromkeys(notice.title for notice in self.notices))
-        return f"{titles}, as far as the sign-off section says" if self.is_signed else titles
+        return f"{titles} · see Sign-off for what is covered" if self.is_signed else titles
 
 
 def line(*parts: Inline) -> Line:

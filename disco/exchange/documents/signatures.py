@@ -111,7 +111,10 @@ def _record(edition: Edition, signoff: Signoff) -> Iterator[Block]:
         rounds = [signoff.passed]
     else:
         awaited = f" Waiting for {' and '.join(awaited_at(signoff))}." if signoff.open else ""
-        yield line(status_badge(signoff), f"Covers {signoff.kind.covers}.{awaited}")
+        # Whether it is ready to be asked for is the team's business, not the reader's.
+        is_unasked = signoff.status in (Status.READY, Status.NOT_READY)
+        badge = Badge("Not signed") if is_unasked else status_badge(signoff)
+        yield line(badge, f"Covers {signoff.kind.covers}.{awaited}")
         rounds = shown_rounds(signoff)
     for asked in rounds:
         rows = [_signature_row(edition, signoff, asked, signature) for signature in asked.signatures]

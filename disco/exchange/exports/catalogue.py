@@ -23,6 +23,7 @@ class Output:
     label: str
     # Whom it is for, in one line.
     audience: str
+    icon: str
     # None for the dashboard, which is neither printed to PDF nor signed.
     outline: Outline | None = None
 
@@ -32,26 +33,22 @@ class Output:
 
 
 DASHBOARD = Output(
-    "dashboard", "Dashboard", "For anyone with 30 seconds: where it stands and who is awaited."
+    "dashboard",
+    "Dashboard",
+    "For anyone with 30 seconds: where it stands, and who is awaited.",
+    "layout-dashboard",
 )
-OUTPUTS = {
-    output.name: output
-    for output in (
-        DASHBOARD,
-        Output(
-            "brief", "Decision brief", "For those who decide: what we propose, and what was checked.", BRIEF
-        ),
-        Output(
-            "brd", "Business requirements (BRD)", "For sponsors: objectives, scope, rules and risks.", BRD
-        ),
-        Output(
-            "srs", "Software requirements (SRS)", "For engineers: each requirement with its criteria.", SRS
-        ),
-        Output(
-            "rtm", "Traceability matrix (RTM)", "For QA and auditors: intent to test, with the gaps.", RTM
-        ),
-    )
-}
+DOCUMENTS = (
+    Output(
+        "brief", "Decision brief", "For those who decide: the proposal and its checks.", "scroll-text", BRIEF
+    ),
+    Output("brd", "Business requirements (BRD)", "For sponsors: objectives, scope and risks.", "target", BRD),
+    Output(
+        "srs", "Software requirements (SRS)", "For engineers: requirements and criteria.", "file-text", SRS
+    ),
+    Output("rtm", "Traceability matrix (RTM)", "For QA and auditors: from intent to test.", "route", RTM),
+)
+OUTPUTS = {output.name: output for output in (DASHBOARD, *DOCUMENTS)}
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,12 @@
 from disco.base.jobs.kinds import job_kinds
 from disco.base.records.spaces import watchers
 from disco.exchange.exports import jobs
+from discovery.panels import Panel, panels
+
+LEDE = "Each is one file that you can send on, made from the feature as it stands."
 
 
 def register() -> None:
     job_kinds.register(jobs.HTML_JOB, jobs.PDF_JOB)
+    panels.register(Panel("documents", "Documents", "Outputs", "download", LEDE))
     watchers.append(jobs.keep_current)

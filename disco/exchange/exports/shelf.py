@@ -1,6 +1,7 @@
 """Stored exports. One is served only while nothing that it shows has changed."""
 
 from importlib.metadata import version
+from typing import Any
 
 from django.db.models import Q
 
@@ -41,7 +42,7 @@ def clear(space: Space) -> None:
     Export.objects.filter(which).delete()
 
 
-def _place(space: Space, order: Order, user: User | None) -> dict[str, object]:
+def _place(space: Space, order: Order, user: User | None) -> dict[str, Any]:
     assert user or not order.includes_classified, "A file with classified items belongs to one person."
     reader = user if order.includes_classified else None
     return {"space": space, "name": order.name, "from_signed": order.from_signed, "reader": reader}

@@ -1,3 +1,11 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from disco.exchange.exports import views
+
+FEATURE = "w/<str:workspace>/f/<str:feature>"
+
+urlpatterns = [
+    path(f"{FEATURE}/dashboard/", views.dashboard, name="dashboard"),
+    path(f"{FEATURE}/documents/", views.documents, name="documents"),
+    path(f"{FEATURE}/documents/<str:name>", views.document, name="document"),
+]

@@ -1,0 +1,91 @@
+from django.contrib import messages
+from django.http import Http404, HttpResponse, QueryDict
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_GET, require_http_methods
+
+from disco.base.accounts.http import Request
+from disco.base.jobs.kinds import job_kinds
+from disco.base.records.files import download
+from disco.base.records.models import Space
+from disco.exchange.documents.pdf import why_no_pdf
+from disco.exchange.exports import jobs, making, shelf
+from disco.exchange.exports.catalogue import DASHBOARD, HTML, OUTPUTS, PDF, Order
+from discovery.pages import open_feature
+
+# Some browsers show a PDF as an object in a page of their own, which the site's policy would block.
+PDF_VIEWER_POLICY = "default-src 'none'; object-src 'self'; style-src 'unsafe-inline'"
+
+
+@require_GET
+def documents(request: Request, workspace: str, feature: str) -> HttpResponse:
+    page = open_feature(request, workspace, feature)
+    edition = making.edition_of(page.space, page.board)
+    may_include = request.actor.reads_classified(page.space.workspace_id)
+    context = {
+        "outputs": [
+            (output, output.outline and output.outline.why_draft(edition)) for output in OUTPUTS.values()
+        ],
+        "has_signatures": making.has_signatures(page.board),
+        "classified": sum(node.is_classified for node in page.graph),
+        "may_include": may_include,
+        "why_no_pdf": why_no_pdf(),
+    }
+    return page.render("exchange/exports/documents.html", context, panel="documents")
+
+
+@require_GET
+def dashboard(request: Request, workspace: str, feature: str) -> HttpResponse:
+    return _fetch(request, open_feature(request, workspace, feature).space, Order(DASHBOARD, HTML), view=True)
+
+
+@require_http_methods(["GET", "POST"])
+def document(request: Request, workspace: str, feature: str, name: str) -> HttpResponse:
+    """POST asks for the file to be made, and GET fetches it."""
+    space = open_feature(request, workspace, feature).space
+    options = request.POST if request.method == "POST" else request.GET
+    act = _ask_for if request.method == "POST" else _fetch
+    return act(request, space, _read_order(name, options), view="view" in options)
+
+
+def _read_order(name: str, options: QueryDict) -> Order:
+    try:
+        return Order.named(
+            name,
+            from_signed=options.get("signed") == "1",
+            includes_classified=options.get("classified") == "1",
+        )
+    except LookupError as error:
+        raise Http404 from error
+
+
+def _ask_for(request: Request, space: Space, order: Order, *, view: bool) -> HttpResponse:
+    making.accept(request.actor, space, order)
+    if view and order.suffix == HTML:
+        shelf.fetch_or_make(space, order, request.user)
+        return redirect(jobs.file_url(space, order, view=True))
+    job = jobs.start(space, order, request.user)
+    if not request.htmx:
+        return redirect(job)
+    return render(request, "jobs/progress.html", {"job": job, "job_kind": job_kinds[job.kind]})
+
+
+def _fetch(request: Request, space: Space, order: Order, *, view: bool) -> HttpResponse:
+    if order.includes_classified:
+        making.require_classified_reader(request.actor, space)
+    content = shelf.fetch(space, order, request.user)
+    if content is not None:
+        return _send(space, order, content, view=view)
+    if order.includes_classified:
+        # Each such file takes a logged choice, which following a link is not.
+        messages.warning(request, "That file is out of date. Choose again to include classified items.")
+        return redirect("documents", space.workspace.slug, space.slug)
+    if order.suffix == PDF:
+        return _ask_for(request, space, order, view=view)
+    return _send(space, order, shelf.fetch_or_make(space, order, request.user), view=view)
+
+
+def _send(space: Space, order: Order, content: bytes, *, view: bool) -> HttpResponse:
+    response = download(order.file_name(space.slug), content, order.media_type, inline=view)
+    policy = order.assets.policy if order.suffix == HTML else PDF_VIEWER_POLICY
+    response["Content-Security-Policy"] = f"{policy}; frame-ancestors 'none'"
+    return response
