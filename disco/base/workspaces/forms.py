@@ -84,7 +84,7 @@ class RolesForm(forms.Form):
 
 class InvitationForm(RolesForm):
     email = forms.EmailField(
-        label="E-mail address",
+        label="E-mail address (optional)",
         help_text="If you give one, only that address can use the link.",
         max_length=254,
         required=False,

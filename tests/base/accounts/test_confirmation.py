@@ -62,3 +62,12 @@ def test_guesses_share_the_login_limit(team):
 def test_right_passwords_use_up_nothing(team):
     client = team.client(team.sponsor)
     assert all(confirm(client, PASSWORD) for _ in range(12))
+
+
+def test_the_signing_form_is_rate_limited(team, feature):
+    page, client = feature.fill("G0").ask("G0").get_absolute_url(), team.client(team.sponsor)
+    verdict = {"verdict": "approve", "rationale": "Worth doing.", "seats": ["sponsor"]}
+    for _ in range(5):
+        assert "not your password" in client.post(page, {**verdict, "password": "a guess"}).text
+    assert "Too many wrong passwords" in client.post(page, {**verdict, "password": PASSWORD}).text
+    assert not feature.board.get("G0").stands

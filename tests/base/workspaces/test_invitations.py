@@ -127,3 +127,9 @@ def test_of_two_people_at_once_one_joins(team):
     refusals = at_once(*(partial(accept, invitation, person) for person in people))
     assert [type(refusal) for refusal in refusals] == [DeadLink]
     assert User.objects.filter(email__endswith="@late.example").count() == 1
+
+
+def test_a_link_that_only_this_computer_can_open_says_so(team, settings):
+    assert "opens only on the computer" in invite_by_page(team).text
+    settings.DISCO_URL = "https://disco.example"
+    assert "opens only on the computer" not in invite_by_page(team).text

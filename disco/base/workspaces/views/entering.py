@@ -43,7 +43,9 @@ def invitation(request: HttpRequest, token: str) -> HttpResponse:
     if isinstance(request.user, User):
         return _join_with_account(request, found, request.user)
     form = NewcomerForm(posted(request), initial={"email": found.email})
-    form.fields["email"].disabled = bool(found.email)
+    if found.email:
+        form.fields["email"].disabled = True
+        form.fields["email"].help_text = "The invitation is for this address. You log in with it."
     if form.is_valid():
         with refusals_on(form):
             log_in_with_new_password(request, invitations.accept(found, form.newcomer))
