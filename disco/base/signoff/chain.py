@@ -1,6 +1,6 @@
 """The log's hash chain and its signed tip, as plain data. The server and `disco verify` both check here."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
@@ -70,7 +70,7 @@ def first_break(entries: Sequence[Entry], log: str, keys: Keyring) -> str:
     return ""
 
 
-def _has_fields(value: Any, fields: dict[str, type]) -> bool:
+def _has_fields(value: Any, fields: Mapping[str, type]) -> bool:
     return isinstance(value, dict) and all(isinstance(value.get(name), of) for name, of in fields.items())
 
 

@@ -1,6 +1,6 @@
 """Recording verdicts."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from django.db import transaction
@@ -83,12 +83,10 @@ def sign(
 
 
 @transaction.atomic
-def approve_in_a_row(
-    actor: Actor, space: Space, kinds: Sequence[str], rationale: str, *, seen: Mapping[str, str] | None = None
-) -> list[str]:
+def approve_in_a_row(actor: Actor, space: Space, kinds: Sequence[str], rationale: str) -> list[str]:
     """Ask for and approve these sign-offs in order, as far as this person can. Returns those signed.
 
-    `seen` has the digest of each frozen set as the person was shown it.
+    It signs the content as it is now, so the caller checks under the lock that the person has seen it.
     """
     _require_confirmed_person(actor)
     actor, space, board = lock_board(actor, space)
@@ -99,8 +97,6 @@ def approve_in_a_row(
             continue
         if signoff.refusals or not may_sign(actor, space, signoff):
             break
-        if seen is not None and seen.get(kind) != signoff.frozen.digest:
-            raise Refused(f"What {signoff.label} covers has changed since you read it. Read it again first.")
         request = (
             space.signoff_requests.get(uid=signoff.open.uid) if signoff.open else ask(actor, space, kind)
         )

@@ -10,13 +10,9 @@ from disco.base.records.door import apply
 from tests.team import Team, through
 
 EDITORS = {
-    "persona": {"product"},
-    "scope": {"product"},
-    "backlog": {"product"},
-    **dict.fromkeys(
-        ["spec", "requirement", "decision", "fact", "assumption", "service", "risk"], {"product", "engineer"}
-    ),
-    **dict.fromkeys(["criterion", "test_row"], {"product", "engineer", "qa"}),
+    "product": ["persona", "scope", "backlog"],
+    "product engineer": ["spec", "requirement", "decision", "fact", "assumption", "service", "risk"],
+    "product engineer qa": ["criterion", "test_row"],
 }
 
 
@@ -31,7 +27,9 @@ def roles_that_can(team, act):
     return allowed
 
 
-@pytest.mark.parametrize(("kind", "editors"), EDITORS.items())
+@pytest.mark.parametrize(
+    ("kind", "editors"), [(kind, set(roles.split())) for roles, kinds in EDITORS.items() for kind in kinds]
+)
 def test_who_adds_edits_and_archives_each_kind(team, feature, kind, editors):
     spec = feature.add("spec", title="Join") if kind in ("requirement", "criterion", "test_row") else None
     values = {"parent": spec, "title": "Name", "text": "Text."}

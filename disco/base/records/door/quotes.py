@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import accumulate
+from typing import Any
 
 from disco.base.accounts.actors import Actor
 from disco.base.errors import Invalid
@@ -14,7 +15,7 @@ class SourceText:
 
     def __init__(self, actor: Actor, source: Target) -> None:
         if isinstance(source, Create):
-            file = source.values.get("file")
+            file: Any = source.values.get("file")
             files = StoredFile.objects.filter(
                 pk=getattr(file, "pk", file), workspace=source.space.workspace_id
             )

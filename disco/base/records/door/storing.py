@@ -24,8 +24,14 @@ def store(bench: Bench, drafts: list[Draft]) -> dict[int, Revision]:
     """Returns the new revision of each item."""
     new = [draft for draft in drafts if draft.before is None]
     edited = [draft for draft in drafts if draft.before is not None]
-    Item.objects.bulk_create(map(_item_row, new), batch_size=BATCH)
-    Item.objects.bulk_update(map(_item_row, edited), ITEM_COLUMNS, batch_size=200)
+    # An upsert, because bulk_update builds an expression for each column of each row.
+    Item.objects.bulk_create(
+        map(_item_row, drafts),
+        batch_size=BATCH,
+        update_conflicts=True,
+        unique_fields=["id"],
+        update_fields=ITEM_COLUMNS,
+    )
     _insert_own_columns(new)
     for draft in edited:
         _update_own_columns_and_key(draft)

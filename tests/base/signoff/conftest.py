@@ -1,0 +1,7 @@
+import pytest
+
+
+@pytest.fixture
+def asked(feature):
+    """An open request for G1.5, which awaits Product and Sponsor."""
+    return feature.sign_through("G0").fill("G1.5").ask("G1.5")

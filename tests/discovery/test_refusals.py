@@ -1,0 +1,127 @@
+import pytest
+
+from disco.base.records.changes import Confirm, Create, StillHolds
+from disco.base.records.door import apply
+from disco.base.signoff.asking import NotReady
+from tests.team import through
+
+
+def gaps(feature, gate):
+    return [gap.message for gap in feature.board.get(gate).own_refusals]
+
+
+def test_g0_needs_the_vision_and_five_answers(feature):
+    assert gaps(feature, "G0")[:2] == [
+        "Write the vision: the outcome you want.",
+        "Answer “What is it, and why now?”",
+    ]
+    with pytest.raises(NotReady) as caught:
+        feature.ask("G0")
+    assert len(caught.value.gaps) == 6
+
+
+def test_a_thin_answer_is_a_caution_and_no_refusal(feature):
+    feature.fill("G0").edit(feature["ASK-2"], text="Users.")
+    assert gaps(feature, "G0") == []
+    assert [gap.item for gap in feature.board.get("G0").cautions] == [feature["ASK-2"].id]
+
+
+def test_reference_has_no_gates(team):
+    with pytest.raises(NotReady, match="no gates"):
+        team.start("Shipped", is_reference=True).fill("G0").ask("G0")
+
+
+def test_g15_needs_candidates_a_choice_and_both_sides_of_the_scope(feature):
+    feature.add("candidate", title="Offer by text")
+    assert gaps(feature, "G1.5") == [
+        "Add 1 more candidate to compare.",
+        "Name the riskiest assumption of CAND-1.",
+        "Choose one candidate.",
+        "Say what is in scope.",
+        "Say what is out of scope.",
+    ]
+
+
+def test_a_full_feature_compares_four_candidates(team):
+    assert gaps(team.start("Large", size="full").fill("G1.5"), "G1.5") == [
+        "Add 2 more candidates to compare."
+    ]
+
+
+def test_one_candidate_is_chosen_at_a_time(team, feature):
+    apply(team.product, [Create(feature.space, "candidate", {"title": t, "status": "chosen"}) for t in "AB"])
+    assert [node.get("status") for node in feature.graph.of("candidate")] == ["set_aside", "chosen"]
+    feature.edit(feature["CAND-1"], status="chosen")
+    assert [node.get("status") for node in feature.graph.of("candidate")] == ["chosen", "set_aside"]
+
+
+def test_g2_needs_the_brief_a_metric_both_reviews_and_the_coverage_record(feature):
+    assert gaps(feature, "G2") == [
+        "Write the decision brief.",
+        "Add a success metric.",
+        "Do the threat review.",
+        "Do the reliability review.",
+        "Attest the coverage checks: 7 of 7 to go.",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("kind", "values", "gap", "remedy"),
+    [
+        (
+            "assumption",
+            {"kill_condition": "Few claims."},
+            "prove ASM-1 wrong",
+            {"validation_activity": "Pilot."},
+        ),
+        ("assumption", {"validation_activity": "Pilot."}, "prove ASM-1 wrong", {"load_bearing": False}),
+        ("finding", {}, "Resolve or defer FIND-1", {"status": "deferred", "resolution": "Rare."}),
+        ("question", {}, "Resolve OQ-01", {"status": "resolved", "answer": "First."}),
+        (
+            "question",
+            {"status": "direction_set"},
+            "Resolve OQ-01",
+            {"status": "surfaced", "reason": "Values."},
+        ),
+    ],
+)
+def test_g2_waits_for_each_loose_end(feature, kind, values, gap, remedy):
+    parent = feature["REV-1"] if kind == "finding" else None
+    item = feature.fill("G2").add(kind, parent=parent, title="Title", text="Text.", **values)
+    assert [gap in found for found in gaps(feature, "G2")] == [True]
+    feature.edit(item, **remedy)
+    assert gaps(feature, "G2") == []
+
+
+def test_a_model_may_do_a_review_but_a_person_attests_coverage(team, feature):
+    feature.fill("G2")
+    for ref in ("REV-1", "COV-1"):
+        feature.edit(feature[ref], by=through("token", team.product), text="Nothing found.")
+    assert gaps(feature, "G2") == ["Attest the coverage checks: 1 of 7 to go."]
+    apply(team.product, [Confirm(feature["COV-1"].id)])
+    assert gaps(feature, "G2") == []
+
+
+def test_g2_waits_while_anything_is_stale(team, feature):
+    fact = feature.fill("G2").add("fact", text="True.")
+    risk = feature.add("risk", text="Late.", links={"cites": [fact]})
+    feature.edit(fact, text="False.")
+    assert gaps(feature, "G2") == ["Review RISK-1: stale since a change or a verdict."]
+    apply(team.product, [StillHolds(risk.id)])
+    assert gaps(feature, "G2") == []
+
+
+def test_g2_needs_a_path_from_the_vision_on_which_levels_may_be_skipped(feature):
+    step = feature.fill("G2").add("journey_step", title="Joins", links={"cites": [feature.root]})
+    feature.add("backlog", title="Join", links={"serves": [step]})
+    assert [gap.split()[1] for gap in gaps(feature, "G2")] == ["STEP-1", "BL-1"]
+    feature.link(step, "serves", feature.add("intent", parent=feature.root, title="A goal"))
+    assert gaps(feature, "G2") == []
+
+
+def test_many_gaps_of_one_sort_make_one_line(feature):
+    for _ in range(5):
+        feature.add("question", title="Why?")
+    assert gaps(feature.fill("G2"), "G2") == [
+        "Resolve OQ-01, OQ-02, OQ-03 and 2 more, or surface it with a reason."
+    ]

@@ -1,0 +1,147 @@
+import pytest
+
+from disco.base.errors import Refused
+from disco.base.records.changes import StillHolds
+from disco.base.records.door import apply
+from disco.base.signoff.board import Status
+from disco.base.signoff.kinds import Decision
+from disco.base.signoff.signing import ConfirmImpact, sign
+from discovery.features import set_parked
+from discovery.progress import progress_of
+from tests.team import APPROVE, through
+
+
+@pytest.fixture
+def shaped(feature):
+    """Ready for G1.5, with a goal. RISK-1 relies on the chosen candidate, and FACT-1 on that."""
+    feature.fill("G0").add("intent", parent=feature.root, title="A goal")
+    feature.fill("G1.5").approve("G0")
+    risk = feature.add("risk", text="Late.", links={"cites": [feature["CAND-1"]]})
+    feature.add("fact", text="Downstream.", links={"cites": [risk]})
+    return feature
+
+
+@pytest.fixture
+def briefed(shaped):
+    shaped.fill("G2").approve("G1.5")
+    shaped.approve("G2")
+    return shaped
+
+
+def passed(feature):
+    return [signoff.kind.name for signoff in feature.board.ladder if signoff.passed]
+
+
+def lifecycles(feature):
+    return [node.get("lifecycle") for node in feature.graph.of("intent")]
+
+
+def impact(effect):
+    return {node.ref for node, _ in effect.impact}
+
+
+def test_a_verdict_lists_its_impact_first_and_again_when_the_list_has_changed(team, shaped):
+    request, decision = shaped.ask("G1.5"), Decision("redirect", "Too slow.", "Call.", (shaped["RISK-1"].id,))
+    with pytest.raises(ConfirmImpact) as first:
+        sign(team.sponsor, request, decision)
+    shaped.add("fact", text="New.", links={"cites": [shaped["RISK-1"]]})
+    with pytest.raises(ConfirmImpact) as second:
+        sign(team.sponsor, request, decision, confirmed_impact=first.value.effect.token)
+    assert (first.value.changed, second.value.changed) == (False, True)
+    assert (shaped.stale, shaped.status("G1.5")) == (set(), Status.OPEN)
+    sign(team.sponsor, request, decision, confirmed_impact=second.value.effect.token)
+    assert shaped.stale == impact(second.value.effect) == {"RISK-1", "FACT-1", "FACT-2"}
+
+
+def test_any_other_verdict_from_one_seat_closes_the_request(team, shaped):
+    request = shaped.ask("G1.5")
+    shaped.decide(request, "park", by=team.sponsor)
+    with pytest.raises(Refused, match="closed"):
+        sign(team.product, request, APPROVE)
+
+
+def test_a_constraint_joins_the_scope_and_the_gate_waits_for_what_it_touches(team, shaped):
+    shaped.decide(shaped.ask("G1.5"), "approve_with_constraint", shaped["RISK-1"], by=team.sponsor)
+    [constraint] = shaped.graph.of("scope", side="constraint")
+    assert (constraint.text, constraint.provenance.by) == ("Evenings only.", "Sponsor Person")
+    assert (shaped.stale, shaped.status("G1.5")) == ({"RISK-1"}, Status.NOT_READY)
+    apply(team.product, [StillHolds(shaped["RISK-1"].id)])
+    assert shaped.status("G1.5") == Status.READY
+    shaped.approve("G1.5")
+    assert shaped[constraint.ref].standing == "ratified"
+
+
+def test_a_constraint_at_g2_changes_the_signed_scope(briefed):
+    briefed.decide(briefed.ask("G2"), "approve_with_constraint")
+    assert (briefed.status("G1.5"), passed(briefed)) == (Status.CHANGED, ["G0", "G1.5"])
+
+
+def test_a_redirect_records_the_direction_and_voids_that_gate_and_the_later_ones(briefed):
+    effect = briefed.decide(briefed.ask("G1.5"), "redirect", statement="Call them.")
+    assert briefed["DIR-1"].text == "Call them."
+    assert briefed.stale == impact(effect) == {"CAND-1", "SC-1", "SC-2", "RISK-1", "FACT-1"}
+    assert (passed(briefed), lifecycles(briefed)) == (["G0"], ["diverging", "diverging"])
+    assert [briefed[ref].standing for ref in ("INT-1", "SC-1", "BRIEF-1")] == ["ratified", "draft", "draft"]
+
+
+def test_voiding_closes_a_later_gates_open_request(team, briefed):
+    later = briefed.ask("G2")
+    briefed.decide(briefed.ask("G0"), "redirect")
+    with pytest.raises(Refused, match="closed"):
+        sign(team.founder, later, APPROVE)
+
+
+def test_what_an_earlier_gate_signed_stays_ratified(feature):
+    feature.fill("G0").edit(feature.root, security_boundary=True)
+    feature.approve("G0")
+    feature.decide(feature.ask("G1"), "redirect", feature.add("fact", text="Obsolete."))
+    assert feature.root.standing == "ratified"
+
+
+def test_exploring_goes_back_to_shape_and_keeps_the_candidates(briefed):
+    effect = briefed.decide(briefed.ask("G2"), "explore_alternatives")
+    assert briefed["CAND-1"].get("status") == "set_aside"
+    assert briefed["CAND-1"].get("rationale") == "Set aside at Brief sign-off (G2): It has to change."
+    assert briefed.stale == impact(effect) - {"CAND-1"} == {"RISK-1", "FACT-1"}
+    assert (progress_of(briefed.board).stage, passed(briefed)) == ("Shape", ["G0"])
+    assert lifecycles(briefed) == ["diverging", "diverging"]
+
+
+def test_exploring_does_not_put_a_models_candidate_down_to_the_signer(team, feature):
+    feature.sign_through("G0").fill("G1.5")
+    feature.edit(feature["CAND-1"], by=through("token", team.product), text="A guess.")
+    feature.decide(feature.ask("G1.5"), "explore_alternatives")
+    assert feature["CAND-1"].is_assumed
+
+
+def test_exploring_does_not_resume_a_parked_feature(team, shaped):
+    request = shaped.ask("G1.5")
+    set_parked(team.product, shaped.space, shaped.root.id, parked=True)
+    shaped.decide(request, "explore_alternatives")
+    assert lifecycles(shaped) == ["parked", "parked"]
+
+
+def test_what_is_abandoned_stays_readable_and_is_not_taken_up_again(team, briefed):
+    assert impact(briefed.decide(briefed.ask("G1.5"), "abandon")) == {"INT-1", "INT-2"}
+    assert (progress_of(briefed.board).stage, passed(briefed)) == ("Abandoned", ["G0"])
+    assert briefed["INT-2"].title == "A goal"
+    with pytest.raises(Refused, match="abandoned"):
+        briefed.ask("G1.5")
+    with pytest.raises(Refused, match="abandoned"):
+        set_parked(team.product, briefed.space, briefed.root.id, parked=False)
+
+
+@pytest.mark.parametrize(("verdict", "lifecycle"), [("park", "parked"), ("abandon", "abandoned")])
+def test_siblings_go_on(shaped, verdict, lifecycle):
+    shaped.add("intent", parent=shaped["INT-2"], title="Below it")
+    shaped.add("intent", parent=shaped.root, title="A sibling")
+    shaped.decide(shaped.ask("G1.5"), verdict, shaped["INT-2"])
+    shaped.approve("G1.5")
+    assert lifecycles(shaped) == ["converging", lifecycle, lifecycle, "converging"]
+
+
+def test_a_parked_feature_resumes_where_it_stood(team, briefed):
+    briefed.decide(briefed.ask("G2"), "park")
+    assert progress_of(briefed.board).stage == "Parked"
+    set_parked(team.product, briefed.space, briefed.root.id, parked=False)
+    assert (passed(briefed), lifecycles(briefed)) == (["G0", "G1.5", "G2"], ["ratified", "ratified"])

@@ -1,0 +1,73 @@
+import pytest
+
+from disco.base.records.models import Comment
+from disco.base.signoff.asking import NotReady
+from disco.base.signoff.board import Status
+from discovery.features import set_parked
+
+REVIEW = "pm-review"
+
+
+def add_spec(feature, title):
+    spec = feature.add("spec", title=title)
+    feature.add("requirement", parent=spec, text="It must work.")
+    return spec
+
+
+@pytest.fixture
+def spec(feature):
+    return add_spec(feature.sign_through("G2"), "Join")
+
+
+def test_it_comes_after_g2_and_needs_a_requirement(feature):
+    with pytest.raises(NotReady, match=r"comes first\. Add a requirement\."):
+        feature.ask(REVIEW, subject=feature.add("spec", title="Join").id)
+
+
+def test_it_covers_requirements_criteria_and_rules_but_not_test_rows_or_priority(feature, spec):
+    for kind in ("criterion", "rule", "test_row"):
+        feature.add(kind, parent=spec, text="Text.")
+    feature.approve(REVIEW, subject=spec.id)
+    review = feature.board.get(REVIEW, spec.id)
+    assert [node.key for node in review.frozen.nodes] == ["SPEC-001", "FR-1", "AC-1", "BR-1"]
+    assert [gap.message for gap in review.cautions] == ["SPEC-001/FR-1 has no acceptance criterion."]
+    feature.edit(feature["TB-1"], text="Other.")
+    feature.edit(feature["FR-1"], priority="must", release="2.0")
+    assert feature.status(REVIEW, spec) == Status.PASSED
+    feature.link(feature["AC-1"], "covers", feature["FR-1"])
+    assert (feature.status(REVIEW, spec), feature.status("G2")) == (Status.CHANGED, Status.PASSED)
+
+
+def test_requesting_changes_pins_comments_and_leaves_other_specs_signed(feature, spec):
+    other = add_spec(feature, "Leave")
+    for subject in (spec, other):
+        feature.approve(REVIEW, subject=subject.id)
+    requirement = feature["SPEC-001/FR-1"]
+    feature.decide(
+        feature.ask(REVIEW, subject=spec.id), "request_changes", requirement, statement="How fast?"
+    )
+    assert list(Comment.objects.values_list("item", "text")) == [(requirement.id, "How fast?")]
+    assert (feature.status(REVIEW, spec), feature.status(REVIEW, other)) == (Status.READY, Status.PASSED)
+    assert [node.standing for node in feature.graph.of("requirement")] == ["draft", "ratified"]
+
+
+def test_a_redirect_at_a_gate_voids_it(feature, spec):
+    feature.approve(REVIEW, subject=spec.id)
+    feature.decide(feature.ask("G2"), "redirect")
+    assert (feature.status(REVIEW, spec), feature["FR-1"].standing) == (Status.NOT_READY, "draft")
+
+
+def test_it_waits_for_a_stale_criterion(feature, spec):
+    feature.add("criterion", parent=spec, text="It works.", links={"covers": [feature["FR-1"]]})
+    feature.edit(feature["FR-1"], text="It must be fast.")
+    with pytest.raises(NotReady, match="Review SPEC-001/AC-1"):
+        feature.ask(REVIEW, subject=spec.id)
+
+
+def test_it_waits_while_the_feature_is_parked(team, feature, spec):
+    feature.add("assumption", text="Knees heal.", classification="regulated", load_bearing=False)
+    feature.approve("G1")
+    feature.approve("G2")
+    set_parked(team.product, feature.space, feature.root.id, parked=True)
+    with pytest.raises(NotReady, match="parked"):
+        feature.ask(REVIEW, subject=spec.id)

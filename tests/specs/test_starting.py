@@ -1,0 +1,30 @@
+import pytest
+
+from disco.base.errors import Invalid, NotAllowed
+from specs.starting import start_spec
+from tests.team import through
+
+
+def test_a_backlog_entry_becomes_one_spec(team, feature):
+    entry = feature.add("backlog", title="Join", priority="must", classification="sensitive")
+    assert start_spec(team.engineer, feature.space, entry.id) == start_spec(
+        team.product, feature.space, entry.id
+    )
+    [spec] = feature.graph.sources(entry, "serves")
+    assert (spec.title, spec.get("priority"), spec.classification) == ("Join", "must", "sensitive")
+
+
+def test_a_spec_copied_from_an_assumed_entry_is_assumed(team, feature):
+    start_spec(
+        team.product,
+        feature.space,
+        feature.add("backlog", by=through("agent", team.product), title="Join").id,
+    )
+    assert (feature["SPEC-1"].is_assumed, feature["SPEC-1"].provenance.basis) == (True, "agent 7")
+
+
+def test_it_takes_an_entry_and_the_right_to_write_specs(team, feature):
+    with pytest.raises(Invalid):
+        start_spec(team.product, feature.space, feature.root.id)
+    with pytest.raises(NotAllowed):
+        start_spec(team.qa, feature.space, feature.add("backlog", title="Join").id)
