@@ -56,6 +56,7 @@ KINDS = (
         links={SERVES: ("intent",)},
         unsigned=("priority", "release"),
         placing=("type",),
+        grouped_by="type",
         shows_incoming=(COVERS,),
         row_template="specs/rows/requirement.html",
     ),

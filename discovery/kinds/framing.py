@@ -154,6 +154,7 @@ KINDS = (
         model=Scope,
         text=Prompt("Statement", "Joining the waitlist of a full class.", required=True),
         placing=("side",),
+        grouped_by="side",
     ),
     ItemKind(
         name="direction",

@@ -114,7 +114,7 @@ class Sheet:
             return None
         form = self._form(part, prefix, new.fields, item_kinds[part.kind].defaults)
         if new.one_a_line:
-            form.fields["text"].label = f"{part.title}, one statement a line"
+            form.fields["text"].label = f"{part.title}: one statement a line"
         for name, example in new.examples.items():
             form.fields[name].widget.attrs["placeholder"] = example
         return Slot(form, new.label, new=new)

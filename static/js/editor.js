@@ -37,6 +37,7 @@ on("click", "[data-cancel]", (event, button) => {
 document.addEventListener("htmx:load", ({ detail: { elt } }) => {
   const wanted = elt.matches?.("[data-autofocus]") ? elt : elt.querySelector?.("[data-autofocus]");
   if (!wanted || elt === document.body) return;
+  wanted.closest(".is-editing")?.scrollIntoView({ block: "nearest" });
   wanted.focus();
   if (wanted.matches("textarea, input[type=text]")) wanted.setSelectionRange(wanted.value.length, wanted.value.length);
 });

@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from datetime import date
 from functools import cached_property
 from typing import Any
 
 from django.db import models
+from django.utils.dateformat import format as date_format
 
 from disco.base.accounts.roles import PRODUCT, Roles
 from disco.base.records.changes import Change, Written
@@ -72,6 +74,8 @@ class ItemKind:
     headed_by: str = ""
     # For each value of that choice, what to write there and an example.
     guidance: Mapping[str, tuple[str, str]] = field(default_factory=dict)
+    # A choice that changes what an item means, such as in or out of scope. Lists are split by it.
+    grouped_by: str = ""
     classifiable: bool = True
     # Link types whose other ends its row lists too.
     shows_incoming: tuple[str, ...] = ()
@@ -129,6 +133,8 @@ class ItemKind:
             return "Yes" if value else "No"
         if found and found.choices:
             return str(dict(found.flatchoices).get(value, value))
+        if isinstance(found, models.DateField):
+            return date_format(date.fromisoformat(value), "j M Y")
         if found and found.is_relation:
             return people.get(value, "A former member")
         return str(value)
@@ -136,6 +142,9 @@ class ItemKind:
     def heading(self, node: Node) -> str:
         """What an item is called where it stands in full: its title, or what stands in for one."""
         return self.show(self.headed_by, node.get(self.headed_by), {}) if self.headed_by else node.title
+
+    def group_of(self, node: Node) -> str:
+        return self.show(self.grouped_by, node.get(self.grouped_by), {})
 
     def guidance_for(self, values: Values) -> tuple[str, str]:
         return self.guidance.get(values.get(self.headed_by, ""), ("", ""))

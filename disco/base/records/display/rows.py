@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from django.db import models
+from django.utils.html import escape
 from django.utils.safestring import SafeString
 
 from disco.base.records.graph import Node
@@ -22,7 +23,7 @@ TONES = {
     **dict.fromkeys(("one_way_door", "refuted"), "bad"),
 }
 # Their values speak for themselves: "Accepted", not "Status: Accepted".
-UNLABELLED = ("status", "validation", "reversibility", "type", "size")
+UNLABELLED = ("status", "validation", "reversibility", "type")
 
 
 class Chip(NamedTuple):
@@ -62,6 +63,10 @@ class Row:
     @property
     def heading(self) -> str:
         return self.kind.heading(self.node)
+
+    @property
+    def group(self) -> str:
+        return self.kind.group_of(self.node)
 
     @property
     def text(self) -> SafeString:
@@ -115,7 +120,12 @@ class Row:
     @property
     def details(self) -> list[Detail]:
         return [
-            Detail(name, self.kind.field_label(name), self._prose(value))
+            # One-line fields hold paths and assertions, which Markdown would garble.
+            Detail(
+                name,
+                self.kind.field_label(name),
+                self._prose(value) if isinstance(found, models.TextField) else escape(value),
+            )
             for name, found, value in self._filled_fields()
             if _is_text(found)
         ]

@@ -7,7 +7,7 @@ from django.utils.safestring import SafeString
 from disco.base.records.display.reader import Reader
 from disco.base.records.display.rows import Row
 from disco.base.records.graph import Node
-from disco.base.records.kinds import name_of
+from disco.base.records.kinds import item_kinds, name_of
 
 register = template.Library()
 register.filter("name", name_of)
@@ -42,3 +42,8 @@ def row(reader: Reader, node: Node) -> Row:
 @register.filter
 def prose(reader: Reader, text: str) -> SafeString:
     return reader.prose(text)
+
+
+@register.filter
+def group(node: Node) -> str:
+    return item_kinds[node.kind].group_of(node)

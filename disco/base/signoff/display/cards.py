@@ -1,8 +1,8 @@
 """A sign-off, and each of its requests, as one reader sees them."""
 
+from collections import defaultdict
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import groupby
 
 from django.urls import reverse
 
@@ -11,7 +11,6 @@ from disco.base.accounts.roles import Role
 from disco.base.records.display.reader import Reader
 from disco.base.records.display.rows import Row
 from disco.base.records.graph import Graph
-from disco.base.records.kinds import item_kinds
 from disco.base.records.loading import for_reader
 from disco.base.records.models import Space
 from disco.base.records.withholding import PLACEHOLDER
@@ -51,13 +50,12 @@ def verdict_label(kind: str, name: str) -> str:
 
 def by_kind(reader: Reader, frozen: Frozen) -> list[tuple[str, list[Row]]]:
     """The frozen items in reading order, under the names of their kinds."""
-    rows = [reader.row(reader.graph[node.id]) for node in frozen.nodes]
-    return [
-        ("Vision" if is_vision else item_kinds[kind].plural, list(group))
-        for (kind, is_vision), group in groupby(
-            rows, lambda row: (row.node.kind, bool(row.is_fixed and row.kind.fixed_page))
-        )
-    ]
+    groups: dict[str, list[Row]] = defaultdict(list)
+    for node in frozen.nodes:
+        row = reader.row(reader.graph[node.id])
+        is_vision = row.is_fixed and row.kind.fixed_page
+        groups["Vision" if is_vision else row.group or row.kind.plural].append(row)
+    return list(groups.items())
 
 
 @dataclass

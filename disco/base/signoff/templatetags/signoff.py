@@ -1,6 +1,8 @@
 from django import template
 from django.urls import reverse
 
+from disco.base.records.display.reader import Reader
+from disco.base.records.kinds import name_of
 from disco.base.records.models import Space
 from disco.base.signoff.board import Signoff, Status
 from disco.base.signoff.kinds import Gap
@@ -42,3 +44,10 @@ def gap_url(space: Space, gap: Gap) -> str:
     if gap.signoff:
         return reverse("signoff", args=[space.pk, gap.signoff])
     return reverse("item", args=[gap.item]) if gap.item else space.page_url(gap.page)
+
+
+@register.filter
+def named_in(gap: Gap, reader: Reader) -> str:
+    """A gap names its item by key alone; this adds the words, for a reader who may see them."""
+    node = reader.graph.get(gap.item)
+    return name_of(node) if node and node.ref in gap.message and " more" not in gap.message else ""

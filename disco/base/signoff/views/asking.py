@@ -41,6 +41,7 @@ def signoff(request: Request, space_id: int, kind: str) -> HttpResponse:
         else:
             messages.success(request, "The content is frozen, and the request is on each signer’s home page.")
             return redirect(asked)
+    reader = Reader(request.actor, space, board.graph)
     cards = [RequestCard(request.actor, space, board, found, asked) for asked in reversed(found.history)]
     context = {
         "workspace": space.workspace,
@@ -52,6 +53,7 @@ def signoff(request: Request, space_id: int, kind: str) -> HttpResponse:
         "form": form,
         "cards": cards,
         "baseline": next((card for card in cards if card.whole is (found.passed or found.unclosed)), None),
-        "artifacts": by_kind(Reader(request.actor, space, board.graph), found.frozen),
+        "reader": reader,
+        "artifacts": by_kind(reader, found.frozen),
     }
     return render(request, "signoff/signoff.html", context)

@@ -81,6 +81,7 @@ def _show(
         "board": card.board,
         "signoff": card.signoff,
         "card": card,
+        "reader": card.reader,
         "found": found,
         "form": form,
         "impact": impact,
