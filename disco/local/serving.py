@@ -2,7 +2,6 @@
 
 import http.client
 import os
-import signal
 import socket
 import time
 from collections.abc import Sequence
@@ -11,6 +10,7 @@ from typing import NoReturn
 
 from disco.local.claims import claim_home, claim_port
 from disco.local.database import database, ensure_running, has_died
+from disco.local.endings import die_with_uv, treat_stop_signals_alike
 from disco.local.environment import HOST, public_url
 from disco.local.home import Home, SetupError
 from disco.local.session import installation
@@ -22,7 +22,8 @@ FAILED_STARTS = 3
 
 def serve(port: int, *, demo: bool) -> None:
     """Returns after Ctrl-C or SIGTERM, when everything has stopped."""
-    _treat_stop_signals_alike()
+    treat_stop_signals_alike()
+    die_with_uv()
     url = os.environ["DISCO_URL"] = public_url(port)
     home = Home.from_environment()
     home.prepare()
@@ -43,14 +44,6 @@ def serve(port: int, *, demo: bool) -> None:
             except KeyboardInterrupt:
                 _say("\nStopping.")
     _say("Disco has stopped.")
-
-
-def _treat_stop_signals_alike() -> None:
-    signal.signal(signal.SIGINT, signal.default_int_handler)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    # Ignored means nohup.
-    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
-        signal.signal(signal.SIGHUP, signal.default_int_handler)
 
 
 def _set_up(home: Home, *, demo: bool) -> str:

@@ -11,9 +11,10 @@ import psutil
 import psycopg
 import pytest
 
+from disco.local.database import database
 from disco.local.home import Home
 from disco.local.services import SLOW_WORKER_NICENESS
-from tests.installation import Installation, scratch_folder, wait_for
+from tests.installation import DISCO, Installation, has_ended, scratch_folder, wait_for
 
 
 @pytest.fixture(scope="module")
@@ -42,13 +43,6 @@ def find(disco, *words):
     return None
 
 
-def has_ended(process):
-    try:
-        return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
-
-
 def count(disco, table):
     with psycopg.connect(host=str(Home(disco.home).socket_folder), port=5432, user="disco") as connection:
         return connection.execute(f"SELECT count(*) FROM {table}").fetchone()[0]
@@ -75,13 +69,9 @@ def test_killing_the_group_halfway_through_the_demo_leaves_none_of_it(installati
     disco.process.wait()
     assert_all_ended(disco, processes)
 
-    disco.start()
-    assert (count(disco, "accounts_user"), count(disco, "records_item"), disco.logins) == (0, 0, {})
+    with database(Home(disco.home)):
+        assert (count(disco, "accounts_user"), count(disco, "records_item")) == (0, 0)
     assert list(Home(disco.home).tips.iterdir()) == []
-    processes = disco.processes()
-    assert disco.stop(signal.SIGINT) == 0
-    assert all(map(has_ended, processes))
-    assert disco.output.endswith("Press Ctrl-C to stop.\n\nStopping.\nDisco has stopped.\n")
 
 
 def test_it_prints_where_and_how_to_log_in_and_nothing_else(disco):
@@ -172,3 +162,13 @@ def test_after_a_kill_the_next_start_recovers_and_adds_no_second_demo(disco):
     processes = disco.processes()
     assert disco.stop(signal.SIGTERM) == 0
     assert_all_ended(disco, processes)
+
+
+@pytest.mark.skipif("UV" not in os.environ, reason="Run the tests through `uv run`.")
+def test_killing_uv_kills_disco(installation):
+    command = [os.environ["UV"], "run", "--no-project", "--offline", *DISCO]
+    with Installation(installation.home, command=command).launch() as disco:
+        disco.wait_for_output("Starting Disco")
+        processes = disco.processes()
+        disco.stop(signal.SIGKILL)
+        assert_all_ended(disco, processes)

@@ -3,6 +3,7 @@
 import os
 import pwd
 import shutil
+import signal
 import subprocess
 import sys
 import sysconfig
@@ -10,7 +11,7 @@ import zipfile
 from pathlib import Path
 
 from disco.local.account import account_can_enter
-from tests.installation import CHECKOUT, Installation, scratch_folder
+from tests.installation import CHECKOUT, Installation, has_ended, scratch_folder, wait_for
 
 NOT_NEEDED = shutil.ignore_patterns("site-packages", "test", "config-3*", "playwright", "mypy*", "pginstall")
 
@@ -67,4 +68,8 @@ def test_the_wheel_serves_pages_for_an_ordinary_user():
             assert (status, "<form" in page) == (200, True)
             sheet = next((CHECKOUT / "static" / "css").glob("*.css"))
             assert disco.get(f"/static/css/{sheet.name}") == (200, sheet.read_text())
-            assert disco.stop() == 0
+            assert disco.logins == {}
+            processes = disco.processes()
+            assert disco.stop(signal.SIGINT) == 0
+            wait_for(lambda: all(map(has_ended, processes)))
+            assert disco.output.endswith("Press Ctrl-C to stop.\n\nStopping.\nDisco has stopped.\n")
