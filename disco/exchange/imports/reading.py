@@ -23,7 +23,8 @@ class Found:
     key: str | None = None
     # A parent comes before its children.
     parent: "Found | None" = None
-    links: list[tuple[str, "Found"]] = field(default_factory=list)
+    # Each a link type and a target: a set that keeps its order.
+    links: dict[tuple[str, "Found"], None] = field(default_factory=dict)
 
     @property
     def end(self) -> int:
@@ -39,8 +40,8 @@ class Found:
         return name_of(Node(0, self.kind, "", "", self.values))
 
     def link(self, link_type: str, target: "Found") -> None:
-        if target is not self and (link_type, target) not in self.links:
-            self.links.append((link_type, target))
+        if target is not self:
+            self.links[link_type, target] = None
 
 
 @dataclass(frozen=True)

@@ -103,7 +103,29 @@ def test_the_ways_to_write_one_requirement_with_two_criteria(body, expected):
     reading = reading_of(f"# Mail\n\n## Requirements\n\n{body}")
     assert keys(reading, "requirement") == [expected]
     assert said(reading, "criterion") == ["A", "B"]
-    assert all(found.links[0][1].kind == "requirement" for found in reading.of("criterion"))
+    assert [to.kind for found in reading.of("criterion") for _, to in found.links] == ["requirement"] * 2
+
+
+def test_a_keyed_heading_over_keyed_items_is_an_item_too():
+    reading = reading_of(
+        "# T\n## FR-4 Tags\nTags must work.\n- FR-4.1: Add.\n- FR-4.2 the system removes one"
+    )
+    assert keys(reading, "requirement") == ["FR-4", "FR-4.1", "FR-4.2"]
+    assert said(reading, "requirement") == ["Tags must work.", "Add.", "the system removes one"]
+
+
+def test_the_steps_of_a_scenario_are_one_criterion():
+    steps = ["Given a member", "When they log in", "Then they see home"]
+    body = ["**Scenario: A**", *steps, "", "**Scenario: B**", *(f"- {step}" for step in steps)]
+    criteria = said(reading_of("\n".join(["# T", "## Acceptance criteria", *body])), "criterion")
+    assert [text.split() for text in criteria] == [
+        f"**Scenario: {name}:** {' '.join(steps)}".split() for name in "AB"
+    ]
+
+
+def test_a_table_of_metrics_among_the_goals():
+    reading = reading_of("# T\n## Goals and metrics\n- Ship\n\n| Metric | Target |\n|-|-|\n| Visits | 500 |")
+    assert said(reading, "metric", "target") == ["500"]
 
 
 def test_a_key_used_twice_keeps_both_and_warns():

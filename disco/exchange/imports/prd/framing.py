@@ -25,9 +25,14 @@ DEADLINE = re.compile(
     r"\b(?:by (?=Q\d|the end|end of|\d{4}|[A-Z])|within (?=\w+ (?:days|weeks|months)))[^,;.()]{2,40}"
 )
 NAME = "name|title"
+MEASURE = "(?:success )?(?:metric|measure)|kpi|indicator|key result"
 
 
 def goal(sheet: Sheet, entry: Entry, passage: Passage) -> None:
+    if entry.is_row and entry.fields and re.fullmatch(MEASURE, normal(entry.fields[0].label)):
+        # A table of metrics under a heading such as "Goals and success metrics".
+        metric(sheet, entry, passage)
+        return
     priority, keys = sheet.take_priority(entry), sheet.take_keys(entry)
     kpi = entry.take_field("kpis?|(?:success )?(?:metrics?|measure|criteria)|key results?")
     measures = _take_measures(entry)
@@ -45,15 +50,14 @@ def goal(sheet: Sheet, entry: Entry, passage: Passage) -> None:
             }
             identity = f"measure {at} of {found.anchor}"
             words = said if kpi and not measures["target"] else ""
-            metric = sheet.add("metric", values, entry.line, entry.end, words=words, identity=identity)
-            metric.link(SERVES, found)
+            added = sheet.add("metric", values, entry.line, entry.end, words=words, identity=identity)
+            added.link(SERVES, found)
 
 
 def metric(sheet: Sheet, entry: Entry, passage: Passage) -> None:
     keys = sheet.take_keys(entry)
     measures = _take_measures(entry)
-    labels = "(?:success )?(?:metric|measure)|kpi|indicator|key result"
-    title, text = _named(entry, labels, split=True)
+    title, text = _named(entry, MEASURE, split=True)
     if not measures["target"] and re.search(r"\d", entry.peek("goal")):
         measures["target"] = plain(entry.take("goal"))
     if not any(measures.values()):

@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from disco.exchange.imports.prd.entries import Entry, entry_of, rows_of
-from disco.exchange.imports.prd.parts import STEP, Part, is_field
+from disco.exchange.imports.prd.parts import SCENARIO, STEP, Part, is_field
 from disco.exchange.imports.prd.scales import is_rank, split_priority
 from disco.exchange.imports.prd.topics import STATEMENTS, Topic, topic_of_key
 from disco.exchange.imports.prd.wording import MODAL, STORY, plain, split_bold, split_key, split_label
 from disco.exchange.imports.structure.outline import Table
 
 STEM = re.compile(r".{3,80}\b(?:shall|must|should|can|will)(?: be able to)?:", re.IGNORECASE)
+GIVEN = re.compile(r"[*_]{0,2}given\b", re.IGNORECASE)
 LONGEST_GROUP_NAME = 5
 
 
@@ -39,7 +40,7 @@ def _groups(parts: list[Part | Table], topic: Topic) -> Iterator[list[Part] | Ta
     group: list[Part] = []
     for part in parts:
         if group and isinstance(part, Part) and _continues(group, part, topic):
-            is_step = topic is Topic.CRITERIA and STEP.match(part.text)
+            is_step = topic is Topic.CRITERIA and (STEP.match(part.text) or GIVEN.match(part.text))
             group.append(replace(part, is_bullet=False) if is_step else part)
             continue
         if group:
@@ -59,8 +60,10 @@ def _continues(group: list[Part], part: Part, topic: Topic) -> bool:
         return is_criterion and is_owner and (head.is_bullet or _opens(head, topic))
     if _is_field(part) and not (_is_field(head) and _label(head) == _label(part)):
         return part.depth > head.depth or not part.is_bullet
-    if topic is Topic.CRITERIA and STEP.match(part.text):
-        return re.search(r"(?i)\b(?:given|scenario)\b", head.text) is not None
+    if topic is Topic.CRITERIA and STEP.match(part.text) and SCENARIO.search(head.text):
+        return True
+    if topic is Topic.CRITERIA and GIVEN.match(part.text) and "Scenario" in head.text[:20]:
+        return len(group) == 1
     if head.is_bullet:
         return part.depth > head.depth or (_is_field(group[-1]) and _awaits_list(head, group))
     if STORY.match(part.text):
@@ -82,6 +85,8 @@ def _awaits_list(head: Part, group: list[Part]) -> bool:
 def _opens(part: Part, topic: Topic) -> bool:
     """Whether a paragraph is an item by its form, with what follows it as its body."""
     if split_key(part.text)[0] or STORY.match(part.text):
+        return True
+    if topic is Topic.CRITERIA and SCENARIO.match(part.text):
         return True
     title, text = split_bold(part.text)
     if topic is Topic.QUESTIONS:

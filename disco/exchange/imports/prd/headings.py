@@ -48,7 +48,7 @@ zusammenfassung|überblick|resumen|résumé|概要|概述|обзор
     "problem": """
 problems?(?: statement| definition| alignment| space)?|background|context|motivation|opportunity|need|case|
 why(?: now| this| are we .*)?|current (?:situation|state)|pain points|what problem .*|impact of inaction|
-root causes?|hintergrund|problema|contexte|背景|課題|проблема
+root causes?|why is this important|hintergrund|problema|contexte|背景|課題|проблема
 """,
     "alternatives": """
 alternatives?(?: considered| solutions| approaches)?|options(?: considered)?
@@ -67,7 +67,7 @@ goals?|objectives?|okrs?|(?:desired )?outcomes|ziele|objetivos|objectifs|目[標
 """,
     "personas": """
 personas?|users?|audiences?|stakeholders?|customers?|actors|user (?:roles|types|segments|classes)|
-who (?:is (?:it|this)|its|it is|this is) for|
+who (?:is (?:it|this)|its|it is|this is) for|who has this problem|
 zielgruppen?|usuarios|utilisateurs|ペルソナ|対象ユーザー|目标用户|пользователи
 """,
     "journey": "journeys?(?: map)?|flows?|workflows?|happy path",
@@ -91,7 +91,7 @@ q&a|unknowns|offene fragen|preguntas abiertas|questions ouvertes|未決事項|�
 """,
     "decisions": "decisions?(?: log| made| records?)?|adrs|entscheidungen|決定事項",
     "glossary": """
-glossary(?: of terms)?|definitions|terminology|terms|acronyms|
+glossary(?: of terms)?|definitions|terminology|terms|acronyms|entities|
 glossar|glosario|glossaire|用語集?|术语表?|глоссарий
 """,
     "security": """

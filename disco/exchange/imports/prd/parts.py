@@ -21,8 +21,9 @@ FIELD = re.compile(
     "why not|pros|cons"
 )
 CHECKBOX = re.compile(r"\[([ xX])\]\s+")
-NUMBER = re.compile(r"(?:\d{1,3}(?:\.\d{1,3})+\.?|\(?(?:\d{1,3}|[a-z])\)|\d{1,3}\.)\s+(?=[^\sa-z\d])")
+NUMBER = re.compile(r"(?:\d{1,3}(?:\.\d{1,3})+\.?|\(?(?:\d{1,3}|[a-z])\)|\d{1,3}[.:])\s+(?=[^\sa-z\d])")
 STEP = re.compile(r"[*_]*(?:when|then|and|but)\b", re.IGNORECASE)
+SCENARIO = re.compile(r"[*_]{0,2}(?:given|scenario)\b|[*_]{0,2}when\b.{1,500}\bthen\b", re.IGNORECASE)
 STORY_STEP = re.compile(r"[*_]*(?:I want|I need|so that)\b", re.IGNORECASE)
 RUNS_ON = re.compile(r"(?:,|\b(?:the|an?|of|to|in|and|or|by|with|for))$")
 ENDED = re.compile(r"[.!?:。！？][*_)\"”]*$")

@@ -3,15 +3,24 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 
-from disco.exchange.imports.prd.entries import Entry, entry_of, is_record, table_as_parts
+from disco.exchange.imports.prd.entries import Entry, entry_of, is_record
 from disco.exchange.imports.prd.grouping import entries_of
-from disco.exchange.imports.prd.parts import CRITERIA, Part, is_field, parts_of
-from disco.exchange.imports.prd.topics import PROSE, STATEMENTS, Topic, topic_of_key, topics_of
+from disco.exchange.imports.prd.headed import (
+    ASIDE,
+    HEADING_NUMBER,
+    LOOSE,
+    NAMED,
+    ORDINAL,
+    body_of,
+    flat,
+    names_one_item,
+)
+from disco.exchange.imports.prd.parts import Part, is_field, parts_of
+from disco.exchange.imports.prd.topics import STATEMENTS, Topic, topic_of_key, topics_of
 from disco.exchange.imports.prd.wording import (
-    OBLIGATION,
     STORY,
-    normal,
     plain,
     split_bold,
     split_key,
@@ -22,16 +31,9 @@ from disco.exchange.imports.structure.outline import Section, Table
 # Under a requirements heading, "Users" or "Security" names a group of requirements. These do not.
 BESIDE_STATEMENTS = STATEMENTS | {
     *(Topic.CRITERIA, Topic.RULES, Topic.CONSTRAINTS, Topic.OUT_OF_SCOPE, Topic.MATRIX, Topic.QUESTIONS),
-    *(Topic.ASSUMPTIONS, Topic.DEPENDENCIES, Topic.RISKS, Topic.METRICS, Topic.JOURNEY),
+    *(Topic.ASSUMPTIONS, Topic.DEPENDENCIES, Topic.RISKS, Topic.METRICS, Topic.JOURNEY, Topic.GLOSSARY),
 }
-# Under these, a heading names one item, whatever its body looks like.
-NAMED = frozenset({Topic.PERSONAS, Topic.DECISIONS, Topic.GLOSSARY, Topic.ALTERNATIVES})
-LOOSE = PROSE | {Topic.UNKNOWN, Topic.SCOPE, Topic.OUT_OF_SCOPE}
-PLURAL = re.compile(r"\b(?:personas|persona details|roles|stakeholders|decisions|terms)\b", re.IGNORECASE)
-HEADING_NUMBER = re.compile(r"^\d+(?:\.\d+)*\\?\.?\s+")
-ORDINAL = re.compile(
-    r"(?:user story|story|requirement|feature|persona|risk|goal|step|option) #?\w{1,3}\s*[-–—:.]\s+", re.I
-)
+NUMBERED_STORY = re.compile(r"(?:user story|story|requirement|feature) #?\d", re.IGNORECASE)
 
 
 @dataclass
@@ -48,23 +50,41 @@ class Passage:
     caption: int | None = None
 
     def flat(self) -> list[Part]:
-        return _flat(self.parts)
+        return flat(self.parts)
 
 
 def passages_of(
-    section: Section, topic: Topic = Topic.UNKNOWN, path: tuple[str, ...] = ()
+    section: Section, topic: Topic = Topic.UNKNOWN, path: tuple[str, ...] = (), skipped: int = 0
 ) -> Iterator[Passage]:
-    for passage in _by_caption(Passage(topic, section, path, parts_of(section.blocks))):
+    for passage in _by_caption(Passage(topic, section, path, parts_of(section.blocks)[skipped:])):
         passage.entries = list(entries_of(passage.parts, passage.topic))
         yield passage
     for child in section.children:
-        title = HEADING_NUMBER.sub("", child.title)
-        own = None if _is_title(child, section) else _own_topic(title, topic)
-        if not _is_title(child, section) and _is_entry(child, title, topic, own):
-            head = Part(ORDINAL.sub("", title, 1) if ORDINAL.match(title) else title, child.line, child.line)
-            yield Passage(topic, child, path, entries=[entry_of(head, _body(child), is_heading=True)])
+        if _is_title(child, section):
+            yield from passages_of(child, topic, (plain(child.title),))
         else:
-            yield from passages_of(child, own or topic, (*path, plain(title)))
+            yield from _under(child, topic, path)
+
+
+def _under(section: Section, above: Topic, path: tuple[str, ...]) -> Iterator[Passage]:
+    title = HEADING_NUMBER.sub("", section.title)
+    head = Part(ORDINAL.sub("", title), section.line, section.line)
+    above = Topic.REQUIREMENTS if above in LOOSE and NUMBERED_STORY.match(title) else above
+    own = _own_topic(title, above)
+    key, _, name = split_key(title)
+    if names_one_item(section, title, above, own):
+        yield Passage(above, section, path, entries=[entry_of(head, body_of(section), is_heading=True)])
+    elif topic_of_key(key) and above not in ASIDE:
+        # FR-4 is an item, and so is each of FR-4.1 and FR-4.2 under it.
+        lead = list(takewhile(_is_unkeyed, parts_of(section.blocks)))
+        yield Passage(above, section, path, entries=[entry_of(head, flat(lead), is_heading=True)])
+        yield from passages_of(section, above, (*path, plain(name)), len(lead))
+    else:
+        yield from passages_of(section, own or above, (*path, plain(title)))
+
+
+def _is_unkeyed(part: Part | Table) -> bool:
+    return is_record(part) if isinstance(part, Table) else not split_key(part.text)[0]
 
 
 def _is_title(section: Section, above: Section) -> bool:
@@ -77,68 +97,11 @@ def _is_title(section: Section, above: Section) -> bool:
 
 def _own_topic(title: str, above: Topic) -> Topic | None:
     topic = next(iter(topics_of(title)), None)
-    if above in (Topic.MATRIX, Topic.HOUSEKEEPING) or (
-        above in STATEMENTS and topic not in BESIDE_STATEMENTS
-    ):
+    if above in ASIDE or (above in STATEMENTS and topic not in BESIDE_STATEMENTS):
         return None
     if above is Topic.QUALITIES and topic is Topic.REQUIREMENTS:
         return above
     return topic
-
-
-def _is_entry(section: Section, title: str, above: Topic, own: Topic | None) -> bool:
-    if above in (Topic.MATRIX, Topic.HOUSEKEEPING):
-        return False
-    key = split_key(title)[0]
-    is_named = (
-        ORDINAL.match(title) or STORY.match(title) or (above is Topic.QUESTIONS and title.endswith("?"))
-    )
-    if not key and (above in LOOSE or (own and not (is_named or (own is above and ":" in title)))):
-        return False
-    body = _body(section)
-    keys = [found for part in body if (found := split_key(part.text)[0])]
-    if any(topic_of_key(found) is not Topic.CRITERIA for found in keys):
-        return False
-    if key:
-        return True
-    has_rows = any(isinstance(block, Table) and not is_record(block) for block in section.blocks)
-    if has_rows or sum(bool(STORY.match(part.text)) for part in body) > 1:
-        return False
-    if any(not is_field(child.title) for child in section.children):
-        return False
-    if above in NAMED:
-        return not (PLURAL.search(title) and all(part.depth for part in body))
-    return _reads_as_one(body, above, is_named=bool(is_named))
-
-
-def _reads_as_one(body: list[Part], above: Topic, *, is_named: bool) -> bool:
-    labels = [(split_label(part.text) or (part.text,))[0] for part in body]
-    checks = [at for at, label in enumerate(labels) if re.fullmatch(CRITERIA, normal(label))]
-    if above is Topic.CRITERIA or not body or len(checks) > 1:
-        return is_named and not body
-    lead = body[: checks[0]] if checks else body
-    has_list = any(part.depth == 1 and not is_field(label) for part, label in zip(lead, labels, strict=False))
-    if checks:
-        return not (has_list and body[0].is_bullet)
-    if above in STATEMENTS and len(OBLIGATION.findall(" ".join(part.text for part in body))) > 1:
-        return is_named and not has_list
-    if above is Topic.QUALITIES:
-        return False
-    return not has_list or (is_named and (above not in STATEMENTS or bool(STORY.match(body[0].text))))
-
-
-def _body(section: Section) -> list[Part]:
-    """All under a heading, with its subheadings as labels."""
-    parts = _flat(parts_of(section.blocks))
-    for child in section.children:
-        title = HEADING_NUMBER.sub("", child.title)
-        text = title if split_key(title)[0] else f"{plain(title).rstrip(':')}:"
-        parts += [Part(text, child.line, child.line), *_body(child)]
-    return parts
-
-
-def _flat(parts: list[Part | Table]) -> list[Part]:
-    return [each for part in parts for each in (table_as_parts(part) if isinstance(part, Table) else [part])]
 
 
 def _by_caption(whole: Passage) -> Iterator[Passage]:

@@ -19,6 +19,7 @@ from discovery.models import Candidate
 
 GENRE = (
     r"(?:(?:product|business|software) requirements?(?: document| doc| specification)?|"
+    r"requirements (?:document|specification)|feature spec(?:ification)?|"
     r"\(?\b(?:PRD|BRD|SRS)\b\)?)"
 )
 GENRE_AROUND = re.compile(
@@ -70,7 +71,7 @@ def _title(outline: Outline) -> str:
     if (
         first
         and (first.level == 1 or not opening)
-        and (GENRE_AROUND.search(first.title) or not topics_of(first.title))
+        and (GENRE_AROUND.search(first.title[:400]) or not topics_of(first.title))
     ):
         candidates.append(first.title)
         opening += [

@@ -7,7 +7,7 @@ from disco.exchange.imports.prd import scales
 from disco.exchange.imports.prd.entries import Entry, as_text, joined
 from disco.exchange.imports.prd.grouping import entries_of
 from disco.exchange.imports.prd.headings import QUALITY_NAMES
-from disco.exchange.imports.prd.parts import CRITERIA, Part
+from disco.exchange.imports.prd.parts import CRITERIA, SCENARIO, Part
 from disco.exchange.imports.prd.passages import Passage
 from disco.exchange.imports.prd.sheet import Sheet
 from disco.exchange.imports.prd.topics import Topic, topic_of_key, topics_of
@@ -29,7 +29,6 @@ SYSTEM_OBLIGATION = re.compile(
     r"\bshall\b|^(?:the|our) (?:system|app|application|service|product|platform|software|api) must\b",
     re.IGNORECASE,
 )
-SCENARIO = re.compile(r"[*_]*(?:given|scenario)\b|[*_]*when\b.{1,500}\bthen\b", re.IGNORECASE)
 CITED_KEYS = re.compile(r"[(\[](?:covers |see |for )?([^()\[\]]{3,200})[)\]]", re.IGNORECASE)
 LONGEST_TITLE = 80
 
@@ -48,6 +47,8 @@ def requirement(sheet: Sheet, entry: Entry, passage: Passage) -> None:
     if is_quality and not category and re.fullmatch(QUALITY_NAMES, normal(title or _label(text))):
         category, title = title or _label(text), ""
     measure = _take_measure(entry) if is_quality else None
+    if text == entry.title and entry.details:
+        title, text = text, ""
     text, entry.details = joined(text, as_text(entry.details)), []
     values = {
         "title": title,

@@ -1,6 +1,7 @@
 """Small readings of a line of text: its key, its label, its sentences."""
 
 import re
+from functools import lru_cache
 
 from disco.base.records.keys import MENTION, is_key
 
@@ -12,6 +13,7 @@ KEY = re.compile(
     r"(?P<number>[0-9]{1,15}(?:\.[0-9]{1,6}){0,4}[a-z]?)(?![A-Za-z0-9]|-\w)(?P<close>[*_`\])]{0,4})"
 )
 SEPARATOR = re.compile(r"\s*(?:[:：.)]|[-–—|](?=\s))[*_]{0,2}(?:\s+|$)|\s*[:：—]")
+SUBJECT = re.compile(r" (?:the|an?|when|if|users?|system) ")
 ASIDE = re.compile(r"\s*[(\[]([^()\[\]]{1,200})[)\]][*_]{0,2}(?!\()")
 LABEL = re.compile(
     r"(\*\*|__|\*|_)?([^\W\d_][^:：*_`.\n]{0,40}?)(?:\1)?\s?(?::(?:\1)?(?:\s+|$)|：(?:\1)?\s*)"
@@ -20,7 +22,8 @@ BOLD_LEAD = re.compile(r"(\*\*|__)(.{1,200}?)\1(\s*[:：.]|\s+[-–—])?\s*(.*)
 SHORT_LEAD = re.compile(r"([^:：\n]{1,80}?)(?::\s+|：|\s+[-–—]\s+)(.+)", re.DOTALL)
 SENTENCE_END = re.compile(r"(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<=[.!?])\s+(?=[^a-z\s])|(?<=[。！？])|\n")
 STORY = re.compile(
-    r"[*_\"“]*As (?:an?|the)[*_]* (.{2,80}?),?[*_ ]+I(?: want| need| can| would|['’]d| should)", re.I
+    r"[*_\"“]{0,3}As (?:an?|the)[*_]{0,2} (.{2,80}?),?[*_ ]{1,5}I(?: want| need| can| would|['’]d| should)",
+    re.I,
 )
 OBLIGATION = re.compile(r"\b(?:shall|must|should|needs? to|is required to)\b", re.IGNORECASE)
 MODAL = re.compile(r"\b(?:shall|must|should|needs? to|has to|can|will)\b", re.IGNORECASE)
@@ -38,6 +41,7 @@ def plain(text: str) -> str:
     return " ".join(text.split())
 
 
+@lru_cache(maxsize=4096)
 def normal(text: str) -> str:
     """The words of a heading or a label, for looking it up."""
     text = re.sub(r"\([^()]*\)|\{#[^{}]*\}|['’]", "", plain(text[:200]).lower()).replace("&amp;", "&")
@@ -60,7 +64,9 @@ def split_key(text: str) -> tuple[str | None, str, str]:
     separator = SEPARATOR.match(rest)
     is_common = re.fullmatch(rf"(?:[A-Z]+-)?(?:{COMMON})(?:-[A-Z]+)?-?[\d.]+[a-z]?", key)
     # "FR-1 depends on…" mentions a key, and "AES-256 is…" has none.
-    starts_anew = re.match(r"\s+[*_]*[^\W\d_]", rest) and not rest.strip(" \t*_")[0].islower()
+    starts_anew = re.match(r"\s+[*_]*[^\W\d_]", rest) and (
+        not rest.strip(" \t*_")[0].islower() or SUBJECT.match(rest)
+    )
     if not is_key(key) or not (separator or not rest or (starts_anew and (is_common or match["close"]))):
         return None, "", text
     rest = (rest[separator.end() :] if separator else rest).strip()
@@ -75,7 +81,8 @@ def keys_in(text: str) -> list[str]:
         for prefix, first, last in RANGE.findall(text)
         for number in range(int(first) + 1, min(int(last), int(first) + LONGEST_RANGE))
     ]
-    return [key for mention in MENTION.findall(text) for key in mention.split("/")] + spanned
+    named = [key for mention in MENTION.findall(text) for key in mention.split("/")]
+    return list(dict.fromkeys(named + spanned))
 
 
 def is_only_keys(text: str) -> bool:
