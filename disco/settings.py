@@ -69,6 +69,7 @@ MIDDLEWARE = [
     "allauth.account.middleware.AccountMiddleware",
     "disco.base.accounts.middleware.ActorMiddleware",
     "disco.base.ui.middleware.RefusalMiddleware",
+    "disco.base.workspaces.last_used.RememberWorkspaceMiddleware",
 ]
 
 ROOT_URLCONF = "disco.urls"
@@ -101,7 +102,13 @@ database["OPTIONS"] = {**database.get("OPTIONS", {}), "pool": {"min_size": 1, "m
 DATABASES = {"default": database}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 # In the database, so that login rate limits hold across processes and restarts.
-CACHES = {"default": {"BACKEND": "django.core.cache.backends.db.DatabaseCache", "LOCATION": "disco_cache"}}
+CACHES = {
+    "default": {
+        "BACKEND": "django.core.cache.backends.db.DatabaseCache",
+        "LOCATION": "disco_cache",
+        "OPTIONS": {"MAX_ENTRIES": 100_000},
+    }
+}
 
 AUTH_USER_MODEL = "accounts.User"
 AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]

@@ -24,11 +24,18 @@ def unpacked_wheel(folder):
     return folder / "wheel"
 
 
+def link_or_copy(source, target):
+    try:
+        os.link(source, target)
+    except OSError:
+        shutil.copy2(source, target)
+
+
 def reachable(path, copy):
     """Root's own folders are closed to other users."""
     if account_can_enter(path):
         return path
-    return shutil.copytree(path, copy, symlinks=True, ignore=NOT_NEEDED)
+    return shutil.copytree(path, copy, symlinks=True, ignore=NOT_NEEDED, copy_function=link_or_copy)
 
 
 def files_in(folder):
