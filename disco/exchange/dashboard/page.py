@@ -1,12 +1,12 @@
 """The dashboard: one HTML file that makes no request."""
 
+import re
 from dataclasses import dataclass
 from textwrap import shorten
 
 from django.template.loader import render_to_string
 
 from disco.base.records.graph import Node
-from disco.base.records.kinds import item_kinds
 from disco.base.signoff.board import Board, Signoff
 from disco.exchange.dashboard.topics import Group, Topic, topics
 from disco.exchange.documents import signatures
@@ -26,6 +26,7 @@ ASSETS = Inlined(
 )
 SUMMARY_LENGTH = 420
 BLOCKERS_SHOWN = 5
+ONLY_A_HEADING = re.compile(r"#+ .*|\*\*[^*\n]+\*\*:?")
 
 
 @dataclass(frozen=True)
@@ -44,8 +45,8 @@ def dashboard_html(edition: Edition) -> str:
     context = {
         "assets": ASSETS,
         "edition": edition,
-        "owner": item_kinds["feature"].show("owner", details.get("owner"), edition.graph.people),
-        "target_date": details.get("target_date"),
+        "owner": edition.detail("owner"),
+        "target_date": edition.detail("target_date"),
         "warnings": markup.blocks(warnings(edition)),
         "summary": markup.blocks(_summary(edition)),
         "progress": progress,
@@ -73,10 +74,11 @@ def _summary(edition: Edition) -> list[Block]:
 
 
 def _opening(node: Node) -> Prose:
-    paragraph = node.text.split("\n\n")[0]
+    paragraphs = node.text.split("\n\n")
+    paragraph = next((found for found in paragraphs if not ONLY_A_HEADING.fullmatch(found)), paragraphs[0])
     if len(paragraph) <= SUMMARY_LENGTH:
         return Prose(paragraph)
-    short = shorten(paragraph, SUMMARY_LENGTH, placeholder="…")
+    short = shorten(paragraph, SUMMARY_LENGTH, placeholder=" …")
     # Some scripts have no spaces to shorten at.
     return Prose(short if short != "…" else paragraph[:SUMMARY_LENGTH] + "…")
 

@@ -5,12 +5,10 @@ from dataclasses import dataclass, replace
 
 from django.utils.text import get_text_list
 
-from disco.base.records.kinds import item_kinds
 from disco.base.ui.tags import stamp
 from disco.exchange.documents import signatures
 from disco.exchange.documents.edition import Edition
 from disco.exchange.documents.model import Block, Document, Facts, Notice, Section, Tone, aside, line
-from discovery.features import details_of
 
 HOW_TO_READ = (
     "Each item has a key that never changes, and says where it comes from: stated by a person, sourced "
@@ -37,7 +35,7 @@ class Outline:
 def assemble(outline: Outline, edition: Edition) -> Document:
     body = [_or_nothing(edition, section) for section in outline.sections(edition)]
     if why_draft := outline.why_draft(edition):
-        status = Notice("DRAFT", f"The content of this document is not signed. {why_draft}", Tone.WAITING)
+        status = Notice("DRAFT", f"This document does not count as signed. {why_draft}", Tone.WAITING)
     else:
         signed = signatures.signed_items(edition)
         body = [_marked_if_unsigned(section, signed) for section in body]
@@ -74,9 +72,8 @@ def _marked_if_unsigned(section: Section, signed: set[int]) -> Section:
 
 
 def _cover(edition: Edition) -> list[tuple[str, str]]:
-    details, people = details_of(edition.current), edition.current.people
     pairs = [
-        ("Owner", item_kinds["feature"].show("owner", details.get("owner"), people)),
+        ("Owner", edition.detail("owner")),
         ("Issued", stamp(edition.made_at)),
         ("Version", str(edition.version)),
         ("Made from", "The signed revisions" if edition.is_from_signed else "The current revisions"),
@@ -93,7 +90,7 @@ def warnings(edition: Edition) -> Iterator[Notice]:
 
 def _control(edition: Edition, status: Notice) -> Section:
     pairs = [("Feature", edition.name), ("Status", f"{status.title}. {status.text}"), *_cover(edition)]
-    if target_date := details_of(edition.current).get("target_date"):
+    if target_date := edition.detail("target_date"):
         pairs.append(("Target date", target_date))
     if left_out := [spec.ref for spec in edition.current.of("spec") if spec.id not in edition.graph]:
         pairs.append(("Left out", f"Not signed yet: {', '.join(left_out)}"))

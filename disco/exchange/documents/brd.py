@@ -7,7 +7,6 @@ from disco.exchange.documents.assembly import Outline
 from disco.exchange.documents.edition import Edition
 from disco.exchange.documents.items import item_table
 from disco.exchange.documents.model import Block, Column, Section, Strong, Table, Width, line
-from discovery.features import details_of
 from discovery.models import Scope
 
 
@@ -60,7 +59,7 @@ def _sections(edition: Edition) -> list[Section]:
 def _stakeholders(edition: Edition) -> list[Block]:
     """The owner, and everyone who has given a verdict."""
     people: dict[str, dict[str, None]] = {}
-    if owner := edition.current.people.get(details_of(edition.current).get("owner")):
+    if owner := edition.detail("owner"):
         people[owner] = {"Owns the feature": None}
     for signoff in edition.board.all:
         for signature in (signature for asked in signoff.history for signature in asked.signatures):

@@ -6,9 +6,11 @@ from datetime import datetime
 from functools import cached_property
 
 from disco.base.records.graph import Graph
+from disco.base.records.kinds import item_kinds
 from disco.base.records.withholding import withhold
 from disco.base.signoff.board import Board
 from disco.base.signoff.ledger import Round
+from discovery.features import details_of
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,10 @@ class Edition:
     @cached_property
     def has_one_spec(self) -> bool:
         return len(self.current.of("spec")) == 1
+
+    def detail(self, name: str) -> str:
+        """One of the feature's own details, such as its owner, in words."""
+        return item_kinds["feature"].show(name, details_of(self.current).get(name), self.current.people)
 
     def image(self, file_id: int) -> Image | None:
         """An image is as classified as the item that it was pasted into, wherever it is shown."""

@@ -111,22 +111,20 @@ def item_table(
     kind = item_kinds[nodes[0].kind]
     used = {name: width for name, width in (fields or {}).items() if any(node.get(name) for node in nodes)}
     columns = [Column(kind.field_label(name), width) for name, width in used.items()]
-    is_crowded = sum(width is Width.SHARE for width in used.values()) > 1
     rows: list[list[Cell]] = [
         [
             [line(key(edition, node, is_home=True))],
-            item_cell(edition, node, skip=used),
+            _lead_cell(edition, node, used),
             *(_field_cell(edition, node, name) for name in used),
         ]
         for node in nodes
     ]
-    lead = Column(label, Width.WIDE if is_crowded else Width.SHARE)
-    return [Table([Column("Key", Width.KEY), lead, *columns], rows)]
+    return [Table([Column("Key", Width.KEY), Column(label), *columns], rows)]
 
 
-def item_cell(edition: Edition, node: Node, *before: Inline, skip: Iterable[str] = ()) -> list[Block]:
+def _lead_cell(edition: Edition, node: Node, skip: Iterable[str]) -> list[Block]:
     heading = item_kinds[node.kind].heading(node)
-    head: list[Inline] = [*before, *([Strong(heading)] if heading else []), *badges(node)]
+    head: list[Inline] = [Strong(heading), *badges(node)] if heading else [*badges(node)]
     return [*([Line(head)] if head else []), *_body(node, heading, skip), small_print(edition, node, skip)]
 
 
@@ -147,9 +145,11 @@ def _is_long(found: "models.Field[object, object]") -> bool:
 
 
 def _long_value(node: Node, name: str) -> Line | Prose:
-    """In a path or an assertion, stars and underscores are not Markdown."""
+    """One-line fields are not Markdown, which would take the sign off a target of "> 95%"."""
     value = node.get(name)
-    return line(Code(value)) if name in CODE_FIELDS else Prose(value, scope_of(node.ref))
+    if isinstance(item_kinds[node.kind].own_fields[name], models.TextField):
+        return Prose(value, scope_of(node.ref))
+    return line(Code(value) if name in CODE_FIELDS else value)
 
 
 def _field_cell(edition: Edition, node: Node, name: str) -> Cell:

@@ -28,6 +28,8 @@ from disco.exchange.documents.model import (
 
 # Characters of HTML. A shorter item is kept on one page; a longer one would leave too much of a gap.
 SHORT_ITEM = 1500
+# A longer key does not fit in the margin.
+LONG_KEY = 10
 
 
 class Markup:
@@ -67,7 +69,8 @@ class Markup:
 
     def _item(self, block: ItemBlock) -> str:
         head = self._inlines([Strong(block.title), *block.badges])
-        key = f'<p class="item-key">{self._key(block.key)}</p>'
+        is_long = len(block.key.text.rpartition("/")[2]) > LONG_KEY
+        key = f'<p class="item-key{" long" * is_long}">{self._key(block.key)}</p>'
         body = (f'<p class="item-head">{head}</p>' if head else "") + self.blocks(block.blocks)
         classes = "item short" if len(body) < SHORT_ITEM else "item"
         return f'<div class="{classes}">{key}<div class="item-body">{body}</div></div>\n'
@@ -103,8 +106,8 @@ class Markup:
                 return f"<code>{escape(part.text)}</code>"
 
     def _key(self, key: Key) -> str:
-        # In a narrow column, a scoped key should break after its scope and nowhere else.
-        text = escape(key.text).replace("/", "/<wbr>")
+        scope, slash, own = escape(key.text).rpartition("/")
+        text = f'<span class="scope">{scope}{slash}</span>{own}' if scope else own
         if key.is_home and key.item not in self._anchored:
             self._anchored.add(key.item)
             return f'<span class="key home" id="item-{key.item}">{text}</span>'

@@ -32,7 +32,7 @@ def goals(edition: Edition) -> list[Block]:
 
 
 def metrics(edition: Edition) -> list[Block]:
-    fields = dict.fromkeys(("baseline", "target", "timeframe", "measured_by"), Width.SHARE)
+    fields = {"baseline": Width.MEDIUM, "target": Width.MEDIUM}
     return item_table(edition, edition.graph.of("metric"), "Metric", fields)
 
 
@@ -60,7 +60,7 @@ def scope(edition: Edition) -> list[Section]:
 
 
 def risks(edition: Edition) -> list[Block]:
-    fields = {"likelihood": Width.NARROW, "impact": Width.NARROW, "mitigation": Width.SHARE}
+    fields = {"likelihood": Width.NARROW, "impact": Width.NARROW}
     return item_table(edition, edition.graph.of("risk"), "Risk", fields)
 
 

@@ -8,11 +8,13 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from functools import cache
+from textwrap import wrap
 
 from disco.base.errors import Refused
 
 INSTALL_ON_MACOS = "brew install pango"
 INSTALL_ON_DEBIAN = "sudo apt-get install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0"
+UNBROKEN_RUN = re.compile(r"[!-~]{500,}")
 PAGE_LAID_OUT = re.compile(r"Creating layout - Page (\d+)$")
 
 
@@ -41,8 +43,15 @@ def print_pdf(html: str, on_page: Callable[[int], None] = lambda number: None) -
 
     # The default fetcher would embed any local file or address that a text names.
     source = HTML(string=html, url_fetcher=URLFetcher(allowed_protocols={"data"}))
+    for element in source.etree_element.iter():
+        element.text, element.tail = _breakable(element.text), _breakable(element.tail)
     with _watching_pages(on_page):
         return source.write_pdf(presentational_hints=True)
+
+
+def _breakable(text: str | None) -> str | None:
+    """Wrapping one word takes quadratic time, so a pasted blob would hold up the queue for minutes."""
+    return text and UNBROKEN_RUN.sub(lambda run: "\N{ZERO WIDTH SPACE}".join(wrap(run[0], 20)), text)
 
 
 @contextmanager

@@ -26,7 +26,7 @@ from disco.exchange.documents.model import (
     line,
 )
 from discovery.gates import names
-from discovery.progress import awaited_at
+from discovery.progress import awaited_at, progress_of
 from specs.reviews import PM_REVIEW
 
 GATES = (names.VISION, names.SCOPE, names.BRIEF)
@@ -54,6 +54,8 @@ def why_draft(edition: Edition, *, with_specs: bool) -> str:
     """Empty once the content is signed."""
     if edition.board.ledger.is_broken:
         return "The log of signatures cannot be trusted."
+    if not edition.is_from_signed and not (progress := progress_of(edition.board)).is_active:
+        return progress.headline
     for signoff in needed(edition, with_specs=with_specs):
         if not (signoff.passed if edition.is_from_signed else signoff.holds):
             return _lack(signoff if edition.is_from_signed else signoff.blocker or signoff)

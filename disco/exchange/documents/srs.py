@@ -1,5 +1,7 @@
 """The software requirements specification, after ISO/IEC/IEEE 29148."""
 
+from dataclasses import replace
+
 from disco.base.records.graph import Node
 from disco.base.records.vocabulary import COVERS
 from disco.exchange.documents import parts
@@ -42,7 +44,7 @@ def _sections(edition: Edition) -> list[Section]:
         Section(
             "References",
             sections=[
-                Section("Source documents", item_table(edition, graph.of("source"), "Document")),
+                Section("Source documents", item_blocks(edition, map(_without_notes, graph.of("source")))),
                 Section("Decisions", parts.all_of(edition, "decision")),
             ],
         ),
@@ -57,6 +59,11 @@ def _sections(edition: Edition) -> list[Section]:
             ],
         ),
     ]
+
+
+def _without_notes(source: Node) -> Node:
+    """A source's notes tell the team what an import left unmapped, which is no part of a reference."""
+    return replace(source, values={"title": source.title})
 
 
 def _of_type(edition: Edition, wanted: Requirement.Type) -> Section:

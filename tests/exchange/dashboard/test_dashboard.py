@@ -29,6 +29,12 @@ def test_it_names_who_is_awaited(feature, team):
     assert page.between("Who is awaited", "Asked").strip() == "Sponsor, for Scope sign-off (G1.5)"
 
 
+def test_the_summary_is_the_first_paragraph_that_is_not_a_heading(feature):
+    feature.edit(feature["BRIEF-1"], text="## Summary\n\n**Context**\n\nWe build a waitlist.\n\nAnd more.")
+    summary = export(feature, "dashboard.html").between("(version", "BRIEF-1")
+    assert summary.partition(") ")[2] == "We build a waitlist. "
+
+
 def test_a_changed_gate_is_a_blocker(feature):
     feature.sign_through("G2").edit(feature["MET-1"], target="Under 9%")
     blocked = export(feature, "dashboard.html").between("What is blocked", "Who is awaited")

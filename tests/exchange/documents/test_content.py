@@ -30,6 +30,11 @@ def test_the_srs_has_every_type_of_requirement_with_its_criteria(feature):
     assert "Proves nothing in particular." in page.between("Criteria that name no requirement", "Sign-off")
 
 
+def test_one_line_fields_are_printed_as_typed(feature):
+    feature.add("metric", title="Seats filled", baseline="- 5*2*3", target="> 95%")
+    assert "- 5*2*3 > 95%" in export(feature, "brd.html").text
+
+
 def test_keys_name_their_spec_once_there_are_two(feature):
     add_spec(feature)
     assert "SPEC-001/FR-1" not in export(feature, "srs.html").text

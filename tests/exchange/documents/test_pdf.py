@@ -69,6 +69,11 @@ def text_lines(box, block=None):
         yield from text_lines(child, box if type(child).__name__ == "LineBox" else block)
 
 
+def test_an_endless_word_is_printed_whole(feature):
+    feature.add("risk", text="Z" * 6000)
+    assert sum(page.extract_text().count("Z") for page in export_pdf(feature.space, "brd.pdf").pages) == 6000
+
+
 def test_progress_names_each_page_and_never_goes_back(feature):
     needs_pdf()
     reports = []

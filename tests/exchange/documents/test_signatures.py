@@ -4,6 +4,7 @@ import pytest
 from disco.base.errors import Refused
 from disco.base.signoff.kinds import Decision
 from disco.base.signoff.signing import sign
+from discovery.features import set_parked
 from tests.exchange.exports.reading import EVERY_HTML, add_spec, export
 from tests.team import APPROVE
 
@@ -48,6 +49,11 @@ def test_signed_revisions_of_a_feature_that_is_partly_signed(feature):
     assert drafts(feature, from_signed=True) == list(DOCUMENTS)
     page = export(feature, "brd.html", from_signed=True)
     assert page.between("5 Scope", "6 Business").strip() == "Nothing signed belongs in this section."
+
+
+def test_a_parked_feature_says_that_this_is_why_it_is_a_draft(feature, team):
+    set_parked(team.product, feature.sign_through("G2").space, feature.root.id, parked=True)
+    assert "count as signed. This feature is parked." in export(feature, "brd.html").text
 
 
 def test_a_signed_brd_says_what_no_signature_covers(feature):
