@@ -106,8 +106,9 @@ def _changes(plan: Plan, space: Space, source: int) -> tuple[list[Change], dict[
     for step in plan.steps.values():
         if step.held and (step.takes_quote or step.outcome is Outcome.CHANGED):
             link = _grouped((name, targets[target]) for name, target in step.link)
+            unlink = _grouped((name, target.id) for name, target in step.unlink)
             quote = _quote(step.found, source) if step.takes_quote else None
-            changes.append(Update(step.held.id, None, step.values, link, _grouped(step.unlink), quote=quote))
+            changes.append(Update(step.held.id, None, step.values, link, unlink, quote=quote))
     return changes, targets
 
 

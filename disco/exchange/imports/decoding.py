@@ -16,7 +16,8 @@ MARKS = (
 )
 SAMPLE = 4096
 LINE_END = re.compile(r"\r*\n|[\r\x0b\x0c\x85\u2028\u2029]")
-INVISIBLE = re.compile(r"[\ufeff\u200b\x1a]")
+# Stray marks, and the colour codes of text that was copied from a terminal.
+INVISIBLE = re.compile(r"[\ufeff\u200b\x1a]|\x1b\[[\d;]*m")
 CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f\x7f]")
 UTF8_SEQUENCE = re.compile(rb"[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}")
 # Western text has an accent here and there. Whole words of them are another code page, misread.

@@ -16,10 +16,6 @@ TEXT = "Markdown or text"
 WORD, SHEET, PDF, ZIP = "a Word document", "a spreadsheet", "a PDF", "a zip archive"
 IMAGE, HTML, RTF, XML = "an image", "an HTML page", "an RTF document", "an XML file"
 
-READERS: dict[str, Callable[[str, bytes], Reading]] = {
-    TEXT: lambda name, content: read_prd(name, decode(name, content)),
-}
-
 SIGNATURES = {
     rb"%PDF-": PDF,
     rb"PK(?:\x03\x04|\x05\x06)": ZIP,
@@ -39,6 +35,17 @@ TEXT_SUFFIXES = {
     ".reqif": XML,
     ".html": HTML,
 }
+ITEM_LINE = re.compile(r"^(?:[-*+] |\||\d+[.)] |[#* ]{0,9}[A-Z]+-\d)", re.MULTILINE)
+
+
+def _read_text(name: str, content: bytes) -> Reading:
+    text = decode(name, content)
+    # Counting rows and list items takes a moment, where reading that many takes minutes.
+    _check_count(name, len(ITEM_LINE.findall(text)))
+    return read_prd(name, text)
+
+
+READERS: dict[str, Callable[[str, bytes], Reading]] = {TEXT: _read_text}
 
 
 def read(name: str, content: bytes) -> Reading:
@@ -70,9 +77,13 @@ def _format_of(name: str, content: bytes) -> str:
     return found or TEXT_SUFFIXES.get(suffix, TEXT)
 
 
+def _check_count(name: str, count: int) -> None:
+    if count > MAX_ITEMS:
+        raise Invalid(f"{name}: is over the limit of {MAX_ITEMS:,} items an import.")
+
+
 def _check_limits(reading: Reading) -> None:
-    if len(reading.items) > MAX_ITEMS:
-        raise Invalid(f"{reading.file_name}: is over the limit of {MAX_ITEMS:,} items an import.")
+    _check_count(reading.file_name, len(reading.items))
     for found in reading.items:
         if any(isinstance(value, str) and len(value) > MAX_FIELD_LENGTH for value in found.values.values()):
             limit = f"the limit of {MAX_FIELD_LENGTH:,} characters a field"

@@ -9,7 +9,7 @@ from django.db import models
 from disco.base.records.keys import canonical
 from disco.base.records.kinds import item_kinds
 from disco.base.records.vocabulary import CLASSIFIED, Origin, secrecy
-from disco.exchange.imports.holdings import Held, Holdings, LinkPair
+from disco.exchange.imports.holdings import Held, Holdings
 from disco.exchange.imports.matching import match
 from disco.exchange.imports.reading import Found, Reading
 from discovery.models import Candidate
@@ -40,7 +40,7 @@ class Step:
     # What the document says otherwise than the item. Written only if the outcome is new or changed.
     values: dict[str, Any] = field(default_factory=dict)
     link: list[tuple[str, Found]] = field(default_factory=list)
-    unlink: list[LinkPair] = field(default_factory=list)
+    unlink: list[tuple[str, Held]] = field(default_factory=list)
 
     @property
     def differences(self) -> list[Difference]:
@@ -97,7 +97,7 @@ def make_plan(reading: Reading, holdings: Holdings, source: int | None = None) -
             # Choosing the document's approach would set aside the team's own choice.
             del step.values["status"]
         _judge(plan, step, holdings)
-    paired = {held.id for held in pairs.values()}
+    paired = {held.id: held for held in pairs.values()}
     for step in plan.steps.values():
         _compare_links(plan, step, paired)
     if source:
@@ -155,7 +155,7 @@ def _compare(step: Step, held: Held, *, is_own: bool) -> None:
         step.outcome = Outcome.EDITED
 
 
-def _compare_links(plan: Plan, step: Step, paired: set[int]) -> None:
+def _compare_links(plan: Plan, step: Step, paired: dict[int, Held]) -> None:
     """An import adds a link once, and takes back only those that it added."""
     targets = [(name, plan.steps[target]) for name, target in step.found.links]
     held = step.held
@@ -167,9 +167,8 @@ def _compare_links(plan: Plan, step: Step, paired: set[int]) -> None:
     ]
     if held:
         wanted = {(name, target.held.id) for name, target in targets if target.held}
-        step.unlink = sorted(
-            pair for pair in (held.imported_links & held.links) - wanted if pair[1] in paired
-        )
+        dropped = sorted((held.imported_links & held.links) - wanted)
+        step.unlink = [(name, paired[target]) for name, target in dropped if target in paired]
         if step.outcome is Outcome.UNCHANGED and (step.link or step.unlink):
             step.outcome = Outcome.EDITED if held.edited_fields else Outcome.CHANGED
 

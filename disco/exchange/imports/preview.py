@@ -10,7 +10,7 @@ from disco.base.ui.diffs import word_diff
 from disco.exchange.imports.planning import Outcome, Plan, Step
 from disco.exchange.imports.prd.wording import plain
 from disco.exchange.imports.reading import Found
-from disco.exchange.imports.report import expected_keys
+from disco.exchange.imports.report import expected_keys, plural
 
 MOST_LISTED = 200
 TONES = {Outcome.NEW: "good", Outcome.CHANGED: "info", Outcome.EDITED: "warn"}
@@ -44,7 +44,9 @@ def preview_of(plan: Plan) -> dict[str, Any]:
         "counts": [(counts[each], each.label, TONES.get(each, "")) for each in Outcome if counts[each]],
         "writes": counts[Outcome.NEW] + counts[Outcome.CHANGED],
         "changes": group("", [step for step in plan.shown if step.outcome in is_news]),
-        "groups": [group(kind.plural, by_kind[kind.name]) for kind in item_kinds if kind.name in by_kind],
+        "groups": [
+            group(plural(kind.name), by_kind[kind.name]) for kind in item_kinds if kind.name in by_kind
+        ],
         "warnings": _capped(plan.warnings),
         "absent": _capped(plan.absent),
         "unmapped": _capped([str(each) for each in plan.reading.unmapped]),
@@ -57,9 +59,12 @@ def _row(step: Step, keys: dict[Found, str]) -> dict[str, Any]:
         {"label": each.label, "html": word_diff(each.held, each.found)} for each in step.differences
     ]
     if step.held and step.outcome in (Outcome.CHANGED, Outcome.EDITED):
-        added = [f"{LINK_TYPES[name].label} {keys.get(target, target.label)}" for name, target in step.link]
-        removed = [f"{len(step.unlink)} removed"] if step.unlink else []
-        differences += [{"label": "Links", "html": ", ".join(added + removed)}] if added or removed else []
+        for name, target in step.link:
+            differences.append(
+                {"label": LINK_TYPES[name].label, "html": word_diff("", keys.get(target, target.label))}
+            )
+        for name, held in step.unlink:
+            differences.append({"label": LINK_TYPES[name].label, "html": word_diff(held.state.key, "")})
     has_heading = found.values.get("title") or item_kinds[found.kind].headed_by
     return {
         "key": keys.get(found),

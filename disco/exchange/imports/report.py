@@ -59,19 +59,19 @@ def _item(step: Step, keys: dict[Found, str]) -> dict[str, Any]:
     }
 
 
+def plural(kind: str) -> str:
+    return "Vision and goals" if kind == "intent" else item_kinds[kind].plural
+
+
 def tally(plan: Plan) -> str:
-    counts = plan.counts
-    return "; ".join(
-        f"{counts[each]} {each.label[0].lower()}{each.label[1:]}" for each in Outcome if counts[each]
-    )
+    counts, total = plan.counts, plan.counts.total()
+    parts = ", ".join(f"{counts[each]:,} {each.value}" for each in Outcome if counts[each])
+    return f"{total:,} item{'s' * (total != 1)} ({parts})" if total else "no items"
 
 
 def as_lines(plan: Plan, keys: dict[Found, str]) -> list[str]:
     kinds = Counter(step.found.kind for step in plan.shown)
-    lines = [
-        f"{count:>6}  {item_kinds[kind].plural if count > 1 else item_kinds[kind].label}"
-        for kind, count in kinds.items()
-    ]
+    lines = [f"{count:>6}  {plural(kind)}" for kind, count in kinds.items()]
     for step in plan.shown:
         if step.outcome in (Outcome.CHANGED, Outcome.EDITED):
             lines.append(f"{step.outcome.label}: {keys.get(step.found)}")

@@ -1,7 +1,9 @@
 """Import a PRD or BRD written in Markdown or plain text."""
 
 import argparse
+import io
 import json
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -102,6 +104,9 @@ def _print(options: argparse.Namespace, plan: "Plan", feature: str, keys: dict["
     if options.json:
         print(json.dumps(report.as_json(plan, feature, keys), indent=2))
         return
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # The import is done by now, and a terminal that lacks a character must not make it look failed.
+        sys.stdout.reconfigure(errors="replace")
     verb = "Would import" if options.dry_run else "Imported"
-    print(f"{verb} {plan.reading.file_name} into {feature}: {report.tally(plan) or 'no items'}.")
+    print(f"{verb} {plan.reading.file_name} into {feature}: {report.tally(plan)}.")
     print("\n".join(report.as_lines(plan, keys)))

@@ -16,7 +16,7 @@ PRD = SAMPLES / "waitlist-prd.md"
 
 def disco_import(home, *arguments):
     command = [sys.executable, "-m", "disco.cli", "import", *map(str, arguments)]
-    environment = {**os.environ, "DISCO_HOME": str(home)}
+    environment = {**os.environ, "DISCO_HOME": str(home), "PYTHONIOENCODING": "ascii"}
     return subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
 
 
@@ -31,6 +31,12 @@ def test_a_dry_run_needs_no_home_and_foretells_the_import():
     assert all(
         one["key"] in (None, other["key"]) for one, other in zip(dry["items"], real["items"], strict=True)
     )
+
+
+def test_the_summary_prints_on_a_terminal_that_lacks_its_characters(tmp_path):
+    done = disco_import(tmp_path / "home", SAMPLES / "notion-export.md", "--dry-run")
+    assert done.stdout.startswith("Would import notion-export.md into saved-searches: ")
+    assert "Not mapped: Saved searches (in part, from line 3); ? Timeline (line 71)" in done.stdout
 
 
 @pytest.mark.parametrize(

@@ -16,6 +16,7 @@ TEXT = "# Café\n\nIt’s “open” – now.\n"
         codecs.BOM_UTF8 + TEXT.encode(),
         TEXT.replace("\n", "\r\n").encode(),
         TEXT.replace("\n", "\r").encode(),
+        TEXT.replace("now", "\x1b[1mnow\x1b[0m").encode(),
         TEXT.replace("é", "e\u0301").encode(),
         *(TEXT.encode(codec) for codec in ("utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")),
     ],
@@ -58,6 +59,8 @@ def test_a_refusal_names_the_file_and_the_cause(name, content, cause):
 def test_the_limits_on_size_and_items_are_named(monkeypatch):
     with pytest.raises(Invalid, match="25 MB a file"):
         read("prd.md", b"x" * (25 * 1024 * 1024 + 1))
+    with pytest.raises(Invalid, match="100,000 items an import"):
+        read("prd.md", b"FR-1: Do it.\n" * 100_001)
     monkeypatch.setattr(formats, "MAX_ITEMS", 3)
     with pytest.raises(Invalid, match="limit of 3 items an import"):
-        read("prd.md", "".join(f"FR-{number}: Do it.\n" for number in range(9)).encode())
+        read("prd.md", b"It shall work. " * 9)

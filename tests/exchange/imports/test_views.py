@@ -39,9 +39,11 @@ def test_upload_preview_and_import(url, browser):
 
 def test_a_changed_document_shows_its_diff(team, url, browser):
     bring(team)
-    page = browser.post(url, {"text": WAITLIST.replace("line after 30", "line after 45")}).text
+    changed = WAITLIST.replace("line after 30", "line after 45").replace("| G-1, G-2 |", "| G-2 |")
+    page = browser.post(url, {"text": changed}).text
     assert "This is a new version of a document in" in page
     assert "<del>30</del><ins>45</ins>" in page
+    assert "<del>G-1</del>" in page
 
 
 def test_into_is_preselected(feature, url, browser):
