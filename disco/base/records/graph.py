@@ -181,26 +181,35 @@ class Graph:
         return self.get(self.keys.find(ref, scope))
 
 
-def downstream(edges: Iterable[Edge], starts: Iterable[int]) -> dict[int, int]:
-    """Each item that depends on the starts, directly or not, with the item it was reached through.
+class Dependants:
+    """The links that carry a change, indexed once for any number of walks."""
 
-    A mere mention reaches one step and no further, or a well cross-referenced document would go
-    stale as a whole.
-    """
-    origins = set(starts)
-    incoming: dict[int, list[Edge]] = defaultdict(list)
-    for edge in edges:
-        if LINK_TYPES[edge.type].carries_change:
-            incoming[edge.target].append(edge)
-    reached: dict[int, int] = {}
-    queue, queued = deque(sorted(origins)), set(origins)
-    while queue:
-        current = queue.popleft()
-        for edge in incoming[current]:
-            if edge.source in origins or (edge.type == MENTIONS and current not in origins):
-                continue
-            reached.setdefault(edge.source, current)
-            if edge.type != MENTIONS and edge.source not in queued:
-                queued.add(edge.source)
-                queue.append(edge.source)
-    return reached
+    def __init__(self, edges: Iterable[Edge]) -> None:
+        self._incoming: dict[int, list[Edge]] = defaultdict(list)
+        for edge in edges:
+            if LINK_TYPES[edge.type].carries_change:
+                self._incoming[edge.target].append(edge)
+
+    def of(self, starts: Iterable[int]) -> dict[int, int]:
+        """Each item that depends on the starts, directly or not, with the item it was reached through.
+
+        A mere mention reaches one step and no further, or a well cross-referenced document would go
+        stale as a whole.
+        """
+        origins = set(starts)
+        reached: dict[int, int] = {}
+        queue, queued = deque(sorted(origins)), set(origins)
+        while queue:
+            current = queue.popleft()
+            for edge in self._incoming.get(current, ()):
+                if edge.source in origins or (edge.type == MENTIONS and current not in origins):
+                    continue
+                reached.setdefault(edge.source, current)
+                if edge.type != MENTIONS and edge.source not in queued:
+                    queued.add(edge.source)
+                    queue.append(edge.source)
+        return reached
+
+
+def downstream(edges: Iterable[Edge], starts: Iterable[int]) -> dict[int, int]:
+    return Dependants(edges).of(starts)

@@ -56,7 +56,7 @@ class Bench:
         self.known: Known = set()
 
     def load(self, ids: Iterable[int]) -> None:
-        wanted = set(ids) - self.drafts.keys()
+        wanted = {item_id for item_id in ids if item_id not in self.drafts}
         if not wanted:
             return
         workspaces = {space.workspace_id for space in self.spaces.values()}

@@ -10,8 +10,11 @@ from disco.base.errors import NotAllowed
 from disco.base.records import rights
 from disco.base.records.changes import MarkStale, StillHolds
 from disco.base.records.door.bench import Bench, Draft
-from disco.base.records.graph import Edge, downstream
+from disco.base.records.graph import Dependants, Edge, downstream
 from disco.base.records.models import Item, Link, Revision, StaleMark
+
+# A new mark, and the one through which it was reached.
+_Step = tuple[StaleMark, StaleMark | None]
 
 
 def follow_edits(bench: Bench, drafts: list[Draft], revisions: dict[int, Revision]) -> set[int]:
@@ -25,14 +28,9 @@ def follow_edits(bench: Bench, drafts: list[Draft], revisions: dict[int, Revisio
     causes = [draft for draft in edited if _upsets_dependants(draft)]
     if not causes:
         return set()
-    edges = _edges(bench)
-    depended_on = {edge.target for edge in edges}
-    marked: set[int] = set()
-    for draft in causes:
-        if draft.id in depended_on:
-            reached = downstream(edges, [draft.id])
-            marked |= _mark_reached(reached, skip=reworked, cause=revisions[draft.id])
-    return _spaces_of(marked)
+    dependants = Dependants(_edges(bench))
+    trails = [_trail(dependants.of([d.id]), skip=reworked, cause=revisions[d.id]) for d in causes]
+    return _store_marks([step for trail in trails for step in trail])
 
 
 def mark(bench: Bench, change: MarkStale) -> set[int]:
@@ -41,7 +39,7 @@ def mark(bench: Bench, change: MarkStale) -> set[int]:
     reached = dict.fromkeys(change.items, 0)
     if change.with_downstream:
         reached |= downstream(_edges(bench), change.items)
-    return _spaces_of(_mark_reached(reached, skip=(), reason=change.reason[:300], tag=change.tag))
+    return _store_marks(_trail(reached, skip=(), reason=change.reason[:300], tag=change.tag))
 
 
 def still_holds(bench: Bench, change: StillHolds) -> set[int]:
@@ -73,15 +71,21 @@ def _edges(bench: Bench) -> list[Edge]:
     return [Edge(*row) for row in links.values_list("source_id", "type", "target_id")]
 
 
-def _mark_reached(reached: dict[int, int], *, skip: Collection[int], **why: Any) -> set[int]:
-    """`reached` is in breadth-first order, so the mark that one comes through is made before it."""
+def _trail(reached: dict[int, int], *, skip: Collection[int], **why: Any) -> list[_Step]:
     marks = {item_id: StaleMark(item_id=item_id, **why) for item_id in reached if item_id not in skip}
-    StaleMark.objects.bulk_create(marks.values(), batch_size=1000)
-    indirect = [found for item_id, found in marks.items() if reached[item_id] in marks]
-    for found in indirect:
-        found.via = marks[reached[found.item_id]]
-    StaleMark.objects.bulk_update(indirect, ["via"], batch_size=200)
-    return set(marks)
+    return [(found, marks.get(reached[item_id])) for item_id, found in marks.items()]
+
+
+def _store_marks(steps: list[_Step]) -> set[int]:
+    """Level by level, as a mark needs the id of the one that it came through."""
+    waiting = steps
+    while waiting:
+        ready = [(found, via) for found, via in waiting if via is None or via.pk]
+        waiting = [(found, via) for found, via in waiting if via and not via.pk]
+        for found, via in ready:
+            found.via = via
+        StaleMark.objects.bulk_create([found for found, _ in ready], batch_size=1000)
+    return _spaces_of({found.item_id for found, _ in steps})
 
 
 def _open_marks() -> QuerySet[StaleMark]:
