@@ -76,6 +76,7 @@ def test_the_wheel_serves_pages_for_an_ordinary_user():
             sheet = next((CHECKOUT / "static" / "css").glob("*.css"))
             assert disco.get(f"/static/css/{sheet.name}") == (200, sheet.read_text())
             assert disco.logins == {}
+            assert "[X] 0001_initial" in disco.run("manage", "showmigrations", "records").stdout
             processes = disco.processes()
             assert disco.stop(signal.SIGINT) == 0
             wait_for(lambda: all(map(has_ended, processes)))
