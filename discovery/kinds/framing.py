@@ -5,6 +5,7 @@ from disco.base.records.changes import Change, Confirm, Create, Update, Written
 from disco.base.records.graph import Graph, Node
 from disco.base.records.kinds import ItemKind, Prefill, Prompt, always
 from disco.base.records.models import Link, Space
+from disco.base.records.state import Values
 from disco.base.records.vocabulary import CITES, SERVES
 from discovery.guidance import GUIDANCE
 from discovery.intake import says_unknown
@@ -41,6 +42,10 @@ def _raise_unknown_as_question(written: Written) -> Iterator[Change]:
 def _validate_on_evidence(written: Written) -> Iterator[Change]:
     if written.became("validation", Assumption.Validation.VALIDATED):
         yield Confirm(written.id, evidence=written.after.values["evidence"])
+
+
+def _stays_validated(old: Values, new: Values) -> bool:
+    return new["validation"] in (old["validation"], Assumption.Validation.VALIDATED)
 
 
 def _keep_one_chosen(written: Written) -> Iterator[Change]:
@@ -117,6 +122,7 @@ KINDS = (
         editors=PRODUCT_AND_ENGINEERS,
         unsigned=("validation", "evidence", "owner"),
         upsetting={"validation": Assumption.Validation.REFUTED},
+        stays_validated=_stays_validated,
         consequences=_validate_on_evidence,
     ),
     ItemKind(
@@ -131,6 +137,7 @@ KINDS = (
         about="Different shapes that the solution could take. Compare them, then choose one.",
         unsigned=("status",),
         row_template="discovery/rows/candidate.html",
+        exclusive={"status": Candidate.Status.CHOSEN},
         consequences=_keep_one_chosen,
     ),
     ItemKind(

@@ -66,7 +66,7 @@ def acts_on(nodes: Sequence[Node], graph: Graph) -> list[tuple[str, Acts]]:
         general.append(("holds", "Still holds"))
     groups = [("Items", general)]
     if len(kinds) == 1 and not has_fixed:
-        groups += [*_settable(kinds[0], graph), ("Move to", destinations(nodes, graph))]
+        groups += [*_settable(kinds[0], graph, len(nodes)), ("Move to", destinations(nodes, graph))]
     if all(kind.classifiable for kind in kinds):
         groups.append(("Classification", [(f"classify:{v}", label) for v, label in Classification.choices]))
     return [(label, acts) for label, acts in groups if acts]
@@ -88,10 +88,11 @@ def destinations(nodes: Sequence[Node], graph: Graph) -> Acts:
     return [(f"move:{place or 0}", label) for place, label in places if current != {place}]
 
 
-def _settable(kind: ItemKind, graph: Graph) -> list[tuple[str, Acts]]:
+def _settable(kind: ItemKind, graph: Graph, count: int) -> list[tuple[str, Acts]]:
     groups = []
     for name, found in kind.own_fields.items():
-        choices = graph.people.items() if found.is_relation else found.flatchoices
+        choices = list(graph.people.items() if found.is_relation else found.flatchoices)
+        choices = [choice for choice in choices if count == 1 or kind.exclusive.get(name) != choice[0]]
         if name not in kind.managed:
             label = kind.field_label(name)
             groups.append((label, [(f"set:{name}:{value}", f"{label}: {shown}") for value, shown in choices]))

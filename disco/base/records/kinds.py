@@ -83,6 +83,10 @@ class ItemKind:
     fixed_page: str = ""
     # Values of unsigned fields that still make dependants stale.
     upsetting: Mapping[str, str] = field(default_factory=dict)
+    # Values that one item at most can have, which a bulk edit therefore does not offer.
+    exclusive: Mapping[str, str] = field(default_factory=dict)
+    # Whether its own fields still let it be called validated.
+    stays_validated: Callable[[Values, Values], bool] = lambda old, new: True
     # Whether an item is part of its space's frame, which people fill in but never add or archive.
     is_fixed: Callable[[int | None], bool] = lambda parent: False
     # Stating it is an attestation, which takes a person.

@@ -24,6 +24,15 @@ def check_add(actor: Actor, space: Space, kind: ItemKind, parent: int | None) ->
         raise NotAllowed(f"Every feature has its {kind.label.lower()} already. Edit that one.")
 
 
+def check_contribution(actor: Actor, space: Space, kind: ItemKind, values: Values) -> None:
+    """Whoever may raise an item but not edit it gives its words, and leaves settling it to others."""
+    if actor.has_mandate or may_edit(actor, space, kind):
+        return
+    for name in kind.own_fields:
+        if name not in kind.unsigned and values[name] != kind.defaults[name]:
+            actor.require(kind.editors, space.workspace_id, to=f"set “{kind.field_label(name)}”")
+
+
 def check_read(actor: Actor, space: Space, state: State) -> None:
     if state.classification in CLASSIFIED and not actor.reads_classified(space.workspace_id):
         raise NotAllowed(f"{state.ref} is {state.classification}, and withheld from you.")

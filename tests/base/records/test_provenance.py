@@ -113,3 +113,10 @@ def test_passing_a_gate_clears_nothing(team, feature):
     feature.fill("G0").edit(feature.root, by=through("token", team.product), text="Fill all seats.")
     feature.approve("G0")
     assert (feature.root.standing, feature.root.provenance.origin) == ("ratified", "assumed")
+
+
+def test_an_assumption_that_is_a_hypothesis_again_is_no_longer_validated(feature):
+    assumption = feature.add(
+        "assumption", text="Texts are read.", validation="validated", evidence="A trial."
+    )
+    assert feature.edit(assumption, validation="hypothesis").provenance.origin == "stated"

@@ -103,3 +103,8 @@ def test_no_role_sets_what_follows_from_a_verdict(team, feature):
     ):
         with pytest.raises(NotAllowed):
             apply(team.founder, [change])
+
+
+def test_whoever_only_raises_a_question_cannot_settle_it(team, feature):
+    with pytest.raises(NotAllowed, match="Product role to set “Answer”"):
+        feature.add("question", by=team.viewer, title="Why?", status="resolved", answer="Because.")

@@ -1,39 +1,18 @@
 """People who act at the same moment, each on a connection of their own."""
 
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from threading import Barrier
 
 import pytest
-from django.db import connection
 
-from disco.base.errors import Refused
 from disco.base.records.conflicts import Conflict
 from disco.base.records.spaces import context_of
 from disco.base.signoff.board import Status
 from disco.base.signoff.signing import sign
 from disco.base.signoff.tips import read_tip
+from tests.races import at_once
 from tests.team import APPROVE, Feature
 
 pytestmark = pytest.mark.django_db(transaction=True)
-
-
-def at_once(*acts):
-    """The refusals. Any other error, such as a deadlock, fails the test."""
-    start = Barrier(len(acts))
-
-    def run(act):
-        try:
-            connection.ensure_connection()
-            start.wait(timeout=60)
-            act()
-        except Refused as refusal:
-            return refusal
-        finally:
-            connection.close()
-
-    with ThreadPoolExecutor(len(acts)) as pool:
-        return [refusal for refusal in pool.map(run, acts) if refusal]
 
 
 def test_each_seat_is_signed_once(team, feature, asked):

@@ -1,12 +1,8 @@
 import re
-from concurrent.futures import ThreadPoolExecutor
-from threading import Barrier
 
-from django.db import connection
 from django.urls import reverse
 
 from disco.base.accounts.models import Membership
-from disco.base.errors import Refused
 from disco.base.records.spaces import context_of
 from tests.team import PASSWORD
 
@@ -35,21 +31,3 @@ def link_in(text):
 
 def token_of(link):
     return link.split("/")[-2]
-
-
-def at_once(*acts):
-    """Run each on its own connection. Returns the refusals."""
-    barrier = Barrier(len(acts))
-
-    def run(act):
-        try:
-            connection.ensure_connection()
-            barrier.wait()
-            act()
-        except Refused as refusal:
-            return refusal
-        finally:
-            connection.close()
-
-    with ThreadPoolExecutor(len(acts)) as pool:
-        return [refusal for refusal in pool.map(run, acts) if refusal]

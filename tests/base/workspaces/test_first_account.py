@@ -9,7 +9,8 @@ from disco.base.accounts.roles import Role
 from disco.base.workspaces.founding import found_workspace
 from disco.base.workspaces.invitations import DeadLink, create_first_account, first_account_link
 from disco.base.workspaces.newcomers import Newcomer
-from tests.base.workspaces.helpers import NEWCOMER, at_once, notes, roles, token_of
+from tests.base.workspaces.helpers import NEWCOMER, notes, roles, token_of
+from tests.races import at_once
 from tests.team import PASSWORD, Team
 
 pytestmark = pytest.mark.django_db

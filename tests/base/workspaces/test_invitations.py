@@ -12,7 +12,8 @@ from disco.base.workspaces.invitations import DeadLink, accept, invite
 from disco.base.workspaces.members import change_roles, remove_member
 from disco.base.workspaces.models import Invitation
 from disco.base.workspaces.newcomers import Newcomer
-from tests.base.workspaces.helpers import NEWCOMER, at_once, link_in, notes, roles, token_of, url
+from tests.base.workspaces.helpers import NEWCOMER, link_in, notes, roles, token_of, url
+from tests.races import at_once
 from tests.team import PASSWORD, Team
 
 

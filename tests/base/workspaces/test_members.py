@@ -9,7 +9,8 @@ from disco.base.errors import NotAllowed, Refused
 from disco.base.signoff import log
 from disco.base.workspaces.invitations import invite
 from disco.base.workspaces.members import change_roles, remove_member
-from tests.base.workspaces.helpers import at_once, notes, roles, url
+from tests.base.workspaces.helpers import notes, roles, url
+from tests.races import at_once
 from tests.team import Team
 
 

@@ -8,11 +8,7 @@ from tests.base.workspaces.helpers import notes, roles
 from tests.team import PASSWORD
 
 
-def test_start_goes_to_the_last_used_workspace_or_else_the_first(team, settings):
-    settings.MIDDLEWARE = [
-        *settings.MIDDLEWARE,
-        "disco.base.workspaces.last_used.RememberWorkspaceMiddleware",
-    ]
+def test_start_goes_to_the_last_used_workspace_or_else_the_first(team):
     later = found_workspace(team.qa, "Équipe 日本")
     client = team.client(team.qa)
     assert client.get("/").url == team.workspace.get_absolute_url()

@@ -26,7 +26,7 @@ def provenance_after_edit(bench: Bench, draft: Draft, change: Update, old: Value
     current, kind, new = draft.after.provenance, draft.kind, draft.after.values
     if change.quote:
         return _sourced(bench, current, change.quote)
-    if current.origin == Origin.VALIDATED and kind.is_upset(old, new):
+    if current.origin == Origin.VALIDATED and not kind.stays_validated(old, new):
         return _authored(bench, kind, current, new)
     is_rewording = change.wording_only and bench.actor.is_person and not kind.attested
     # What a verdict or a consequence notes on an item does not make the claim the signer's own.

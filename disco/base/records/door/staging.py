@@ -56,6 +56,7 @@ def _create(bench: Bench, change: Create) -> None:
     rights.check_add(bench.actor, space, kind, parent)
     values = {**kind.defaults, **clean_values(kind, change.values, space, bench.known)}
     rights.check_fields(bench.actor, kind, values, kind.defaults)
+    rights.check_contribution(bench.actor, space, kind, values)
     check_whole(kind, values, item_id=item_id, space=space, may_be_empty=kind.is_fixed(parent))
     state = State(
         kind=kind.name,

@@ -61,6 +61,7 @@ def _form(listing: Listing, origin: Node | None, request: Request | None = None)
         request.POST if request else None,
         values={**kind.defaults, **prefill.values, **listing.preset},
         links=prefill.links,
+        only=() if listing.reader.may_edit(kind) else ("title", "text", *kind.unsigned),
         # What is copied from a classified item stays classified.
         classification=origin.classification if origin else Classification.INTERNAL,
         auto_id=f"new-{listing.id}-{origin.id if origin else 0}-%s",
@@ -70,7 +71,7 @@ def _form(listing: Listing, origin: Node | None, request: Request | None = None)
 @transaction.atomic
 def _create(listing: Listing, form: ItemForm) -> int:
     reader, parent = listing.reader, listing.parent.id if listing.parent else None
-    classification = form.cleaned_data.get("classification")
+    classification = form.cleaned_data.get("classification") or form.initial["classification"]
     create = Create(
         reader.space, listing.kind.name, form.values, parent, form.links, classification=classification
     )

@@ -76,9 +76,9 @@ class Editing:
         rebased = self.form(**typed)
         for name, added in form.links_added.items():
             kept = set(rebased.initial.get(name, ())) - set(form.links_removed[name])
-            rebased.initial[name] = sorted(kept | set(added))  # type: ignore[index]
+            rebased.initial[name] = sorted(kept | set(added))
         if form.new_classification:
-            rebased.initial["classification"] = form.new_classification  # type: ignore[index]
+            rebased.initial["classification"] = form.new_classification
         return rebased
 
     def show(self, form: ItemForm, conflict: Conflict | None = None) -> HttpResponse:

@@ -15,6 +15,7 @@ from disco.base.signoff import asking
 from disco.base.signoff.display.cards import RequestCard
 from disco.base.signoff.forms import SeatsForm, VerdictForm
 from disco.base.signoff.kinds import signoff_kinds
+from disco.base.signoff.ledger import APPROVE
 from disco.base.signoff.loading import load_board
 from disco.base.signoff.models import SignoffRequest
 from disco.base.signoff.signing import ConfirmImpact, seats_open_to, sign
@@ -57,11 +58,13 @@ def option_card(request: Request, uid: UUID) -> HttpResponse:
 
 
 def _sign(request: Request, found: SignoffRequest, form: VerdictForm) -> None:
-    seats, confirmed = form.cleaned_data.get("seats"), request.POST.get("impact", "")
-    # A confirmation is for one verdict; picking another shows that one's impact first.
-    verdict, _, token = confirmed.partition(":")
-    token = token if verdict == form.decision.verdict else ""
-    sign(form.signer, found, form.decision, seats=seats, confirmed_impact=token)
+    verdict, _, token = request.POST.get("impact", "").partition(":")
+    if verdict and verdict != form.decision.verdict:
+        # The button confirmed one verdict's impact, but another has been picked since.
+        if form.decision.verdict == APPROVE:
+            raise Refused("You have picked another verdict since. Check it, then sign.")
+        token = ""
+    sign(form.signer, found, form.decision, seats=form.cleaned_data.get("seats"), confirmed_impact=token)
 
 
 def _show(

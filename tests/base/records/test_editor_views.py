@@ -1,0 +1,147 @@
+import json
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.urls import reverse
+
+from disco.base.records.changes import Create, Quote
+from disco.base.records.door import apply
+from disco.base.records.models import StoredFile
+
+HTMX = {"HX-Request": "true"}
+
+
+@pytest.fixture
+def client(team):
+    return team.client(team.product)
+
+
+@pytest.fixture
+def persona(feature):
+    return feature.add("persona", title="The Regular", text="Comes weekly.")
+
+
+def save(client, node, query="", **fields):
+    typed = {name: value for name, value in node.values.items() if value} | {"base": node.revision, **fields}
+    return client.post(reverse("item-edit", args=[node.id]) + query, typed, headers=HTMX)
+
+
+def test_a_save_answers_with_the_row_and_tells_the_page(client, persona):
+    response = save(client, persona, text="Comes **daily**.")
+    assert "<strong>daily</strong>" in response.text
+    assert response.text.count("<article") == 1
+    assert json.loads(response["HX-Trigger-After-Swap"])["changed"]["message"] == "Saved PER-1."
+    assert "HX-Request" in response["Vary"]
+
+
+def test_an_old_editor_merges_and_does_not_undo_a_raised_classification(client, feature, persona):
+    feature.edit(persona, motivation="A routine.", classification="sensitive")
+    save(client, persona, text="Comes daily.", classification="internal")
+    merged = feature["PER-1"]
+    assert (merged.text, merged.get("motivation"), merged.classification) == (
+        "Comes daily.",
+        "A routine.",
+        "sensitive",
+    )
+
+
+def test_an_old_editor_keeps_a_link_that_was_added_meanwhile(client, feature, persona):
+    ours, theirs = feature.add("fact", text="Ours."), feature.add("fact", text="Theirs.")
+    feature.link(persona, "cites", theirs)
+    save(client, persona, cites=[ours.id])
+    assert [node.ref for node in feature.graph.targets(persona, "cites")] == ["FACT-1", "FACT-2"]
+
+
+@pytest.mark.parametrize(
+    ("fields", "message"),
+    [
+        ({"title": " "}, "Name cannot be empty."),
+        ({"motivation": "x" * 100_001}, "over the limit of 100,000 characters"),
+        ({"motivation": "a\x00b"}, "Null characters"),
+        ({"cites": ["999999"]}, "That item does not exist."),
+    ],
+)
+def test_bad_input_is_explained_beside_what_was_typed(client, feature, persona, fields, message):
+    response = save(client, persona, text="Typed with care.", **fields)
+    assert message in response.text
+    assert "Typed with care." in response.text
+    assert feature["PER-1"].revision == 1
+
+
+def test_saving_an_item_that_was_archived_meanwhile_keeps_the_text(client, feature, persona):
+    feature.archive(persona)
+    response = save(client, persona, text="Typed with care.")
+    assert "has been archived" in response.text
+    assert "Typed with care." in response.text
+
+
+def test_a_focused_editor_changes_only_its_own_fields(client, feature):
+    question = feature.add("question", title="Who first?", leaning="The first in line.")
+    url = reverse("item-edit", args=[question.id]) + "?only=answer&set.status=resolved"
+    assert "needs its answer" in client.post(url, {"base": 1, "answer": ""}).text
+    client.post(url, {"base": 1, "answer": "The first."})
+    resolved = feature["OQ-01"]
+    assert (resolved.get("status"), resolved.get("leaning")) == ("resolved", "The first in line.")
+
+
+def test_a_viewer_raises_a_question_but_cannot_settle_it(team, feature):
+    url = reverse("item-add", args=[feature.space.pk, "question"])
+    team.client(team.viewer).post(url, {"title": "Why now?", "status": "resolved", "answer": "Because."})
+    assert (feature["OQ-01"].title, feature["OQ-01"].get("status")) == ("Why now?", "open")
+
+
+def test_what_is_made_from_a_classified_item_starts_classified(client, feature):
+    question = feature.add("question", title="Which vendor?", classification="sensitive")
+    url = reverse("item-add", args=[feature.space.pk, "decision"]) + f"?from={question.id}"
+    assert '<option value="sensitive" selected>' in client.get(url).text
+
+
+def test_an_assertion_is_shown_as_typed(client, feature):
+    spec = feature.add("spec", title="Joining")
+    criterion = feature.add("criterion", parent=spec, text="It doubles.", assertion="a * b * c == __x__")
+    assert "a * b * c == __x__" in client.get(reverse("item-row", args=[criterion.id])).text
+
+
+def test_an_item_address_follows_the_item(client, feature, persona):
+    url = reverse("item", args=[persona.id])
+    assert client.get(url).url == f"/w/studio/f/class-waitlist/personas/#item-{persona.id}"
+    feature.archive(persona)
+    assert "The Regular" in client.get(url, follow=True).text
+
+
+def test_a_poll_answers_204_until_something_changes(client, feature, persona):
+    feature.space.refresh_from_db()
+    url = f"{reverse('space-version', args=[feature.space.pk])}?seen={feature.space.version}"
+    assert client.get(url).status_code == 204
+    feature.edit(persona, text="Comes daily.")
+    assert client.get(url).status_code == 200
+
+
+@pytest.mark.parametrize(
+    "content", [b"", b"MZ\x90\x00", b"<svg onload='x()'/>", b"\x89PNG\r\n\x1a\n cut short"]
+)
+def test_what_is_not_an_image_is_refused_and_not_stored(client, feature, content):
+    upload = SimpleUploadedFile("picture.png", content, "image/png")
+    response = client.post(reverse("image-upload", args=[feature.space.pk]), {"image": upload}, headers=HTMX)
+    assert (response.status_code, response.text) == (
+        400,
+        "picture.png: is not a PNG, JPEG, GIF or WebP image.",
+    )
+    assert not StoredFile.objects.exists()
+
+
+def test_classifying_an_item_masks_its_passage_in_the_source(team, feature):
+    source = feature.add_source("Seats go empty.\nThe margin is 61%.\n")
+    quote = Quote(source.id, "The margin is 61%.", 2)
+    apply(team.product, [Create(feature.space, "fact", {"text": "Margin: 61%"}, quote=quote)])
+    viewer, text, original = (
+        team.client(team.viewer),
+        *(reverse(n, args=[source.id]) for n in ("source", "source-original")),
+    )
+    assert "61%" in viewer.get(text).text
+
+    feature.edit(feature["FACT-1"], classification="sensitive")
+    assert "61%" not in viewer.get(text).text
+    assert "Seats go empty." in viewer.get(text).text
+    assert viewer.get(original).status_code == 403
+    assert b"61%" in team.client(team.engineer).get(original).content

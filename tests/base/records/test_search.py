@@ -1,0 +1,47 @@
+import pytest
+
+from disco.base.records.changes import Update
+from disco.base.records.door import apply
+from disco.base.records.search import search
+from tests.team import Team
+
+
+@pytest.fixture
+def found(team, feature):
+    spec = feature.add("spec", title="Joining")
+    feature.add("requirement", parent=spec, key="FR-003", text="Offers expire after half an hour.")
+    feature.add("fact", text="FR-3 came from the desk. 順番待ちのリスト")
+    feature.add("fact", text="The margin on offers is thin.", classification="sensitive")
+    feature.archive(feature.add("fact", text="Offers were once mailed."))
+    Team("Rival").start("Offers of the rival")
+    return lambda text, actor=team.product: [node.ref for _, node in search(actor, team.workspace, text)]
+
+
+@pytest.mark.parametrize(
+    ("text", "refs"),
+    [
+        ("fr-3", ["SPEC-001/FR-003", "FACT-1"]),
+        ("SPEC-1/FR-3", ["SPEC-001/FR-003"]),
+        ("expiring offer", ["SPEC-001/FR-003"]),
+        ("xpire", ["SPEC-001/FR-003"]),
+        ("順番待ち", ["FACT-1"]),
+        ("  ", []),
+        ("') & | ! \x00", []),
+    ],
+)
+def test_search_finds_keys_words_and_parts_of_words(found, text, refs):
+    assert found(text) == refs
+
+
+def test_search_leaves_out_the_archived_the_withheld_and_other_workspaces(team, found):
+    assert sorted(found("offers")) == ["FACT-2", "SPEC-001/FR-003"]
+    assert found("offers", team.viewer) == ["SPEC-001/FR-003"]
+
+
+def test_an_old_key_is_still_found(team, feature, found):
+    question, area = (
+        feature.add("question", title="Who first?"),
+        feature.add("area", title="Flow", prefix="WF"),
+    )
+    apply(team.product, [Update(question.id, parent=area.id)])
+    assert found("OQ-1") == ["WF-01"]

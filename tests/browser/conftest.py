@@ -1,0 +1,67 @@
+"""One real `disco up --demo`, with its workers, and Chromium."""
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests import needs
+from tests.installation import Installation, scratch_folder
+
+PATIENCE_MS = 30_000
+expect.set_options(timeout=PATIENCE_MS)
+
+
+# For this package only: Django refuses database calls while Playwright's event loop is running.
+@pytest.fixture(scope="package")
+def chromium():
+    path = needs.chromium()
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)
+
+
+@pytest.fixture(scope="package")
+def disco(chromium):
+    with scratch_folder() as folder, Installation(folder / "my data").start("--demo") as installation:
+        yield installation
+        assert "Traceback" not in installation.output, installation.output
+
+
+@pytest.fixture
+def new_page(chromium, disco):
+    """Opens a browser of one's own. A script error or a breach of the security policy fails the test."""
+    contexts, errors = [], []
+
+    def open_page(**options):
+        contexts.append(chromium.new_context(base_url=disco.url, **options))
+        contexts[-1].set_default_timeout(PATIENCE_MS)
+        page = contexts[-1].new_page()
+        page.on("pageerror", lambda error: errors.append(str(error)))
+        page.on("console", lambda line: "Content Security Policy" in line.text and errors.append(line.text))
+        return page
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert errors == []
+
+
+@pytest.fixture(scope="package")
+def logins():
+    """Kept between tests, as logging in anew each time would run into the rate limit."""
+    return {}
+
+
+@pytest.fixture
+def log_in(new_page, disco, logins):
+    def as_role(role, **options):
+        page = new_page(storage_state=logins.get(role), **options)
+        page.goto("/")
+        if role not in logins:
+            email, password = disco.logins[role]
+            page.fill("[name=login]", email)
+            page.fill("[name=password]", password)
+            page.keyboard.press("Enter")
+            page.wait_for_url("**/w/**")
+            logins[role] = page.context.storage_state()
+        return page
+
+    return as_role

@@ -1,0 +1,43 @@
+"""Things that people do, in the words that they see."""
+
+from playwright.sync_api import expect
+
+
+def press(scope, name, **options):
+    scope.get_by_role("button", name=name, **options).click()
+
+
+def follow(page, name, **options):
+    page.get_by_role("link", name=name, **options).first.click()
+
+
+def go_to(page, rail_entry):
+    page.locator(".rail").get_by_role("link", name=rail_entry).click()
+    expect(page.locator(".rail [aria-current]")).to_contain_text(rail_entry)
+
+
+def item(page, key):
+    return page.locator("article.item").filter(has=page.locator(f".item-head > .key:text-is('{key}')"))
+
+
+def save(page, toast):
+    page.keyboard.press("Control+Enter")
+    expect(page.locator("#toasts")).to_contain_text(toast)
+
+
+def start_feature(page, name, idea="Fill every freed seat."):
+    follow(page, "Home", exact=True)
+    page.locator("a[href$='/new/']:visible").first.click()
+    page.get_by_label("Name", exact=True).fill(name)
+    page.get_by_label("The outcome you want").fill(idea)
+    press(page, "Start the feature")
+    expect(page.get_by_role("heading", name="All on one page")).to_be_visible()
+
+
+def add(page, noun, **fields):
+    press(page, f"Add {noun}")
+    for name, value in fields.items():
+        page.locator(f".adder [name={name}]").fill(value)
+    save(page, "Added")
+    page.keyboard.press("Escape")
+    expect(page.locator(".editor")).to_have_count(0)

@@ -1,0 +1,75 @@
+"""axe on every kind of page in both themes, and no sideways scrolling on a phone."""
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+from tests.browser.steps import follow, item, press
+
+WORKSPACE = "/w/studiobook-invented-demo/"
+WAITLIST = f"{WORKSPACE}f/class-waitlist/"
+THEMES = ["light", "dark"]
+ELSEWHERE = [
+    *("", "context/", "new/", "import/", "search/?q=seat", "members/", "policy/", "keys/"),
+    *("f/gift-cards/", "f/gift-cards/intake/", "f/gift-cards/one-page/", "f/substitute-instructors/stale/"),
+    *("f/class-waitlist/specs/SPEC-001/", "f/class-waitlist/dashboard/"),
+]
+
+
+def findings(page):
+    violations = Axe().run(page).response["violations"]
+    return [
+        f"{page.url}: {violation['id']} at {node['html'][:120]}"
+        for violation in violations
+        if violation["impact"] in ("serious", "critical")
+        for node in violation["nodes"][:3]
+    ]
+
+
+def every_page(page):
+    page.goto(WAITLIST)
+    linked = page.locator(".rail li a, .ladder a").evaluate_all("links => links.map((link) => link.href)")
+    assert len(linked) > 20
+    for address in (*linked, *(WORKSPACE + path for path in ELSEWHERE), "/accounts/profile/"):
+        assert page.goto(address).ok, address
+        yield page
+
+
+@pytest.mark.parametrize("theme", THEMES)
+def test_axe_finds_nothing_serious_on_any_page(log_in, theme):
+    assert [
+        found for page in every_page(log_in("product", color_scheme=theme)) for found in findings(page)
+    ] == []
+
+
+@pytest.mark.parametrize("theme", THEMES)
+def test_axe_finds_nothing_serious_while_editing_signing_or_logging_in(log_in, new_page, theme):
+    page = log_in("product", color_scheme=theme)
+    page.goto(f"{WAITLIST}specs/SPEC-001/")
+    item(page, "FR-1").hover()
+    page.get_by_label("Select FR-1").check()
+    item(page, "FR-3").locator(".item-title").click()
+    page.get_by_label("Serves").click()
+    expect(page.locator("[data-pick]").first).to_be_visible()
+    found = findings(page)
+    item(page, "FR-1").locator(".item-head > .key").click()
+    expect(page.locator("#drawer")).to_be_visible()
+    found += findings(page)
+
+    sponsor = log_in("sponsor", color_scheme=theme)
+    follow(sponsor, "Vision sign-off (G0)")
+    sponsor.get_by_label("Redirect").check()
+    press(sponsor, "Sign as")
+    expect(sponsor.get_by_text("Say why")).to_be_visible()
+    found += findings(sponsor)
+
+    stranger = new_page(color_scheme=theme)
+    stranger.goto("/")
+    assert found + findings(stranger) == []
+
+
+def test_no_page_scrolls_sideways_on_a_phone(log_in):
+    phone = log_in("product", viewport={"width": 390, "height": 800})
+    assert [
+        page.url for page in every_page(phone) if page.evaluate("document.documentElement.scrollWidth") > 390
+    ] == []

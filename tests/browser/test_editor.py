@@ -1,0 +1,192 @@
+"""The in-place editor and what surrounds it, as people use them."""
+
+import base64
+from itertools import count
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.steps import add, follow, go_to, item, press, save, start_feature
+from tests.site.world import png
+
+numbers = count(1)
+
+
+@pytest.fixture
+def page(log_in):
+    """A new feature's Personas page, with one persona."""
+    page = log_in("product")
+    page.goto("/w/studiobook-invented-demo/")
+    start_feature(page, f"Scratch {next(numbers)}")
+    go_to(page, "Personas")
+    add(page, "persona", title="The Regular", text="Comes every week.")
+    return page
+
+
+def open_drawer(page, key):
+    item(page, key).locator(".item-head > .key").click()
+    expect(page.locator("#drawer .drawer-head")).to_contain_text(key)
+    return page.locator("#drawer")
+
+
+def test_the_next_item_is_added_without_a_mouse(page):
+    page.get_by_role("button", name="Add persona").press("Enter")
+    for name, key in (("The Owner", "PER-2"), ("The Coach", "PER-3")):
+        expect(page.locator(".adder [name=title]")).to_be_focused()
+        page.keyboard.type(name)
+        save(page, f"Added {key}")
+    page.keyboard.press("Escape")
+    expect(page.get_by_role("button", name="Add persona")).to_be_focused()
+    expect(page.locator(".item-title")).to_have_text(["The Regular", "The Owner", "The Coach"])
+
+
+def test_escape_cancels_and_the_text_can_be_had_back(page):
+    page.get_by_text("Comes every week.").click()
+    expect(page.get_by_label("Profile")).to_be_focused()
+    page.keyboard.type(" And on holidays.")
+    page.keyboard.press("Escape")
+    expect(item(page, "PER-1")).not_to_contain_text("holidays")
+    expect(page.locator(".editor")).to_have_count(0)
+    press(page, "Undo")
+    page.get_by_label("Profile").focus()
+    save(page, "Saved PER-1")
+    expect(item(page, "PER-1")).to_contain_text("Comes every week. And on holidays.")
+
+
+def test_a_conflict_keeps_both_texts_and_other_saves_leave_an_open_editor_alone(page, log_in):
+    other = log_in("product")
+    other.goto(page.url)
+    for browser, text in ((page, "Comes on Mondays."), (other, "Comes on Fridays.")):
+        browser.get_by_text("Comes every week.").click()
+        browser.get_by_label("Profile").fill(text)
+    other.get_by_label("Motivation").fill("A routine.")
+    save(other, "Saved PER-1")
+    add(other, "persona", title="The Owner")
+
+    expect(item(page, "PER-2")).to_contain_text("The Owner")
+    expect(page.get_by_label("Profile")).to_have_value("Comes on Mondays.")
+    page.keyboard.press("Control+Enter")
+    expect(page.locator(".clash")).to_contain_text("Fridays")
+    expect(page.get_by_label("Profile")).to_have_value("Comes on Mondays.")
+    save(page, "Saved PER-1")
+    expect(item(page, "PER-1")).to_contain_text("Comes on Mondays.")
+    expect(item(page, "PER-1")).to_contain_text("A routine.")
+
+
+def test_a_failed_request_keeps_the_text(page):
+    page.get_by_text("Comes every week.").click()
+    page.get_by_label("Profile").fill("Typed in a tunnel.")
+    page.context.set_offline(True)
+    save(page, "cannot be reached")
+    page.context.set_offline(False)
+    cookies = page.context.cookies()
+    page.context.clear_cookies(name="sessionid")
+    save(page, "Your login has ended")
+    page.context.add_cookies(cookies)
+    save(page, "Saved PER-1")
+    expect(item(page, "PER-1")).to_contain_text("Typed in a tunnel.")
+
+
+def test_a_picked_link_carries_a_change_until_the_item_still_holds(page):
+    press(page, "Add persona")
+    page.get_by_label("Name").fill("The Friend")
+    page.get_by_text("What it relies on").click()
+    page.get_by_label("Relies on").fill("regular")
+    expect(page.locator("[data-pick]")).to_have_count(1)
+    page.keyboard.press("Enter")
+    save(page, "Added PER-2")
+    page.keyboard.press("Escape")
+    expect(item(page, "PER-2")).to_contain_text("Relies on")
+
+    page.get_by_text("Comes every week.").click()
+    page.get_by_label("Profile").fill("Comes every month.")
+    save(page, "Saved PER-1")
+    follow(page, "See why")
+    expect(page.locator("#drawer ins")).to_have_text("month")
+    press(page, "It still holds")
+    expect(page.locator("#drawer")).not_to_contain_text("Why it is stale")
+    expect(item(page, "PER-2")).not_to_contain_text("Stale")
+
+
+def test_the_drawer_comments_restores_and_archives(page):
+    page.get_by_text("Comes every week.").click()
+    page.get_by_label("Profile").fill("Comes rarely.")
+    save(page, "Saved PER-1")
+    drawer = open_drawer(page, "PER-1")
+    drawer.get_by_label("Your comment").fill("Is that so?")
+    press(drawer, "Restore revision 1")
+    expect(drawer).to_contain_text("Restored revision 1")
+    expect(item(page, "PER-1")).to_contain_text("Comes every week.")
+    press(drawer, "Comment")
+    expect(drawer.locator(".comment .prose")).to_contain_text("Is that so?")
+    expect(drawer.get_by_label("Your comment")).to_have_value("")
+
+    press(drawer, "Archive")
+    expect(item(page, "PER-1")).to_have_count(0)
+    press(page, "Undo")
+    expect(item(page, "PER-1")).to_contain_text("1 comment")
+
+
+def test_items_are_reordered_and_changed_in_bulk(page):
+    add(page, "persona", title="The Owner")
+    item(page, "PER-2").hover()
+    press(page, "Move PER-2 up")
+    expect(page.locator("#toasts")).to_contain_text("Order saved")
+    page.reload()
+    expect(page.locator(".item-title")).to_have_text(["The Owner", "The Regular"])
+
+    for key in ("PER-1", "PER-2"):
+        item(page, key).hover()
+        page.get_by_label(f"Select {key}").check()
+    expect(page.locator(".bulk-bar")).to_contain_text("2 selected")
+    page.get_by_label("What to do").select_option("classify:sensitive")
+    press(page, "Apply")
+    expect(page.locator(".chip", has_text="Sensitive")).to_have_count(2)
+    expect(page.locator(".bulk-bar")).to_have_count(0)
+
+
+def test_a_pasted_image_shows_in_the_item(page):
+    page.get_by_text("Comes every week.").click()
+    page.get_by_label("Profile").evaluate(
+        """(area, content) => {
+            const clipboardData = new DataTransfer();
+            const bytes = Uint8Array.from(atob(content), (letter) => letter.charCodeAt(0));
+            clipboardData.items.add(new File([bytes], "image.png", { type: "image/png" }));
+            area.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true }));
+        }""",
+        base64.b64encode(png().read()).decode(),
+    )
+    page.wait_for_function("() => document.activeElement.value.includes('/images/')")
+    save(page, "Saved PER-1")
+    expect(item(page, "PER-1").locator("img")).to_have_js_property("naturalWidth", 4)
+
+
+def test_a_resolved_question_opens_a_decision_filled_from_its_options(page):
+    go_to(page, "Questions")
+    add(page, "question", title="Who gets the seat?")
+    add(page, "option", title="First in line", trade_offs="Slower to fill.")
+    press(page, "Resolve OQ-01")
+    page.get_by_label("Answer").fill("The first in line.")
+    save(page, "Saved OQ-01")
+    press(page, "Record as a decision")
+    expect(page.get_by_label("Options considered")).to_have_value("- **First in line.** Slower to fill.")
+    save(page, "Added ADR-001")
+    expect(item(page, "OQ-01")).to_contain_text("ADR-001")
+
+
+def test_a_backlog_entry_becomes_a_spec_with_covered_requirements(page):
+    go_to(page, "Backlog")
+    add(page, "backlog entry", title="Join a waitlist")
+    press(page, "Make a spec of BL-1")
+    expect(page.get_by_role("heading", level=1)).to_have_text("Join a waitlist")
+    add(page, "business rule", text="No queue jumping.")
+    press(page.locator("section", has_text="one testable statement"), "Add requirement")
+    page.locator(".adder [name=text]").fill("The system must keep the order (BR-1).")
+    save(page, "Added SPEC-001/FR-1")
+    page.keyboard.press("Escape")
+    for covered, toast in (("FR-1", "Added SPEC-001/AC-1"), ("AC-1", "Added SPEC-001/TB-1")):
+        press(page, f"for {covered}")
+        page.locator(".follow-up [name=text]").fill("The order is kept.")
+        save(page, toast)
+    expect(page.locator("main")).to_contain_text("1 of 1 criterion with a test row")
+    expect(item(page, "FR-1").locator(".prose a.key")).to_have_attribute("title", "No queue jumping.")

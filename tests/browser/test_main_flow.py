@@ -1,0 +1,176 @@
+"""The main job, from the first account to the documents, against a real `disco up`."""
+
+import json
+from pathlib import Path
+
+from playwright.sync_api import expect
+from pypdf import PdfReader
+
+from tests.browser.steps import follow, go_to, item, press, save, start_feature
+from tests.exchange.exports.reading import needs_pdf
+
+PRD = Path(__file__).parents[1] / "exchange/imports/samples/waitlist-prd.md"
+PASSWORD = "correct horse battery"
+
+
+def create_account(page, link, name, **more):
+    page.goto(link)
+    fields = {
+        "name": name,
+        "email": f"{name.split()[0].lower()}@studio.example",
+        "password": PASSWORD,
+        **more,
+    }
+    for field, value in fields.items():
+        page.fill(f"[name={field}]", value)
+    page.keyboard.press("Enter")
+    page.wait_for_url("**/w/**")
+    return page
+
+
+def invitation(admin, role):
+    follow(admin, "Settings")
+    follow(admin, "Invite")
+    admin.check(f"[name=roles][value={role}]")
+    press(admin, "Make the link")
+    return admin.locator("main input[readonly]").input_value()
+
+
+def ask_for_the_next_gate(page, gate):
+    go_to(page, "Overview")
+    expect(page.locator("#next-step")).to_contain_text(f"Everything is in place for {gate}")
+    follow(page, "Ask for sign-off")
+    press(page, "Ask for sign-off")
+    expect(page.get_by_text("Awaiting signatures")).to_be_visible()
+
+
+def approve(page, gate, why):
+    follow(page, "Home", exact=True)
+    page.get_by_role("link", name=gate).filter(has_text="asked by").click()
+    page.get_by_label("Why", exact=True).fill(why)
+    press(page, "Sign as")
+    expect(page.locator("#toasts")).to_contain_text("Your verdict is signed")
+
+
+def download(page, button, folder):
+    with page.expect_download() as started:
+        press(page, button)
+    started.value.save_as(path := folder / started.value.suggested_filename)
+    return path
+
+
+def text_of_pdf(path):
+    return " ".join(" ".join(page.extract_text() for page in PdfReader(path).pages).split())
+
+
+def test_three_people_take_a_prd_through_the_gates_to_the_documents(disco, new_page, tmp_path):
+    needs_pdf()
+    admin = create_account(new_page(), disco.first_account_link, "Ada Admin", workspace="Studio")
+    product = create_account(new_page(), invitation(admin, "product"), "Pat Product")
+    engineer = create_account(new_page(), invitation(admin, "engineer"), "Eli Engineer")
+    phone = new_page(viewport={"width": 390, "height": 800})
+    sponsor = create_account(phone, invitation(admin, "sponsor"), "Sam Sponsor")
+
+    follow(product, "Import a PRD")
+    product.set_input_files("[name=file]", PRD)
+    press(product, "Preview the import")
+    product.get_by_label("Feature name").fill("Seat offers")
+    press(product, "Import as a new feature")
+    follow(product, "Open the feature")
+
+    go_to(product, "Personas")
+    product.get_by_text("Books the same evening class every week").click()
+    product.get_by_label("Pain tolerance").fill("Leaves after two misses.")
+    save(product, "Saved PER-1")
+    expect(item(product, "PER-1")).to_contain_text("Stated by Pat Product")
+
+    ask_for_the_next_gate(product, "Vision sign-off (G0)")
+    expect(product.locator("#verdict")).to_have_count(0)
+    approve(sponsor, "Vision sign-off (G0)", "Empty seats cost us members.")
+
+    go_to_feature(product)
+    go_to(product, "Shape")
+    product.get_by_text("Sell two seats more").click()
+    product.get_by_label("Riskiest assumption").fill("No-shows are steady.")
+    save(product, "Saved CAND-2")
+    ask_for_the_next_gate(product, "Scope sign-off (G1.5)")
+    approve(product, "Scope sign-off (G1.5)", "The smallest thing that works.")
+    approve(sponsor, "Scope sign-off (G1.5)", "Agreed.")
+
+    go_to_feature(product)
+    go_to(product, "Reviews")
+    for number in range(1, 8):
+        press(item(product, f"COV-{number}"), "Write it")
+        product.locator(".editor textarea").fill(f"Check {number} found nothing new.")
+        save(product, f"Saved COV-{number}")
+    ask_for_the_next_gate(product, "Brief sign-off (G2)")
+    approve(product, "Brief sign-off (G2)", "Ready to specify.")
+    approve(engineer, "Brief sign-off (G2)", "It fits our architecture.")
+
+    go_to_feature(product)
+    expect(product.locator(".ladder small")).to_contain_text(
+        ["Signed", "Passed automatically", "Signed", "Signed"]
+    )
+    go_to(product, "Documents")
+    dashboard = download(product, "Download HTML: Dashboard", tmp_path)
+    brd = text_of_pdf(download(product, "Download PDF: Business", tmp_path))
+    srs = text_of_pdf(download(product, "Download PDF: Software", tmp_path))
+    log = download_log(product, tmp_path)
+
+    offline = new_page(offline=True)
+    offline.goto(dashboard.as_uri())
+    for words in ("Seat offers", "Sam Sponsor", "Eli Engineer", "The Desk Host"):
+        expect(offline.locator("body")).to_contain_text(words)
+    assert "Empty seats cost us members." in brd
+    assert "DRAFT" not in brd
+    assert [
+        key for key in ("FR-001", "FR-002", "FR-003", "FR-004", "NFR-001", "NFR-002") if key not in srs
+    ] == []
+    verified = disco.run("verify", log, "--key", next((disco.home / "public-keys").iterdir()))
+    assert verified.returncode == 0
+    assert verified.stdout.count(": approve") == 5
+
+
+def go_to_feature(page):
+    follow(page, "Home", exact=True)
+    page.locator(".feature-row", has_text="Seat offers").click()
+
+
+def download_log(page, folder):
+    with page.expect_download() as started:
+        follow(page, "Download JSON: Signed log")
+    started.value.save_as(folder / "log.json")
+    return folder / "log.json"
+
+
+def test_one_person_takes_a_lean_feature_to_g2_on_one_page_with_one_confirmation(disco, log_in, tmp_path):
+    page = log_in("product")
+    page.goto("/workspaces/new/")
+    page.get_by_label("Workspace name").fill("Solo")
+    page.keyboard.press("Enter")
+    start_feature(page, "Gift vouchers", idea="")
+    address = page.url
+
+    blanks = page.locator(".slot :is(textarea, input[type=text])")
+    for number, blank in enumerate(blanks.all(), 1):
+        blank.fill(f"Answer number {number}, in one line.")
+    page.get_by_label("Why", exact=True).fill("It is small and we understand it.")
+    if (password := page.get_by_label("Your password")).count():
+        password.fill(disco.logins["product"][1])
+    assert page.url == address
+    press(page, "Save and sign")
+
+    expect(page.locator(".ladder small")).to_contain_text(
+        ["Signed", "Passed automatically", "Signed", "Signed"]
+    )
+    assert disco.run("export", "gift-vouchers", "log", "--out", tmp_path / "log.json").returncode == 0
+    bodies = [entry["body"] for entry in json.loads((tmp_path / "log.json").read_text())["entries"]]
+    assert [
+        (body["data"]["signoff"], body["data"]["seat"]) for body in bodies if body["event"] == "verdict"
+    ] == [
+        ("G0", "sponsor"),
+        ("G1.5", "product"),
+        ("G1.5", "sponsor"),
+        ("G2", "product"),
+        ("G2", "engineer"),
+    ]

@@ -1,0 +1,91 @@
+from django.urls import reverse
+
+from disco.base.records.changes import Create
+from disco.base.records.discussion import suggest
+from disco.base.records.door import apply
+from disco.base.records.models import Item
+from disco.base.records.spaces import context_of
+from disco.base.signoff.asking import nudge
+from discovery.advice import reason_to_split
+from discovery.features import set_parked
+from discovery.panels import rail
+from discovery.progress import progress_of
+from discovery.trace_picture import trace_picture
+
+
+def waiting(team, actor):
+    return [(entry.act, entry.where) for entry in team.client(actor).get("/w/studio/").context["waiting"]]
+
+
+def test_each_person_sees_what_waits_for_them(team, feature):
+    nudge(team.product, feature.fill("G0").ask("G0"))
+    feature.add("question", title="Who first?", owner=team.engineer.user_id)
+    persona = feature.add("persona", title="The Regular")
+    suggest(team.viewer, Item.objects.get(pk=persona.id), base=1, values={"text": "Comes weekly."})
+
+    assert waiting(team, team.sponsor) == [
+        ("Sign", "Class waitlist · asked by Product Person · nudged by Product Person")
+    ]
+    assert waiting(team, team.engineer) == [("Answer", "Class waitlist · OQ-01 is yours")]
+    assert waiting(team, team.product) == [("Review", "Class waitlist · a change to PER-1 is suggested")]
+    assert waiting(team, team.viewer) == []
+
+
+def test_a_lapsed_request_waits_for_nobody(team, feature):
+    feature.fill("G0").ask("G0")
+    feature.edit(feature.root, text="Another vision.")
+    assert waiting(team, team.sponsor) == []
+
+
+def test_a_new_feature_is_compared_with_parked_ones_and_the_inventory(team, feature):
+    set_parked(team.product, feature.space, feature.root.id, parked=True)
+    context = context_of(team.workspace.pk)
+    apply(team.product, [Create(context, "inventory", {"title": "Booking reminders"})])
+    client, url = team.client(team.product), reverse("similar-features", args=["studio"])
+    found = client.get(url, {"name": "A reminder for the waitlists"}).text
+    assert "Class waitlist</a> is parked" in found
+    assert "Booking reminders</a> is in the product today" in found
+    assert client.get(url, {"name": "Gift cards"}).text.strip() == ""
+
+
+def test_a_thin_product_context_is_pointed_out_until_it_is_filled(team):
+    client, url = team.client(team.product), reverse("new-feature", args=["studio"])
+    assert "is thin" in client.get(url).text
+    apply(
+        team.product,
+        [Create(context_of(team.workspace.pk), "context", {"title": "What", "text": "Booking. " * 20})],
+    )
+    assert "is thin" not in client.get(url).text
+
+
+def test_the_rail_points_at_what_the_next_gate_needs(feature):
+    feature.sign_through("G0")
+    fact = feature.add("fact", text="Seats go empty.")
+    feature.add("risk", text="Texts are missed.", links={"cites": [fact]})
+    feature.edit(fact, text="Seats are full.")
+    board = feature.board
+    dots = {
+        link.panel.name: link.dot
+        for _, links in rail(board, progress_of(board))
+        for link in links
+        if link.dot
+    }
+    assert dots == {"intake": "done", "questions": "done", "shape": "todo", "risks": "stale"}
+
+
+def test_an_area_that_mixes_concerns_should_be_split(feature):
+    area = feature.add("area", title="Flow")
+    feature.add("question", parent=area, title="Who first?", discipline="product")
+    assert reason_to_split(feature.graph, area) == ""
+    feature.add("question", parent=area, title="Do we charge?", discipline="business")
+    assert reason_to_split(feature.graph, area) == "It mixes what to build with how the business works."
+
+
+def test_the_trace_picture_marks_orphans_and_stale_paths(feature):
+    step = feature.add("journey_step", title="Joins", links={"serves": [feature.root]})
+    feature.add("screen", title="Class card", links={"serves": [step]})
+    feature.add("service", title="Gateway")
+    feature.edit(step, title="Joins the line")
+    picture = trace_picture(feature.graph)
+    assert [box.node.ref for box in picture.boxes if box.is_orphan] == ["SVC-1"]
+    assert sorted(is_stale for _, is_stale in picture.paths) == [False, True]

@@ -1,0 +1,97 @@
+import re
+from html import unescape
+
+import pytest
+
+from disco.base.signoff.board import Status
+from tests.team import PASSWORD
+
+URL = "/w/studio/f/class-waitlist/one-page/"
+
+
+def filled_in(client, **overrides):
+    """The page's form, with a line in each blank."""
+    page = client.get(URL).text
+    data = {}
+    for tag in re.findall(r'<(?:input|textarea)[^>]*form="one-page"[^>]*>', page):
+        name, value = re.search(r'name="([^"]+)"', tag)[1], re.search(r'value="([^"]*)"', tag)
+        data[name] = unescape(value[1]) if 'type="hidden"' in tag else f"Something about {name} in one line."
+    return {**data, "password": PASSWORD, "sign": "", **overrides}
+
+
+def statuses(feature):
+    return [feature.status(gate) for gate in ("G0", "G1.5", "G2")]
+
+
+@pytest.fixture
+def client(team, feature):
+    return team.client(team.founder)
+
+
+def test_one_confirmation_signs_every_gate(client, feature):
+    response = client.post(URL, filled_in(client, **{"new-in-text": "- Joining\n\n- Offers"}))
+    assert response.url == feature.space.get_absolute_url()
+    assert statuses(feature) == [Status.PASSED] * 3
+    assert [node.text for node in feature.graph.of("scope", side="in")] == ["Joining", "Offers"]
+
+
+def test_signing_stops_at_a_gate_that_lacks_something_and_keeps_the_rest(client, feature):
+    response = client.post(URL, filled_in(client, **{"new-out-text": ""}))
+    assert "Say what is out of scope." in response.text
+    assert statuses(feature) == [Status.PASSED, Status.NOT_READY, Status.NOT_READY]
+    assert feature["BRIEF-1"].text
+    client.post(URL, filled_in(client))
+    assert statuses(feature) == [Status.PASSED] * 3
+
+
+def test_a_wrong_password_loses_no_text_and_saves_nothing(client, feature):
+    response = client.post(URL, filled_in(client, password="wrong"))
+    assert "That is not your password." in response.text
+    assert "Something about new-chosen-title" in response.text
+    assert feature.graph.of("candidate") == []
+
+
+def test_what_someone_else_changed_meanwhile_is_not_signed_unseen(client, feature):
+    data = filled_in(client)
+    feature.add("scope", text="Slipped in.", side="in")
+    response = client.post(URL, data)
+    assert "Someone changed this feature meanwhile" in response.text
+    assert "Slipped in." in response.text
+    assert len(feature.graph.of("scope", side="in")) == 2
+    assert Status.PASSED not in statuses(feature)
+
+
+def test_a_blank_that_someone_else_filled_shows_both_texts(client, feature):
+    data = filled_in(client)
+    brief = feature.edit(feature["BRIEF-1"], text="Their brief.")
+    response = client.post(URL, data)
+    assert "Their brief." in response.text
+    assert f"Something about item-{brief.id}-text" in response.text
+    assert feature["BRIEF-1"].text == "Their brief."
+
+
+def test_half_a_new_item_is_pointed_out(client, feature):
+    assert "Fill this in too." in client.post(URL, filled_in(client, **{"new-metric-title": ""})).text
+    assert feature.graph.of("candidate") == []
+
+
+def test_an_open_question_is_answered_on_the_page(client, feature):
+    question = feature.add("question", title="Who first?")
+    client.post(URL, filled_in(client, **{f"item-{question.id}-reason": ""}))
+    assert feature["OQ-01"].get("status") == "resolved"
+    assert statuses(feature) == [Status.PASSED] * 3
+
+
+def test_without_the_first_seat_the_gate_goes_to_its_signer(team, feature):
+    client = team.client(team.product)
+    assert "Save and ask for sign-off" in client.get(URL).text
+    data = filled_in(client, ask="")
+    del data["sign"]
+    client.post(URL, data)
+    assert feature.status("G0") == Status.OPEN
+
+
+def test_a_full_feature_has_no_one_page_path(team):
+    feature = team.start("Big bet", size="full")
+    url = feature.space.get_absolute_url()
+    assert team.client(team.founder).get(f"{url}one-page/").url == url

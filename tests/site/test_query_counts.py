@@ -1,0 +1,37 @@
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from disco.base.records.discussion import add_comment, suggest
+from tests.site.world import World, routes
+
+
+def counts(world, client):
+    found = {}
+    for route in (route for route in routes() if not route.is_public):
+        # The editors of the other kinds run the same view.
+        for url in world.urls(route)[: 1 if route.name.startswith("item-") else None]:
+            with CaptureQueriesContext(connection) as queries:
+                client.get(url)
+            found[url] = len(queries)
+    return found
+
+
+def test_no_page_makes_more_queries_as_it_gets_more_items(team):
+    world, client = World(team), team.client(team.founder)
+    client.get(team.workspace.get_absolute_url())
+    before = counts(world, client)
+
+    for number in range(3):
+        world.grow()
+        world.feature.edit(world.feature.graph[world.persona.pk], pain_points=f"Version {number}")
+        add_comment(team.qa, world.persona, "Another remark.")
+        suggest(team.qa, world.persona, base=1, values={"aliases": f"Alias {number}"})
+        world.feature.archive(world.feature.add("term", title=f"Term {number}"))
+        team.join(f"Member {number}", "qa")
+        team.start(f"Other words {number}").sign_through("G0").fill("G1.5").ask("G1.5")
+    # The new scope lines lapsed the request. Its page is compared in the state that it had before.
+    for node in world.feature.graph.of("scope")[3:]:
+        world.feature.archive(node)
+
+    after = counts(world, client)
+    assert {url: (before[url], count) for url, count in after.items() if count > before[url]} == {}

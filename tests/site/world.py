@@ -1,0 +1,237 @@
+"""A workspace that holds one of everything, and an address in it for each route of the URL table."""
+
+import re
+from dataclasses import dataclass
+from io import BytesIO
+
+from django.apps import apps
+from django.db import models
+from django.urls import URLResolver, get_resolver, reverse
+from PIL import Image
+
+from disco.base.jobs.queueing import enqueue
+from disco.base.records.changes import Create, Quote, Update
+from disco.base.records.discussion import add_comment, suggest
+from disco.base.records.door import apply
+from disco.base.records.images import attach_images, store_image
+from disco.base.records.kinds import item_kinds
+from disco.base.records.models import Item
+from disco.base.records.spaces import context_of
+from disco.base.signoff.keystore import trusted_keys
+from disco.base.signoff.kinds import Card, Decision
+from disco.base.signoff.signing import sign
+from disco.base.workspaces.invitations import invite
+from discovery.panels import panels
+
+# Fields with a format of their own, or that hold no person's words.
+NOT_FREE_TEXT = ("prefix",)
+# Logins, rate limits, jobs and the files that jobs make change when someone only reads.
+SIDE_EFFECTS_OF_READING = ("sessions.Session", "jobs.Job", "records.StoredFile")
+
+
+@dataclass(frozen=True)
+class Route:
+    name: str
+    parameters: tuple[str, ...]
+    is_public: bool
+
+    def __str__(self):
+        return self.name
+
+
+def routes(resolver=None, inherited=()):
+    for pattern in (resolver or get_resolver()).url_patterns:
+        parameters = (*inherited, *pattern.pattern.regex.groupindex)
+        if isinstance(pattern, URLResolver):
+            yield from routes(pattern, parameters)
+        else:
+            yield Route(pattern.name, parameters, not getattr(pattern.callback, "login_required", True))
+
+
+def png():
+    file = BytesIO()
+    Image.new("RGB", (4, 4), "coral").save(file, "PNG")
+    file.name = "picture.png"
+    file.seek(0)
+    return file
+
+
+def stored_state():
+    """Every row that a request could change."""
+    watched = [
+        model
+        for model in apps.get_models()
+        if model._meta.label not in SIDE_EFFECTS_OF_READING and model._meta.app_label != "exchange"
+    ]
+    return {model._meta.label: list(model._base_manager.order_by("pk").values()) for model in watched}
+
+
+def free_text(kind, words):
+    """The words in each of the kind's fields that people can type in."""
+    typed = [
+        name
+        for name in kind.editable(kind.defaults)
+        if name not in NOT_FREE_TEXT
+        and (
+            name not in kind.own_fields
+            or (
+                isinstance(found := kind.own_fields[name], models.CharField | models.TextField)
+                and not found.choices
+            )
+        )
+    ]
+    return dict.fromkeys(typed, words)
+
+
+class World:
+    """`words` goes into every field, comment, rationale and card. G0 has passed and G1.5 is open."""
+
+    def __init__(self, team, words="Plain words", *, classification=None):
+        self.team, self.words, self.classification = team, words, classification
+        self.feature = team.start("Class waitlist")
+        self.space, self.context = self.feature.space, context_of(team.workspace.pk)
+        self.source = self.feature.add_source(f"# Notes\n\n{words}\n")
+        self.feature.fill("G0").fill("G1.5")
+        self.items = {"intent": self.feature.root.id, "review": self.feature.graph.first("review").id}
+        self._fill_the_frame()
+        self.grow()
+        self.persona = Item.objects.get(pk=self.items["persona"])
+        self._discuss()
+        self.entry_without_spec = self.feature.add("backlog", title="Later")
+        card = Card(words, words, words)
+        self.passed = self.feature.ask("G0", card=card)
+        sign(team.sponsor, self.passed, Decision("approve", words))
+        self.request = self.feature.ask("G1.5", card=card)
+        self.invitation = invite(team.admin, team.workspace, ["qa"])[0]
+        self.job = enqueue("export-html", workspace_id=team.workspace.pk, requested_by=team.founder.user)
+
+    def _fill_the_frame(self):
+        fixed = [node for node in self.feature.graph.own if item_kinds[node.kind].is_fixed(node.parent)]
+        changes = [
+            Update(node.id, values=free_text(kind, self.words), classification=self.classification)
+            for node in fixed
+            if (kind := item_kinds[node.kind]).classifiable
+        ]
+        chosen = self.feature.graph.first("candidate", status="chosen")
+        apply(self.team.product, [*changes, Update(chosen.id, classification=self.classification)])
+
+    def grow(self):
+        """Adds an item of every kind, linked in every way that it can be."""
+        for kind in item_kinds:
+            parent = next((self.items[name] for name in kind.parents if name in self.items), None)
+            if kind.is_fixed(parent) or kind.name == "source":
+                continue
+            in_feature = kind.space == self.space.kind
+            links = {
+                link: [self.items[name] for name in targets or ["principle"] if name in self.items]
+                for link, targets in kind.link_targets.items()
+                if in_feature
+            }
+            create = Create(
+                self.space if in_feature else self.context,
+                kind.name,
+                free_text(kind, self.words),
+                parent,
+                links,
+                classification=self.classification,
+                quote=Quote(self.source.id, self.words, 3) if in_feature else None,
+            )
+            item_id = apply(self.team.product, [create]).ids[create]
+            self.items.setdefault(kind.name, item_id)
+
+    def _discuss(self):
+        team, persona = self.team, self.persona
+        self.image = store_image(team.product, self.space, "picture.png", png().read())
+        picture = {"behaviour": f"![Picture](/images/{self.image.pk}/) {self.words}"}
+        attach_images(self.space, persona.pk, picture)
+        self.dependant = self.feature.add(
+            "fact", text="A fact.", links={"cites": [self.feature.graph[persona.pk]]}
+        )
+        apply(team.product, [Update(persona.pk, values=picture)])
+        add_comment(team.engineer, persona, self.words)
+        self.suggestion = suggest(team.engineer, persona, base=2, values={"motivation": f"{self.words}!"})
+        archived = self.feature.add("term", title=self.words, classification=self.classification)
+        self.feature.archive(archived)
+
+    def arguments(self, route):
+        """Each set of arguments worth trying. A new parameter has to be given a value here."""
+        usual = {
+            "workspace": self.team.workspace.slug,
+            "feature": self.space.slug,
+            "space_id": self.space.pk,
+            "item_id": self.persona.pk,
+            "suggestion_id": self.suggestion.pk,
+            "image_id": self.image.pk,
+            "job_id": self.job.pk,
+            "uid": self.request.uid,
+            "number": 1,
+            "kind": "persona",
+            "link_type": "cites",
+            "key": "SPEC-001",
+            "name": "",
+            "member": self.team.qa.user_id,
+            "invitation": self.invitation.pk,
+            "fingerprint": next(iter(trusted_keys())),
+            "token": "unknown",
+            "uidb36": "0",
+        }
+        every_item = [{"item_id": item_id} for item_id in (*self.items.values(), self.dependant.id)]
+        special = {
+            "panel": [{"name": panel.name} for panel in panels if panel.template],
+            "document": [{"name": f"{name}.html"} for name in ("dashboard", "brief", "brd", "srs", "rtm")],
+            "signoff": [{"kind": "G0"}, {"kind": "G2"}],
+            "signoff-request": [{}, {"uid": self.passed.uid}],
+            "source": [{"item_id": self.source.id}],
+            "source-original": [{"item_id": self.source.id}],
+            "spec-start": [{"item_id": self.entry_without_spec.id}],
+            "intent-park": [{"item_id": self.feature.root.id}],
+            "item-row": [{}, *every_item],
+            "item-edit": [{}, *every_item],
+            "item-details": [{}, *every_item],
+        }
+        variants = special.get(route.name, [{}])
+        return [{name: {**usual, **variant}[name] for name in route.parameters} for variant in variants]
+
+    def urls(self, route):
+        query = {"search": "?q=words", "similar-features": "?name=words", "item-pick": "?q=words"}
+        return [
+            reverse(route.name, kwargs=found) + query.get(route.name, "") for found in self.arguments(route)
+        ]
+
+    def pages(self, client):
+        """What a GET of each route inside the workspace answers."""
+        for route in routes():
+            if not route.is_public:
+                for url in self.urls(route):
+                    response = client.get(url)
+                    assert response.status_code < 500, url
+                    yield url, response
+
+    def valid_post(self, route):
+        """What makes this route change something, for someone who may."""
+        seen = f"{self.persona.pk}:2:0"
+        seats = {f"{gate}-seats": "product" for gate in ("G0", "G1", "G1.5", "G2", "G3", "pm-review")}
+        return {
+            "invite": {"roles": ["admin"]},
+            "member": {"roles": ["admin"]},
+            "member-reset-link": {"password": "a long test password"},
+            "policy": seats,
+            "item-edit": {"base": 2, "title": "Another name"},
+            "item-validate": {"evidence": "Seen in interviews."},
+            "item-comment": {"text": "A remark."},
+            "suggestion-decide": {"decision": "accept"},
+            "item-add": {"title": "The Newcomer"},
+            "item-act": {"act": "archive", "seen": seen},
+            "item-reorder": {"item": [self.persona.pk]},
+            "image-upload": {"image": png()},
+            "signoff": {"reversibility": "reversible"},
+            "signoff-request": {"verdict": "approve", "rationale": "Fine.", "seats": ["sponsor"]},
+            "new-feature": {"name": "Gift cards", "size": "lean"},
+            "one-page": {"new-in-text": "One more line."},
+            "intent-park": {"parked": "yes"},
+            "import": {"text": "# Gift cards\n\n## Requirements\n\n- FR-1: A member can buy one."},
+        }.get(route.name, {})
+
+
+def text_of(response):
+    return re.sub(r"\s+", " ", response.content.decode(errors="replace"))
