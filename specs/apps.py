@@ -9,10 +9,10 @@ class SpecsConfig(AppConfig):
         from disco.base.signoff.kinds import signoff_kinds
         from discovery.panels import Panel, panels
         from specs.kinds import KINDS
-        from specs.reviews import PM_REVIEW
+        from specs.reviews.ladder import REVIEWS
 
         item_kinds.register(*KINDS)
-        signoff_kinds.register(PM_REVIEW)
+        signoff_kinds.register(*REVIEWS)
         panels.register(
             Panel("specs", "Specs", "Deliver", "file-text", "What a developer or a coding agent builds from.")
         )

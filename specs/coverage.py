@@ -19,8 +19,12 @@ def covering(graph: Graph, node: Node, kind: str) -> list[Node]:
     return [source for source in graph.sources(node, COVERS) if source.kind == kind]
 
 
+def uncovered(graph: Graph, spec: Node, kind: str, *, by: str) -> list[Node]:
+    return [node for node in graph.children(spec, kind) if not covering(graph, node, by)]
+
+
 def uncovered_requirements(graph: Graph, spec: Node) -> list[Node]:
-    return [node for node in graph.children(spec, "requirement") if not covering(graph, node, "criterion")]
+    return uncovered(graph, spec, "requirement", by="criterion")
 
 
 def coverage_of(graph: Graph, spec: Node) -> Coverage:

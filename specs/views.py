@@ -8,7 +8,7 @@ from disco.base.records.views.lookups import get_item
 from discovery.pages import open_feature
 from specs.coverage import coverage_of
 from specs.models import Requirement
-from specs.reviews import PM_REVIEW
+from specs.reviews.names import PM_REVIEW
 from specs.starting import start_spec
 
 
@@ -16,7 +16,7 @@ from specs.starting import start_spec
 def spec_list(request: Request, workspace: str, feature: str) -> HttpResponse:
     page = open_feature(request, workspace, feature)
     specs = [
-        (spec, coverage_of(page.graph, spec), page.board.get(PM_REVIEW.name, spec.id))
+        (spec, coverage_of(page.graph, spec), page.board.get(PM_REVIEW, spec.id))
         for spec in page.graph.of("spec")
     ]
     return page.render(
@@ -35,7 +35,7 @@ def spec(request: Request, workspace: str, feature: str, key: str) -> HttpRespon
     context = {
         "spec": found,
         "coverage": coverage_of(page.graph, found),
-        "signoff": page.board.get(PM_REVIEW.name, found.id),
+        "signoff": page.board.get(PM_REVIEW, found.id),
         "other_types": [kind for kind in rarer if kind in used],
     }
     return page.render("specs/spec.html", context, panel="specs")

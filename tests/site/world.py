@@ -18,13 +18,13 @@ from disco.base.records.kinds import item_kinds
 from disco.base.records.models import Item
 from disco.base.records.spaces import context_of
 from disco.base.signoff.keystore import trusted_keys
-from disco.base.signoff.kinds import Card, Decision
+from disco.base.signoff.kinds import Card, Decision, signoff_kinds
 from disco.base.signoff.signing import sign
 from disco.base.workspaces.invitations import invite
 from discovery.panels import panels
 
 # Fields with a format of their own, or that hold no person's words.
-NOT_FREE_TEXT = ("prefix",)
+NOT_FREE_TEXT = ("prefix", "conditions")
 # Logins, rate limits, jobs and the files that jobs make change when someone only reads.
 SIDE_EFFECTS_OF_READING = ("sessions.Session", "jobs.Job", "records.StoredFile")
 
@@ -136,7 +136,7 @@ class World:
                 classification=self.classification,
                 quote=Quote(self.source.id, self.words, 3) if in_feature else None,
             )
-            item_id = apply(self.team.product, [create]).ids[create]
+            item_id = apply(self.team.product.with_mandate(), [create]).ids[create]
             self.items.setdefault(kind.name, item_id)
 
     def _discuss(self):
@@ -210,7 +210,7 @@ class World:
     def valid_post(self, route):
         """What makes this route change something, for someone who may."""
         seen = f"{self.persona.pk}:2:0"
-        seats = {f"{gate}-seats": "product" for gate in ("G0", "G1", "G1.5", "G2", "G3", "pm-review")}
+        seats = {f"{kind.name}-seats": "product" for kind in signoff_kinds}
         return {
             "invite": {"roles": ["admin"]},
             "member": {"roles": ["admin"]},

@@ -93,7 +93,7 @@ def _settable(kind: ItemKind, graph: Graph, count: int) -> list[tuple[str, Acts]
     for name, found in kind.own_fields.items():
         choices = list(graph.people.items() if found.is_relation else found.flatchoices)
         choices = [choice for choice in choices if count == 1 or kind.exclusive.get(name) != choice[0]]
-        if name not in kind.managed:
+        if name not in (*kind.managed, *kind.if_filled, kind.one_for_each):
             label = kind.field_label(name)
             groups.append((label, [(f"set:{name}:{value}", f"{label}: {shown}") for value, shown in choices]))
     return groups

@@ -8,6 +8,7 @@ from django.db import models
 from django.urls import reverse
 
 from disco.base.records.display.reader import Reader
+from disco.base.records.fields import CodeField
 from disco.base.records.kinds import ItemKind, name_of
 from disco.base.records.state import Values
 from disco.base.records.vocabulary import CITES, LINK_TYPES, Classification
@@ -59,11 +60,15 @@ class ItemForm(forms.Form):
         initial = {**values, **self.links_before, "classification": classification}
         super().__init__(data, initial=initial, use_required_attribute=False, **options)
         self.kind = kind
-        offered = [name for name in kind.editable(values) if not (is_fixed and name in kind.placing)]
+        hidden = {kind.one_for_each, *(name for name in kind.if_filled if not values.get(name))}
+        hidden |= set(kind.placing) if is_fixed else set()
+        offered = [name for name in kind.editable(values) if name not in hidden]
         self.value_names = [name for name in offered if not only or name in only]
         self.link_names = [] if only else list(kind.link_targets)
         for name in self.value_names:
             self.fields[name] = _value_field(kind, name, values, reader.graph.people)
+            if name in kind.suggests:
+                self.fields[name].widget.attrs["data-suggest"] = kind.suggests[name]
         for name in self.link_names:
             label, picker = LINK_TYPES[name].label, Picker(reader, kind, name)
             self.fields[name] = LinksField(label=label, coerce=int, required=False, widget=picker)
@@ -152,9 +157,9 @@ def _own_field(
     if isinstance(found, models.DateField):
         return forms.DateField(label=label, required=False, widget=DateInput)
     example = str(found.help_text)
-    widget = (
-        text_area(example)
-        if isinstance(found, models.TextField)
-        else forms.TextInput({"placeholder": example})
-    )
+    widget: forms.Widget = forms.TextInput({"placeholder": example})
+    if isinstance(found, CodeField):
+        widget = forms.Textarea({"rows": 4, "placeholder": example, "class": "code", "spellcheck": "false"})
+    elif isinstance(found, models.TextField):
+        widget = text_area(example)
     return forms.CharField(label=label, required=False, widget=widget)

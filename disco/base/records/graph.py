@@ -57,6 +57,9 @@ class Node:
     # True for the workspace's own items, such as principles, in a feature's graph.
     shared: bool = False
     withheld: bool = False
+    # Where it stands, if it was read from a file.
+    file: str = ""
+    line: int | None = None
 
     @property
     def title(self) -> str:
@@ -108,12 +111,13 @@ class Graph:
         self.people = people or {}
         self.former_keys = [pair for pair in former_keys if pair[1] in self._nodes]
         self._kinds: dict[str, list[Node]] = defaultdict(list)
-        self._children: dict[int | None, list[Node]] = defaultdict(list)
+        self._children: dict[tuple[int | None, str | None], list[Node]] = defaultdict(list)
         self._outgoing: dict[int, list[Edge]] = defaultdict(list)
         self._incoming: dict[int, list[Edge]] = defaultdict(list)
         for node in self._nodes.values():
             self._kinds[node.kind].append(node)
-            self._children[node.parent].append(node)
+            self._children[node.parent, None].append(node)
+            self._children[node.parent, node.kind].append(node)
         for edge in self.edges:
             self._outgoing[edge.source].append(edge)
             self._incoming[edge.target].append(edge)
@@ -150,7 +154,7 @@ class Graph:
         return next(iter(self.of(kind, **having)), None)
 
     def children(self, node: Node, kind: str | None = None) -> list[Node]:
-        return [child for child in self._children.get(node.id, ()) if kind in (None, child.kind)]
+        return list(self._children.get((node.id, kind), ()))
 
     def subtree(self, node: Node) -> list[Node]:
         return [node, *(below for child in self.children(node) for below in self.subtree(child))]

@@ -10,7 +10,7 @@ from django.db import models
 from django.utils.dateformat import format as date_format
 
 from disco.base.accounts.roles import PRODUCT, Roles
-from disco.base.records.changes import Change, Written
+from disco.base.records.changes import Change, Create, Written
 from disco.base.records.graph import Graph, Node
 from disco.base.records.models import Item, Space
 from disco.base.records.state import State, Values
@@ -68,6 +68,14 @@ class ItemKind:
     unsigned: tuple[str, ...] = ()
     # Fields that Disco sets, and no editor offers.
     managed: tuple[str, ...] = ()
+    # Fields that imports fill. The editor offers them only where there is something to clear.
+    if_filled: tuple[str, ...] = ()
+    # One-line fields that complete as they are typed, each with what it holds, such as "path".
+    suggests: Mapping[str, str] = field(default_factory=dict)
+    # A choice for each value of which a parent has one item. The page fixes it, and no editor offers it.
+    one_for_each: str = ""
+    # The record of an act, such as an attestation. Disco writes it, and nobody edits it.
+    is_record: bool = False
     # Fields that decide where the item is listed. They stay visible on a withheld item.
     placing: tuple[str, ...] = ()
     # A managed choice whose label stands in for the title, as an intake answer's question does.
@@ -95,6 +103,8 @@ class ItemKind:
     row_template: str = ""
     # What a new item starts with, given the item that it is made from, if any.
     prefill: Callable[[Graph, Node | None], Prefill] = lambda graph, origin: Prefill()
+    # Items to add along with one that a person adds by hand. Imports and agents bring their own.
+    companions: Callable[[Graph, Create], Iterable[Create]] = lambda graph, new: ()
     # Further changes that a write brings with it, in the same transaction.
     consequences: Callable[[Written], Iterable[Change]] = lambda written: ()
 

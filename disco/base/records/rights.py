@@ -9,16 +9,18 @@ from disco.base.records.vocabulary import CLASSIFIED, Origin, Standing
 
 
 def may_edit(actor: Actor, space: Space, kind: ItemKind) -> bool:
-    return actor.holds(kind.editors, space.workspace_id)
+    return not kind.is_record and actor.holds(kind.editors, space.workspace_id)
 
 
 def may_add(actor: Actor, space: Space, kind: ItemKind, parent: int | None) -> bool:
-    return not kind.is_fixed(parent) and actor.holds(kind.editors | kind.contributors, space.workspace_id)
+    is_open = not kind.is_record and not kind.is_fixed(parent)
+    return is_open and actor.holds(kind.editors | kind.contributors, space.workspace_id)
 
 
 def check_add(actor: Actor, space: Space, kind: ItemKind, parent: int | None) -> None:
     if actor.has_mandate:
         return
+    refuse_record(kind)
     actor.require(kind.editors | kind.contributors, space.workspace_id, to=f"add {kind.plural.lower()}")
     if kind.is_fixed(parent):
         raise NotAllowed(f"Every feature has its {kind.label.lower()} already. Edit that one.")
@@ -41,6 +43,7 @@ def check_read(actor: Actor, space: Space, state: State) -> None:
 def check_edit(actor: Actor, space: Space, kind: ItemKind, state: State) -> None:
     if actor.has_mandate:
         return
+    refuse_record(kind)
     actor.require(kind.editors, space.workspace_id, to=f"change {kind.plural.lower()}")
     check_read(actor, space, state)
     is_own_proposal = state.provenance.origin == Origin.ASSUMED and state.standing != Standing.RATIFIED
@@ -52,3 +55,8 @@ def check_fields(actor: Actor, kind: ItemKind, values: Values, current: Values) 
     for name in kind.managed:
         if name in values and values[name] != current[name] and not actor.has_mandate:
             raise NotAllowed(f"Disco sets “{kind.field_label(name)}”; it cannot be edited.")
+
+
+def refuse_record(kind: ItemKind) -> None:
+    if kind.is_record:
+        raise NotAllowed(f"{kind.plural} are records that Disco keeps. They cannot be written by hand.")

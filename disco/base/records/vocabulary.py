@@ -53,6 +53,10 @@ CITES = "cites"
 AFTER = "after"
 SUPERSEDES = "supersedes"
 COUPLED = "coupled"
+ANSWERS = "answers"
+TESTED_BY = "tested_by"
+RELAXES = "relaxes"
+ALLOWED_BY = "allowed_by"
 PART_OF = "part_of"
 MENTIONS = "mentions"
 
@@ -65,6 +69,10 @@ LINK_TYPES = {
         LinkType(AFTER, "Comes after", "Comes before"),
         LinkType(SUPERSEDES, "Supersedes", "Superseded by", carries_change=False),
         LinkType(COUPLED, "Coupled with", "Coupled with", carries_change=False),
+        LinkType(ANSWERS, "Answers", "Answered in"),
+        LinkType(TESTED_BY, "Tested by", "Tests", carries_change=False),
+        LinkType(RELAXES, "Relaxes", "Relaxed by"),
+        LinkType(ALLOWED_BY, "Allowed by", "Allows"),
         LinkType(PART_OF, "Part of", "Includes", derived=True),
         LinkType(MENTIONS, "Mentions", "Mentioned in", derived=True),
     )

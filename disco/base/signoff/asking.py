@@ -81,7 +81,7 @@ def ask(
     if signoff.unclosed:
         log.append(actor, space, Event.LAPSED, {"request": signoff.unclosed.uid})
     space.signoff_requests.filter(kind=kind, subject_id=subject).update(is_open=False)
-    frozen, policy = signoff.frozen, policies_of(space.workspace_id)[kind]
+    frozen, policy = signoff.fresh, policies_of(space.workspace_id)[kind]
     suggested = signoff.kind.card(board.graph, signoff.subject)
     card = card or suggested
     if card.reversibility not in Reversibility.values:
@@ -104,6 +104,8 @@ def ask(
             max(card.reversibility, suggested.reversibility, key=Reversibility.values.index)
         ),
     }
+    if signoff.kind.keeps_facts:
+        data["facts"] = list(frozen.facts)
     texts = {
         name: clean_text(getattr(card, name), name) for name in ("summary", "decisions", "recommendation")
     }

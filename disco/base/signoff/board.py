@@ -1,6 +1,6 @@
 """Where each sign-off of a space stands, derived from the graph and the ledger."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from django.db import models
@@ -21,7 +21,7 @@ class Status(models.TextChoices):
     CHANGED = "changed", "Changed since sign-off"
 
 
-@dataclass
+@dataclass(eq=False)
 class Signoff:
     kind: SignoffKind
     subject: Node | None
@@ -34,9 +34,21 @@ class Signoff:
         return f"{self.kind.label} of {self.subject.ref}" if self.subject else self.kind.label
 
     @cached_property
-    def frozen(self) -> Frozen:
+    def fresh(self) -> Frozen:
         """What a request would freeze now."""
         return self.kind.freeze(self.graph, self.subject)
+
+    @cached_property
+    def frozen(self) -> Frozen:
+        """Today's content, to compare with what was asked for or signed."""
+        last = self.unclosed or self.passed
+        if (
+            self.kind.keeps_facts
+            and last
+            and (kept := replace(self.fresh, facts=last.facts)).digest == last.digest
+        ):
+            return kept
+        return self.fresh
 
     @cached_property
     def own_refusals(self) -> list[Gap]:
@@ -44,9 +56,13 @@ class Signoff:
 
     @property
     def refusals(self) -> list[Gap]:
-        if blocker := self.blocker:
-            return [Gap(f"{blocker.label} comes first.", signoff=blocker.kind.name), *self.own_refusals]
-        return self.own_refusals
+        return [self.blocker.as_gap, *self.own_refusals] if self.blocker else self.own_refusals
+
+    @property
+    def as_gap(self) -> Gap:
+        """How it stands in the way of what comes after it."""
+        what = "has to be reaffirmed, as its content changed" if self.passed else "comes first"
+        return Gap(f"{self.label} {what}.", signoff=self.kind.name, subject=self.subject and self.subject.id)
 
     @property
     def cautions(self) -> list[Gap]:

@@ -29,6 +29,7 @@ class Gap:
     item: int | None = None
     # Set when the gap is another sign-off, which has to pass first.
     signoff: str = ""
+    subject: int | None = None
 
 
 @dataclass(frozen=True)
@@ -102,6 +103,10 @@ class SignoffKind:
     automatic: bool = False
     # Set when there is one sign-off for each item of this kind, rather than one for the space.
     subject_kind: str = ""
+    # Its facts, such as test results, are those of the moment of asking. Later ones lapse nothing.
+    keeps_facts: bool = False
+    # Shown on its page and its card, with `signoff`, `reader` and, on a card, `card` in the context.
+    template: str = ""
     on_pass: Callable[[Graph], Sequence[Change]] = lambda graph: ()
 
     def verdict(self, name: str) -> VerdictKind | None:

@@ -44,6 +44,7 @@ class Round:
     asked_by: str
     asked_at: datetime
     texts: dict[str, str]
+    facts: tuple[str, ...] = ()
     signatures: list[Signature] = field(default_factory=list)
     # Empty while open; then "passed", "withdrawn", "lapsed", "voided" or the verdict that closed it.
     outcome: str = ""
@@ -138,6 +139,7 @@ def _open_round(entry: Entry) -> Round:
         asked_by=entry.body["actor"]["name"],
         asked_at=datetime.fromisoformat(entry.body["at"]),
         texts={name: entry.text(name) for name in entry.texts},
+        facts=tuple(data.get("facts", ())),
     )
 
 

@@ -83,7 +83,9 @@ def sign(
 
 
 @transaction.atomic
-def approve_in_a_row(actor: Actor, space: Space, kinds: Sequence[str], rationale: str) -> list[str]:
+def approve_in_a_row(
+    actor: Actor, space: Space, kinds: Sequence[str], rationale: str, *, subject: int | None = None
+) -> list[str]:
     """Ask for and approve these sign-offs in order, as far as this person can. Returns those signed.
 
     It signs the content as it is now, so the caller checks under the lock that the person has seen it.
@@ -92,18 +94,20 @@ def approve_in_a_row(actor: Actor, space: Space, kinds: Sequence[str], rationale
     actor, space, board = lock_board(actor, space)
     signed = []
     for kind in kinds:
-        signoff = find_signoff(board, kind, None)
+        signoff = find_signoff(board, kind, subject)
         if signoff.stands:
             continue
         if signoff.refusals or not may_sign(actor, space, signoff):
             break
         request = (
-            space.signoff_requests.get(uid=signoff.open.uid) if signoff.open else ask(actor, space, kind)
+            space.signoff_requests.get(uid=signoff.open.uid)
+            if signoff.open
+            else ask(actor, space, kind, subject=subject)
         )
         sign(actor, request, Decision(APPROVE, rationale))
         signed.append(kind)
         board = load_board(space)
-        if not board.get(kind).stands:
+        if not board.get(kind, subject).stands:
             break
     return signed
 

@@ -13,7 +13,7 @@ from disco.exchange.documents.items import badges, item_block, item_blocks, key,
 from disco.exchange.documents.model import Badge, Block, ItemBlock, Strong, aside, line
 from discovery.models import Assumption, OpenQuestion
 from specs.coverage import coverage_of
-from specs.reviews import PM_REVIEW
+from specs.reviews.names import PM_REVIEW
 
 
 @dataclass(frozen=True)
@@ -109,8 +109,8 @@ def _assumptions(edition: Edition) -> Topic:
 def _specs(edition: Edition) -> Topic:
     cards = []
     for spec in edition.graph.of("spec"):
-        found, review = coverage_of(edition.graph, spec), edition.board.get(PM_REVIEW.name, spec.id)
-        block = item_block(edition, spec, line(f"{PM_REVIEW.label}:", signatures.status_badge(review)))
+        found, review = coverage_of(edition.graph, spec), edition.board.get(PM_REVIEW, spec.id)
+        block = item_block(edition, spec, line(f"{review.kind.label}:", signatures.status_badge(review)))
         bars = [
             pictures.Bar("Requirements with a criterion", found.requirements_covered, found.requirements),
             pictures.Bar("Criteria with a test", found.criteria_tested, found.criteria),

@@ -27,7 +27,7 @@ from disco.exchange.documents.model import (
 )
 from discovery.gates import names
 from discovery.progress import awaited_at, progress_of
-from specs.reviews import PM_REVIEW
+from specs.reviews.names import PM_REVIEW
 
 GATES = (names.VISION, names.SCOPE, names.BRIEF)
 TONES = {
@@ -47,7 +47,7 @@ COLUMNS = (
 
 def needed(edition: Edition, *, with_specs: bool) -> list[Signoff]:
     specs = edition.graph.of("spec") if with_specs else []
-    return [*map(edition.board.get, GATES), *(edition.board.get(PM_REVIEW.name, spec.id) for spec in specs)]
+    return [*map(edition.board.get, GATES), *(edition.board.get(PM_REVIEW, spec.id) for spec in specs)]
 
 
 def why_draft(edition: Edition, *, with_specs: bool) -> str:

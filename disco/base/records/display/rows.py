@@ -5,9 +5,10 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from django.db import models
-from django.utils.html import escape
+from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString
 
+from disco.base.records.fields import CodeField
 from disco.base.records.graph import Node
 from disco.base.records.keys import scope_of
 from disco.base.records.kinds import ItemKind, item_kinds, name_of
@@ -91,7 +92,7 @@ class Row:
 
     @property
     def is_interactive(self) -> bool:
-        return not self.reader.read_only and not self.node.withheld
+        return not (self.reader.read_only or self.node.withheld or self.kind.is_record)
 
     @property
     def awaits_confirmation(self) -> bool:
@@ -120,12 +121,7 @@ class Row:
     @property
     def details(self) -> list[Detail]:
         return [
-            # One-line fields hold paths and assertions, which Markdown would garble.
-            Detail(
-                name,
-                self.kind.field_label(name),
-                self._prose(value) if isinstance(found, models.TextField) else escape(value),
-            )
+            Detail(name, self.kind.field_label(name), self._html(found, value))
             for name, found, value in self._filled_fields()
             if _is_text(found)
         ]
@@ -168,6 +164,12 @@ class Row:
             for name, found in fields
             if (value := self.node.get(name)) and name not in hidden
         ]
+
+    def _html(self, found: models.Field[Any, Any], value: str) -> SafeString:
+        if isinstance(found, CodeField):
+            return format_html("<pre><code>{}</code></pre>", value)
+        # One-line fields hold paths and assertions, which Markdown would garble.
+        return self._prose(value) if isinstance(found, models.TextField) else escape(value)
 
     def _prose(self, text: str) -> SafeString:
         return self.reader.prose(text, scope_of(self.node.ref))

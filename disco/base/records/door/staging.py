@@ -141,7 +141,8 @@ def _archive(bench: Bench, draft: Draft) -> None:
         raise Refused(f"{draft.after.ref} is part of every feature. It can be edited, but not archived.")
     for taken in (draft, *bench.descendants(draft)):
         if not taken.after.archived:
-            rights.check_edit(bench.actor, taken.space, taken.kind, taken.after)
+            if not taken.kind.is_record:
+                rights.check_edit(bench.actor, taken.space, taken.kind, taken.after)
             taken.set(archived_with=draft.id)
             taken.note = "Archived"
 

@@ -72,10 +72,12 @@ def _form(listing: Listing, origin: Node | None, request: Request | None = None)
 def _create(listing: Listing, form: ItemForm) -> int:
     reader, parent = listing.reader, listing.parent.id if listing.parent else None
     classification = form.cleaned_data.get("classification") or form.initial["classification"]
+    values = {**listing.preset, **form.values}
     create = Create(
-        reader.space, listing.kind.name, form.values, parent, form.links, classification=classification
+        reader.space, listing.kind.name, values, parent, form.links, classification=classification
     )
-    item_id = apply(reader.actor, [create]).ids[create]
+    companions = listing.kind.companions(reader.graph, create) if parent else ()
+    item_id = apply(reader.actor, [create, *companions]).ids[create]
     attach_images(reader.space, item_id, form.values)
     return item_id
 
@@ -85,6 +87,8 @@ def _added(request: Request, listing: Listing, item_id: int, origin: Node | None
     if origin:
         # It was added from another item's row, and shows up in its own list when the page refreshes.
         return changed(f"Added {row.node.ref}, linked to {origin.ref}.", HttpResponse())
+    if listing.kind.one_for_each:
+        return changed("Saved.", render(request, "records/row.html", {"row": row, "focus": True}))
     form = _form(listing, None)
     form.focus()
     response = render(request, "records/added.html", {"listing": listing, "row": row, "form": form})

@@ -9,6 +9,7 @@ from django.views.decorators.http import require_GET, require_http_methods
 
 from disco.base.accounts.http import Request
 from disco.base.errors import Refused
+from disco.base.records import rights
 from disco.base.records.changes import Update
 from disco.base.records.conflicts import Conflict
 from disco.base.records.discussion import suggest
@@ -31,6 +32,7 @@ class Editing:
     def __init__(self, request: Request, item: Item) -> None:
         self.request, self.item, self.kind = request, item, item_kinds[item.kind]
         self.reader = Reader(request.actor, item.space)
+        rights.refuse_record(self.kind)
         self.suggesting = not self.reader.may_edit(self.kind)
         self.base = number_in(request.POST, "base") or item.revision
         self.presets = presets_in(request.GET, self.kind)

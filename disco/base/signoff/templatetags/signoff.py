@@ -42,7 +42,8 @@ def signoff_url(space: Space, signoff: Signoff) -> str:
 @register.simple_tag
 def gap_url(space: Space, gap: Gap) -> str:
     if gap.signoff:
-        return reverse("signoff", args=[space.pk, gap.signoff])
+        query = {"subject": gap.subject} if gap.subject else {}
+        return reverse("signoff", args=[space.pk, gap.signoff], query=query)
     return reverse("item", args=[gap.item]) if gap.item else space.page_url(gap.page)
 
 

@@ -133,7 +133,7 @@ def first_spec(story: Story) -> None:
             framework="pytest",
             platform="web",
             path="tests/test_waitlist.py",
-            parallel=True,
+            parallel="yes",
             links={"covers": [f"{SPEC}/AC-{number}"]},
         )
     story.comment(f"{SPEC}/FR-3", team.qa, "What if the class starts in 20 minutes?")

@@ -1,0 +1,92 @@
+"""Fills in what follows from the rest of a spec, so that nobody types it twice."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from disco.base.records.changes import Create, Target
+from disco.base.records.graph import Graph, Node
+from disco.base.records.kinds import Prefill
+from disco.base.records.models import Space
+from disco.base.records.state import Values
+from disco.base.records.vocabulary import COVERS
+from specs.coverage import uncovered
+from specs.matrix import Matrix, write_conditions
+from specs.traits import listed
+
+BRANCHES = ("Available", "Exhausted", "Absent", "Early return")
+MOST_NEW_STATES = 64
+SHARED_BY_TESTS = {
+    "test_row": ("test_type", "framework", "platform", "path", "parallel"),
+    "failure_test": ("test_type", "path"),
+}
+
+
+def covering_origin(graph: Graph, origin: Node | None) -> Prefill:
+    return Prefill(links={COVERS: [origin.id]} if origin else {})
+
+
+def prefill_test_row(graph: Graph, origin: Node | None) -> Prefill:
+    return _prefill_test("test_row", graph, origin)
+
+
+def prefill_failure_test(graph: Graph, origin: Node | None) -> Prefill:
+    return _prefill_test("failure_test", graph, origin)
+
+
+def row_for_new_criterion(graph: Graph, new: Create) -> list[Create]:
+    return [_test_for_new("test_row", graph, new)]
+
+
+def test_for_new_edge_case(graph: Graph, new: Create) -> list[Create]:
+    return [_test_for_new("failure_test", graph, new)]
+
+
+def missing_tests(space: Space, graph: Graph, spec: Node) -> Iterator[Create]:
+    for kind, covered in (("test_row", "criterion"), ("failure_test", "edge_case")):
+        usual = _usual(kind, graph, spec)
+        for node in uncovered(graph, spec, covered, by=kind):
+            if not node.withheld:
+                test = _test(space, kind, spec, {**usual, "text": node.text}, node.id, node.classification)
+                # Copying a model's words does not make them a person's.
+                test.assumed = f"Copied from {node.key}" if node.is_assumed else ""
+                yield test
+
+
+def missing_states(space: Space, graph: Graph, spec: Node) -> Iterator[Create]:
+    for conditions in islice(Matrix(graph.children(spec, "state_row")).missing(), MOST_NEW_STATES):
+        yield Create(space, "state_row", {"conditions": write_conditions(conditions)}, spec.id)
+
+
+def missing_branches(space: Space, graph: Graph, spec: Node) -> Iterator[Create]:
+    for name in unnamed_branches(graph, spec):
+        yield Create(space, "branch", {"title": name}, spec.id)
+
+
+def unnamed_branches(graph: Graph, spec: Node) -> list[str]:
+    titles = [node.title.casefold().replace("-", " ") for node in graph.children(spec, "branch")]
+    return [name for name in BRANCHES if not any(title.startswith(name.casefold()) for title in titles)]
+
+
+def _prefill_test(kind: str, graph: Graph, origin: Node | None) -> Prefill:
+    spec = origin and graph.get(origin.parent)
+    values = {**_usual(kind, graph, spec), "text": origin.text} if origin and spec else {}
+    return Prefill(values, covering_origin(graph, origin).links)
+
+
+def _test_for_new(kind: str, graph: Graph, new: Create) -> Create:
+    assert isinstance(new.parent, int)
+    spec = graph[new.parent]
+    values = {**_usual(kind, graph, spec), "text": new.values["text"]}
+    return _test(new.space, kind, spec, values, new, new.classification)
+
+
+def _test(space: Space, kind: str, spec: Node, values: Values, covers: Target, level: str | None) -> Create:
+    return Create(space, kind, values, spec.id, {COVERS: [covers]}, classification=level)
+
+
+def _usual(kind: str, graph: Graph, spec: Node) -> Values:
+    """Where and how the spec's last test runs, which is the best guess for the next."""
+    earlier = [*graph.children(spec, "test_row"), *graph.children(spec, kind)]
+    last = next((node for node in reversed(earlier) if node.get("path") and not node.is_classified), None)
+    first = {"platform": next(iter(listed(spec.get("platforms"))), ""), "parallel": "no"}
+    return {name: (last and last.get(name)) or first.get(name, "") for name in SHARED_BY_TESTS[kind]}

@@ -1,0 +1,173 @@
+from disco.base.accounts.roles import BUILDERS, PRODUCT_AND_ENGINEERS
+from disco.base.records.keys import split_key
+from disco.base.records.kinds import ItemKind, Prompt
+from disco.base.records.state import State, Values
+from disco.base.records.vocabulary import ANSWERS, COVERS, SERVES, TESTED_BY
+from specs import deriving
+from specs.kinds.parts import page_on, part
+from specs.models import Branch, Clarification, Criterion, Requirement, Rule, Section, Spec, StateRow
+from specs.sections import BEHAVIOUR, GUIDES
+
+TESTS_OF_ANY_KIND = ("test_row", "failure_test")
+
+
+def _requirement_prefix(values: Values, spec: State | None) -> str:
+    return "NFR" if values["type"] == Requirement.Type.QUALITY else "FR"
+
+
+def _section_page(ref: str) -> str:
+    prefix = split_key(ref.partition("/")[2])[0]
+    return page_on(next((g.tab for g in GUIDES.values() if f"{g.prefix}-" == prefix), BEHAVIOUR), ref)
+
+
+KINDS = (
+    ItemKind(
+        name="spec",
+        label="Spec",
+        plural="Specs",
+        prefix="SPEC",
+        digits=3,
+        page=lambda ref: page_on(BEHAVIOUR, ref),
+        model=Spec,
+        title=Prompt("Title", "Join a waitlist and receive an offer", required=True),
+        text=Prompt(
+            "Overview", "The Regular joins the waitlist of a full class and is offered a freed seat."
+        ),
+        about="One spec for each piece that can ship on its own. Start one from a backlog entry.",
+        editors=PRODUCT_AND_ENGINEERS,
+        links={SERVES: ("backlog", "intent", "area")},
+        unsigned=("priority", "imported_status"),
+        if_filled=("imported_status",),
+    ),
+    part(
+        "role",
+        "Role",
+        "Who takes part",
+        tab=BEHAVIOUR,
+        prefix="ROLE",
+        title=Prompt("Persona", "The Regular", required=True),
+        text=Prompt("What they do here", "joins the waitlist and receives offers."),
+        about="The personas that this spec speaks of.",
+    ),
+    part(
+        "clarification",
+        "Clarification",
+        "Clarifications",
+        tab=BEHAVIOUR,
+        prefix="CL",
+        model=Clarification,
+        title=Prompt("Question", "Who gets a freed seat?", required=True),
+        text=Prompt("Answer", "The first in line."),
+        about="Questions that were settled on the way to this spec.",
+        links={ANSWERS: ("question",)},
+    ),
+    part(
+        "requirement",
+        "Requirement",
+        "Requirements",
+        tab=BEHAVIOUR,
+        prefix=_requirement_prefix,
+        model=Requirement,
+        title=Prompt("Short name"),
+        text=Prompt(
+            "Requirement", "When a seat is freed, the system must offer it to the first in line.", True
+        ),
+        about="What the system must do, one testable statement each.",
+        links={SERVES: ("intent",)},
+        unsigned=("priority", "release"),
+        placing=("type",),
+        grouped_by="type",
+        shows_incoming=(COVERS,),
+        row_template="specs/rows/requirement.html",
+    ),
+    part(
+        "rule",
+        "Business rule",
+        "Business rules",
+        tab=BEHAVIOUR,
+        prefix="BR",
+        model=Rule,
+        text=Prompt("Rule", "The Regular keeps a place in line when an offer cannot be sent.", required=True),
+        about="What the business insists on, however the system is built.",
+    ),
+    part(
+        "criterion",
+        "Acceptance criterion",
+        "Acceptance criteria",
+        tab=BEHAVIOUR,
+        prefix="AC",
+        model=Criterion,
+        text=Prompt(
+            "Behaviour", "Given a full class, when the Regular joins, then they are last in line.", True
+        ),
+        about="How anyone can tell that a requirement is met. Each new one gets a test row.",
+        editors=BUILDERS,
+        links={COVERS: ("requirement",)},
+        shows_incoming=(COVERS,),
+        row_template="specs/rows/criterion.html",
+        prefill=deriving.covering_origin,
+        companions=deriving.row_for_new_criterion,
+    ),
+    part(
+        "edge_case",
+        "Edge case",
+        "Edge cases",
+        tab=BEHAVIOUR,
+        prefix="EC",
+        text=Prompt("What could happen", "The Regular joins the same waitlist twice.", required=True),
+        about="The odd situations that must not break it. Each new one gets a failure test.",
+        editors=BUILDERS,
+        shows_incoming=(COVERS,),
+        row_template="specs/rows/edge_case.html",
+        companions=deriving.test_for_new_edge_case,
+    ),
+    part(
+        "state_row",
+        "State",
+        "State matrix",
+        tab=BEHAVIOUR,
+        prefix="SM",
+        model=StateRow,
+        text=Prompt(
+            "What people see, or “N/A:” and why it cannot happen", "The button reads “Join waitlist”"
+        ),
+        about="What people see in each combination of conditions.",
+        links={TESTED_BY: TESTS_OF_ANY_KIND},
+    ),
+    part(
+        "branch",
+        "Branch",
+        "Branches",
+        tab=BEHAVIOUR,
+        prefix="BRN",
+        model=Branch,
+        title=Prompt("Branch", "Available, Exhausted, Absent or Early return", required=True),
+        text=Prompt("Condition", "A seat is free and a member waits."),
+        about="What happens when what it needs is there, used up or absent, and when it stops early.",
+        links={TESTED_BY: TESTS_OF_ANY_KIND},
+    ),
+    part(
+        "section",
+        "Section",
+        "Sections",
+        tab=BEHAVIOUR,
+        page=_section_page,
+        prefix=lambda values, spec: GUIDES[values["topic"]].prefix,
+        model=Section,
+        text=Prompt("Text", required=True),
+        placing=("topic",),
+        headed_by="topic",
+        guidance={topic: (guide.hint, guide.example) for topic, guide in GUIDES.items()},
+        one_for_each="topic",
+    ),
+    part(
+        "spec_note",
+        "Further section",
+        "Further sections",
+        tab=BEHAVIOUR,
+        prefix="SEC",
+        title=Prompt("Heading", "Rollout", required=True),
+        text=Prompt("Text", "Five studios first, behind a flag."),
+        about="Anything else that the spec should say.",
+    ),
+)

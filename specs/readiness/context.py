@@ -1,0 +1,59 @@
+"""What a check is given, and what it gives back."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from disco.base.digests import digest
+from disco.base.records.graph import Graph, Node
+from disco.base.records.kinds import item_kinds
+from specs.code.model import Code
+from specs.contents import parts
+from specs.readiness.results import Claim, Finding
+from specs.sections import section_text
+
+
+@dataclass(frozen=True, eq=False)
+class Subject:
+    """One spec, in the whole graph of its feature."""
+
+    graph: Graph
+    spec: Node
+    # None where there is no code to check against.
+    code: Code | None = None
+
+    def of(self, *kinds: str) -> list[Node]:
+        return parts(self.graph, self.spec, *kinds)
+
+    def section(self, topic: str) -> str:
+        return section_text(self.graph, self.spec, topic)
+
+
+@dataclass(frozen=True)
+class Attest:
+    """An engineer must confirm this statement about these items."""
+
+    statement: str
+    nodes: Iterable[Node]
+    subject: str = ""
+    # It is asked only because there is no code to check against.
+    unchecked: bool = False
+
+
+@dataclass(frozen=True)
+class Check:
+    id: str
+    label: str
+    run: Callable[[Subject], Iterable[Finding | Attest]]
+    # The field of the spec that holds the trait without which the check does not apply.
+    trait: str = ""
+
+
+def basis_of(nodes: Iterable[Node]) -> str:
+    """From the words themselves, so that it is the same in the database and in a file."""
+    return digest(
+        sorted([node.key, digest(item_kinds[node.kind].signed_content(node.values))] for node in nodes)
+    )
+
+
+def waivable(check: str, node: Node, words: str) -> Claim:
+    return Claim(check, f"{node.key}: {words}", basis_of([node]))

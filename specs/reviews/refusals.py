@@ -1,0 +1,89 @@
+"""What stands in the way of each of a spec's sign-offs, and what its signers should know."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from disco.base.records.graph import Graph, Node
+from disco.base.signoff.kinds import Gap
+from discovery.intents import is_set_aside, root_intent
+from specs.contents import content_of, parts
+from specs.coverage import uncovered_requirements
+from specs.evidence.results import Outcome, results_of
+from specs.kinds.parts import page_on
+from specs.plans.checks import check_plan
+from specs.readiness.results import Checked
+from specs.readiness.stored import readiness_of
+from specs.reviews import sets
+from specs.sections import PILLARS, PLAN, REVIEW, TESTS, sections_of
+
+MOST_KEYS = 4
+
+
+def pm_review(graph: Graph, spec: Node) -> Iterator[Gap]:
+    yield from stale(sets.intent(graph, spec).nodes)
+    if is_set_aside(root := root_intent(graph)):
+        yield Gap(f"This feature is {root.get('lifecycle')}.")
+    if not graph.children(spec, "requirement"):
+        yield Gap("Add a requirement.", item=spec.id)
+
+
+def pm_cautions(graph: Graph, spec: Node) -> Iterator[Gap]:
+    if uncovered := uncovered_requirements(graph, spec):
+        yield Gap(f"No acceptance criterion for {keys(uncovered)}.", item=uncovered[0].id)
+
+
+def engineering_review(graph: Graph, spec: Node) -> Iterator[Gap]:
+    yield from stale(content_of(graph, spec))
+    unwritten = [topic.label.lower() for topic in PILLARS if not sections_of(graph, spec, topic)]
+    if unwritten and not spec.get("no_contracts"):
+        yield Gap(f"Write a line on {', '.join(unwritten)}.", page=page_on(REVIEW, spec.ref))
+
+
+def engineering_cautions(graph: Graph, spec: Node) -> Iterator[Gap]:
+    """No refusals, so that an engineer can be asked about a spec that is not ready, and request changes."""
+    yield from _failing(readiness_of(graph, spec).failing, page_on(REVIEW, spec.ref))
+    if not graph.children(spec, "spec_risk"):
+        yield Gap("The risk register is empty.", page=page_on(REVIEW, spec.ref))
+
+
+def readiness(graph: Graph, spec: Node) -> Iterator[Gap]:
+    report, page = readiness_of(graph, spec), page_on(REVIEW, spec.ref)
+    yield from stale(content_of(graph, spec))
+    yield from _failing(report.failing, page)
+    if count := len(report.awaiting):
+        yield Gap(f"An engineer must attest {count} check{'s' * (count != 1)}.", page=page)
+
+
+def plan(graph: Graph, spec: Node) -> Iterator[Gap]:
+    tasks, page = parts(graph, spec, "task"), page_on(PLAN, spec.ref)
+    yield from stale(tasks)
+    yield from (
+        _failing(check_plan(graph, spec).failing, page) if tasks else [Gap("Add the tasks.", page=page)]
+    )
+
+
+def done(graph: Graph, spec: Node) -> Iterator[Gap]:
+    results = results_of(graph, spec)
+    for outcome in (outcome for outcome in Outcome if outcome is not Outcome.PASSED):
+        if rows := [result.row for result in results if result.outcome is outcome]:
+            yield Gap(f"{outcome.label}: {keys(rows)}.", page=page_on(TESTS, spec.ref))
+
+
+def done_cautions(graph: Graph, spec: Node) -> Iterator[Gap]:
+    passing = [result for result in results_of(graph, spec) if result.outcome is Outcome.PASSED]
+    if rows := [result.row for result in passing if result.commit and not result.failed_first]:
+        yield Gap(f"Never seen to fail: {keys(rows)}.", page=page_on(TESTS, spec.ref))
+
+
+def stale(nodes: Iterable[Node]) -> Iterator[Gap]:
+    if found := [node for node in nodes if node.is_stale]:
+        yield Gap(f"Review {keys(found)}: stale since a change or a verdict.", item=found[0].id)
+
+
+def keys(nodes: Sequence[Node]) -> str:
+    more = len(nodes) - MOST_KEYS
+    return ", ".join(node.key for node in nodes[:MOST_KEYS]) + (f" and {more} more" if more > 0 else "")
+
+
+def _failing(checks: Iterable[Checked], page: str) -> Iterator[Gap]:
+    # The findings themselves may quote a classified item, so only the check is named.
+    return (Gap(f"Check fails: {check.label}.", page=page) for check in checks)
