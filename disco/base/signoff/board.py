@@ -88,6 +88,9 @@ class Signoff:
     @property
     def passed(self) -> Round | None:
         """The last request that passed and was not voided, whether or not its content has changed."""
+        if not self.needs_signature:
+            # Its triggers no longer fire, so nothing would notice a change to what was signed for them.
+            return None
         return next((r for r in reversed(self.history) if r.outcome == PASSED and not r.voided), None)
 
     @property

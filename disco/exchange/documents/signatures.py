@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from disco.base.accounts.roles import Role
 from disco.base.records.withholding import PLACEHOLDER
 from disco.base.signoff.board import Signoff, Status
-from disco.base.signoff.ledger import APPROVE, Round, Signature
+from disco.base.signoff.ledger import APPROVE, PASSED, Round, Signature
 from disco.base.ui.tags import stamp
 from disco.exchange.documents.edition import Edition
 from disco.exchange.documents.model import (
@@ -129,6 +129,8 @@ def _fate(signoff: Signoff, asked: Round) -> list[Badge]:
         return [Badge("Voided by a later verdict", Tone.BAD)]
     if asked is signoff.passed or asked is signoff.open:
         return []
+    if asked.outcome == PASSED:
+        return [Badge("Signed for a risk trigger that no longer fires")]
     return [Badge("This request did not pass")]
 
 

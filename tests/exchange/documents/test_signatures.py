@@ -109,3 +109,25 @@ def test_a_rationale_is_withheld_with_the_items_that_it_may_repeat(feature, team
         assert "merger" not in page.source
         assert "I approve this content as it stands. [withheld]" in page.text
     assert "merger" in export(feature, "brd.html", includes_classified=True).text
+
+
+def test_a_signature_on_a_trigger_that_no_longer_fires_covers_nothing(feature):
+    feature.sign_through("G2").add("backlog", title="Join", links={"serves": [feature.root]})
+    risk = feature.add("risk", text="Links leak.", security_boundary=True)
+    feature.approve("G3")
+    feature.edit(risk, text="Nobody signed these words.", security_boundary=False)
+    page = export(feature, "brd.html")
+    assert "No signature covers this section." in page.between("8 Risks", "9 Decisions")
+    assert "Signed for a risk trigger that no longer fires" in page.text
+
+
+def test_signed_revisions_leave_out_a_candidate_that_was_replaced(feature):
+    feature.sign_through("G0").fill("G1.5").edit(feature["CAND-1"], reversibility="one_way_door")
+    feature.approve("G1.5")
+    feature.fill("G2").approve("G2")
+    feature.add("backlog", title="Join", links={"serves": [feature.root]})
+    feature.approve("G3")
+    feature.edit(feature["CAND-2"], status="chosen")
+    feature.approve("G1.5")
+    approach = export(feature, "brd.html", from_signed=True).between("Approach", "In scope")
+    assert ("Overbook" in approach, "Offer by text" in approach) == (True, False)
