@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from disco.base.records.changes import Change, Create, MarkStale, Update
 from disco.base.records.graph import Graph, Node, downstream
 from disco.base.records.models import Space
+from disco.base.records.vocabulary import Classification
 from disco.base.signoff.frozen import Frozen
 from disco.base.signoff.kinds import Decision, Effect, SignoffKind, VerdictKind, with_later_ones
 from discovery.gates import names
@@ -39,11 +40,18 @@ def _back_to_before(gate: str, graph: Graph) -> list[Change]:
     ]
 
 
+def _secrecy_of_words(graph: Graph, gate: SignoffKind, decision: Decision) -> str | None:
+    """The log withholds a verdict's words if they may repeat a classified item, and so must their copies."""
+    spoken_of = [*gate.freeze(graph, None).nodes, *(graph[item_id] for item_id in decision.items)]
+    return Classification.SENSITIVE if any(node.is_classified for node in spoken_of) else None
+
+
 def _constrain(space: Space, graph: Graph, gate: SignoffKind, decision: Decision) -> Effect:
     reason = f"{gate.label} was approved with a constraint, which is now in the scope."
+    constraint = {"text": decision.statement, "side": Scope.Side.CONSTRAINT}
     return Effect(
         changes=[
-            Create(space, "scope", {"text": decision.statement, "side": Scope.Side.CONSTRAINT}),
+            Create(space, "scope", constraint, classification=_secrecy_of_words(graph, gate, decision)),
             MarkStale(decision.items, reason, tag=constraint_tag(gate.name)),
         ],
         impact=[(graph[item_id], GOES_STALE) for item_id in decision.items],
@@ -58,9 +66,10 @@ def _constrain(space: Space, graph: Graph, gate: SignoffKind, decision: Decision
 def _redirect(space: Space, graph: Graph, gate: SignoffKind, decision: Decision) -> Effect:
     obsolete = decision.items or tuple(node.id for node in gate.freeze(graph, None).nodes)
     stale = [*obsolete, *downstream(graph.edges, obsolete)]
+    direction = {"text": decision.statement}
     return Effect(
         changes=[
-            Create(space, "direction", {"text": decision.statement}),
+            Create(space, "direction", direction, classification=_secrecy_of_words(graph, gate, decision)),
             MarkStale(obsolete, f"The work was redirected at {gate.label}.", with_downstream=True),
             *_back_to_before(gate.name, graph),
         ],
@@ -74,7 +83,9 @@ def _explore(space: Space, graph: Graph, gate: SignoffKind, decision: Decision) 
     changes = _back_to_before(names.SCOPE, graph)
     impact = []
     if chosen := chosen_candidate(graph):
-        why = f"{chosen.get('rationale')}\n\nSet aside at {gate.label}: {decision.rationale}".strip()
+        is_exposed = _secrecy_of_words(graph, gate, decision) and not chosen.is_classified
+        reason = "see the signed log." if is_exposed else decision.rationale
+        why = f"{chosen.get('rationale')}\n\nSet aside at {gate.label}: {reason}".strip()
         changes.append(Update(chosen.id, values={"status": Candidate.Status.SET_ASIDE, "rationale": why}))
         impact.append((chosen, "is set aside, and kept with its rationale"))
         impact += [(graph[item_id], GOES_STALE) for item_id in downstream(graph.edges, [chosen.id])]

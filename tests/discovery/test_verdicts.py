@@ -3,6 +3,7 @@ import pytest
 from disco.base.errors import Refused
 from disco.base.records.changes import StillHolds
 from disco.base.records.door import apply
+from disco.base.records.withholding import withhold
 from disco.base.signoff.board import Status
 from disco.base.signoff.kinds import Decision
 from disco.base.signoff.signing import ConfirmImpact, sign
@@ -145,3 +146,16 @@ def test_a_parked_feature_resumes_where_it_stood(team, briefed):
     assert progress_of(briefed.board).stage == "Parked"
     set_parked(team.product, briefed.space, briefed.root.id, parked=False)
     assert (passed(briefed), lifecycles(briefed)) == (["G0", "G1.5", "G2"], ["ratified", "ratified"])
+
+
+@pytest.mark.parametrize("verdict", ["approve_with_constraint", "redirect", "explore_alternatives"])
+def test_words_that_the_log_withholds_do_not_show_in_an_item(shaped, verdict):
+    shaped.edit(shaped["SC-1"], classification="sensitive")
+    shaped.decide(shaped.ask("G1.5"), verdict, statement="It has to change.")
+    assert "It has to change." not in repr(list(withhold(shaped.graph)))
+
+
+def test_a_constraint_on_a_classified_item_is_classified(shaped):
+    risk = shaped.edit(shaped["RISK-1"], classification="sensitive")
+    shaped.decide(shaped.ask("G1.5"), "approve_with_constraint", risk)
+    assert shaped.graph.first("scope", side="constraint").classification == "sensitive"
