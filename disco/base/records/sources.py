@@ -27,3 +27,9 @@ def passages_withheld_from(actor: Actor, space: Space) -> list[str]:
         return []
     revisions = Revision.objects.filter(item__space=space, item__classification__in=CLASSIFIED)
     return [quote for quote in set(revisions.values_list("state__provenance__quote", flat=True)) if quote]
+
+
+def classified_sources(space: Space) -> list[int]:
+    """Archived ones included, since their quotes live on in other items."""
+    sources = space.items.filter(kind=SOURCE.name, classification__in=CLASSIFIED)
+    return list(sources.values_list("pk", flat=True))

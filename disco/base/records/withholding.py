@@ -11,13 +11,25 @@ PLACEHOLDER = "[withheld]"
 SHORTEST_PASSAGE = 4
 
 
-def withhold(graph: Graph) -> Graph:
-    passages = [node.provenance.quote for node in graph if node.is_classified]
-    if not passages:
+def withhold(graph: Graph, *, passages: Iterable[str] = (), sources: Iterable[int] = ()) -> Graph:
+    """`passages` and `sources` add the classified ones that the graph lacks, such as archived ones."""
+    classified = [node for node in graph if node.is_classified]
+    quotes = {*passages, *(node.provenance.quote for node in classified)}
+    closed = {*sources, *(node.id for node in classified)}
+    if not quotes and not closed:
         return graph
+    # No text holds a null character, so no quote can match across two passages.
+    joined, lines = "\0".join(quotes), _lines_of(quotes)
+
+    def without_passages(node: Node) -> Node:
+        if not (quote := node.provenance.quote):
+            return node
+        is_covered = node.provenance.source in closed or quote in joined
+        masked = PLACEHOLDER if is_covered else _without(quote, lines)
+        return replace(node, provenance=replace(node.provenance, quote=masked))
+
     return graph.with_nodes(
-        placeholder(node) if node.is_classified else _without_passages(graph, node, passages)
-        for node in graph
+        placeholder(node) if node.is_classified else without_passages(node) for node in graph
     )
 
 
@@ -36,18 +48,17 @@ def placeholder(node: Node) -> Node:
 
 
 def mask(text: str, passages: Iterable[str]) -> str:
+    return _without(text, _lines_of(passages))
+
+
+def _lines_of(passages: Iterable[str]) -> list[str]:
     """Line by line, so that a passage is still covered where the lines around it have changed."""
     lines = {line.strip() for passage in passages for line in passage.splitlines()}
-    for line in sorted(lines, key=len, reverse=True):
-        if len(line) >= SHORTEST_PASSAGE:
+    return sorted((line for line in lines if len(line) >= SHORTEST_PASSAGE), key=len, reverse=True)
+
+
+def _without(text: str, lines: list[str]) -> str:
+    for line in lines:
+        if line in text:
             text = text.replace(line, PLACEHOLDER)
     return text
-
-
-def _without_passages(graph: Graph, node: Node, passages: list[str]) -> Node:
-    quote, source = node.provenance.quote, graph.get(node.provenance.source)
-    if not quote:
-        return node
-    is_covered = (source and source.is_classified) or any(quote in passage for passage in passages)
-    masked = PLACEHOLDER if is_covered else mask(quote, passages)
-    return replace(node, provenance=replace(node.provenance, quote=masked))

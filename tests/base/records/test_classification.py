@@ -2,6 +2,7 @@ import pytest
 
 from disco.base.errors import Invalid, NotAllowed
 from disco.base.records.changes import Create, Quote, Update
+from disco.base.records.display.reader import Reader
 from disco.base.records.door import apply
 from disco.base.records.loading import for_reader, load_revisions
 from disco.base.records.withholding import mask, withhold
@@ -103,6 +104,23 @@ def test_a_classified_source_is_not_quoted(feature):
     fact = add_quoted(feature, source, "their injuries")
     feature.edit(source, classification="regulated")
     assert withhold(feature.graph)[fact].provenance.quote == "[withheld]"
+
+
+def test_archiving_a_classified_source_does_not_uncover_its_quotes(team, feature):
+    source = feature.add_source(PRD)
+    fact = add_quoted(feature, source, "their injuries")
+    feature.archive(feature.edit(source, classification="regulated"))
+    assert Reader(team.viewer, feature.space).graph[fact].provenance.quote == "[withheld]"
+
+
+def test_archiving_a_classified_item_does_not_uncover_its_passage(team, feature):
+    source = feature.add_source(PRD)
+    secret = add_quoted(feature, source, "Members list their injuries.", "sensitive")
+    other = add_quoted(feature, source, PRD)
+    feature.archive(feature.graph[secret])
+    assert (
+        Reader(team.viewer, feature.space).graph[other].provenance.quote == "Classes fill up.\n[withheld]\n"
+    )
 
 
 def test_a_passage_is_masked_line_by_line():

@@ -14,8 +14,10 @@ from disco.base.records import rights
 from disco.base.records.display.rows import Row
 from disco.base.records.graph import Graph, Node
 from disco.base.records.kinds import ItemKind, item_kinds, name_of
-from disco.base.records.loading import for_reader, load_graph
+from disco.base.records.loading import load_graph
 from disco.base.records.models import Space
+from disco.base.records.sources import classified_sources, passages_withheld_from
+from disco.base.records.withholding import withhold
 from disco.base.ui.markdown import KeyLink, render_markdown
 
 
@@ -25,7 +27,11 @@ class Reader:
     ) -> None:
         self.actor = actor
         self.space = space
-        self.graph = for_reader(load_graph(space) if graph is None else graph, actor, space)
+        self.graph = load_graph(space) if graph is None else graph
+        if not actor.reads_classified(space.workspace_id):
+            # Rows show quotes, so what was archived or quoted earlier must be covered too.
+            passages, sources = passages_withheld_from(actor, space), classified_sources(space)
+            self.graph = withhold(self.graph, passages=passages, sources=sources)
         self.read_only = read_only
 
     def row(self, node: Node) -> Row:
