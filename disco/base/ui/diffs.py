@@ -5,17 +5,25 @@ from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
 WORDS = re.compile(r"\s+|\w+|[^\w\s]")
-# Matching is quadratic, so long texts are compared line by line.
+WORDS_WITH_SPACE = re.compile(r"\w+\s*|[^\w\s]\s*|\s+")
+LINES = re.compile(r".*\n|.+")
+# Matching is cubic in a part that recurs, as a space does, so longer texts are cut into larger parts.
+MOST_MATCHED_EXACTLY = 400
 MOST_WORDS = 3000
 LEAST_SIMILARITY = 0.4
 
 
+def _cut(old: str, new: str) -> tuple[list[str], list[str]]:
+    for parts, most in ((WORDS, MOST_MATCHED_EXACTLY), (WORDS_WITH_SPACE, MOST_WORDS)):
+        before, after = parts.findall(old), parts.findall(new)
+        if max(len(before), len(after)) <= most:
+            return before, after
+    return LINES.findall(old), LINES.findall(new)
+
+
 def word_diff(old: str, new: str) -> SafeString:
-    before, after = WORDS.findall(old), WORDS.findall(new)
-    is_long = max(len(before), len(after)) > MOST_WORDS
-    if is_long:
-        before, after = old.splitlines(keepends=True), new.splitlines(keepends=True)
-    matcher = SequenceMatcher(None, before, after, autojunk=is_long)
+    before, after = _cut(old, new)
+    matcher = SequenceMatcher(None, before, after, autojunk=len(after) > MOST_MATCHED_EXACTLY)
     steps = matcher.get_opcodes()
     if SequenceMatcher(None, old.split()[:MOST_WORDS], new.split()[:MOST_WORDS]).ratio() < LEAST_SIMILARITY:
         # A rewrite reads better whole than as confetti.
