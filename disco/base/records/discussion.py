@@ -8,6 +8,7 @@ from disco.base.records import rights
 from disco.base.records.changes import Update
 from disco.base.records.cleaning import check_edited, clean_text, clean_values
 from disco.base.records.door import apply
+from disco.base.records.images import attach_images
 from disco.base.records.kinds import item_kinds
 from disco.base.records.loading import state_at
 from disco.base.records.models import Comment, Item, Space, Suggestion
@@ -58,6 +59,7 @@ def decide_suggestion(actor: Actor, suggestion: Suggestion, *, accept: bool) -> 
     if accept:
         note = f"Suggested by {suggestion.author.name}"
         apply(actor, [Update(item.pk, base=suggestion.base, values=suggestion.values, note=note)])
+        attach_images(space, item.pk, suggestion.values)
     touch(space, actor)
 
 

@@ -4,7 +4,9 @@ from django.http import Http404
 from disco.base.errors import Invalid, NotAllowed, Refused
 from disco.base.records.conflicts import Conflict
 from disco.base.records.discussion import add_comment, decide_suggestion, suggest
+from disco.base.records.images import store_image, visible_image
 from disco.base.records.models import Item
+from tests.site.world import png
 from tests.team import Team, through
 
 
@@ -69,3 +71,10 @@ def test_an_overtaken_suggestion_overwrites_nothing_and_stays_open(team, feature
     with pytest.raises(Conflict):
         decide_suggestion(team.product, suggestion, accept=True)
     assert (feature["PER-1"].text, feature["PER-1"].suggestions) == ("Monthly.", 1)
+
+
+def test_an_image_pasted_into_a_suggestion_shows_once_that_is_accepted(team, feature, item):
+    image = store_image(team.engineer, feature.space, "sketch.png", png().read())
+    pasted = suggest(team.engineer, item, base=1, values={"text": f"![Sketch](/images/{image.pk}/)"})
+    decide_suggestion(team.product, pasted, accept=True)
+    assert visible_image(team.viewer, image.pk) == image
