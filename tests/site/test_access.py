@@ -100,3 +100,8 @@ def test_no_route_shows_a_viewer_what_is_classified(team):
         404,
         200,
     )
+
+
+@pytest.mark.parametrize("url", ["/w/stu%00dio/", "/w/studio/f/wait%00list/"])
+def test_an_address_with_a_null_character_is_not_found(team, url):
+    assert team.client(team.founder).get(url).status_code == 404

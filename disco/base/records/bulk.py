@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from disco.base.errors import Invalid
 from disco.base.records.changes import Archive, Change, Confirm, StillHolds, Unarchive, Update
+from disco.base.records.cleaning import ROW_ID
 from disco.base.records.graph import Graph, Node
 from disco.base.records.kinds import ItemKind, item_kinds, name_of
 from disco.base.records.vocabulary import Classification, Origin
@@ -31,7 +32,7 @@ class Seen(NamedTuple):
     @classmethod
     def parse(cls, text: str) -> "Seen":
         parts = text.split(":")
-        if len(parts) != len(cls._fields) or not all(part.isdecimal() and len(part) < 18 for part in parts):
+        if len(parts) != len(cls._fields) or not all(map(ROW_ID.fullmatch, parts)):
             raise Invalid("Reload the page and try again.")
         return cls(*map(int, parts))
 
@@ -48,7 +49,7 @@ def change_for(act: str, seen: Seen) -> Change:
             return StillHolds(seen.item, seen.newest_mark)
         case ["classify", level]:
             return Update(seen.item, classification=level)
-        case ["move", parent] if parent.isdecimal() and len(parent) < 18:
+        case ["move", parent] if ROW_ID.fullmatch(parent):
             return Update(seen.item, parent=int(parent) or None)
         case ["set", name, value]:
             return Update(seen.item, seen.revision, {name: value})

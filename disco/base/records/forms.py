@@ -7,6 +7,7 @@ from django import forms
 from django.db import models
 from django.urls import reverse
 
+from disco.base.records.cleaning import ROW_ID
 from disco.base.records.display.reader import Reader
 from disco.base.records.fields import CodeField
 from disco.base.records.kinds import ItemKind, name_of
@@ -27,7 +28,7 @@ class Picker(forms.MultipleHiddenInput):
         self.url = reverse("item-pick", args=[reader.space.pk, kind.name, link_type])
 
     def get_context(self, name: str, value: Any, attrs: dict[str, Any] | None) -> dict[str, Any]:
-        nodes = [self.graph.get(int(item)) for item in value or () if str(item).isdecimal()]
+        nodes = [self.graph.get(int(item)) for item in value or () if ROW_ID.fullmatch(str(item))]
         picked = [(node, name_of(node)) for node in nodes if node]
         return {"name": name, "id": (attrs or {}).get("id"), "picked": picked, "url": self.url}
 
@@ -35,7 +36,7 @@ class Picker(forms.MultipleHiddenInput):
 class LinksField(forms.TypedMultipleChoiceField):
     def valid_value(self, value: str) -> bool:
         """Which items may be linked is the door's rule."""
-        return value.isdecimal() and len(value) < 18
+        return ROW_ID.fullmatch(value) is not None
 
 
 class ItemForm(forms.Form):

@@ -20,7 +20,7 @@ def attach_images(space: Space, item_id: int, values: Values) -> None:
     ids = [
         found for value in values.values() if isinstance(value, str) for found in STORED_IMAGE.findall(value)
     ]
-    if ids := [found for found in ids if len(found) < 18]:
+    if ids:
         _images().filter(pk__in=ids, workspace_id=space.workspace_id, item=None).update(item_id=item_id)
 
 

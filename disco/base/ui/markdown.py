@@ -25,7 +25,7 @@ KeyLinker = Callable[[str], Iterable[KeyLink]]
 # Gives the address at which to show an image, or None to show a link to it instead.
 ImageSource = Callable[[str], str | None]
 
-STORED_IMAGE = re.compile(r"/images/(\d+)/")
+STORED_IMAGE = re.compile(r"/images/([0-9]{1,18})/")
 BARE_ADDRESS = re.compile(r"https?://[^\s<>]*[^\s<>.,;:!?)\]'\"”’]")
 ONLY_WORDS = re.compile(r"[^\W\d_](?:[^\W_]|[ ,.;?'’“”%])*(?<! )")
 

@@ -1,5 +1,5 @@
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.cache import patch_vary_headers
 from django.utils.deprecation import MiddlewareMixin
@@ -10,6 +10,11 @@ from disco.base.errors import NotAllowed, Refused
 
 class RefusalMiddleware(MiddlewareMixin):
     """Shows a refusal that a view did not handle, so that views need no try block for it."""
+
+    def process_request(self, request: HttpRequest) -> None:
+        if "\0" in request.path:
+            # PostgreSQL would refuse to look it up.
+            raise Http404
 
     def process_exception(self, request: HttpRequest, exception: Exception) -> HttpResponse | None:
         if not isinstance(exception, Refused):

@@ -97,7 +97,7 @@ def log_inclusion(actor: Actor, space: Space, what: str) -> None:
 
 def _images(space: Space, graph: Graph) -> dict[int, Image]:
     texts = (value for node in graph for value in node.values.values() if isinstance(value, str))
-    named = {int(number) for text in texts for number in STORED_IMAGE.findall(text) if len(number) < 19}
+    named = {int(number) for text in texts for number in STORED_IMAGE.findall(text)}
     files = StoredFile.objects.filter(pk__in=named, item__space=space, media_type__startswith="image/")
     rows = files.values_list("pk", "item_id", "media_type", "content")
     return {pk: Image(item, media_type, bytes(content)) for pk, item, media_type, content in rows}

@@ -59,6 +59,7 @@ def test_an_old_editor_keeps_a_link_that_was_added_meanwhile(client, feature, pe
         ({"motivation": "x" * 100_001}, "over the limit of 100,000 characters"),
         ({"motivation": "a\x00b"}, "Null characters"),
         ({"cites": ["999999"]}, "That item does not exist."),
+        ({"cites": ["9" * 5000]}, "Select a valid choice."),
     ],
 )
 def test_bad_input_is_explained_beside_what_was_typed(client, feature, persona, fields, message):

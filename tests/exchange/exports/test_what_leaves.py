@@ -94,3 +94,8 @@ def test_raising_a_classification_covers_the_signed_revision_too(feature):
     page = export(feature, "brd.html", from_signed=True)
     assert "Offer by text" not in page.source
     assert "CAND-1 Withheld (sensitive)" in page.between("Approach", "In scope")
+
+
+def test_an_image_address_with_an_endless_number_stops_no_export(feature):
+    feature.add("risk", text=f"Late. ![Chart](/images/{'9' * 5000}/)")
+    assert "Late. Chart" in export(feature, "brd.html").text

@@ -9,6 +9,7 @@ from disco.base.accounts.http import Request
 from disco.base.errors import Invalid
 from disco.base.records import bulk
 from disco.base.records.changes import Confirm, Reorder, Update
+from disco.base.records.cleaning import ROW_ID
 from disco.base.records.discussion import add_comment, decide_suggestion
 from disco.base.records.display.reader import Reader
 from disco.base.records.door import apply
@@ -45,7 +46,7 @@ def bulk_options(request: Request, space_id: int) -> HttpResponse:
 @require_POST
 def reorder(request: Request, space_id: int) -> HttpResponse:
     space = get_space(request, space_id)
-    ids = [int(text) for text in request.POST.getlist("item") if text.isdecimal() and len(text) < 18]
+    ids = [int(text) for text in request.POST.getlist("item") if ROW_ID.fullmatch(text)]
     if not ids or space.items.filter(pk__in=ids).count() != len(ids):
         raise Invalid("Reload the page and try again.")
     apply(request.actor, [Reorder(ids)])
