@@ -100,14 +100,18 @@ def _names_only_a_crowd(graph: Graph, text: str) -> bool:
     if not (first := CROWD.search(text)) or any(re.search(name, text.lower()) for name in personas):
         return False
     # "Front-desk staff and the customers" names someone before it comes to the crowd.
-    if (other := JOINED.search(text[: first.start()][-80:])) and not FILLER.fullmatch(other[1]):
+    if (other := JOINED.search(_just_before(first))) and not FILLER.fullmatch(other[1]):
         return False
     # "Keyboard-only users" names someone; "all our users who need it" does not.
     for match in CROWD.finditer(text):
-        before = re.findall(r"[\w'-]+", re.split(r"[.,;:\n]", text[: match.start()])[-1])[-1:]
+        before = re.findall(r"[\w'-]+", re.split(r"[.,;:\n]", _just_before(match))[-1])[-1:]
         if before and not FILLER.fullmatch(before[0]) and not CROWD.fullmatch(before[0]):
             return False
     return True
+
+
+def _just_before(match: re.Match[str]) -> str:
+    return match.string[max(match.start() - 80, 0) : match.start()]
 
 
 def _persona_names(graph: Graph) -> list[str]:

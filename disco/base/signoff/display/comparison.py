@@ -37,10 +37,10 @@ def compare(old: Frozen, new: Frozen, *, old_shown: Graph, new_shown: Graph) -> 
                 )
             )
     others = [
-        *(f"New link: {_link(*link)}." for link in new.links if link not in set(old.links)),
-        *(f"Removed link: {_link(*link)}." for link in old.links if link not in set(new.links)),
-        *(f"New: {fact}" for fact in new.facts if fact not in old.facts),
-        *(f"No longer: {fact}" for fact in old.facts if fact not in new.facts),
+        *(f"New link: {_link(*link)}." for link in sorted({*new.links} - {*old.links})),
+        *(f"Removed link: {_link(*link)}." for link in sorted({*old.links} - {*new.links})),
+        *(f"New: {fact}" for fact in sorted({*new.facts} - {*old.facts})),
+        *(f"No longer: {fact}" for fact in sorted({*old.facts} - {*new.facts})),
     ]
     return Comparison(items, others)
 
