@@ -22,9 +22,6 @@ class UserManager(BaseUserManager["User"]):
     # Rights come from workspace roles alone, so `createsuperuser` makes an ordinary account.
     create_superuser = create_user
 
-    def in_workspace(self, workspace_id: int) -> models.QuerySet["User"]:
-        return self.filter(memberships__workspace_id=workspace_id).order_by("name")
-
 
 class User(AbstractBaseUser):
     email = models.EmailField(unique=True)

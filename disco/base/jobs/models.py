@@ -49,7 +49,3 @@ class Job(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("job", args=[self.pk])
-
-    @property
-    def is_finished(self) -> bool:
-        return self.status in (Job.Status.DONE, Job.Status.FAILED)
