@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from disco.base.records.graph import Graph, Node
+from disco.base.records.kinds import item_kinds
 from disco.base.records.vocabulary import Classification
 from disco.base.signoff.kinds import Reversibility
 from discovery.intents import is_set_aside
@@ -28,7 +29,8 @@ class Trigger:
 
 
 def triggers(graph: Graph) -> list[Trigger]:
-    return [Trigger(node, reason) for node in graph.own for reason in _reasons(node)]
+    work = [node for node in graph.own if not item_kinds[node.kind].is_commentary]
+    return [Trigger(node, reason) for node in work for reason in _reasons(node)]
 
 
 def _reasons(node: Node) -> Iterator[str]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from disco.base.records.changes import Change, Create, MarkStale, Update
 from disco.base.records.graph import Graph, Node, downstream
+from disco.base.records.kinds import item_kinds
 from disco.base.records.models import Space
 from disco.base.records.vocabulary import Classification
 from disco.base.signoff.frozen import Frozen
@@ -20,7 +21,8 @@ GOES_STALE = "goes stale"
 
 def _content(graph: Graph, frozen: Frozen) -> Sequence[Node]:
     """The frozen items first, as the signer has just read them."""
-    nodes = dict.fromkeys([*frozen.nodes, *graph.own])
+    work = [node for node in graph.own if not item_kinds[node.kind].is_commentary]
+    nodes = dict.fromkeys([*frozen.nodes, *work])
     return [node for node in nodes if node.kind not in NOT_PICKABLE and (node.title or node.text)]
 
 

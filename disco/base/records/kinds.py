@@ -76,6 +76,8 @@ class ItemKind:
     one_for_each: str = ""
     # The record of an act, such as an attestation. Disco writes it, and nobody edits it.
     is_record: bool = False
+    # It looks back on the work and is no part of it, so it relies on nothing and holds no gate up.
+    is_commentary: bool = False
     # Fields that decide where the item is listed. They stay visible on a withheld item.
     placing: tuple[str, ...] = ()
     # A managed choice whose label stands in for the title, as an intake answer's question does.
@@ -122,7 +124,7 @@ class ItemKind:
 
     @cached_property
     def link_targets(self) -> Mapping[str, tuple[str, ...]]:
-        return {**self.links, CITES: ANY_KIND}
+        return self.links if self.is_commentary else {**self.links, CITES: ANY_KIND}
 
     def signed_content(self, values: Values) -> dict[str, Any]:
         """Empty values are left out, so that a kind can gain a field without changing any digest."""

@@ -45,6 +45,8 @@ class LinkType:
     carries_change: bool = True
     # Disco keeps a derived link up to date from the item's text or place.
     derived: bool = False
+    # The item repeats words of its target, which may be an archived one, and so shares its classification.
+    quotes: bool = False
 
 
 SERVES = "serves"
@@ -57,6 +59,8 @@ ANSWERS = "answers"
 TESTED_BY = "tested_by"
 RELAXES = "relaxes"
 ALLOWED_BY = "allowed_by"
+CORRECTS = "corrects"
+LEARNED_FROM = "learned_from"
 PART_OF = "part_of"
 MENTIONS = "mentions"
 
@@ -73,6 +77,8 @@ LINK_TYPES = {
         LinkType(TESTED_BY, "Tested by", "Tests", carries_change=False),
         LinkType(RELAXES, "Relaxes", "Relaxed by"),
         LinkType(ALLOWED_BY, "Allowed by", "Allows"),
+        LinkType(CORRECTS, "Corrects", "Corrected in", carries_change=False, quotes=True),
+        LinkType(LEARNED_FROM, "Learned from", "Led to", carries_change=False, quotes=True),
         LinkType(PART_OF, "Part of", "Includes", derived=True),
         LinkType(MENTIONS, "Mentions", "Mentioned in", derived=True),
     )

@@ -9,7 +9,7 @@ from disco.base.records.vocabulary import MENTIONS
 def link_mentions(bench: Bench) -> None:
     indexes: dict[int, KeyIndex] = {}
     for draft in bench.changed():
-        if draft.before and draft.before.values == draft.after.values:
+        if draft.kind.is_commentary or (draft.before and draft.before.values == draft.after.values):
             continue
         text = _prose_of(draft)
         found: set[int] = set()

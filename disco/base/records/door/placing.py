@@ -114,7 +114,8 @@ def _check_link(bench: Bench, draft: Draft, link_type: str, target: Draft) -> No
     allowed = kind.link_targets[link_type]
     if allowed and target.after.kind not in allowed:
         raise Invalid(f"“{LINK_TYPES[link_type].label}” cannot point to {target.after.ref}.")
-    if target.after.archived and target.id not in draft.after.links.get(link_type, ()):
+    is_new = target.id not in draft.after.links.get(link_type, ())
+    if target.after.archived and is_new and not LINK_TYPES[link_type].quotes:
         raise Refused(f"{target.after.ref} has been archived, so nothing new can link to it.")
     if target.id == draft.id:
         raise Invalid("An item cannot link to itself.")
