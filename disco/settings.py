@@ -38,6 +38,7 @@ INSTALLED_APPS = [
     "disco.base.workspaces",
     "discovery",
     "specs",
+    "audit",
     "disco.exchange",
     "disco.local",
     "allauth",

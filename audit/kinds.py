@@ -1,0 +1,92 @@
+from collections.abc import Iterator
+from typing import Any
+
+from django.utils import timezone
+
+from audit.models import AuditEntry, Lesson, Severity
+from disco.base.accounts.roles import PRODUCT_AND_ENGINEERS
+from disco.base.records.changes import Change, Update, Written
+from disco.base.records.graph import Graph, Node
+from disco.base.records.kinds import ANY_KIND, ItemKind, Prefill, Prompt
+from disco.base.records.models import Space
+from disco.base.records.vocabulary import CORRECTS, LEARNED_FROM, Standing
+
+APPROVAL = ("approved_by", "approved_on")
+
+
+def _dated_today(graph: Graph, origin: Node | None) -> Prefill:
+    return Prefill({"date": timezone.localdate().isoformat(), "severity": Severity.MEDIUM})
+
+
+def _drawn_from_entry(graph: Graph, origin: Node | None) -> Prefill:
+    if origin is None or origin.kind != ENTRY.name:
+        return Prefill()
+    carried = {name: origin.get(name) for name in ("spec_section", "category")}
+    return Prefill({"text": origin.get("implication"), **carried}, {LEARNED_FROM: [origin.id]})
+
+
+def _unapproved_when_restored(written: Written) -> Iterator[Change]:
+    """Or whatever can restore an item could put a retired lesson back in force."""
+    before, after = written.before, written.after
+    if before and before.archived and not after.archived and after.standing == Standing.RATIFIED:
+        yield Update(written.id, standing=Standing.DRAFT, note="Awaits approval again")
+
+
+def _lesson(name: str, label: str, plural: str, **options: Any) -> ItemKind:
+    return ItemKind(
+        name=name,
+        label=label,
+        plural=plural,
+        model=Lesson,
+        text=Prompt("Lesson", "For every message sent, say what happens when sending fails.", required=True),
+        editors=PRODUCT_AND_ENGINEERS,
+        unsigned=APPROVAL,
+        managed=APPROVAL,
+        if_filled=("category",),
+        is_commentary=True,
+        row_template="audit/rows/lesson.html",
+        consequences=_unapproved_when_restored,
+        **options,
+    )
+
+
+ENTRY = ItemKind(
+    name="audit_entry",
+    label="Audit entry",
+    plural="Audit entries",
+    prefix="AUDIT",
+    digits=3,
+    page="audit",
+    model=AuditEntry,
+    title=Prompt("What happened", "An unsent offer still held the seat", required=True),
+    text=Prompt("Notes"),
+    about="A claim that was wrong, missing or overridden. Style and later changes of scope do not count.",
+    editors=PRODUCT_AND_ENGINEERS,
+    links={CORRECTS: ANY_KIND},
+    if_filled=("text", "source"),
+    is_commentary=True,
+    row_template="audit/rows/entry.html",
+    prefill=_dated_today,
+)
+LESSON = _lesson(
+    "lesson",
+    "Lesson",
+    "Lessons",
+    prefix="LES",
+    page="audit",
+    about="What to do differently in this feature’s specs. Once approved, it shows beside them.",
+    links={LEARNED_FROM: (ENTRY.name,)},
+    prefill=_drawn_from_entry,
+)
+WORKSPACE_LESSON = _lesson(
+    "workspace_lesson",
+    "Workspace lesson",
+    "Workspace lessons",
+    prefix="WLES",
+    page="audits",
+    space=Space.Kind.CONTEXT,
+    about="What to do differently in every feature. Once approved, it shows beside every spec.",
+)
+
+LESSON_KINDS = (LESSON.name, WORKSPACE_LESSON.name)
+KINDS = (ENTRY, LESSON, WORKSPACE_LESSON)

@@ -1,0 +1,57 @@
+"""Which lessons are in force, and the approval that puts one there."""
+
+from django.db import transaction
+from django.utils import timezone
+
+from audit.kinds import LESSON_KINDS
+from audit.sections import section_named
+from disco.base.accounts.actors import Actor
+from disco.base.errors import Invalid
+from disco.base.records.changes import Confirm, Update
+from disco.base.records.door import apply
+from disco.base.records.graph import Graph, Node
+from disco.base.records.kinds import item_kinds
+from disco.base.records.models import Item
+from disco.base.records.spaces import lock_spaces
+from disco.base.records.vocabulary import Standing
+
+
+def is_approved(lesson: Node) -> bool:
+    return lesson.standing == Standing.RATIFIED
+
+
+def lessons_in_force(graph: Graph, *sections: str, general: bool = True) -> list[Node]:
+    """The feature's approved lessons, then the workspace's, without those that the graph withholds.
+
+    `sections`, as kind names or topics, narrows those that name a section; `general` keeps those that do not.
+    """
+    wanted = {section_named(name) for name in sections}
+
+    def applies(section: str) -> bool:
+        return (not sections or section in wanted) if section else general
+
+    approved = [node for node in graph.of(*LESSON_KINDS) if is_approved(node) and not node.withheld]
+    return [node for node in approved if applies(node.get("spec_section"))]
+
+
+@transaction.atomic
+def approve(actor: Actor, lesson: Item, *, seen: int) -> None:
+    """Refused if the words have changed since revision `seen`. It confirms an Assumed lesson too."""
+    _check_approver(actor, lesson)
+    approval = {"approved_by": actor.name, "approved_on": timezone.localdate()}
+    approved = Update(lesson.pk, values=approval, standing=Standing.RATIFIED, note="Approved")
+    apply(actor.with_mandate(), [Confirm(lesson.pk, seen), approved])
+
+
+@transaction.atomic
+def withdraw_approval(actor: Actor, lesson: Item) -> None:
+    _check_approver(actor, lesson)
+    apply(actor.with_mandate(), [Update(lesson.pk, standing=Standing.DRAFT, note="Approval withdrawn")])
+
+
+def _check_approver(actor: Actor, lesson: Item) -> None:
+    space = lock_spaces(actor, [lesson.space_id], with_dependants=True)[lesson.space_id]
+    if lesson.kind not in LESSON_KINDS:
+        raise Invalid(f"{lesson.ref} is not a lesson.")
+    actor.require_person(to="approve a lesson")
+    actor.refreshed().require(item_kinds[lesson.kind].editors, space.workspace_id, to="approve a lesson")

@@ -1,0 +1,56 @@
+"""The sections that an entry implicates and a lesson applies to, named as kinds and topics are."""
+
+from disco.base.records.graph import Node
+from specs.sections import Topic
+
+# What a spec rests on, outside itself.
+FOUNDATIONS = {"fact": "Known facts", "decision": "Decisions", "assumption": "Assumptions"}
+
+# Kinds and topics that stand under another's heading.
+PART_OF: dict[str, str] = {
+    Topic.ADJACENT_HEALTH: "health",
+    Topic.DESIGN_SURFACES: "component",
+    Topic.MISSING_STATES: "missing_state",
+}
+
+SECTIONS: dict[str, str] = {
+    "spec": "Overview",
+    "role": "Who takes part",
+    "clarification": "Clarifications",
+    "requirement": "Requirements",
+    "rule": "Business rules",
+    "criterion": "Acceptance criteria",
+    "edge_case": "Edge cases",
+    "state_row": "State matrix",
+    "branch": "Branches",
+    "code_ref": "Code references",
+    "contract": "Contracts",
+    "gate": "Access rules",
+    "health": "Adjacent code",
+    "component": "Component map",
+    "missing_state": "Missing states",
+    "test_row": "Test rows",
+    "failure_test": "Failure tests",
+    "test_code": "Test files",
+    "spec_risk": "Risk register",
+    "relaxation": "Exceptions to the principles",
+    **{topic.value: str(topic.label) for topic in Topic if topic not in PART_OF},
+    "spec_note": "Further sections",
+    "task": "Plan tasks",
+    **FOUNDATIONS,
+}
+
+
+def section_choices() -> list[tuple[str, str]]:
+    """A function, so that a new section needs no migration."""
+    return list(SECTIONS.items())
+
+
+def section_named(kind_or_topic: str) -> str:
+    """Empty for what is no part of a spec, and nothing that one rests on."""
+    name = PART_OF.get(kind_or_topic, kind_or_topic)
+    return name if name in SECTIONS else ""
+
+
+def section_of(node: Node) -> str:
+    return section_named(node.get("topic") if node.kind == "section" else node.kind)
