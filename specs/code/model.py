@@ -15,6 +15,10 @@ class IndexedFile:
     imports: tuple[str, ...] = ()
     # Symbols that only a code graph's inference puts here. They are Assumed, and ground nothing.
     assumed: tuple[str, ...] = ()
+    # Names that can be imported from it though it does not define them. "*x" is all that module x has.
+    borrowed: tuple[str, ...] = ()
+    # On go.mod, tsconfig.json and package.json: each import prefix that it sets, with the folder meant.
+    aliases: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +39,7 @@ class Code:
 class Citation:
     """A file or folder, and perhaps a symbol in it, that an item relies on."""
 
+    # Empty where only a symbol is named, which may then be in any file.
     path: str
     symbol: str = ""
     # True where the item may name what does not exist yet, as a contract's Module or a test file does.
