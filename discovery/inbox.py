@@ -1,6 +1,6 @@
 """What is waiting for one person in a workspace."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from django.urls import reverse
@@ -27,6 +27,10 @@ class Waiting:
     act: str
 
 
+# What higher apps have waiting in a feature. They add theirs in `ready()`.
+sources: list[Callable[[Actor, Space, Board], Iterable[Waiting]]] = []
+
+
 def waiting_for(actor: Actor, spaces: Sequence[Space], boards: Mapping[int, Board]) -> list[Waiting]:
     """Signatures first, since they hold other people up."""
     nudged = SignoffRequest.objects.filter(space__in=spaces, is_open=True).exclude(nudged_by="")
@@ -43,7 +47,9 @@ def waiting_for(actor: Actor, spaces: Sequence[Space], boards: Mapping[int, Boar
         for space in active
         for found in _items(actor, space, for_reader(boards[space.pk].graph, actor, space))
     ]
-    return [*signatures, *items]
+    features = [space for space in active if not space.is_context]
+    others = [found for source in sources for s in features for found in source(actor, s, boards[s.pk])]
+    return [*signatures, *others, *items]
 
 
 def _signatures(actor: Actor, space: Space, board: Board, nudges: Mapping[str, str]) -> Iterator[Waiting]:

@@ -1,5 +1,6 @@
 """Where a feature stands and what comes next. Home, the feature's page and the dashboard all ask here."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from disco.base.accounts.roles import Role
@@ -12,7 +13,7 @@ from discovery.intents import is_set_aside, root_intent
 
 @dataclass(frozen=True)
 class Progress:
-    # "Intake" to "Hand off", then "Specify"; or "Parked", "Abandoned" or "Reference".
+    # "Intake" to "Hand off", then "Specify" to "Done"; or "Parked", "Abandoned" or "Reference".
     stage: str
     # One sentence on what comes next.
     headline: str
@@ -22,6 +23,12 @@ class Progress:
     # Each a role, or a role with the person whom the request names.
     awaited: tuple[str, ...] = ()
     is_active: bool = True
+    # Past the gates: the page on which the work goes on.
+    page: str = ""
+
+
+# What higher apps say of a feature that has passed its gates. They add theirs in `ready()`.
+sequels: list[Callable[[Board], Progress | None]] = []
 
 
 def progress_of(board: Board) -> Progress:
@@ -33,7 +40,8 @@ def progress_of(board: Board) -> Progress:
         return Progress(lifecycle.capitalize(), f"This feature is {lifecycle}.", is_active=False)
     gate = next((signoff for signoff in board.ladder if signoff.open or not signoff.stands), None)
     if gate is None:
-        return Progress("Specify", "Every gate has passed. The backlog can be turned into specs.")
+        unspecified = Progress("Specify", "Every gate has passed. The backlog can be turned into specs.")
+        return next(filter(None, (sequel(board) for sequel in sequels)), unspecified)
     return Progress(STAGES[gate.kind.name], _headline(gate), gate, tuple(gate.refusals), awaited_at(gate))
 
 

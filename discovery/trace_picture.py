@@ -1,5 +1,6 @@
-"""Lays out the trace chain as columns of boxes, for an SVG."""
+"""Lays out the trace chain, or any linked items, as columns of boxes, for an SVG."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from disco.base.records.graph import Graph, Node
@@ -9,6 +10,7 @@ from discovery.intents import TRACE_CHAIN, orphans, root_intent
 
 WIDTH = 820
 GUTTER = 22
+NARROWEST_STEP = 130
 BOX_HEIGHT = 56
 ROW_HEIGHT = 66
 TOP = 24
@@ -26,6 +28,8 @@ class Box:
 @dataclass(frozen=True)
 class Picture:
     width: int
+    # It has too many columns to be scaled to the page.
+    scrolls: bool
     height: int
     box_width: int
     box_height: int
@@ -44,9 +48,19 @@ def trace_picture(graph: Graph) -> Picture | None:
             columns.append(("Goals" if kind == "intent" else item_kinds[kind].plural, nodes))
     if len(columns) == 1:
         return None
-    step = (WIDTH + GUTTER) // len(columns)
+    return draw(graph, columns, (SERVES, PART_OF), lost={node.id for node in orphans(graph)})
+
+
+def draw(
+    graph: Graph,
+    columns: list[tuple[str, list[Node]]],
+    links: Collection[str],
+    *,
+    width: int = WIDTH,
+    lost: Collection[int] = (),
+) -> Picture:
+    step = max((width + GUTTER) // len(columns), NARROWEST_STEP)
     box_width, tallest = min(step - GUTTER, 220), max(len(nodes) for _, nodes in columns)
-    lost = {node.id for node in orphans(graph)}
     boxes = {
         node.id: Box(
             node, 1 + column * step, TOP + (2 * row + tallest - len(nodes)) * ROW_HEIGHT // 2, node.id in lost
@@ -57,10 +71,11 @@ def trace_picture(graph: Graph) -> Picture | None:
     paths = [
         (_curve(boxes[edge.target], boxes[edge.source], box_width), boxes[edge.source].node.is_stale)
         for edge in graph.edges
-        if edge.type in (SERVES, PART_OF) and edge.source in boxes and edge.target in boxes
+        if edge.type in links and edge.source in boxes and edge.target in boxes
     ]
     return Picture(
-        width=WIDTH + 2,
+        width=max(width, step * len(columns) - GUTTER) + 2,
+        scrolls=step == NARROWEST_STEP,
         height=TOP + tallest * ROW_HEIGHT,
         box_width=box_width,
         box_height=BOX_HEIGHT,

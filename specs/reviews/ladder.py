@@ -24,7 +24,7 @@ def _request_changes(space: Space, graph: Graph, review: SignoffKind, decision: 
 
 
 REQUEST_CHANGES = VerdictKind(
-    "request_changes",
+    names.CHANGES_REQUESTED,
     "Request changes",
     "I do not approve until these changes are made.",
     _request_changes,

@@ -1,24 +1,95 @@
-from django import template
+"""The parts of a spec's pages. Each takes `reader` and `spec` from the page's context."""
 
+from typing import Any
+
+from django import template
+from django.template import Context
+
+from disco.base.records.display.reader import Reader
 from disco.base.records.display.rows import Row
-from disco.base.records.graph import Node
+from disco.base.records.graph import Graph, Node
 from disco.base.records.kinds import item_kinds
-from disco.base.records.vocabulary import SERVES
-from specs.coverage import covering
+from disco.base.records.templatetags.records import items
+from specs import deriving, starting
+from specs.brief import test_generation_brief
+from specs.coverage import coverage_of, covering, uncovered
+from specs.matrix import ANY, Matrix
+from specs.plans.picture import plan_picture
+from specs.risks import risks_to_consider
+from specs.sections import GUIDES, Topic
 
 register = template.Library()
+register.filter("coverage", coverage_of)
+register.filter("plan_picture", plan_picture)
+register.filter("risks_to_consider", risks_to_consider)
 
 
-@register.filter
-def spec_of(entry: Row) -> Node | None:
-    return next(
-        (node for node in entry.reader.graph.sources(entry.node, SERVES) if node.kind == "spec"), None
+@register.inclusion_tag("specs/part.html", takes_context=True)
+def part(context: Context, kind: str, *, when: object = True, optional: bool = False, **options: Any) -> Any:
+    """A list, shown `when` a trait calls for it or it has items. If optional, it starts as a button."""
+    found = items(context, kind, under=context["spec"], **options)
+    is_shown = found["listing"].nodes or (when and (not optional or found["listing"].may_add))
+    is_usual = found["listing"].preset.get("type", "functional") == "functional"
+    return {**found, "is_shown": is_shown, "optional": optional, "anchor": kind if is_usual else ""}
+
+
+@register.inclusion_tag("specs/section.html", takes_context=True)
+def section(context: Context, topic: str, *, when: object = True, optional: bool = False) -> dict[str, Any]:
+    listing = context["reader"].listing("section", context["spec"], topic=topic)
+    is_shown = listing.nodes or (when and (not optional or listing.may_add))
+    label = Topic(topic).label
+    return {
+        "listing": listing,
+        "label": label,
+        "guide": GUIDES[topic],
+        "is_shown": is_shown,
+        "optional": optional,
+    }
+
+
+@register.simple_tag(takes_context=True)
+def lacking(context: Context) -> dict[str, Any]:
+    """What one click could add, for those who may add it."""
+    reader, spec = context["reader"], context["spec"]
+    graph, may_edit = reader.graph, reader.may_edit(item_kinds["spec"]) and not spec.withheld
+    tests = (
+        deriving.missing_tests(reader.space, graph, spec) if reader.may_edit(item_kinds["test_row"]) else ()
     )
+    return {
+        "tests": len(list(tests)),
+        "matrix": may_edit and not graph.children(spec, "state_row"),
+        "states": may_edit and len(list(deriving.missing_states(reader.space, graph, spec))),
+        "branches": may_edit and deriving.unnamed_branches(graph, spec),
+        "tasks": may_edit and uncovered(graph, spec, "requirement", by="task"),
+    }
+
+
+@register.inclusion_tag("specs/matrix.html", takes_context=True)
+def state_matrix(context: Context) -> dict[str, Any]:
+    matrix = Matrix(context["reader"].graph.children(context["spec"], "state_row"))
+    rows = [(row, [matrix.cells[row.id].get(name) or ANY for name in matrix.columns]) for row in matrix.rows]
+    return {"columns": list(matrix.columns), "rows": rows}
 
 
 @register.filter
-def may_start_spec(entry: Row) -> bool:
-    return entry.reader.may_edit(item_kinds["spec"])
+def has(graph: Graph, spec: Node) -> dict[str, int]:
+    """How many items of each kind the spec has."""
+    return {kind.name: len(graph.children(spec, kind.name)) for kind in item_kinds if kind.scoped}
+
+
+@register.filter
+def brief(reader: Reader, spec: Node) -> str:
+    return reader.prose(test_generation_brief(reader.graph, spec).partition("\n")[2], spec.ref)
+
+
+@register.filter
+def spec_of(origin: Row) -> Node | None:
+    return starting.spec_of(origin.reader.graph, origin.node)
+
+
+@register.filter
+def may_start_spec(origin: Row) -> bool:
+    return origin.reader.may_edit(item_kinds["spec"])
 
 
 @register.inclusion_tag("specs/rows/cover.html")

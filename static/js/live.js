@@ -41,3 +41,10 @@ document.addEventListener("htmx:beforeSwap", ({ detail }) => {
 });
 
 on("input", "#page .slot, #page form", (event, element) => element.setAttribute("data-dirty", ""));
+
+// Once it has been taken, such a form holds nothing that a refresh could lose.
+document.addEventListener("htmx:afterRequest", ({ detail: { elt, successful } }) => {
+  if (!successful || !elt.matches("form[data-sent-once]")) return;
+  elt.reset();
+  elt.removeAttribute("data-dirty");
+});

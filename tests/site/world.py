@@ -169,6 +169,7 @@ class World:
             "link_type": "cites",
             "key": "SPEC-001",
             "name": "",
+            "tab": "",
             "member": self.team.qa.user_id,
             "invitation": self.invitation.pk,
             "fingerprint": next(iter(trusted_keys())),
@@ -184,6 +185,12 @@ class World:
             "source": [{"item_id": self.source.id}],
             "source-original": [{"item_id": self.source.id}],
             "spec-start": [{"item_id": self.entry_without_spec.id}],
+            "spec-tab": [{"tab": tab} for tab in ("grounding", "tests", "plan", "hand-off")],
+            **{
+                f"spec-{act}": [{"item_id": self.items["spec"]}]
+                for act in ("readiness", "fill", "attest", "finding")
+            },
+            "spec-withdraw": [{"item_id": self.items["attestation"]}],
             "intent-park": [{"item_id": self.feature.root.id}],
             "item-row": [{}, *every_item],
             "item-edit": [{}, *every_item],
@@ -228,6 +235,8 @@ class World:
             "signoff-request": {"verdict": "approve", "rationale": "Fine.", "seats": ["sponsor"]},
             "new-feature": {"name": "Gift cards", "size": "lean"},
             "one-page": {"new-in-text": "One more line."},
+            "spec-fill": {"what": "branches"},
+            "spec-grid": {"before": f"{self.items['criterion']}-{self.items['requirement']}"},
             "intent-park": {"parked": "yes"},
             "import": {"text": "# Gift cards\n\n## Requirements\n\n- FR-1: A member can buy one."},
         }.get(route.name, {})

@@ -110,6 +110,12 @@ class Listing:
         return f"{reverse('item-add', args=[self.reader.space.pk, self.kind.name])}?{urlencode(query)}"
 
     @property
+    def noun(self) -> str:
+        """What one of its items is called, as in "non-functional requirement"."""
+        group = self.kind.show(self.kind.grouped_by, self.preset.get(self.kind.grouped_by), {})
+        return f"{group.lower()} {self.kind.noun}" if group and self.kind.scoped else self.kind.noun
+
+    @property
     def example(self) -> str:
         prompts = (self.kind.title, self.kind.text)
         return next((prompt.example for prompt in prompts if prompt and prompt.required), "")

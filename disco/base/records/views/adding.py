@@ -28,6 +28,7 @@ def add(request: Request, space_id: int, kind: str) -> HttpResponse:
         closed = {"listing": listing, "focus": True}
         return HttpResponse() if origin else render(request, "records/adder.html", closed)
     form = _form(listing, origin, request if request.method == "POST" else None)
+    form.initial = {**form.initial, **presets_in(request.GET, listing.kind, "start")}
     if form.is_valid():
         try:
             item_id = _create(listing, form)

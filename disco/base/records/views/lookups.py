@@ -32,6 +32,8 @@ def number_in(query: QueryDict, name: str) -> int | None:
     return int(text) if text.isdecimal() and len(text) < 10 else None
 
 
-def presets_in(query: QueryDict, kind: ItemKind) -> dict[str, str]:
-    """Values that the address fixes for an editor, as in `?set.status=resolved`."""
-    return {name: query[f"set.{name}"] for name in kind.editable(kind.defaults) if f"set.{name}" in query}  # type: ignore[misc]
+def presets_in(query: QueryDict, kind: ItemKind, verb: str = "set") -> dict[str, str]:
+    """Values that the address gives an editor, as in `?set.status=resolved`."""
+    return {
+        name: query[f"{verb}.{name}"] for name in kind.editable(kind.defaults) if f"{verb}.{name}" in query
+    }  # type: ignore[misc]

@@ -1,0 +1,129 @@
+"""A report's checks and findings as one reader sees them, each with the address of its fix."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from disco.base.records.display.reader import Reader
+from disco.base.records.graph import Node
+from disco.base.records.kinds import item_kinds
+from specs.endorsing import ENDORSERS, token_of
+from specs.kinds.parts import page_on
+from specs.readiness.results import Checked, Claim, Finding, Report, Result
+from specs.sections import GUIDES
+
+LOOKS = {
+    Result.PASS: ("good", "circle-check"),
+    Result.FAIL: ("bad", "circle-x"),
+    Result.NEEDS_ATTESTATION: ("info", "user-check"),
+    Result.UNCHECKED: ("warn", "circle-help"),
+    Result.NOT_APPLICABLE: ("", "circle-minus"),
+}
+WITHHELD = "The details concern an item that is withheld from you."
+
+
+@dataclass(frozen=True)
+class ShownClaim:
+    statement: str
+    token: str
+    held_by: Node | None
+    has_lapsed: bool
+
+
+@dataclass(frozen=True)
+class ShownFinding:
+    message: str
+    url: str
+    item: Node
+    others: list[Node]
+    waiver: ShownClaim | None
+    needs_decision: bool
+
+
+@dataclass(frozen=True)
+class ShownCheck:
+    check: Checked
+    tone: str
+    icon: str
+    findings: list[ShownFinding]
+    waived: list[ShownFinding]
+    attestations: list[ShownClaim]
+
+
+class ShownReport:
+    def __init__(self, reader: Reader, spec: Node, report: Report) -> None:
+        self.reader, self.spec, self.report = reader, spec, report
+        # A message may quote any item of the spec, or a persona, not only the one that it names.
+        self._hides = any(node.withheld for node in reader.graph if node.parent in (spec.id, None))
+
+    @cached_property
+    def checks(self) -> list[ShownCheck]:
+        return [
+            ShownCheck(
+                check,
+                *LOOKS[check.result],
+                findings=list(map(self.finding, check.findings)),
+                waived=list(map(self.finding, check.waived)),
+                attestations=list(map(self._claim, check.attestations)),
+            )
+            for check in self.report.checks
+        ]
+
+    @property
+    def failing(self) -> list[ShownCheck]:
+        return [shown for shown in self.checks if shown.check.result is Result.FAIL]
+
+    @property
+    def awaiting(self) -> list[ShownCheck]:
+        """Those that fail as well are left until they are fixed, as the fix would lapse an attestation."""
+        return [shown for shown in self.checks if shown.check in self.report.awaiting]
+
+    @property
+    def endorsed(self) -> list[ShownCheck]:
+        return [c for c in self.checks if c.waived or any(claim.held_by for claim in c.attestations)]
+
+    @property
+    def applicable(self) -> int:
+        return len(self.checks) - self.report.counts[Result.NOT_APPLICABLE]
+
+    @property
+    def passing(self) -> int:
+        return self.report.counts[Result.PASS]
+
+    @property
+    def may_attest(self) -> bool:
+        return self._may("attestation")
+
+    @property
+    def may_waive(self) -> bool:
+        return self._may("waiver")
+
+    def finding(self, finding: Finding) -> ShownFinding:
+        item, *others = (self.reader.graph[node.id] for node in finding.items)
+        return ShownFinding(
+            message=WITHHELD if self._hides else finding.message,
+            url=self._place_for(finding.missing) or self.reader.url_of(item),
+            item=item,
+            others=others,
+            waiver=finding.waiver and self._claim(finding.waiver),
+            needs_decision=finding.needs_decision,
+        )
+
+    def _may(self, kind: str) -> bool:
+        reader = self.reader
+        return not reader.read_only and reader.actor.holds(ENDORSERS[kind], reader.space.workspace_id)
+
+    def _claim(self, claim: Claim) -> ShownClaim:
+        held_by = claim.held_by and self.reader.graph.get(claim.held_by.id)
+        statement = WITHHELD if self._hides else claim.statement
+        return ShownClaim(statement, "" if self._hides else token_of(claim), held_by, bool(claim.lapsed))
+
+    def _place_for(self, missing: str) -> str:
+        if missing in GUIDES:
+            page = page_on(GUIDES[missing].tab, self.spec.ref)
+        elif (kind := item_kinds.get(missing)) and kind.scoped and not kind.one_for_each:
+            page = kind.page_of(self.spec.ref, self.spec.id)
+        elif kind:
+            return self.reader.space.page_url(kind.page_of(self.spec.ref, None))
+        else:
+            return ""
+        return f"{self.reader.space.page_url(page)}#part-{missing}"

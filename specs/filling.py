@@ -1,0 +1,57 @@
+"""One-click ways to add what a spec lacks."""
+
+from collections.abc import Callable, Iterable, Mapping
+from itertools import product
+from math import prod
+
+from django.db import transaction
+
+from disco.base.accounts.actors import Actor
+from disco.base.accounts.roles import BUILDERS
+from disco.base.errors import Invalid, Refused
+from disco.base.records.changes import Create
+from disco.base.records.door import apply
+from disco.base.records.graph import Graph, Node
+from disco.base.records.models import Item, Space
+from specs import deriving
+from specs.locking import lock_spec
+from specs.matrix import write_conditions
+from specs.plans.drafting import draft_tasks
+from specs.traits import listed
+
+FILLERS: Mapping[str, Callable[[Space, Graph, Node], Iterable[Create]]] = {
+    "tests": deriving.missing_tests,
+    "states": deriving.missing_states,
+    "branches": deriving.missing_branches,
+    "tasks": draft_tasks,
+}
+
+
+@transaction.atomic
+def fill_in(actor: Actor, spec: Item, what: str) -> int:
+    """Returns how many items it added."""
+    graph, node = lock_spec(actor, spec, to="add to a spec", roles=BUILDERS)
+    if what not in FILLERS:
+        raise Invalid("Choose what to fill in.")
+    return len(apply(actor, list(FILLERS[what](spec.space, graph, node))).ids)
+
+
+@transaction.atomic
+def start_matrix(actor: Actor, spec: Item, conditions: str) -> int:
+    """A row for each combination. A line is "Plan: free, pro", or just a name that is true or false."""
+    graph, node = lock_spec(actor, spec, to="start a state matrix")
+    if graph.children(node, "state_row"):
+        raise Refused("The matrix has rows already.")
+    lines = (line.partition(":") for line in conditions.splitlines())
+    columns = {name.strip(): listed(values) or ["true", "false"] for name, _, values in lines if name.strip()}
+    if not columns:
+        raise Invalid("Name at least one condition.")
+    if (count := prod(map(len, columns.values()))) > deriving.MOST_NEW_STATES:
+        raise Invalid(
+            f"That makes {count} rows. Start with fewer conditions, or add rows that use * by hand."
+        )
+    rows = (
+        write_conditions(dict(zip(columns, values, strict=True))) for values in product(*columns.values())
+    )
+    apply(actor, [Create(spec.space, "state_row", {"conditions": row}, spec.pk) for row in rows])
+    return count

@@ -1,0 +1,61 @@
+"""The grid that links criteria to requirements in bulk, one window of it at a time."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from django.core.paginator import Page, Paginator
+
+from disco.base.errors import Invalid
+from disco.base.records.changes import Update
+from disco.base.records.graph import Graph, Node
+from disco.base.records.vocabulary import COVERS
+
+ROWS, COLUMNS = 40, 14
+
+
+@dataclass(frozen=True)
+class Grid:
+    graph: Graph
+    criteria: "Page[Node]"
+    requirements: "Page[Node]"
+
+    @property
+    def rows(self) -> list[tuple[Node, list[tuple[Node, str, bool]]]]:
+        """Each criterion with its cells: the requirement, the cell's name, and whether they are linked."""
+        rows = []
+        for criterion in self.criteria:
+            linked = self.graph.targets(criterion, COVERS)
+            cells = [(node, f"{criterion.id}-{node.id}", node in linked) for node in self.requirements]
+            rows.append((criterion, cells))
+        return rows
+
+    @property
+    def linked(self) -> str:
+        return " ".join(name for _, cells in self.rows for _, name, is_linked in cells if is_linked)
+
+
+def grid_of(graph: Graph, spec: Node, *, rows: str | None, columns: str | None) -> Grid:
+    criteria, requirements = (graph.children(spec, kind) for kind in ("criterion", "requirement"))
+    return Grid(
+        graph, Paginator(criteria, ROWS).get_page(rows), Paginator(requirements, COLUMNS).get_page(columns)
+    )
+
+
+def changes_between(before: Iterable[str], after: Iterable[str]) -> list[Update]:
+    """Only the cells that this person changed, so that what others linked meanwhile stays."""
+    added, removed = _by_criterion(set(after) - set(before)), _by_criterion(set(before) - set(after))
+    return [
+        Update(criterion, link={COVERS: added[criterion]}, unlink={COVERS: removed[criterion]})
+        for criterion in sorted({*added, *removed})
+    ]
+
+
+def _by_criterion(cells: Iterable[str]) -> dict[int, list[int]]:
+    found = defaultdict(list)
+    for cell in cells:
+        criterion, _, requirement = cell.partition("-")
+        if not all(part.isdecimal() and len(part) < 18 for part in (criterion, requirement)):
+            raise Invalid("Reload the page and try again.")
+        found[int(criterion)].append(int(requirement))
+    return found

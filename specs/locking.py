@@ -1,0 +1,20 @@
+from django.http import Http404
+
+from disco.base.accounts.actors import Actor
+from disco.base.accounts.roles import PRODUCT_AND_ENGINEERS, Roles
+from disco.base.records.graph import Graph, Node
+from disco.base.records.loading import load_graph
+from disco.base.records.models import Item
+from disco.base.records.spaces import lock_space
+
+
+def lock_spec(
+    actor: Actor, spec: Item, *, to: str, roles: Roles = PRODUCT_AND_ENGINEERS
+) -> tuple[Graph, Node]:
+    """The spec as it stands under the lock, so that two clicks cannot both find something missing."""
+    graph = load_graph(lock_space(actor, spec.space_id))
+    actor.refreshed().require(roles, spec.space.workspace_id, to=to)
+    node = graph.get(spec.pk)
+    if node is None or node.kind != "spec":
+        raise Http404
+    return graph, node

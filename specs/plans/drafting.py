@@ -1,0 +1,37 @@
+"""A first plan, by rule: the tests, then each requirement in turn."""
+
+from collections.abc import Iterator
+
+from disco.base.records.changes import Create
+from disco.base.records.graph import Graph, Node
+from disco.base.records.models import Space
+from disco.base.records.vocabulary import AFTER, COVERS
+from specs.code.citations import citations_of
+from specs.contents import parts
+from specs.coverage import uncovered
+
+
+def draft_tasks(space: Space, graph: Graph, spec: Node) -> Iterator[Create]:
+    """Only for what no task covers yet. They run one after another, which is never wrong."""
+    files: dict[str, list[Node]] = {}
+    if not graph.children(spec, "task"):
+        for row in parts(graph, spec, "test_row", "failure_test"):
+            files.setdefault(row.get("path"), []).append(row)
+    files.pop("", None)
+    drafts = [("Write the failing tests", path, rows) for path, rows in files.items()]
+    home = _likely_files(graph, spec)
+    drafts += [
+        (f"Build {node.key}", home, [node]) for node in uncovered(graph, spec, "requirement", by="task")
+    ]
+    last: Create | int | None = next((task.id for task in reversed(graph.children(spec, "task"))), None)
+    for text, path, covered in drafts:
+        links = {COVERS: [node.id for node in covered], AFTER: [last] if last else []}
+        yield (last := Create(space, "task", {"text": text, "path": path}, spec.id, links))  # type: ignore[arg-type]
+
+
+def _likely_files(graph: Graph, spec: Node) -> str:
+    """The contracts' new modules, or else the first file of the codebase context."""
+    contracts = [node for node in graph.children(spec, "contract") if not node.is_classified]
+    modules = [found.path for node in contracts for found in citations_of(node) if found.may_be_new]
+    context = [node.get("path") for node in graph.children(spec, "code_ref") if not node.is_classified]
+    return ", ".join(dict.fromkeys(modules or [path for path in context if path][:1]))

@@ -1,0 +1,68 @@
+"""What comes next for a spec, for its feature, and for the engineers who are awaited."""
+
+from collections.abc import Iterator
+
+from django.urls import reverse
+
+from disco.base.accounts.actors import Actor
+from disco.base.accounts.roles import Role
+from disco.base.records.models import Space
+from disco.base.signoff.board import Board
+from discovery.inbox import Waiting
+from discovery.progress import Progress, awaited_at
+from specs.kinds.parts import page_on
+from specs.lifecycle import SpecState
+from specs.reviews import names
+from specs.sections import BEHAVIOUR, PLAN, REVIEW, TESTS
+from specs.starting import spec_of
+
+# For each sign-off that comes next: the feature's stage, what there is to do, and on which page.
+STEPS = {
+    names.PM_REVIEW: (
+        "Specify",
+        "Write the requirements and criteria, then ask for the PM review.",
+        BEHAVIOUR,
+    ),
+    names.ENGINEERING_REVIEW: ("Specify", "Ground it in the code, then have an engineer review it.", REVIEW),
+    names.READINESS: ("Specify", "Settle the checks, then have an engineer sign it as ready.", REVIEW),
+    names.PLAN: ("Plan", "It is ready to hand off. Next comes a plan for an engineer to approve.", PLAN),
+    names.DONE: ("Build", "Upload the failing and then the passing results, for the last review.", TESTS),
+}
+
+
+def headline_of(state: SpecState) -> str:
+    """From the log alone, so that Home need not run every spec's checks."""
+    if (signoff := state.next) is None:
+        return "It is done."
+    if signoff.open:
+        return f"{signoff.kind.label} is waiting for {' and '.join(awaited_at(signoff))}."
+    if signoff.passed:
+        return f"Its content changed after the {signoff.kind.label}, which has to be reaffirmed."
+    if signoff.history and signoff.history[-1].outcome == names.CHANGES_REQUESTED:
+        return f"{signoff.history[-1].signatures[-1].name} requested changes. Make them, then ask again."
+    return STEPS[signoff.kind.name][1]
+
+
+def delivery_progress(board: Board) -> Progress | None:
+    graph = board.graph
+    states = [SpecState(board, spec) for spec in graph.of("spec")]
+    if state := next((state for state in states if state.next), None):
+        assert state.next
+        stage, _, tab = STEPS[state.next.kind.name]
+        headline = f"{state.spec.key}: {headline_of(state)}"
+        return Progress(stage, headline, awaited=awaited_at(state.next), page=page_on(tab, state.spec.ref))
+    if states and all(spec_of(graph, entry) for entry in graph.of("backlog")):
+        return Progress("Done", "Every spec is done.", page="specs")
+    return None
+
+
+def waiting_for_engineers(actor: Actor, space: Space, board: Board) -> Iterator[Waiting]:
+    """Specs that have passed their PM review, but that nobody has asked an engineer about yet."""
+    if Role.ENGINEER not in actor.roles_in(space.workspace_id):
+        return
+    for spec in board.graph.of("spec"):
+        signoff = SpecState(board, spec).next
+        is_theirs = signoff and signoff.kind.name in (names.ENGINEERING_REVIEW, names.READINESS)
+        if signoff and is_theirs and not signoff.open and not signoff.history:
+            url = reverse("spec-tab", args=[space.workspace.slug, space.slug, spec.key, REVIEW])
+            yield Waiting("code", signoff.label, f"{space.name} · {spec.title}", url, "Review")

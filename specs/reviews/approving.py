@@ -1,0 +1,46 @@
+"""One confirmation for every review up to readiness that a person can give."""
+
+from django.db import transaction
+
+from disco.base.accounts.actors import Actor
+from disco.base.digests import digest
+from disco.base.errors import Refused
+from disco.base.records.models import Space
+from disco.base.signoff.asking import lock_board
+from disco.base.signoff.board import Signoff
+from disco.base.signoff.signing import approve_in_a_row, may_sign
+from specs.lifecycle import SpecState
+from specs.reviews import names
+
+BEFORE_HAND_OFF = (names.PM_REVIEW, names.ENGINEERING_REVIEW, names.READINESS)
+
+
+def within_reach(actor: Actor, space: Space, state: SpecState) -> list[Signoff]:
+    reach: list[Signoff] = []
+    for signoff in map(state.signoff, BEFORE_HAND_OFF):
+        if signoff.stands:
+            continue
+        if (signoff.blocker and not reach) or signoff.own_refusals or not may_sign(actor, space, signoff):
+            break
+        reach.append(signoff)
+    return reach
+
+
+def seen_digest(signoffs: list[Signoff]) -> str:
+    """Names the sign-offs that the page offered, and their content."""
+    return digest([[signoff.kind.name, signoff.frozen.digest] for signoff in signoffs])
+
+
+@transaction.atomic
+def approve(actor: Actor, space: Space, spec_id: int, *, seen: str, rationale: str) -> list[str]:
+    """Returns the labels of what was signed."""
+    actor, space, board = lock_board(actor, space)
+    reach = (
+        within_reach(actor, space, SpecState(board, board.graph[spec_id])) if spec_id in board.graph else []
+    )
+    if not reach or seen != seen_digest(reach):
+        raise Refused(
+            "The spec has changed since you opened the page. Nothing is signed: read it again first."
+        )
+    signed = approve_in_a_row(actor, space, [found.kind.name for found in reach], rationale, subject=spec_id)
+    return [found.kind.label for found in reach if found.kind.name in signed]

@@ -1,0 +1,54 @@
+"""One-click acts on a spec. Each answers with no content; the page then brings itself up to date."""
+
+from django.http import HttpResponse
+from django.template.defaultfilters import pluralize
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+from django_htmx.http import HttpResponseClientRedirect
+
+from disco.base.accounts.http import Request
+from disco.base.records.views.lookups import get_item, number_in
+from disco.base.ui.responses import changed
+from specs import endorsing, filling
+from specs.starting import start_spec
+
+
+@require_POST
+def start(request: Request, item_id: int) -> HttpResponse:
+    origin = get_item(request, item_id)
+    return HttpResponseClientRedirect(
+        reverse("item", args=[start_spec(request.actor, origin.space, origin.pk)])
+    )
+
+
+@require_POST
+def fill(request: Request, item_id: int) -> HttpResponse:
+    spec = get_item(request, item_id)
+    if "conditions" in request.POST:
+        count = filling.start_matrix(request.actor, spec, request.POST["conditions"])  # type: ignore[arg-type]
+    else:
+        count = filling.fill_in(request.actor, spec, request.POST.get("what", ""))
+    return changed(f"Added {count} item{pluralize(count)}." if count else "Nothing was missing.")
+
+
+@require_POST
+def attest(request: Request, item_id: int) -> HttpResponse:
+    claims, reason = request.POST.getlist("claim"), request.POST.get("reason", "")
+    endorsing.attest(request.actor, get_item(request, item_id), claims, reason)
+    return changed("Attested in your name.")
+
+
+@require_POST
+def answer_finding(request: Request, item_id: int) -> HttpResponse:
+    spec, reason = get_item(request, item_id), request.POST.get("reason", "")
+    if "decide" in request.POST:
+        key = endorsing.record_decision(request.actor, spec, number_in(request.POST, "decide"), reason)
+        return changed(f"Recorded as {key}.")
+    endorsing.waive(request.actor, spec, request.POST.get("waive", ""), reason)
+    return changed("Waived in your name.")
+
+
+@require_POST
+def withdraw(request: Request, item_id: int) -> HttpResponse:
+    endorsing.withdraw(request.actor, get_item(request, item_id))
+    return changed("Withdrawn.")

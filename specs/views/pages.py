@@ -1,0 +1,120 @@
+"""A feature's specs, and the pages of one spec."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.http import Http404, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_GET, require_http_methods
+
+from disco.base.accounts.http import Request
+from disco.base.accounts.roles import BUILDERS, SIGNERS
+from disco.base.errors import Refused
+from disco.base.records.display.reader import Reader
+from disco.base.records.door import apply
+from disco.base.records.loading import load_graph
+from disco.base.records.views.lookups import get_item
+from disco.base.signoff.asking import may_ask
+from disco.base.signoff.forms import SignatureForm
+from disco.base.ui.forms import show_refusal
+from discovery.pages import FeaturePage, open_feature
+from specs import sections
+from specs.display import ShownReport
+from specs.grid import changes_between, grid_of
+from specs.lifecycle import SpecState
+from specs.readiness.hints import hints_for
+from specs.readiness.stored import readiness_of
+from specs.reviews import approving
+
+TABS = {
+    sections.BEHAVIOUR: "Behaviour",
+    sections.GROUNDING: "Grounding",
+    sections.TESTS: "Tests",
+    sections.REVIEW: "Review",
+    sections.PLAN: "Plan",
+    sections.HAND_OFF: "Hand-off",
+}
+
+
+class SpecPage:
+    def __init__(self, page: FeaturePage, key: str) -> None:
+        found = page.graph.find(key)
+        if found is None or found.kind != "spec":
+            raise Http404
+        self.page, self.spec = page, found
+        self.state = SpecState(page.board, page.board.graph[found.id])
+
+    def render(self, name: str, tab: str, **context: Any) -> HttpResponse:
+        frame = {"spec": self.spec, "state": self.state, "tabs": TABS.items(), "tab": tab}
+        frame["may_ask"] = may_ask(self.page.request.actor, self.page.space)
+        frame["may_edit_spec"] = self.page.reader.row(self.spec).may_edit
+        return self.page.render(f"specs/tabs/{name}.html", frame | context, panel="specs")
+
+
+@require_GET
+def spec_list(request: Request, workspace: str, feature: str) -> HttpResponse:
+    page = open_feature(request, workspace, feature)
+    specs = [(spec, SpecState(page.board, page.board.graph[spec.id])) for spec in page.graph.of("spec")]
+    return page.render(
+        "specs/list.html", {"specs": specs, "listing": page.reader.listing("spec")}, panel="specs"
+    )
+
+
+@require_GET
+def spec(request: Request, workspace: str, feature: str, key: str, tab: str = "") -> HttpResponse:
+    if tab not in TABS:
+        raise Http404
+    return SpecPage(open_feature(request, workspace, feature), key).render(tab or "behaviour", tab)
+
+
+@require_http_methods(["GET", "POST"])
+def review(request: Request, workspace: str, feature: str, key: str) -> HttpResponse:
+    shown = SpecPage(open_feature(request, workspace, feature), key)
+    space, form = shown.page.space, SignatureForm(request, request.POST if request.method == "POST" else None)
+    if form.is_bound:
+        request.actor.require(SIGNERS, space.workspace_id, to="sign")
+    if form.is_valid():
+        seen, rationale = request.POST.get("seen", ""), form.cleaned_data["rationale"]
+        try:
+            signed = approving.approve(form.signer, space, shown.spec.id, seen=seen, rationale=rationale)
+        except Refused as refusal:
+            show_refusal(form, refusal)
+        else:
+            messages.success(request, f"Signed and in the log: {', '.join(signed)}.")
+            return redirect(request.path)
+    reach = approving.within_reach(request.actor, space, shown.state)
+    return shown.render("review", sections.REVIEW, form=form, reach=reach, seen=approving.seen_digest(reach))
+
+
+@require_http_methods(["GET", "POST"])
+def grid(request: Request, workspace: str, feature: str, key: str) -> HttpResponse:
+    shown = SpecPage(open_feature(request, workspace, feature), key)
+    if request.method == "POST":
+        request.actor.require(BUILDERS, shown.page.space.workspace_id, to="link criteria")
+        apply(
+            request.actor,
+            changes_between(request.POST.get("before", "").split(), request.POST.getlist("link")),
+        )
+        messages.success(request, "The links are saved.")
+        return redirect(request.get_full_path())
+    window = grid_of(
+        shown.page.graph, shown.spec, rows=request.GET.get("rows"), columns=request.GET.get("columns")
+    )
+    may_link = request.actor.holds(BUILDERS, shown.page.space.workspace_id)
+    return shown.render("grid", sections.BEHAVIOUR, grid=window, may_link=may_link)
+
+
+@require_GET
+def readiness_panel(request: Request, item_id: int) -> HttpResponse:
+    item = get_item(request, item_id, or_placeholder=True)
+    graph = load_graph(item.space)
+    if item.kind != "spec" or item.pk not in graph:
+        raise Http404
+    reader, found = Reader(request.actor, item.space, graph), graph[item.pk]
+    report = ShownReport(reader, found, readiness_of(graph, found))
+    context = {
+        "report": report,
+        "hints": list(map(report.finding, hints_for(graph, found))),
+        "space": item.space,
+    }
+    return render(request, "specs/panel.html", context)
