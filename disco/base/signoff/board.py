@@ -41,12 +41,8 @@ class Signoff:
     @cached_property
     def frozen(self) -> Frozen:
         """Today's content, to compare with what was asked for or signed."""
-        last = self.unclosed or self.passed
-        if (
-            self.kind.keeps_facts
-            and last
-            and (kept := replace(self.fresh, facts=last.facts)).digest == last.digest
-        ):
+        last = (self.unclosed or self.passed) if self.kind.keeps_facts else None
+        if last and (kept := replace(self.fresh, facts=last.facts)).digest == last.digest:
             return kept
         return self.fresh
 
