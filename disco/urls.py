@@ -6,6 +6,8 @@ urlpatterns = [
     path("", include("disco.base.jobs.urls")),
     path("", include("disco.base.signoff.urls")),
     path("", include("disco.exchange.urls")),
+    path("", include("specs.evidence.urls")),
     path("", include("specs.urls")),
+    path("", include("audit.urls")),
     path("", include("discovery.urls")),
 ]

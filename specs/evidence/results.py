@@ -1,15 +1,18 @@
 """Where each test row of a spec stands."""
 
 from dataclasses import dataclass
+from weakref import WeakKeyDictionary
 
 from django.db import models
 
 from disco.base.records.graph import Graph, Node
 from specs.contents import parts, revision_of
+from specs.models.fields import BY_HAND
 
 ROW_KINDS = ("test_row", "failure_test")
 # One item a spec holds the latest result of each row, so that rules and documents need no database.
 RESULTS_KIND = "results"
+SHORT_COMMIT = 7
 
 
 class Outcome(models.TextChoices):
@@ -20,6 +23,23 @@ class Outcome(models.TextChoices):
     OUTDATED = "outdated", "Ran on an earlier revision"
 
 
+TONES = {
+    Outcome.PASSED: "good",
+    Outcome.FAILED: "bad",
+    Outcome.SKIPPED: "warn",
+    Outcome.OUTDATED: "warn",
+    Outcome.NONE: "",
+}
+
+
+class Cause(models.TextChoices):
+    """Why a test file did not load. Only the first is a right way to fail first."""
+
+    MISSING = "missing", "the code is not written yet"
+    SYNTAX = "syntax", "the test file has a syntax error"
+    OTHER = "other", "the test file does not load"
+
+
 @dataclass(frozen=True)
 class RowResult:
     row: Node
@@ -27,6 +47,39 @@ class RowResult:
     commit: str = ""
     # It was seen to fail, for a right reason, before it passed.
     failed_first: bool = False
+    cause: Cause | None = None
+    tests: int = 0
+    # Who recorded the evidence, on a row that no test runs.
+    by: str = ""
+
+    @property
+    def tone(self) -> str:
+        return TONES[self.outcome]
+
+    @property
+    def detail(self) -> str:
+        """What the outcome rests on, in a few words."""
+        if self.cause and self.outcome is Outcome.FAILED:
+            return f"at {self.commit[:SHORT_COMMIT]}: {self.cause.label}"
+        if self.commit:
+            return f"{f'{self.tests} tests ' * (self.tests > 1)}at {self.commit[:SHORT_COMMIT]}"
+        return f"recorded by {self.by}" if self.by else ""
+
+
+_by_row: WeakKeyDictionary[Graph, dict[int, RowResult]] = WeakKeyDictionary()
+
+
+def results_by_row(graph: Graph) -> dict[int, RowResult]:
+    """Of all specs. A page asks once for each of its rows, and a graph never changes."""
+    if graph not in _by_row:
+        _by_row[graph] = {
+            found.row.id: found for spec in graph.of("spec") for found in results_of(graph, spec)
+        }
+    return _by_row[graph]
+
+
+def is_by_hand(row: Node) -> bool:
+    return row.get("test_type") in BY_HAND
 
 
 def results_of(graph: Graph, spec: Node) -> list[RowResult]:
@@ -37,7 +90,9 @@ def results_of(graph: Graph, spec: Node) -> list[RowResult]:
     for row in parts(graph, spec, *ROW_KINDS):
         if found := stored.get(str(row.id)):
             outcome = Outcome(found["status"]) if found["revision"] == revision else Outcome.OUTDATED
-            results.append(RowResult(row, outcome, found["commit"], found["failed_first"]))
+            cause = Cause(found["cause"]) if found.get("cause") else None
+            further = (cause, found.get("tests", 0), found.get("by", ""))
+            results.append(RowResult(row, outcome, found["commit"], found["failed_first"], *further))
         else:
             results.append(RowResult(row))
     return results

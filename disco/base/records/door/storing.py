@@ -3,6 +3,7 @@
 from collections import defaultdict
 
 from django.db import connection
+from psycopg.types.json import Jsonb
 
 from disco.base.digests import salted_digest
 from disco.base.records import rights
@@ -91,7 +92,8 @@ def _insert_own_columns(drafts: list[Draft]) -> None:
         kind = item_kinds[name]
         with connection.cursor() as cursor, cursor.copy(_copy_statement(kind)) as copy:
             for draft in group:
-                copy.write_row([draft.id, *columns(kind, draft.after.values).values()])
+                values = columns(kind, draft.after.values).values()
+                copy.write_row([draft.id, *(Jsonb(v) if isinstance(v, dict) else v for v in values)])
 
 
 def _copy_statement(kind: ItemKind) -> str:

@@ -1,0 +1,82 @@
+"""One test's result, and how runners report a file that did not load."""
+
+import re
+from dataclasses import dataclass, replace
+from pathlib import PurePosixPath
+
+from disco.base.digests import digest
+from specs.evidence.results import Cause, Outcome
+
+SOURCE_FILE = re.compile(
+    r"[^\n]*\w\.(?:py|[cm]?[jt]sx?|go|java|kt|scala|groovy|rb|php|cs|swift|rs|dart|exs?|cc|cpp|feature)"
+)
+# The names that stand in for a test: go-junit-report's, then JUnit's own.
+STAND_INS = ("[build failed]", "[setup failed]", "initializationError", "")
+GO_BUILD = re.compile(r"\[(?:build|setup) failed\]")
+SYNTAX_ERROR = re.compile(
+    r"^(?:E +|\s*)(?:Syntax|Indentation|Tab)Error\b(?!.*(?:does not provide an export|Named export))"
+    r"|\.go:\d+:\d+: (?:syntax error|expected )|Transform failed|BABEL_PARSE_ERROR",
+    re.MULTILINE,
+)
+MISSING_CODE = re.compile(
+    r"ModuleNotFoundError|ImportError: (?:cannot import name|No module named)"
+    r"|Cannot find (?:module|package)|Failed to (?:resolve import|load url)|does not provide an export"
+    r"|Named export|\.go:\d+:\d+: (?:undefined: |.* undefined \()|no required module provides|is not in std"
+    r"|MODULE_NOT_FOUND|NoClassDefFoundError|ClassNotFoundException"
+)
+
+
+@dataclass(frozen=True)
+class Case:
+    name: str
+    status: str
+    classname: str = ""
+    file: str = ""
+    suite: str = ""
+    message: str = ""
+    # It stands for a whole file or package whose tests did not run.
+    is_whole_file: bool = False
+    cause: str = ""
+
+    @property
+    def id(self) -> str:
+        """The same in every run, on whichever machine and in whichever folder."""
+        home = PurePosixPath(self.file).name or ("" if self.classname else self.suite)
+        return digest([home, self.classname, self.name])[:20]
+
+    @property
+    def place(self) -> str:
+        return self.file or self.classname or self.suite
+
+    @property
+    def outcome(self) -> Outcome:
+        return Outcome(self.status)
+
+
+def as_file(name: str) -> str:
+    return name.replace("\\", "/") if SOURCE_FILE.fullmatch(name) else ""
+
+
+def with_load_failure(case: Case, output: str) -> Case:
+    """Marks a case that stands for a file, and says why the file did not load."""
+    if case.status == Outcome.PASSED or (whole := _whole_file(case, output)) is None:
+        return case
+    if case.status == Outcome.SKIPPED:
+        return replace(whole, is_whole_file=True)
+    is_missing = MISSING_CODE.search(output)
+    cause = Cause.SYNTAX if SYNTAX_ERROR.search(output) else Cause.MISSING if is_missing else Cause.OTHER
+    return replace(whole, is_whole_file=True, cause=cause.value)
+
+
+def _whole_file(case: Case, output: str) -> Case | None:
+    if output.startswith(("collection failure", "collection skipped")):
+        # pytest puts the module where the test's name would be.
+        return replace(case, classname=".".join(filter(None, (case.classname, case.name))))
+    if case.classname.endswith("loader._FailedTest"):
+        return replace(case, classname=case.name, file="")
+    if (file := as_file(case.name)) and (" " not in file or case.classname == "Test suite failed to run"):
+        return replace(case, file=file)
+    is_go_build = case.name == "TestMain" and GO_BUILD.search(output)
+    # jest-junit gives every test its own name as its class, so that alone says nothing.
+    is_java_class = case.name == case.classname == case.suite
+    return case if case.name in STAND_INS or is_go_build or is_java_class else None

@@ -1,0 +1,73 @@
+"""Keeps a spec's results item in step with its uploads, matches and observations."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+from disco.base.accounts.actors import Actor, Channel
+from disco.base.records.changes import Create, Update
+from disco.base.records.door import apply
+from disco.base.records.graph import Graph, Node
+from disco.base.records.models import Space
+from disco.base.records.spaces import touch
+from specs.contents import parts
+from specs.evidence.cases import Case
+from specs.evidence.matching import match
+from specs.evidence.models import HandMatch, Observation, Upload
+from specs.evidence.results import RESULTS_KIND, ROW_KINDS, Outcome, is_by_hand
+from specs.evidence.standing import Verdict, add_up, verdicts_of
+
+Rows = dict[str, dict[str, Any]]
+
+
+def hand_matches(spec: Node) -> dict[str, set[int]]:
+    matches: dict[str, set[int]] = defaultdict(set)
+    for test, row in HandMatch.objects.filter(spec_id=spec.id).values_list("test", "row_id"):
+        matches[test].add(row)
+    return matches
+
+
+def set_cases(upload: Upload, graph: Graph, spec: Node, cases: Sequence[Case]) -> None:
+    rows = match(graph, spec, cases, platform=upload.platform, by_hand=hand_matches(spec))
+    verdicts = verdicts_of(cases, rows)
+    upload.cases = [{**vars(case), "rows": own} for case, own in zip(cases, rows, strict=True)]
+    upload.counts = {**Counter(case.status for case in cases), "matched": sum(map(bool, rows))}
+    upload.verdicts = verdicts
+    upload.rightly_failed = sorted({verdict.row for verdict in verdicts if verdict.fails_rightly})
+
+
+def held_rows(graph: Graph, spec: Node) -> Rows:
+    return next((held.get("rows") for held in graph.children(spec, RESULTS_KIND)), {})
+
+
+def derive_rows(graph: Graph, spec: Node, unsaved: Upload | None = None) -> Rows:
+    stored = Upload.objects.filter(spec_id=spec.id).order_by("number")
+    uploads = [*stored.only("revision", "commit", "rightly_failed"), *filter(None, [unsaved])]
+    rows: Rows = {}
+    if uploads:
+        last = uploads[-1]
+        failed = {row for upload in uploads for row in upload.rightly_failed}
+        ids = [upload.pk for upload in uploads if upload.is_of_run(last.revision, last.commit)]
+        run = [*stored.filter(pk__in=ids).only("platform", "verdicts"), *filter(None, [unsaved])]
+        standings = add_up((each.platform, [Verdict(*found) for found in each.verdicts]) for each in run)
+        tied = {"revision": last.revision, "commit": last.commit}
+        for row, standing in standings.items():
+            rows[str(row)] = {**standing._asdict(), **tied, "failed_first": row in failed}
+    by_hand = filter(is_by_hand, parts(graph, spec, *ROW_KINDS))
+    observed = Observation.objects.filter(spec_id=spec.id, row__in=[row.id for row in by_hand])
+    for seen in observed.order_by("row", "-pk").distinct("row"):
+        status = Outcome.PASSED if seen.passed else Outcome.FAILED
+        tied = {"revision": seen.revision, "commit": "", "by": seen.by}
+        rows[str(seen.row_id)] = {"status": status.value, **tied, "failed_first": False}
+    return rows
+
+
+def refresh_results(actor: Actor, space: Space, graph: Graph, spec: Node) -> None:
+    """Call it under the space's lock."""
+    # Disco derives this item. Written as a token's own words, it would be marked Assumed.
+    keeper = Actor(actor.user, Channel.JOB if actor.is_model else actor.channel, has_mandate=True)
+    values = {"rows": derive_rows(graph, spec)}
+    held = graph.children(spec, RESULTS_KIND)
+    change = Update(held[0].id, values=values) if held else Create(space, RESULTS_KIND, values, spec.id)
+    if not apply(keeper, [change]).written:
+        touch(space, actor)

@@ -1,0 +1,80 @@
+"""Which rows of a spec a test's result belongs to."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+
+from disco.base.records.graph import Graph, Node
+from disco.base.records.keys import split_key
+from disco.base.records.vocabulary import COVERS
+from specs.contents import parts
+from specs.evidence.cases import Case
+from specs.evidence.places import fits
+from specs.evidence.results import ROW_KINDS, is_by_hand
+from specs.traits import listed
+
+# A key starts a word, in snake_case, camelCase or prose.
+WORD_START = r"(?:(?<![A-Za-z])|(?<=[a-z])(?=[A-Z]))"
+NUMBER = r"[-_ ]?0*(?P<number>[0-9]{1,30})(?![0-9])(?P<steps>(?:[._][0-9]+){0,4})(?P<letter>[a-z](?![a-z]))?"
+
+
+class KeyFinder:
+    """Finds whole keys in a test's name: `test_ac_1_…`, `TestAC1…` and "AC-1 …", but not `ac_10`."""
+
+    def __init__(self, nodes: Iterable[Node]) -> None:
+        self._nodes: dict[tuple[str, str], Node] = {}
+        prefixes = set()
+        for node in nodes:
+            prefix, number, suffix = split_key(node.key)
+            self._nodes[prefix.replace("-", ""), f"{number}{suffix}"] = node
+            prefixes.add(prefix.rstrip("-").replace("-", "[-_ ]?"))
+        longest_first = "|".join(sorted(prefixes, key=len, reverse=True))
+        self._pattern = re.compile(rf"{WORD_START}(?P<prefix>(?i:{longest_first})){NUMBER}", re.ASCII)
+
+    def find(self, name: str) -> Iterator[Node]:
+        for found in self._pattern.finditer(name):
+            prefix = re.sub(r"[-_ ]", "", found["prefix"]).upper()
+            rest = found["number"] + found["steps"] + (found["letter"] or "")
+            # `ac_3_30_minutes` is AC-3 unless there is an AC-3.30, while "AC-3.30" never is.
+            while rest and (prefix, rest.replace("_", ".")) not in self._nodes:
+                rest = rest.rpartition("_")[0]
+            if rest:
+                yield self._nodes[prefix, rest.replace("_", ".")]
+
+
+def rows_for_tests(graph: Graph, spec: Node) -> list[Node]:
+    return [row for row in parts(graph, spec, *ROW_KINDS) if not is_by_hand(row)]
+
+
+def match(
+    graph: Graph,
+    spec: Node,
+    cases: Sequence[Case],
+    *,
+    platform: str = "",
+    by_hand: Mapping[str, Collection[int]] | None = None,
+) -> list[list[int]]:
+    """For each case, the ids of its rows. `by_hand` adds rows by the id of a case."""
+    rows = {row.id: row for row in rows_for_tests(graph, spec) if _runs_on(row, platform)}
+    named_by: dict[Node, list[Node]] = defaultdict(list)
+    for row in rows.values():
+        for node in (row, *graph.targets(row, COVERS)):
+            named_by[node].append(row)
+    keys = KeyFinder([*graph.of("spec"), *parts(graph, spec, "criterion", *ROW_KINDS)])
+    suites = {case.suite for case in cases}
+
+    def rows_of(case: Case) -> list[int]:
+        named = set(keys.find(case.name))
+        # Specs that share a file tell their tests apart as in `test_spec_2_ac_1_…`.
+        if spec not in named and any(node.kind == "spec" for node in named):
+            named = set()
+        wanted = rows.values() if case.is_whole_file else {row for node in named for row in named_by[node]}
+        found = {row.id for row in wanted if any(fits(case, p, suites) for p in listed(row.get("path")))}
+        return sorted(found.union(rows.keys() & by_hand.get(case.id, ()) if by_hand else ()))
+
+    return [rows_of(case) for case in cases]
+
+
+def _runs_on(row: Node, platform: str) -> bool:
+    platforms = [name.casefold() for name in listed(row.get("platform"))]
+    return not platform or not platforms or "all" in platforms or platform.casefold() in platforms

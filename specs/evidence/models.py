@@ -1,0 +1,92 @@
+from django.db import models
+
+from disco.base.records.models import Item, StoredFile
+from specs.evidence.cases import Case
+from specs.evidence.results import SHORT_COMMIT, Outcome
+
+
+class Results(Item):
+    """Derived from the three tables below, by `refresh_results`."""
+
+    rows = models.JSONField("result of each row", default=dict, blank=True)
+
+
+class Act(models.Model):
+    spec = models.ForeignKey(Item, models.PROTECT, related_name="+")
+    by = models.CharField(max_length=300)
+    at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        abstract = True
+
+
+class Upload(Act):
+    """One JUnit report, for one revision of a spec."""
+
+    # Counts a spec's uploads from 1.
+    number = models.PositiveIntegerField()
+    revision = models.CharField(max_length=64)
+    commit = models.CharField(max_length=64)
+    platform = models.TextField(blank=True)
+    original = models.ForeignKey(StoredFile, models.PROTECT, related_name="+")
+    file_name = models.CharField(max_length=200)
+    warnings = models.JSONField(default=list)
+    # How many cases have each status, and how many are "matched".
+    counts = models.JSONField(default=dict)
+    # Each the fields of a `Case`, and the ids of its "rows".
+    cases = models.JSONField(default=list)
+    # These two follow from `cases`, and spare the next upload from reading them all.
+    verdicts = models.JSONField(default=list)
+    rightly_failed = models.JSONField(default=list)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["spec", "number"], name="one_upload_per_number")]
+
+    @property
+    def short_commit(self) -> str:
+        return self.commit[:SHORT_COMMIT]
+
+    @property
+    def total(self) -> int:
+        return sum(self.counts.get(status, 0) for status in Outcome.values)
+
+    @property
+    def unmatched(self) -> int:
+        return self.total - self.counts["matched"]
+
+    @property
+    def tally(self) -> str:
+        return ", ".join(
+            f"{self.counts[status]:,} {status}" for status in Outcome.values if status in self.counts
+        )
+
+    def read_cases(self) -> list[Case]:
+        return [
+            Case(**{name: value for name, value in case.items() if name != "rows"}) for case in self.cases
+        ]
+
+    def is_of_run(self, revision: str, commit: str) -> bool:
+        """A short hash names the same commit as its long form."""
+        return self.revision == revision and (
+            self.commit.startswith(commit) or commit.startswith(self.commit)
+        )
+
+
+class HandMatch(Act):
+    """A person's word that a test belongs to a row. It holds for later uploads too."""
+
+    # The id of a `Case`.
+    test = models.CharField(max_length=20)
+    row = models.ForeignKey(Item, models.PROTECT, related_name="+")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["row", "test"], name="one_match_per_row_and_test")]
+
+
+class Observation(Act):
+    """What a person saw in an inspection or a demonstration."""
+
+    row = models.ForeignKey(Item, models.PROTECT, related_name="+")
+    revision = models.CharField(max_length=64)
+    passed = models.BooleanField()
+    text = models.TextField()

@@ -1,0 +1,142 @@
+"""Follows each requirement up to its intents and decisions, and down to its criteria, tests and results."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from django.db import models
+
+from disco.base.records.graph import Graph, Node
+from disco.base.records.vocabulary import CITES, COVERS, MENTIONS, SERVES
+from specs.coverage import covering
+from specs.evidence.results import Outcome, RowResult
+
+
+class Lack(models.TextChoices):
+    INTENT = "intent", "No intent"
+    CRITERION = "criterion", "No criterion"
+    REQUIREMENT = "requirement", "No requirement"
+    TEST = "test", "No test"
+    FAILURE_TEST = "failure-test", "No failure test"
+    PURPOSE = "purpose", "Covers nothing"
+    RESULT = "result", "No result"
+    PASS = "pass", "Not passing"
+
+
+@dataclass(frozen=True)
+class Trace:
+    """One line of the matrix. What is missing from it is a gap."""
+
+    spec: Node
+    requirement: Node | None = None
+    # On the line of a failure mode, which needs no requirement: its edge case or risk.
+    criterion: Node | None = None
+    tests: Sequence[Node] = ()
+    intents: Sequence[Node] = ()
+    decisions: Sequence[Node] = ()
+    is_failure_mode: bool = False
+    # The requirement has criteria on other lines, and these tests name it and none of those.
+    is_direct: bool = False
+
+    @property
+    def nodes(self) -> list[Node]:
+        return [*filter(None, (self.requirement, self.criterion)), *self.tests]
+
+
+@dataclass(frozen=True)
+class Total:
+    lack: Lack
+    label: str
+    out_of: int
+    lacking: frozenset[Node]
+
+    @property
+    def done(self) -> int:
+        return self.out_of - len(self.lacking)
+
+
+def traces(graph: Graph, spec: Node) -> Iterator[Trace]:
+    """Every requirement, criterion, edge case and test of the spec is on at least one line."""
+    spec_intents = _intents_served(graph, spec)
+    for requirement in graph.children(spec, "requirement"):
+        intents = _intents_served(graph, requirement) or spec_intents
+        decisions = [node for node in graph.targets(requirement, CITES, MENTIONS) if node.kind == "decision"]
+        criteria = covering(graph, requirement, "criterion")
+        listed: set[Node] = set()
+        for criterion in criteria:
+            tests = covering(graph, criterion, "test_row")
+            listed.update(tests)
+            yield Trace(spec, requirement, criterion, tests, intents, decisions)
+        direct = [test for test in covering(graph, requirement, "test_row") if test not in listed]
+        if direct or not criteria:
+            yield Trace(spec, requirement, None, direct, intents, decisions, is_direct=bool(criteria))
+    for criterion in graph.children(spec, "criterion"):
+        if not graph.targets(criterion, COVERS):
+            yield Trace(spec, criterion=criterion, tests=covering(graph, criterion, "test_row"))
+    for test in graph.children(spec, "test_row"):
+        if not graph.targets(test, COVERS):
+            yield Trace(spec, tests=[test])
+    yield from _failure_modes(graph, spec)
+
+
+def _failure_modes(graph: Graph, spec: Node) -> Iterator[Trace]:
+    """A risk needs no test, so it is listed only where one covers it."""
+    tests_of: dict[Node, list[Node]] = {
+        case: covering(graph, case, "failure_test") for case in graph.children(spec, "edge_case")
+    }
+    loose = []
+    for test in graph.children(spec, "failure_test"):
+        covered = graph.targets(test, COVERS)
+        for risk in (node for node in covered if node.kind != "edge_case"):
+            tests_of.setdefault(risk, []).append(test)
+        if not covered:
+            loose.append(Trace(spec, tests=[test], is_failure_mode=True))
+    for node, tests in tests_of.items():
+        yield Trace(spec, criterion=node, tests=tests, is_failure_mode=True)
+    yield from loose
+
+
+def totals(lines: Sequence[Trace], results: Mapping[int, RowResult]) -> list[Total]:
+    """An item counts once, on however many lines it stands."""
+    required = [(line.requirement, line) for line in lines if line.requirement]
+    below = [(line.criterion, line) for line in lines if line.criterion]
+    criteria = [(node, line) for node, line in below if node.kind == "criterion"]
+    edge_cases = [(node, line) for node, line in below if node.kind == "edge_case"]
+    tests = [(test, line, results[test.id].outcome) for line in lines for test in line.tests]
+    unknown = (Outcome.NONE, Outcome.OUTDATED)
+    return [
+        _total(Lack.INTENT, "Requirements that serve an intent", ((n, t.intents) for n, t in required)),
+        _total(
+            Lack.CRITERION,
+            "Requirements with a criterion",
+            ((n, t.criterion or t.is_direct) for n, t in required),
+        ),
+        _total(
+            Lack.REQUIREMENT, "Criteria that name a requirement", ((n, t.requirement) for n, t in criteria)
+        ),
+        _total(Lack.TEST, "Criteria with a test", ((n, t.tests) for n, t in criteria)),
+        _total(Lack.FAILURE_TEST, "Edge cases with a test", ((n, t.tests) for n, t in edge_cases)),
+        _total(
+            Lack.PURPOSE,
+            "Tests that cover something",
+            ((n, t.requirement or t.criterion) for n, t, _ in tests),
+        ),
+        _total(Lack.RESULT, "Tests with a result", ((n, got not in unknown) for n, _, got in tests)),
+        _total(Lack.PASS, "Tests that pass", ((n, got is Outcome.PASSED) for n, _, got in tests)),
+    ]
+
+
+def _total(lack: Lack, label: str, found: Iterable[tuple[Node, object]]) -> Total:
+    has = dict(found)
+    return Total(lack, label, len(has), frozenset(node for node, link in has.items() if not link))
+
+
+def _intents_served(graph: Graph, start: Node) -> list[Node]:
+    """The nearest intents, through whatever levels of the trace chain lie between."""
+    intents: list[Node] = []
+    seen, frontier = {start}, [start]
+    while frontier:
+        for node in graph.targets(frontier.pop(), SERVES):
+            if node not in seen:
+                seen.add(node)
+                (intents if node.kind == "intent" else frontier).append(node)
+    return intents

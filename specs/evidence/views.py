@@ -1,0 +1,132 @@
+from django.core.paginator import Paginator
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.views.decorators.http import require_GET, require_http_methods, require_POST
+
+from disco.base.accounts.http import Request
+from disco.base.accounts.roles import BUILDERS
+from disco.base.errors import NotAllowed
+from disco.base.records.files import check_size, download
+from disco.base.records.graph import Node
+from disco.base.ui.responses import changed
+from discovery.pages import FeaturePage, open_feature
+from specs.contents import revision_of
+from specs.evidence import display, recording
+from specs.evidence.filtering import TraceFilter
+from specs.evidence.forms import MatchForm, ObservationForm, UploadForm, cleaned, observation_form
+from specs.evidence.junit import read_junit
+from specs.evidence.matching import rows_for_tests
+from specs.evidence.models import Observation, Upload
+from specs.evidence.results import results_by_row
+from specs.evidence.tracing import totals, traces
+
+PAGE_SIZE = 50
+
+
+@require_GET
+def matrix(request: Request, workspace: str, feature: str) -> HttpResponse:
+    page = open_feature(request, workspace, feature)
+    graph, results = page.graph, results_by_row(page.graph)
+    lines = [line for spec in graph.of("spec") for line in traces(graph, spec)]
+    sums, form = totals(lines, results), TraceFilter(graph, request.GET)
+    shown = Paginator(form.select(lines, sums, results), PAGE_SIZE).get_page(request.GET.get("page"))
+    context = {
+        "totals": [total for total in sums if total.out_of],
+        "form": form,
+        "shown": shown,
+        "lines": [(line, [results[test.id] for test in line.tests]) for line in shown],
+        "line_count": len(lines),
+    }
+    return page.render("specs/evidence/matrix.html", context, panel="rtm")
+
+
+@require_GET
+def history(request: Request, workspace: str, feature: str, key: str) -> HttpResponse:
+    page, spec = _open_spec(request, workspace, feature, key)
+    observations = Observation.objects.filter(spec_id=spec.id).select_related("row").order_by("-pk")
+    context = {
+        "spec": spec,
+        "revision": revision_of(page.graph, spec),
+        "shown": Paginator(display.uploads_of(spec), PAGE_SIZE).get_page(request.GET.get("page")),
+        "observations": [] if display.is_withheld(page.graph, spec) else observations,
+    }
+    return page.render("specs/evidence/history.html", context, panel="specs")
+
+
+@require_GET
+def one_upload(request: Request, workspace: str, feature: str, key: str, number: int) -> HttpResponse:
+    page, spec = _open_spec(request, workspace, feature, key)
+    upload, show = _readable_upload(page, spec, number), request.GET.get("show", "")
+    is_current = upload.revision == revision_of(page.graph, spec)
+    is_open = is_current and not recording.why_closed(page.board, spec)
+    lines = display.case_lines(page.graph, spec, upload, show)
+    context = {
+        "spec": spec,
+        "upload": upload,
+        "is_current": is_current,
+        "may_match": is_open and request.actor.holds(BUILDERS, page.space.workspace_id),
+        "filters": display.case_filters(upload),
+        "show": show,
+        "shown": Paginator(lines, PAGE_SIZE).get_page(request.GET.get("page")),
+    }
+    return page.render("specs/evidence/upload.html", context, panel="specs")
+
+
+@require_GET
+def original(request: Request, workspace: str, feature: str, key: str, number: int) -> HttpResponse:
+    upload = _readable_upload(*_open_spec(request, workspace, feature, key), number)
+    return download(upload.file_name, bytes(upload.original.content), "application/octet-stream")
+
+
+@require_POST
+def record(request: Request, workspace: str, feature: str, key: str) -> HttpResponse:
+    page, spec = _open_spec(request, workspace, feature, key, to="record test results")
+    given = cleaned(UploadForm(spec, request.POST, request.FILES))
+    check_size((file := given.pop("file")).name, file.size)
+    done = recording.record_upload(
+        request.actor, page.space, spec.id, read_junit(file.name, file.read()), **given
+    )
+    context = {"space": page.space, "spec": spec, "form": UploadForm(spec)}
+    return changed(done.summary, render(request, "specs/evidence/panel.html#upload-form", context))
+
+
+@require_http_methods(["GET", "POST"])
+def match(request: Request, workspace: str, feature: str, key: str) -> HttpResponse:
+    page, spec = _open_spec(request, workspace, feature, key, to="match a test by hand")
+    if request.method == "GET":
+        context = {"test": request.GET.get("test", ""), "rows": rows_for_tests(page.graph, spec)}
+        return render(request, "specs/evidence/match.html", context)
+    given = cleaned(MatchForm(request.POST))
+    row = recording.match_by_hand(request.actor, page.space, spec.id, row_id=given.pop("row"), **given)
+    message = f"No longer matched to {row.key}." if given["undo"] else f"Matched to {row.key}, from now on."
+    # An empty answer takes the place of the form, which the page would keep as it was typed in.
+    return changed(message, HttpResponse())
+
+
+@require_POST
+def observe(request: Request, workspace: str, feature: str, key: str) -> HttpResponse:
+    page, spec = _open_spec(request, workspace, feature, key, to="record an inspection or a demonstration")
+    given = cleaned(ObservationForm(request.POST))
+    row, passed = given["row"], given["outcome"] == "passed"
+    recording.record_observation(request.actor, page.space, spec.id, row, passed=passed, text=given["text"])
+    context = {"space": page.space, "spec": spec, "form": observation_form(row)}
+    return changed("Recorded.", render(request, "specs/evidence/panel.html#observation-form", context))
+
+
+def _open_spec(
+    request: Request, workspace: str, feature: str, key: str, *, to: str = ""
+) -> tuple[FeaturePage, Node]:
+    """`to` names an act, whose role is checked before its input is read."""
+    page = open_feature(request, workspace, feature)
+    if to:
+        request.actor.require(BUILDERS, page.space.workspace_id, to=to)
+    spec = page.graph.find(key)
+    if spec is None or spec.kind != "spec":
+        raise Http404
+    return page, spec
+
+
+def _readable_upload(page: FeaturePage, spec: Node, number: int) -> Upload:
+    if display.is_withheld(page.graph, spec):
+        raise NotAllowed(f"Parts of {spec.key} are withheld from you, and its test reports may quote them.")
+    return get_object_or_404(Upload.objects.defer("verdicts"), spec_id=spec.id, number=number)

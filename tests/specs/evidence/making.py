@@ -1,0 +1,76 @@
+"""Short ways to write a report, and to bring a small spec to the point where it takes one."""
+
+from xml.sax.saxutils import escape, quoteattr
+
+from disco.base.records.changes import Create
+from disco.base.records.door import apply
+from specs.evidence.junit import read_junit
+from specs.evidence.recording import record_upload
+from specs.evidence.results import results_of
+from specs.readiness.results import Report
+from specs.sections import PILLARS
+
+PATH = "tests/test_waitlist.py"
+INSIDE = {"passed": "", "failed": '<failure message="assert 1 == 2"/>', "skipped": "<skipped/>"}
+
+
+def case(name, status="passed", classname="tests.test_waitlist"):
+    return f"<testcase classname={quoteattr(classname)} name={quoteattr(name)}>{INSIDE[status]}</testcase>"
+
+
+def not_collected(error, module="tests.test_waitlist"):
+    inside = f'<error message="collection failure">E   {escape(error)}</error>'
+    return f'<testcase classname="" name="{module}">{inside}</testcase>'
+
+
+def xml(*cases):
+    return f'<testsuites><testsuite name="pytest">{"".join(cases)}</testsuite></testsuites>'.encode()
+
+
+def without_readiness_checks(monkeypatch):
+    """The checks have their own tests. The sign-offs stay real."""
+    monkeypatch.setattr("specs.reviews.refusals.readiness_of", lambda graph, spec: Report([]))
+
+
+def add_spec(feature, title="Join", *, path=PATH):
+    """FR-1, with AC-1 and AC-2 and their rows; EC-1 with FM-1; and TB-3, an inspection."""
+    spec = Create(feature.space, "spec", {"title": title, "platforms": "web, iOS"})
+    changes = [spec]
+
+    def add(kind, *covered, **values):
+        changes.append(Create(feature.space, kind, values, spec, {"covers": covered} if covered else {}))
+        return changes[-1]
+
+    requirement = add("requirement", text="It must keep a line.", priority="must")
+    for text in ("Joining order", "Who gets the offer"):
+        add("test_row", add("criterion", requirement, text=f"{text} is right."), text=text, path=path)
+    add("test_row", requirement, text="The wording", test_type="inspection")
+    add("failure_test", add("edge_case", text="Joining twice."), text="A second join", path=path)
+    add("task", requirement, text="Build it", path=path)
+    for topic in PILLARS:
+        add("section", topic=topic.value, text="Fine.")
+    item_id = apply(feature.team.product, changes).ids[spec]
+    return feature.graph[item_id]
+
+
+def sign_ready(feature, spec):
+    for name in ("pm-review", "engineering-review", "readiness"):
+        if not feature.board.get(name, spec.id).stands:
+            feature.approve(name, subject=spec.id)
+    return spec
+
+
+def upload(feature, spec, *cases, commit="aaaa111", by=None, **options):
+    report = read_junit("results.xml", xml(*cases))
+    return record_upload(by or feature.team.qa, feature.space, spec.id, report, commit=commit, **options)
+
+
+def results(feature, spec):
+    return {result.row.key: result for result in results_of(feature.graph, spec)}
+
+
+def outcomes(feature, spec):
+    """Of the rows that have a result."""
+    return {
+        key: found.outcome.value for key, found in results(feature, spec).items() if found.outcome != "none"
+    }

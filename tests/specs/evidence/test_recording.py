@@ -1,0 +1,160 @@
+import pytest
+from django.http import Http404
+
+from disco.base.accounts.actors import Actor
+from disco.base.errors import Invalid, NotAllowed, Refused
+from disco.base.signoff.asking import NotReady
+from disco.base.signoff.signing import sign
+from specs.evidence.models import Upload
+from specs.evidence.recording import match_by_hand, record_observation
+from specs.readiness.results import Report
+from tests.specs.evidence.making import case, not_collected, outcomes, results, sign_ready, upload
+from tests.team import APPROVE, Team, through
+
+ALL_PASS = [case(name) for name in ("test_ac_1", "test_ac_2", "test_fm_1")]
+
+
+def observe(feature, spec, key="TB-3", *, by=None, passed=True, text="Seen on staging."):
+    record_observation(
+        by or feature.team.qa, feature.space, spec.id, feature[key].id, passed=passed, text=text
+    )
+
+
+def test_an_upload_is_kept_and_disturbs_nothing(team, feature, spec):
+    cases = case("test_ac_1"), case("test_ac_2", "skipped"), case("test_other", "failed")
+    done = upload(feature, spec, *cases, commit=" AAAA111 ", by=through("token", team.engineer))
+    assert done.summary == "Recorded 1 passed, 1 failed, 1 skipped at aaaa111. Without a row: 1."
+    kept = Upload.objects.get()
+    assert (kept.by, len(kept.read_cases())) == ("Engineer Person (token 7)", 3)
+    assert outcomes(feature, spec) == {"TB-1": "passed", "TB-2": "skipped"}
+    upload(feature, spec, *ALL_PASS, by=Actor.operator())
+    assert [(node.ref, node.is_assumed) for node in feature.graph.of("results")] == [
+        ("SPEC-001/RES-1", False)
+    ]
+    assert feature.board.get("readiness", spec.id).holds
+    assert not feature.stale
+
+
+def test_who_may_and_with_what(team, feature, spec):
+    for actor in (team.viewer, team.sponsor, team.admin, through("agent", team.engineer)):
+        with pytest.raises(NotAllowed):
+            upload(feature, spec, *ALL_PASS, by=actor)
+    with pytest.raises(Http404):
+        upload(feature, spec, *ALL_PASS, by=Team("Rival").founder)
+    for commit in ("main", "HEAD", "", "abc", "a" * 65):
+        with pytest.raises(Invalid, match="by its hash"):
+            upload(feature, spec, *ALL_PASS, commit=commit)
+    with pytest.raises(Invalid, match="which names web, iOS"):
+        upload(feature, spec, *ALL_PASS, platform="Android")
+    with pytest.raises(NotAllowed):
+        feature.add("results", parent=spec)
+    with pytest.raises(Refused, match="SPEC-002 has no readiness sign-off yet"):
+        upload(feature, feature.add("spec", title="Leave"), *ALL_PASS)
+    assert not Upload.objects.exists()
+
+
+def test_results_belong_to_the_signed_revision(feature, spec):
+    upload(feature, spec, case("test_ac_1", "failed"), case("test_ac_2"))
+    observe(feature, spec)
+    feature.edit(feature["TB-2"], text="Who is offered the seat")
+    assert outcomes(feature, spec) == dict.fromkeys(("TB-1", "TB-2", "TB-3"), "outdated")
+    with pytest.raises(Refused, match="has changed since its readiness sign-off"):
+        upload(feature, spec, *ALL_PASS)
+    upload(feature, sign_ready(feature, spec), case("test_ac_1"))
+    assert outcomes(feature, spec) == {"TB-1": "passed", "TB-3": "outdated"}
+    assert results(feature, spec)["TB-1"].failed_first
+
+
+def test_one_commit_adds_up_and_a_new_one_clears(feature, spec):
+    observe(feature, spec)
+    upload(feature, spec, case("test_ac_1", "failed"), platform="ios")
+    upload(feature, spec, case("test_ac_1"), case("test_ac_2"), platform="web", commit="aaaa111" + "f" * 33)
+    assert outcomes(feature, spec) == {"TB-1": "failed", "TB-2": "passed", "TB-3": "passed"}
+    upload(feature, spec, case("test_ac_1"), platform="iOS")
+    assert results(feature, spec)["TB-1"].detail == "2 tests at aaaa111"
+    assert outcomes(feature, spec)["TB-1"] == "passed"
+    upload(feature, spec, case("test_fm_1"), commit="bbbb222")
+    assert outcomes(feature, spec) == {"TB-3": "passed", "FM-1": "passed"}
+
+
+def test_the_same_report_again_adds_nothing_unless_it_decides_anew(feature, spec):
+    runs = [
+        case("test_ac_1"),
+        case("test_ac_2"),
+        case("test_ac_1"),
+        case("test_ac_1", "failed"),
+        case("test_ac_1"),
+    ]
+    assert [upload(feature, spec, run).is_new for run in runs] == [True, True, False, True, True]
+    assert (Upload.objects.count(), outcomes(feature, spec)["TB-1"]) == (4, "passed")
+
+
+@pytest.mark.parametrize(
+    ("error", "counts"), [("ModuleNotFoundError: No module named 'x'", True), ("SyntaxError: invalid", False)]
+)
+def test_only_missing_code_counts_as_failing_first(feature, spec, error, counts):
+    upload(feature, spec, not_collected(error))
+    assert outcomes(feature, spec) == dict.fromkeys(("TB-1", "TB-2", "FM-1"), "failed")
+    upload(feature, spec, *ALL_PASS)
+    found = results(feature, spec)["FM-1"]
+    assert (found.outcome, found.failed_first, found.cause) == ("passed", counts, None)
+
+
+def test_a_match_by_hand_counts_for_earlier_and_later_uploads_until_undone(team, feature, spec):
+    test = upload(feature, spec, case("test_joining", "failed")).upload.read_cases()[0].id
+    upload(feature, spec, case("test_joining"), commit="bbbb222")
+
+    def match(key, by=team.qa, **options):
+        match_by_hand(by, feature.space, spec.id, test=test, row_id=feature[key].id, **options)
+
+    match("TB-1")
+    assert (outcomes(feature, spec), results(feature, spec)["TB-1"].failed_first) == (
+        {"TB-1": "passed"},
+        True,
+    )
+    upload(feature, spec, case("test_joining", "skipped"), commit="cccc333")
+    assert outcomes(feature, spec) == {"TB-1": "skipped"}
+    match("TB-1", undo=True)
+    assert outcomes(feature, spec) == {}
+    for key in ("TB-3", "FR-1"):
+        with pytest.raises(Invalid, match="Pick one of the rows"):
+            match(key)
+    with pytest.raises(NotAllowed, match="a person"):
+        match("TB-1", by=through("token", team.qa))
+
+
+def test_an_inspection_takes_a_persons_evidence_and_no_test(team, feature, spec):
+    upload(feature, spec, case("test_tb_3"))
+    assert outcomes(feature, spec) == {}
+    for error, options in [
+        (Invalid, {"key": "TB-1"}),
+        (Invalid, {"text": " "}),
+        (NotAllowed, {"by": through("token", team.qa)}),
+        (NotAllowed, {"by": team.viewer}),
+    ]:
+        with pytest.raises(error):
+            observe(feature, spec, **options)
+    observe(feature, spec)
+    observe(feature, spec, passed=False, by=team.product)
+    found = results(feature, spec)["TB-3"]
+    assert (found.outcome, found.detail) == ("failed", "recorded by Product Person")
+
+
+def test_done_needs_every_row_passing_and_outlasts_later_uploads(team, feature, spec, monkeypatch):
+    monkeypatch.setattr("specs.reviews.refusals.check_plan", lambda graph, spec: Report([]))
+    feature.approve("plan", subject=spec.id)
+    upload(feature, spec, *ALL_PASS, case("test_ac_2_on_phones", "skipped"))
+    with pytest.raises(NotReady, match=r"Skipped: TB-2\. No result: TB-3\."):
+        feature.ask("done", subject=spec.id)
+    observe(feature, spec)
+    upload(feature, spec, *ALL_PASS, commit="bbbb222")
+    request = feature.ask("done", subject=spec.id)
+    upload(feature, spec, case("test_ac_1", "failed"), commit="bbbb222")
+    with pytest.raises(Refused, match="Failing: TB-1"):
+        sign(team.engineer, request, APPROVE)
+    upload(feature, spec, *ALL_PASS, commit="bbbb222")
+    sign(team.engineer, request, APPROVE)
+    upload(feature, spec, case("test_ac_1", "failed"), commit="cccc333")
+    done = feature.board.get("done", spec.id)
+    assert done.holds
+    assert "TB-1: passing at bbbb222." in done.passed.facts
