@@ -10,6 +10,7 @@ from disco.local.demo.people import logins
 from disco.local.home import Home
 from discovery.intake import Rating, assess
 from discovery.progress import progress_of
+from specs.lifecycle import SpecState
 
 
 def test_the_demo_shows_each_stage_and_kind(db, tmp_path):
@@ -21,7 +22,7 @@ def test_the_demo_shows_each_stage_and_kind(db, tmp_path):
     assert {
         slug: (progress_of(board).stage, progress_of(board).awaited) for slug, board in boards.items()
     } == {
-        "class-waitlist": ("Specify", ()),
+        "class-waitlist": ("Build", ()),
         "gift-cards": ("Intake", ()),
         "no-show-fees": ("Intake", ("Sofia Marquez (Sponsor)",)),
         "refer-a-friend": ("Parked", ()),
@@ -36,9 +37,15 @@ def test_the_demo_shows_each_stage_and_kind(db, tmp_path):
     assert Item.objects.filter(classification="sensitive").count() == 1
 
     shown = {node.kind for node in boards["class-waitlist"].graph.own}
-    # A source comes from an import, and a direction from a redirect.
-    wanted = {kind.name for kind in item_kinds if kind.space == Space.Kind.FEATURE} - {"source", "direction"}
-    assert wanted - shown == set()
+    # These come from an import or a redirect, or mark a departure from the method.
+    unusual = {"source", "note", "spec_note", "direction", "relaxation", "waiver"}
+    assert {kind.name for kind in item_kinds if kind.space == Space.Kind.FEATURE} - unusual <= shown
+    waitlist = boards["class-waitlist"]
+    states = [SpecState(waitlist, spec) for spec in waitlist.graph.of("spec")]
+    assert [(state.status, bool(state.hand_off_gaps)) for state in states] == [
+        ("in_development", False),
+        ("draft", True),
+    ]
 
     for login in logins(home):
         user = authenticate(email=login.email, password=login.password)

@@ -84,9 +84,15 @@ class Story:
         item = self.item(ref)
         suggest(by, item, base=item.revision, values=values)
 
-    def ask(self, gate: str, **named: Actor) -> SignoffRequest:
+    def ask(self, gate: str, subject: str = "", **named: Actor) -> SignoffRequest:
         people = {seat: actor.user_id for seat, actor in named.items() if actor.user_id}
-        return ask(self.team.product, self.space, gate, named=people)
+        return ask(
+            self.team.product,
+            self.space,
+            gate,
+            subject=self.item(subject).pk if subject else None,
+            named=people,
+        )
 
     def approve(self, request: SignoffRequest, **rationales: str) -> None:
         for seat, rationale in rationales.items():

@@ -1,6 +1,14 @@
-"""A full feature with every kind of item, signed through G2, and its first spec."""
+"""A full feature with every kind of item, signed through G2, and its first specs."""
 
-from disco.local.demo.features.class_waitlist import design, framing, questions, reviews, spec
+from disco.local.demo.features.class_waitlist import (
+    delivery,
+    design,
+    framing,
+    grounding,
+    questions,
+    reviews,
+    spec,
+)
 from disco.local.demo.people import Team
 from disco.local.demo.story import Story
 from discovery.gates import names
@@ -36,5 +44,13 @@ def tell(team: Team) -> None:
         product="The trial bore out the riskiest assumption. Night-time offers can be settled in the pilot.",
         engineer="One module beside the roster and one timer. Both serious findings are dealt with.",
     )
-    spec.backlog(story)
-    spec.first_spec(story)
+    for chapter in (
+        spec.backlog,
+        grounding.repository,
+        spec.first_spec,
+        grounding.behaviour,
+        grounding.design,
+    ):
+        chapter(story)
+    for chapter in (delivery.reviews, delivery.build, delivery.second_spec):
+        chapter(story)

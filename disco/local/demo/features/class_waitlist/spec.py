@@ -9,7 +9,7 @@ BACKLOG = (
         "The Regular joins the waitlist of a full class and is offered the next freed seat, so the Desk Lead "
         "makes no calls.",
         "must",
-        {"serves": ["SVC-1", "SVC-2"]},
+        {"serves": ["SVC-1", "SVC-2"], "cites": ["WF-01"]},
     ),
     (
         "Claim an offer, or let it pass on",
@@ -92,6 +92,9 @@ def backlog(story: Story) -> None:
 def first_spec(story: Story) -> None:
     team = story.team
     start_spec(team.product, story.space, story.item("BL-1").pk)
+    story.edit(SPEC, platforms="web", has_data=True, has_ui=True, has_conditional_ui=True, is_gated=True)
+    story.edit(f"{SPEC}/ROLE-1", text="joins the waitlist and receives offers.")
+    story.edit(f"{SPEC}/ROLE-2", text="releases seats.")
     for title, text, basis in REQUIREMENTS:
         links = {"serves": ["INT-2"], "cites": [basis]}
         story.add(
