@@ -5,7 +5,7 @@ from django.db import transaction
 from disco.base.accounts.actors import Actor
 from disco.base.errors import Invalid, NotAllowed, Refused
 from disco.base.records import rights
-from disco.base.records.changes import Update
+from disco.base.records.changes import Update, Written
 from disco.base.records.cleaning import check_edited, clean_text, clean_values
 from disco.base.records.door import apply
 from disco.base.records.images import attach_images
@@ -46,7 +46,7 @@ def suggest(actor: Actor, item: Item, *, base: int, values: Values) -> Suggestio
 
 
 @transaction.atomic
-def decide_suggestion(actor: Actor, suggestion: Suggestion, *, accept: bool) -> None:
+def decide_suggestion(actor: Actor, suggestion: Suggestion, *, accept: bool) -> list[Written]:
     item = suggestion.item
     space = lock_spaces(actor, [item.space_id], with_dependants=True)[item.space_id]
     item.refresh_from_db()
@@ -56,11 +56,14 @@ def decide_suggestion(actor: Actor, suggestion: Suggestion, *, accept: bool) -> 
     undecided = Suggestion.objects.filter(pk=suggestion.pk, status=Suggestion.Status.OPEN)
     if not undecided.update(status=status, decided_by=actor.user):
         raise Refused("Someone has decided on this suggestion already.")
+    written: list[Written] = []
     if accept:
         note = f"Suggested by {suggestion.author.name}"
-        apply(actor, [Update(item.pk, base=suggestion.base, values=suggestion.values, note=note)])
+        update = Update(item.pk, base=suggestion.base, values=suggestion.values, note=note)
+        written = apply(actor, [update]).written
         attach_images(space, item.pk, suggestion.values)
     touch(space, actor)
+    return written
 
 
 def _lock_readable(actor: Actor, item: Item) -> Space:

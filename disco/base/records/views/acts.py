@@ -15,6 +15,7 @@ from disco.base.records.display.reader import Reader
 from disco.base.records.door import apply
 from disco.base.records.kinds import item_kinds
 from disco.base.records.loading import state_at
+from disco.base.records.views.extensions import after_edit
 from disco.base.records.views.lookups import get_item, get_space, number_in
 from disco.base.ui.responses import changed
 
@@ -26,12 +27,13 @@ def act(request: Request, space_id: int) -> HttpResponse:
     refs = list(space.items.filter(pk__in=[found.item for found in seen]).values_list("ref", flat=True))
     if not refs or len(refs) != len(seen):
         raise Invalid("Select some items of this page first.")
-    apply(request.actor, [bulk.change_for(name, found) for found in seen])
+    written = apply(request.actor, [bulk.change_for(name, found) for found in seen]).written
+    details = after_edit(request, written)
     message = f"{bulk.DONE[name.partition(':')[0]]}: {refs[0] if len(refs) == 1 else f'{len(refs)} items'}."
     if name != "archive":
-        return changed(message)
+        return changed(message, **details)
     undo = {"act": "unarchive", "seen": request.POST.getlist("seen")}
-    return changed(message, undo={"url": reverse("item-act", args=[space.pk]), "values": undo})
+    return changed(message, undo={"url": reverse("item-act", args=[space.pk]), "values": undo}, **details)
 
 
 @require_POST
@@ -58,8 +60,8 @@ def restore(request: Request, item_id: int, number: int) -> HttpResponse:
     item = get_item(request, item_id)
     values = item_kinds[item.kind].editable(state_at(item, number).values)
     base = number_in(request.POST, "base")
-    apply(request.actor, [Update(item.pk, base, values, note=f"Restored revision {number}")])
-    return changed(f"Restored revision {number} of {item.ref}.")
+    applied = apply(request.actor, [Update(item.pk, base, values, note=f"Restored revision {number}")])
+    return changed(f"Restored revision {number} of {item.ref}.", **after_edit(request, applied.written))
 
 
 @require_POST
@@ -81,5 +83,6 @@ def comment(request: Request, item_id: int) -> HttpResponse:
 def decide(request: Request, item_id: int, suggestion_id: int) -> HttpResponse:
     suggestion = get_object_or_404(get_item(request, item_id).suggestions, pk=suggestion_id)
     accept = request.POST.get("decision") == "accept"
-    decide_suggestion(request.actor, suggestion, accept=accept)
-    return changed("Suggestion accepted." if accept else "Suggestion rejected.")
+    written = decide_suggestion(request.actor, suggestion, accept=accept)
+    message = "Suggestion accepted." if accept else "Suggestion rejected."
+    return changed(message, **after_edit(request, written))

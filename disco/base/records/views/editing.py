@@ -10,7 +10,7 @@ from django.views.decorators.http import require_GET, require_http_methods
 from disco.base.accounts.http import Request
 from disco.base.errors import Refused
 from disco.base.records import rights
-from disco.base.records.changes import Update
+from disco.base.records.changes import Update, Written
 from disco.base.records.conflicts import Conflict
 from disco.base.records.discussion import suggest
 from disco.base.records.display.history import value_differences
@@ -21,6 +21,7 @@ from disco.base.records.images import attach_images
 from disco.base.records.kinds import item_kinds
 from disco.base.records.loading import state_at
 from disco.base.records.models import Item
+from disco.base.records.views.extensions import after_edit
 from disco.base.records.views.lookups import get_item, number_in, presets_in
 from disco.base.ui.forms import show_refusal
 from disco.base.ui.responses import changed
@@ -36,6 +37,7 @@ class Editing:
         self.suggesting = not self.reader.may_edit(self.kind)
         self.base = number_in(request.POST, "base") or item.revision
         self.presets = presets_in(request.GET, self.kind)
+        self.written: list[Written] = []
 
     def form(self, data: Any = None, **typed: Any) -> ItemForm:
         state = state_at(self.item, self.base)
@@ -67,9 +69,9 @@ class Editing:
             classification=form.new_classification,
             wording_only="wording_only" in self.request.POST,
         )
-        written = apply(self.request.actor, [update]).written
+        self.written = apply(self.request.actor, [update]).written
         attach_images(self.item.space, self.item.pk, values)
-        return f"Saved {self.item.ref}." if written else "Nothing had changed."
+        return f"Saved {self.item.ref}." if self.written else "Nothing had changed."
 
     def rebased(self, form: ItemForm, conflict: Conflict) -> ItemForm:
         """The person's own edits on top of the newest revision, so that saving again undoes nothing else."""
@@ -111,7 +113,7 @@ def edit(request: Request, item_id: int) -> HttpResponse:
         except Refused as refusal:
             show_refusal(form, refusal)
         else:
-            return changed(message, _row(request, editing.item))
+            return changed(message, _row(request, editing.item), **after_edit(request, editing.written))
     return editing.show(form)
 
 

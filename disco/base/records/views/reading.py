@@ -12,6 +12,7 @@ from disco.base.records.display.history import causes_of, history_of, suggestion
 from disco.base.records.display.reader import Reader
 from disco.base.records.kinds import item_kinds, name_of
 from disco.base.records.loading import archived_nodes
+from disco.base.records.views.extensions import drawer_sections
 from disco.base.records.views.lookups import get_item, get_kind, get_space, number_in
 from disco.base.records.vocabulary import LINK_TYPES
 
@@ -55,6 +56,7 @@ def details(request: Request, item_id: int) -> HttpResponse:
         "comments": found.comments.select_related("author"),
         "history": history_of(found, graph),
         "destinations": destinations([node], graph),
+        "further_sections": drawer_sections,
     }
     return render(request, "records/details.html", context)
 
