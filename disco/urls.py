@@ -4,10 +4,12 @@ urlpatterns = [
     path("", include("disco.base.workspaces.urls")),
     path("", include("disco.base.records.urls")),
     path("", include("disco.base.jobs.urls")),
+    path("", include("disco.base.outbound.urls")),
     path("", include("disco.base.signoff.urls")),
     path("", include("disco.exchange.urls")),
     path("", include("specs.evidence.urls")),
     path("", include("specs.urls")),
+    path("", include("specs.grounding.urls")),
     path("", include("audit.urls")),
     path("", include("discovery.urls")),
 ]

@@ -3,6 +3,8 @@ import "./requests.js";
 import "./live.js";
 import "./editor.js";
 import "./picker.js";
+import "./suggest.js";
 import "./images.js";
 import "./drawer.js";
 import "./lists.js";
+import "./audit.js";

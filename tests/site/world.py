@@ -9,7 +9,9 @@ from django.db import models
 from django.urls import URLResolver, get_resolver, reverse
 from PIL import Image
 
+from audit.models import Correction
 from disco.base.jobs.queueing import enqueue
+from disco.base.outbound.hosts import allow_host
 from disco.base.records.changes import Create, Quote, Update
 from disco.base.records.discussion import add_comment, suggest
 from disco.base.records.door import apply
@@ -22,6 +24,7 @@ from disco.base.signoff.kinds import Card, Decision, signoff_kinds
 from disco.base.signoff.signing import sign
 from disco.base.workspaces.invitations import invite
 from discovery.panels import panels
+from tests.specs.grounding.code import fetched_repository
 
 # Fields with a format of their own, or that hold no person's words.
 NOT_FREE_TEXT = ("prefix", "conditions")
@@ -97,12 +100,15 @@ class World:
         self.grow()
         self.persona = Item.objects.get(pk=self.items["persona"])
         self._discuss()
+        self._audit()
         self.entry_without_spec = self.feature.add("backlog", title="Later")
         card = Card(words, words, words)
         self.passed = self.feature.ask("G0", card=card)
         sign(team.sponsor, self.passed, Decision("approve", words))
         self.request = self.feature.ask("G1.5", card=card)
         self.invitation = invite(team.admin, team.workspace, ["qa"])[0]
+        self.repository = fetched_repository(team)
+        self.host = allow_host(team.admin, team.workspace.pk, "git.studio.example")
         self.job = enqueue("export-html", workspace_id=team.workspace.pk, requested_by=team.founder.user)
 
     def _fill_the_frame(self):
@@ -153,6 +159,13 @@ class World:
         archived = self.feature.add("term", title=self.words, classification=self.classification)
         self.feature.archive(archived)
 
+    def _audit(self):
+        """A pattern that has no lesson yet, and a correction that the founder has not answered."""
+        values = {"title": self.words, "implication": self.words, "category": "gap", "spec_section": "rule"}
+        for _ in range(3):
+            self.feature.add("audit_entry", classification=self.classification, **values)
+        Correction.objects.create(item_id=self.items["rule"], number=1, engineer=self.team.founder.user)
+
     def arguments(self, route):
         """Each set of arguments worth trying. A new parameter has to be given a value here."""
         usual = {
@@ -163,6 +176,8 @@ class World:
             "suggestion_id": self.suggestion.pk,
             "image_id": self.image.pk,
             "job_id": self.job.pk,
+            "repository_id": self.repository.pk,
+            "host_id": self.host.pk,
             "uid": self.request.uid,
             "number": 1,
             "kind": "persona",
@@ -191,6 +206,11 @@ class World:
                 for act in ("readiness", "fill", "attest", "finding")
             },
             "spec-withdraw": [{"item_id": self.items["attestation"]}],
+            "audit-ask": [{"item_id": self.items["rule"]}],
+            "audit-log": [{"item_id": self.items["rule"]}],
+            "lesson-approve": [{"item_id": self.items["lesson"]}],
+            "code-pin": [{"item_id": self.items["spec"]}],
+            "code-suggest": [{"item_id": self.items["spec"]}],
             "intent-park": [{"item_id": self.feature.root.id}],
             "item-row": [{}, *every_item],
             "item-edit": [{}, *every_item],
@@ -237,6 +257,12 @@ class World:
             "one-page": {"new-in-text": "One more line."},
             "spec-fill": {"what": "branches"},
             "spec-grid": {"before": f"{self.items['criterion']}-{self.items['requirement']}"},
+            "audit-ask": {"answer": "decline"},
+            "audit-log": {"title": "Missed", "category": "gap", "severity": "low", "spec_section": "rule"},
+            "lesson-approve": {"seen": 1},
+            "lesson-propose": {"category": "gap", "section": "rule"},
+            "private-hosts": {"host": "wiki.studio.example"},
+            "code-pin": {"repository": "booking"},
             "intent-park": {"parked": "yes"},
             "import": {"text": "# Gift cards\n\n## Requirements\n\n- FR-1: A member can buy one."},
         }.get(route.name, {})

@@ -1,0 +1,86 @@
+"""Fills an audit entry in from an item's revisions, and logs it."""
+
+from dataclasses import dataclass
+
+from django.db import transaction
+from django.utils import timezone
+
+from audit.claims import Edit, claim_fields, histories, words_of
+from audit.corrections import Stages, is_auditable, own_corrections
+from audit.kinds import ENTRY
+from audit.models import Category, Correction, Severity
+from disco.base.accounts.actors import Actor
+from disco.base.errors import Invalid, Refused
+from disco.base.records.changes import Create
+from disco.base.records.door import apply
+from disco.base.records.models import Item
+from disco.base.records.spaces import lock_space
+from disco.base.records.state import Values
+from disco.base.records.vocabulary import CORRECTS
+
+REMOVED = "It was removed."
+NOTHING = "Nothing about this."
+
+
+@dataclass(frozen=True)
+class DraftEntry:
+    item: Item
+    values: Values
+    # The noticed correction that logging it answers.
+    correction: Correction | None = None
+
+
+def draft_entry(actor: Actor, item: Item, number: int | None = None) -> DraftEntry:
+    """For the correction made in revision `number`, or else for the item as it stands."""
+    if not is_auditable(item.kind):
+        raise Invalid(f"{item.ref} is no part of a spec, and nothing that one rests on.")
+    versions = histories([item.pk])[item.pk][:number]
+    edits = (Edit(versions[:end]) for end in range(len(versions), 0, -1))
+    edit = next(
+        (found for found in edits if found.changed and not found.revision.wording_only), Edit(versions)
+    )
+    correction = own_corrections(actor).filter(item=item, number=edit.revision.number).first()
+    if correction and correction.status == Correction.Status.LOGGED and number is None:
+        values, correction = _as_it_stands(edit), None
+    else:
+        values = _as_corrected(edit) if edit.revision.author_id == actor.user_id else _as_it_stands(edit)
+    common = {
+        "spec_section": edit.section,
+        "severity": Severity.MEDIUM,
+        "date": timezone.localdate(),
+        "engineer": actor.name,
+        "session": correction.stage if correction else Stages(item.space).of(item.pk, edit.after),
+        "source": f"{item.ref} (archived)" if item.archived else "",
+    }
+    return DraftEntry(item, common | values, correction)
+
+
+@transaction.atomic
+def log_entry(actor: Actor, draft: DraftEntry, typed: Values) -> Item:
+    space = lock_space(actor, draft.item.space_id)
+    if draft.correction:
+        unlogged = Correction.objects.filter(pk=draft.correction.pk).exclude(status=Correction.Status.LOGGED)
+        if not unlogged.update(status=Correction.Status.LOGGED):
+            raise Refused("This correction is in the audit already.")
+    create = Create(space, ENTRY.name, {**draft.values, **typed}, links={CORRECTS: [draft.item.pk]})
+    return Item.objects.get(pk=apply(actor, [create]).ids[create])
+
+
+def _as_it_stands(edit: Edit) -> dict[str, str]:
+    return {"said": words_of(edit.kind, edit.after.values, _main_fields(edit))}
+
+
+def _as_corrected(edit: Edit) -> dict[str, str]:
+    if edit.is_removal:
+        return {**_as_it_stands(edit), "correction": REMOVED}
+    names = edit.changed if edit.previous else _main_fields(edit)
+    said = words_of(edit.kind, edit.previous.state.values, names) if edit.previous else ""
+    correction = words_of(edit.kind, edit.after.values, names) or REMOVED
+    return {"said": said or NOTHING, "correction": correction, "category": "" if said else Category.GAP}
+
+
+def _main_fields(edit: Edit) -> list[str]:
+    """Choices and ticks say little without the words that they go with."""
+    values, own = edit.after.values, edit.kind.own_fields
+    names = [name for name in claim_fields(edit.kind) if isinstance(values[name], str)]
+    return [name for name in names if name not in own or not own[name].choices]

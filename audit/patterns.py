@@ -1,0 +1,115 @@
+"""What keeps going wrong. Patterns are computed on each reading, so none is stored."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from django.db import transaction
+
+from audit.findings import Audits, Found, load_audits
+from audit.kinds import WORKSPACE_LESSON
+from audit.lessons import is_approved
+from audit.models import Category, Severity
+from audit.sections import SECTIONS
+from disco.base.accounts.actors import Actor
+from disco.base.errors import Refused
+from disco.base.records import rights
+from disco.base.records.changes import Create
+from disco.base.records.door import apply
+from disco.base.records.graph import Node
+from disco.base.records.models import Item, Space
+from disco.base.records.spaces import lock_spaces
+from disco.base.records.vocabulary import secrecy
+
+FEWEST_FEATURES = 2
+FEWEST_ENTRIES_IN_ONE = 3
+MOST_IMPLICATIONS = 3
+FAULTS: dict[str, str] = {
+    Category.WRONG: "a Wrong claim",
+    Category.GAP: "a Gap",
+    Category.OVERRIDE: "an Override",
+}
+ADVICE: dict[str, str] = {
+    Category.WRONG: "Check each claim under “{}” against the code before asking for a review.",
+    Category.GAP: "Go over “{}” with an engineer for what is missing before asking for a review.",
+    Category.OVERRIDE: "Ask an engineer before settling “{}”.",
+}
+
+
+@dataclass(frozen=True)
+class Pattern:
+    category: str
+    section: str
+    entries: Sequence[Found]
+    out_of: int
+    # The workspace's lesson against it, approved or not.
+    lesson: Node | None = None
+
+    @property
+    def features(self) -> list[Space]:
+        return list(dict.fromkeys(found.space for found in self.entries))
+
+    @property
+    def recurs(self) -> bool:
+        return len(self.features) >= FEWEST_FEATURES or len(self.entries) >= FEWEST_ENTRIES_IN_ONE
+
+    @property
+    def is_answered(self) -> bool:
+        return self.lesson is not None and is_approved(self.lesson)
+
+    @property
+    def sentence(self) -> str:
+        features = f"{len(self.features)} of {self.out_of} feature{'s' * (self.out_of > 1)}"
+        return f"{features} had {FAULTS[self.category]} in “{SECTIONS[self.section]}”"
+
+    @property
+    def advice(self) -> str:
+        """What the engineers said to do next time, the gravest first."""
+        nodes = sorted((found.node for found in self.entries), key=_gravity)
+        said = list(dict.fromkeys(filter(None, (node.get("implication") for node in nodes))))
+        return "\n\n".join(said[:MOST_IMPLICATIONS]) or ADVICE[self.category].format(SECTIONS[self.section])
+
+
+def patterns_in(audits: Audits) -> list[Pattern]:
+    """Entries of one category in one section that recur, the most widespread first."""
+    alike: dict[tuple[str, str], list[Found]] = defaultdict(list)
+    for found in audits.entries:
+        if all(subject := _subject(found.node)):
+            alike[subject].append(found)
+    shared = sorted((found.node for found in audits.lessons if found.space.is_context), key=is_approved)
+    lessons = {_subject(node): node for node in shared}
+    patterns = [Pattern(*key, found, len(audits.features), lessons.get(key)) for key, found in alike.items()]
+    recurring = [pattern for pattern in patterns if pattern.recurs]
+    return sorted(recurring, key=lambda pattern: (-len(pattern.features), -len(pattern.entries)))
+
+
+@transaction.atomic
+def propose_lesson(actor: Actor, context: Space, category: str, section: str) -> Item:
+    """The lesson is Assumed, and does nothing until a person approves it."""
+    lock_spaces(actor, [context.pk], with_dependants=True)
+    rights.check_add(actor, context, WORKSPACE_LESSON, None)
+    patterns = {(p.category, p.section): p for p in patterns_in(load_audits(actor, context.workspace))}
+    if (pattern := patterns.get((category, section))) is None:
+        raise Refused("Those entries no longer make a pattern.")
+    if pattern.lesson:
+        raise Refused(f"{pattern.lesson.ref} is the lesson for this pattern already.")
+    # A lesson is of most use if everyone can read it, so it leaves classified entries out where it can.
+    unclassified = replace(pattern, entries=[one for one in pattern.entries if not one.node.is_classified])
+    pattern = unclassified if unclassified.recurs else pattern
+    levels = [found.node.classification for found in pattern.entries if found.node.is_classified]
+    create = Create(
+        context,
+        WORKSPACE_LESSON.name,
+        {"text": pattern.advice, "spec_section": section, "category": category},
+        classification=max(levels, key=secrecy, default=None),
+        assumed=pattern.sentence,
+    )
+    return Item.objects.get(pk=apply(actor, [create]).ids[create])
+
+
+def _subject(node: Node) -> tuple[str, str]:
+    return node.get("category"), node.get("spec_section")
+
+
+def _gravity(entry: Node) -> int:
+    return [*Severity.values, ""].index(entry.get("severity"))

@@ -1,0 +1,62 @@
+from typing import Any
+
+from django import template
+from django.template import Context, TemplateSyntaxError
+
+from audit.corrections import is_auditable
+from audit.kinds import ENTRY
+from audit.lessons import is_approved, lessons_in_force
+from audit.sections import SECTIONS, section_named
+from disco.base.records.display.rows import Row
+from disco.base.records.graph import Node
+from disco.base.records.kinds import item_kinds
+from disco.base.records.vocabulary import CORRECTS, LEARNED_FROM
+from specs.kinds.parts import page_on
+from specs.sections import GUIDES
+
+register = template.Library()
+register.filter(is_approved)
+
+
+@register.inclusion_tag("audit/reminder.html", takes_context=True)
+def lessons_for(context: Context, *sections: str, general: bool = False) -> dict[str, Any]:
+    """The lessons in force for these kinds or topics. `general` adds those that name no section."""
+    if unknown := [name for name in sections if not section_named(name)]:
+        raise TemplateSyntaxError(f"No lesson can name {', '.join(unknown)}.")
+    lessons = lessons_in_force(context["graph"], *sections, general=general or not sections)
+    return {"rows": [context["reader"].row(node) for node in lessons]}
+
+
+@register.inclusion_tag("audit/reminder.html", takes_context=True)
+def lessons_on(context: Context, page: str, spec: Node | None = None) -> dict[str, Any]:
+    """Those for whatever is written on this page of the feature, or of the spec."""
+    scope = spec.ref if spec else ""
+    address = page_on(page, scope) if spec else page
+    sections = [name for name in SECTIONS if _page_of(name, scope) == address]
+    return lessons_for(context, *sections, general="spec" in sections) if sections else {}
+
+
+def _page_of(section: str, spec: str) -> str:
+    if section in GUIDES:
+        return page_on(GUIDES[section].tab, spec)
+    return item_kinds[section].page_of(spec, None)
+
+
+@register.filter
+def shown(node: Node, name: str) -> str:
+    return item_kinds[node.kind].show(name, node.get(name), {})
+
+
+@register.filter
+def may_be_audited(row: Row) -> bool:
+    return is_auditable(row.node.kind) and row.reader.may_edit(ENTRY)
+
+
+@register.filter
+def corrected(entry: Row) -> list[Node]:
+    return entry.reader.graph.targets(entry.node, CORRECTS)
+
+
+@register.filter
+def lessons_drawn(entry: Row) -> list[Node]:
+    return entry.reader.graph.sources(entry.node, LEARNED_FROM)
