@@ -1,0 +1,48 @@
+import pytest
+
+from disco.base.records.withholding import withhold
+from tests.exchange.imports.documents import bring
+from tests.team import Feature
+
+
+@pytest.fixture
+def imported(team):
+    return Feature(team, bring(team).space)
+
+
+def classified(feature):
+    return {node.ref for node in feature.graph if node.is_classified}
+
+
+@pytest.mark.parametrize(
+    ("key", "copy", "words"),
+    [
+        ("PER-2", "ASK-2", "- The Desk Host"),
+        ("SC-3", "ASK-5", "Paying to move up"),
+        ("SC-6", "ASK-3", "spring timetable"),
+    ],
+)
+def test_an_intake_answer_that_lists_an_item_is_classified_with_it(imported, key, copy, words):
+    imported.edit(imported[key], classification="sensitive")
+    assert classified(imported) == {key, copy}
+    assert [node.ref for node in withhold(imported.graph) if words in str(node.values)] == []
+
+
+def test_a_copy_of_the_words_that_it_once_had_is_covered(imported):
+    imported.edit(imported["SC-3"], text="No paid places.")
+    imported.edit(imported["SC-3"], classification="regulated")
+    assert imported["ASK-5"].classification == "regulated"
+
+
+def test_a_sentence_of_the_summary_is_covered_wherever_the_import_put_it(team):
+    secret = "This feature adds a takeover bid for our rival."
+    feature = Feature(team, bring(team, f"# Bid\n\n## Summary\n\nWe are slow to grow. {secret}\n").space)
+    feature.edit(feature["SC-1"], classification="sensitive")
+    assert {"BRIEF-1", "INT-1", "CAND-1"} <= classified(feature)
+    assert [node.ref for node in withhold(feature.graph) if "takeover" in str(node.values)] == []
+
+
+def test_lowering_an_item_leaves_its_copies_classified(imported):
+    imported.edit(imported["SC-3"], classification="sensitive")
+    imported.edit(imported["SC-3"], classification="internal")
+    assert classified(imported) == {"ASK-5"}
