@@ -95,3 +95,18 @@ def test_a_full_feature_has_no_one_page_path(team):
     feature = team.start("Big bet", size="full")
     url = feature.space.get_absolute_url()
     assert team.client(team.founder).get(f"{url}one-page/").url == url
+
+
+def test_giving_an_assumption_its_test_makes_nothing_stale(client, feature):
+    feature.add("assumption", text="Texts are read.")
+    feature.add("risk", text="ASM-1 may be false.")
+    client.post(URL, filled_in(client))
+    assert feature.stale == set()
+    assert statuses(feature) == [Status.PASSED] * 3
+
+
+def test_replacing_the_test_of_an_assumption_does(client, feature):
+    feature.add("assumption", text="Texts are read.", validation_activity="A pilot.")
+    feature.add("risk", text="ASM-1 may be false.")
+    client.post(URL, filled_in(client))
+    assert feature.stale == {"RISK-1"}
