@@ -24,6 +24,8 @@ GATES = (names.VISION, names.STRATEGY, names.SCOPE, names.BRIEF)
 class Outcome:
     signed: list[str] = field(default_factory=list)
     others_changed: bool = False
+    # An answer typed just now is thin, and its challenge has not been seen.
+    is_challenged: bool = False
 
 
 @dataclass(frozen=True)
@@ -48,9 +50,12 @@ def save(actor: Actor, sheet: Sheet) -> None:
 def save_and_sign(actor: Actor, sheet: Sheet, *, seen: str, rationale: str) -> Outcome:
     """The text is saved either way. It is signed only if the rest is what the person had before them."""
     actor, space, board = lock_board(actor, sheet.reader.space)
+    cautions = board.get(names.VISION).cautions
     save(actor, sheet)
     if seen != seen_digest(board):
         return Outcome(others_changed=True)
+    if any(gap not in cautions for gap in load_board(space).get(names.VISION).cautions):
+        return Outcome(is_challenged=True)
     signed = approve_in_a_row(actor, space, GATES, rationale)
     ask_for_the_next(actor, space)
     return Outcome(signed)

@@ -54,6 +54,8 @@ def _report(page: FeaturePage, outcome: saving.Outcome, signature: SignatureForm
     done = f"Saved, and signed: {signed}." if signed else "Saved, but nothing was signed."
     if outcome.others_changed:
         messages.warning(request, f"{done} Someone changed this feature meanwhile. Read it again, then sign.")
+    elif outcome.is_challenged:
+        messages.warning(request, f"{done} An answer is thin. Sharpen it, or sign again as it stands.")
     elif progress.blockers and progress.gate and progress.gate.kind.name in saving.GATES:
         messages.warning(request, f"{done} {progress.headline} {progress.blockers[0].message}")
     else:

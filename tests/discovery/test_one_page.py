@@ -110,3 +110,11 @@ def test_replacing_the_test_of_an_assumption_does(client, feature):
     feature.add("risk", text="ASM-1 may be false.")
     client.post(URL, filled_in(client))
     assert feature.stale == {"RISK-1"}
+
+
+def test_a_thin_answer_is_challenged_once_before_it_is_signed(client, feature):
+    response = client.post(URL, filled_in(client, **{f"item-{feature['ASK-1'].id}-text": "We need it ASAP."}))
+    assert "“ASAP” is not a date." in response.text
+    assert statuses(feature) == [Status.READY, Status.NOT_READY, Status.NOT_READY]
+    client.post(URL, filled_in(client))
+    assert statuses(feature) == [Status.PASSED] * 3
