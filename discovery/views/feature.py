@@ -2,14 +2,18 @@ from django.http import Http404, HttpResponse
 from django.views.decorators.http import require_GET, require_POST
 
 from disco.base.accounts.http import Request
+from disco.base.records.graph import Graph
 from disco.base.records.views.lookups import get_item
 from disco.base.signoff.asking import may_ask
+from disco.base.signoff.display.cards import RequestCard
+from disco.base.signoff.kinds import Gap
+from disco.base.signoff.ledger import APPROVE
 from disco.base.signoff.signing import may_sign
 from disco.base.ui.responses import changed
 from discovery.features import set_parked
 from discovery.models import Assumption
 from discovery.models.questions import UNSETTLED
-from discovery.pages import open_feature
+from discovery.pages import FeaturePage, open_feature
 from discovery.panels import panels
 from discovery.progress import progress_of
 
@@ -20,6 +24,8 @@ def overview(request: Request, workspace: str, feature: str) -> HttpResponse:
     graph, gate = page.board.graph, progress_of(page.board).gate
     untested = (Assumption.Validation.HYPOTHESIS, Assumption.Validation.VALIDATING)
     context = {
+        "sent_back": _sent_back(page),
+        "only_stale": bool(gate and gate.refusals and all(_is_stale(graph, gap) for gap in gate.refusals)),
         "may_ask": may_ask(request.actor, page.space),
         "may_sign": gate is not None and may_sign(request.actor, page.space, gate),
         "open_questions": sum(node.get("status") in UNSETTLED for node in graph.of("question")),
@@ -27,6 +33,21 @@ def overview(request: Request, workspace: str, feature: str) -> HttpResponse:
         "assumed": sum(node.is_assumed for node in graph.own),
     }
     return page.render("discovery/overview.html", context)
+
+
+def _sent_back(page: FeaturePage) -> RequestCard | None:
+    """The request that a verdict other than approval closed, until someone asks for a gate again."""
+    board = page.board
+    gates = {signoff.kind.name: signoff for signoff in board.ladder}
+    last = next((asked for asked in reversed(board.ledger.rounds.values()) if asked.kind in gates), None)
+    if last is None or all(signature.verdict == APPROVE for signature in last.signatures):
+        return None
+    return RequestCard(page.request.actor, page.space, board, gates[last.kind], last)
+
+
+def _is_stale(graph: Graph, gap: Gap) -> bool:
+    node = graph.get(gap.item)
+    return node.is_stale if node else gap.page == "stale"
 
 
 @require_GET

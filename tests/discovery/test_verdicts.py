@@ -159,3 +159,29 @@ def test_a_constraint_on_a_classified_item_is_classified(shaped):
     risk = shaped.edit(shaped["RISK-1"], classification="sensitive")
     shaped.decide(shaped.ask("G1.5"), "approve_with_constraint", risk)
     assert shaped.graph.first("scope", side="constraint").classification == "sensitive"
+
+
+def test_the_overview_says_who_sent_the_work_back_and_why_until_it_is_asked_again(team, shaped):
+    client, url = team.client(team.product), shaped.space.get_absolute_url()
+    assert 'id="sent-back"' not in client.get(url).text
+    shaped.decide(shaped.ask("G1.5"), "redirect", shaped["CAND-1"], statement="Try e-mail first.")
+    page = client.get(url).text
+    for words in (
+        "<strong>Redirect</strong>",
+        "Try e-mail first.",
+        "It has to change.",
+        "Review what is stale",
+    ):
+        assert words in page
+    apply(team.product, [StillHolds(shaped["CAND-1"].id)])
+    shaped.ask("G1.5")
+    assert 'id="sent-back"' not in client.get(url).text
+
+
+def test_the_overview_withholds_a_verdict_on_classified_items_from_a_viewer(team, shaped):
+    shaped.decide(shaped.ask("G1.5"), "redirect", shaped["CAND-1"], statement="Try e-mail first.")
+    shaped.edit(shaped["CAND-1"], classification="sensitive")
+    page = team.client(team.viewer).get(shaped.space.get_absolute_url()).text
+    assert 'id="sent-back"' in page
+    assert "Try e-mail first." not in page
+    assert "It has to change." not in page
