@@ -51,6 +51,13 @@ class Sheet:
         sections = (section for _, group in self.steps for section in group)
         return [(section.part, slot) for section in sections for _, slot in section.lines if slot]
 
+    @property
+    def parts_with_blanks(self) -> list[Part]:
+        """Empty where most parts have blanks, as they are then easy to find."""
+        sections = [section for _, group in self.steps for section in group]
+        blank = [section.part for section in sections if any(slot for _, slot in section.lines)]
+        return blank if 2 * len(blank) <= len(sections) else []
+
     def is_valid(self) -> bool:
         for _, slot in self.slots:
             form = slot.form

@@ -118,3 +118,16 @@ def test_a_thin_answer_is_challenged_once_before_it_is_signed(client, feature):
     assert statuses(feature) == [Status.READY, Status.NOT_READY, Status.NOT_READY]
     client.post(URL, filled_in(client))
     assert statuses(feature) == [Status.PASSED] * 3
+
+
+def test_a_page_that_is_mostly_filled_in_points_to_its_blanks(client, feature):
+    assert "Still blank" not in client.get(URL).text
+    feature.fill("G0").fill("G1.5").fill("G2")
+    assert re.findall(r'href="#part-([\w-]+)"', client.get(URL).text) == ["personas", "assumptions"]
+
+
+def test_reaffirming_on_the_page_links_to_what_changed(client, feature):
+    feature.sign_through("G1.5")
+    assert "see what changed" not in client.get(URL).text
+    feature.edit(feature["SC-1"], text="Leaving a waitlist.")
+    assert "see what changed" in client.get(URL).text
