@@ -33,3 +33,8 @@ document.addEventListener("keydown", (event) => {
 });
 
 document.querySelector(".rail [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
+
+// On a long form, the field that was refused may be far below the fold.
+const refused = document.querySelector("main [aria-invalid=true]");
+refused?.focus({ preventScroll: true });
+refused?.scrollIntoView({ block: "center" });

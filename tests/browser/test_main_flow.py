@@ -154,6 +154,9 @@ def test_one_person_takes_a_lean_feature_to_g2_on_one_page_with_one_confirmation
     blanks = page.locator(".slot :is(textarea, input[type=text])")
     for number, blank in enumerate(blanks.all(), 1):
         blank.fill(f"Answer number {number}, in one line.")
+    press(page, "Save and sign")
+    expect(page.get_by_label("Why", exact=True)).to_be_focused()
+    expect(page.get_by_label("Why", exact=True)).to_be_in_viewport()
     page.get_by_label("Why", exact=True).fill("It is small and we understand it.")
     if (password := page.get_by_label("Your password")).count():
         password.fill(disco.logins["product"][1])
