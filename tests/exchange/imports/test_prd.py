@@ -151,3 +151,20 @@ def test_any_mix_of_lines_gives_sound_items(lines):
     found = [each for each in reading.items if each.values]
     assert all(each.quote and each.quote in reading.text for each in found)
     assert len({each.anchor for each in found}) == len(found)
+
+
+@pytest.mark.parametrize(
+    ("outcome", "title"),
+    [
+        ("Launch date set: 1 March, with the timetable", "Launch date"),
+        ("Test data set = last March", "Test data set"),
+        ("Offers go by text, not by e-mail", "Offers go by text"),
+        ("Offers are not sent at night", "Offers are not sent at night"),
+    ],
+)
+def test_a_resolved_row_that_states_only_its_outcome_is_named_by_its_subject(outcome, title):
+    reading = reading_of(
+        f"# T\n## Open questions\n| ID | Question | Status |\n|-|-|-|\n| OQ-1 | {outcome} | Resolved |"
+    )
+    assert said(reading, "question", "title") == [title]
+    assert said(reading, "question", "answer") == [outcome]

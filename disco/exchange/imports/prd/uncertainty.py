@@ -22,6 +22,7 @@ DECISION_STATUSES = {
     Decision.Status.SUPERSEDED: "superseded",
 }
 LONGEST_TITLE = 100
+SUBJECT = re.compile(r"(.{8,80}?)(?:(?: (?:set|agreed|decided|confirmed|resolved))?: | = | → |：)")
 
 
 def assumption(sheet: Sheet, entry: Entry, passage: Passage) -> None:
@@ -77,12 +78,20 @@ def question(sheet: Sheet, entry: Entry, passage: Passage) -> None:
         # A resolved row often states the outcome in place of the question.
         if answer or not title.endswith(("?", "？")):
             values |= {"status": OpenQuestion.Status.RESOLVED.value, "answer": answer or said or title}
+            if not answer:
+                values["title"] = _subject(title)
             entry.take("status")
         else:
             sheet.warn(entry.line, "this question is marked as settled but has no answer, so it stays open.")
     elif status == "open":
         entry.take("status")
     sheet.enter("question", entry, {**values, "text": joined(text, entry.rest())})
+
+
+def _subject(outcome: str) -> str:
+    """What "Launch date set: 1 March" is about, to stand where the question would."""
+    named = SUBJECT.match(outcome)
+    return named[1] if named else _short(outcome.partition(", not ")[0])
 
 
 def _asked(text: str) -> tuple[str, str]:
