@@ -21,8 +21,9 @@ def scope(graph: Graph, subject: Node | None) -> Card:
     chosen = sets.chosen_candidate(graph)
     if chosen is None:
         return Card()
+    name = chosen.title.rstrip(".")
     return Card(
-        f"Of {len(graph.of('candidate'))} candidates, we chose **{chosen.title}**. {_opening(chosen.text)}",
+        f"Of {len(graph.of('candidate'))} candidates, we chose **{name}**. {_opening(chosen.text)}",
         "Is this the right shape, and the right boundary for the first version?",
         chosen.get("rationale") or f"Go ahead with {chosen.ref}.",
         _hardest_to_undo([chosen]),
