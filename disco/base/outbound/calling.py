@@ -1,0 +1,165 @@
+"""HTTP calls that obey the rule, on the first request and on each redirect."""
+
+import time
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from http.client import HTTPException
+from typing import Self
+from urllib.parse import urljoin
+
+from urllib3 import BaseHTTPResponse, HTTPConnectionPool, HTTPSConnectionPool
+from urllib3.exceptions import ConnectTimeoutError, HTTPError, SSLError
+
+from disco.base.errors import NotAllowed, Refused
+from disco.base.outbound.rule import (
+    Resolver,
+    Target,
+    Unreachable,
+    checked_addresses,
+    system_resolver,
+    target_of,
+)
+
+MOST_REDIRECTS = 5
+# Redirects that repeat the request as it was. The others turn it into a GET.
+REPEATING = (307, 308)
+SILENCE_SECONDS = 30
+CHUNK = 64 * 1024
+MEGABYTE = 1024 * 1024
+
+
+class Caller:
+    """One conversation, such as a clone. The limits hold for all of its requests together."""
+
+    def __init__(
+        self,
+        allowed: Collection[str] = (),
+        *,
+        max_bytes: int = 25 * MEGABYTE,
+        max_seconds: float = 60,
+        resolve: Resolver = system_resolver,
+    ) -> None:
+        self.received = 0
+        self._allowed, self._resolve, self._max_bytes = allowed, resolve, max_bytes
+        self._deadline = time.monotonic() + max_seconds
+        self._open = ExitStack()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._open.close()
+
+    def request(
+        self,
+        method: str,
+        url: str,
+        *,
+        headers: Mapping[str, str] | None = None,
+        secret_headers: Mapping[str, str] | None = None,
+        body: bytes | None = None,
+    ) -> "Answer":
+        """`secret_headers` go to the origin of `url`, and to no other that it redirects to."""
+        first = target = target_of(url)
+        for _ in range(MOST_REDIRECTS + 1):
+            secrets = secret_headers if target.origin == first.origin else None
+            response = self._send(method, target, {**(headers or {}), **(secrets or {})}, body)
+            if not (location := response.get_redirect_location()):
+                return Answer(self, target, response)
+            response.close()
+            if response.status not in REPEATING:
+                method, body = "GET", None
+            target = _redirected(target, location)
+        raise Unreachable(f"{first.authority} redirects more than {MOST_REDIRECTS} times.")
+
+    def count(self, target: Target, size: int) -> None:
+        self.received += size
+        if self.received > self._max_bytes:
+            raise Refused(f"{target.authority} sent more than the limit of {self._max_bytes // MEGABYTE} MB.")
+        if time.monotonic() > self._deadline:
+            raise Unreachable(f"{target.authority} took too long to answer.")
+
+    def _send(
+        self, method: str, target: Target, headers: Mapping[str, str], body: bytes | None
+    ) -> BaseHTTPResponse:
+        for address in checked_addresses(target, self._allowed, self._resolve):
+            self.count(target, 0)
+            with _explained(target):
+                try:
+                    response = self._open.enter_context(_pool(target, address)).urlopen(
+                        method,
+                        target.path,
+                        body,
+                        {"User-Agent": "Disco", **headers, "Host": target.authority},
+                        retries=False,
+                        redirect=False,
+                        assert_same_host=False,
+                        timeout=SILENCE_SECONDS,
+                        preload_content=False,
+                        decode_content=False,
+                    )
+                except ConnectTimeoutError:
+                    # Also what a refused connection raises. Nothing was sent, so the next address is safe.
+                    continue
+            self._open.callback(response.close)
+            return response
+        raise Unreachable(f"{target.authority} does not accept connections.")
+
+
+@dataclass(frozen=True)
+class Answer:
+    _caller: Caller
+    # Where the redirects ended.
+    target: Target
+    _response: BaseHTTPResponse
+
+    @property
+    def status(self) -> int:
+        return self._response.status
+
+    @property
+    def media_type(self) -> str:
+        return self._response.headers.get("Content-Type", "").partition(";")[0].strip()
+
+    def read(self, size: int | None = None) -> bytes:
+        """That many bytes, or all; fewer only at the end."""
+        content = bytearray()
+        while size is None or len(content) < size:
+            with _explained(self.target):
+                chunk = self._response.read1(CHUNK if size is None else min(CHUNK, size - len(content)))
+            if not chunk:
+                break
+            self._caller.count(self.target, len(chunk))
+            content += chunk
+        return bytes(content)
+
+
+def _pool(target: Target, address: str) -> HTTPConnectionPool:
+    """It connects to the checked address, and expects the certificate of the name."""
+    if target.scheme == "http":
+        return HTTPConnectionPool(address, target.port)
+    return HTTPSConnectionPool(address, target.port, server_hostname=target.host.strip("[]"))
+
+
+def _redirected(source: Target, location: str) -> Target:
+    try:
+        target = target_of(urljoin(source.url, location))
+    except (Refused, ValueError) as error:
+        raise Unreachable(f"{source.authority} redirects to an address that cannot be used.") from error
+    if (source.scheme, target.scheme) == ("https", "http"):
+        raise NotAllowed(f"{source.authority} redirects to an address without encryption.")
+    return target
+
+
+@contextmanager
+def _explained(target: Target) -> Iterator[None]:
+    try:
+        yield
+    except SSLError as error:
+        raise Unreachable(
+            f"No secure connection to {target.authority}: "
+            "it does not speak https, or this server does not trust its certificate."
+        ) from error
+    except (HTTPError, HTTPException, OSError) as error:
+        raise Unreachable(f"{target.authority} stopped answering.") from error

@@ -1,0 +1,53 @@
+"""The private hosts that an Admin has allowed. Each change goes into the workspace's log."""
+
+import re
+
+from django.db import transaction
+
+from disco.base.accounts.actors import Actor
+from disco.base.errors import Invalid
+from disco.base.outbound.models import AllowedHost
+from disco.base.outbound.rule import target_of
+from disco.base.records.spaces import context_of
+from disco.base.signoff import log
+from disco.base.workspaces.members import require_admin
+
+HOST = re.compile(r"[a-z0-9_.-]{1,253}|\[[0-9a-f:.]{2,45}\]")
+NOT_A_HOST = "Give one host, such as git.example.internal or 10.0.0.5:8443."
+
+
+def allowed_hosts(workspace_id: int) -> frozenset[str]:
+    return frozenset(AllowedHost.objects.filter(workspace_id=workspace_id).values_list("host", flat=True))
+
+
+@transaction.atomic
+def allow_host(actor: Actor, workspace_id: int, typed: str) -> AllowedHost:
+    require_admin(actor, workspace_id, to="allow a private host")
+    allowance, is_new = AllowedHost.objects.get_or_create(
+        workspace_id=workspace_id, host=_host_in(typed.strip()), defaults={"allowed_by": actor.name}
+    )
+    if is_new:
+        what = f"Allowed calls to the private host {allowance.host}."
+        log.note(actor, context_of(workspace_id), what, host=allowance.host)
+    return allowance
+
+
+@transaction.atomic
+def disallow_host(actor: Actor, allowance: AllowedHost) -> None:
+    require_admin(actor, allowance.workspace_id, to="stop calls to a private host")
+    if AllowedHost.objects.filter(pk=allowance.pk).delete()[0]:
+        what = f"Stopped calls to the private host {allowance.host}."
+        log.note(actor, context_of(allowance.workspace_id), what, host=allowance.host)
+
+
+def _host_in(typed: str) -> str:
+    """People paste whole addresses, too. A range such as 10.0.0.0/8 must not pass for one with a path."""
+    is_address = "://" in typed
+    try:
+        target = target_of(typed if is_address else f"https://{typed}")
+    except Invalid as error:
+        raise Invalid(NOT_A_HOST, field="host") from error
+    if not HOST.fullmatch(target.host) or (not is_address and target.path != "/"):
+        raise Invalid(NOT_A_HOST, field="host")
+    names_port = f":{target.port}" in typed.removeprefix(target.host).rpartition("]")[2]
+    return f"{target.host}:{target.port}" if names_port else target.host
