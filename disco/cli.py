@@ -6,10 +6,17 @@ from collections.abc import Sequence
 from importlib.metadata import version
 
 from disco.base.errors import Refused
-from disco.local.commands import export, import_, manage, up, verify
+from disco.local.commands import export, import_, manage, snapshot, up, verify
 from disco.local.home import SetupError
 
-COMMANDS = {"up": up, "import": import_, "export": export, "verify": verify, "manage": manage}
+COMMANDS = {
+    "up": up,
+    "import": import_,
+    "export": export,
+    "verify": verify,
+    "snapshot": snapshot,
+    "manage": manage,
+}
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -4,6 +4,7 @@ from disco.base.records.kinds import ItemKind, Prompt
 from disco.base.records.state import State, Values
 from disco.base.records.vocabulary import ANSWERS, COVERS, SERVES, TESTED_BY
 from specs import deriving
+from specs.grounding.pins import pin_new_spec
 from specs.kinds.parts import page_on, part
 from specs.models import Branch, Clarification, Criterion, Requirement, Rule, Section, Spec, StateRow
 from specs.sections import BEHAVIOUR, GUIDES
@@ -38,6 +39,7 @@ KINDS = (
         links={SERVES: ("backlog", "intent", "area")},
         unsigned=("priority", "imported_status"),
         if_filled=("imported_status",),
+        consequences=pin_new_spec,
     ),
     part(
         "role",

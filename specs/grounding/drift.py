@@ -1,0 +1,71 @@
+"""Which of a spec's items cite code that a new snapshot changed."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from disco.base.records.graph import Graph, Node
+from specs.code.citations import citations_of
+from specs.code.model import Citation, Code
+from specs.code.paths import is_within
+from specs.code.presence import Presence, definitions_of, files_of, presence_of
+
+
+@dataclass(frozen=True)
+class Drift:
+    # The snapshot before the new one. Comparing with it, and not with the pin, lets "still holds" last.
+    previous: Code
+    new: Code
+    # Code that has returned to how it is here is what the spec was written for.
+    pinned: Code
+    # What the approved plan edits, and so is meant to change.
+    planned: frozenset[str] = frozenset()
+
+    def of_spec(self, graph: Graph, spec: Node) -> Iterator[tuple[Node, str]]:
+        """Each such item, with what happened to its code."""
+        for node in graph.children(spec):
+            if changes := self.of_item(node):
+                more = len(changes) - 1
+                yield node, changes[0] + (f", with {more} more that it cites" if more else "")
+
+    def of_item(self, node: Node) -> list[str]:
+        citations = citations_of(node)
+        # Naming a symbol narrows an item's interest in that file to the symbol.
+        narrowed = {c.path for c in citations if c.symbol and definitions_of(c, self.previous)}
+        changes = (self._change(c) for c in citations if c.symbol or c.path not in narrowed)
+        return list(dict.fromkeys(filter(None, changes)))
+
+    def _change(self, citation: Citation) -> str:
+        change = self._since(self.previous, citation)
+        is_back_as_pinned = self._was_there(citation) and not self._since(self.pinned, citation)
+        return "" if is_back_as_pinned else change
+
+    def _was_there(self, citation: Citation) -> bool:
+        return presence_of(citation, self.pinned) not in (Presence.NO_PATH, Presence.NO_SYMBOL)
+
+    def _since(self, old: Code, citation: Citation) -> str:
+        if citation.symbol and (definitions := definitions_of(citation, old)):
+            return self._symbol_change(citation, definitions)
+        if not citation.path or all(map(self._is_planned, files_of(citation, old))):
+            return ""
+        if not files_of(citation, self.new):
+            return f"{citation.path} is gone"
+        before, after = old.files.get(citation.path), self.new.files.get(citation.path)
+        # Something in a folder changes every day, so only its disappearance counts.
+        if not before or not after or before.digest == after.digest:
+            return ""
+        return "" if presence_of(citation, old) is Presence.NO_SYMBOL else f"{citation.path} changed"
+
+    def _symbol_change(self, citation: Citation, before: dict[tuple[str, str], str]) -> str:
+        after = definitions_of(citation, self.new)
+        for (path, name), digest in before.items():
+            if digest in after.values() or self._is_planned(path):
+                continue
+            if (file := self.new.files.get(path)) is None:
+                return f"{path} is gone"
+            if file.symbols is None:
+                return f"{path} changed"
+            return f"{name} in {path} {'changed' if name in file.symbols else 'is gone'}"
+        return ""
+
+    def _is_planned(self, path: str) -> bool:
+        return any(is_within(path, place) for place in self.planned)

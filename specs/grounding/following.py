@@ -1,0 +1,111 @@
+"""What a new snapshot does to the workspace's specs."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from disco.base.accounts.actors import Actor
+from disco.base.errors import Refused
+from disco.base.records.changes import Change, MarkStale
+from disco.base.records.door import apply
+from disco.base.records.graph import Node
+from disco.base.records.models import Space
+from disco.base.records.spaces import context_of, lock_spaces
+from disco.base.signoff.board import Board
+from disco.base.signoff.loading import load_boards, load_frozen
+from specs.code.citations import citations_of
+from specs.code.model import Code
+from specs.grounding.drift import Drift
+from specs.grounding.loading import code_at, pin_of
+from specs.grounding.models import Repository, Snapshot
+from specs.grounding.pins import is_at, is_held, pinning
+from specs.reviews.names import PLAN
+
+
+@dataclass
+class Outcome:
+    pinned: int = 0
+    held: int = 0
+    stale: int = 0
+
+    def __str__(self) -> str:
+        sentences = (
+            (self.pinned, "spec is now pinned to it", "specs are now pinned to it"),
+            (
+                self.held,
+                "spec keeps the code it was reviewed on",
+                "specs keep the code they were reviewed on",
+            ),
+            (self.stale, "item was marked stale", "items were marked stale"),
+        )
+        return " ".join(f"{count} {one if count == 1 else more}." for count, one, more in sentences if count)
+
+
+def locked_specs(actor: Actor, workspace_id: int) -> Iterator[tuple[Space, Board, Node]]:
+    """Every spec of the workspace, under a lock, so that none is made or signed meanwhile."""
+    spaces = lock_spaces(actor, [context_of(workspace_id).pk], with_dependants=True)
+    with_specs = Space.objects.filter(workspace_id=workspace_id, items__kind="spec").distinct()
+    for space_id, board in load_boards(list(with_specs.filter(pk__in=spaces))).items():
+        yield from ((spaces[space_id], board, spec) for spec in board.graph.of("spec"))
+
+
+def follow(actor: Actor, snapshot: Snapshot, previous: Snapshot | None, code: Code) -> Outcome:
+    workspace_id = snapshot.repository.workspace_id
+    specs = list(locked_specs(actor, workspace_id))
+    is_the_only_code = Repository.objects.filter(workspace_id=workspace_id).count() == 1
+    arrival = _Arrival(snapshot, previous and code_at(previous.digest), code)
+    for space, board, spec in specs:
+        pin = pin_of(board.graph, spec)
+        if pin and pin.get("repository") == snapshot.repository.name:
+            arrival.mark_drift(space, board, spec, pin)
+            arrival.move_pin(space, board, spec, pin)
+        elif not pin and is_the_only_code:
+            arrival.move_pin(space, board, spec, None)
+    if changes := arrival.changes:
+        apply(actor.with_mandate(), changes)
+    return arrival.outcome
+
+
+@dataclass
+class _Arrival:
+    snapshot: Snapshot
+    previous: Code | None
+    code: Code
+    outcome: Outcome = field(default_factory=Outcome)
+    pins: list[Change] = field(default_factory=list)
+    stale: dict[str, list[int]] = field(default_factory=lambda: defaultdict(list))
+
+    @property
+    def changes(self) -> list[Change]:
+        marks = (MarkStale(items, reason, tag=self.snapshot.tag) for reason, items in self.stale.items())
+        return [*self.pins, *marks]
+
+    def move_pin(self, space: Space, board: Board, spec: Node, pin: Node | None) -> None:
+        if pin and is_at(pin, self.snapshot):
+            return
+        if is_held(board, spec):
+            self.outcome.held += 1
+        else:
+            self.outcome.pinned += 1
+            self.pins.append(pinning(space, spec.id, pin.id if pin else None, self.snapshot))
+
+    def mark_drift(self, space: Space, board: Board, spec: Node, pin: Node) -> None:
+        if self.previous is None:
+            return
+        pinned = code_at(pin.get("snapshot")) or self.previous
+        drift = Drift(self.previous, self.code, pinned, _planned_files(space, board, spec))
+        for node, what in drift.of_spec(board.graph, spec):
+            self.outcome.stale += 1
+            self.stale[f"In {self.snapshot}, {what}."].append(node.id)
+
+
+def _planned_files(space: Space, board: Board, spec: Node) -> frozenset[str]:
+    """As the plan was approved: a task that was added or edited since excuses nothing."""
+    if not (approval := board.get(PLAN, spec.id).passed):
+        return frozenset()
+    try:
+        tasks = load_frozen(space, approval)[1].nodes
+    except Refused:
+        # One damaged approval must not keep new code from the whole workspace.
+        return frozenset()
+    return frozenset(citation.path for task in tasks for citation in citations_of(task))

@@ -1,0 +1,75 @@
+"""Pinning a spec to a snapshot. Its engineering review and readiness sign-off cover the pin."""
+
+from collections.abc import Iterator
+
+from django.db import transaction
+
+from disco.base.accounts.actors import Actor
+from disco.base.accounts.roles import PRODUCT_AND_ENGINEERS
+from disco.base.errors import Invalid
+from disco.base.records.changes import Change, Create, Update, Written
+from disco.base.records.door import apply
+from disco.base.records.graph import Node
+from disco.base.records.models import Item, Space
+from disco.base.records.spaces import lock_space
+from disco.base.records.state import Values
+from disco.base.records.vocabulary import Standing
+from disco.base.signoff.board import Board
+from specs.contents import CODE_KIND
+from specs.grounding.models import Pin, Snapshot
+from specs.reviews.names import ENGINEERING_REVIEW
+
+NO_CODE = {"text": "Checked against no code.", "repository": "", "commit": "", "snapshot": ""}
+
+
+@transaction.atomic
+def pin_spec(actor: Actor, spec: Item, repository: str | None) -> Snapshot | None:
+    """To the latest snapshot of the repository with this name, or with None to no code."""
+    space = lock_space(actor, spec.space_id)
+    actor.refreshed().require(PRODUCT_AND_ENGINEERS, space.workspace_id, to="choose a spec’s code")
+    if not Item.objects.visible_to(actor).live().filter(pk=spec.pk, kind="spec").exists():
+        raise Invalid(f"{spec.ref} is not a spec that can be pinned to code.")
+    latest = {found.repository.name: found for found in Snapshot.objects.latest_of_each(space.workspace_id)}
+    if repository is not None and repository not in latest:
+        raise Invalid("That repository is not in this workspace.")
+    snapshot = None if repository is None else latest[repository]
+    pin = stored_pin(spec.pk)
+    apply(actor.with_mandate(), [pinning(space, spec.pk, pin.pk if pin else None, snapshot)])
+    return snapshot
+
+
+def pin_new_spec(written: Written) -> Iterator[Change]:
+    """A consequence of writing a spec. An agent may write no record, so its spec waits to be accepted."""
+    is_new = written.before is None or written.before.standing == Standing.PROPOSED
+    if is_new and written.after.standing != Standing.PROPOSED and not written.after.archived:
+        latest = Snapshot.objects.latest_of_each(written.space.workspace_id)
+        if len(latest) == 1 and not stored_pin(written.id):
+            yield pinning(written.space, written.id, None, latest[0])
+
+
+def pinning(space: Space, spec_id: int, pin_id: int | None, snapshot: Snapshot | None) -> Change:
+    values = _values(snapshot) if snapshot else NO_CODE
+    return Update(pin_id, values=values) if pin_id else Create(space, CODE_KIND, values, spec_id)
+
+
+def stored_pin(spec_id: int) -> Pin | None:
+    return Pin.objects.filter(parent_id=spec_id, archived=False).first()
+
+
+def is_at(pin: Node, snapshot: Snapshot) -> bool:
+    return all(pin.get(name) == value for name, value in _values(snapshot).items() if name != "text")
+
+
+def is_held(board: Board, spec: Node) -> bool:
+    """Whether moving its pin would undo a signature, or a request for one."""
+    review = board.get(ENGINEERING_REVIEW, spec.id)
+    return bool(review.open or review.passed)
+
+
+def _values(snapshot: Snapshot) -> Values:
+    return {
+        "text": f"Checked against `{snapshot.repository}` at {snapshot.version}.",
+        "repository": snapshot.repository.name,
+        "commit": snapshot.commit,
+        "snapshot": snapshot.digest,
+    }

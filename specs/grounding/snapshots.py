@@ -1,0 +1,90 @@
+"""Adding a snapshot, from whatever source."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import partial
+
+from django.db import transaction
+
+from disco.base.accounts.actors import Actor
+from disco.base.accounts.models import Workspace
+from disco.base.accounts.roles import PRODUCT_AND_ENGINEERS
+from disco.base.errors import Invalid
+from disco.base.jobs.kinds import Progress
+from specs.grounding.following import Outcome, follow
+from specs.grounding.models import Repository, Snapshot
+from specs.grounding.sources.tree import Entry, Tree, clean_path, own_code, read_tree
+from specs.grounding.storing import prepare, store
+
+NAME = re.compile(r"\w[\w .+/-]{0,79}")
+COMMIT = re.compile(r"[A-Za-z0-9][A-Za-z0-9._+/-]{0,63}")
+
+
+@dataclass(frozen=True)
+class Arrival:
+    snapshot: Snapshot
+    # None if the repository's latest snapshot was this very one, so that nothing was added.
+    outcome: Outcome | None = None
+
+    @property
+    def summary(self) -> str:
+        if self.outcome is None:
+            return f"{self.snapshot} is there already. Nothing was added."
+        count = self.snapshot.file_count
+        return f"Added {self.snapshot}: {count:,} file{'s' * (count != 1)}. {self.outcome}".strip()
+
+
+def add_snapshot(
+    actor: Actor, workspace: Workspace, name: str, files: Mapping[str, str | bytes], *, commit: str = ""
+) -> Snapshot:
+    """From files in memory, by path. The repository of that name is made if it is new."""
+    contents = {path: text.encode() if isinstance(text, str) else text for path, text in files.items()}
+    entries = (Entry(clean_path(p, source=name), len(c), partial(bytes, c)) for p, c in contents.items())
+    return add_tree(actor, workspace, name, read_tree(own_code(entries), source=name, commit=commit)).snapshot
+
+
+def add_tree(
+    actor: Actor,
+    workspace: Workspace,
+    name: str,
+    tree: Tree,
+    *,
+    origin: str = "",
+    progress: Progress = lambda percent, message: None,
+) -> Arrival:
+    require_keeper(actor, workspace.pk)
+    name = clean_name(name)
+    prepared = prepare(replace(tree, commit=clean_commit(tree.commit)), progress)
+    progress(80, "Storing the index…")
+    with transaction.atomic():
+        repositories = Repository.objects.select_for_update(no_key=True)
+        repository, _ = repositories.get_or_create(workspace=workspace, name=name)
+        latest = repository.snapshots.first()
+        if latest and latest.digest == prepared.digest and prepared.tree.commit in ("", latest.commit):
+            return Arrival(latest)
+        snapshot = store(repository, prepared, origin=origin, added_by=actor.name)
+        progress(90, "Comparing it with what the specs cite…")
+        return Arrival(snapshot, follow(actor, snapshot, latest, prepared.code))
+
+
+def require_keeper(actor: Actor, workspace_id: int) -> None:
+    actor.require(PRODUCT_AND_ENGINEERS, workspace_id, to="add or remove code")
+
+
+def clean_name(name: str) -> str:
+    name = " ".join(name.split())
+    if not NAME.fullmatch(name):
+        raise Invalid("A name has up to 80 letters, digits, spaces and the signs . - _ + /", field="name")
+    return name
+
+
+def name_from(words: str) -> str:
+    """A usable name, made from that of a file, a folder or an address."""
+    return re.sub(r"[^\w .+-]+", "-", words).strip(" .+-")[:80] or "code"
+
+
+def clean_commit(commit: str) -> str:
+    if (commit := commit.strip()) and not COMMIT.fullmatch(commit):
+        raise Invalid("A commit is an id such as 3f2a9c1, or a tag such as v1.4.", field="commit")
+    return commit

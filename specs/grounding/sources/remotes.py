@@ -1,0 +1,164 @@
+"""Fetches one commit over https, through the outbound rule. It needs no git program."""
+
+import re
+import struct
+import zlib
+from base64 import b64encode
+from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import dataclass, field
+from tempfile import TemporaryDirectory, TemporaryFile
+from typing import IO, Any
+
+from dulwich.client import AbstractHttpGitClient
+from dulwich.errors import ApplyDeltaError, ChecksumMismatch, FileFormatException, GitProtocolError
+from dulwich.objects import ObjectID
+from dulwich.pack import UnresolvedDeltas
+from dulwich.refs import Ref
+from dulwich.repo import Repo
+
+from disco.base.errors import Invalid, Refused
+from disco.base.jobs.kinds import Progress
+from disco.base.outbound.calling import MEGABYTE, Caller
+from disco.base.outbound.rule import target_of
+from specs.grounding.sources.commits import entries_of, peel
+from specs.grounding.sources.packs import check_pack
+from specs.grounding.sources.tree import MAX_TOTAL_BYTES, Tree, read_tree
+
+MAX_SECONDS = 600
+FULL_ID = re.compile(r"[0-9a-fA-F]{40}")
+SHORT_ID = re.compile(r"[0-9a-fA-F]{7,39}")
+# GitHub and GitLab take any user name with a token. For other hosts, people type "name:token".
+TOKEN_USER = "x-access-token"
+GARBLED = (
+    *(GitProtocolError, FileFormatException, ChecksumMismatch, ApplyDeltaError, UnresolvedDeltas),
+    *(zlib.error, struct.error, AssertionError, LookupError, TypeError, ValueError),
+)
+
+
+@dataclass(frozen=True)
+class Remote:
+    url: str
+    # A branch, a tag or a commit. Empty for the default branch.
+    ref: str = ""
+    token: str = field(default="", repr=False)
+
+    def __str__(self) -> str:
+        return f"{self.url} ({self.ref})" if self.ref else self.url
+
+
+def clean_url(url: str) -> str:
+    if not url.strip().lower().startswith("https://"):
+        raise Invalid("Give the repository’s https address, which starts with https://", field="url")
+    try:
+        target = target_of(url)
+    except Invalid as error:
+        raise Invalid(str(error), field="url") from error
+    if "?" in target.path:
+        raise Invalid("Leave out the question mark and what follows it.", field="url")
+    return target.url.rstrip("/")
+
+
+def fetch(remote: Remote, allowed: Collection[str], progress: Progress) -> Tree:
+    with (
+        Caller(allowed, max_bytes=MAX_TOTAL_BYTES, max_seconds=MAX_SECONDS) as caller,
+        TemporaryFile() as pack,
+        TemporaryDirectory(prefix="disco-fetch-") as folder,
+        Repo.init_bare(folder) as scratch,
+    ):
+        try:
+            wanted = _download(_Client(caller, remote), scratch, pack, progress)
+            progress(25, "Unpacking…")
+            pack.seek(0)
+            check_pack(pack, source=remote.url)
+            pack.seek(0)
+            scratch.object_store.add_thin_pack(pack.read, None)
+            commit = peel(scratch.object_store, wanted)
+            entries = entries_of(scratch.object_store, commit, source=remote.url)
+            return read_tree(entries, source=remote.url, commit=commit.id.decode())
+        except GARBLED as error:
+            is_by_id = FULL_ID.fullmatch(remote.ref)
+            cause = "does not have this commit, or does not hand it out" if is_by_id else "sent damaged data"
+            raise Refused(f"{remote}: the server {cause}.") from error
+
+
+def _download(client: "_Client", scratch: Repo, pack: IO[bytes], progress: Progress) -> ObjectID:
+    wanted: list[ObjectID] = []
+
+    def want(refs: Mapping[Ref, ObjectID], depth: int | None = None) -> list[ObjectID]:
+        wanted.append(_find(refs, client.remote))
+        return wanted
+
+    def write(chunk: bytes) -> int:
+        before, written = pack.tell(), pack.write(chunk)
+        if (megabytes := pack.tell() // MEGABYTE) > before // MEGABYTE:
+            progress(min(5 + megabytes, 24), f"Downloaded {megabytes} MB…")
+        return written
+
+    progress(5, f"Fetching {client.remote}…")
+    names = [b"HEAD", b"refs/heads/", b"refs/tags/"]
+    client.fetch_pack("", want, scratch.get_graph_walker(), write, depth=1, ref_prefix=names)
+    return wanted[0]
+
+
+def _find(refs: Mapping[Ref, ObjectID], remote: Remote) -> ObjectID:
+    ref = remote.ref
+    for name in (f"refs/heads/{ref}", f"refs/tags/{ref}", ref) if ref else ("HEAD",):
+        if found := refs.get(Ref(name.encode())):
+            return found
+    if FULL_ID.fullmatch(ref):
+        return ObjectID(ref.lower().encode())
+    if SHORT_ID.fullmatch(ref):
+        raise Invalid(f"{remote.url}: has no branch or tag “{ref}”. For a commit, give all 40 characters.")
+    lack = f"no branch or tag “{ref}”" if ref else "no default branch. It may be empty, or you can name one"
+    raise Invalid(f"{remote.url}: has {lack}.")
+
+
+@dataclass(frozen=True)
+class _Response:
+    """As much of a response as dulwich looks at."""
+
+    content_type: str
+    redirect_location: str
+
+    def close(self) -> None:
+        """The caller closes its connections."""
+
+
+class _Client(AbstractHttpGitClient):
+    """Every request that dulwich makes comes through `_http_request`, and so through the caller."""
+
+    def __init__(self, caller: Caller, remote: Remote) -> None:
+        super().__init__(remote.url, thin_packs=False, quiet=True)
+        self.caller, self.remote = caller, remote
+
+    def _http_request(
+        self,
+        url: str,
+        headers: dict[str, str] | None = None,
+        data: bytes | Iterator[bytes] | None = None,
+        raise_for_status: bool = True,
+    ) -> tuple[Any, Callable[[int], bytes]]:
+        body = data if data is None or isinstance(data, bytes) else b"".join(data)
+        # Some hosts answer only what calls itself git.
+        headers = {**(headers or {}), "User-Agent": "git/disco"}
+        method = "GET" if body is None else "POST"
+        answer = self.caller.request(method, url, headers=headers, secret_headers=self._login(url), body=body)
+        if answer.status != 200 or not answer.media_type.startswith("application/x-git-"):
+            raise Refused(f"{self.remote.url}: {self._explain(answer.status)}")
+        moved_to = answer.target.url if answer.target != target_of(url) else ""
+        response = _Response(answer.media_type, moved_to)
+        return response, answer.read
+
+    def _login(self, url: str) -> dict[str, str]:
+        token = self.remote.token
+        if not token or target_of(url).origin != target_of(self.remote.url).origin:
+            return {}
+        pair = token if ":" in token else f"{TOKEN_USER}:{token}"
+        return {"Authorization": f"Basic {b64encode(pair.encode()).decode()}"}
+
+    def _explain(self, status: int) -> str:
+        if status in (401, 403):
+            return "did not accept the access token." if self.remote.token else "needs an access token."
+        if status in (200, 404):
+            return "no git repository answers here. A private one needs an access token."
+        return f"the server answered with error {status}."

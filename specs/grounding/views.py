@@ -1,0 +1,112 @@
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.debug import sensitive_post_parameters
+from django.views.decorators.http import require_GET, require_http_methods, require_POST
+
+from disco.base.accounts.http import Request, get_workspace
+from disco.base.accounts.models import Workspace
+from disco.base.accounts.roles import PRODUCT_AND_ENGINEERS
+from disco.base.records.views.lookups import get_item
+from disco.base.ui.responses import changed
+from disco.base.workspaces.views.posting import refusals_on
+from specs.code.model import Code
+from specs.grounding import repositories
+from specs.grounding.display import snapshot_rows
+from specs.grounding.forms import GitForm, ZipForm
+from specs.grounding.jobs import start_fetch
+from specs.grounding.loading import code_at
+from specs.grounding.models import Repository, Snapshot
+from specs.grounding.pins import pin_spec, stored_pin
+from specs.grounding.snapshots import require_keeper
+from specs.grounding.suggestions import suggest_paths, suggest_symbols
+
+SNAPSHOTS_A_PAGE = 20
+
+
+@require_GET
+def code(request: Request, workspace: str) -> HttpResponse:
+    found = get_workspace(request, workspace)
+    return _render(request, found, "code.html", latest=Snapshot.objects.latest_of_each(found.pk))
+
+
+@require_GET
+def repository(request: Request, repository_id: int) -> HttpResponse:
+    found = _get_repository(request, repository_id)
+    page = Paginator(found.snapshots.all(), SNAPSHOTS_A_PAGE).get_page(request.GET.get("page"))
+    rows = snapshot_rows(request.actor, found, list(page))
+    return _render(request, found.workspace, "repository.html", repository=found, page=page, rows=rows)
+
+
+@sensitive_post_parameters("token", "url")
+@require_http_methods(["GET", "POST"])
+def new_repository(request: Request, workspace: str) -> HttpResponse:
+    return _add(request, get_workspace(request, workspace), None)
+
+
+@sensitive_post_parameters("token", "url")
+@require_http_methods(["GET", "POST"])
+def new_snapshot(request: Request, repository_id: int) -> HttpResponse:
+    found = _get_repository(request, repository_id)
+    return _add(request, found.workspace, found)
+
+
+@require_POST
+def refresh(request: Request, repository_id: int) -> HttpResponse:
+    found = _get_repository(request, repository_id)
+    return redirect(start_fetch(request.actor, found.workspace, found.name, found.url, ref=found.ref))
+
+
+@require_POST
+def forget_token(request: Request, repository_id: int) -> HttpResponse:
+    found = _get_repository(request, repository_id)
+    repositories.forget_token(request.actor, found)
+    messages.success(request, "The access token is forgotten.")
+    return redirect(found)
+
+
+@require_POST
+def remove(request: Request, repository_id: int) -> HttpResponse:
+    found = _get_repository(request, repository_id)
+    repositories.remove_repository(request.actor, found)
+    messages.success(request, f"{found} is removed, with all its snapshots.")
+    return redirect("code", found.workspace.slug)
+
+
+@require_POST
+def pin(request: Request, item_id: int) -> HttpResponse:
+    snapshot = pin_spec(request.actor, get_item(request, item_id), request.POST.get("repository") or None)
+    return changed(f"Now checked against {snapshot or 'no code'}.")
+
+
+@require_GET
+def suggest(request: Request, item_id: int) -> HttpResponse:
+    pinned = stored_pin(get_item(request, item_id).pk)
+    known, typed = code_at(pinned.snapshot if pinned else None) or Code(), request.GET.get("q", "")
+    if request.GET.get("kind") == "symbol":
+        found = suggest_symbols(known, typed, request.GET.get("near", "").split(","))
+    else:
+        found = suggest_paths(known, typed)
+    return JsonResponse({"suggestions": [suggestion._asdict() for suggestion in found]})
+
+
+def _add(request: Request, workspace: Workspace, repository: Repository | None) -> HttpResponse:
+    require_keeper(request.actor, workspace.pk)
+    is_zip = request.GET.get("from", "zip" if repository and not repository.url else "git") == "zip"
+    sent = (request.POST, request.FILES) if request.method == "POST" else ()
+    form = (ZipForm if is_zip else GitForm)(workspace, repository, *sent)
+    if form.is_valid():
+        with refusals_on(form):
+            return redirect(form.start(request.actor))
+    return _render(request, workspace, "add.html", repository=repository, form=form, is_zip=is_zip)
+
+
+def _get_repository(request: Request, repository_id: int) -> Repository:
+    visible = Repository.objects.visible_to(request.actor).select_related("workspace")
+    return get_object_or_404(visible, pk=repository_id)
+
+
+def _render(request: Request, workspace: Workspace, template: str, **context: object) -> HttpResponse:
+    shared = {"workspace": workspace, "may_add": request.actor.holds(PRODUCT_AND_ENGINEERS, workspace.pk)}
+    return render(request, f"specs/grounding/{template}", shared | context)
