@@ -74,10 +74,18 @@ def set_parked(actor: Actor, space: Space, intent_id: int, *, parked: bool) -> N
         return
     if not parked and (parent := board.graph.get(intent.parent)) and is_set_aside(parent):
         raise Refused(f"{intent.ref} belongs to {parent.ref}, which is {parent.get('lifecycle')}.")
+    graph = board.graph
+    apart = {
+        below
+        for node in graph.subtree(intent)[1:]
+        if node.get("parked_alone")
+        for below in graph.subtree(node)
+    }
+    lifecycle = Intent.Lifecycle.PARKED if parked else _resumed(board)
     changes = [
-        Update(node.id, values={"lifecycle": Intent.Lifecycle.PARKED if parked else _resumed(board)})
-        for node in board.graph.subtree(intent)
-        if node.get("lifecycle") != Intent.Lifecycle.ABANDONED
+        Update(node.id, values={"lifecycle": lifecycle, "parked_alone": parked and node is intent})
+        for node in graph.subtree(intent)
+        if node.get("lifecycle") != Intent.Lifecycle.ABANDONED and node not in apart
     ]
     act = "Parked" if parked else "Resumed"
     apply(actor.with_mandate(), changes, note=act)

@@ -12,6 +12,7 @@ from disco.base.records.kinds import item_kinds, name_of
 from disco.base.records.loading import for_reader
 from disco.base.records.models import Space
 from disco.base.signoff.board import Board
+from disco.base.signoff.display.cards import verdict_label
 from disco.base.signoff.models import SignoffRequest
 from disco.base.signoff.signing import seats_open_to
 from discovery.intents import is_set_aside, root_intent
@@ -59,6 +60,12 @@ def _signatures(actor: Actor, space: Space, board: Board, nudges: Mapping[str, s
             where += f" · nudged by {nudges[asked.uid]}" if asked.uid in nudges else ""
             yield Waiting(
                 "signature", signoff.label, where, reverse("signoff-request", args=[asked.uid]), "Sign"
+            )
+        elif signoff.history and (last := signoff.history[-1]).asker == actor.user_id and last.was_sent_back:
+            verdict = last.signatures[-1]
+            where = f"{space.name} · {verdict.name}: {verdict_label(last.kind, verdict.verdict)}"
+            yield Waiting(
+                "message-square", signoff.label, where, reverse("signoff-request", args=[last.uid]), "Read"
             )
 
 

@@ -105,7 +105,7 @@ def brief_cautions(graph: Graph, subject: Node | None) -> list[Gap]:
 
 def hand_off(graph: Graph, subject: Node | None) -> list[Gap]:
     gaps = _common(graph, names.HAND_OFF, sets.hand_off(graph).nodes)
-    if not graph.of("backlog"):
+    if not graph.of("backlog", "spec"):
         gaps.append(Gap("Add the first backlog entry.", "backlog"))
     return gaps
 

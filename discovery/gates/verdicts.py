@@ -101,6 +101,8 @@ def _set_aside(
     subtree = dict.fromkeys(node for top in tops for node in graph.subtree(top))
     nodes = [node for node in subtree if node.get("lifecycle") != Intent.Lifecycle.ABANDONED]
     changes: list[Change] = [Update(node.id, values={"lifecycle": lifecycle}) for node in nodes]
+    if lifecycle == Intent.Lifecycle.PARKED:
+        changes += [Update(top.id, values={"parked_alone": True}) for top in tops]
     return changes, [(node, f"is {lifecycle}") for node in nodes]
 
 

@@ -6,7 +6,7 @@ from disco.base.records.graph import Graph, Node
 from disco.base.records.kinds import ItemKind, Prefill, Prompt, always
 from disco.base.records.models import Link, Space
 from disco.base.records.state import Values
-from disco.base.records.vocabulary import CITES, SERVES
+from disco.base.records.vocabulary import CITES, CLASSIFIED, SERVES, Classification, secrecy
 from discovery.guidance import GUIDANCE
 from discovery.intake import says_unknown
 from discovery.intents import root_intent
@@ -26,6 +26,16 @@ def _rename_the_space(written: Written) -> Iterator[Change]:
 def _raise_unknown_as_question(written: Written) -> Iterator[Change]:
     state = written.after
     raised = Link.objects.filter(target_id=written.id, type=CITES, source__kind="question")
+    before = written.before
+    if (
+        before
+        and state.classification in CLASSIFIED
+        and secrecy(state.classification) > secrecy(before.classification)
+    ):
+        # The question repeats the answer.
+        more_open = Classification.values[: secrecy(state.classification)]
+        copies = raised.filter(source__archived=False, source__classification__in=more_open)
+        yield from (Update(link.source_id, classification=state.classification) for link in copies)
     if written.changed("text") and says_unknown(state.values["text"]) and not raised.exists():
         yield Create(
             written.space,
@@ -104,8 +114,8 @@ KINDS = (
         parents=("intent",),
         follows_parent=True,
         fixed_page="intake",
-        unsigned=("lifecycle", "priority"),
-        managed=("lifecycle",),
+        unsigned=("lifecycle", "parked_alone", "priority"),
+        managed=("lifecycle", "parked_alone"),
         placing=("lifecycle", "type"),
         is_fixed=lambda parent: parent is None,
         row_template="discovery/rows/intent.html",
@@ -122,6 +132,7 @@ KINDS = (
         editors=PRODUCT_AND_ENGINEERS,
         unsigned=("validation", "evidence", "owner"),
         upsetting={"validation": Assumption.Validation.REFUTED},
+        elaborating=("kill_condition", "validation_activity"),
         stays_validated=_stays_validated,
         consequences=_validate_on_evidence,
     ),
@@ -137,6 +148,7 @@ KINDS = (
         about="Different shapes that the solution could take. Compare them, then choose one.",
         unsigned=("status",),
         row_template="discovery/rows/candidate.html",
+        elaborating=("riskiest_assumption", "altitude", "mechanic"),
         exclusive={"status": Candidate.Status.CHOSEN},
         consequences=_keep_one_chosen,
     ),

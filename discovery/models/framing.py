@@ -48,6 +48,8 @@ class Intent(Item):
 
     type = fields.choice("type", Type, Type.GOAL)
     lifecycle = fields.choice("lifecycle", Lifecycle, Lifecycle.DRAFT)
+    # Resuming the intent above it then leaves it parked.
+    parked_alone = models.BooleanField("parked for its own sake", default=False)
     priority = fields.choice("priority", fields.Priority)
     reversibility = fields.reversibility()
     security_boundary = fields.security_boundary()

@@ -13,7 +13,6 @@ from disco.base.records.display.rows import Row
 from disco.base.records.forms import ItemForm
 from disco.base.records.graph import Node
 from disco.base.records.kinds import item_kinds
-from disco.base.records.state import Values
 from disco.base.records.views.lookups import number_in
 from disco.base.signoff.kinds import SignoffKind, signoff_kinds
 from discovery.one_page.outline import OUTLINE, NewItem, Part
@@ -78,10 +77,7 @@ class Sheet:
                 continue
             if slot.node:
                 typed = {name: value for name, value in values.items() if value}
-                typed |= part.implied(values)
-                is_added = _only_adds_detail(slot.node, typed)
-                note = "Filled in on the one page" if is_added else ""
-                changes.append(Update(slot.node.id, slot.base, typed, wording_only=is_added, note=note))
+                changes.append(Update(slot.node.id, slot.base, {**typed, **part.implied(values)}))
             elif slot.new:
                 each = (
                     [{"text": line} for line in _lines(values["text"])] if slot.new.one_a_line else [values]
@@ -142,11 +138,6 @@ class Sheet:
             # The rows between the blanks have forms of their own, so the page cannot be one form element.
             field.widget.attrs["form"] = FORM_ID
         return form
-
-
-def _only_adds_detail(node: Node, typed: Values) -> bool:
-    """What relies on a claim does not go stale because the claim has gained a way to test it."""
-    return "text" not in typed and all(node.get(name) in ("", value) for name, value in typed.items())
 
 
 def _lines(text: str) -> list[str]:

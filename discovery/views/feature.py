@@ -7,7 +7,6 @@ from disco.base.records.views.lookups import get_item
 from disco.base.signoff.asking import may_ask
 from disco.base.signoff.display.cards import RequestCard
 from disco.base.signoff.kinds import Gap
-from disco.base.signoff.ledger import APPROVE
 from disco.base.signoff.signing import may_sign
 from disco.base.ui.responses import changed
 from discovery.features import set_parked
@@ -40,7 +39,7 @@ def _sent_back(page: FeaturePage) -> RequestCard | None:
     board = page.board
     gates = {signoff.kind.name: signoff for signoff in board.ladder}
     last = next((asked for asked in reversed(board.ledger.rounds.values()) if asked.kind in gates), None)
-    if last is None or all(signature.verdict == APPROVE for signature in last.signatures):
+    if last is None or not last.was_sent_back:
         return None
     return RequestCard(page.request.actor, page.space, board, gates[last.kind], last)
 

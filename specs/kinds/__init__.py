@@ -1,3 +1,4 @@
+from discovery.copies import covering_copies
 from specs.kinds import behaviour, delivery, design, testing
 
-KINDS = (*behaviour.KINDS, *design.KINDS, *testing.KINDS, *delivery.KINDS)
+KINDS = (*map(covering_copies, behaviour.KINDS), *design.KINDS, *testing.KINDS, *delivery.KINDS)

@@ -185,3 +185,18 @@ def test_the_overview_withholds_a_verdict_on_classified_items_from_a_viewer(team
     assert 'id="sent-back"' in page
     assert "Try e-mail first." not in page
     assert "It has to change." not in page
+
+
+def test_resuming_a_feature_leaves_what_was_parked_for_its_own_sake(team, feature):
+    alone, along = (feature.add("intent", parent=feature.root, title=title) for title in ("Alone", "Along"))
+    for intent, parked in ((alone, True), (feature.root, True), (feature.root, False)):
+        set_parked(team.product, feature.space, intent.id, parked=parked)
+    assert [feature[node.ref].get("lifecycle") for node in (alone, along)] == ["parked", "draft"]
+
+
+def test_whoever_asked_hears_that_the_work_was_sent_back(team, shaped):
+    shaped.decide(shaped.ask("G1.5"), "redirect", shaped["CAND-1"])
+    pages = [
+        team.client(actor).get(team.workspace.get_absolute_url()).text for actor in (team.product, team.qa)
+    ]
+    assert ["Fay Founder: Redirect" in page for page in pages] == [True, False]

@@ -59,6 +59,8 @@ class Update:
     standing: str | None = None
     quote: Quote | None = None
     wording_only: bool = False
+    # The newest stale mark that the author saw; later ones stay. None settles them all.
+    seen_mark: int | None = None
     note: str = ""
 
 

@@ -87,6 +87,10 @@ class Node:
         return bool(self.marks)
 
     @property
+    def newest_mark(self) -> int:
+        return max((mark.id for mark in self.marks), default=0)
+
+    @property
     def is_assumed(self) -> bool:
         return self.provenance.origin == Origin.ASSUMED
 

@@ -93,6 +93,8 @@ class ItemKind:
     fixed_page: str = ""
     # Values of unsigned fields that still make dependants stale.
     upsetting: Mapping[str, str] = field(default_factory=dict)
+    # Fields whose first filling in makes nothing stale, such as how an assumption will be tested.
+    elaborating: tuple[str, ...] = ()
     # Values that one item at most can have, which a bulk edit therefore does not offer.
     exclusive: Mapping[str, str] = field(default_factory=dict)
     # Whether its own fields still let it be called validated.

@@ -5,9 +5,10 @@ Pages read revisions, not the item tables, so what a person sees is what a signa
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, Max, Q, QuerySet
 
 from disco.base.accounts.actors import Actor
 from disco.base.accounts.models import Membership
@@ -16,6 +17,7 @@ from disco.base.records.graph import Edge, Graph, Mark, Node
 from disco.base.records.kinds import read_state
 from disco.base.records.models import Comment, FormerKey, Item, Revision, Space, StaleMark, Suggestion
 from disco.base.records.state import State
+from disco.base.records.vocabulary import CLASSIFIED, Classification
 from disco.base.records.withholding import withhold
 
 REVISION_COLUMNS = ("item_id", "number", "state", "digest", "item__order", "item__classification")
@@ -64,7 +66,18 @@ def load_revisions(space: Space, revisions: Mapping[int, int]) -> Graph:
         which |= Q(number=number, item_id__in=ids)
     rows = Revision.objects.filter(which, item__space__workspace_id=space.workspace_id)
     nodes, edges = _read(rows.values_list(*REVISION_COLUMNS), _Extras(()))
-    return Graph(nodes, edges, people=people_of(space.workspace_id))
+    return Graph(_still_covered(nodes), edges, people=people_of(space.workspace_id))
+
+
+def _still_covered(nodes: list[Node]) -> list[Node]:
+    last = last_classified(node.id for node in nodes if not node.is_classified)
+    current = dict(Revision.objects.current().filter(item_id__in=last).values_list("item_id", "digest"))
+    return [
+        replace(node, classification=Classification.SENSITIVE.value)
+        if node.revision <= last.get(node.id, 0) and node.digest != current[node.id]
+        else node
+        for node in nodes
+    ]
 
 
 def nodes_of(revisions: QuerySet[Revision]) -> list[Node]:
@@ -135,3 +148,10 @@ def _read(rows: Iterable[Any], extras: _Extras, *, shared: bool = False) -> tupl
             )
         )
     return nodes, edges
+
+
+def last_classified(item_ids: Iterable[int]) -> dict[int, int]:
+    """By item, its last classified revision. A text may have been redacted before it was lowered, so that
+    revision and the earlier ones stay classified."""
+    rows = Revision.objects.filter(item_id__in=list(item_ids), state__classification__in=list(CLASSIFIED))
+    return dict(rows.values_list("item_id").annotate(Max("number")))

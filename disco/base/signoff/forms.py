@@ -116,6 +116,7 @@ class VerdictForm(SignatureForm):
         if nodes := kind.pickable(signoff.graph, signoff.frozen)[:MOST_PICKABLE]:
             self.fields[f"{kind.name}-items"] = forms.TypedMultipleChoiceField(
                 label=kind.asks_items,
+                help_text=f"Only the first {MOST_PICKABLE} are listed." * (len(nodes) == MOST_PICKABLE),
                 choices=[(node.id, f"{node.ref}: {name_of(node)}") for node in nodes],
                 coerce=int,
                 widget=forms.CheckboxSelectMultiple,

@@ -42,6 +42,7 @@ class Round:
     named: dict[str, int]
     reversibility: str
     asked_by: str
+    asker: int | None
     asked_at: datetime
     texts: dict[str, str]
     facts: tuple[str, ...] = ()
@@ -54,6 +55,10 @@ class Round:
     def awaited(self) -> list[str]:
         taken = {signature.seat for signature in self.signatures}
         return [] if self.outcome else [seat for seat in self.seats if seat not in taken]
+
+    @property
+    def was_sent_back(self) -> bool:
+        return any(signature.verdict != APPROVE for signature in self.signatures)
 
     def signed_by(self, person: int | None) -> bool:
         return any(signature.person == person for signature in self.signatures)
@@ -137,6 +142,7 @@ def _open_round(entry: Entry) -> Round:
         named=data["named"],
         reversibility=data["reversibility"],
         asked_by=entry.body["actor"]["name"],
+        asker=entry.body["actor"]["id"],
         asked_at=datetime.fromisoformat(entry.body["at"]),
         texts={name: entry.text(name) for name in entry.texts},
         facts=tuple(data.get("facts", ())),

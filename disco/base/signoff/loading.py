@@ -76,7 +76,11 @@ def load_signed_content(frozen: Frozen) -> dict[int, Json]:
 
 def load_signed_graph(space: Space, board: Board) -> Graph:
     """Only what has been signed, each item at the revision of its latest sign-off."""
-    passed = [signoff.passed for signoff in board.all if signoff.passed]
+    passed = [
+        signoff.passed
+        for signoff in board.all
+        if signoff.passed and (signoff.stands or not signoff.kind.automatic)
+    ]
     revisions: dict[int, int] = {}
     for asked in passed:
         for item_id, number in load_frozen(space, asked)[1].revisions.items():

@@ -125,3 +125,19 @@ def test_archiving_a_classified_item_does_not_uncover_its_passage(team, feature)
 
 def test_a_passage_is_masked_line_by_line():
     assert mask("first line\nnew\nlast line", ["first line\nold\nlast line"]) == "[withheld]\nnew\n[withheld]"
+
+
+def test_redacting_and_then_lowering_keeps_the_old_words_covered(team, feature):
+    metric = feature.sign_through("G1.5").fill("G2").edit(feature["MET-1"], title="xyzzy")
+    signed, fact = feature.approve("G2"), feature.add("fact", text="Follows.", links={"cites": [metric]})
+    feature.edit(metric, classification="sensitive")
+    feature.edit(metric, title="Harmless", classification="internal")
+    urls = [f"/items/{metric.id}/details/", f"/items/{fact.id}/details/", signed.get_absolute_url()]
+    assert ["xyzzy" in team.client(team.qa).get(url).text for url in urls] == [True] * 3
+    assert ["xyzzy" in team.client(team.viewer).get(url).text for url in urls] == [False] * 3
+    assert "xyzzy" not in team.client(team.viewer).post(f"/items/{metric.id}/edit/", {"base": 2}).text
+
+
+def test_the_question_that_repeats_an_answer_is_classified_with_it(feature):
+    feature.edit(feature.edit(feature["ASK-1"], text="I don't know who buys us."), classification="sensitive")
+    assert feature["OQ-01"].is_classified

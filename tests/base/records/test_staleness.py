@@ -115,3 +115,33 @@ def test_a_token_settles_nothing(team, feature, assumption):
     with pytest.raises(NotAllowed, match="person in a browser"):
         apply(token, [StillHolds(feature["RISK-1"].id)])
     assert feature.edit(feature["RISK-1"], by=token, text="Never.").is_stale
+
+
+def test_an_edit_settles_only_the_marks_that_its_author_saw(team, feature):
+    cause = feature.add("fact", text="One.")
+    fact = feature.add("fact", text="Two.", links={"cites": [cause]})
+    client, url = team.client(team.product), f"/items/{fact.id}/edit/"
+    seen = client.get(url).context["editing"].seen_mark
+    feature.edit(cause, text="Changed while the editor was open.")
+    client.post(url, {"base": 1, "seen_mark": seen, "text": "Three.", "cites": cause.id})
+    assert (feature[fact.ref].text, feature.stale) == ("Three.", {fact.ref})
+
+
+def test_an_item_stays_stale_while_another_way_to_it_is(team, feature):
+    cause = feature.add("fact", text="One.")
+    left, right = (feature.add("fact", text=text, links={"cites": [cause]}) for text in ("Left.", "Right."))
+    both = feature.add("fact", text="Both.", links={"cites": [left, right]})
+    feature.edit(cause, text="Changed.")
+    apply(team.product, [StillHolds(left.id)])
+    assert feature.stale == {right.ref, both.ref}
+    apply(team.product, [StillHolds(right.id)])
+    assert feature.stale == set()
+
+
+def test_first_saying_how_an_assumption_is_tested_marks_nothing_but_changing_it_does(feature):
+    assumption = feature.add("assumption", text="Texts are read.")
+    fact = feature.add("fact", text="So we text.", links={"cites": [assumption]})
+    feature.edit(assumption, kill_condition="Half are unread.")
+    assert feature.stale == set()
+    feature.edit(assumption, kill_condition="Any is unread.")
+    assert feature.stale == {fact.ref}

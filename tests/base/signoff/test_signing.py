@@ -137,7 +137,7 @@ def test_asking_again_closes_the_lapsed_request_for_good(team, feature, asked):
 
 def test_approval_waits_while_an_earlier_gate_does_not_stand(team, feature, asked):
     feature.edit(feature["ASK-1"], text="Mornings are empty too.")
-    with pytest.raises(Refused, match=r"\(G0\) comes first"):
+    with pytest.raises(Refused, match=r"\(G0\) has to be reaffirmed"):
         sign(team.sponsor, asked, APPROVE)
 
 

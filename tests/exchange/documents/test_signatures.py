@@ -131,3 +131,16 @@ def test_signed_revisions_leave_out_a_candidate_that_was_replaced(feature):
     feature.approve("G1.5")
     approach = export(feature, "brd.html", from_signed=True).between("Approach", "In scope")
     assert ("Overbook" in approach, "Offer by text" in approach) == (True, False)
+
+
+def test_a_changed_trigger_gate_does_not_bring_back_a_replaced_candidate(feature):
+    feature.sign_through("G0").fill("G1.5").edit(feature["CAND-1"], reversibility="one_way_door")
+    feature.approve("G1.5")
+    feature.fill("G2").approve("G2")
+    feature.add("backlog", title="Join", links={"serves": [feature.root]})
+    feature.approve("G3")
+    feature.edit(feature["CAND-2"], status="chosen", reversibility="one_way_door")
+    feature.approve("G1.5")
+    assert "Offer by text" not in export(feature, "brd.html", from_signed=True).between(
+        "Approach", "In scope"
+    )

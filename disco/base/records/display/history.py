@@ -1,5 +1,6 @@
 """Revisions, stale marks and suggestions as differences that people can read."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
@@ -10,6 +11,7 @@ from django.utils.safestring import SafeString
 from disco.base.records.display.reader import Reader
 from disco.base.records.graph import Graph
 from disco.base.records.kinds import ItemKind, item_kinds, read_state
+from disco.base.records.loading import last_classified
 from disco.base.records.models import Item, Revision, StaleMark, Suggestion
 from disco.base.records.state import State, Values
 from disco.base.records.vocabulary import LINK_TYPES
@@ -66,9 +68,16 @@ def state_differences(old: State, new: State, graph: Graph) -> list[Difference]:
     return [*value_differences(kind, old.values, new.values, graph), *others]
 
 
-def history_of(item: Item, graph: Graph) -> list[Step]:
+def covered_revisions(reader: Reader, item_ids: Iterable[int]) -> dict[int, int]:
+    """By item, the revision up to which its history is withheld from this reader."""
+    return {} if reader.actor.reads_classified(reader.space.workspace_id) else last_classified(item_ids)
+
+
+def history_of(item: Item, reader: Reader) -> list[Step]:
     """Newest first."""
-    revisions = [(revision, read_state(revision.state)) for revision in item.revisions.order_by("number")]
+    graph, covered = reader.graph, covered_revisions(reader, [item.pk]).get(item.pk, 0)
+    shown = item.revisions.filter(number__gt=covered).order_by("number")
+    revisions = [(revision, read_state(revision.state)) for revision in shown]
     kind, current = item_kinds[item.kind], revisions[-1][1]
 
     def differs(state: State) -> bool:
@@ -86,7 +95,9 @@ def causes_of(item: Item, reader: Reader) -> list[Cause]:
     readable = Item.objects.visible_to(reader.actor)
     caused_by = Revision.objects.filter(pk__in=[mark.cause_id for mark in marks], item__in=readable)
     earlier = caused_by.filter(item__revisions__number=F("number") - 1)
-    before = dict(earlier.values_list("pk", "item__revisions__state"))
+    covered = covered_revisions(reader, (mark.cause.item_id for mark in marks if mark.cause))
+    rows = earlier.values_list("pk", "item_id", "number", "item__revisions__state")
+    before = {pk: state for pk, item_id, number, state in rows if number - 1 > covered.get(item_id, 0)}
     return [
         Cause(
             mark,

@@ -105,7 +105,7 @@ class Row:
     @property
     def seen(self) -> str:
         """What the person had before them, for acts that vouch for it."""
-        return f"{self.node.id}:{self.node.revision}:{max((mark.id for mark in self.node.marks), default=0)}"
+        return f"{self.node.id}:{self.node.revision}:{self.node.newest_mark}"
 
     @property
     def chips(self) -> list[Chip]:

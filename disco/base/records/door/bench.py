@@ -26,6 +26,7 @@ class Draft:
     digest: str = ""
     salt: str = field(default_factory=new_salt)
     wording_only: bool = False
+    seen_mark: int | None = None
     note: str = ""
 
     @property

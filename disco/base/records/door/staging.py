@@ -82,7 +82,7 @@ def _editable(bench: Bench, item: int) -> Draft:
 
 def _update(bench: Bench, change: Update) -> None:
     draft = _editable(bench, change.item)
-    draft.note = change.note or draft.note
+    draft.note, draft.seen_mark = change.note or draft.note, change.seen_mark
     _update_values(bench, draft, change)
     placing.remove_links(draft, change.unlink)
     placing.add_links(bench, draft, change.link)

@@ -1,5 +1,6 @@
 """Marks what depends on a change, and settles those marks. Each function returns the spaces it touched."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable
 from typing import Any
 
@@ -12,7 +13,9 @@ from disco.base.records.changes import MarkStale, StillHolds
 from disco.base.records.door.bench import Bench, Draft
 from disco.base.records.graph import Dependants, Edge, downstream
 from disco.base.records.models import Item, Link, Revision, StaleMark
+from disco.base.records.vocabulary import LINK_TYPES, MENTIONS
 
+PASSING_ON = [name for name, link in LINK_TYPES.items() if link.carries_change and name != MENTIONS]
 # A new mark, and the one through which it was reached.
 _Step = tuple[StaleMark, StaleMark | None]
 
@@ -22,7 +25,10 @@ def follow_edits(bench: Bench, drafts: list[Draft], revisions: dict[int, Revisio
     edited = [draft for draft in drafts if draft.before]
     if bench.actor.is_person and not bench.actor.has_mandate:
         # Whoever rewrites a stale item has looked at it again.
-        _settle(bench, _open_marks().filter(item_id__in=[d.id for d in edited if d.id in reworked]))
+        seen = {draft.id: draft.seen_mark for draft in edited if draft.id in reworked}
+        marks = _open_marks().filter(item_id__in=seen).values_list("pk", "item_id")
+        looked_at = [pk for pk, item_id in marks if (newest := seen[item_id]) is None or pk <= newest]
+        _settle(bench, _open_marks().filter(pk__in=looked_at))
     restored = [d.id for d in edited if d.before and d.before.archived and not d.after.archived]
     _settle(bench, _open_marks().filter(cause__item_id__in=restored, cause__state__archived_with__gt=0))
     causes = [draft for draft in edited if _upsets_dependants(draft)]
@@ -57,13 +63,29 @@ def _upsets_dependants(draft: Draft) -> bool:
         return not before.archived
     if draft.kind.is_upset(before.values, after.values):
         return True
-    return draft.content_changed and not draft.wording_only and not _first_filled_in(draft)
+    return (
+        draft.content_changed
+        and not draft.wording_only
+        and not _first_filled_in(draft)
+        and not _elaborated(draft)
+    )
 
 
 def _first_filled_in(draft: Draft) -> bool:
     """Nothing can have relied on the words of a fixed item that had none."""
     before = draft.before
     return before is not None and draft.kind.is_fixed(before.parent) and not before.values["text"]
+
+
+def _elaborated(draft: Draft) -> bool:
+    """It has only gained details that leave its claim as it was."""
+    assert draft.before is not None
+    old, new = (draft.kind.signed_content(state.values) for state in (draft.before, draft.after))
+    return all(
+        name in draft.kind.elaborating and name not in old
+        for name in {*old, *new}
+        if old.get(name) != new.get(name)
+    )
 
 
 def _edges(bench: Bench) -> list[Edge]:
@@ -98,8 +120,24 @@ def _settle(bench: Bench, marks: QuerySet[StaleMark]) -> set[int]:
     while level := dict(marks.values_list("pk", "item_id")):
         StaleMark.objects.filter(pk__in=level).update(settled_at=timezone.now(), settled_by=bench.actor.name)
         settled |= set(level.values())
+        _reroute(list(_open_marks().filter(via_id__in=level)), level)
         marks = _open_marks().filter(via_id__in=level)
     return settled
+
+
+def _reroute(marks: list[StaleMark], settled: Collection[int]) -> None:
+    """A mark stays if the same change also reaches its item through another that is still stale."""
+    links = Link.objects.filter(source_id__in=[found.item_id for found in marks], type__in=PASSING_ON)
+    upstream: dict[int, list[int]] = defaultdict(list)
+    for source, target in links.values_list("source_id", "target_id"):
+        upstream[source].append(target)
+    others = _open_marks().filter(item_id__in={target for targets in upstream.values() for target in targets})
+    open_marks = {(other.item_id, other.cause_id, other.reason): other.pk for other in others}
+    for found in marks:
+        ways = (open_marks.get((target, found.cause_id, found.reason)) for target in upstream[found.item_id])
+        # Only an earlier mark, so that two items in a circle cannot keep each other stale.
+        found.via_id = next((pk for pk in ways if pk and pk < found.pk), found.via_id)
+    StaleMark.objects.bulk_update([m for m in marks if m.via_id not in settled], ["via"], batch_size=200)
 
 
 def _spaces_of(item_ids: Iterable[int]) -> set[int]:

@@ -36,6 +36,9 @@ class Editing:
         rights.refuse_record(self.kind)
         self.suggesting = not self.reader.may_edit(self.kind)
         self.base = number_in(request.POST, "base") or item.revision
+        self.seen_mark = number_in(request.POST, "seen_mark")
+        if self.seen_mark is None and item.pk in self.reader.graph:
+            self.seen_mark = self.reader.graph[item.pk].newest_mark
         self.presets = presets_in(request.GET, self.kind)
         self.written: list[Written] = []
 
@@ -68,6 +71,7 @@ class Editing:
             unlink=form.links_removed,
             classification=form.new_classification,
             wording_only="wording_only" in self.request.POST,
+            seen_mark=self.seen_mark,
         )
         self.written = apply(self.request.actor, [update]).written
         attach_images(self.item.space, self.item.pk, values)

@@ -54,7 +54,7 @@ def details(request: Request, item_id: int) -> HttpResponse:
         "causes": causes_of(found, reader),
         "suggestions": suggestions_for(found, graph),
         "comments": found.comments.select_related("author"),
-        "history": history_of(found, graph),
+        "history": history_of(found, reader),
         "destinations": destinations([node], graph),
         "further_sections": drawer_sections,
     }

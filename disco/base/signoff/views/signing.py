@@ -1,5 +1,6 @@
 """The option card of one request, and what people do there."""
 
+from collections.abc import Sequence
 from uuid import UUID
 
 from django.contrib import messages
@@ -14,7 +15,6 @@ from disco.base.records.models import Space
 from disco.base.signoff import asking
 from disco.base.signoff.display.cards import RequestCard
 from disco.base.signoff.forms import SeatsForm, VerdictForm
-from disco.base.signoff.kinds import signoff_kinds
 from disco.base.signoff.ledger import APPROVE
 from disco.base.signoff.loading import load_board
 from disco.base.signoff.models import SignoffRequest
@@ -88,10 +88,16 @@ def _show(
         "found": found,
         "form": form,
         "impact": impact,
-        "voided": [signoff_kinds[name].label for name in impact.effect.voids] if impact else [],
+        "voided": _signed_among(card, impact.effect.voids) if impact else [],
         "seats_form": SeatsForm(space.workspace_id, asked.awaited, initial=asked.named) if manages else None,
     }
     return render(request, "signoff/request.html", context)
+
+
+def _signed_among(card: RequestCard, kinds: Sequence[str]) -> list[str]:
+    subject = card.signoff.subject
+    voided = (each for each in card.board.all if each.kind.name in kinds and subject in (None, each.subject))
+    return [each.label for each in voided if each.passed or (each.open and each.open.signatures)]
 
 
 @require_POST

@@ -13,7 +13,7 @@ from specs.reviews import names
 from specs.starting import start_spec
 
 REASONS = {
-    "no-io-in-pure-code": "Only `offer_seat` sends anything, and through the outbox. There is no second store.",
+    "no-io-in-pure-code": "Only `offer_seat` sends anything, by the outbox. There is no second store.",
     "clarifications-applied": "FR-2 and FR-3 say what was answered.",
     "constitution-aligned": "I read each requirement against it.",
 }

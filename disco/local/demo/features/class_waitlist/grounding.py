@@ -44,9 +44,9 @@ CONTEXT = {
     "tests/test_roster.py": "shows the test style.",
 }
 SECTIONS = {
-    "out_of_scope": "- Claiming an offer, leaving the waitlist and passing on an expired offer.\n- Quiet hours.",
-    "data_model": "A waitlist belongs to one roster. It holds member ids in joining order, and at most one live "
-    "offer for each freed seat.",
+    "out_of_scope": "- Claiming an offer, leaving the line and passing on an expired offer.\n- Quiet hours.",
+    "data_model": "A waitlist belongs to one roster. It holds member ids in joining order, and at most one "
+    "live offer for each freed seat.",
     "design_surfaces": "Class card",
     "deviations": "None",
     "test_environment": f"```\nUnit runner: python -m pytest {TEST_FILE}\n```",
