@@ -1,6 +1,7 @@
 """One test's result, and how runners report a file that did not load."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
@@ -51,6 +52,10 @@ class Case:
     @property
     def outcome(self) -> Outcome:
         return Outcome(self.status)
+
+
+def tally(counts: Mapping[str, int]) -> str:
+    return ", ".join(f"{counts[status]:,} {status}" for status in Outcome.values if counts.get(status))
 
 
 def as_file(name: str) -> str:

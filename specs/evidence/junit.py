@@ -16,15 +16,13 @@ from disco.base.records.cleaning import MAX_FIELD_LENGTH
 from disco.base.records.files import check_size, safe_name
 from specs.evidence.cases import Case, as_file, with_load_failure
 from specs.evidence.results import Outcome
+from specs.evidence.sniffing import SUITES
 
 MAX_CASES = 100_000
 MESSAGE_LENGTH = 2000
 WARNINGS_LISTED = 5
-HEAD = 65_536
-SUITES = ("testsuites", "testsuite")
 DECLARATION = re.compile(r"\A\s*<\?xml\s[^>]*>")
 DECLARED = re.compile(rb"\s*<\?xml\s[^>]*?encoding\s*=\s*[\"']([\w.-]+)")
-FIRST_ELEMENT = re.compile(r"\s*(?:<!--(?:(?!-->).)*-->\s*|<[?!](?!--)[^<]*)*+<(?:\w+:)?([\w-]+)", re.DOTALL)
 # XML forbids them, yet runners copy a terminal's colour codes into their reports.
 CONTROL = re.compile(r"(?:\x1b|&#27;|&#x0*1[bB];|#x1B)(?:\[[\d;]*m)?|[\x00-\x08\x0b\x0c\x0e-\x1f\ufeff]")
 CUT_SHORT = {
@@ -59,12 +57,6 @@ class _Suite:
     name: str = ""
     file: str = ""
     counts: Counter[str] = field(default_factory=Counter)
-
-
-def is_junit(content: bytes) -> bool:
-    head = content[:HEAD].decode(json.detect_encoding(content), "ignore")
-    first = FIRST_ELEMENT.match(head)
-    return first is not None and first[1] in SUITES
 
 
 def read_junit(name: str, content: bytes) -> Report:

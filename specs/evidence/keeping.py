@@ -27,8 +27,12 @@ def hand_matches(spec: Node) -> dict[str, set[int]]:
     return matches
 
 
+def rows_by_case(graph: Graph, spec: Node, cases: Sequence[Case], platform: str = "") -> list[list[int]]:
+    return match(graph, spec, cases, platform=platform, by_hand=hand_matches(spec))
+
+
 def set_cases(upload: Upload, graph: Graph, spec: Node, cases: Sequence[Case]) -> None:
-    rows = match(graph, spec, cases, platform=upload.platform, by_hand=hand_matches(spec))
+    rows = rows_by_case(graph, spec, cases, upload.platform)
     verdicts = verdicts_of(cases, rows)
     upload.cases = [{**vars(case), "rows": own} for case, own in zip(cases, rows, strict=True)]
     upload.counts = {**Counter(case.status for case in cases), "matched": sum(map(bool, rows))}

@@ -1,7 +1,7 @@
 from django.db import models
 
 from disco.base.records.models import Item, StoredFile
-from specs.evidence.cases import Case
+from specs.evidence.cases import Case, tally
 from specs.evidence.results import SHORT_COMMIT, Outcome
 
 
@@ -56,9 +56,7 @@ class Upload(Act):
 
     @property
     def tally(self) -> str:
-        return ", ".join(
-            f"{self.counts[status]:,} {status}" for status in Outcome.values if status in self.counts
-        )
+        return tally(self.counts)
 
     def read_cases(self) -> list[Case]:
         return [

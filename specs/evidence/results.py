@@ -1,5 +1,6 @@
 """Where each test row of a spec stands."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
@@ -96,3 +97,9 @@ def results_of(graph: Graph, spec: Node) -> list[RowResult]:
         else:
             results.append(RowResult(row))
     return results
+
+
+def passing_of(graph: Graph, spec: Node, results: Mapping[int, RowResult]) -> tuple[int, int]:
+    """How many of the spec's rows pass, and how many there are."""
+    rows = parts(graph, spec, *ROW_KINDS)
+    return sum(results[row.id].outcome is Outcome.PASSED for row in rows), len(rows)

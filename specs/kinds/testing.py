@@ -19,6 +19,7 @@ KINDS = (
         editors=BUILDERS,
         links={COVERS: ("criterion", "requirement")},
         prefill=deriving.prefill_test_row,
+        row_template="specs/evidence/row.html",
         suggests={"path": "path"},
     ),
     part(
@@ -33,6 +34,7 @@ KINDS = (
         editors=BUILDERS,
         links={COVERS: ("edge_case", "spec_risk", "risk")},
         prefill=deriving.prefill_failure_test,
+        row_template="specs/evidence/row.html",
         suggests={"path": "path"},
     ),
     part(

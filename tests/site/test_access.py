@@ -19,6 +19,9 @@ OWN = {"start", "profile", "new-workspace", "account_change_password"}
 OPEN_TO_VIEWERS = {"item-comment": "records.Comment", "item-edit": "records.Suggestion"}
 # These accept a POST, but store nothing that `stored_state` watches.
 WITHOUT_EFFECT = {"bulk-options", "document", "image-upload", "import"}
+WITHOUT_EFFECT |= {"repository-add", "snapshot-add", "repository-refresh"}
+# The world's spec has no readiness sign-off. tests/specs/evidence/test_pages.py posts to one that has.
+WITHOUT_EFFECT |= {"results-record", "results-match", "results-observe"}
 INSIDE = [route for route in routes() if route.name not in PUBLIC | OWN]
 
 

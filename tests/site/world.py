@@ -24,6 +24,7 @@ from disco.base.signoff.kinds import Card, Decision, signoff_kinds
 from disco.base.signoff.signing import sign
 from disco.base.workspaces.invitations import invite
 from discovery.panels import panels
+from tests.specs.evidence.making import store_evidence
 from tests.specs.grounding.code import fetched_repository
 
 # Fields with a format of their own, or that hold no person's words.
@@ -100,6 +101,7 @@ class World:
         self.grow()
         self.persona = Item.objects.get(pk=self.items["persona"])
         self._discuss()
+        store_evidence(self.feature, self.feature["SPEC-001"], words)
         self._audit()
         self.entry_without_spec = self.feature.add("backlog", title="Later")
         card = Card(words, words, words)

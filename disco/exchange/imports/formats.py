@@ -10,6 +10,7 @@ from disco.base.records.files import check_size, safe_name
 from disco.exchange.imports.decoding import decode
 from disco.exchange.imports.prd.reader import read_prd
 from disco.exchange.imports.reading import Reading
+from specs.evidence.sniffing import is_junit
 
 MAX_ITEMS = 100_000
 TEXT = "Markdown or text"
@@ -54,6 +55,8 @@ def read(name: str, content: bytes) -> Reading:
     check_size(name, len(content))
     if not content:
         raise Invalid(f"{name}: is empty.")
+    if is_junit(content):
+        raise Invalid(f"{name}: is a JUnit report. Upload it on the Tests page of its spec.")
     found = _format_of(name, content)
     if found == IMAGE:
         raise Invalid(f"{name}: is an image, not text.")

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from disco.base.errors import Invalid
+from disco.local.commands import import_results
 from disco.local.session import installation, set_up_django
 
 if TYPE_CHECKING:
@@ -26,9 +27,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--dry-run", action="store_true", help="show what would be imported, and write nothing"
     )
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
+    import_results.configure(parser)
 
 
 def run(options: argparse.Namespace) -> int:
+    if import_results.applies(options):
+        return import_results.run(options)
     if options.name and options.into:
         raise Invalid("--name starts a feature and --into adds to one. Give only one of them.")
     options.name = " ".join(options.name.split())

@@ -4,7 +4,12 @@ from xml.sax.saxutils import escape, quoteattr
 
 from disco.base.records.changes import Create
 from disco.base.records.door import apply
+from disco.base.records.files import store_file
+from specs.contents import revision_of
+from specs.evidence.cases import Case
 from specs.evidence.junit import read_junit
+from specs.evidence.keeping import set_cases
+from specs.evidence.models import Observation, Upload
 from specs.evidence.recording import record_upload
 from specs.evidence.results import results_of
 from specs.readiness.results import Report
@@ -63,6 +68,17 @@ def sign_ready(feature, spec):
 def upload(feature, spec, *cases, commit="aaaa111", by=None, **options):
     report = read_junit("results.xml", xml(*cases))
     return record_upload(by or feature.team.qa, feature.space, spec.id, report, commit=commit, **options)
+
+
+def store_evidence(feature, spec, words):
+    """An upload and an observation with these words in them, on a spec that need not be signed."""
+    graph, content = feature.graph, xml(case(words, "failed", words))
+    original = store_file(feature.space.workspace_id, "results.xml", content, "application/xml")
+    tied = {"spec_id": spec.id, "revision": revision_of(graph, spec), "by": "QA Person"}
+    stored = Upload(**tied, number=1, commit="aaaa111", original=original, warnings=[words])
+    set_cases(stored, graph, spec, [Case(words, "failed", words, message=words)])
+    stored.save()
+    Observation.objects.create(**tied, row_id=graph.children(spec, "test_row")[0].id, passed=True, text=words)
 
 
 def results(feature, spec):

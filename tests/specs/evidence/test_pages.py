@@ -1,0 +1,122 @@
+import re
+
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from specs.evidence.models import Upload
+from specs.evidence.recording import record_observation
+from specs.readiness.results import Report
+from tests.exchange.exports.reading import Page, export
+from tests.specs.evidence.making import case, outcomes, sign_ready, upload, xml
+
+FEATURE = "/w/studio/f/class-waitlist/"
+RESULTS = f"{FEATURE}specs/SPEC-001/results/"
+TESTS = f"{FEATURE}specs/SPEC-001/tests/"
+HTMX = {"HX-Request": "true"}
+
+
+def read(client, url):
+    response = client.get(url)
+    assert response.status_code == 200, url
+    return Page(response.content).text
+
+
+def send(client, content, commit="abc1234"):
+    data = {"file": SimpleUploadedFile("results.xml", content), "commit": commit}
+    return client.post(f"{RESULTS}record/", data, headers=HTMX)
+
+
+def test_qa_uploads_matches_and_observes(team, feature, spec):
+    client, content = team.client(team.qa), xml(case("test_ac_1"), case("test_offering", "failed"))
+    for response, said in [(send(client, b""), "is empty"), (send(client, content, "main"), "by its hash")]:
+        assert (response.status_code, said in response.text) == (400, True)
+    assert send(team.client(team.sponsor), content).status_code == 403
+    assert "Without a row: 1." in send(client, content).headers["HX-Trigger-After-Swap"]
+    unmatched = read(client, f"{RESULTS}1/?show=unmatched")
+    assert ("test_offering" in unmatched, "test_ac_1" in unmatched) == (True, False)
+    assert client.get(f"{RESULTS}1/original/").content == content
+
+    test = Upload.objects.get().read_cases()[1].id
+    client.post(f"{RESULTS}match/", {"test": test, "row": feature["TB-2"].id})
+    client.post(f"{RESULTS}observe/", {"row": feature["TB-3"].id, "outcome": "passed", "text": "On staging."})
+    assert outcomes(feature, spec) == {"TB-1": "passed", "TB-2": "failed", "TB-3": "passed"}
+    page = read(client, TESTS)
+    assert "2 of 4 rows passing" in page
+    assert "Failing at abc1234" in page
+    assert "On staging." in read(client, RESULTS)
+
+
+def test_a_viewer_sees_results_but_no_report_once_part_of_the_spec_is_classified(team, feature, spec):
+    upload(feature, spec, case("test_ac_1_xyzzy"))
+    record_observation(team.qa, feature.space, spec.id, feature["TB-3"].id, passed=True, text="xyzzy")
+    viewer = team.client(team.viewer)
+    assert "xyzzy" in read(viewer, f"{RESULTS}1/")
+    feature.edit(feature["AC-1"], classification="sensitive")
+    assert {viewer.get(f"{RESULTS}1/{rest}").status_code for rest in ("", "original/")} == {403}
+    pages = [read(viewer, url) for url in (TESTS, RESULTS, f"{FEATURE}rtm/")]
+    assert not any("xyzzy" in page for page in pages)
+    assert "2 of 4 rows passing" in pages[0]
+    assert "0 of 4 lines match" in read(viewer, f"{FEATURE}rtm/?q=order+is+right")
+
+
+def test_the_matrix_filters_and_pages_with_totals_over_everything(team, feature, spec, monkeypatch):
+    upload(feature, spec, case("test_ac_1"), case("test_ac_2", "failed"), case("test_fm_1", "skipped"))
+    other = feature.add("spec", title="Leave")
+    feature.add("requirement", parent=other, key="FR-10", text="Leave the line.", priority="could")
+    feature.add("edge_case", parent=other, text="Leaving twice.")
+    client = team.client(team.viewer)
+
+    def ends(query):
+        """The last key of each line that is listed."""
+        html = client.get(f"{FEATURE}rtm/?{query}").text
+        assert re.search(r"Tests that pass\s+1 of 4\s+3 gaps", Page(html.encode()).text)
+        lines = re.findall(r"<tr>\s*<td.*?</tr>", html, re.DOTALL)
+        return " ".join(re.findall(r">([A-Z]+-\d+)</a>", line)[-1] for line in lines)
+
+    expected = {
+        "": "TB-1 TB-2 TB-3 FM-1 FR-10 EC-1",
+        "spec=SPEC-002": "FR-10 EC-1",
+        "gap=criterion": "FR-10",
+        "gap=failure-test": "EC-1",
+        "gap=result": "TB-3",
+        "gap=pass": "TB-2 TB-3 FM-1",
+        "result=skipped": "FM-1",
+        "priority=could": "FR-10",
+        "priority=must&result=failed": "TB-2",
+        "q=FR-1": "TB-1 TB-2 TB-3",
+        "q=spec-1/ac-2": "TB-2",
+        "q=TWICE": "FM-1 EC-1",
+        "spec=SPEC-002&gap=unknown&page=x": "FR-10 EC-1",
+    }
+    assert {query: ends(query) for query in expected} == expected
+    monkeypatch.setattr("specs.evidence.views.PAGE_SIZE", 2)
+    assert ends("gap=pass&page=2") == "FM-1"
+
+
+def test_the_dashboard_and_documents_show_results_and_signed_editions_only_signed_ones(
+    team, feature, spec, monkeypatch
+):
+    monkeypatch.setattr("specs.reviews.refusals.check_plan", lambda graph, spec: Report([]))
+    feature.approve("plan", subject=spec.id)
+    upload(feature, spec, case("test_ac_1"), case("test_ac_2"), case("test_fm_1"))
+    record_observation(team.qa, feature.space, spec.id, feature["TB-3"].id, passed=True, text="Seen.")
+    assert "Tests that pass 0 4" in export(feature, "rtm.html", from_signed=True).text
+    assert "Specs: 1 in development." in export(feature, "dashboard.html").text
+    feature.approve("done", subject=spec.id)
+    upload(feature, spec, case("test_fm_1", "failed"))
+
+    rtm = export(feature, "rtm.html")
+    assert "Failing at aaaa111" in rtm.between("EC-1", "Intents and decisions")
+    assert "Tests that pass 3 4 1 gap" in rtm.text
+    assert "Tests that pass 4 4 None" in export(feature, "rtm.html", from_signed=True).text
+    dashboard = export(feature, "dashboard.html").text
+    assert "1 test fails" in dashboard
+    assert "Tests that pass 3 of 4" in dashboard
+    for name, count in (("srs.html", 5), ("brd.html", 1)):
+        assert (
+            export(feature, name).between("Sign-offs of SPEC-001", "The signed log").count("digest") == count
+        )
+
+    feature.edit(feature["TB-1"], text="Another order")
+    assert export(feature, "dashboard.html").text.count("Reaffirm") == 1
+    sign_ready(feature, spec)
+    assert "Tests that pass 0 4" in export(feature, "rtm.html", from_signed=True).text
