@@ -8,6 +8,7 @@ from django.template.loader import render_to_string
 
 from disco.base.records.graph import Node
 from disco.base.signoff.board import Board, Signoff
+from disco.exchange.dashboard.specs import status_counts
 from disco.exchange.dashboard.topics import Group, Topic, topics
 from disco.exchange.documents import signatures
 from disco.exchange.documents.assembly import warnings
@@ -51,6 +52,7 @@ def dashboard_html(edition: Edition) -> str:
         "summary": markup.blocks(_summary(edition)),
         "progress": progress,
         "ladder": [] if details.get("is_reference") else _ladder(edition.board, progress),
+        "spec_counts": status_counts(edition.board),
         "blockers": [markup.blocks([Prose(text)]) for text in blockers[:BLOCKERS_SHOWN]],
         "more_blockers": len(blockers[BLOCKERS_SHOWN:]),
         "awaited": [(who, signoff) for signoff in edition.board.all for who in awaited_at(signoff)],
@@ -89,6 +91,9 @@ def _ladder(board: Board, progress: Progress) -> list[Rung]:
 
 def _blockers(board: Board, progress: Progress) -> list[str]:
     changed = [signoff for signoff in board.all if signoff.passed and not signoff.stands]
+    # One edit can undo all five of a spec's sign-offs, and the first of them says it.
+    first = {signoff.subject: signoff for signoff in reversed(changed)}
+    changed = [signoff for signoff in changed if not signoff.subject or signoff is first[signoff.subject]]
     return [
         *(f"Reaffirm {signoff.label}: its content has changed." for signoff in changed if progress.is_active),
         *(gap.message for gap in progress.blockers),

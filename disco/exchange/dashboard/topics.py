@@ -6,14 +6,12 @@ from typing import Any
 
 from disco.base.records.graph import Node
 from disco.base.records.kinds import item_kinds
-from disco.exchange.dashboard import pictures
+from disco.exchange.dashboard import pictures, specs
 from disco.exchange.documents import signatures
 from disco.exchange.documents.edition import Edition
 from disco.exchange.documents.items import badges, item_block, item_blocks, key, provenance
 from disco.exchange.documents.model import Badge, Block, ItemBlock, Strong, aside, line
 from discovery.models import Assumption, OpenQuestion
-from specs.coverage import coverage_of
-from specs.reviews.names import PM_REVIEW
 
 
 @dataclass(frozen=True)
@@ -107,22 +105,23 @@ def _assumptions(edition: Edition) -> Topic:
 
 
 def _specs(edition: Edition) -> Topic:
-    cards = []
-    for spec in edition.graph.of("spec"):
-        found, review = coverage_of(edition.graph, spec), edition.board.get(PM_REVIEW, spec.id)
-        block = item_block(edition, spec, line(f"{review.kind.label}:", signatures.status_badge(review)))
-        bars = [
-            pictures.Bar("Requirements with a criterion", found.requirements_covered, found.requirements),
-            pictures.Bar("Criteria with a test", found.criteria_tested, found.criteria),
-        ]
-        cards.append(Card([block], bars))
+    cards = [
+        Card(specs.blocks(edition, spec), specs.bars(edition, spec)) for spec in edition.graph.of("spec")
+    ]
     return Topic("specs", "Specs", len(cards), [Group(cards)])
 
 
 def _signatures(edition: Edition) -> Topic:
     signed = [signoff for signoff in edition.board.all if signatures.shown_rounds(signoff)]
-    sections = signatures.signoff_sections(edition, signed)
-    cards = [Card([line(Strong(section.title)), *section.blocks]) for section in sections]
-    cards.append(Card([line(Strong("The signed log")), *signatures.log_facts(edition)]))
+
+    def cards(*, of_specs: bool) -> list[Card]:
+        sections = signatures.signoff_sections(edition, [s for s in signed if bool(s.subject) == of_specs])
+        return [Card([line(Strong(section.title)), *section.blocks]) for section in sections]
+
+    log = Card([line(Strong("The signed log")), *signatures.log_facts(edition)])
+    groups = [
+        Group([*cards(of_specs=False), log], layout="stack"),
+        Group(cards(of_specs=True), "Signatures on specs", "stack", is_folded=True),
+    ]
     count = sum(len(asked.signatures) for signoff in signed for asked in signatures.shown_rounds(signoff))
-    return Topic("signatures", "Signatures", count, [Group(cards, layout="stack")])
+    return Topic("signatures", "Signatures", count, groups)

@@ -9,6 +9,7 @@ from disco.base.ui.tags import stamp
 from disco.exchange.documents import signatures
 from disco.exchange.documents.edition import Edition
 from disco.exchange.documents.model import Block, Document, Facts, Notice, Section, Tone, aside, line
+from specs.reviews.names import PM_REVIEW
 
 HOW_TO_READ = (
     "Each item has a key that never changes, and says where it comes from: stated by a person, sourced "
@@ -119,6 +120,9 @@ def _extent_of_signatures(edition: Edition, body: Sequence[Section]) -> str:
 def _signoff(outline: Outline, edition: Edition, body: Sequence[Section]) -> Section:
     needed = signatures.needed(edition, with_specs=outline.needs_spec_reviews)
     shown = [signoff for signoff in edition.board.all if signoff.history or signoff in needed]
+    if not outline.needs_spec_reviews:
+        # A spec's later sign-offs are about parts that this document does not print.
+        shown = [signoff for signoff in shown if not signoff.subject or signoff.kind.name == PM_REVIEW]
     blocks: list[Block] = [*signatures.alarms(edition)]
     if not outline.why_draft(edition):
         signed = signatures.signed_items(edition)

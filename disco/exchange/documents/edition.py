@@ -1,7 +1,7 @@
 """One reading of a feature: all that a document or the dashboard is made from."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
 
@@ -9,8 +9,12 @@ from disco.base.records.graph import Graph
 from disco.base.records.kinds import item_kinds
 from disco.base.records.withholding import withhold
 from disco.base.signoff.board import Board
+from disco.base.signoff.frozen import freeze
 from disco.base.signoff.ledger import Round
 from discovery.features import details_of
+from specs.contents import content_of
+from specs.evidence.results import Outcome, RowResult, results_by_row
+from specs.reviews.names import DONE
 
 
 @dataclass(frozen=True)
@@ -47,6 +51,17 @@ class Edition:
     def graph(self) -> Graph:
         """The items of this edition, fit to print."""
         return self.current if self.signed_graph is None else self._printable(self.signed_graph)
+
+    @cached_property
+    def results(self) -> Mapping[int, RowResult]:
+        """By row. A signed edition has only those that a Done sign-off covers, all of which passed."""
+        results = dict(results_by_row(self.graph))
+        for spec in self.graph.of("spec") if self.is_from_signed else ():
+            done, content = self.board.get(DONE, spec.id).passed, content_of(self.graph, spec)
+            if done and freeze(self.graph, content, done.facts).digest == done.digest:
+                rows = [node.id for node in content if node.id in results]
+                results |= {row: replace(results[row], outcome=Outcome.PASSED) for row in rows}
+        return results
 
     @cached_property
     def has_one_spec(self) -> bool:

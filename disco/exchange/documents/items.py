@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from django.db import models
 
+from disco.base.records.fields import CodeField
 from disco.base.records.graph import Node
 from disco.base.records.keys import scope_of
 from disco.base.records.kinds import item_kinds
@@ -24,6 +25,7 @@ from disco.exchange.documents.model import (
     Strong,
     Table,
     Tone,
+    Verbatim,
     Width,
     aside,
     line,
@@ -32,8 +34,18 @@ from discovery.intents import is_set_aside
 
 STATUS_FIELDS = ("status", "validation")
 # They steer Disco, or the section that an item stands in says them already.
-UNPRINTED_FIELDS = ("is_detail", "prefix", "side", "type")
-SHORT_FIELDS = ("aliases", "category", "deciders", "framework", "platform", "release")
+UNPRINTED_FIELDS = ("is_detail", "prefix", "side", "topic", "type")
+SHORT_FIELDS = (
+    "aliases",
+    "category",
+    "deciders",
+    "framework",
+    "language",
+    "platform",
+    "platforms",
+    "release",
+    "asked_by",
+)
 CODE_FIELDS = ("assertion", "path")
 TONES = {
     **dict.fromkeys(("accepted", "chosen", "resolved", "validated"), Tone.GOOD),
@@ -136,7 +148,8 @@ def _body(node: Node, heading: str, skip: Iterable[str] = ()) -> Iterator[Block]
         yield Prose(node.text, scope)
     for name, found in kind.own_fields.items():
         if node.get(name) and _is_long(found) and name not in (*skip, *UNPRINTED_FIELDS):
-            yield Labelled(kind.field_label(name), _long_value(node, name))
+            value = _long_value(node, name)
+            yield value if name == "code" else Labelled(kind.field_label(name), value)
 
 
 def _is_long(found: "models.Field[object, object]") -> bool:
@@ -144,10 +157,12 @@ def _is_long(found: "models.Field[object, object]") -> bool:
     return is_words and found.name not in SHORT_FIELDS
 
 
-def _long_value(node: Node, name: str) -> Line | Prose:
+def _long_value(node: Node, name: str) -> Line | Prose | Verbatim:
     """One-line fields are not Markdown, which would take the sign off a target of "> 95%"."""
-    value = node.get(name)
-    if isinstance(item_kinds[node.kind].own_fields[name], models.TextField):
+    value, found = node.get(name), item_kinds[node.kind].own_fields[name]
+    if isinstance(found, CodeField):
+        return Verbatim(value)
+    if isinstance(found, models.TextField):
         return Prose(value, scope_of(node.ref))
     return line(Code(value) if name in CODE_FIELDS else value)
 

@@ -24,6 +24,7 @@ from disco.exchange.documents.model import (
     Prose,
     Strong,
     Table,
+    Verbatim,
 )
 
 # Characters of HTML. A shorter item is kept on one page; a longer one would leave too much of a gap.
@@ -51,6 +52,8 @@ class Markup:
             case Prose():
                 keys = partial(self._key_links, scope=block.scope)
                 return render_markdown(block.text, keys=keys, images=self._image)
+            case Verbatim():
+                return f"<pre><code>{escape(block.text)}</code></pre>\n"
             case Notice():
                 title, text = escape(block.title), escape(block.text)
                 return f'<div class="notice {block.tone}"><strong>{title}</strong><p>{text}</p></div>\n'

@@ -58,6 +58,13 @@ class Prose:
 
 
 @dataclass(frozen=True)
+class Verbatim:
+    """Lines of code, printed as they were typed."""
+
+    text: str
+
+
+@dataclass(frozen=True)
 class Notice:
     title: str
     text: str
@@ -76,7 +83,7 @@ class Labelled:
     """A value whose label runs into its first line."""
 
     label: str
-    value: Line | Prose
+    value: Line | Prose | Verbatim
 
 
 class Width(StrEnum):
@@ -111,7 +118,7 @@ class ItemBlock:
     blocks: Sequence["Block"]
 
 
-Block: TypeAlias = Line | Prose | Notice | Facts | Labelled | Table | ItemBlock
+Block: TypeAlias = Line | Prose | Verbatim | Notice | Facts | Labelled | Table | ItemBlock
 
 
 @dataclass(frozen=True)

@@ -23,21 +23,22 @@ from disco.exchange.documents.model import (
     aside,
     line,
 )
-from disco.exchange.documents.tracing import Trace, traces
-from specs.coverage import covering
+from specs.evidence.results import RowResult
+from specs.evidence.tracing import Total, Trace, totals, traces
 
 COLUMNS = (
     Column("Intent", Width.NARROW),
     Column("Decision", Width.NARROW),
     Column("Requirement"),
-    Column("Criterion"),
+    Column("Criterion or edge case"),
     Column("Test", Width.MEDIUM),
     Column("Result", Width.NARROW),
 )
 TOTALS = (Column("Link"), *(Column(label, Width.MEDIUM) for label in ("In place", "Out of", "Gaps")))
+RESULT_TONES = {"good": Tone.GOOD, "bad": Tone.BAD, "warn": Tone.WAITING, "": Tone.PLAIN}
 SIGNED_ONLY = (
-    "No signature covers test rows or the backlog, so this edition leaves them out, and shows a gap "
-    "wherever a trace runs through them."
+    "This edition leaves out the backlog, test rows before a spec’s engineering review and results before "
+    "its Done sign-off, as no signature covers them. It shows a gap wherever a trace runs through them."
 )
 
 
@@ -65,52 +66,60 @@ def _distinct(nodes: Iterable[Node]) -> list[Node]:
 
 
 def _totals(edition: Edition, lines: Sequence[Trace]) -> list[Block]:
-    graph = edition.graph
-    requirements = {trace.requirement: trace for trace in lines if trace.requirement}
-    criteria = _distinct(trace.criterion for trace in lines if trace.criterion)
-    tests = _distinct(test for trace in lines for test in trace.tests)
-    tied = {trace.criterion for trace in lines if trace.requirement}
-    checks = {
-        "Requirements that serve an intent": [bool(trace.intents) for trace in requirements.values()],
-        "Requirements with a criterion": [bool(covering(graph, node, "criterion")) for node in requirements],
-        "Criteria that name a requirement": [node in tied for node in criteria],
-        "Criteria with a test": [bool(covering(graph, node, "test_row")) for node in criteria],
-        # Disco takes no test results yet.
-        "Tests with a result": [False for _ in tests],
-    }
-    decided = sum(bool(trace.decisions) for trace in requirements.values())
+    decided = len({trace.requirement for trace in lines if trace.decisions})
     note = f"Requirements that rely on a recorded decision: {decided}. Not every requirement needs one."
-    table = Table(TOTALS, [_total(label, found) for label, found in checks.items()])
+    table = Table(TOTALS, [_total(total) for total in totals(lines, edition.results) if total.out_of])
     return [table, aside(note), *([aside(SIGNED_ONLY)] if edition.is_from_signed else [])]
 
 
-def _total(label: str, found: Sequence[bool]) -> list[Cell]:
-    gaps = found.count(False)
+def _total(total: Total) -> list[Cell]:
+    gaps = len(total.lacking)
     badge = Badge(f"{gaps} gap{'s' * (gaps > 1)}", Tone.BAD) if gaps else Badge("None")
-    return [[line(label)], [line(str(sum(found)))], [line(str(len(found)))], [line(badge)]]
+    return [[line(part)] for part in (total.label, str(total.done), str(total.out_of), badge)]
 
 
 def _rows(edition: Edition, lines: Iterable[Trace]) -> Iterator[list[Cell]]:
+    """A row for each test, so that its result stands beside it."""
     previous = None
     for trace in lines:
-        requirement, criterion = trace.requirement, trace.criterion
-        lead: list[Cell]
-        if requirement is None:
-            lead = [[], [], _gap("requirement")]
-        elif requirement is previous:
-            lead = [[], [], [aside(key(edition, requirement), "continued")]]
-        else:
-            intents, decisions = _keys(edition, trace.intents), _keys(edition, trace.decisions)
-            lead = [intents or _gap("intent"), decisions or [aside("None")], _in_full(edition, requirement)]
-        no_criterion = [aside("Tested directly")] if requirement and requirement is previous else None
-        tests = [block for test in trace.tests for block in _test(edition, test)]
-        yield [
-            *lead,
-            _in_full(edition, criterion) if criterion else no_criterion or _gap("criterion"),
-            tests or _gap("test"),
-            [aside("No result")],
+        lead = [
+            *_requirement(edition, trace, is_repeat=trace.requirement is previous),
+            _criterion(edition, trace),
         ]
-        previous = requirement
+        if not trace.tests:
+            yield [*lead, _gap("test"), []]
+        for test in trace.tests:
+            yield [*lead, _test(edition, test), _result(edition.results[test.id])]
+            lead = [[], [], *(_continued(edition, node) for node in (trace.requirement, trace.criterion))]
+        previous = trace.requirement
+
+
+def _requirement(edition: Edition, trace: Trace, *, is_repeat: bool) -> list[Cell]:
+    if trace.is_failure_mode:
+        return [[], [], [aside("What could go wrong")]]
+    if trace.requirement is None:
+        return [[], [], _gap("requirement") if trace.criterion else []]
+    if is_repeat:
+        return [[], [], _continued(edition, trace.requirement)]
+    intents, decisions = _keys(edition, trace.intents), _keys(edition, trace.decisions)
+    return [intents or _gap("intent"), decisions or [aside("None")], _in_full(edition, trace.requirement)]
+
+
+def _criterion(edition: Edition, trace: Trace) -> Cell:
+    if trace.criterion:
+        return _in_full(edition, trace.criterion)
+    if trace.is_direct:
+        return [aside("Tested directly")]
+    return _gap("criterion") if trace.requirement else [line(Badge("Covers nothing", Tone.BAD))]
+
+
+def _continued(edition: Edition, node: Node | None) -> Cell:
+    return [aside(key(edition, node), "continued")] if node else []
+
+
+def _result(result: RowResult) -> Cell:
+    badge = Badge(str(result.outcome.label), RESULT_TONES[result.tone])
+    return [line(badge), *([aside(result.detail)] if result.detail else [])]
 
 
 def _gap(what: str) -> Cell:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from disco.base.accounts.roles import Role
+from disco.base.records.graph import Node
 from disco.base.records.withholding import PLACEHOLDER
 from disco.base.signoff.board import Signoff, Status
 from disco.base.signoff.ledger import APPROVE, PASSED, Round, Signature
@@ -42,6 +43,11 @@ COLUMNS = (
     Column("Time", Width.MEDIUM),
     Column("Meaning"),
     Column("Rationale"),
+)
+SPEC_COLUMNS = (
+    Column("Sign-off", Width.WIDE),
+    Column("Name, role and time", Width.MEDIUM),
+    Column("Meaning and rationale"),
 )
 
 
@@ -87,7 +93,13 @@ def status_badge(signoff: Signoff) -> Badge:
 
 
 def signoff_sections(edition: Edition, signoffs: Sequence[Signoff]) -> list[Section]:
-    return [Section(signoff.label, list(_record(edition, signoff))) for signoff in signoffs]
+    """A section for each gate, and one table for all the sign-offs of each spec."""
+    by_spec: dict[Node, list[Signoff]] = {}
+    for signoff in signoffs:
+        if signoff.subject:
+            by_spec.setdefault(signoff.subject, []).append(signoff)
+    gates = [Section(gate.label, list(_record(edition, gate))) for gate in signoffs if not gate.subject]
+    return [*gates, *(_spec_section(edition, spec, own) for spec, own in by_spec.items())]
 
 
 def shown_rounds(signoff: Signoff) -> list[Round]:
@@ -107,21 +119,47 @@ def log_facts(edition: Edition) -> list[Block]:
 
 
 def _record(edition: Edition, signoff: Signoff) -> Iterator[Block]:
-    if edition.is_from_signed and signoff.passed:
-        since = "" if signoff.stands else " They have changed since; this edition has them as signed."
-        yield line(Badge("Signed", Tone.GOOD), f"Covers {signoff.kind.covers}.{since}")
-        rounds = [signoff.passed]
-    else:
-        awaited = f" Waiting for {' and '.join(awaited_at(signoff))}." if signoff.open else ""
-        # Whether it is ready to be asked for is the team's business, not the reader's.
-        is_unasked = signoff.status in (Status.READY, Status.NOT_READY)
-        badge = Badge("Not signed") if is_unasked else status_badge(signoff)
-        yield line(badge, f"Covers {signoff.kind.covers}.{awaited}")
-        rounds = shown_rounds(signoff)
+    badge, words, rounds = _standing(edition, signoff)
+    yield line(badge, words)
     for asked in rounds:
         rows = [_signature_row(edition, signoff, asked, signature) for signature in asked.signatures]
         yield Table(COLUMNS, rows)
-        yield aside(*_fate(signoff, asked), "Content digest", Code(asked.digest))
+        yield _digest(signoff, asked)
+
+
+def _spec_section(edition: Edition, spec: Node, signoffs: Sequence[Signoff]) -> Section:
+    rows: list[list[Cell]] = []
+    for signoff in signoffs:
+        badge, words, rounds = _standing(edition, signoff)
+        lead: Cell = [line(Strong(signoff.kind.label), badge), aside(words)]
+        if not rounds:
+            rows.append([lead, [], []])
+        for asked in rounds:
+            for signature in asked.signatures:
+                who, when, meaning, rationale = _signature_row(edition, signoff, asked, signature)
+                rows.append([lead, [*who, *when], [*meaning, *rationale, _digest(signoff, asked)]])
+                lead = []
+    return Section(f"Sign-offs of {spec.ref}", [Table(SPEC_COLUMNS, rows)])
+
+
+def _standing(edition: Edition, signoff: Signoff) -> tuple[Badge, str, list[Round]]:
+    covers = f"Covers {signoff.kind.covers}."
+    if edition.is_from_signed and signoff.passed:
+        since = "" if signoff.stands else " They have changed since; this edition has them as signed."
+        return Badge("Signed", Tone.GOOD), covers + since, [signoff.passed]
+    awaited = f" Waiting for {' and '.join(awaited_at(signoff))}." if signoff.open else ""
+    # Whether it is ready to be asked for is the team's business, not the reader's.
+    is_unasked = signoff.needs_signature and not (signoff.passed or signoff.unclosed)
+    is_unsigned = is_unasked or signoff.status is Status.NOT_READY
+    return (
+        Badge("Not signed") if is_unsigned else status_badge(signoff),
+        covers + awaited,
+        shown_rounds(signoff),
+    )
+
+
+def _digest(signoff: Signoff, asked: Round) -> Block:
+    return aside(*_fate(signoff, asked), "Content digest", Code(asked.digest))
 
 
 def _fate(signoff: Signoff, asked: Round) -> list[Badge]:

@@ -1,5 +1,6 @@
 """The software requirements specification, after ISO/IEC/IEEE 29148."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 from disco.base.records.graph import Node
@@ -11,7 +12,9 @@ from disco.exchange.documents.items import item_block, item_blocks, item_table
 from disco.exchange.documents.model import Badge, Block, Column, Section, Table, Tone, Width, line
 from discovery.models import Scope
 from specs.coverage import coverage_of, covering
+from specs.evidence.results import passing_of
 from specs.models import Requirement
+from specs.sections import Topic, sections_of
 
 HEADINGS = {
     Requirement.Type.INTERFACE: "External interfaces",
@@ -28,6 +31,7 @@ def _sections(edition: Edition) -> list[Section]:
     overview = [
         Section("Specs", parts.all_of(edition, "spec")),
         Section("User characteristics", parts.all_of(edition, "persona")),
+        _table(edition, "Roles", "role", "Persona"),
         Section("Journey", item_table(edition, graph.of("journey_step"), "Step")),
         Section("Screens", parts.all_of(edition, "screen")),
     ]
@@ -36,7 +40,10 @@ def _sections(edition: Edition) -> list[Section]:
             "Introduction",
             sections=[
                 Section("Purpose", parts.summary(edition)),
-                Section("Scope", sections=parts.scope(edition)),
+                Section(
+                    "Scope",
+                    sections=[*parts.scope(edition), _text(edition, Topic.OUT_OF_SCOPE, "Left for later")],
+                ),
                 Section("Product overview", sections=overview),
                 Section("Definitions", parts.glossary(edition)),
             ],
@@ -46,19 +53,70 @@ def _sections(edition: Edition) -> list[Section]:
             sections=[
                 Section("Source documents", item_blocks(edition, map(_without_notes, graph.of("source")))),
                 Section("Decisions", parts.all_of(edition, "decision")),
+                _table(edition, "Clarifications", "clarification", "Question and answer"),
             ],
         ),
-        Section("Requirements", sections=[*(_of_type(edition, t) for t in HEADINGS), parts.rules(edition)]),
+        Section("Requirements", sections=_requirements(edition)),
         Section("Verification", _coverage(edition), _verification(edition)),
         Section(
             "Assumptions and dependencies",
             sections=[
                 Section("Assumptions", parts.all_of(edition, "assumption")),
                 Section("Constraints", parts.scope_lines(edition, Scope.Side.CONSTRAINT)),
+                _text(edition, Topic.DEPENDENCIES),
                 Section("Services", item_table(edition, graph.of("service"), "Service")),
             ],
         ),
     ]
+
+
+def _requirements(edition: Edition) -> list[Section]:
+    """Each type of requirement, and after it the parts of a spec that say more on that subject."""
+    interface, functional, quality, data, constraint = (_of_type(edition, wanted) for wanted in HEADINGS)
+    branch_fields = {"state_changes": Width.MEDIUM, "user_sees": Width.MEDIUM}
+    return [
+        interface,
+        _text(edition, Topic.API_SURFACE),
+        _in_full(edition, "Contracts", "contract"),
+        _table(edition, "Screen components", "component", "Design surface", {"existing": Width.MEDIUM}),
+        functional,
+        _table(edition, "States", "state_row", "What people see", {"conditions": Width.WIDE}),
+        _table(edition, "States that the design lacks", "missing_state", "Component"),
+        _table(edition, "Branches", "branch", "Branch and condition", branch_fields),
+        _table(edition, "Edge cases", "edge_case", "What could happen"),
+        _table(edition, "Access rules", "gate", "What is decided"),
+        quality,
+        data,
+        _text(edition, Topic.DATA_MODEL),
+        constraint,
+        parts.rules(edition),
+        _in_full(edition, "Further sections", "spec_note"),
+    ]
+
+
+def _table(
+    edition: Edition, title: str, kind: str, label: str, fields: Mapping[str, Width] | None = None
+) -> Section:
+    graph = edition.graph
+    return parts.by_spec(
+        edition, title, lambda spec: item_table(edition, graph.children(spec, kind), label, fields)
+    )
+
+
+def _in_full(edition: Edition, title: str, kind: str) -> Section:
+    return parts.by_spec(
+        edition, title, lambda spec: item_blocks(edition, edition.graph.children(spec, kind))
+    )
+
+
+def _text(edition: Edition, topic: Topic, title: str = "") -> Section:
+    def blocks(spec: Node) -> list[Block]:
+        # The section's heading names it already.
+        return [
+            replace(item_block(edition, node), title="") for node in sections_of(edition.graph, spec, topic)
+        ]
+
+    return parts.by_spec(edition, title or str(topic.label), blocks)
 
 
 def _without_notes(source: Node) -> Node:
@@ -83,13 +141,22 @@ def _coverage(edition: Edition) -> list[Block]:
     rows = []
     for spec in edition.graph.of("spec"):
         found = coverage_of(edition.graph, spec)
-        tested = "Not signed" if edition.is_from_signed else f"{found.criteria_tested} of {found.criteria}"
-        texts = (f"{spec.ref} {spec.title}", f"{found.requirements_covered} of {found.requirements}", tested)
+        passing, tests = passing_of(edition.graph, spec, edition.results)
+        is_unsigned = edition.is_from_signed and not tests
+        tested = "Not signed" if is_unsigned else f"{found.criteria_tested} of {found.criteria}"
+        passed = "Not signed" if edition.is_from_signed and not passing else f"{passing} of {tests}"
+        texts = (
+            f"{spec.ref} {spec.title}",
+            f"{found.requirements_covered} of {found.requirements}",
+            tested,
+            passed,
+        )
         rows.append([[line(text)] for text in texts])
     columns = [
         Column("Spec"),
         Column("Requirements with a criterion", Width.MEDIUM),
         Column("Criteria with a test", Width.MEDIUM),
+        Column("Tests that pass", Width.MEDIUM),
     ]
     return [Table(columns, rows)] if rows else []
 
@@ -101,12 +168,11 @@ def _verification(edition: Edition) -> list[Section]:
         loose = [node for node in graph.children(spec, "criterion") if not graph.targets(node, COVERS)]
         return item_table(edition, loose, "Criterion")
 
-    def tests(spec: Node) -> list[Block]:
-        return item_table(edition, graph.children(spec, "test_row"), "What it tests", TEST_FIELDS)
-
     return [
         parts.by_spec(edition, "Criteria that name no requirement", loose_criteria),
-        parts.by_spec(edition, "Tests", tests),
+        _text(edition, Topic.TEST_ENVIRONMENT),
+        _table(edition, "Tests", "test_row", "What it tests", TEST_FIELDS),
+        _table(edition, "Failure tests", "failure_test", "What goes wrong", {"expected": Width.WIDE}),
     ]
 
 

@@ -84,18 +84,17 @@ def test_the_rtm_traces_marks_gaps_and_adds_up(feature):
     feature.add("test_row", parent=spec, text="Tests nothing")
     page = export(feature, "rtm.html")
     matrix = page.between("3 Matrix", "4 Intents").replace(" Stated by Product Person", "")
-    assert [row.strip() for row in matrix.partition("Result")[2].split("No result")] == [
-        "INT-1 ADR-001 FR-1 Offer each freed seat. AC-1 A text goes out. TB-1 Sending tests/__init__.py",
-        "FR-1 continued Tested directly TB-2 Times it",
-        "No intent None NFR-1 Answer within a second. No criterion No test",
-        "No requirement AC-2 Stands alone. No test",
-        "No requirement No criterion TB-3 Tests nothing",
-        "",
-    ]
+    assert matrix.partition("Result")[2].strip() == (
+        "INT-1 ADR-001 FR-1 Offer each freed seat. AC-1 A text goes out. TB-1 Sending tests/__init__.py "
+        "No result FR-1 continued Tested directly TB-2 Times it No result "
+        "No intent None NFR-1 Answer within a second. No criterion No test "
+        "No requirement AC-2 Stands alone. No test "
+        "Covers nothing TB-3 Tests nothing No result"
+    )
     assert (
         "Requirements that serve an intent 1 2 1 gap Requirements with a criterion 1 2 1 gap "
         "Criteria that name a requirement 1 2 1 gap Criteria with a test 1 2 1 gap "
-        "Tests with a result 0 3 3 gaps"
+        "Tests that cover something 2 3 1 gap Tests with a result 0 3 3 gaps Tests that pass 0 3 3 gaps"
     ) in page.text
 
 
@@ -128,3 +127,29 @@ def test_queries_do_not_grow_with_the_items(feature, name):
         return len(captured)
 
     assert queries() == queries()
+
+
+def test_the_srs_has_a_place_for_each_part_of_a_spec(feature):
+    spec = add_spec(feature)
+    for topic in ("out_of_scope", "api_surface", "data_model", "test_environment", "dependencies"):
+        feature.add("section", parent=spec, topic=topic, text=f"On {topic.replace('_', ' ')}.")
+    feature.add("state_row", parent=spec, conditions="Full = *\nWaiting = *", text="It reads Book.")
+    feature.add("edge_case", parent=spec, text="Joining twice.")
+    feature.add("failure_test", parent=spec, text="A second join", expected="It is refused.")
+    feature.add("contract", parent=spec, code="# Pattern: Roster\nclass Line:\n    def __init__(self): ...")
+    page = export(feature, "srs.html")
+    for heading, words in [
+        ("Left for later", "On out of scope."),
+        ("API surface", "On api surface."),
+        ("Data model", "On data model."),
+        ("Test environment", "On test environment."),
+        ("Dependencies", "On dependencies."),
+        ("States", "It reads Book."),
+        ("Edge cases", "Joining twice."),
+        ("Failure tests", "It is refused."),
+    ]:
+        assert words in page.text.rpartition(heading)[2][:150], heading
+    assert (
+        "<pre><code># Pattern: Roster\nclass Line:\n    def __init__(self): ...</code></pre>" in page.source
+    )
+    assert "<pre><code>Full = *\nWaiting = *</code></pre>" in page.source

@@ -4,7 +4,7 @@ import pytest
 from django.db import models
 
 from disco.base.accounts.models import User, Workspace
-from disco.base.records.changes import Update
+from disco.base.records.changes import Create, Update
 from disco.base.records.door import apply
 from disco.base.records.kinds import item_kinds
 from disco.base.records.models import Space
@@ -27,7 +27,8 @@ def values_for(kind, text):
         and not field.choices
         and name not in NOT_FREE_TEXT
     ]
-    return dict.fromkeys([*own, *(name for name in ("title", "text") if getattr(kind, name))], text)
+    values = dict.fromkeys([*own, *(name for name in ("title", "text") if getattr(kind, name))], text)
+    return values | ({"conditions": f"Class full = {text}"} if "conditions" in own else {})
 
 
 def fill_every_field(feature, text, **options):
@@ -35,7 +36,8 @@ def fill_every_field(feature, text, **options):
     for kind in item_kinds:
         if kind.space == Space.Kind.FEATURE and kind.name != "source" and not kind.is_fixed(None):
             parent = feature.graph.first(kind.parents[0]) if kind.needs_parent else None
-            feature.add(kind.name, parent=parent, **values_for(kind, text), **options)
+            create = Create(feature.space, kind.name, values_for(kind, text), parent and parent.id, **options)
+            apply(feature.team.product.with_mandate(), [create])
     frame = [node for node in feature.graph.own if item_kinds[node.kind].is_fixed(node.parent)]
     changes = [
         Update(node.id, values=values_for(item_kinds[node.kind], text), **options)
