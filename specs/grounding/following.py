@@ -53,7 +53,7 @@ def follow(actor: Actor, snapshot: Snapshot, previous: Snapshot | None, code: Co
     workspace_id = snapshot.repository.workspace_id
     specs = list(locked_specs(actor, workspace_id))
     is_the_only_code = Repository.objects.filter(workspace_id=workspace_id).count() == 1
-    arrival = _Arrival(snapshot, previous and code_at(previous.digest), code)
+    arrival = _Arrival(snapshot, code_at(previous.digest) if previous else None, code)
     for space, board, spec in specs:
         pin = pin_of(board.graph, spec)
         if pin and pin.get("repository") == snapshot.repository.name:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from django.db import transaction
+from django.db.models import QuerySet
 
 from disco.base.accounts.actors import Actor
 from disco.base.accounts.roles import PRODUCT_AND_ENGINEERS
@@ -53,7 +54,7 @@ def pinning(space: Space, spec_id: int, pin_id: int | None, snapshot: Snapshot |
 
 
 def stored_pin(spec_id: int) -> Pin | None:
-    return Pin.objects.filter(parent_id=spec_id, archived=False).first()
+    return QuerySet(Pin).filter(parent_id=spec_id, archived=False).first()
 
 
 def is_at(pin: Node, snapshot: Snapshot) -> bool:

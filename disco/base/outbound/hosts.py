@@ -3,6 +3,7 @@
 import re
 
 from django.db import transaction
+from urllib3.util import parse_url
 
 from disco.base.accounts.actors import Actor
 from disco.base.errors import Invalid
@@ -43,11 +44,11 @@ def disallow_host(actor: Actor, allowance: AllowedHost) -> None:
 def _host_in(typed: str) -> str:
     """People paste whole addresses, too. A range such as 10.0.0.0/8 must not pass for one with a path."""
     is_address = "://" in typed
+    url = typed if is_address else f"https://{typed}"
     try:
-        target = target_of(typed if is_address else f"https://{typed}")
+        target = target_of(url)
     except Invalid as error:
         raise Invalid(NOT_A_HOST, field="host") from error
     if not HOST.fullmatch(target.host) or (not is_address and target.path != "/"):
         raise Invalid(NOT_A_HOST, field="host")
-    names_port = f":{target.port}" in typed.removeprefix(target.host).rpartition("]")[2]
-    return f"{target.host}:{target.port}" if names_port else target.host
+    return f"{target.host}:{target.port}" if parse_url(url).port else target.host
