@@ -27,11 +27,12 @@ class Version:
     revision: Revision
     state: State
 
-    def is_claim_of(self, product_people: Collection[int], *, other_than: int | None) -> bool:
-        """An imported document counts as someone else's, whoever ran the import."""
-        origin, author = self.state.provenance.origin, self.revision.author_id
+    @property
+    def is_brought_in(self) -> bool:
+        """The words of a document or an agent, whoever ran the import or the agent."""
+        origin = self.state.provenance.origin
         is_drafted = origin == Origin.ASSUMED and self.revision.channel != Channel.BROWSER
-        return origin == Origin.SOURCED or is_drafted or (author != other_than and author in product_people)
+        return origin == Origin.SOURCED or is_drafted
 
 
 @dataclass(frozen=True)
@@ -80,8 +81,9 @@ class Edit:
         if self.previous is None or self.revision.wording_only:
             return False
         replaced = [name for name in self.changed if self.previous.state.values[name]]
-        author = self.revision.author_id
-        return any(self._writer_of(name).is_claim_of(product_people, other_than=author) for name in replaced)
+        others = set(product_people) - {self.revision.author_id}
+        writers = map(self._writer_of, replaced)
+        return any(writer.is_brought_in or writer.revision.author_id in others for writer in writers)
 
     def _writer_of(self, name: str) -> Version:
         """Rewording a claim does not make it one's own."""

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from django.db import transaction
 from django.utils import timezone
 
-from audit.claims import Edit, claim_fields, histories, words_of
+from audit.claims import Edit, Version, claim_fields, histories, words_of
 from audit.corrections import Stages, is_auditable, own_corrections
 from audit.kinds import ENTRY
 from audit.models import Category, Correction, Severity
 from disco.base.accounts.actors import Actor
+from disco.base.accounts.roles import Role
 from disco.base.errors import Invalid, Refused
 from disco.base.records.changes import Create
 from disco.base.records.door import apply
@@ -34,16 +35,14 @@ def draft_entry(actor: Actor, item: Item, number: int | None = None) -> DraftEnt
     """For the correction made in revision `number`, or else for the item as it stands."""
     if not is_auditable(item.kind):
         raise Invalid(f"{item.ref} is no part of a spec, and nothing that one rests on.")
-    versions = histories([item.pk])[item.pk][:number]
-    edits = (Edit(versions[:end]) for end in range(len(versions), 0, -1))
-    edit = next(
-        (found for found in edits if found.changed and not found.revision.wording_only), Edit(versions)
-    )
+    edit = _last_real_edit(histories([item.pk])[item.pk][:number])
     correction = own_corrections(actor).filter(item=item, number=edit.revision.number).first()
     if correction and correction.status == Correction.Status.LOGGED and number is None:
         values, correction = _as_it_stands(edit), None
+    elif _is_correction_by(actor, edit, item.space.workspace_id):
+        values = _as_corrected(edit)
     else:
-        values = _as_corrected(edit) if edit.revision.author_id == actor.user_id else _as_it_stands(edit)
+        values = _as_it_stands(edit)
     common = {
         "spec_section": edit.section,
         "severity": Severity.MEDIUM,
@@ -64,6 +63,25 @@ def log_entry(actor: Actor, draft: DraftEntry, typed: Values) -> Item:
             raise Refused("This correction is in the audit already.")
     create = Create(space, ENTRY.name, {**draft.values, **typed}, links={CORRECTS: [draft.item.pk]})
     return Item.objects.get(pk=apply(actor, [create]).ids[create])
+
+
+def _last_real_edit(versions: list[Version]) -> Edit:
+    """Passes over rewording, sign-offs and a removal that was undone."""
+    for end in range(len(versions), 0, -1):
+        edit = Edit(versions[:end])
+        is_undone = edit.is_removal and not versions[-1].state.archived
+        if edit.changed and not edit.revision.wording_only and not is_undone:
+            return edit
+    return Edit(versions)
+
+
+def _is_correction_by(actor: Actor, edit: Edit, workspace_id: int) -> bool:
+    """A new item fills a gap if an engineer adds it. From Product, it is just a claim."""
+    is_own = edit.revision.author_id == actor.user_id
+    if edit.is_removal:
+        return is_own
+    is_engineer = Role.ENGINEER in actor.roles_in(workspace_id)
+    return is_own and not edit.versions[-1].is_brought_in and (edit.previous is not None or is_engineer)
 
 
 def _as_it_stands(edit: Edit) -> dict[str, str]:

@@ -6,7 +6,7 @@ from django.template import Context, TemplateSyntaxError
 from audit.corrections import is_auditable
 from audit.kinds import ENTRY
 from audit.lessons import is_approved, lessons_in_force
-from audit.sections import SECTIONS, section_named
+from audit.sections import FOUNDATIONS, SECTIONS, section_named
 from disco.base.records.display.rows import Row
 from disco.base.records.graph import Node
 from disco.base.records.kinds import item_kinds
@@ -30,9 +30,10 @@ def lessons_for(context: Context, *sections: str, general: bool = False) -> dict
 @register.inclusion_tag("audit/reminder.html", takes_context=True)
 def lessons_on(context: Context, page: str, spec: Node | None = None) -> dict[str, Any]:
     """Those for whatever is written on this page of the feature, or of the spec."""
-    scope = spec.ref if spec else ""
-    address = page_on(page, scope) if spec else page
-    sections = [name for name in SECTIONS if _page_of(name, scope) == address]
+    if spec:
+        sections = [name for name in SECTIONS if _page_of(name, spec.ref) == page_on(page, spec.ref)]
+    else:
+        sections = [name for name in FOUNDATIONS if item_kinds[name].page == page]
     return lessons_for(context, *sections, general="spec" in sections) if sections else {}
 
 

@@ -198,6 +198,16 @@ def test_an_addition_is_logged_as_a_gap_from_its_drawer(team, feature, spec, eng
     assert entry.get("correction") == "It waits.\n\n**Assertion:** `a * b * c`"
 
 
+def test_a_claim_that_one_has_not_corrected_is_offered_as_what_it_said(team, feature, spec, engineer):
+    drafted = feature.add("rule", by=through("agent", team.engineer), parent=spec, text="Drafted.")
+    stated = feature["FR-1"]
+    for act in ("archive", "unarchive"):
+        engineer.act(act, stated)
+    for actor, node in ((team.engineer, drafted), (team.engineer, stated), (team.product, stated)):
+        form = team.client(actor).get(reverse("audit-log", args=[node.id])).context["form"]
+        assert [form[name].value() for name in ("said", "correction", "category")] == [node.text, None, None]
+
+
 def test_what_is_no_part_of_a_spec_is_refused(feature, engineer):
     refused = engineer.client.get(reverse("audit-log", args=[feature.root.id]))
     assert "INT-1 is no part of a spec" in unescape(refused.text)

@@ -10,7 +10,8 @@ WORKSPACE = "/w/studiobook-invented-demo/"
 WAITLIST = f"{WORKSPACE}f/class-waitlist/"
 THEMES = ["light", "dark"]
 ELSEWHERE = [
-    *("", "context/", "new/", "import/", "search/?q=seat", "members/", "policy/", "keys/"),
+    *("", "context/", "context/audits/", "new/", "import/", "search/?q=seat", "members/", "policy/", "keys/"),
+    *("code/", "code/new/", "hosts/"),
     *("f/gift-cards/", "f/gift-cards/intake/", "f/gift-cards/one-page/", "f/substitute-instructors/stale/"),
     *("f/class-waitlist/specs/SPEC-001/", "f/class-waitlist/dashboard/"),
 ]
