@@ -6,7 +6,9 @@ class ExchangeConfig(AppConfig):
 
     def ready(self) -> None:
         from disco.exchange.exports import registration as exports
+        from disco.exchange.folder import registration as folder
         from disco.exchange.imports import registration as imports
 
         imports.register()
         exports.register()
+        folder.register()

@@ -2,7 +2,8 @@ from django.db import models
 from django.db.models import Q
 
 from disco.base.accounts.models import User
-from disco.base.records.models import Space
+from disco.base.records.models import Item, Space
+from discovery.models import fields
 
 
 class Export(models.Model):
@@ -30,3 +31,20 @@ class Export(models.Model):
 
     def __str__(self) -> str:
         return f"{self.name} of space {self.space_id}"
+
+
+class FolderNote(Item):
+    path = fields.line("file in the folder", "README.md")
+
+
+class FolderImport(models.Model):
+    """What folders last said of a feature's items, by which the next import tells who changed what."""
+
+    space = models.OneToOneField(Space, models.CASCADE, related_name="+")
+    # What the folder called the feature.
+    name = models.TextField()
+    # By item id: its address in the folder, and a digest of each of its texts.
+    items = models.JSONField(default=dict)
+
+    def __str__(self) -> str:
+        return f"Folder of space {self.space_id}"

@@ -44,6 +44,7 @@ class Create:
     quote: Quote | None = None
     # Marks it Assumed, and says on what basis.
     assumed: str = ""
+    claims: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,9 @@ class Update:
     classification: str | None = None
     standing: str | None = None
     quote: Quote | None = None
+    assumed: str = ""
+    # None keeps those that it has.
+    claims: Mapping[str, str] | None = None
     wording_only: bool = False
     # The newest stale mark that the author saw; later ones stay. None settles them all.
     seen_mark: int | None = None

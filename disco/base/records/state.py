@@ -7,6 +7,8 @@ from typing import Any
 from disco.base.records.vocabulary import Classification, Origin, Standing
 
 FORMAT = 1
+# The claim that an item is validated. It was made of the item's words, and lapses with them.
+CLAIMED_PROVENANCE = "provenance"
 
 Values = Mapping[str, Any]
 
@@ -25,6 +27,8 @@ class Provenance:
     # The agent run, or the reasoning, behind an assumed item. It outlives confirmation.
     basis: str = ""
     evidence: str = ""
+    # What an imported file said that Disco has no field for, or does not take on a file's word. Never counted.
+    claims: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

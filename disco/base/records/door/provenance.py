@@ -5,7 +5,7 @@ from dataclasses import replace
 from disco.base.records.changes import Create, Quote, Update
 from disco.base.records.door.bench import Bench, Draft
 from disco.base.records.kinds import ItemKind, item_kinds
-from disco.base.records.state import Provenance, Values
+from disco.base.records.state import CLAIMED_PROVENANCE, Provenance, Values
 from disco.base.records.vocabulary import Origin
 
 
@@ -13,9 +13,15 @@ def provenance_of_new(bench: Bench, change: Create, values: Values) -> Provenanc
     if change.quote:
         provenance = _sourced(bench, Provenance(), change.quote)
     elif not change.assumed:
-        return _authored(bench, item_kinds[change.kind], Provenance(), values)
+        provenance = _authored(bench, item_kinds[change.kind], Provenance(), values)
     else:
         provenance = Provenance(by="" if bench.actor.is_model else bench.actor.name)
+    return _as_declared(bench, provenance, change)
+
+
+def _as_declared(bench: Bench, provenance: Provenance, change: Create | Update) -> Provenance:
+    if change.claims is not None:
+        provenance = replace(provenance, claims=change.claims)
     if change.assumed:
         basis = f"{bench.actor.label}: {change.assumed}" if bench.actor.is_model else change.assumed
         return replace(provenance, origin=Origin.ASSUMED.value, basis=basis)
@@ -23,6 +29,10 @@ def provenance_of_new(bench: Bench, change: Create, values: Values) -> Provenanc
 
 
 def provenance_after_edit(bench: Bench, draft: Draft, change: Update, old: Values) -> Provenance:
+    return _as_declared(bench, _after_edit(bench, draft, change, old), change)
+
+
+def _after_edit(bench: Bench, draft: Draft, change: Update, old: Values) -> Provenance:
     current, kind, new = draft.after.provenance, draft.kind, draft.after.values
     if change.quote:
         return _sourced(bench, current, change.quote)
@@ -48,6 +58,9 @@ def _sourced(bench: Bench, current: Provenance, quote: Quote) -> Provenance:
 
 def _authored(bench: Bench, kind: ItemKind, current: Provenance, values: Values) -> Provenance:
     actor = bench.actor
+    current = replace(
+        current, claims={name: text for name, text in current.claims.items() if name != CLAIMED_PROVENANCE}
+    )
     if actor.is_model:
         return replace(current, origin=Origin.ASSUMED.value, by="", basis=actor.label, evidence="")
     if kind.attested and values["text"]:

@@ -1,0 +1,18 @@
+from disco.base.accounts.roles import PRODUCT_AND_ENGINEERS
+from disco.base.records.kinds import ItemKind, Prompt
+from disco.exchange.models import FolderNote
+
+NOTE = ItemKind(
+    name="folder_note",
+    label="Note",
+    plural="Notes from the Markdown folder",
+    prefix="NOTE",
+    page="sources",
+    model=FolderNote,
+    title=Prompt("Heading", "Key cross-references"),
+    text=Prompt("Text", "Quiet hours decide whether an offer can expire overnight."),
+    about="Sections and files of an imported folder that Disco has no other place for. They are exported again.",
+    editors=PRODUCT_AND_ENGINEERS,
+    parents=("area", "decision"),
+    if_filled=("path",),
+)

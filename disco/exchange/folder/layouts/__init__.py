@@ -1,0 +1,32 @@
+"""The layout of every file in the folder. Reading and writing both go by these, in this order."""
+
+from functools import cache
+
+from disco.base.records.kinds import item_kinds
+from disco.base.records.models import Space
+from disco.exchange.folder.attributes import is_portable
+from disco.exchange.folder.layouts import audit, discovery, feature, specs
+from disco.exchange.folder.layouts.common import any_of, listing
+from disco.exchange.folder.syntax.pages import Page
+
+
+@cache
+def pages() -> list[Page]:
+    """The last two take, in the generic form, every item that no file before them had a place for."""
+    kinds = [kind for kind in item_kinds if is_portable(kind)]
+    shared = [kind for kind in kinds if kind.space == Space.Kind.CONTEXT and kind.name != "context"]
+    return [
+        *(feature.README, discovery.PERSONAS, discovery.AREA, discovery.LOOSE_QUESTIONS, discovery.DECISION),
+        *feature.listings(),
+        *(specs.SPEC, specs.PLAN, audit.AUDIT_INDEX, audit.AUDIT_ENTRIES),
+        feature.context(any_of(shared)),
+        listing(
+            "other-items.md",
+            "Other Items",
+            *any_of([kind for kind in kinds if kind.space == Space.Kind.FEATURE]),
+        ),
+    ]
+
+
+def page_for(path: str) -> Page | None:
+    return next((page for page in pages() if page.regex.fullmatch(path)), None)
