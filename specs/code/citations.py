@@ -26,6 +26,7 @@ REMARK = re.compile(
 )
 JOINERS = {"in", "from", "at", "of", "-", "–", "—", "→", "->", "@"}
 NOT_SYMBOLS = {"as", "see", "like", "same", "defined", "follows", "new", "none", "n/a", "existing", "tbd"}
+SPACED_PATH = re.compile(r"[\w.-]+/(?:[\w -]+/)*[\w -]+(?:\.\w+)+")
 FILE_COMMENT = re.compile(r"\s*(?:#|//|/\*|--)[ \t]*(?:[Ff]ile:[ \t]*)?(\S+)")
 
 
@@ -117,9 +118,8 @@ def _places(field: str | None, *, may_be_new: bool = False) -> Iterator[Citation
     for entry in listed(field):
         words = [bare_word(word.strip("`")).strip("`") for word in entry.split()]
         path, symbol = split_place(entry)
-        if len(words) == 1 and path.lower() not in NOT_SYMBOLS and re.match(r"[\w./@$(]", path):
-            yield Citation(clean_path(path), symbol, may_be_new)
-        elif "/" in words[0] and "." in words[-1] and "/" not in words[-1] and "`" not in entry:
+        is_one_word = len(words) == 1 and path.lower() not in NOT_SYMBOLS and re.match(r"[\w./@$(]", path)
+        if is_one_word or SPACED_PATH.fullmatch(path):
             yield Citation(clean_path(path), symbol, may_be_new)
         else:
             places = (split_place(word) for word in words)

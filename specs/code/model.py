@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 @dataclass(frozen=True)
 class IndexedFile:
     digest: str
-    # Each definition ("Roster", "Roster.book") with a digest of its source. None if the language has no index.
+    # Each definition ("Roster", "Roster.book") with its source's digest. None if the file has no index.
     symbols: Mapping[str, str] | None = None
     # The modules that it imports, as they are written there.
     imports: tuple[str, ...] = ()

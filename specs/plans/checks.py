@@ -1,11 +1,165 @@
 """The four checks of a plan."""
 
-from disco.base.records.graph import Graph, Node
-from specs.readiness.context import Check, Subject
-from specs.readiness.results import Report
-from specs.readiness.running import run_checks
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import combinations
 
-CHECKS: tuple[Check, ...] = ()
+from disco.base.records.graph import Graph, Node
+from disco.base.records.keys import is_key, split_key
+from disco.base.records.vocabulary import AFTER, COVERS
+from specs.code.citations import citations_of, files_in
+from specs.code.paths import is_within
+from specs.coverage import covering
+from specs.models.fields import BY_HAND, Parallel
+from specs.readiness.context import Check, Subject
+from specs.readiness.phrasing import grouped, keys, quoted, series
+from specs.readiness.results import Finding, Report
+from specs.readiness.running import run_checks
+from specs.traits import listed
+
+TESTS = ("test_row", "failure_test", "test_code")
+
+
+def _coverage(subject: Subject) -> Iterator[Finding]:
+    """A task for a criterion counts for its requirements, unless all that it does is write the tests."""
+    graph, planned = subject.graph, set()
+    test_paths = _paths(subject, *TESTS)
+    for task in subject.of("task"):
+        reached = graph.targets(task, COVERS)
+        if not (files := files_in(task.get("path"))) or not test_paths.issuperset(files):
+            for kind in ("test_row", "criterion"):
+                reached += [
+                    each for node in reached if node.kind == kind for each in graph.targets(node, COVERS)
+                ]
+        planned.update(reached)
+    yield from grouped(
+        [node for node in subject.of("requirement") if node not in planned],
+        "has no task that builds it. Add one, or let a task cover it.",
+        "have no task that builds them. Add tasks, or let a task cover them.",
+        missing="task",
+    )
+
+
+def _scope(subject: Subject) -> Iterator[Finding]:
+    tasks = subject.of("task")
+    strays = []
+    for task in tasks:
+        if names := [name for name in listed(task.get("dangling")) if not _is_task_key(name)]:
+            yield Finding(
+                f"{task.key} cites {series(map(quoted, names))}, not in the spec. Correct the key.", task
+            )
+        elif all(node.parent != subject.spec.id for node in subject.graph.targets(task, COVERS)):
+            strays.append(task)
+    yield from grouped(
+        strays,
+        "covers nothing in the spec. Link it to what it builds, or remove it.",
+        "cover nothing in the spec. Link each to what it builds, or remove it.",
+    )
+    yield from grouped(
+        [task for task in tasks if not files_in(task.get("path")) and not _is_by_hand(subject.graph, task)],
+        "names no file. Give the exact path that it creates or edits.",
+        "name no file. Give the exact paths that they create or edit.",
+    )
+
+
+def _sequencing(subject: Subject) -> Iterator[Finding]:
+    graph, tasks = subject.graph, subject.of("task")
+    for task in tasks:
+        if names := list(filter(_is_task_key, listed(task.get("dangling")))):
+            message = (
+                f"{task.key} comes after {series(map(quoted, names))}, not in the plan. Correct the key."
+            )
+            yield Finding(message, task)
+    earlier = {task: _all_before(graph, task) for task in tasks}
+    circles = (
+        tuple(other for other in tasks if other in earlier[task] and task in earlier[other])
+        for task in tasks
+        if task in earlier[task]
+    )
+    for circle in dict.fromkeys(circles):
+        yield from grouped(
+            circle,
+            "waits for itself, so it can never start. Remove that dependency.",
+            "wait for one another, so none can start. Remove one of the dependencies.",
+        )
+    parallel = [task for task in tasks if task.get("parallel")]
+    for task in parallel:
+        if rows := [row for row in _rows_of(graph, task) if row.get("parallel") != Parallel.YES]:
+            verb = "is" if len(rows) == 1 else "are"
+            yield Finding(
+                f"{task.key} is marked [P], and {keys(rows)} {verb} not. Make the marks agree.", task
+            )
+    yield from _shared_files(parallel, earlier)
+
+
+def _shared_files(parallel: list[Node], earlier: dict[Node, set[Node]]) -> Iterator[Finding]:
+    editors = defaultdict(list)
+    for task in parallel:
+        for path in dict.fromkeys(files_in(task.get("path"))):
+            editors[path].append(task)
+    for path, tasks in editors.items():
+        pairs = (
+            pair for pair in combinations(tasks, 2) if not any(a in earlier[b] for a, b in (pair, pair[::-1]))
+        )
+        clashing = list(dict.fromkeys(task for pair in pairs for task in pair))
+        if clashing:
+            message = f"{keys(clashing)} are marked [P] and share {quoted(path)}. Put one after the other."
+            yield Finding(message, clashing[0], clashing[1:])
+
+
+def _blast_radius(subject: Subject) -> Iterator[Finding]:
+    allowed = _paths(subject, "code_ref", *TESTS) | {
+        path for each in subject.contracts for path in each.modules
+    }
+    outside = defaultdict(list)
+    for task in subject.of("task"):
+        for path in dict.fromkeys(files_in(task.get("path"))):
+            # A Module may be written as `booking.waitlist`, which has no suffix.
+            if not any(is_within(path, place) or path.rpartition(".")[0] == place for place in allowed):
+                outside[path].append(task)
+    for path, tasks in outside.items():
+        fault = f"{quoted(path)}, which the spec does not name. Leave it, or add it to the codebase context."
+        yield from grouped(tasks, f"touches {fault}", f"touch {fault}", missing="code_ref")
+
+
+def _paths(subject: Subject, *kinds: str) -> set[str]:
+    return {cited.path for node in subject.of(*kinds) for cited in citations_of(node) if cited.path}
+
+
+def _rows_of(graph: Graph, task: Node) -> list[Node]:
+    """The test rows that it covers, or that test what it covers."""
+    covered = graph.targets(task, COVERS)
+    covered += [criterion for node in covered for criterion in covering(graph, node, "criterion")]
+    covered += [row for node in covered for row in covering(graph, node, "test_row")]
+    return list(dict.fromkeys(node for node in covered if node.kind == "test_row"))
+
+
+def _is_by_hand(graph: Graph, task: Node) -> bool:
+    """Carrying out an inspection or a demonstration changes no file."""
+    covered = graph.targets(task, COVERS)
+    return bool(covered) and all(node.get("test_type") in BY_HAND for node in covered)
+
+
+def _all_before(graph: Graph, task: Node) -> set[Node]:
+    found, queue = set(), [task]
+    while queue:
+        for node in graph.targets(queue.pop(), AFTER):
+            if node not in found and node.parent == task.parent:
+                found.add(node)
+                queue.append(node)
+    return found
+
+
+def _is_task_key(name: str) -> bool:
+    return is_key(name) and split_key(name)[0].rstrip("-") == "T"
+
+
+CHECKS = (
+    Check("coverage", "Every requirement has a task", _coverage),
+    Check("scope", "Every task cites the spec and names its file", _scope),
+    Check("sequencing", "The tasks can be done in this order", _sequencing),
+    Check("blast-radius", "The tasks stay within the files that the spec names", _blast_radius),
+)
 
 
 def check_plan(graph: Graph, spec: Node) -> Report:

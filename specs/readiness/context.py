@@ -2,14 +2,19 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 from disco.base.digests import digest
 from disco.base.records.graph import Graph, Node
 from disco.base.records.kinds import item_kinds
+from specs.code.citations import files_in
+from specs.code.contracts import Contract
 from specs.code.model import Code
+from specs.code.testfiles import SpecTests, files_of_tests
 from specs.contents import parts
+from specs.models.fields import BY_HAND
 from specs.readiness.results import Claim, Finding
-from specs.sections import section_text
+from specs.sections import section_text, sections_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +31,25 @@ class Subject:
 
     def section(self, topic: str) -> str:
         return section_text(self.graph, self.spec, topic)
+
+    def place_of(self, topic: str) -> Node:
+        """The item to fix: the section, or the spec while that is unwritten."""
+        return next(iter(sections_of(self.graph, self.spec, topic)), self.spec)
+
+    @cached_property
+    def contracts(self) -> list[Contract]:
+        return [contract for contract in map(Contract.of, self.of("contract")) if contract.code.strip()]
+
+    @cached_property
+    def test_files(self) -> list[SpecTests]:
+        paths = {path for row in self.of("test_row", "failure_test") for path in files_in(row.get("path"))}
+        return files_of_tests(self.of("test_code"), paths.pop() if len(paths) == 1 else "")
+
+    @cached_property
+    def is_tested_by_hand(self) -> bool:
+        """Every row is an inspection or a demonstration, so there is nothing to run."""
+        rows = self.of("test_row", "failure_test")
+        return bool(rows) and all(row.get("test_type") in BY_HAND for row in rows)
 
 
 @dataclass(frozen=True)

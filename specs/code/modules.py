@@ -1,0 +1,180 @@
+"""Finds the files that an import means, as each language's tools would."""
+
+import posixpath
+import sys
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+
+from specs.code.languages.go import GO
+from specs.code.languages.java import JAVA
+from specs.code.languages.python import PYTHON
+from specs.code.model import Code
+from specs.code.paths import is_within
+from specs.code.syntax import Language
+
+PYTHON_PROJECT = ("pyproject.toml", "setup.py", "setup.cfg", "manage.py")
+SCRIPT_SUFFIXES = (".ts", ".tsx", ".d.ts", ".js", ".jsx", ".mjs", ".cjs", ".mts", ".cts", ".vue", ".json")
+# No package can be called this, so they are the project's own even with no tsconfig.json to say so.
+USUAL_ALIASES = ("@/", "~/", "#/", "#", "$lib/", "src/")
+JVM_SUFFIXES = (".java", ".kt", ".scala", ".groovy")
+
+
+class Modules:
+    """The code's files, and those that a spec will add."""
+
+    def __init__(self, code: Code, planned: Iterable[str]) -> None:
+        self.code = code
+        self.paths = {*code.files, *filter(None, planned)}
+
+    def find(self, language: Language, module: str, importer: str) -> list[str] | None:
+        """None for someone else's module. Empty for one that would be the project's, and is not there."""
+        if language is PYTHON:
+            return self._python(module, importer)
+        if language is GO:
+            return self._go(module)
+        return self._java(module) if language is JAVA else self._script(module, importer)
+
+    @cached_property
+    def _folders(self) -> dict[str, list[str]]:
+        """The files directly in each. The root is ""."""
+        folders: dict[str, list[str]] = defaultdict(list)
+        for path in sorted(self.paths):
+            folders[folder := posixpath.dirname(path)].append(path)
+            while folder.strip("/") and (folder := posixpath.dirname(folder)) not in folders:
+                folders[folder] = []
+        return dict(folders)
+
+    def _in(self, folder: str, suffix: str | tuple[str, ...]) -> list[str]:
+        """A planned module may be named by its folder, or without its suffix."""
+        beside = self._folders.get("" if folder == "." else folder, ())
+        return [path for path in beside if path.endswith(suffix)] + self._existing([folder])
+
+    def _existing(self, paths: Iterable[str]) -> list[str]:
+        return [path for path in paths if path in self.paths]
+
+    def _ending(self, endings: Iterable[str]) -> list[str]:
+        tails = tuple(f"/{ending}" for ending in endings)
+        return sorted(path for path in self.paths if f"/{path}".endswith(tails))
+
+    @cached_property
+    def _python_roots(self) -> list[str]:
+        roots = {"", "src"}
+        for path in self.paths:
+            folder, name = posixpath.split(path)
+            if name in PYTHON_PROJECT:
+                roots |= {folder, posixpath.join(folder, "src")}
+            elif name == "__init__.py" and _join(folder, "..", name) not in self.paths:
+                roots.add(posixpath.dirname(folder))
+        return sorted(roots)
+
+    def _python(self, module: str, importer: str) -> list[str] | None:
+        name = module.lstrip(".")
+        stem, top, here = name.replace(".", "/"), name.partition(".")[0], posixpath.dirname(importer)
+        if dots := len(module) - len(name):
+            if not importer:
+                return self._ending(_python_files(stem)) if stem else None
+            return self._python_at(_join(here, *[".."] * (dots - 1), stem))
+        if top in sys.stdlib_module_names:
+            return None
+        # pytest puts a test's folder on the path, unless that is a package.
+        beside = [] if _join(here, "__init__.py") in self.paths else [here]
+        roots = [root for root in (*self._python_roots, *beside) if self._is_python(_join(root, top))]
+        return [path for root in roots for path in self._python_at(_join(root, stem))] if roots else None
+
+    def _is_python(self, stem: str) -> bool:
+        """A folder called `redis` that holds only settings is not a package."""
+        return bool(self._existing(_python_files(stem))) or stem in self._python_folders
+
+    @cached_property
+    def _python_folders(self) -> frozenset[str]:
+        paths = (path for path in self.paths if path.endswith(".py") or path not in self.code.files)
+        return frozenset(folder for path in paths for folder in _above(path))
+
+    def _python_at(self, stem: str) -> list[str]:
+        files = [p for p in self._existing(_python_files(stem)) if p != stem or p not in self.code.files]
+        return files or ([stem] if stem in self._python_folders else [])
+
+    @cached_property
+    def _aliases(self) -> list[tuple[str, str, str]]:
+        """The manifest, prefix and folder of each, longest prefix first."""
+        found = [(path, *alias) for path, file in self.code.files.items() for alias in file.aliases.items()]
+        return sorted(found, key=lambda alias: (-len(alias[1]), -len(alias[0])))
+
+    def _aliased(self, module: str, manifest: str) -> Iterator[tuple[str, str]]:
+        for path, prefix, folder in self._aliases:
+            if prefix and path.endswith(manifest) and is_within(module, prefix):
+                yield path, _join(folder, module[len(prefix) + 1 :])
+
+    def _script(self, module: str, importer: str) -> list[str] | None:
+        module = module.partition("?")[0]
+        if module.startswith("."):
+            if importer:
+                return self._existing(_script_files(_join(posixpath.dirname(importer), module)))
+            return self._ending(_script_files(module.lstrip("./"))) if module.strip("./") else None
+        is_own = False
+        for manifest, stem in self._aliased(module, ".json"):
+            # A package's entry point is named inside its manifest, and is most often built from src/.
+            if found := self._existing([*_script_files(stem), *_script_files(_join(stem, "src"))]):
+                return found
+            is_own |= not manifest.endswith("package.json") and "node_modules" not in stem
+        if prefix := next((prefix for prefix in USUAL_ALIASES if module.startswith(prefix)), ""):
+            return self._ending(_script_files(module.removeprefix(prefix)))
+        bases = [folder for _, prefix, folder in self._aliases if not prefix]
+        # "@booking/roster" and "booking/roster" are ours if src/booking/roster.ts is there.
+        stems = [_join(base, module.lstrip("@")) for base in (*bases, "src") if "/" in module]
+        return self._existing(path for stem in stems for path in _script_files(stem)) or (
+            [] if is_own else None
+        )
+
+    def _go(self, module: str) -> list[str] | None:
+        for _, folder in self._aliased(module, "go.mod"):
+            return self._in(folder, ".go")
+        if any(path.endswith("go.mod") for path, _, _ in self._aliases):
+            return None
+        # With no go.mod, the module's own name is unknown: it takes three parts on a host, else one.
+        parts = module.split("/")
+        tails = ("/".join(parts[start:]) for start in range(2 if "." in parts[0] else 1, len(parts)))
+        return next(
+            filter(None, (self._in(tail, ".go") for tail in tails if "/" in tail or len(parts) > 2)), None
+        )
+
+    @cached_property
+    def _java_packages(self) -> dict[str, list[str]]:
+        packages = defaultdict(list)
+        for path in sorted(path for path in self.paths if path.endswith(JVM_SUFFIXES)):
+            folder = f"/{posixpath.dirname(path)}/"
+            root = next((root for root in ("/java/", "/kotlin/", "/src/") if root in folder), "/")
+            packages[folder.partition(root)[2].strip("/").replace("/", ".")].append(path)
+        return dict(packages)
+
+    def _java(self, module: str) -> list[str] | None:
+        """`module` is a package, or a class in one."""
+        parts = module.split(".")
+        length = next((index for index, part in enumerate(parts) if part[:1].isupper()), len(parts))
+        package = ".".join(parts[:length])
+        if files := self._java_packages.get(package):
+            return [path for path in files if length == len(parts) or f"/{parts[length]}." in f"/{path}"]
+        # Two parts, such as com.google, are shared with libraries.
+        own = {tuple(name.split(".")[:3]) for name in self._java_packages}
+        return [] if tuple(parts[:3]) in own or tuple(parts[:2]) in own else None
+
+
+def _join(*parts: str) -> str:
+    return posixpath.normpath(posixpath.join(*parts))
+
+
+def _above(path: str) -> Iterator[str]:
+    while (path := posixpath.dirname(path)).strip("/"):
+        yield path
+
+
+def _python_files(stem: str) -> list[str]:
+    return [f"{stem}.py", f"{stem}.pyi", _join(stem, "__init__.py"), stem]
+
+
+def _script_files(stem: str) -> list[str]:
+    """TypeScript imports `./a.ts` as `./a.js`."""
+    bare, suffix = posixpath.splitext(stem)
+    stems = (stem, bare if suffix in SCRIPT_SUFFIXES else _join(stem, "index"))
+    return [stem, *(each + ending for each in stems for ending in SCRIPT_SUFFIXES)]

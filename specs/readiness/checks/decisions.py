@@ -1,0 +1,136 @@
+"""Whether what the spec settles was in fact decided."""
+
+from collections.abc import Iterator
+from functools import cache
+
+from disco.base.records.graph import Graph, Node
+from disco.base.records.keys import MENTION, scope_of
+from disco.base.records.vocabulary import ALLOWED_BY, ANSWERS, CITES, MENTIONS, RELAXES, Origin, Standing
+from discovery.models import Decision, OpenQuestion
+from specs.contents import INTENT_KINDS, content_of
+from specs.models import Requirement
+from specs.readiness.context import Attest, Subject, waivable
+from specs.readiness.phrasing import grouped, keys, quoted, series
+from specs.readiness.prose import english, is_blank, own_words, statement_of, without_code
+from specs.readiness.results import Finding
+from specs.readiness.words import NUMBER, SIGNED_THRESHOLD, THRESHOLD, UNSETTLED_MARK
+from specs.traits import listed
+
+SETTLED = (OpenQuestion.Status.RESOLVED, OpenQuestion.Status.DEFERRED)
+CITE_OR_RECORD = (
+    "Cite the resolved question, accepted decision or principle behind it, or record it as a decision."
+)
+
+
+def clarifications_applied(subject: Subject) -> Iterator[Finding | Attest]:
+    graph, clarifications = subject.graph, subject.of("clarification")
+    for node in clarifications:
+        questions = graph.targets(node, ANSWERS)
+        if still_open := [question for question in questions if question.get("status") not in SETTLED]:
+            yield Finding(
+                f"{node.key} answers {keys(still_open)}, which is still open. Resolve or defer it.", node
+            )
+        elif names := listed(node.get("dangling")):
+            message = f"{node.key} answers {series(map(quoted, names))}, which does not exist. Correct it."
+            yield Finding(message, node)
+        elif not questions and is_blank(node.text):
+            yield Finding(f"{node.key} has no answer. Write it, or raise the question and defer it.", node)
+    yield from grouped(
+        [node for node in content_of(graph, subject.spec) if _is_marked_unsettled(node)],
+        "still says TBD or NEEDS CLARIFICATION. Write the answer in its place.",
+        "still say TBD or NEEDS CLARIFICATION. Write the answers in their place.",
+    )
+    if clarifications:
+        answered = (question for node in clarifications for question in graph.targets(node, ANSWERS))
+        yield Attest(
+            "The requirements, criteria and rules reflect the answer to every clarification.",
+            [*clarifications, *answered, *subject.of(*INTENT_KINDS)],
+        )
+
+
+def _is_marked_unsettled(node: Node) -> bool:
+    written = "\n\n".join(v for name, v in node.values.items() if isinstance(v, str) and name != "code")
+    # The plain search first: it is far quicker, and almost always settles it.
+    is_suspect = "TBD" in written or "tbd" in written or "NEEDS CLARIFICATION" in written
+    return is_suspect and UNSETTLED_MARK.search(without_code(written)) is not None
+
+
+def decisions_cited(subject: Subject) -> Iterator[Finding]:
+    graph = subject.graph
+    ratified_sources = cache(lambda: _ratified_sources(graph))
+    for node in subject.of("requirement", "rule"):
+        is_marked = node.get("non_default") or node.get("type") == Requirement.Type.CONSTRAINT
+        threshold = "" if is_marked else threshold_in(statement_of(node))
+        if not (is_marked or threshold):
+            continue
+        cited = _cited_by(graph, node)
+        if any(map(_is_decided, cited)) or any(source.id in ratified_sources() for source in cited):
+            continue
+        claim = f"sets a threshold, {quoted(threshold)}," if threshold else "is marked as needing a decision"
+        if undecided := [each for each in cited if each.kind in ("question", "decision", "source")]:
+            fault = f"and what it cites ({keys(undecided)}) is not resolved, accepted or ratified"
+        else:
+            fault = "and cites none" if is_marked else "and cites no decision"
+        waiver = waivable("decisions-cited", node, threshold) if threshold else None
+        yield Finding(
+            f"{node.key} {claim} {fault}. {CITE_OR_RECORD}", node, waiver=waiver, needs_decision=True
+        )
+
+
+def threshold_in(text: str) -> str:
+    if not NUMBER.search(text) and "one" not in text.lower():
+        return ""
+    found = THRESHOLD.search(MENTION.sub("", english(text))) or SIGNED_THRESHOLD.search(own_words(text))
+    return " ".join(found[0].split()) if found else ""
+
+
+def _cited_by(graph: Graph, node: Node) -> list[Node]:
+    """The text is read too, as a key may have been typed before its item existed."""
+    typed = graph.keys.mentions(f"{statement_of(node)}\n{node.get('notes') or ''}", scope_of(node.ref))
+    cited = [*graph.targets(node, CITES, MENTIONS), *(graph[item_id] for _, _, item_id in typed)]
+    cited += [
+        question
+        for each in cited
+        if each.kind == "clarification"
+        for question in graph.targets(each, ANSWERS)
+    ]
+    source = graph.get(node.provenance.source) if node.provenance.origin == Origin.SOURCED else None
+    return [*cited, source] if source else cited
+
+
+def _is_decided(node: Node) -> bool:
+    return (
+        node.kind == "principle"
+        or (node.kind == "question" and node.get("status") == OpenQuestion.Status.RESOLVED)
+        or _is_accepted(node)
+    )
+
+
+def _is_accepted(node: Node) -> bool:
+    return node.kind == "decision" and node.get("status") == Decision.Status.ACCEPTED
+
+
+def _ratified_sources(graph: Graph) -> set[int | None]:
+    """No gate signs a document itself. One counts once something taken from it has been signed."""
+    ratified = (node for node in graph if node.standing == Standing.RATIFIED)
+    return {node.id if node.kind == "source" else node.provenance.source for node in ratified}
+
+
+def constitution_aligned(subject: Subject) -> Iterator[Finding | Attest]:
+    graph = subject.graph
+    for node in subject.of("relaxation"):
+        principles, allowing = graph.targets(node, RELAXES), graph.targets(node, ALLOWED_BY, CITES, MENTIONS)
+        if not any(map(_is_accepted, allowing)):
+            yield Finding(
+                f"{node.key} relaxes {keys(principles) or 'a principle'} with no accepted decision. "
+                "Link the accepted decision that allows it, or record one.",
+                node,
+                needs_decision=True,
+            )
+    governed = subject.of(*INTENT_KINDS, "contract", "test_code")
+    for principle in graph.of("principle"):
+        name = principle.key if principle.is_classified else f"{principle.key}, {quoted(principle.label)}"
+        exceptions = [node for node in graph.sources(principle, RELAXES) if node.parent == subject.spec.id]
+        beyond = f", beyond what {keys(exceptions)} allows" if exceptions else ""
+        statement = f"No requirement, contract or test contradicts {name}{beyond}."
+        yield Attest(statement, [principle, *exceptions, *governed], principle.key)

@@ -1,0 +1,91 @@
+"""Whether the failing tests could be run as they stand."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from specs.code.testfiles import SpecTests
+from specs.readiness.context import Attest, Subject
+from specs.readiness.phrasing import quoted, series
+from specs.readiness.prose import CODE, says_nothing
+from specs.readiness.results import Finding
+from specs.sections import Topic
+
+RUNNERS = (
+    *("pytest", "python", "python3", "py", "uv", "poetry", "pipenv", "hatch", "tox", "nox", "npm", "npx"),
+    *("pnpm", "yarn", "bun", "deno", "node", "jest", "vitest", "mocha", "playwright", "cypress", "go"),
+    *("mvn", "mvnw", "gradle", "gradlew", "make", "just", "bazel", "cargo", "dotnet", "swift", "xcodebuild"),
+    *("flutter", "bundle", "rspec", "rake", "mix", "phpunit", "composer", "sbt", "docker", "ctest", "cd"),
+)
+# These run tests with no argument.
+WHOLE_COMMANDS = ("pytest", "tox", "nox", "jest", "vitest", "mocha", "rspec", "phpunit", "ctest", "rake")
+LEAD_IN = re.compile(r"^(?:[-*+$>]\s+)*(?:[\w *()/-]{1,40}:\**(?:\s+|$))?(?:[Rr]un\s+)?(?:[A-Z_]+=\S*\s+)*")
+SCRIPT = re.compile(r"\.{1,2}/\S+|(?:bin|scripts?)/\S+|\S+\.sh")
+PROGRAM = re.compile(r"[a-z][\w./-]*")
+SMALL_WORDS = {"the", "a", "an", "is", "are", "to", "be", "will", "sure", "we", "as"}
+
+
+def tests_executable(subject: Subject) -> Iterator[Finding | Attest]:
+    files = subject.test_files
+    if not files and not subject.is_tested_by_hand:
+        message = "There is no test code. Add the failing tests, or make each row an inspection."
+        yield Finding(message, subject.spec, missing="test_code")
+    for file in files:
+        yield from _faults(file)
+    if files and all(file.is_readable and not file.tests for file in files):
+        node = files[0].blocks[0].node
+        yield Finding(
+            f"{node.key} holds no test. Write real tests: comments and helpers are not enough.", node
+        )
+    if unread := [block.node for file in files if not file.language for block in file.blocks]:
+        statement = (
+            "The tests parse, import what they use, and each asserts (Disco cannot read their language)."
+        )
+        yield Attest(statement, unread, unchecked=True)
+
+
+def _faults(file: SpecTests) -> Iterator[Finding]:
+    for block in file.blocks:
+        if block.language and (line := block.broken_line):
+            message = f"{block.node.key} is not valid {block.language.name}. Correct line {line} of its code."
+            yield Finding(message, block.node)
+    if not file.is_readable:
+        return
+    if file.tests and not file.imports:
+        node = file.blocks[0].node
+        yield Finding(f"{node.key} imports nothing. Import the code that it tests.", node)
+    idle = defaultdict(list)
+    for block, name, asserts in file.tests:
+        if not asserts:
+            idle[block.node].append(quoted(name))
+    for node, names in idle.items():
+        fault = "asserts nothing, so it proves" if len(names) == 1 else "assert nothing, so they prove"
+        yield Finding(f"In {node.key}, {series(names)} {fault} nothing. Add what must be true.", node)
+
+
+def runner_named(subject: Subject) -> Iterator[Finding]:
+    if not subject.is_tested_by_hand and not _has_command(subject.section(Topic.TEST_ENVIRONMENT)):
+        yield Finding(
+            "No command runs the tests. Write the exact one, in backticks, such as `npm test`.",
+            subject.place_of(Topic.TEST_ENVIRONMENT),
+            missing=Topic.TEST_ENVIRONMENT.value,
+        )
+
+
+def _has_command(text: str) -> bool:
+    """Any program counts where it is written as code; in prose, only a well-known runner does."""
+    as_code = [match[0].partition("\n")[2] if match[1] else match[0] for match in CODE.finditer(text)]
+    return any(_is_command(line, is_code=True) for code in as_code for line in code.splitlines()) or any(
+        _is_command(line, is_code=False) for line in text.splitlines()
+    )
+
+
+def _is_command(line: str, *, is_code: bool) -> bool:
+    command = LEAD_IN.sub("", line.strip(" \t`~"))
+    if says_nothing(command):
+        return False
+    program, *arguments = command.split()
+    if program in WHOLE_COMMANDS or SCRIPT.fullmatch(program):
+        return is_code or not SMALL_WORDS & set(arguments)
+    is_program = program in RUNNERS or (is_code and PROGRAM.fullmatch(program))
+    return bool(is_program and arguments and not SMALL_WORDS & {program, *arguments[:2]})

@@ -1,0 +1,81 @@
+"""Whether the words leave room for doubt. These rules can be wrong, so their findings can be waived."""
+
+import re
+from collections.abc import Iterator
+
+from disco.base.records.graph import Graph, Node
+from disco.base.records.vocabulary import COVERS
+from specs.contents import INTENT_KINDS, content_of
+from specs.readiness.context import Subject, waivable
+from specs.readiness.phrasing import grouped, quoted, series
+from specs.readiness.prose import distinct, english, own_words, prose_of, statement_of
+from specs.readiness.results import Finding
+from specs.readiness.words import ANYONE, VAGUE, VAGUENESS_OF
+from specs.traits import listed
+
+
+def prose_quality(subject: Subject) -> Iterator[Finding]:
+    nodes = content_of(subject.graph, subject.spec)
+    yield from grouped(
+        [node for node in nodes if node.is_assumed],
+        "is still Assumed. Confirm it, correct it or remove it.",
+        "are still Assumed. Confirm, correct or remove each.",
+    )
+    for node in nodes:
+        phrases = _vague_phrases(node)
+        if phrases and node.kind in ("test_row", "failure_test"):
+            # A new test copies the words of what it covers. They are reported there, once.
+            copied = {p for covered in subject.graph.targets(node, COVERS) for p in _vague_phrases(covered)}
+            phrases = [phrase for phrase in phrases if phrase not in copied]
+        for phrase in phrases:
+            vagueness = VAGUENESS_OF[phrase]
+            message = f"{node.key} says {quoted(phrase)}, {vagueness.fault}. {vagueness.fix}."
+            yield Finding(message, node, waiver=waivable("prose-quality", node, phrase))
+
+
+def _vague_phrases(node: Node) -> list[str]:
+    found = distinct(VAGUE.finditer(english(prose_of(node)).lower()))
+    return [phrase for phrase in found if phrase in VAGUENESS_OF]
+
+
+def personas_named(subject: Subject) -> Iterator[Finding]:
+    names = persona_names(subject.graph)
+    for role in subject.of("role"):
+        if not _is_defined(role.title, names):
+            message = f"{quoted(role.title)} ({role.key}) is not a persona. Define it, or correct the name."
+            yield Finding(message, role, missing="persona")
+    named = re.compile("|".join(map(_pattern, names)) or r"(?!)")
+    known = [node.title for node in subject.graph.of("persona") if not node.is_classified]
+    fix = f"Name {series(known, 'or')} instead." if known else "Define a persona, and name it instead."
+    for node in subject.of(*INTENT_KINDS):
+        statement = statement_of(node)
+        if (found := ANYONE.search(english(statement))) and not named.search(_plain(own_words(statement))):
+            word = found[0].lower()
+            message = f"{node.key} says {quoted(word)} without saying which one. {fix}"
+            waiver = waivable("personas-named", node, word)
+            yield Finding(message, node, missing="" if names else "persona", waiver=waiver)
+
+
+def persona_names(graph: Graph) -> set[str]:
+    """With their aliases, in lower case and without a leading "the"."""
+    written = (name for node in graph.of("persona") for name in (node.title, *listed(node.get("aliases"))))
+    # "Maya (the studio owner)" and "Maya — studio owner" are known by either half too.
+    parts = (part for name in written for part in (name, *re.split(r"[()]| [-–—] ", name)))
+    return set(filter(None, map(_bare, parts)))
+
+
+def _is_defined(title: str, names: set[str]) -> bool:
+    name = _bare(title)
+    return not names.isdisjoint({name, name.removesuffix("s"), _bare(title.partition("(")[0])})
+
+
+def _pattern(name: str) -> str:
+    return rf"(?<![a-z0-9]){re.escape(name)}(?:e?s)?(?![a-z0-9])"
+
+
+def _plain(text: str) -> str:
+    return " ".join(text.casefold().replace("*", "").split())
+
+
+def _bare(name: str) -> str:
+    return _plain(name).strip(" :_").removeprefix("the ")
