@@ -6,13 +6,14 @@ from collections.abc import Sequence
 from importlib.metadata import version
 
 from disco.base.errors import Refused
-from disco.local.commands import export, import_, manage, snapshot, up, verify
+from disco.local.commands import check, export, import_, manage, snapshot, up, verify
 from disco.local.home import SetupError
 
 COMMANDS = {
     "up": up,
     "import": import_,
     "export": export,
+    "check": check,
     "verify": verify,
     "snapshot": snapshot,
     "manage": manage,

@@ -18,6 +18,8 @@ DECLARATION = re.compile(
     r"(?:(class|interface|type|typealias|struct|enum|record|protocol|trait)|"
     r"def|function|func|fun|fn|const|let|var|val) +([^\W\d]\w*)"
 )
+# Still the head of a type, however little it is indented.
+OPENING = re.compile(r"\s*(?:@|\{$|(?:\w+ )*(?:class|interface|record|enum) )")
 COMMENT = re.compile(r"\s*(?:#|//|/\*|\*|--)")
 
 
@@ -88,9 +90,9 @@ class Contract(Block):
                 yield from [declared for declared in self.types if declared.line > remark.line][:1]
 
     def _is_inside(self, line: int, declared: Declared) -> bool:
-        # One more space is only the star of a block comment.
-        return _indent(self.lines[line]) > _indent(self.lines[declared.line]) + (
-            self.lines[line].lstrip().startswith("*")
+        between = filter(str.strip, self.lines[declared.line + 1 : line + 1])
+        return all(
+            _indent(each) > _indent(self.lines[declared.line]) or OPENING.match(each) for each in between
         )
 
 

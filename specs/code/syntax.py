@@ -5,7 +5,10 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from tree_sitter import Node as Syntax
+import tree_sitter
+
+# Not "Node", which is an item of a graph everywhere else.
+Syntax = tree_sitter.Node
 
 ALL = "*"
 DEFAULT = "default"

@@ -31,6 +31,8 @@ def load(wheel: str, function: str) -> tree_sitter.Language:
 
 
 class Taster:
+    _child: subprocess.Popen[bytes] | None
+
     def __init__(self) -> None:
         self._forget()
         os.register_at_fork(after_in_child=self._forget)
@@ -74,7 +76,7 @@ class Taster:
 
     def _forget(self) -> None:
         self._lock = threading.Lock()
-        self._child: subprocess.Popen[bytes] | None = None
+        self._child = None
 
 
 def _serve() -> None:

@@ -66,10 +66,8 @@ def _sequencing(subject: Subject) -> Iterator[Finding]:
     graph, tasks = subject.graph, subject.of("task")
     for task in tasks:
         if names := list(filter(_is_task_key, listed(task.get("dangling")))):
-            message = (
-                f"{task.key} comes after {series(map(quoted, names))}, not in the plan. Correct the key."
-            )
-            yield Finding(message, task)
+            fault = f"waits for {series(map(quoted, names))}, which is not another task in the plan"
+            yield Finding(f"{task.key} {fault}. Correct the key.", task)
     earlier = {task: _all_before(graph, task) for task in tasks}
     circles = (
         tuple(other for other in tasks if other in earlier[task] and task in earlier[other])

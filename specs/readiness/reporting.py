@@ -1,8 +1,10 @@
 """The results of `disco check`, as JSON and for a terminal."""
 
+import os
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from disco.base.records.graph import Graph, Node
@@ -30,8 +32,8 @@ class SpecReport:
     # None where there is no plan yet.
     plan: Report | None
     hints: Sequence[Finding]
-    # Turns the name of the file that an item was read from into one that can be opened from here.
-    locate: Callable[[str], str] = str
+    # What the names of the items' files start from.
+    folder: str = ""
     hides_classified: bool = False
 
     @property
@@ -67,7 +69,8 @@ class SpecReport:
         return f"{finding.item.key}: {WITHHELD}" if is_hidden else finding.message
 
     def _place(self, node: Node) -> dict[str, Any]:
-        return {"item": node.key, "file": self.locate(node.file) if node.file else None, "line": node.line}
+        file = os.path.normpath(Path(self.folder, node.file)) if node.file else None
+        return {"item": node.key, "file": file, "line": node.line}
 
     def _check_json(self, check: Checked) -> dict[str, Any]:
         return {

@@ -1,11 +1,12 @@
 """Runs checks, and applies the attestations and waivers that still hold."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from disco.base.records.graph import Node
 from specs.readiness.context import Attest, Check, Subject, basis_of
+from specs.readiness.phrasing import keys
 from specs.readiness.results import Checked, Claim, Finding, Report, Result
 
 Endorsements = Mapping[tuple[str, str], Sequence[Node]]
@@ -19,8 +20,10 @@ def run_checks(checks: Iterable[Check], subject: Subject) -> Report:
 def _run(check: Check, subject: Subject, attestations: Endorsements, waivers: Endorsements) -> Checked:
     if check.trait and not subject.spec.get(check.trait):
         return Checked(check.id, check.label, Result.NOT_APPLICABLE)
-    findings, waived, claims, asked = [], [], [], set()
-    for found in check.run(subject):
+    findings: list[Finding] = []
+    waived: list[Finding] = []
+    claims, asked = [], set()
+    for found in _sparing_withheld(check.run(subject)):
         if isinstance(found, Attest):
             claim = Claim(check.id, found.subject, basis_of(found.nodes), found.statement)
             claims.append(claim := _endorsed(claim, attestations))
@@ -31,6 +34,18 @@ def _run(check: Check, subject: Subject, attestations: Endorsements, waivers: En
         (waived if finding.waiver and finding.waiver.held_by else findings).append(finding)
     result = Result.FAIL if findings else min(asked, key=Result.values.index, default=Result.PASS)
     return Checked(check.id, check.label, result, findings, waived, claims)
+
+
+def _sparing_withheld(results: Iterable[Finding | Attest]) -> Iterator[Finding | Attest]:
+    """An exported folder has only a placeholder for a classified item. What that leaves out is no fault."""
+    withheld: dict[Node, None] = {}
+    for found in results:
+        if isinstance(found, Finding) and all(node.withheld for node in found.items):
+            withheld |= dict.fromkeys(found.items)
+        else:
+            yield found
+    if withheld:
+        yield Attest(f"What is withheld from {keys(withheld)} passes this check.", withheld, "withheld", True)
 
 
 def _by_claim(nodes: Iterable[Node]) -> Endorsements:

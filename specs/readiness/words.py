@@ -96,7 +96,7 @@ _NUMBER = rf"(?<![\w.,/-])(?:{_DIGITS}(?:[-–]{_DIGITS})?k?|(?:{_SPELLED}|hundr
 _WITH_UNIT = rf"[ \u00a0-]?(?:(?:business|working|calendar|failed|concurrent) )?(?:{any_of(UNITS)})s?\b"
 NUMBER = re.compile(rf"\d|\b(?:{_SPELLED}|hundred|thousand)\b", re.IGNORECASE)
 THRESHOLD = re.compile(
-    rf"\b(?:{any_of(COMPARISONS)})\s+(?:{_NUMBER}|one(?={_WITH_UNIT}))(?:{_WITH_UNIT}|\s?%)?"
+    rf"\b(?:{any_of(COMPARISONS)})\s+(?:{_NUMBER}|(?<!least )one(?={_WITH_UNIT}))(?:{_WITH_UNIT}|\s?%)?"
     rf"|{_NUMBER}(?:{_WITH_UNIT}| or (?:more|less|fewer)\b)"
     r"|\bone[ -](?:second|minute|hour|week|month|year)\b",
     re.IGNORECASE,

@@ -47,7 +47,9 @@ def tests_executable(subject: Subject) -> Iterator[Finding | Attest]:
 def _faults(file: SpecTests) -> Iterator[Finding]:
     for block in file.blocks:
         if block.language and (line := block.broken_line):
-            message = f"{block.node.key} is not valid {block.language.name}. Correct line {line} of its code."
+            message = (
+                f"{block.node.key} is not valid {block.language.name}. Look from line {line} of its code."
+            )
             yield Finding(message, block.node)
     if not file.is_readable:
         return

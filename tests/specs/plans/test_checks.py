@@ -1,0 +1,52 @@
+"""What a plan may do. The ways to fail are planted in tests/specs/readiness/test_defects.py."""
+
+import pytest
+
+from tests.specs.readiness.drafts import Draft, blamed
+
+
+@pytest.fixture
+def draft():
+    return (
+        Draft()
+        .add("requirement", "FR-1", "It must work.")
+        .add("criterion", "AC-1", "It works.", links={"covers": "FR-1"})
+        .add("test_row", "TB-1", "Works", path="tests/test_a.py", parallel="yes", links={"covers": "AC-1"})
+        .add("code_ref", "REF-1", "Also `app/(shop)/[id]/page.tsx`.", path="shop/")
+    )
+
+
+def test_a_criterions_task_covers_its_requirement_unless_it_only_writes_tests(draft):
+    draft.add("task", "T-001", "Test", path="tests/test_a.py", links={"covers": "AC-1"})
+    assert blamed(draft.plan_check("coverage")) == ["FR-1"]
+    assert draft.edit("T-001", path="tests/test_a.py, shop/a.py").plan_check("coverage").result == "pass"
+
+
+def test_parallel_tasks_may_share_a_file_when_one_waits_for_the_other(draft):
+    draft.add("task", "T-001", "A", path="shop/a.py", parallel=True).add(
+        "task", "T-002", "B", links={"after": "T-001"}
+    )
+    draft.add("task", "T-003", "C", path="./shop/a.py", parallel=True, links={"after": "T-002"})
+    assert draft.plan_check("sequencing").result == "pass"
+    draft.edges.pop()
+    assert blamed(draft.plan_check("sequencing")) == ["T-001", "T-003"]
+
+
+def test_an_inspection_needs_no_file(draft):
+    draft.add("task", "T-001", "Look", links={"covers": "TB-1"})
+    assert draft.plan_check("scope").result == "fail"
+    assert draft.edit("TB-1", test_type="inspection").plan_check("scope").result == "pass"
+
+
+@pytest.mark.parametrize(
+    ("path", "result"),
+    [
+        ("shop/new/a.py", "pass"),
+        ("`app/(shop)/[id]/page.tsx`; tests/test_a.py", "pass"),
+        ("shopping/a.py", "fail"),
+        ("shop/../billing/a.py", "fail"),
+        ("tests/test_b.py", "fail"),
+    ],
+)
+def test_a_folder_in_the_context_holds_all_below_it(draft, path, result):
+    assert draft.add("task", "T-001", "Build", path=path).plan_check("blast-radius").result == result
