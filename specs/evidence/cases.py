@@ -15,7 +15,7 @@ SOURCE_FILE = re.compile(
 STAND_INS = ("[build failed]", "[setup failed]", "initializationError", "")
 GO_BUILD = re.compile(r"\[(?:build|setup) failed\]")
 SYNTAX_ERROR = re.compile(
-    r"^(?:E +|\s*)(?:Syntax|Indentation|Tab)Error\b(?!.*(?:does not provide an export|Named export))"
+    r"^E?[ \t]*(?:Syntax|Indentation|Tab)Error\b(?!.*(?:does not provide an export|Named export))"
     r"|\.go:\d+:\d+: (?:syntax error|expected )|Transform failed|BABEL_PARSE_ERROR",
     re.MULTILINE,
 )

@@ -22,8 +22,8 @@ class UploadForm(forms.Form):
     )
     platform = forms.ChoiceField(required=False)
 
-    def __init__(self, spec: Node, *args: Any) -> None:
-        super().__init__(*args, auto_id="upload-%s")
+    def __init__(self, spec: Node, data: Any = None, files: Any = None) -> None:
+        super().__init__(data, files, auto_id="upload-%s")
         if len(platforms := listed(spec.get("platforms"))) > 1:
             choices = [("", "Any"), *((name, name) for name in platforms)]
             self.fields["platform"] = forms.ChoiceField(required=False, choices=choices)

@@ -92,6 +92,8 @@ def _text(name: str, content: bytes) -> str:
     for encoding in (json.detect_encoding(content), *([declared[1].decode()] if declared else [])):
         try:
             text = content.decode(encoding)
+            # Some codecs give halves of characters, which are not text.
+            text.encode()
         except (UnicodeError, LookupError):
             continue
         return CONTROL.sub("", DECLARATION.sub(lambda found: "\n" * found[0].count("\n"), text))

@@ -61,6 +61,7 @@ def match(
         for node in (row, *graph.targets(row, COVERS)):
             named_by[node].append(row)
     keys = KeyFinder([*graph.of("spec"), *parts(graph, spec, "criterion", *ROW_KINDS)])
+    paths = {row: set(listed(row.get("path"))) for row in rows.values()}
     suites = {case.suite for case in cases}
 
     def rows_of(case: Case) -> list[int]:
@@ -69,7 +70,8 @@ def match(
         if spec not in named and any(node.kind == "spec" for node in named):
             named = set()
         wanted = rows.values() if case.is_whole_file else {row for node in named for row in named_by[node]}
-        found = {row.id for row in wanted if any(fits(case, p, suites) for p in listed(row.get("path")))}
+        fitting = {path for path in {p for row in wanted for p in paths[row]} if fits(case, path, suites)}
+        found = {row.id for row in wanted if fitting & paths[row]}
         return sorted(found.union(rows.keys() & by_hand.get(case.id, ()) if by_hand else ()))
 
     return [rows_of(case) for case in cases]

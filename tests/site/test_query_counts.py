@@ -2,6 +2,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from disco.base.records.discussion import add_comment, suggest
+from specs.grounding.loading import code_for
 from tests.site.world import World, routes
 
 
@@ -32,6 +33,8 @@ def test_no_page_makes_more_queries_as_it_gets_more_items(team):
     # The new scope lines lapsed the request. Its page is compared in the state that it had before.
     for node in world.feature.graph.of("scope")[3:]:
         world.feature.archive(node)
+    # A process reads a code snapshot once, however many specs are checked against it.
+    code_for(graph := world.feature.graph, graph.of("spec")[-1])
 
     after = counts(world, client)
     assert {url: (before[url], count) for url, count in after.items() if count > before[url]} == {}

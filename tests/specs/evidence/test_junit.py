@@ -61,6 +61,7 @@ def test_encodings(declared, actual):
         (b"PK\x03\x04\x14\x00\x08\x00\xff\xfe", "is not text"),
         (WHOLE.encode("cp1252"), "is not text in UTF-8"),
         (b'<?xml version="1.0" encoding="hex"?>\xff', "is not text in UTF-8"),
+        (b'<?xml version="1.0" encoding="unicode_escape"?><a b="\xff\\ud800"/>', "is not text in UTF-8"),
         ('<testsuite tests="4"/>', "holds no test case"),
         (xml(case("x" * 100_001)), "100,000 characters a field"),
     ],
