@@ -60,7 +60,7 @@ def test_a_redirect_at_a_gate_voids_it(feature, spec):
 def test_it_waits_for_a_stale_criterion(feature, spec):
     feature.add("criterion", parent=spec, text="It works.", links={"covers": [feature["FR-1"]]})
     feature.edit(feature["FR-1"], text="It must be fast.")
-    with pytest.raises(NotReady, match="Review SPEC-001/AC-1"):
+    with pytest.raises(NotReady, match="Review AC-1"):
         feature.ask(REVIEW, subject=spec.id)
 
 

@@ -28,3 +28,24 @@ def test_it_takes_an_entry_and_the_right_to_write_specs(team, feature):
         start_spec(team.product, feature.space, feature.root.id)
     with pytest.raises(NotAllowed):
         start_spec(team.qa, feature.space, feature.add("backlog", title="Join").id)
+
+
+def test_an_area_brings_its_resolved_questions_their_decisions_and_its_personas(team, feature):
+    for name in ("The Regular", "The Owner"):
+        feature.add("persona", title=name)
+    area = feature.add("area", title="Flow", text="How does a seat reach a regular?", prefix="WF")
+    resolved = feature.add("question", parent=area, title="Who?", status="resolved", answer="The first.")
+    feature.add("question", parent=area, title="When?")
+    for status in ("accepted", "rejected"):
+        feature.add("decision", title="In order", status=status, links={"cites": [resolved]})
+
+    spec_id = start_spec(team.product, feature.space, area.id)
+
+    graph = feature.graph
+    spec = graph[spec_id]
+    assert [(node.key, node.title, node.text) for node in graph.children(spec)] == [
+        ("ROLE-1", "The Regular", ""),
+        ("CL-1", "Who?", "The first."),
+    ]
+    assert [node.key for node in graph.targets(spec, "cites")] == ["ADR-001"]
+    assert [node.key for node in graph.targets(feature["CL-1"], "answers")] == ["WF-01"]

@@ -1,0 +1,145 @@
+import pytest
+
+from disco.base.errors import Refused
+from disco.base.signoff.asking import NotReady
+from discovery.inbox import waiting_for
+from discovery.progress import progress_of
+from specs.evidence.recording import record_observation
+from specs.reviews import approving, names
+from tests.specs.drafting import Draft
+
+
+@pytest.fixture
+def draft(feature):
+    feature.sign_through("G2")
+    entry = feature.add("backlog", title="Rename", links={"serves": [feature.root]})
+    return Draft(feature, links={"serves": [entry]}).as_copy_change()
+
+
+def observe(draft, passed=True):
+    record_observation(
+        draft.team.qa, draft.feature.space, draft.node.id, draft["TB-1"].id, passed=passed, text="Seen."
+    )
+
+
+def gaps(draft):
+    return [gap.message for gap in draft.state.hand_off_gaps]
+
+
+def test_a_copy_change_runs_from_draft_to_done(draft):
+    seen = [(draft.state.status, progress_of(draft.feature.board).stage, not gaps(draft))]
+    for name in names.IN_ORDER:
+        if name == names.DONE:
+            with pytest.raises(NotReady, match="No result: TB-1"):
+                draft.feature.ask(name, subject=draft.node.id)
+            observe(draft)
+        draft.sign_through(name)
+        seen.append((draft.state.status, progress_of(draft.feature.board).stage, not gaps(draft)))
+    assert seen == [
+        ("draft", "Specify", False),
+        ("review", "Specify", False),
+        ("review", "Specify", False),
+        ("approved", "Plan", True),
+        ("in_development", "Build", True),
+        ("done", "Done", True),
+    ]
+
+
+def test_a_failed_check_lets_an_engineer_review_but_not_sign_as_ready(draft):
+    draft.add("edge_case", text="The class is cancelled.")
+    draft.sign_through(names.ENGINEERING_REVIEW).attest_all()
+    with pytest.raises(NotReady, match=f"Check fails: {draft.check('edge-cases-tested').label}"):
+        draft.feature.ask(names.READINESS, subject=draft.node.id)
+
+
+def test_readiness_waits_for_attestations_and_lapses_when_one_is_withdrawn(draft):
+    draft.sign_through(names.ENGINEERING_REVIEW)
+    with pytest.raises(NotReady, match="An engineer must attest"):
+        draft.feature.ask(names.READINESS, subject=draft.node.id)
+    draft.sign_through(names.READINESS)
+    draft.feature.archive(draft["ATT-1"], by=draft.team.engineer.with_mandate())
+    assert [signoff.status for signoff in draft.state.ladder[1:3]] == ["passed", "changed"]
+
+
+def test_a_spec_with_contracts_needs_its_pillars(draft):
+    draft.feature.edit(draft.node, no_contracts=False)
+    draft.add("section", topic="business_impact", text="Fewer calls.")
+    draft.sign_through(names.PM_REVIEW)
+    with pytest.raises(NotReady, match=r"Write a line on technical excellence, team velocity\."):
+        draft.feature.ask(names.ENGINEERING_REVIEW, subject=draft.node.id)
+
+
+def test_no_hand_off_before_g2(feature):
+    assert gaps(Draft(feature.sign_through("G1.5")).as_copy_change()) == ["Brief sign-off (G2) comes first."]
+
+
+@pytest.mark.parametrize(
+    ("ref", "blocker"),
+    [
+        ("MET-1", "Brief sign-off (G2)"),
+        ("SPEC-001/FR-1", "PM review"),
+        ("SPEC-001/REF-1", "Engineering review"),
+    ],
+)
+def test_no_hand_off_while_signed_content_has_changed(draft, ref, blocker):
+    draft.sign_through(names.READINESS).feature.edit(
+        draft.feature[ref], text="Other words.", wording_only=True
+    )
+    assert [gap.startswith(blocker) and "reaffirmed" in gap for gap in gaps(draft)] == [True]
+
+
+def test_no_hand_off_while_a_risk_trigger_or_a_stale_item_waits(draft):
+    feature = draft.feature
+    fact = feature.add("fact", text="Members read texts.")
+    feature.link(draft["FR-1"], "cites", fact)
+    draft.sign_through(names.READINESS)
+    service = feature.add(
+        "service", title="Gateway", security_boundary=True, links={"serves": [feature.root]}
+    )
+    assert gaps(draft) == ["Hand-off (G3) comes first."]
+    feature.archive(service)
+    feature.edit(fact, text="Members ignore texts.")
+    assert gaps(draft) == ["Review FR-1, AC-1, TB-1: stale since a change or a verdict."]
+
+
+def test_a_plan_lapses_when_a_task_covers_something_else(draft):
+    draft.sign_through(names.PLAN).feature.link(draft["T-1"], "covers", draft["AC-1"])
+    assert (draft.state.status, draft.state.next.status) == ("approved", "changed")
+
+
+def test_done_outlasts_later_results_but_not_a_change_to_the_spec(draft):
+    observe(draft.sign_through(names.PLAN))
+    observe(draft.sign_through(names.DONE), passed=False)
+    assert draft.state.status == "done"
+    draft.feature.edit(draft["REF-1"], text="Other words.")
+    draft.sign_through(names.READINESS)
+    assert draft.state.signoff(names.DONE).status == "changed"
+
+
+def test_engineers_hear_of_a_spec_that_passed_its_pm_review(draft):
+    def waiting(actor):
+        space = draft.feature.space
+        return [found.what for found in waiting_for(actor, [space], {space.pk: draft.feature.board})]
+
+    assert waiting(draft.team.engineer) == []
+    draft.sign_through(names.PM_REVIEW)
+    assert (waiting(draft.team.engineer), waiting(draft.team.qa)) == (["Engineering review of SPEC-001"], [])
+
+
+def test_one_confirmation_signs_what_the_page_showed_and_no_more(draft):
+    team, space = draft.team, draft.feature.space
+
+    def offered(actor):
+        return approving.seen_digest(approving.within_reach(actor, space, draft.state))
+
+    seen = offered(team.founder)
+    draft.attest_all()
+    with pytest.raises(Refused, match="has changed since you opened"):
+        approving.approve(team.founder, space, draft.node.id, seen=seen, rationale="Fine.")
+    assert approving.approve(
+        team.product, space, draft.node.id, seen=offered(team.product), rationale="Fine."
+    ) == ["PM review"]
+    signed = approving.approve(
+        team.founder, space, draft.node.id, seen=offered(team.founder), rationale="Fine."
+    )
+    assert (signed, draft.state.status) == (["Engineering review", "Readiness sign-off"], "approved")
