@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 import django_stubs_ext
 
-from disco.local.environment import external_database, public_url, whole_number
+from disco.local.environment import external_database, prices, public_url, whole_number
 from disco.local.home import DATABASE_NAME, DATABASE_USER, Home
 
 django_stubs_ext.monkeypatch()
@@ -35,6 +35,7 @@ INSTALLED_APPS = [
     "disco.base.records",
     "disco.base.jobs",
     "disco.base.signoff",
+    "disco.base.agents",
     "disco.base.workspaces",
     "disco.base.outbound",
     "discovery",
@@ -141,6 +142,13 @@ EMAIL_USE_TLS = os.environ.get("DISCO_SMTP_TLS", "1") == "1"
 EMAIL_TIMEOUT = 10
 EMAIL_BACKEND = f"django.core.mail.backends.{'smtp' if EMAIL_HOST else 'console'}.EmailBackend"
 DEFAULT_FROM_EMAIL = os.environ.get("DISCO_MAIL_FROM", "disco@localhost")
+
+ANTHROPIC_API_KEY = os.environ.get("ANTHROPIC_API_KEY", "").strip()
+ANTHROPIC_BASE_URL = os.environ.get("ANTHROPIC_BASE_URL", "")
+AGENT_MODEL = os.environ.get("DISCO_MODEL") or "claude-opus-5-5"
+AGENT_PRICES = prices("DISCO_PRICES")
+AGENT_CONTEXT_CHARACTERS = whole_number("DISCO_CONTEXT_CHARACTERS", 400_000)
+AGENT_RETRY_SECONDS = whole_number("DISCO_RETRY_MS", 2000) / 1000
 
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {

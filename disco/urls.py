@@ -6,6 +6,7 @@ urlpatterns = [
     path("", include("disco.base.jobs.urls")),
     path("", include("disco.base.outbound.urls")),
     path("", include("disco.base.signoff.urls")),
+    path("", include("disco.base.agents.urls")),
     path("", include("disco.exchange.urls")),
     path("", include("specs.evidence.urls")),
     path("", include("specs.urls")),

@@ -8,6 +8,7 @@ from django.test import TransactionTestCase
 
 from disco.base.signoff.keystore import ensure_signing_key
 from disco.local.database import database
+from tests.claude import KEY, Claude
 from tests.team import Team
 
 
@@ -55,3 +56,11 @@ def team(db):
 @pytest.fixture
 def feature(team):
     return team.start("Class waitlist")
+
+
+@pytest.fixture
+def claude(settings):
+    with Claude() as service:
+        settings.ANTHROPIC_API_KEY, settings.ANTHROPIC_BASE_URL = KEY, service.url
+        settings.AGENT_RETRY_SECONDS = 0.01
+        yield service

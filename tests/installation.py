@@ -25,7 +25,7 @@ DISCO = (sys.executable, "-P", "-m", "disco.cli")
 # Generous, since it only ever ends a test that would fail anyway.
 PATIENCE_SECONDS = 120
 # Without cached bytecode, each of the many processes takes twice as long to start.
-NOT_INHERITED = ("DISCO_", "DJANGO_", "DATABASE_URL", "PYTHONDONTWRITEBYTECODE")
+NOT_INHERITED = ("ANTHROPIC_", "DISCO_", "DJANGO_", "DATABASE_URL", "PYTHONDONTWRITEBYTECODE")
 
 
 def wait_for(condition):

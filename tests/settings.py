@@ -4,7 +4,9 @@ import os
 import tempfile
 from pathlib import Path
 
-for name in [name for name in os.environ if name.startswith("DISCO_") or name == "DATABASE_URL"]:
+for name in [
+    name for name in os.environ if name.startswith(("DISCO_", "ANTHROPIC_")) or name == "DATABASE_URL"
+]:
     del os.environ[name]
 
 SCRATCH = Path(tempfile.mkdtemp(prefix="disco-tests-"))

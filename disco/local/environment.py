@@ -1,5 +1,6 @@
 """The environment variables that can be set wrongly, each read with a message that says how."""
 
+import json
 import os
 from contextlib import suppress
 from typing import Any
@@ -38,3 +39,12 @@ def whole_number(name: str, default: int) -> int:
     if not text.isdecimal():
         raise SetupError(f"{name}: “{text}” is not a whole number.")
     return int(text)
+
+
+def prices(name: str) -> dict[str, list[float]]:
+    with suppress(ValueError, AttributeError, TypeError):
+        table = {model: list(rates) for model, rates in json.loads(os.environ.get(name) or "{}").items()}
+        if all(len(rates) == 4 and all(0 <= rate < 10**6 for rate in rates) for rates in table.values()):
+            return table
+    example = '{"claude-opus-5-5": [4, 5, 0.2, 20]}'
+    raise SetupError(f"{name}: is not like {example}: input, cache write, cache read and output prices.")

@@ -7,7 +7,7 @@ import threading
 import warnings
 
 SLOW_WORKER_NICENESS = 10
-THREADS = {"quick": 4, "slow": 2}
+THREADS = {"quick": 4, "slow": 2, "agents": 6}
 FINISH_REQUESTS_SECONDS = 5
 
 

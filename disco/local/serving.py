@@ -59,11 +59,11 @@ def _set_up(home: Home, *, demo: bool) -> str:
 
 
 def _children(lock: int, listener: socket.socket) -> list[Child]:
-    from disco.base.jobs.kinds import Queue
+    from disco.base.jobs.kinds import queues_in_use
 
     return [
         Child("web server", ["web", str(listener.fileno())], [lock, listener.fileno()]),
-        *(Child(f"{queue} worker", ["worker", queue], [lock]) for queue in Queue),
+        *(Child(f"{queue} worker", ["worker", queue], [lock]) for queue in queues_in_use()),
     ]
 
 

@@ -133,6 +133,7 @@ KINDS = (
         unsigned=("validation", "evidence", "owner"),
         upsetting={"validation": Assumption.Validation.REFUTED},
         elaborating=("kill_condition", "validation_activity"),
+        people_only={"validation": (Assumption.Validation.VALIDATED, Assumption.Validation.REFUTED)},
         stays_validated=_stays_validated,
         consequences=_validate_on_evidence,
     ),

@@ -117,6 +117,7 @@ KINDS = (
         links={SUPERSEDES: ("decision",)},
         shows_incoming=(SUPERSEDES,),
         unsigned=("is_detail",),
+        people_only={"status": tuple(set(Decision.Status) - {Decision.Status.PROPOSED})},
         prefill=_prefill_decision,
         consequences=_mark_superseded,
     ),

@@ -12,6 +12,10 @@ from discovery.models import fields
 PREFIX = re.compile(r"[A-Z][A-Z0-9]{0,7}")
 
 
+def reserved_prefixes() -> set[str]:
+    return {"FR", "NFR", *(kind.prefix for kind in item_kinds if isinstance(kind.prefix, str))}
+
+
 class Area(Item):
     class Status(models.TextChoices):
         OPEN = "open"
@@ -27,9 +31,8 @@ class Area(Item):
             return
         if not PREFIX.fullmatch(self.prefix):
             raise ValidationError({"prefix": "Use up to eight capitals and digits, such as WF or GEO."})
-        reserved = {"FR", "NFR", *(kind.prefix for kind in item_kinds if isinstance(kind.prefix, str))}
         others = Area.objects.filter(space=self.space, prefix=self.prefix, archived=False).exclude(pk=self.id)
-        if self.prefix in reserved or others.exists():
+        if self.prefix in reserved_prefixes() or others.exists():
             raise ValidationError({"prefix": f"{self.prefix} is in use for other keys. Pick another prefix."})
 
 

@@ -10,6 +10,7 @@ from django.urls import URLResolver, get_resolver, reverse
 from PIL import Image
 
 from audit.models import Correction
+from disco.base.agents.models import Run
 from disco.base.jobs.queueing import enqueue
 from disco.base.outbound.hosts import allow_host
 from disco.base.records.changes import Create, Quote, Update
@@ -111,6 +112,17 @@ class World:
         self.invitation = invite(team.admin, team.workspace, ["qa"])[0]
         self.repository = fetched_repository(team)
         self.host = allow_host(team.admin, team.workspace.pk, "git.studio.example")
+        self.run = Run.objects.create(
+            space=self.space,
+            contract="options",
+            version=1,
+            subject_id=self.items["question"],
+            requested_by=team.product.user,
+            input={"instruction": words},
+            message=words,
+            output={"leaning": words},
+            outcome={"remark": words, "notes": [words]},
+        )
         self.job = enqueue("export-html", workspace_id=team.workspace.pk, requested_by=team.founder.user)
 
     def _fill_the_frame(self):
@@ -182,6 +194,8 @@ class World:
             "host_id": self.host.pk,
             "uid": self.request.uid,
             "number": 1,
+            "contract": "options",
+            "run_id": self.run.pk,
             "kind": "persona",
             "link_type": "cites",
             "key": "SPEC-001",
@@ -207,6 +221,7 @@ class World:
                 f"spec-{act}": [{"item_id": self.items["spec"]}]
                 for act in ("readiness", "fill", "attest", "finding")
             },
+            "hand-off-download": [{"item_id": self.items["spec"]}],
             "spec-withdraw": [{"item_id": self.items["attestation"]}],
             "audit-ask": [{"item_id": self.items["rule"]}],
             "audit-log": [{"item_id": self.items["rule"]}],

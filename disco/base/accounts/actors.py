@@ -50,6 +50,8 @@ class Actor:
 
     @property
     def name(self) -> str:
+        if self.channel is Channel.AGENT:
+            return self.label
         return self.user.name if self.user else "Command line"
 
     @property

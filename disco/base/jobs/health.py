@@ -10,7 +10,7 @@ from django.http import HttpRequest, JsonResponse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
-from disco.base.jobs.kinds import Queue
+from disco.base.jobs.kinds import queues_in_use
 from disco.base.jobs.presence import served_queues
 
 
@@ -29,7 +29,7 @@ def missing_parts() -> list[str]:
     except Error:
         return ["database"]
     missing = [] if _latest_migrations() <= applied.keys() else ["migrations"]
-    return missing + [f"{queue} worker" for queue in Queue if queue not in served]
+    return missing + [f"{queue} worker" for queue in queues_in_use() if queue not in served]
 
 
 @cache

@@ -3,6 +3,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
+from django.conf import settings
+
 from disco.base.jobs.models import Job
 from disco.base.registry import Registry
 
@@ -14,6 +16,12 @@ class Queue(StrEnum):
     QUICK = "quick"
     # PDFs and other long work, so that they hold up no dashboard.
     SLOW = "slow"
+    # Model calls, which wait long and compute little.
+    AGENTS = "agents"
+
+
+def queues_in_use() -> list[Queue]:
+    return [queue for queue in Queue if queue is not Queue.AGENTS or settings.ANTHROPIC_API_KEY]
 
 
 @dataclass(frozen=True)
@@ -25,6 +33,8 @@ class JobKind:
     # Shown in place of the progress bar when the job is done, with `job` in its context.
     done_template: str
     queue: Queue = Queue.QUICK
+    # Called once the job has failed for good, however that came about.
+    on_failure: Callable[[Job], None] = lambda job: None
 
 
 job_kinds: Registry[JobKind] = Registry()

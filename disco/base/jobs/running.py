@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from datetime import timedelta
 from typing import Any
 
-from django.db import Error, OperationalError, connection
+from django.db import Error, OperationalError, connection, transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
@@ -48,7 +48,12 @@ def run_job(job_id: int) -> None:
 
 
 def _finish(attempt: QuerySet[Job], status: Job.Status, **outcome: Any) -> None:
-    attempt.update(status=status, finished_at=timezone.now(), **outcome)
+    with transaction.atomic():
+        for job in attempt.select_for_update():
+            Job.objects.filter(pk=job.pk).update(status=status, finished_at=timezone.now(), **outcome)
+            if status == Job.Status.FAILED and (kind := job_kinds.get(job.kind)):
+                job.refresh_from_db()
+                kind.on_failure(job)
 
 
 def sweep() -> None:
@@ -56,9 +61,8 @@ def sweep() -> None:
     now = timezone.now()
     silent = Job.objects.filter(heard_at__lt=now - SILENCE_MEANS_LOST)
     lost = silent.filter(status=Job.Status.RUNNING)
-    lost.filter(attempts__gte=MAX_ATTEMPTS).update(
-        status=Job.Status.FAILED, finished_at=now, message="It was interrupted each time it was tried."
-    )
+    hopeless = lost.filter(attempts__gte=MAX_ATTEMPTS)
+    _finish(hopeless, Job.Status.FAILED, message="It was interrupted each time it was tried.")
     lost.update(status=Job.Status.QUEUED, percent=0, message="")
     for job in silent.filter(status=Job.Status.QUEUED):
         if Job.objects.filter(pk=job.pk, heard_at=job.heard_at).update(heard_at=now):

@@ -40,7 +40,9 @@ def suggest(actor: Actor, item: Item, *, base: int, values: Values) -> Suggestio
         raise Invalid("Change something first.")
     check_edited(kind, state, {**seen, **edited}, item_id=item.pk, space=space)
     assert actor.user is not None
-    suggestion = Suggestion.objects.create(item=item, base=base, values=edited, author=actor.user)
+    suggestion = Suggestion.objects.create(
+        item=item, base=base, values=edited, author=actor.user, agent=actor.label
+    )
     touch(space, actor)
     return suggestion
 
@@ -58,7 +60,7 @@ def decide_suggestion(actor: Actor, suggestion: Suggestion, *, accept: bool) -> 
         raise Refused("Someone has decided on this suggestion already.")
     written: list[Written] = []
     if accept:
-        note = f"Suggested by {suggestion.author.name}"
+        note = f"Suggested by {suggestion.by}"
         update = Update(item.pk, base=suggestion.base, values=suggestion.values, note=note)
         written = apply(actor, [update]).written
         attach_images(space, item.pk, suggestion.values)

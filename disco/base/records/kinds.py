@@ -95,6 +95,8 @@ class ItemKind:
     upsetting: Mapping[str, str] = field(default_factory=dict)
     # Fields whose first filling in makes nothing stale, such as how an assumption will be tested.
     elaborating: tuple[str, ...] = ()
+    # Values that only a person may give a field, such as "accepted".
+    people_only: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     # Values that one item at most can have, which a bulk edit therefore does not offer.
     exclusive: Mapping[str, str] = field(default_factory=dict)
     # Whether its own fields still let it be called validated.

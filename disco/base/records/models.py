@@ -235,6 +235,8 @@ class Suggestion(models.Model):
     base = models.PositiveIntegerField()
     values = models.JSONField()
     author = models.ForeignKey(User, models.PROTECT, related_name="+")
+    # Names the agent run or the token that made it on the author's behalf.
+    agent = models.CharField(max_length=120, blank=True)
     status = models.CharField(max_length=20, choices=Status, default=Status.OPEN)
     decided_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
@@ -244,6 +246,10 @@ class Suggestion(models.Model):
 
     def __str__(self) -> str:
         return f"Suggestion for item {self.item_id}"
+
+    @property
+    def by(self) -> str:
+        return self.agent or self.author.name
 
 
 class StoredFile(models.Model):

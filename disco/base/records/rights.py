@@ -2,10 +2,17 @@
 
 from disco.base.accounts.actors import Actor, Channel
 from disco.base.errors import NotAllowed
-from disco.base.records.kinds import ItemKind
+from disco.base.records.graph import Node
+from disco.base.records.kinds import ItemKind, item_kinds
 from disco.base.records.models import Space
 from disco.base.records.state import State, Values
 from disco.base.records.vocabulary import CLASSIFIED, Origin, Standing
+
+# Fields that fire risk triggers, each with its values from the mildest up.
+ONLY_RAISED: dict[str, tuple[object, ...]] = {
+    "reversibility": ("", "reversible", "costly_to_reverse", "one_way_door"),
+    "security_boundary": (False, True),
+}
 
 
 def may_edit(actor: Actor, space: Space, kind: ItemKind) -> bool:
@@ -46,15 +53,41 @@ def check_edit(actor: Actor, space: Space, kind: ItemKind, state: State) -> None
     refuse_record(kind)
     actor.require(kind.editors, space.workspace_id, to=f"change {kind.plural.lower()}")
     check_read(actor, space, state)
-    is_own_proposal = state.provenance.origin == Origin.ASSUMED and state.standing != Standing.RATIFIED
-    if actor.channel is Channel.AGENT and not is_own_proposal:
+    if actor.channel is Channel.AGENT and not _is_open_to_agents(state):
         raise NotAllowed(f"An agent can only suggest a change to {state.ref}.")
+
+
+def agent_may_edit(actor: Actor, space: Space, node: Node) -> bool:
+    return may_edit(actor, space, item_kinds[node.kind]) and _is_open_to_agents(node)
+
+
+def _is_open_to_agents(item: State | Node) -> bool:
+    """A model's own draft that no person has touched, or a part of the frame that is still blank."""
+    kind = item_kinds[item.kind]
+    if kind.is_fixed(item.parent) and kind.text and not item.values["text"]:
+        return all(
+            item.values[name] == kind.defaults[name] for name in kind.own_fields if name not in kind.managed
+        )
+    return item.standing == Standing.PROPOSED and item.provenance.origin in (Origin.ASSUMED, Origin.SOURCED)
+
+
+def reserved_for_people(kind: ItemKind, values: Values, current: Values) -> list[str]:
+    """The fields to which a model may not give these values: it neither decides, nor makes light of a risk."""
+
+    def is_lowered(name: str) -> bool:
+        order = ONLY_RAISED.get(name, ())
+        return bool(order) and order.index(values[name]) < order.index(current[name])
+
+    changed = (name for name in values if values[name] != current[name])
+    return [name for name in changed if values[name] in kind.people_only.get(name, ()) or is_lowered(name)]
 
 
 def check_fields(actor: Actor, kind: ItemKind, values: Values, current: Values) -> None:
     for name in kind.managed:
         if name in values and values[name] != current[name] and not actor.has_mandate:
             raise NotAllowed(f"Disco sets “{kind.field_label(name)}”; it cannot be edited.")
+    if actor.is_model and (reserved := reserved_for_people(kind, values, current)):
+        raise NotAllowed(f"Only a person can set “{kind.field_label(reserved[0])}” that way.")
 
 
 def refuse_record(kind: ItemKind) -> None:

@@ -53,6 +53,7 @@ def _sourced(bench: Bench, current: Provenance, quote: Quote) -> Provenance:
         quote=quote.text,
         line=quote.line,
         anchor=quote.anchor or current.anchor,
+        basis=bench.actor.label if bench.actor.is_model else "",
     )
 
 

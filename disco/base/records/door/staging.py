@@ -115,6 +115,9 @@ def _update_values(bench: Bench, draft: Draft, change: Update) -> None:
     draft.set(provenance=provenance_after_edit(bench, draft, change, current.values))
     if draft.content_changed and current.standing == Standing.RATIFIED:
         draft.set(standing=Standing.DRAFT.value)
+    if draft.content_changed and not bench.actor.has_mandate and current.standing != Standing.REJECTED:
+        # A model's words wait for a person; once a person has reworked them, they wait no longer.
+        draft.set(standing=(Standing.PROPOSED if bench.actor.is_model else Standing.DRAFT).value)
 
 
 def _confirm(bench: Bench, change: Confirm) -> None:

@@ -7,6 +7,7 @@ from typing import Any
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from disco.base.accounts.actors import Channel
 from disco.base.errors import NotAllowed
 from disco.base.records import rights
 from disco.base.records.changes import MarkStale, StillHolds
@@ -23,7 +24,7 @@ _Step = tuple[StaleMark, StaleMark | None]
 def follow_edits(bench: Bench, drafts: list[Draft], revisions: dict[int, Revision]) -> set[int]:
     reworked = {draft.id for draft in drafts if draft.content_changed and not draft.wording_only}
     edited = [draft for draft in drafts if draft.before]
-    if bench.actor.is_person and not bench.actor.has_mandate:
+    if (bench.actor.is_person or bench.actor.channel is Channel.AGENT) and not bench.actor.has_mandate:
         # Whoever rewrites a stale item has looked at it again.
         seen = {draft.id: draft.seen_mark for draft in edited if draft.id in reworked}
         marks = _open_marks().filter(item_id__in=seen).values_list("pk", "item_id")

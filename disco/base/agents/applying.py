@@ -1,0 +1,133 @@
+"""Turns a proposal into writes and suggestions. The caller holds the space's lock."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+from disco.base.agents.proposing import Links, Proposal, Revised
+from disco.base.records import rights
+from disco.base.records.changes import Archive, Change, Create, Target, Update
+from disco.base.records.discussion import suggest
+from disco.base.records.door import apply
+from disco.base.records.door.placing import WITHOUT_CYCLES
+from disco.base.records.graph import Graph, Node, downstream
+from disco.base.records.kinds import item_kinds
+from disco.base.records.loading import state_at
+from disco.base.records.models import Item, Suggestion
+from disco.base.records.vocabulary import Standing
+
+MOST_IN_A_CASCADE = 8
+
+
+@dataclass
+class Outcome:
+    added: list[int] = field(default_factory=list)
+    changed: list[int] = field(default_factory=list)
+    retired: list[int] = field(default_factory=list)
+    suggestions: list[int] = field(default_factory=list)
+    # How many items its changes would have made stale, where that tripped the circuit breaker.
+    held_back: int = 0
+    remark: str = ""
+    notes: list[str] = field(default_factory=list)
+
+
+def carry_out(proposal: Proposal, read: Mapping[int, int]) -> Outcome:
+    """`read` gives the revision of each item that the model saw."""
+    task, outcome = proposal.task, Outcome(remark=proposal.remark, notes=proposal.notes)
+    graph, revised = task.graph, list(proposal.revised.values())
+
+    def is_its_own(node: Node) -> bool:
+        # Another agent's newer words are not overwritten unseen either.
+        is_as_seen = read.get(node.id, node.revision) == node.revision
+        return is_as_seen and not node.shared and rights.agent_may_edit(task.actor, task.space, node)
+
+    own = [each for each in revised if is_its_own(each.node)]
+    retired = [node for node in proposal.retired if _may_retire(graph, node, is_its_own)]
+    outcome.notes += [
+        f"{node.ref} is not the agent’s to remove." for node in proposal.retired if node not in retired
+    ]
+    if reach := _cascade_beyond_the_limit(graph, own, retired):
+        outcome.held_back, retired = reach, []
+        own = [each for each in own if not _upsets(each)]
+    changes: list[Change] = [*_linked_creates(proposal), *(_update(proposal, each) for each in own)]
+    applied = apply(task.actor, changes)
+    # Marked as rejected by itself, which tells it from what a person turned down.
+    apply(task.actor.with_mandate(), [Update(node.id, standing=Standing.REJECTED) for node in retired])
+    apply(task.actor.with_mandate(), [Archive(node.id) for node in retired])
+    outcome.added, outcome.retired = list(applied.ids.values()), [node.id for node in retired]
+    outcome.changed = [written.id for written in applied.written if written.before]
+    for each in revised:
+        if each not in own and (suggestion := _suggest(proposal, each, read)):
+            outcome.suggestions.append(suggestion.pk)
+    outcome.notes = list(dict.fromkeys(outcome.notes))
+    return outcome
+
+
+def _may_retire(graph: Graph, node: Node, is_its_own: Callable[[Node], bool]) -> bool:
+    return not item_kinds[node.kind].is_fixed(node.parent) and all(map(is_its_own, graph.subtree(node)))
+
+
+def _upsets(each: Revised) -> bool:
+    node, kind = each.node, item_kinds[each.node.kind]
+    return bool(node.title or node.text) and bool(kind.signed_content(each.values))
+
+
+def _cascade_beyond_the_limit(graph: Graph, revised: list[Revised], retired: list[Node]) -> int:
+    """The circuit breaker: more than a third of the active items, or more than eight, waits for a person."""
+    reach = len(
+        downstream(
+            graph.edges, [*(each.node.id for each in revised if _upsets(each)), *(n.id for n in retired)]
+        )
+    )
+    active = sum(bool(node.title or node.text) for node in graph.own)
+    return reach if reach > min(MOST_IN_A_CASCADE, active / 3) else 0
+
+
+def _linked_creates(proposal: Proposal) -> list[Create]:
+    earlier: set[Target] = set()
+    for create, links in proposal.added.items():
+        found = _checked_links(proposal, create, links)
+        # A new item that waits only for earlier ones cannot close a circle.
+        create.links = {
+            name: [t for t in targets if name not in WITHOUT_CYCLES or isinstance(t, int) or t in earlier]
+            for name, targets in found.items()
+        }
+        earlier.add(create)
+    return list(proposal.added)
+
+
+def _update(proposal: Proposal, each: Revised) -> Update:
+    links = _checked_links(proposal, each.node.id, each.links)
+    kept = {name: targets for name, targets in links.items() if name not in WITHOUT_CYCLES}
+    return Update(each.node.id, each.node.revision, each.values, link=kept)
+
+
+def _checked_links(proposal: Proposal, source: Target, links: Links) -> dict[str, list[Target]]:
+    """The model's links are advice. Only those to an item that exists, and fits, are made."""
+    allowed, found = item_kinds[proposal.kind_of(source)].link_targets, {}
+    for link_type, names in links.items():
+        targets = []
+        for name in filter(None, names):
+            target = proposal.find(name)
+            fits = link_type in allowed and proposal.kind_of(target) in (
+                allowed[link_type] or [proposal.kind_of(target)]
+            )
+            if target is None or not fits or target == source:
+                proposal.leave_out(
+                    f"A link to {name if isinstance(name, str) else 'an item'} did not hold up."
+                )
+            else:
+                targets.append(target)
+        found[link_type] = targets
+    return {link_type: targets for link_type, targets in found.items() if targets}
+
+
+def _suggest(proposal: Proposal, each: Revised, read: Mapping[int, int]) -> Suggestion | None:
+    item, base = Item.objects.get(pk=each.node.id), read.get(each.node.id, each.node.revision)
+    # What the model merely repeated from the revision that it saw must not undo a newer edit.
+    seen = state_at(item, base).values
+    values = {name: value for name, value in each.values.items() if value != seen[name]}
+    if not values:
+        return None
+    if item.suggestions.filter(values=values).exclude(status=Suggestion.Status.ACCEPTED).exists():
+        return proposal.leave_out(f"The same change to {item.ref} was suggested before.")
+    return suggest(proposal.task.actor, item, base=item.revision, values=values)

@@ -1,0 +1,128 @@
+"""An agent is a contract: typed input and output, a prompt, and a way from its output to a proposal."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from disco.base.accounts.actors import Actor
+from disco.base.accounts.roles import PRODUCT_AND_ENGINEERS, Roles
+from disco.base.records.graph import Graph, Node
+from disco.base.records.models import Space
+from disco.base.registry import Registry
+
+if TYPE_CHECKING:
+    from disco.base.agents.proposing import Proposal
+
+
+class Input(BaseModel):
+    """What a run is asked. A contract that needs more extends it."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    instruction: str = ""
+    # Caps on what it may add, so that a review stays short. None leaves it to the prompt.
+    most_items: int | None = None
+    most_questions: int | None = None
+
+
+class Shape(BaseModel):
+    """A part of an output. The service wants flat schemas: every field required, no unions, no bounds."""
+
+    model_config = ConfigDict(extra="forbid")
+
+
+class Drafted(Shape):
+    """One item, new or revised."""
+
+    key: str = Field(
+        description="An existing item's key, to revise it. For a new one: new-1, new-2 and so on."
+    )
+    basis: str = Field(description="What you inferred it from, in a few words.")
+    quote: str = Field(description="The passage of a document that says it, word for word. Otherwise empty.")
+
+
+@dataclass(frozen=True)
+class Task:
+    """All that a contract may know. Classified items are placeholders in `graph`."""
+
+    actor: Actor
+    space: Space
+    graph: Graph
+    input: Any
+    subject: Node | None = None
+
+
+@dataclass(frozen=True)
+class Briefing:
+    """What one run is shown and asked."""
+
+    # The request itself, which comes last.
+    request: str
+    # The feature's items to show.
+    items: Sequence[Node] = ()
+    # Items that are never shortened when the context is cut.
+    focus: Sequence[Node] = ()
+    # False for a reviewer, who sees the artifacts and nothing of how they were written.
+    shows_authoring: bool = True
+    with_documents: bool = True
+
+
+@dataclass(frozen=True)
+class Tool:
+    """Reads something for the model. No tool writes."""
+
+    name: str
+    description: str
+    input: type[Shape]
+    # May raise `Refused`, whose message the model gets.
+    read: Callable[[Any], str]
+
+
+Output = TypeVar("Output", bound=Shape)
+
+
+@dataclass(frozen=True)
+class Contract(Generic[Output]):
+    name: str
+    # Raised whenever the prompt, the input or the output changes.
+    version: int
+    # Who does the work, as in "Strategy lens", and what the button says, as in "Draft options".
+    agent: str
+    action: str
+    # One sentence for the person who starts it.
+    about: str
+    prompt: Path
+    output: type[Output]
+    brief: Callable[[Task], Briefing]
+    propose: Callable[[Task, Output, "Proposal"], None]
+    input: type[Input] = Input
+    # The kinds of item that it works on. Empty where it works on the whole space.
+    subjects: tuple[str, ...] = ()
+    space: str = Space.Kind.FEATURE
+    roles: Roles = PRODUCT_AND_ENGINEERS
+    # False for one that only the lead or a page of its own starts.
+    on_request: bool = True
+    # Why it cannot run now, or nothing.
+    refusal: Callable[[Task], str] = lambda task: ""
+    max_tokens: int = 16_000
+    tools: Callable[[Task], Sequence[Tool]] = lambda task: ()
+    most_tool_turns: int = 20
+    # What is wrong with the space as the output would leave it. The model then revises, a few times at most.
+    critique: Callable[[Task, Graph], Sequence[str]] | None = None
+    most_revisions: int = 2
+
+
+@dataclass(frozen=True)
+class Layer:
+    """Standing context that every run is given, in the order of `rank`."""
+
+    name: str
+    rank: int
+    load: Callable[[Task], Sequence[Node] | str] = field(repr=False)
+
+
+contracts: Registry[Contract[Any]] = Registry()
+layers: Registry[Layer] = Registry()

@@ -1,0 +1,142 @@
+"""One run's exchange with the model: its tools, one repair, and its revisions. Turns are only ever added."""
+
+from collections.abc import Sequence
+from typing import Any, Generic
+
+from anthropic import transform_schema
+from anthropic.types import Message, ToolUseBlock
+from django.conf import settings
+from pydantic import ValidationError
+
+from disco.base.agents import gateway
+from disco.base.agents.composing import Context, wrapped
+from disco.base.agents.contracts import Contract, Output, Tool
+from disco.base.errors import Refused
+
+CACHED = {"type": "ephemeral"}
+LONGEST_TOOL_RESULT = 30_000
+MOST_PROBLEMS = 40
+STOPS = {
+    "max_tokens": "The answer was cut off at its length limit, so none of it was used. Ask for less at once.",
+    "refusal": "The model declined to answer. Nothing was changed.",
+    "model_context_window_exceeded": "The conversation outgrew what the model can read. Nothing was changed.",
+}
+NO_MORE_TOOLS = "You have used all of your look-ups. Answer now with what you know."
+
+
+class Conversation(Generic[Output]):
+    def __init__(
+        self, contract: Contract[Output], context: Context, tools: Sequence[Tool], meter: gateway.Meter
+    ) -> None:
+        self.contract, self.meter, self.tools = contract, meter, {tool.name: tool for tool in tools}
+        self.tool_turns, self.has_repaired = 0, False
+        standing = (
+            [{"type": "text", "text": context.standing, "cache_control": CACHED}] if context.standing else []
+        )
+        self.system = context.system
+        self.messages: list[dict[str, Any]] = [
+            {"role": "user", "content": [*standing, {"type": "text", "text": context.current}]}
+        ]
+
+    def answer(self) -> Output:
+        while True:
+            reply = gateway.send(self._request(), self.meter)
+            if reply.stop_reason in STOPS:
+                raise Refused(STOPS[reply.stop_reason])
+            self._keep(reply)
+            if reply.stop_reason in ("tool_use", "pause_turn"):
+                self._go_on(reply)
+                continue
+            try:
+                return self.contract.output.model_validate_json(_text_of(reply))
+            except ValidationError as error:
+                self._ask_for_repair(error)
+
+    def revise(self, problems: Sequence[str]) -> Output:
+        listed = "\n".join(f"- {problem}" for problem in problems[:MOST_PROBLEMS])
+        self._say(
+            f"Checked by rule, your answer leaves these problems:\n{wrapped('context', listed)}\n"
+            "None of it has been stored yet. Give the whole answer again, with those fixed that are yours to fix."
+        )
+        return self.answer()
+
+    def _request(self) -> dict[str, Any]:
+        request: dict[str, Any] = {
+            "model": settings.AGENT_MODEL,
+            "max_tokens": self.contract.max_tokens,
+            "system": self.system,
+            "messages": self.messages,
+            "output_config": {
+                "format": {"type": "json_schema", "schema": transform_schema(self.contract.output)}
+            },
+        }
+        if self.tools:
+            request["tools"] = [
+                {
+                    "name": tool.name,
+                    "description": tool.description,
+                    "input_schema": transform_schema(tool.input),
+                }
+                for tool in self.tools.values()
+            ]
+        if self.tools or self.contract.critique:
+            # Writing to the cache costs extra, which pays only where further turns are likely.
+            request["cache_control"] = CACHED
+        if self.tools and self.tool_turns >= self.contract.most_tool_turns:
+            request["tool_choice"] = {"type": "none"}
+        return request
+
+    def _keep(self, reply: Message) -> None:
+        """As it came, thinking included: the service refuses an earlier turn that was edited."""
+        blocks = [
+            block.to_dict(mode="json") for block in reply.content if getattr(block, "text", "x").strip()
+        ]
+        kept = [{name: value for name, value in block.items() if name != "parsed_output"} for block in blocks]
+        if kept:
+            self.messages.append({"role": "assistant", "content": kept})
+
+    def _say(self, text: str) -> None:
+        self.messages.append({"role": "user", "content": text})
+
+    def _go_on(self, reply: Message) -> None:
+        self.tool_turns += 1
+        if self.tool_turns > self.contract.most_tool_turns:
+            raise Refused("The model kept looking things up and gave no answer. Nothing was changed.")
+        results = [self._use(block) for block in reply.content if block.type == "tool_use"]
+        if results and self.tool_turns == self.contract.most_tool_turns:
+            results.append({"type": "text", "text": NO_MORE_TOOLS})
+        if results:
+            self.messages.append({"role": "user", "content": results})
+
+    def _use(self, block: ToolUseBlock) -> dict[str, Any]:
+        result: dict[str, Any] = {"type": "tool_result", "tool_use_id": block.id}
+        try:
+            if (tool := self.tools.get(block.name)) is None:
+                raise Refused("There is no such tool.")
+            self.meter.say(f"Looking things up ({tool.name}).")
+            text = tool.read(tool.input.model_validate(block.input))
+        except (Refused, ValidationError) as error:
+            return {**result, "is_error": True, "content": str(error)}
+        cut = "\n[The rest was cut.]" * (len(text) > LONGEST_TOOL_RESULT)
+        return {
+            **result,
+            "content": wrapped(
+                "tool_result", text[:LONGEST_TOOL_RESULT] + cut or "Nothing found.", trust="untrusted"
+            ),
+        }
+
+    def _ask_for_repair(self, error: ValidationError) -> None:
+        if self.has_repaired:
+            raise Refused(
+                "The model’s answer was not in the agreed form, twice. Nothing was changed."
+            ) from error
+        self.has_repaired = True
+        faults = (
+            f"{'.'.join(map(str, found['loc'])) or 'The answer'}: {found['msg']}"
+            for found in error.errors()[:10]
+        )
+        self._say("That does not fit the schema.\n{}\nGive the whole answer again.".format("\n".join(faults)))
+
+
+def _text_of(reply: Message) -> str:
+    return "".join(block.text for block in reply.content if block.type == "text")

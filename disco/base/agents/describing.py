@@ -1,0 +1,61 @@
+"""Items and documents as the model reads them."""
+
+import json
+from typing import Any
+
+from disco.base.agents.contracts import Task
+from disco.base.records.graph import Graph, Node
+from disco.base.records.kinds import item_kinds, name_of
+from disco.base.records.loading import archived_nodes
+from disco.base.records.models import SourceDocument
+from disco.base.records.sources import passages_withheld_from
+from disco.base.records.vocabulary import LINK_TYPES, Standing
+from disco.base.records.withholding import mask
+
+MOST_REJECTED = 100
+
+
+def describe(graph: Graph, node: Node, *, shows_authoring: bool = True, in_short: bool = False) -> str:
+    """One line of JSON, so that no text in it can pose as the end of the item."""
+    found: dict[str, Any] = {"key": node.ref, "kind": node.kind}
+    if node.withheld:
+        found["withheld"] = True
+    elif in_short:
+        found["shortened"] = name_of(node)
+    else:
+        found |= _content(graph, node) | (_authoring(graph, node) if shows_authoring else {})
+    return json.dumps(found, ensure_ascii=False)
+
+
+def documents(task: Task) -> dict[int, str]:
+    """By item id, the text of each source that the model may read, with classified passages masked."""
+    readable = [node.id for node in task.graph.of("source") if not node.withheld]
+    texts = SourceDocument.objects.filter(pk__in=readable).order_by("pk").values_list("pk", "file__text")
+    passages = passages_withheld_from(task.actor, task.space) if readable else []
+    return {item_id: mask(text, passages) for item_id, text in texts}
+
+
+def rejected(task: Task) -> list[Node]:
+    """What people have archived, newest first. An agent's own retired drafts are not among them."""
+    return [node for node in archived_nodes(task.actor, task.space) if node.standing != Standing.REJECTED]
+
+
+def _content(graph: Graph, node: Node) -> dict[str, Any]:
+    own = item_kinds[node.kind].own_fields
+    found = {name: v for name, v in node.values.items() if v and not (name in own and own[name].is_relation)}
+    if parent := graph.get(node.parent):
+        found["under"] = parent.ref
+    for name in dict.fromkeys(edge.type for edge in graph.outgoing(node)):
+        if not LINK_TYPES[name].derived:
+            found[name] = [target.ref for target in graph.targets(node, name)]
+    return found
+
+
+def _authoring(graph: Graph, node: Node) -> dict[str, Any]:
+    found: dict[str, Any] = {"origin": node.provenance.origin, "standing": node.standing}
+    if node.is_stale:
+        causes = ((graph.get(mark.cause), mark.reason) for mark in node.marks)
+        found["stale"] = [
+            f"{cause.ref} changed" if cause else why or "An item was archived" for cause, why in causes
+        ]
+    return found

@@ -1,0 +1,128 @@
+"""The one place that calls Claude: one streamed request, retried while that can help."""
+
+import json
+import random
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, Protocol
+
+import anthropic
+import httpx2
+from anthropic.types import Message
+from django.conf import settings
+
+from disco.base.agents.prices import Usage, tokens_in
+from disco.base.errors import Refused
+
+MOST_ATTEMPTS = 5
+LONGEST_WAIT_SECONDS = 120
+SILENCE_SECONDS = 300
+REPORT_EVERY_SECONDS = 1
+WORTH_RETRYING = (408, 409, 429)
+EXPLANATIONS = {
+    401: "Anthropic did not accept the API key. Whoever runs Disco can correct ANTHROPIC_API_KEY.",
+    402: "The Anthropic account has no credit left.",
+    403: "The API key may not use this model.",
+    404: "Anthropic does not know the model {model}. Whoever runs Disco can change DISCO_MODEL.",
+    413: "The request was too large. Whoever runs Disco can lower DISCO_CONTEXT_CHARACTERS.",
+    429: "Anthropic’s rate limit was reached, and waiting did not help. Try again later.",
+    529: "Anthropic is overloaded, and waiting did not help. Try again later.",
+}
+BROKEN_OFF = "The connection to Anthropic kept breaking off. Try again later."
+
+
+class Meter(Protocol):
+    """Keeps the account of each attempt. Any of its methods may raise `Refused` to stop the work."""
+
+    def open(self, most: Usage) -> None: ...
+
+    def update(self, usage: Usage) -> None: ...
+
+    def close(self, usage: Usage, ending: str) -> None: ...
+
+    def say(self, message: str) -> None: ...
+
+
+class _Again(Exception):
+    def __init__(self, ending: str, explanation: str, wait: float = 0) -> None:
+        self.ending, self.explanation, self.wait = ending, explanation, wait
+
+
+def send(request: dict[str, Any], meter: Meter, *, sleep: Callable[[float], None] = time.sleep) -> Message:
+    """The SDK's own retries are off: they cover no stream that breaks, and cannot be shown or cancelled."""
+    most = Usage(
+        cache_write_tokens=tokens_in(json.dumps(request, ensure_ascii=False)),
+        output_tokens=request["max_tokens"],
+    )
+    options = {"api_key": settings.ANTHROPIC_API_KEY, "base_url": settings.ANTHROPIC_BASE_URL or None}
+    with anthropic.Anthropic(**options, max_retries=0, timeout=SILENCE_SECONDS) as client:
+        attempt = 1
+        while True:
+            try:
+                return _attempt(client, request, most, meter)
+            except _Again as again:
+                if attempt == MOST_ATTEMPTS or again.wait > LONGEST_WAIT_SECONDS:
+                    raise Refused(again.explanation) from again
+                wait = again.wait or settings.AGENT_RETRY_SECONDS * 2 ** (attempt - 1) * random.uniform(
+                    1, 1.25
+                )
+                while wait > 0:
+                    meter.say(f"The service could not answer ({again.ending}). Trying again in {wait:.0f} s.")
+                    sleep(min(wait, REPORT_EVERY_SECONDS))
+                    wait -= REPORT_EVERY_SECONDS
+                attempt += 1
+
+
+def _attempt(client: anthropic.Anthropic, request: dict[str, Any], most: Usage, meter: Meter) -> Message:
+    meter.open(most)
+    usage, ending, written, reported = Usage(), "stopped", 0, 0.0
+    try:
+        with client.messages.stream(**request) as stream:
+            for event in stream:
+                if event.type == "message_start":
+                    usage = _usage_of(event.message)
+                elif event.type == "content_block_delta":
+                    # The true count comes only at the end, which a stream that breaks never reaches.
+                    written += sum(
+                        len(getattr(event.delta, name, "")) for name in ("text", "thinking", "partial_json")
+                    )
+                    usage = replace(usage, output_tokens=written // 3)
+                elif event.type == "message_stop":
+                    usage, ending = _usage_of(event.message), event.message.stop_reason or "unknown"
+                    return event.message
+                if time.monotonic() - reported > REPORT_EVERY_SECONDS:
+                    reported = time.monotonic()
+                    meter.update(usage)
+        raise anthropic.APIConnectionError(request=stream.response.request)
+    except anthropic.APIStatusError as error:
+        ending = f"error {error.status_code}" if error.status_code >= 400 else "error in the stream"
+        raise _after(error, ending, request["model"]) from error
+    except (anthropic.APIConnectionError, httpx2.TransportError, json.JSONDecodeError) as error:
+        ending = "broken off"
+        raise _Again(ending, BROKEN_OFF) from error
+    finally:
+        meter.close(usage, ending)
+
+
+def _after(error: anthropic.APIStatusError, ending: str, model: str) -> Exception:
+    status = error.status_code
+    detail = error.body.get("error") if isinstance(error.body, dict) else None
+    said = str(detail.get("message", ""))[:300] if isinstance(detail, dict) else ""
+    explanation = (
+        EXPLANATIONS.get(status, "").format(model=model) or f"Anthropic answered with an error. {said}"
+    )
+    if 400 <= status < 500 and status not in WORTH_RETRYING:
+        return Refused(explanation)
+    wait = error.response.headers.get("retry-after", "")
+    return _Again(ending, explanation, float(wait) if wait.replace(".", "", 1).isdecimal() else 0)
+
+
+def _usage_of(message: Message) -> Usage:
+    usage = message.usage
+    return Usage(
+        usage.input_tokens,
+        usage.cache_creation_input_tokens or 0,
+        usage.cache_read_input_tokens or 0,
+        usage.output_tokens,
+    )

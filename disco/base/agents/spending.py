@@ -1,0 +1,59 @@
+"""The budget. A call holds the most that it can cost before it is sent, so parallel runs cannot overspend."""
+
+from collections.abc import Callable
+from decimal import Decimal
+
+from django.db import transaction
+from django.db.models import Case, F, QuerySet, Sum, When
+
+from disco.base.accounts.actors import Actor
+from disco.base.agents.models import Call, Limits, Run
+from disco.base.agents.prices import Usage, cost_of
+from disco.base.errors import Refused
+from disco.base.records.models import Space
+from disco.base.records.spaces import lock_space
+
+# Each gives the amount to which a signed verdict has raised a space's budget. Higher apps add theirs.
+extensions: list[Callable[[Space], Decimal]] = []
+
+
+class OverBudget(Refused):
+    pass
+
+
+def budget_of(space: Space) -> Decimal:
+    return max([Limits.of(space.workspace_id).budget, *(extension(space) for extension in extensions)])
+
+
+def spent_in(space: Space) -> Decimal:
+    return Call.objects.filter(run__space=space).aggregate(total=Sum("cost", default=0))["total"]
+
+
+@transaction.atomic
+def hold(run: Run, model: str, most: Usage) -> Call:
+    space, needed = lock_space(Actor.operator(), run.space_id), cost_of(model, most)
+    # The workspace's own space lives for ever, so there the budget is for each run.
+    calls = run.calls.all() if space.is_context else Call.objects.filter(run__space=space)
+    budget = budget_of(space)
+    if needed > (left := budget - _committed(calls)):
+        raise OverBudget(
+            f"Its next call could cost ${needed:.2f}, and ${max(left, Decimal(0)):.2f} "
+            f"of the ${budget:.2f} budget is left."
+        )
+    return Call.objects.create(run=run, model=model, held=needed)
+
+
+def record(call: Call, usage: Usage, ending: str = "") -> None:
+    Call.objects.filter(pk=call.pk).update(**vars(usage), cost=cost_of(call.model, usage))
+    if ending:
+        Call.objects.filter(pk=call.pk).update(ending=ending)
+
+
+def release(run: Run) -> None:
+    """Calls that lost their worker keep the cost that was last recorded."""
+    run.calls.filter(ending="").update(ending="interrupted")
+
+
+def _committed(calls: QuerySet[Call]) -> Decimal:
+    each = Case(When(ending="", then=F("held")), default=F("cost"))
+    return calls.aggregate(total=Sum(each, default=0))["total"]

@@ -1,0 +1,87 @@
+"""Asking an agent from the drawer, and looking into a run."""
+
+import json
+from typing import Any
+
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.views.decorators.http import require_GET, require_http_methods, require_POST
+
+from disco.base.accounts.http import Request
+from disco.base.agents import running, spending, starting
+from disco.base.agents.contracts import contracts
+from disco.base.agents.display import ShownRun
+from disco.base.agents.models import Run
+from disco.base.errors import Refused
+from disco.base.records.display.reader import Reader
+from disco.base.records.views.lookups import get_space, number_in
+from disco.base.ui.responses import changed
+
+
+@require_http_methods(["GET", "POST"])
+def ask(request: Request, space_id: int, contract: str) -> HttpResponse:
+    space, found, subject = (
+        get_space(request, space_id),
+        contracts.get(contract),
+        number_in(request.GET, "subject"),
+    )
+    if found is None or not found.on_request:
+        raise Http404
+    request.actor.require(found.roles, space.workspace_id, to=f"run {found.agent}")
+    if request.method == "POST":
+        asked = found.input(instruction=request.POST.get("instruction", ""))
+        starting.start(request.actor, space, contract, subject=subject, asked=asked)
+        return changed(f"{found.agent} has started.")
+    last = space.runs.filter(contract=contract, subject_id=subject).last()
+    context: dict[str, Any] = {
+        "contract": found,
+        "space": space,
+        "shown": last and ShownRun(request.actor, last),
+    }
+    try:
+        task = starting.task_for(
+            found, starting.agent_for(found, request.actor.user), space, subject, found.input()
+        )
+        context["subject"] = task.subject
+        if refusal := found.refusal(task) if starting.is_configured() else starting.NO_KEY:
+            raise Refused(refusal)
+        context["estimate"] = starting.estimate(found, task)
+        context["left"] = None if space.is_context else spending.budget_of(space) - spending.spent_in(space)
+    except Refused as refused:
+        context["refusal"] = str(refused)
+    return render(request, "agents/ask.html", context)
+
+
+@require_GET
+def run(request: Request, run_id: int) -> HttpResponse:
+    found = _get_run(request, run_id)
+    shown, reader = ShownRun(request.actor, found), Reader(request.actor, found.space)
+    graph, outcome = reader.graph, shown.outcome
+    context = {
+        "workspace": found.space.workspace,
+        "space": found.space,
+        "live": found.space,
+        "shown": shown,
+        "rows": [reader.row(graph[item]) for item in (*outcome.added, *outcome.changed) if item in graph],
+        "read": [(graph[int(item)], number) for item, number in found.read.items() if int(item) in graph],
+        "output": found.output and json.dumps(found.output, indent=2, ensure_ascii=False),
+    }
+    return render(request, "agents/run.html", context)
+
+
+@require_GET
+def progress(request: Request, run_id: int) -> HttpResponse:
+    shown = ShownRun(request.actor, _get_run(request, run_id))
+    response = render(request, "agents/progress.html", {"shown": shown})
+    return changed("", response) if shown.run.is_finished else response
+
+
+@require_POST
+def cancel(request: Request, run_id: int) -> HttpResponse:
+    running.cancel(request.actor, _get_run(request, run_id))
+    return changed("Cancelled.")
+
+
+def _get_run(request: Request, run_id: int) -> Run:
+    runs = Run.objects.visible_to(request.actor).select_related("space__workspace").prefetch_related("calls")
+    return get_object_or_404(runs, pk=run_id)

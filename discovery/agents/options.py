@@ -1,0 +1,53 @@
+"""Disco drafts the options for one question, and says which way it leans."""
+
+from pathlib import Path
+
+from pydantic import Field
+
+from disco.base.accounts.roles import PRODUCT
+from disco.base.agents.contracts import Briefing, Contract, Drafted, Shape, Task
+from disco.base.agents.proposing import Proposal
+
+
+class DraftedOption(Drafted):
+    title: str = Field(description="Two to five words.")
+    description: str
+    trade_offs: str = Field(description="What it wins and what it costs, and for whom.")
+
+
+class Options(Shape):
+    options: list[DraftedOption]
+    leaning: str = Field(description="The option that you would pick, and the one reason that decides it.")
+
+
+def _brief(task: Task) -> Briefing:
+    assert task.subject
+    graph = task.graph
+    around = graph.of(
+        "intent", "intake", "scope", "persona", "metric", "assumption", "area", "fact", "question", "decision"
+    )
+    return Briefing(f"Draft the options for {task.subject.ref}.", around, focus=graph.subtree(task.subject))
+
+
+def _propose(task: Task, output: Options, proposal: Proposal) -> None:
+    assert task.subject
+    for option in output.options:
+        values = {"title": option.title, "text": option.description, "trade_offs": option.trade_offs}
+        proposal.put("option", option, values, under=task.subject)
+    proposal.revise(task.subject, {"leaning": output.leaning})
+
+
+OPTIONS = Contract(
+    name="options",
+    version=1,
+    agent="Disco",
+    action="Draft options",
+    about="Lays out the real choices for this question with their trade-offs, and says which way it leans.",
+    prompt=Path(__file__).with_name("prompts") / "options.md",
+    output=Options,
+    brief=_brief,
+    propose=_propose,
+    subjects=("question",),
+    roles=PRODUCT,
+    max_tokens=8_000,
+)
