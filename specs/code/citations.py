@@ -115,7 +115,7 @@ def _is_symbol(word: str, *, is_alone: bool = False) -> bool:
 
 
 def _places(field: str | None, *, may_be_new: bool = False) -> Iterator[Citation]:
-    for entry in listed(field):
+    for entry in dict.fromkeys(listed(field)):
         words = [bare_word(word.strip("`")).strip("`") for word in entry.split()]
         path, symbol = split_place(entry)
         is_one_word = len(words) == 1 and path.lower() not in NOT_SYMBOLS and re.match(r"[\w./@$(]", path)

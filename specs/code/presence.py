@@ -44,6 +44,8 @@ def files_of(citation: Citation, code: Code) -> list[str]:
     """The file that it names, or those in its folder or pattern. All of them, for a symbol alone."""
     if citation.path in code.files:
         return [citation.path]
+    if "*" not in citation.path and not code.has_path(citation.path):
+        return []
     return [path for path in code.files if is_within(path, citation.path or ".")]
 
 

@@ -17,7 +17,6 @@ from importlib import import_module
 
 import tree_sitter
 
-# Some ten times what the largest file that is parsed takes.
 MOST_CPU_SECONDS = 5
 MOST_MEMORY = 768 * 2**20
 READY = b"\n"
@@ -58,6 +57,8 @@ class Taster:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
+            # A signal to the group must not look like a failed parse. It ends when its input closes.
+            start_new_session=True,
         )
         assert child.stdin
         assert child.stdout

@@ -10,7 +10,7 @@ import pytest
 
 from specs.readiness.reporting import report_on
 from tests.installation import scratch_folder
-from tests.specs.readiness.drafts import FEATURE, PLAN, SAMPLE, SPEC, Draft, copy_sample, named, rewrite
+from tests.specs.readiness.drafts import FEATURE, PLAN, SAMPLE, SPEC, Sketch, copy_sample, named, rewrite
 
 
 def disco(home, *arguments, **environment):
@@ -79,7 +79,7 @@ def test_a_stored_feature_gets_the_same_results_as_its_folder():
 
 
 def test_the_words_of_a_classified_item_are_not_printed():
-    draft = Draft().add("rule", "BR-1", "Pay 900 dollars.").alter("BR-1", classification="sensitive")
+    draft = Sketch().add("rule", "BR-1", "Pay 900 dollars.").alter("BR-1", classification="sensitive")
     assert "900" in named(draft.report, "decisions-cited").findings[0].message
     report = report_on("Fees", draft.graph, draft.spec, draft.report, hides_classified=True)
     assert "900" not in json.dumps(report.as_json()) + "".join(report.as_lines())

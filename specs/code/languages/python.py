@@ -21,7 +21,7 @@ BLOCKS = {
     *("try_statement", "except_clause", "finally_clause", "with_statement", "ERROR"),
 }
 TYPE_MAKER = re.compile(r"(?:\w+\.)?(?:NewType|TypedDict|NamedTuple|namedtuple|Enum|Literal|Union)[(\[]")
-ASSERTION = re.compile(r"_?assert\w*|expect(?:_\w+)?|raises\w*|warns|deprecated_call|fail")
+ASSERTION = re.compile(r"(?:\w*_)?assert\w*|expect(?:_\w+)?|raises\w*|warns|deprecated_call|fail")
 ALWAYS_TRUE = ("True", "1")
 INDENT = re.compile(rb"^(?:[ \t\f\r]|\\\r?\n)++", re.MULTILINE)
 MOST_INDENTS = 300

@@ -3,11 +3,11 @@ import pytest
 from specs.code.citations import citations_of
 from specs.code.model import Citation
 from specs.code.presence import Presence, presence_of
-from tests.specs.readiness.drafts import Draft, code_of
+from tests.specs.readiness.drafts import Sketch, code_of
 
 
 def cited(kind, **values):
-    node = Draft().add(kind, "X-1", **values).nodes["X-1"]
+    node = Sketch().add(kind, "X-1", **values).nodes["X-1"]
     return [f"{'+' * each.may_be_new}{each.path} {each.symbol}".strip() for each in citations_of(node)]
 
 

@@ -2,13 +2,13 @@
 
 import pytest
 
-from tests.specs.readiness.drafts import Draft, blamed
+from tests.specs.readiness.drafts import Sketch, blamed
 
 
 @pytest.fixture
 def draft():
     return (
-        Draft()
+        Sketch()
         .add("requirement", "FR-1", "It must work.")
         .add("criterion", "AC-1", "It works.", links={"covers": "FR-1"})
         .add("test_row", "TB-1", "Works", path="tests/test_a.py", parallel="yes", links={"covers": "AC-1"})

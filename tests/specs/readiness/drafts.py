@@ -46,7 +46,7 @@ def said(check):
     return " ".join(finding.message for finding in check.findings)
 
 
-class Draft:
+class Sketch:
     def __init__(self, code=None, **values):
         self.code, self.nodes, self.edges = code, {}, []
         self.add("spec", "SPEC-001", **values)

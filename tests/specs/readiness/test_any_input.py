@@ -7,7 +7,7 @@ from disco.base.records.kinds import item_kinds
 from specs.contents import CONTENT_KINDS
 from specs.plans.checks import check_plan
 from specs.readiness.hints import hints_for
-from tests.specs.readiness.drafts import Draft, code_of
+from tests.specs.readiness.drafts import Sketch, code_of
 
 PIECES = [
     *"`*()[]{}<>/\\.,;:#=|-\"'\n\t @é予\0",
@@ -32,7 +32,7 @@ texts = st.lists(st.sampled_from(PIECES), max_size=12).map("".join)
 @given(texts, st.sampled_from(["", "python", "ts", "go", "java"]), st.booleans())
 def test_any_text_in_every_field(text, language, has_code):
     code = code_of({"a.py": "class A: ...", "src/a.ts": "export * from './a'"}) if has_code else None
-    draft = Draft(code, platforms=text, has_data=True, has_ui=True, has_conditional_ui=True, is_gated=True)
+    draft = Sketch(code, platforms=text, has_data=True, has_ui=True, has_conditional_ui=True, is_gated=True)
     for number, kind in enumerate((*CONTENT_KINDS, "task", "persona", "principle")):
         values = {name: text for name, default in item_kinds[kind].defaults.items() if default == ""}
         draft.add(kind, f"X-{number}", **values | {"language": language})

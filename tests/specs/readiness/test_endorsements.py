@@ -3,12 +3,12 @@
 import pytest
 
 from specs.code.model import Code, IndexedFile
-from tests.specs.readiness.drafts import Draft, blamed, code_of
+from tests.specs.readiness.drafts import Sketch, blamed, code_of
 
 
 def small_spec(code=None, **values):
     return (
-        Draft(code, platforms="web", **values)
+        Sketch(code, platforms="web", **values)
         .add("requirement", "FR-1", "The button must read “Join the line”.")
         .add("criterion", "AC-1", "A full class shows “Join the line”.", links={"covers": "FR-1"})
         .add("section", "NEAR-1", "None", topic="adjacent_health")
@@ -120,12 +120,12 @@ def test_each_principle_is_attested_by_itself():
 
 
 def test_a_classified_principle_is_named_by_its_key_alone():
-    draft = Draft().add("principle", "PRIN-1", title="Secret").alter("PRIN-1", classification="sensitive")
+    draft = Sketch().add("principle", "PRIN-1", title="Secret").alter("PRIN-1", classification="sensitive")
     assert "Secret" not in draft.check("constitution-aligned").attestations[0].statement
 
 
 def test_only_an_accepted_decision_relaxes_a_principle():
-    draft = Draft().add("principle", "PRIN-1", title="No surprises").add("decision", "ADR-001")
+    draft = Sketch().add("principle", "PRIN-1", title="No surprises").add("decision", "ADR-001")
     draft.add("relaxation", "EXC-1", "A fee.", links={"relaxes": "PRIN-1", "allowed_by": "ADR-001"})
     assert draft.check("constitution-aligned").findings[0].needs_decision
     check = draft.edit("ADR-001", status="accepted").check("constitution-aligned")
@@ -134,7 +134,7 @@ def test_only_an_accepted_decision_relaxes_a_principle():
 
 
 def test_an_attestation_read_from_a_file_is_only_history():
-    draft = Draft().add("attestation", "ATT-1", "Fine.", check_id="no-io-in-pure-code")
+    draft = Sketch().add("attestation", "ATT-1", "Fine.", check_id="no-io-in-pure-code")
     assert draft.check("no-io-in-pure-code").result == "needs_attestation"
 
 
@@ -147,7 +147,7 @@ def test_an_attestation_read_from_a_file_is_only_history():
     ],
 )
 def test_a_waiver_holds_for_one_item_until_that_changes(check_id, text):
-    draft = Draft().add("requirement", "FR-1", text).add("requirement", "FR-2", text)
+    draft = Sketch().add("requirement", "FR-1", text).add("requirement", "FR-2", text)
     draft.endorse("waiver", draft.check(check_id).findings[0].waiver)
     assert blamed(draft.check(check_id)) == ["FR-2"]
     check = draft.edit("FR-2", text="It must work.").check(check_id)
@@ -158,7 +158,7 @@ def test_a_waiver_holds_for_one_item_until_that_changes(check_id, text):
 
 
 def test_structural_findings_cannot_be_waived():
-    draft = Draft(has_data=True, has_ui=True, has_conditional_ui=True, is_gated=True)
+    draft = Sketch(has_data=True, has_ui=True, has_conditional_ui=True, is_gated=True)
     draft.add("requirement", "FR-1", "TBD", non_default=True).add("role", "ROLE-1", title="The Owner")
     findings = [finding for check in draft.report.checks for finding in check.findings]
     assert len(findings) > 15
@@ -166,7 +166,7 @@ def test_structural_findings_cannot_be_waived():
 
 
 def test_a_symbol_in_a_language_with_no_index_is_unchecked_but_its_path_is_not():
-    draft = Draft(code_of({"App/Cart.swift": "struct Cart {}"}))
+    draft = Sketch(code_of({"App/Cart.swift": "struct Cart {}"}))
     draft.add(
         "contract", "CON-1", language="swift", code="// Pattern: Cart in App/Cart.swift\nstruct Line {}"
     )
@@ -176,7 +176,7 @@ def test_a_symbol_in_a_language_with_no_index_is_unchecked_but_its_path_is_not()
 
 
 def test_an_inferred_symbol_grounds_nothing():
-    draft = Draft(Code({"cart.rb": IndexedFile("0", {"Cart": "1"}, assumed=("Basket",))}))
+    draft = Sketch(Code({"cart.rb": IndexedFile("0", {"Cart": "1"}, assumed=("Basket",))}))
     draft.add("contract", "CON-1", language="ruby", code="# Pattern: Cart in cart.rb\nclass Line; end")
     assert draft.check("contracts-grounded").result == "pass"
     check = draft.edit("CON-1", code="# Pattern: Basket in cart.rb\nclass Line; end").check(

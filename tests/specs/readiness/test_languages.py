@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.specs.readiness.drafts import Draft, code_of, said
+from tests.specs.readiness.drafts import Sketch, code_of, said
 
 CODE_CHECKS = ("contracts-grounded", "tests-executable", "contracts-imported")
 
@@ -180,7 +180,7 @@ def draft_in(language, old="", new="", *, is_named=True):
     assert old in contract + test
     name = language * is_named
     return (
-        Draft(code_of(files))
+        Sketch(code_of(files))
         .add("contract", "CON-1", code=contract.replace(old, new), language=name)
         .add("test_code", "TEST-1", title=path * is_named, code=test.replace(old, new), language=name)
     )
@@ -236,6 +236,11 @@ def test_a_defect_fails(language, old, new, check, words):
     assert words in said(draft_in(language, old, new).check(CODE_CHECKS[check]))
 
 
+def test_a_fixture_that_is_called_can_assert():
+    draft = draft_in("python", "pytest.raises(shop.coupon.Expired)", "django_assert_num_queries(1)")
+    assert draft.check("tests-executable").result == "pass"
+
+
 def test_newer_python_parses_whichever_python_runs_disco():
     draft = draft_in("python", "def has_total(", "type Total = int\ndef has_total[T](")
     assert draft.check("tests-executable").result == "pass"
@@ -253,7 +258,7 @@ def test_a_contract_that_does_not_parse_is_still_read():
 
 
 def test_a_language_with_no_index_is_unchecked_unless_a_type_is_never_named():
-    draft = Draft(code_of({"Cart.kt": ""}))
+    draft = Sketch(code_of({"Cart.kt": ""}))
     draft.add(
         "contract", "CON-1", language="kotlin", code="// Module: Coupon.kt\ndata class Coupon(val a: Int)"
     )

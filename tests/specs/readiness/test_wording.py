@@ -10,11 +10,11 @@ from specs.readiness.checking import CHECKS
 from specs.readiness.checks.decisions import threshold_in
 from specs.readiness.checks.executable import RUNNERS
 from specs.readiness.hints import hints_for
-from tests.specs.readiness.drafts import Draft, blamed, said
+from tests.specs.readiness.drafts import Sketch, blamed, said
 
 
 def requiring(text, **values):
-    return Draft().add("requirement", "FR-1", text, **values)
+    return Sketch().add("requirement", "FR-1", text, **values)
 
 
 @pytest.mark.parametrize(
@@ -47,7 +47,7 @@ def test_english_beside_a_name_in_another_script_is_still_read():
 
 
 def test_a_test_that_copies_its_criterion_is_not_blamed_again():
-    draft = Draft().add("criterion", "AC-1", "It comes soon.")
+    draft = Sketch().add("criterion", "AC-1", "It comes soon.")
     draft.add("test_row", "TB-1", "It comes soon.", links={"covers": "AC-1"})
     assert blamed(draft.check("prose-quality")) == ["AC-1"]
 
@@ -121,7 +121,7 @@ def test_a_marked_requirement_needs_a_decision_and_cannot_be_waived(mark):
 )
 def test_what_counts_as_a_decision(kind, status, result):
     draft = (
-        Draft().add(kind, "X-1", status=status).add("rule", "BR-1", "Wait 2 days.", links={"cites": "X-1"})
+        Sketch().add(kind, "X-1", status=status).add("rule", "BR-1", "Wait 2 days.", links={"cites": "X-1"})
     )
     assert draft.check("decisions-cited").result == result
 
@@ -158,12 +158,12 @@ def test_tbd_counts_in_any_script_but_not_as_code(text, result):
     ],
 )
 def test_what_is_a_runner_command(text, result):
-    draft = Draft().add("section", "ENV-1", text, topic="test_environment")
+    draft = Sketch().add("section", "ENV-1", text, topic="test_environment")
     assert draft.check("test-environment").result == result
 
 
 def test_one_fault_in_many_items_is_one_short_finding():
-    draft = Draft()
+    draft = Sketch()
     for number in range(1, 41):
         draft.add("requirement", f"FR-{number}", "It must work.")
     (finding,) = draft.check("fr-covered").findings
