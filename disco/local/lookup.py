@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable
 
+from disco.base.accounts.actors import Actor
 from disco.base.accounts.models import Workspace
 from disco.base.errors import Invalid
 from disco.base.records.models import Space
+from disco.base.workspaces.founding import found_workspace
 
 NAMES_LISTED = 20
 
@@ -47,3 +49,10 @@ def _listed(names: Iterable[str]) -> str:
     distinct = list(dict.fromkeys(names))
     more = len(distinct) - NAMES_LISTED
     return ", ".join(distinct[:NAMES_LISTED]) + (f" and {more} more" if more > 0 else "")
+
+
+def find_or_found_workspace(slug: str | None) -> Workspace:
+    """An import into an empty installation starts its first workspace."""
+    if Workspace.objects.exists():
+        return find_workspace(slug)
+    return found_workspace(Actor.operator(), slug or "My workspace")

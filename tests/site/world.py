@@ -260,6 +260,7 @@ class World:
             "member": {"roles": ["admin"]},
             "member-reset-link": {"password": "a long test password"},
             "policy": seats,
+            "agent-settings": {"budget": 40, "rounds": 12, "share": 40, "depth": 3, "breadth": 5},
             "item-edit": {"base": 2, "title": "Another name"},
             "item-validate": {"evidence": "Seen in interviews."},
             "item-comment": {"text": "A remark."},

@@ -78,6 +78,8 @@ class ItemKind:
     is_record: bool = False
     # It looks back on the work and is no part of it, so it relies on nothing and holds no gate up.
     is_commentary: bool = False
+    # Imports bring these, and no page offers to add one.
+    is_imported: bool = False
     # Fields that decide where the item is listed. They stay visible on a withheld item.
     placing: tuple[str, ...] = ()
     # A managed choice whose label stands in for the title, as an intake answer's question does.

@@ -27,7 +27,7 @@ class Provenance:
     # The agent run, or the reasoning, behind an assumed item. It outlives confirmation.
     basis: str = ""
     evidence: str = ""
-    # What an imported file said that Disco has no field for, or does not take on a file's word. Never counted.
+    # What an imported file said that has no field, or is not taken on a file's word. It never counts.
     claims: Mapping[str, str] = field(default_factory=dict)
 
 

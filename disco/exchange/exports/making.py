@@ -30,7 +30,7 @@ def accept(actor: Actor, space: Space, order: Order) -> None:
     if order.suffix == PDF:
         require_pdf()
     if order.from_signed:
-        _require_signatures(load_board(space))
+        require_signatures(load_board(space))
     if order.includes_classified:
         log_inclusion(actor, space, order.name)
 
@@ -61,7 +61,7 @@ def load_edition(space: Space, *, from_signed: bool = False, includes_classified
     space = Space.objects.select_related("workspace").get(pk=space.pk)
     board = load_board(space)
     if from_signed:
-        _require_signatures(board)
+        require_signatures(board)
     signed_graph = load_signed_graph(space, board) if from_signed else None
     return replace(
         edition_of(space, board),
@@ -79,7 +79,7 @@ def has_signatures(board: Board) -> bool:
     return any(signoff.passed for signoff in board.all)
 
 
-def _require_signatures(board: Board) -> None:
+def require_signatures(board: Board) -> None:
     if not has_signatures(board):
         raise Refused("Nothing in this feature is signed yet, so there are no signed revisions to export.")
 

@@ -11,8 +11,9 @@ NOTE = ItemKind(
     model=FolderNote,
     title=Prompt("Heading", "Key cross-references"),
     text=Prompt("Text", "Quiet hours decide whether an offer can expire overnight."),
-    about="Sections and files of an imported folder that Disco has no other place for. They are exported again.",
+    about="What an imported folder held that Disco has no other place for. It is exported again.",
     editors=PRODUCT_AND_ENGINEERS,
     parents=("area", "decision"),
+    is_imported=True,
     if_filled=("path",),
 )

@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from typing import Any
 
-from disco.base.records.graph import Edge
+from disco.base.records.graph import Edge, Graph
 from disco.base.records.keys import scope_of
 from disco.base.records.kinds import item_kinds
 from disco.base.records.models import Space
 from disco.base.records.vocabulary import CITES, LINK_TYPES, MENTIONS, PART_OF
 from disco.exchange.folder.attributes import AS_WRITTEN, LINK
+from disco.exchange.folder.layouts import names_in
 from disco.exchange.folder.layouts.specs import SOURCE_OF_ANSWER
 from disco.exchange.folder.names import Names, spill_of, split_names
 from disco.exchange.folder.syntax.sheet import Entry, Sheet
@@ -19,8 +20,12 @@ def is_shared(entry: Entry) -> bool:
 
 
 class Linker:
-    def __init__(self, sheet: Sheet) -> None:
-        self.sheet = sheet
+    def __init__(self, sheet: Sheet, stored: Graph | None = None) -> None:
+        self.sheet, self.stored = sheet, stored
+        self.stored_names = names_in(stored) if stored else None
+        # Links from an entry to a stored item that the folder leaves out.
+        self.outward: list[Edge] = []
+        self.has_unknown_names = False
         own = ((entry.ref, entry.number) for entry in sheet.entries if not is_shared(entry))
         shared = ((entry.ref, entry.number) for entry in sheet.entries if is_shared(entry))
         self.names = Names(own, shared, {path: entry.number for path, entry in sheet.subjects.items()})
@@ -40,14 +45,26 @@ class Linker:
             edges.update(
                 Edge(entry.number, MENTIONS, found) for found in mentioned if self._may_link(entry, found)
             )
-        if (source := entry.texts.get(SOURCE_OF_ANSWER.name)) and self._repeats_the_link(source, edges):
+        if (source := entry.texts.get(SOURCE_OF_ANSWER.name)) and self._repeats_the_link(
+            entry, source, edges
+        ):
             del entry.texts[SOURCE_OF_ANSWER.name]
         return edges
 
-    def _repeats_the_link(self, source: str, edges: set[Edge]) -> bool:
+    def _repeats_the_link(self, entry: Entry, source: str, edges: set[Edge]) -> bool:
         """A clarification's source is derived, where it is the file of the question that it answers."""
+        if self.stored and self.stored_names and self.outward and self.outward[-1].source == entry.number:
+            return self.stored_names.find(source, "") == self.stored[self.outward[-1].target].parent
         parents = (self.sheet.entries[edge.target - 1].parent for edge in edges if edge.type != MENTIONS)
         return self.names.find(source, "") in {parent.number for parent in parents if parent}
+
+    def _stored(self, entry: Entry, link_type: str, name: str) -> int | None:
+        if not (self.stored and self.stored_names):
+            return None
+        found = self.stored.get(self.stored_names.find(name, scope_of(entry.ref)))
+        allowed = item_kinds[entry.kind].link_targets[link_type]
+        fits = found and (not allowed or found.kind in allowed) and (found.shared or not is_shared(entry))
+        return found.id if found and fits and found.ref != entry.ref else None
 
     def _may_link(self, entry: Entry, number: int) -> bool:
         return number != entry.number and (not is_shared(entry) or is_shared(self.sheet.entries[number - 1]))
@@ -58,7 +75,10 @@ class Linker:
         unknown = []
         for name in names:
             number = self.names.find(name, scope_of(entry.ref))
-            if number is None or not self._may_link(entry, number):
+            if number is None and (stored := self._stored(entry, link_type, name)):
+                self.outward.append(Edge(entry.number, link_type, stored))
+            elif number is None or not self._may_link(entry, number):
+                self.has_unknown_names = True
                 unknown.append(name)
             elif (allowed := kind.link_targets[link_type]) and self.sheet.entries[
                 number - 1

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
 from disco.base.errors import Invalid
@@ -29,6 +29,8 @@ class Folder:
     prefix: str
     # By path from this folder, the product context included.
     files: dict[str, bytes]
+    # Where it lies on this computer. Empty for one in a zip.
+    location: str = ""
 
     def shown(self, path: str) -> str:
         return os.path.normpath(self.prefix + path)
@@ -54,7 +56,8 @@ def folders_at(given: Path) -> list[Folder]:
     if (context := real.parent / CONTEXT_NAME).is_file() and not context.is_symlink():
         paths.append(context.relative_to(base).as_posix())
     above = "" if real == base else f"{real.relative_to(base).as_posix()}/"
-    return _folders(str(given), paths, lambda path: read_file(base / path), above)
+    found = _folders(str(given), paths, lambda path: read_file(base / path), above)
+    return [replace(folder, location=str(real / folder.prefix)) for folder in found]
 
 
 def read_file(path: Path) -> bytes:

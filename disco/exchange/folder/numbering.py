@@ -1,4 +1,4 @@
-"""Keys by position, for items that a file gives none. The writer leaves a key out only if this gives it back."""
+"""Keys by position, for items that a file gives none. A key is left out only if this gives it back."""
 
 from collections import Counter
 from collections.abc import Iterable

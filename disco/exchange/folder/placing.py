@@ -12,7 +12,7 @@ from disco.base.records.state import Values
 from disco.exchange.folder.attributes import AS_WRITTEN, ID, PARENT, TAGLINE, Texts, as_text
 from disco.exchange.folder.numbering import Numbering, is_usable
 from disco.exchange.folder.syntax.sheet import Entry, Sheet
-from discovery.models.questions import PREFIX
+from discovery.models.questions import PREFIX, reserved_prefixes
 
 
 def add_frame(sheet: Sheet, folder_name: str) -> None:
@@ -61,7 +61,7 @@ def _spaced(name: str) -> str:
 
 def give_prefixes(sheet: Sheet, *, may_guess: bool) -> None:
     """From the README's table or, in a folder written by hand, from the area's own questions."""
-    used = {"OQ", "FR", "NFR", *(kind.prefix for kind in item_kinds if isinstance(kind.prefix, str))}
+    used = {"OQ", *reserved_prefixes()}
     keys = {
         entry.parent: entry.texts[ID]
         for entry in reversed(sheet.entries)

@@ -31,6 +31,10 @@ class FolderReading:
     warnings: list[str]
     # None for a folder that Disco did not export.
     manifest: Manifest | None
+    # Whether a link names something that the folder does not hold.
+    has_unknown_names: bool
+    # Links from its items to stored ones, if it was read with those at hand.
+    outward: list[Edge]
 
     @property
     def name(self) -> str:
@@ -57,7 +61,7 @@ def _only(name: str, folders: list[Folder]) -> Folder:
     return folders[0]
 
 
-def read_feature(folder: Folder) -> FolderReading:
+def read_feature(folder: Folder, stored: Graph | None = None) -> FolderReading:
     """Raises `Invalid` with one line that names the file, the place and the cause."""
     sheet, manifest = Sheet(), None
     if MANIFEST in folder.files:
@@ -71,9 +75,10 @@ def read_feature(folder: Folder) -> FolderReading:
     sheet.file = folder.shown("README.md")
     add_frame(sheet, folder.name)
     give_prefixes(sheet, may_guess=manifest is None)
-    graph = _graph(sheet)
+    graph, linker = _graph(sheet, stored)
+    entries = {entry.number: entry for entry in sheet.entries}
     return FolderReading(
-        folder, graph, {entry.number: entry for entry in sheet.entries}, sheet.warnings, manifest
+        folder, graph, entries, sheet.warnings, manifest, linker.has_unknown_names, linker.outward
     )
 
 
@@ -119,13 +124,13 @@ def _text(folder: Folder, path: str) -> str:
     return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
 
 
-def _graph(sheet: Sheet) -> Graph:
+def _graph(sheet: Sheet, stored: Graph | None) -> tuple[Graph, Linker]:
     values, unfit = {}, {}
     for number, entry in enumerate(sheet.entries, 1):
         entry.number = number
         values[entry], unfit[entry] = values_of(sheet, entry)
     give_keys(sheet, values)
-    linker = Linker(sheet)
+    linker = Linker(sheet, stored)
     nodes: list[Node] = []
     edges: list[Edge] = []
     for entry in sheet.entries:
@@ -148,4 +153,4 @@ def _graph(sheet: Sheet) -> Graph:
                 line=entry.line,
             )
         )
-    return Graph(nodes, edges)
+    return Graph(nodes, edges), linker

@@ -9,12 +9,12 @@ from disco.base.records.graph import Graph, Node
 from disco.base.records.kinds import item_kinds
 from disco.exchange.folder.attributes import TAGLINE, Texts
 from disco.exchange.folder.kinds import NOTE
-from disco.exchange.folder.layouts import page_for, pages
+from disco.exchange.folder.layouts import names_in, page_for, pages, paths_in
 from disco.exchange.folder.layouts.discovery import LONGEST_SLUG
 from disco.exchange.folder.layouts.feature import CONTEXT_FILE
 from disco.exchange.folder.locating import CONTEXT_NAME, ROOT, is_safe_path
 from disco.exchange.folder.manifest import MANIFEST, Manifest, fingerprint, fingerprints
-from disco.exchange.folder.names import Names, address, natural
+from disco.exchange.folder.names import address, natural
 from disco.exchange.folder.numbering import Numbering
 from disco.exchange.folder.syntax.pen import Pen
 from disco.exchange.folder.telling import facts_of, texts_of
@@ -50,11 +50,10 @@ def write_feature(graph: Graph) -> dict[str, str]:
         for page in pages()
         for placed in sorted(page.places(graph), key=lambda each: natural(each.path))
     ]
-    paths = {placed.node.id: placed.path for page, placed in places if page.card and placed.node}
-    own, shared = ([(node.ref, node.id) for node in graph if node.shared is flag] for flag in (False, True))
-    names, texts = Names(own, shared, {path: item for item, path in paths.items()}), _texts(graph)
+    names, paths, texts = names_in(graph), paths_in(graph), _texts(graph)
     whole = dict(_whole_files(graph, [placed.path for _, placed in places]))
-    keyed: set[int] = set()
+    # A placeholder has no words to be known by.
+    keyed = {node.id for node in graph if node.withheld}
     while True:
         pen = Pen(graph, texts, names, paths, keyed, written={note.id: note for note in whole.values()})
         files = {placed.path: text for page, placed in places if (text := page.write(pen, placed))}

@@ -67,6 +67,11 @@ def read(name: str, content: bytes) -> Reading:
     return reading
 
 
+def is_folder(name: str, content: bytes) -> bool:
+    """Whether it is a zip that the Markdown folder's reader should try."""
+    return _format_of(name, content) == ZIP and PurePath(name).suffix.lower() != ".reqifz"
+
+
 def _format_of(name: str, content: bytes) -> str:
     """The content decides, since a name can be wrong."""
     suffix = PurePath(name).suffix.lower()

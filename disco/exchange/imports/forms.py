@@ -8,7 +8,8 @@ from disco.base.errors import Invalid
 from disco.base.records.files import check_size
 from disco.base.records.models import Space
 from disco.base.ui.forms import text_area
-from disco.exchange.imports.formats import read
+from disco.exchange.folder.reading import FolderReading, read_zip
+from disco.exchange.imports.formats import is_folder, read
 from disco.exchange.imports.reading import Reading
 from discovery.features import MAX_NAME_LENGTH
 
@@ -40,7 +41,7 @@ class FeatureForm(forms.Form):
 class DocumentForm(FeatureForm):
     file = forms.FileField(
         label="Choose a file",
-        help_text="Markdown or plain text, up to 25 MB.",
+        help_text="Markdown, plain text, or a zip of a requirements folder. Up to 25 MB.",
         required=False,
         allow_empty_file=True,
     )
@@ -50,6 +51,8 @@ class DocumentForm(FeatureForm):
     field_order = ["file", "text", "into"]
 
     reading: Reading
+    # Set in its place for a zipped folder.
+    folder: FolderReading | None = None
     content: bytes
 
     def clean(self) -> None:
@@ -61,6 +64,9 @@ class DocumentForm(FeatureForm):
         try:
             check_size(file.name if file else PASTED, file.size if file else len(text))
             self.content = file.read() if file else text.encode()
+            if file and is_folder(file.name, self.content):
+                self.folder = read_zip(file.name, self.content)
+                return
             self.reading = read(file.name if file else PASTED, self.content)
         except Invalid as error:
             raise forms.ValidationError({"file" if file else "text": str(error)}) from error

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from disco.base.records.kinds import item_kinds
 from disco.base.records.state import Values
@@ -32,7 +32,10 @@ def match(reading: Reading, holdings: Holdings, source: int | None) -> dict[Foun
             unpaired[found.kind].append(found)
     for kind, group in unpaired.items():
         left = [one for anchor, one in earlier.items() if one.state.kind == kind and "~" in anchor]
-        pairs.update(_reworded(group, left))
+        alike = reworded(
+            [found.values for found in group], [one.imported or one.state.values for one in left]
+        )
+        pairs.update((group[at], left[other]) for at, other in alike)
     return pairs
 
 
@@ -44,12 +47,12 @@ def _slot(kind: str, values: Values) -> str:
     return f"{kind}:{values.get(item_kinds[kind].headed_by, '')}"
 
 
-def _reworded(group: list[Found], left: list[Held]) -> Iterator[tuple[Found, Held]]:
-    """An item with no key is known by its words, so an edit must not turn it into a second one."""
-    words = [_words(one.imported or one.state.values) for one in left]
+def reworded(group: Sequence[Values], left: Sequence[Values]) -> Iterator[tuple[int, int]]:
+    """Pairs of positions. An item with no key is known by its words, and an edit must not double it."""
+    words = [_words(values) for values in left]
     scored = []
-    for at, found in enumerate(group):
-        own, middle = _words(found.values), at * len(left) // len(group)
+    for at, values in enumerate(group):
+        own, middle = _words(values), at * len(left) // len(group)
         for other in range(max(0, middle - REACH), min(len(left), middle + REACH)):
             likeness = len(own & words[other]) / (len(own | words[other]) or 1)
             if likeness >= ALIKE:
@@ -59,7 +62,7 @@ def _reworded(group: list[Found], left: list[Held]) -> Iterator[tuple[Found, Hel
         if at not in paired_new and other not in paired_old:
             paired_new.add(at)
             paired_old.add(other)
-            yield group[at], left[other]
+            yield at, other
 
 
 def _words(values: Values) -> set[str]:

@@ -47,9 +47,9 @@ def preview_of(plan: Plan) -> dict[str, Any]:
         "groups": [
             group(plural(kind.name), by_kind[kind.name]) for kind in item_kinds if kind.name in by_kind
         ],
-        "warnings": _capped(plan.warnings),
-        "absent": _capped(plan.absent),
-        "unmapped": _capped([str(each) for each in plan.reading.unmapped]),
+        "warnings": capped(plan.warnings),
+        "absent": capped(plan.absent),
+        "unmapped": capped([str(each) for each in plan.reading.unmapped]),
     }
 
 
@@ -77,6 +77,6 @@ def _row(step: Step, keys: dict[Found, str]) -> dict[str, Any]:
     }
 
 
-def _capped(lines: list[str]) -> list[str]:
+def capped(lines: list[str]) -> list[str]:
     more = len(lines) - MOST_LISTED
     return [*lines[:MOST_LISTED], *([f"and {more:,} more"] if more > 0 else [])]

@@ -77,19 +77,19 @@ def as_lines(plan: Plan, keys: dict[Found, str]) -> list[str]:
             lines.append(f"{step.outcome.label}: {keys.get(step.found)}")
             for change in step.differences:
                 lines += [
-                    f"  - {change.label}: {_one_line(change.held)}",
-                    f"  + {change.label}: {_one_line(change.found)}",
+                    f"  - {change.label}: {one_line(change.held)}",
+                    f"  + {change.label}: {one_line(change.found)}",
                 ]
     if plan.absent:
-        lines.append(f"No longer in the document, and left as they are: {_listed(plan.absent)}")
+        lines.append(f"No longer in the document, and left as they are: {listed(plan.absent)}")
     if plan.reading.unmapped:
-        lines.append(f"Not mapped: {_listed([str(each) for each in plan.reading.unmapped])}")
+        lines.append(f"Not mapped: {listed([str(each) for each in plan.reading.unmapped])}")
     return [*lines, *(f"Warning: {warning}" for warning in plan.warnings)]
 
 
-def _one_line(text: str) -> str:
+def one_line(text: str) -> str:
     return " ".join(text.split())
 
 
-def _listed(names: list[str]) -> str:
+def listed(names: list[str]) -> str:
     return "; ".join(names[:LISTED]) + (f"; and {len(names) - LISTED} more" if len(names) > LISTED else "")

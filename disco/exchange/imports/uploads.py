@@ -33,15 +33,15 @@ def hold(actor: Actor, workspace: Workspace, name: str, content: bytes) -> str:
 
 def held_file(actor: Actor, workspace: Workspace, ticket: str) -> StoredFile:
     try:
-        return _waiting(workspace.pk, int(_signer(actor).unsign(ticket)))
+        return waiting_file(workspace.pk, int(_signer(actor).unsign(ticket)))
     except signing.BadSignature as error:
         raise Refused(GONE) from error
 
 
-def start_import(actor: Actor, upload: StoredFile, *, into: Space | None, name: str) -> Job:
+def start_import(actor: Actor, upload: StoredFile, *, into: Space | None, name: str, kind: JobKind) -> Job:
     payload = {"file": upload.pk, "name": name}
     return enqueue(
-        IMPORT.name, workspace_id=upload.workspace_id, space=into, requested_by=actor.user, payload=payload
+        kind.name, workspace_id=upload.workspace_id, space=into, requested_by=actor.user, payload=payload
     )
 
 
@@ -49,7 +49,7 @@ def _signer(actor: Actor) -> signing.Signer:
     return signing.Signer(salt=f"import by {actor.user_id}")
 
 
-def _waiting(workspace_id: int, file_id: int) -> StoredFile:
+def waiting_file(workspace_id: int, file_id: int) -> StoredFile:
     upload = StoredFile.objects.filter(pk=file_id, workspace_id=workspace_id, media_type=WAITING).first()
     if upload is None:
         raise Refused(GONE)
@@ -57,7 +57,7 @@ def _waiting(workspace_id: int, file_id: int) -> StoredFile:
 
 
 def _run(job: Job, progress: Progress) -> dict[str, Any]:
-    upload = _waiting(job.workspace_id, job.payload["file"])
+    upload = waiting_file(job.workspace_id, job.payload["file"])
     progress(10, f"Reading {upload.name}…")
     content = bytes(upload.content)
     reading = read(upload.name, content)

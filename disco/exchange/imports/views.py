@@ -4,9 +4,12 @@ from django.views.decorators.http import require_http_methods
 
 from disco.base.accounts.http import Request, get_workspace
 from disco.base.accounts.models import Workspace
+from disco.exchange.folder.importing.applying import find_feature_of
+from disco.exchange.folder.importing.pages import IMPORT_FOLDER, folder_preview
+from disco.exchange.folder.reading import read_zip
 from disco.exchange.imports import uploads
 from disco.exchange.imports.applying import require_importer
-from disco.exchange.imports.formats import read
+from disco.exchange.imports.formats import is_folder, read
 from disco.exchange.imports.forms import ConfirmForm, DocumentForm
 from disco.exchange.imports.preview import preview_of
 from disco.exchange.imports.reading import Reading
@@ -30,6 +33,12 @@ def _read(request: Request, workspace: Workspace) -> HttpResponse:
     form = DocumentForm(workspace, request.POST, request.FILES)
     if not form.is_valid():
         return _start(request, workspace, form)
+    if folder := form.folder:
+        ticket = uploads.hold(request.actor, workspace, form.cleaned_data["file"].name, form.content)
+        into = form.cleaned_data["into"] or find_feature_of(workspace, folder)
+        return folder_preview(
+            request, workspace, folder, into, ConfirmForm(workspace, initial={"name": folder.name}), ticket
+        )
     reading = form.reading
     ticket = uploads.hold(request.actor, workspace, reading.file_name, form.content)
     target = find_target(workspace, reading, into=form.cleaned_data["into"])
@@ -41,9 +50,13 @@ def _confirm(request: Request, workspace: Workspace) -> HttpResponse:
     ticket = request.POST["ticket"]
     upload = uploads.held_file(request.actor, workspace, ticket)
     form = ConfirmForm(workspace, request.POST)
-    if not form.is_valid():
-        return _preview(request, workspace, read(upload.name, bytes(upload.content)), Target(), form, ticket)
-    return redirect(uploads.start_import(request.actor, upload, **form.cleaned_data))
+    content = bytes(upload.content)
+    kind = IMPORT_FOLDER if is_folder(upload.name, content) else uploads.IMPORT
+    if form.is_valid():
+        return redirect(uploads.start_import(request.actor, upload, kind=kind, **form.cleaned_data))
+    if kind is IMPORT_FOLDER:
+        return folder_preview(request, workspace, read_zip(upload.name, content), None, form, ticket)
+    return _preview(request, workspace, read(upload.name, content), Target(), form, ticket)
 
 
 def _preview(

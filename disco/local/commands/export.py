@@ -1,12 +1,14 @@
-"""Write a feature's dashboard, one of its documents, or its signed log to a file."""
+"""Write a feature's dashboard, one of its documents, its Markdown folder or its signed log."""
 
 import argparse
 import json
 import os
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from disco.base.errors import Invalid
+from disco.local.commands import export_folder
 from disco.local.session import installation
 
 if TYPE_CHECKING:
@@ -18,9 +20,13 @@ LOG = "log"
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("feature", metavar="FEATURE", help="its slug or its name")
-    parser.add_argument("kind", metavar="KIND", help="dashboard, brief, brd, srs, rtm or log")
+    parser.add_argument("kind", metavar="KIND", help="dashboard, brief, brd, srs, rtm, folder or log")
     parser.add_argument(
-        "--out", type=Path, required=True, metavar="PATH", help="ends in .html or .pdf; for the log, .json"
+        "--out",
+        type=Path,
+        required=True,
+        metavar="PATH",
+        help="ends in .html or .pdf; for the log, .json; for the folder, a directory or a .zip",
     )
     parser.add_argument("--workspace", help="needed when two workspaces have a feature of this name")
     parser.add_argument("--signed", action="store_true", help="make a document from the signed revisions")
@@ -29,10 +35,18 @@ def configure(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="include sensitive and regulated items; this is recorded in the feature's log",
     )
+    parser.add_argument(
+        "--hand-off", metavar="SPEC", help="with folder: one signed spec and its brief, for a coding agent"
+    )
     parser.add_argument("--json", action="store_true", help="print what was written as JSON")
 
 
 def run(options: argparse.Namespace) -> int:
+    if options.kind == export_folder.FOLDER:
+        (_check_writable if export_folder.is_zip(options.out) else export_folder.check_folder)(options.out)
+        return export_folder.run(options, partial(_write, options.out, is_private=options.include_classified))
+    if options.hand_off:
+        raise Invalid("--hand-off goes with the kind “folder”.")
     _check_writable(options.out)
     with installation():
         from disco.local.lookup import find_feature
@@ -53,7 +67,7 @@ def _order(options: argparse.Namespace) -> "Order | None":
     kind, suffix = options.kind, options.out.suffix.lower().removeprefix(".")
     offered = {**{name: output.suffixes for name, output in OUTPUTS.items()}, LOG: ("json",)}
     if kind not in offered:
-        raise Invalid(f"“{kind}” is not a kind of export. Choose from: {', '.join(offered)}.")
+        raise Invalid(f"“{kind}” is not a kind of export. Choose from: {', '.join(offered)}, folder.")
     if suffix not in offered[kind]:
         endings = " or ".join(f".{ending}" for ending in offered[kind])
         raise Invalid(f"{options.out}: the file for “{kind}” must end in {endings}.")

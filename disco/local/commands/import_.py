@@ -1,4 +1,4 @@
-"""Import a PRD or BRD written in Markdown or plain text."""
+"""Import a PRD or BRD written in Markdown or plain text, or a Markdown folder."""
 
 import argparse
 import io
@@ -8,14 +8,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from disco.base.errors import Invalid
-from disco.local.commands import import_results
+from disco.local.commands import import_folder, import_results
 from disco.local.session import installation, set_up_django
 
 if TYPE_CHECKING:
     from disco.exchange.imports.planning import Plan
     from disco.exchange.imports.reading import Found, Reading
-
-FIRST_WORKSPACE = "My workspace"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -36,10 +34,8 @@ def run(options: argparse.Namespace) -> int:
     if options.name and options.into:
         raise Invalid("--name starts a feature and --into adds to one. Give only one of them.")
     options.name = " ".join(options.name.split())
-    if options.path.is_dir():
-        raise Invalid(
-            f"{options.path}: is a folder, which Disco does not read yet. Import a Markdown or text file."
-        )
+    if import_folder.applies(options):
+        return import_folder.run(options)
     if not options.path.exists():
         raise Invalid(f"{options.path}: there is no such file.")
     if options.dry_run and not options.into:
@@ -67,12 +63,10 @@ def _with_database(options: argparse.Namespace) -> None:
         from django.db import transaction
 
         from disco.base.accounts.actors import Actor
-        from disco.base.accounts.models import Workspace
-        from disco.base.workspaces.founding import found_workspace
         from disco.exchange.imports.applying import import_reading
         from disco.exchange.imports.report import expected_keys
         from disco.exchange.imports.targets import find_target
-        from disco.local.lookup import find_feature, find_workspace
+        from disco.local.lookup import find_feature, find_or_found_workspace
 
         reading, content = _read(options.path)
         into = find_feature(options.into, options.workspace) if options.into else None
@@ -81,10 +75,7 @@ def _with_database(options: argparse.Namespace) -> None:
             _print(options, plan, into.slug, expected_keys(plan))
             return
         with transaction.atomic():
-            if not Workspace.objects.exists():
-                found_workspace(Actor.operator(), options.workspace or FIRST_WORKSPACE)
-                options.workspace = None
-            workspace = into.workspace if into else find_workspace(options.workspace)
+            workspace = into.workspace if into else find_or_found_workspace(options.workspace)
             done = import_reading(Actor.operator(), workspace, reading, content, into=into, name=options.name)
         _print(options, done.plan, done.space.slug, done.keys)
 

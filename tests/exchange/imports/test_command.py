@@ -40,7 +40,7 @@ def test_the_summary_prints_on_a_terminal_that_lacks_its_characters(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("name", "cause"), [("", "is a folder"), ("no.md", "no such file"), ("0.md", "is empty")]
+    ("name", "cause"), [("", "holds no feature folder"), ("no.md", "no such file"), ("0.md", "is empty")]
 )
 def test_unusable_input_exits_2_with_one_line(tmp_path, name, cause):
     (tmp_path / "0.md").touch()

@@ -99,6 +99,8 @@ class Listing:
     @property
     def may_add(self) -> bool:
         reader, parent = self.reader, self.parent
+        if self.kind.is_imported:
+            return False
         if reader.read_only or (parent and parent.withheld) or (self.kind.one_for_each and self.nodes):
             return False
         return rights.may_add(reader.actor, reader.space, self.kind, parent.id if parent else None)

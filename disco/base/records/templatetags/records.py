@@ -47,3 +47,13 @@ def prose(reader: Reader, text: str) -> SafeString:
 @register.filter
 def group(node: Node) -> str:
     return item_kinds[node.kind].group_of(node)
+
+
+@register.filter
+def claims(node: Node) -> str:
+    """A name that starts with a question mark is the file's own label."""
+    kind = item_kinds[node.kind]
+    labels = {
+        name: name[1:] if name.startswith("?") else kind.field_label(name) for name in node.provenance.claims
+    }
+    return "; ".join(f"{labels[name]}: {text}" for name, text in sorted(node.provenance.claims.items()))

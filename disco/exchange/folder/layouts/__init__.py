@@ -2,11 +2,13 @@
 
 from functools import cache
 
+from disco.base.records.graph import Graph
 from disco.base.records.kinds import item_kinds
 from disco.base.records.models import Space
 from disco.exchange.folder.attributes import is_portable
 from disco.exchange.folder.layouts import audit, discovery, feature, specs
 from disco.exchange.folder.layouts.common import any_of, listing
+from disco.exchange.folder.names import Names
 from disco.exchange.folder.syntax.pages import Page
 
 
@@ -30,3 +32,19 @@ def pages() -> list[Page]:
 
 def page_for(path: str) -> Page | None:
     return next((page for page in pages() if page.regex.fullmatch(path)), None)
+
+
+def paths_in(graph: Graph) -> dict[int, str]:
+    """By item id, the file that the item heads."""
+    return {
+        placed.node.id: placed.path
+        for page in pages()
+        if page.card
+        for placed in page.places(graph)
+        if placed.node
+    }
+
+
+def names_in(graph: Graph) -> Names:
+    own, shared = ([(node.ref, node.id) for node in graph if node.shared is flag] for flag in (False, True))
+    return Names(own, shared, {path: item_id for item_id, path in paths_in(graph).items()})

@@ -1,4 +1,4 @@
-"""The named places in which an item's texts stand: a table's columns, and lines such as `**Covers:** FR-1`."""
+"""The named places for an item's texts: a table's columns, and lines such as `**Covers:** FR-1`."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field

@@ -1,0 +1,56 @@
+"""A stored feature as a Markdown folder."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from disco.base.accounts.actors import Actor
+from disco.base.records.graph import Graph, Node
+from disco.base.records.loading import load_revisions
+from disco.base.records.models import Space
+from disco.base.records.withholding import withhold
+from disco.base.signoff.board import Board
+from disco.base.signoff.loading import load_board, load_signed_graph
+from disco.exchange.exports.making import log_inclusion, require_signatures
+from disco.exchange.folder.telling import exportable
+from disco.exchange.folder.writing import write_folder
+from discovery.features import details_of
+from discovery.intents import root_intent
+
+
+def export_folder(
+    actor: Actor, space: Space, *, from_signed: bool = False, includes_classified: bool = False
+) -> dict[str, str]:
+    """The files, by path from the repository's root. `space` must be one that the actor may see."""
+    board = load_board(space)
+    graph = board.graph
+    if from_signed:
+        require_signatures(board)
+        signed = load_signed_graph(space, board)
+        graph = at_revisions(space, board, signed)
+        graph = only(graph, (graph[node.id] for node in signed if node.id in graph))
+    return write_folder(fit_to_leave(actor, space, exportable(board, graph), includes_classified, "folder"))
+
+
+def fit_to_leave(actor: Actor, space: Space, graph: Graph, includes_classified: bool, what: str) -> Graph:
+    if not includes_classified:
+        return withhold(graph)
+    log_inclusion(actor, space, what)
+    return graph
+
+
+def at_revisions(space: Space, board: Board, signed: Graph) -> Graph:
+    """Today's items, with those that were signed as they were then."""
+    graph = load_revisions(space, {node.id: (signed.get(node.id) or node).revision for node in board.graph})
+    return graph.with_nodes(replace(node, shared=board.graph[node.id].shared) for node in graph)
+
+
+def only(graph: Graph, nodes: Iterable[Node]) -> Graph:
+    """With what they are part of, and the two items that every folder starts from."""
+    chosen = (details_of(graph), root_intent(graph), *nodes)
+    return graph.with_nodes({above for node in chosen for above in _with_parents(graph, node)})
+
+
+def _with_parents(graph: Graph, node: Node | None) -> Iterator[Node]:
+    while node:
+        yield node
+        node = graph.get(node.parent)

@@ -1,0 +1,101 @@
+"""What a developer or a coding agent gets: one spec as it was signed, and what it takes to build it."""
+
+import json
+from collections.abc import Iterator
+
+from disco.base.accounts.actors import Actor
+from disco.base.errors import Invalid, Refused
+from disco.base.records.graph import Graph, Node
+from disco.base.records.models import Space
+from disco.base.signoff.board import Signoff
+from disco.base.signoff.exporting import signed_tip
+from disco.base.signoff.loading import load_board, load_signed_graph
+from disco.exchange.folder.exporting import at_revisions, fit_to_leave, only
+from disco.exchange.folder.syntax.escaping import as_cell
+from disco.exchange.folder.syntax.tables import as_table
+from disco.exchange.folder.telling import exportable
+from disco.exchange.folder.writing import write_folder
+from specs.brief import test_generation_brief
+from specs.lifecycle import SpecState
+from specs.reviews import names
+
+BRIEF, SIGN_OFFS, RECEIPT = "TEST-GENERATION-BRIEF.md", "SIGN-OFFS.md", "receipt.json"
+# A spec uses these by name, with no link.
+ALWAYS_NEEDED = ("persona", "term", "scope", "principle", "context")
+
+
+def hand_off(
+    actor: Actor, space: Space, spec_key: str, *, includes_classified: bool = False
+) -> dict[str, str]:
+    """The files, by path from the repository's root. `space` must be one that the actor may see."""
+    board = load_board(space)
+    spec = board.graph.find(spec_key)
+    if spec is None or spec.kind != "spec":
+        raise Invalid(f"{space.name} has no spec {spec_key}.")
+    state = SpecState(board, spec)
+    if gaps := state.hand_off_gaps:
+        raise Refused(f"{spec.key} cannot be handed off yet. {' '.join(gap.message for gap in gaps[:3])}")
+    graph = exportable(board, at_revisions(space, board, load_signed_graph(space, board)))
+    graph = only(graph, _needed(graph, graph[spec.id], with_plan=state.signoff(names.PLAN).stands))
+    graph = fit_to_leave(actor, space, graph, includes_classified, f"the hand-off of {spec.key}")
+    files = write_folder(graph)
+    signoffs = [signoff for signoff in (*board.ladder, *state.ladder) if signoff.stands and signoff.passed]
+    return {
+        BRIEF: test_generation_brief(graph, graph[spec.id]) + _guide(graph, spec, files),
+        SIGN_OFFS: _sign_offs(spec, signoffs),
+        RECEIPT: json.dumps(signed_tip(space, board.ledger), indent=2, ensure_ascii=False) + "\n",
+        **files,
+    }
+
+
+def _needed(graph: Graph, spec: Node, *, with_plan: bool) -> set[Node]:
+    """The spec, and all that it leads to. Other specs and their parts stay out."""
+    needed = {node for node in graph.subtree(spec) if with_plan or node.kind != "task"}
+    barred = {node for other in graph.of("spec") for node in graph.subtree(other)} - needed
+    waiting = [*needed, *graph.of(*ALWAYS_NEEDED)]
+    needed.update(waiting)
+    while waiting:
+        for reached in _next_to(graph, waiting.pop()):
+            if reached not in needed and reached not in barred:
+                needed.add(reached)
+                waiting.append(reached)
+    return needed
+
+
+def _next_to(graph: Graph, node: Node) -> Iterator[Node]:
+    yield from (graph[edge.target] for edge in graph.outgoing(node))
+    yield from graph.children(node, "option")
+    yield from graph.children(node, "fact")
+
+
+def _guide(graph: Graph, spec: Node, files: dict[str, str]) -> str:
+    own = [path for path in files if path.endswith((f"/specs/{spec.key}.md", f"/specs/{spec.key}/PLAN.md"))]
+    lines = [
+        *(f"- `{path}`: the {'approved plan' if path.endswith('PLAN.md') else 'spec'}." for path in own),
+        "- The other files under `requirements/`: the questions, decisions and principles that it relies on.",
+        f"- `{SIGN_OFFS}`: who signed what.",
+    ]
+    if withheld := [node.ref for node in graph if node.withheld]:
+        lines.append(f"- Withheld as sensitive or regulated: {', '.join(withheld)}. Ask; do not guess them.")
+    return "\n".join(["", "## In this hand-off", "", *lines, ""])
+
+
+def _sign_offs(spec: Node, signoffs: list[Signoff]) -> str:
+    rows = [
+        [
+            signoff.label,
+            each.name,
+            each.seat.capitalize(),
+            each.meaning,
+            f"{each.at:%Y-%m-%d %H:%M %Z}",
+            str(each.entry),
+            asked.digest,
+        ]
+        for signoff in signoffs
+        if (asked := signoff.passed)
+        for each in asked.signatures
+    ]
+    labels = ("Sign-off", "Signed By", "As", "Meaning", "When", "Log Entry", "Content Digest")
+    table = as_table(labels, ([as_cell(cell) for cell in row] for row in rows))
+    how = f"export the feature's log and run `disco verify LOG.json --tip {RECEIPT}`"
+    return f"# Sign-offs: {spec.key}\n\n{table}\n\nThis table is a copy. To check it, {how}.\n"

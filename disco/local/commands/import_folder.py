@@ -1,0 +1,74 @@
+"""The part of `disco import` that takes a Markdown folder, or a zip of one."""
+
+import argparse
+import io
+import json
+import sys
+import zipfile
+from typing import TYPE_CHECKING
+
+from disco.local.session import installation, set_up_django
+
+if TYPE_CHECKING:
+    from disco.exchange.folder.importing.steps import Plan
+
+
+def applies(options: argparse.Namespace) -> bool:
+    """Word documents and spreadsheets are zips too, so the name decides."""
+    path = options.path
+    return path.is_dir() or (path.suffix.lower() == ".zip" and path.is_file() and zipfile.is_zipfile(path))
+
+
+def run(options: argparse.Namespace) -> int:
+    if options.dry_run and not options.into:
+        _preview_alone(options)
+    else:
+        _with_database(options)
+    return 0
+
+
+def _preview_alone(options: argparse.Namespace) -> None:
+    set_up_django()
+    from disco.base.records.spaces import free_slug
+    from disco.exchange.folder.importing.holdings import Holdings
+    from disco.exchange.folder.importing.planning import make_plan
+    from disco.exchange.folder.reading import read_folder
+
+    reading = read_folder(options.path)
+    _print(
+        options,
+        make_plan(reading, Holdings()),
+        free_slug(options.name or reading.name, (), fallback="feature"),
+    )
+
+
+def _with_database(options: argparse.Namespace) -> None:
+    with installation():
+        from django.db import transaction
+
+        from disco.base.accounts.actors import Actor
+        from disco.exchange.folder.importing.applying import import_folder, preview_folder
+        from disco.exchange.folder.reading import read_folder
+        from disco.local.lookup import find_feature, find_or_found_workspace
+
+        reading, operator = read_folder(options.path), Actor.operator()
+        into = find_feature(options.into, options.workspace) if options.into else None
+        if into and options.dry_run:
+            _print(options, preview_folder(operator, into.workspace, reading, into), into.slug)
+            return
+        with transaction.atomic():
+            workspace = into.workspace if into else find_or_found_workspace(options.workspace)
+            done = import_folder(operator, workspace, reading, into=into, name=options.name)
+        _print(options, done.plan, done.space.slug)
+
+
+def _print(options: argparse.Namespace, plan: "Plan", feature: str) -> None:
+    from disco.exchange.folder.importing import report
+
+    if options.json:
+        print(json.dumps(report.as_json(plan, feature), indent=2))
+        return
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+    verb = "Would import" if options.dry_run else "Imported"
+    print("\n".join([f"{verb} {options.path} into {feature}: {report.tally(plan)}.", *report.as_lines(plan)]))

@@ -1,0 +1,18 @@
+import pytest
+
+from tests.exchange.folder.folders import SAMPLE, files_in, give_out, take_in
+
+
+@pytest.fixture
+def sample():
+    return files_in(SAMPLE)
+
+
+@pytest.fixture
+def imported(team, sample):
+    return take_in(team, sample)[0]
+
+
+@pytest.fixture
+def exported(imported):
+    return give_out(imported.space)
