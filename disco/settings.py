@@ -39,6 +39,7 @@ INSTALLED_APPS = [
     "disco.base.workspaces",
     "disco.base.outbound",
     "discovery",
+    "discovery.loop",
     "specs",
     "specs.grounding",
     "specs.evidence",
