@@ -8,6 +8,7 @@ class DiscoveryConfig(AppConfig):
         from disco.base.agents.contracts import contracts, layers
         from disco.base.records.kinds import item_kinds
         from disco.base.signoff.kinds import signoff_kinds
+        from discovery.agents.intake.contract import INTAKE
         from discovery.agents.layers import LAYERS
         from discovery.agents.options import OPTIONS
         from discovery.gates.ladder import GATES
@@ -18,4 +19,4 @@ class DiscoveryConfig(AppConfig):
         signoff_kinds.register(*GATES)
         panels.register(*DISCOVERY_PANELS)
         layers.register(*LAYERS)
-        contracts.register(OPTIONS)
+        contracts.register(INTAKE, OPTIONS)

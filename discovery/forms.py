@@ -1,8 +1,34 @@
+from typing import Any
+
 from django import forms
 
 from disco.base.ui.forms import text_area
 from discovery.features import MAX_NAME_LENGTH
 from discovery.models import Feature
+
+MOST_DOCUMENTS = 10
+LARGEST_DOCUMENT_MB = 2
+
+
+class SeveralFiles(forms.FileInput):
+    allow_multiple_selected = True
+
+
+class DocumentsField(forms.Field):
+    """Gives each file's name and content."""
+
+    widget = SeveralFiles
+
+    def to_python(self, value: Any) -> list[tuple[str, bytes]]:
+        files = value or []
+        if len(files) > MOST_DOCUMENTS:
+            raise forms.ValidationError(f"Attach up to {MOST_DOCUMENTS} documents.")
+        for file in files:
+            if file.size > LARGEST_DOCUMENT_MB * 1024 * 1024:
+                raise forms.ValidationError(
+                    f"{file.name}: is over {LARGEST_DOCUMENT_MB} MB. Import it instead."
+                )
+        return [(file.name, file.read()) for file in files]
 
 
 class NewFeatureForm(forms.Form):
@@ -16,3 +42,8 @@ class NewFeatureForm(forms.Form):
         widget=text_area("Each freed seat is offered to the next member, with no phone calls.", rows=3),
     )
     size = forms.ChoiceField(choices=Feature.Size.choices, initial=Feature.Size.LEAN)
+    documents = DocumentsField(
+        label="Documents for Disco to read",
+        required=False,
+        help_text="Optional. Notes, research or a draft PRD, as Markdown or text.",
+    )

@@ -70,7 +70,7 @@ def assess(graph: Graph, answer: Node) -> Assessment:
         return Assessment(Rating.MISSING)
     if says_unknown(text) or answer.withheld:
         return Assessment(Rating.CLEAR)
-    challenges = _cheap_answers(text)
+    challenges = cheap_answers(text)
     if topic == Intake.Topic.WHO and _names_only_a_crowd(graph, text):
         challenges.insert(0, "Which people? Name a persona, what they do today, and where it hurts.")
     may_be_short = topic in (Intake.Topic.DECIDED, Intake.Topic.OPEN, Intake.Topic.WHO)
@@ -80,7 +80,7 @@ def assess(graph: Graph, answer: Node) -> Assessment:
     return Assessment(Rating.THIN if challenges else Rating.CLEAR, tuple(challenges))
 
 
-def _cheap_answers(text: str) -> list[str]:
+def cheap_answers(text: str) -> list[str]:
     challenges = []
     if found := PRAISE.search(text):
         challenges.append(f"“{found[0]}” cannot be built or checked. What can someone do, and how fast?")

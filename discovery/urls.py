@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from discovery.views import feature, one_page, workspace
+from discovery.views import feature, intake, one_page, workspace
 
 of_a_workspace = [
     path("", workspace.home, name="home"),
@@ -16,4 +16,6 @@ of_a_workspace = [
 urlpatterns = [
     path("w/<str:workspace>/", include(of_a_workspace)),
     path("items/<int:item_id>/park/", feature.park, name="intent-park"),
+    path("spaces/<int:space_id>/intake/", intake.say, name="intake-say"),
+    path("runs/<int:run_id>/confirm/", intake.confirm, name="intake-confirm"),
 ]

@@ -8,7 +8,10 @@ class ExchangeConfig(AppConfig):
         from disco.exchange.exports import registration as exports
         from disco.exchange.folder import registration as folder
         from disco.exchange.imports import registration as imports
+        from disco.exchange.imports.formats import read
+        from discovery import attachments
 
         imports.register()
+        attachments.readers.append(read)
         exports.register()
         folder.register()

@@ -1,12 +1,15 @@
 """The pages that stand above features: home, the product context, and starting a feature."""
 
+from django.db import transaction
 from django.db.models import Q
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_GET, require_http_methods
 
 from disco.base.accounts.http import Request, get_workspace
+from disco.base.accounts.models import Workspace
 from disco.base.accounts.roles import PRODUCT
+from disco.base.agents.starting import is_configured
 from disco.base.errors import Refused
 from disco.base.records import search
 from disco.base.records.display.reader import Reader
@@ -15,6 +18,8 @@ from disco.base.records.models import Space
 from disco.base.records.spaces import context_of
 from disco.base.signoff.loading import load_boards
 from disco.base.ui.forms import show_refusal
+from discovery.agents.intake.talking import start_with_disco
+from discovery.attachments import Files, attach
 from discovery.features import start_feature
 from discovery.forms import NewFeatureForm
 from discovery.inbox import waiting_for
@@ -65,18 +70,30 @@ def product_context(request: Request, workspace: str) -> HttpResponse:
 def new_feature(request: Request, workspace: str) -> HttpResponse:
     found = get_workspace(request, workspace)
     request.actor.require(PRODUCT, found.pk, to="start a feature")
-    form = NewFeatureForm(request.POST or None)
+    form = NewFeatureForm(request.POST or None, request.FILES or None)
     if form.is_valid():
         try:
-            space = start_feature(request.actor, found, **form.cleaned_data)
+            return redirect(_start(request, found, **form.cleaned_data))
         except Refused as refusal:
             show_refusal(form, refusal)
-        else:
-            return redirect(
-                space.page_url("one-page" if form.cleaned_data["size"] == Feature.Size.LEAN else "")
-            )
-    context = {"workspace": found, "form": form, "context_graph": load_graph(context_of(found.pk))}
+    context = {
+        "workspace": found,
+        "form": form,
+        "context_graph": load_graph(context_of(found.pk)),
+        "has_agents": is_configured(),
+    }
     return render(request, "discovery/new_feature.html", context)
+
+
+def _start(request: Request, workspace: Workspace, name: str, idea: str, size: str, documents: Files) -> str:
+    """Returns the address to go on at."""
+    if "with_disco" in request.POST:
+        space = start_with_disco(request.actor, workspace, name, idea=idea, size=size, files=documents)
+        return space.page_url("intake")
+    with transaction.atomic():
+        space = start_feature(request.actor, workspace, name, idea=idea, size=size)
+        attach(request.actor, space, documents)
+    return space.page_url("one-page" if size == Feature.Size.LEAN else "")
 
 
 @require_GET

@@ -1,0 +1,202 @@
+import re
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.urls import reverse
+
+from disco.base.agents.models import Run
+from disco.base.agents.running import cancel
+from disco.base.errors import NotAllowed, Refused
+from disco.base.records.models import Space
+from disco.base.records.spaces import context_of
+from discovery.agents.intake.drafts import drafts_of
+from discovery.agents.intake.talking import LONGEST_MESSAGE, confirm, say
+from discovery.agents.intake.turns import IntakeReply
+from discovery.loop.models import Loop
+from tests.agents import work_off
+from tests.claude import Fault
+from tests.discovery.agents.replies import ANSWERS, VISION, intake_reply
+from tests.site.world import text_of
+from tests.team import Feature, through
+
+HTMX = {"HX-Request": "true"}
+
+
+def talk(claude, feature, message, reply=None):
+    claude.script("IntakeReply", reply or intake_reply())
+    run = say(feature.team.product, feature.space, message)
+    work_off()
+    return run
+
+
+def page(feature, actor=None):
+    team = feature.team
+    return text_of(team.client(actor or team.product).get(feature.space.page_url("intake")))
+
+
+def press_confirm(feature, run, html, *, tick=False):
+    """Sends what a browser would: the hidden fields, and the boxes if they are ticked."""
+    taken = re.findall(rf'type="{"[a-z]+" if tick else "hidden"}" name="take" value="([^"]+)"', html)
+    client = feature.team.client(feature.team.product)
+    return client.post(reverse("intake-confirm", args=[run.pk]), {"take": taken}, headers=HTMX)
+
+
+def start(team, **data):
+    url = reverse("new-feature", args=[team.workspace.slug])
+    return team.client(team.product).post(url, {"name": "Waitlist", "size": "lean", "with_disco": "", **data})
+
+
+def texts(feature):
+    return [node.text for node in (feature.root, *feature.graph.of("intake"))]
+
+
+def test_one_prompt_and_a_document_open_the_conversation_and_write_no_item(team, claude):
+    claude.script("IntakeReply", intake_reply(questions=["One?", "Two?", "Three?", "Four?"]))
+    notes = SimpleUploadedFile("notes.txt", "The café desk takes 40 calls a night.".encode("utf-16"))
+
+    response = start(team, idea="An intuitive waitlist, ASAP.", documents=[notes])
+    work_off()
+
+    feature = Feature(team, Space.objects.features().get())
+    assert response.url == feature.space.page_url("intake")
+    sent = claude.requests[0].text
+    assert "The café desk takes 40 calls a night." in sent
+    assert "An intuitive waitlist, ASAP." in sent
+    assert "“ASAP” is not a date" in sent
+    assert texts(feature) == [""] * 6
+    shown = page(feature)
+    assert (VISION in shown, "Three?" in shown, "Four?" in shown) == (True, True, False)
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        ({}, "Describe the idea or add a document"),
+        ({"idea": "x" * (LONGEST_MESSAGE + 1)}, "Add it as a document instead"),
+        ({"documents": [("prd.pdf", b"%PDF-1.7")]}, "prd.pdf: "),
+        ({"documents": [("empty.md", b"")]}, "empty.md: is empty"),
+        ({"documents": [("big.md", b"x" * 3_000_000)]}, "big.md: is over 2 MB"),
+        ({"documents": [("a.md", b"Words.")] * 11}, "up to 10 documents"),
+    ],
+)
+def test_a_refused_start_leaves_no_feature_and_keeps_the_form(team, claude, data, message):
+    files = [SimpleUploadedFile(*file) for file in data.get("documents", ())]
+    shown = text_of(start(team, **{**data, "documents": files}))
+    assert message in shown
+    assert 'value="Waitlist"' in shown
+    assert not Space.objects.features().exists()
+
+
+def test_confirming_fills_the_blanks_in_the_persons_name_and_starts_the_loop(feature, claude):
+    run = talk(claude, feature, "A waitlist.", intake_reply(decided="", open="I don't know who goes first."))
+
+    assert press_confirm(feature, run, page(feature)).status_code == 204
+
+    assert texts(feature)[:4] == [VISION, ANSWERS["why"], ANSWERS["who"], ""]
+    provenance = feature["ASK-1"].provenance
+    assert (provenance.origin, provenance.by) == ("stated", "Product Person")
+    assert provenance.basis == f"Disco (run {run.pk})"
+    assert feature["OQ-01"].text == "At intake: I don't know who goes first."
+    assert Loop.objects.filter(space=feature.space).exists()
+    assert "Confirmed by Product Person." in page(feature)
+    assert "confirmed already" in text_of(press_confirm(feature, run, ""))
+
+
+@pytest.mark.parametrize(
+    ("tick", "kept"), [(False, "Seats go empty in the evening."), (True, ANSWERS["why"])]
+)
+def test_a_persons_text_is_replaced_only_where_ticked(feature, claude, tick, kept):
+    feature.edit(feature["ASK-1"], text="Seats go empty in the evening.")
+    run = talk(claude, feature, "")
+    html = page(feature)
+    assert "<del>Seats go empty in the evening.</del>" in html
+    press_confirm(feature, run, html, tick=tick)
+    assert texts(feature)[1:3] == [kept, ANSWERS["who"]]
+
+
+def test_an_answer_written_since_the_page_was_read_is_not_overwritten(feature, claude):
+    run, html = talk(claude, feature, "A waitlist."), page(feature)
+    feature.edit(feature["ASK-2"], text="The Coach.", by=feature.team.founder)
+    assert "Fay Founder changed ASK-2" in text_of(press_confirm(feature, run, html))
+    assert texts(feature) == ["", "", "The Coach.", "", "", ""]
+
+
+def test_only_a_product_person_confirms_and_only_the_newest_draft(team, feature, claude):
+    older, newer = talk(claude, feature, "A waitlist."), talk(claude, feature, "For evenings.")
+    taken = {feature.root.id: feature.root.revision}
+    for actor in (team.engineer, through("token", team.product), through("agent", team.product)):
+        with pytest.raises(NotAllowed):
+            confirm(actor, feature.space, newer.pk, taken)
+    with pytest.raises(Refused, match="newest draft"):
+        confirm(team.product, feature.space, older.pk, taken)
+    assert feature.root.text == ""
+
+
+def test_the_next_turn_is_sent_the_conversation_and_the_rules_challenges(feature, claude):
+    talk(claude, feature, "Seats go empty.", intake_reply(questions=["By when?"]))
+    feature.edit(feature["ASK-2"], text="All our users")
+    talk(claude, feature, "By March.")
+    sent = claude.requests[-1].text
+    assert [words in sent for words in ("Seats go empty.", "By when?", "ASK-2: Which people?")] == [True] * 3
+    assert sent.count("By March.") == 1
+
+
+def test_the_rules_overrule_a_kinder_rating(feature):
+    reply = IntakeReply.model_validate(intake_reply(boundary="Everything in the PRD.", decided=""))
+    reply.areas[0].rating = "thin"
+    drafts = drafts_of(reply, feature.graph)
+    assert [draft.rating for draft in drafts] == ["", "thin", "clear", "missing", "clear", "thin"]
+    assert "is not a boundary" in drafts[-1].lacks
+
+
+@pytest.mark.parametrize("where", ["feature", "context"])
+def test_turns_from_before_a_classification_reach_neither_the_model_nor_viewers(team, feature, claude, where):
+    secret = "Project Heron"
+    if where == "feature":
+        holder, item = feature, feature.edit(feature["ASK-3"], text=f"We buy {secret}.")
+    else:
+        holder = Feature(team, context_of(team.workspace.pk))
+        item = holder.add("principle", title=secret, text="It stays secret.")
+    run = talk(claude, feature, f"About {secret}.", intake_reply(secret, [f"{secret}?"], why=secret))
+    assert secret in page(feature, team.viewer)
+
+    holder.edit(item, classification="sensitive")
+
+    assert secret not in page(feature, team.viewer)
+    assert f"About {secret}." in page(feature)
+    with pytest.raises(Refused, match="classified since"):
+        confirm(team.product, feature.space, run.pk, {feature["ASK-1"].id: 1})
+    talk(claude, feature, "Go on with evenings.")
+    assert secret not in claude.requests[-1].text
+    # Editing what is classified already covers nothing further.
+    holder.edit(item, text="Reworded.")
+    assert "Go on with evenings." in page(feature, team.viewer)
+
+
+def test_a_failed_turn_keeps_what_was_typed_for_the_next_try(feature, claude):
+    talk(claude, feature, "Seats go empty.", Fault(401))
+    assert re.search("Seats go empty.*Failed.*Try again", page(feature))
+    talk(claude, feature, "")
+    assert "Seats go empty." in claude.requests[-1].text
+    assert "Try again" not in page(feature)
+
+
+def test_a_cancelled_message_returns_to_the_box_and_is_never_sent(team, feature, claude):
+    cancel(team.product, say(team.product, feature.space, "Pasted by mistake."))
+    assert "Pasted by mistake.</textarea>" in page(feature)
+    talk(claude, feature, "A waitlist.")
+    assert "by mistake" not in claude.requests[-1].text
+
+
+def test_a_message_sent_while_disco_answers_is_refused_rather_than_dropped(team, feature, claude):
+    run = say(team.product, feature.space, "First.")
+    assert say(team.product, feature.space, "First.") == run
+    with pytest.raises(Refused, match="still answering"):
+        say(team.product, feature.space, "Second.")
+
+
+def test_without_a_key_one_line_says_so_and_nothing_starts(team, feature):
+    shown = page(feature)
+    assert ("needs ANTHROPIC_API_KEY" in shown, "Start with Disco" in shown) == (True, False)
+    assert "Agents need an Anthropic API key" in text_of(start(team, idea="A waitlist."))
+    assert (Run.objects.count(), Space.objects.features().count()) == (0, 1)
