@@ -43,6 +43,7 @@ INSTALLED_APPS = [
     "specs",
     "specs.grounding",
     "specs.evidence",
+    "specs.agents",
     "audit",
     "disco.exchange",
     "disco.local",

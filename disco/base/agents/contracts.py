@@ -11,6 +11,7 @@ from disco.base.accounts.actors import Actor
 from disco.base.accounts.roles import PRODUCT_AND_ENGINEERS, Roles
 from disco.base.records.graph import Graph, Node
 from disco.base.records.models import Space
+from disco.base.records.state import Values
 from disco.base.registry import Registry
 
 if TYPE_CHECKING:
@@ -81,6 +82,10 @@ class Tool:
     read: Callable[[Any], str]
 
 
+def no_tools(task: Task) -> Sequence[Tool]:
+    return ()
+
+
 Output = TypeVar("Output", bound=Shape)
 
 
@@ -108,7 +113,7 @@ class Contract(Generic[Output]):
     # Why it cannot run now, or nothing.
     refusal: Callable[[Task], str] = lambda task: ""
     max_tokens: int = 16_000
-    tools: Callable[[Task], Sequence[Tool]] = lambda task: ()
+    tools: Callable[[Task], Sequence[Tool]] = no_tools
     most_tool_turns: int = 20
     # What is wrong with the space as the output would leave it. The model then revises, a few times at most.
     critique: Callable[[Task, Graph], Sequence[str]] | None = None
@@ -126,3 +131,5 @@ class Layer:
 
 contracts: Registry[Contract[Any]] = Registry()
 layers: Registry[Layer] = Registry()
+# Given a kind, values and the parent's id, each says why this agent may not write that item, or nothing.
+reservations: list[Callable[[Task, str, Values, int | None], str]] = []

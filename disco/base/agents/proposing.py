@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from disco.base.agents import describing
-from disco.base.agents.contracts import Drafted, Task
+from disco.base.agents.contracts import Drafted, Task, reservations
 from disco.base.agents.likeness import is_repeat
 from disco.base.errors import Refused
 from disco.base.records import rights
@@ -85,9 +85,15 @@ class Proposal:
             rights.check_contribution(self.task.actor, self.task.space, kind, cleaned)
         except Refused as refusal:
             return self.leave_out(f"A {kind.noun} was not valid: {refusal}")
+        if self._is_reserved(kind.name, cleaned, parent):
+            return None
         if (twin := self._twin(kind, cleaned, parent)) is not None:
             return twin
-        if is_repeat(cleaned, (node.values for node in self._rejected if node.kind == kind.name)) is not None:
+        # What was turned down for one spec may be right for another.
+        rejected = (
+            n for n in self._rejected if n.kind == kind.name and (n.parent == parent or not kind.scoped)
+        )
+        if is_repeat(cleaned, (node.values for node in rejected)) is not None:
             return self.leave_out(f"A {kind.noun} repeated one that a person rejected.")
         if self._is_over_the_cap(kind, cleaned):
             return self.leave_out(f"A {kind.noun} was over the cap on new items.")
@@ -101,6 +107,8 @@ class Proposal:
         """Empty values change nothing. It becomes a suggestion unless the item is an agent's own or blank."""
         if (node := self.existing(named)) is None:
             return self.leave_out(f"There is no item {named} to change.")
+        if self._is_reserved(node.kind, node.values, node.parent):
+            return None
         given = {name: value for name, value in values.items() if value not in ("", None)}
         try:
             cleaned = self._checked(item_kinds[node.kind], given, node.values, node.id)
@@ -113,7 +121,7 @@ class Proposal:
 
     def retire(self, named: Named) -> None:
         """Archives one of an agent's own drafts. Anyone else's item stays."""
-        if node := self.existing(named):
+        if (node := self.existing(named)) and not self._is_reserved(node.kind, node.values, node.parent):
             self.retired.append(node)
 
     def leave_out(self, why: str) -> None:
@@ -154,12 +162,22 @@ class Proposal:
             return other == parent or not kind.needs_parent
 
         nodes = [node for node in self.task.graph.of(kind.name) if is_near(node.parent) and not node.withheld]
+        nodes = [node for node in nodes if node not in self.retired]
         if (place := is_repeat(values, (node.values for node in nodes))) is not None:
             self.notes.append(f"A {kind.noun} repeated {nodes[place].ref}.")
             return nodes[place].id
         creates = [create for create in self.added if create.kind == kind.name and is_near(create.parent)]
+        if kind.scoped:
+            # Two criteria of one answer may differ in a single word, and on purpose.
+            return next((create for create in creates if create.values == values), None)
         place = is_repeat(values, (create.values for create in creates))
         return None if place is None else creates[place]
+
+    def _is_reserved(self, kind: str, values: Values, parent: "Target | None") -> bool:
+        under = parent if isinstance(parent, int) else None
+        reasons = [why for ask in reservations if (why := ask(self.task, kind, values, under))]
+        self.notes += reasons
+        return bool(reasons)
 
     def _is_over_the_cap(self, kind: ItemKind, values: Values) -> bool:
         def is_for_people(kind_name: str, values: Values) -> bool:

@@ -119,13 +119,13 @@ def _ask_the_model(contract: Contract[Any], run: Run) -> Shape:
     _keep(run, read={str(item): number for item, number in context.read.items()}, context_notes=context.notes)
     conversation = Conversation(contract, context, contract.tools(task), RunMeter(run))
     output = conversation.answer()
-    for _ in range(contract.most_revisions):
-        if not contract.critique or not (
-            problems := contract.critique(task, _tried_out(contract, run, output))
-        ):
+    for _ in range(contract.most_revisions if contract.critique else 0):
+        graph, left_out = _tried_out(contract, run, output)
+        if not (problems := contract.critique and contract.critique(task, graph)):
             break
         try:
-            output = conversation.revise(problems)
+            # A problem may come from an item that was left out, which the model cannot otherwise know.
+            output = conversation.revise([*problems, *left_out])
         except Refused as refusal:
             # The last good answer has been paid for, and is worth more than none.
             _keep(run, context_notes=[*run.context_notes, f"It could not revise further. {refusal}"])
@@ -134,12 +134,12 @@ def _ask_the_model(contract: Contract[Any], run: Run) -> Shape:
 
 
 @transaction.atomic
-def _tried_out(contract: Contract[Any], run: Run, output: Shape) -> Graph:
-    """The space as this output would leave it. Nothing is kept."""
-    _apply(contract, run, output)
+def _tried_out(contract: Contract[Any], run: Run, output: Shape) -> tuple[Graph, list[str]]:
+    """The space as this output would leave it, and what would be left out. Nothing is kept."""
+    outcome = _apply(contract, run, output)
     graph = _task(contract, run).graph
     transaction.set_rollback(True)
-    return graph
+    return graph, outcome.notes
 
 
 def _apply(contract: Contract[Any], run: Run, output: Shape) -> Outcome:

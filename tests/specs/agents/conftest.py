@@ -1,0 +1,71 @@
+import pytest
+
+from disco.base.records.changes import Confirm
+from disco.base.records.discussion import decide_suggestion
+from disco.base.records.door import apply
+from disco.base.records.models import Item, Suggestion
+from specs.starting import start_spec
+from tests.agents import run_agent
+from tests.specs.agents import replies
+from tests.specs.drafting import Draft
+
+
+class Started(Draft):
+    """A spec that a person has just made of a backlog entry."""
+
+    def __init__(self, feature, title="Join a waitlist and receive an offer"):
+        self.feature, self.team = feature, feature.team
+        spec_id = start_spec(self.team.product, feature.space, feature.add("backlog", title=title).id)
+        self.node, self.item = feature.graph[spec_id], Item.objects.get(pk=spec_id)
+
+    def run(self, name, **options):
+        run = run_agent(self.feature, name, self.node, **options)
+        assert run.status == "done", run.message
+        return run
+
+    def accept(self):
+        for suggestion in Suggestion.objects.filter(status="open"):
+            decide_suggestion(self.team.product, suggestion, accept=True)
+
+    def confirm(self):
+        nodes = self.feature.graph.subtree(self.node)
+        apply(self.team.product, [Confirm(node.id) for node in nodes if node.is_assumed])
+
+    def through(self, last):
+        for name in ("spec", "grounding", "tests", "plan"):
+            self.run(name)
+            self.accept()
+            if name == last:
+                return self
+        raise AssertionError(last)
+
+    @property
+    def keys(self):
+        return [node.key for node in self.feature.graph.children(self.node)]
+
+
+def discover(feature):
+    feature.add("persona", title="The Regular")
+    feature.add("decision", title="Hold a freed seat for 30 minutes", status="accepted")
+    return feature
+
+
+def said_last(sent):
+    return str(sent.body["messages"][-1]["content"])
+
+
+def changing(answer, change):
+    """The usual answer, after `change` has edited it in place."""
+
+    def reply(sent):
+        change(body := answer(sent))
+        return body
+
+    return reply
+
+
+@pytest.fixture
+def spec(team, feature, claude):
+    replies.add_sample_code(team)
+    replies.script_all(claude)
+    return Started(discover(feature))
