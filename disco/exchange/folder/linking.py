@@ -19,6 +19,11 @@ def is_shared(entry: Entry) -> bool:
     return item_kinds[entry.kind].space == Space.Kind.CONTEXT
 
 
+def _fits(entry: Entry, link_type: str, target_kind: str) -> bool:
+    allowed = item_kinds[entry.kind].link_targets[link_type]
+    return not allowed or target_kind in allowed
+
+
 class Linker:
     def __init__(self, sheet: Sheet, stored: Graph | None = None) -> None:
         self.sheet, self.stored = sheet, stored
@@ -62,8 +67,7 @@ class Linker:
         if not (self.stored and self.stored_names):
             return None
         found = self.stored.get(self.stored_names.find(name, scope_of(entry.ref)))
-        allowed = item_kinds[entry.kind].link_targets[link_type]
-        fits = found and (not allowed or found.kind in allowed) and (found.shared or not is_shared(entry))
+        fits = found and _fits(entry, link_type, found.kind) and (found.shared or not is_shared(entry))
         return found.id if found and fits and found.ref != entry.ref else None
 
     def _may_link(self, entry: Entry, number: int) -> bool:
@@ -80,15 +84,11 @@ class Linker:
             elif number is None or not self._may_link(entry, number):
                 self.has_unknown_names = True
                 unknown.append(name)
-            elif (allowed := kind.link_targets[link_type]) and self.sheet.entries[
-                number - 1
-            ].kind not in allowed:
-                self.sheet.warnings.append(
-                    f"{entry.place}: “{label}” cannot point to {name}, so it is read as “Relies on”."
-                )
-                yield Edge(entry.number, CITES, number)
-            else:
+            elif _fits(entry, link_type, self.sheet.entries[number - 1].kind):
                 yield Edge(entry.number, link_type, number)
+            else:
+                self.sheet.warnings.append(f"{entry.place}: “{label}” cannot point to {name}.")
+                has_words = True
         spill = spill_of(entry.kind)
         if unknown and spill in values and link_type != CITES:
             values[spill] = ", ".join(filter(None, [values[spill], *unknown]))

@@ -98,6 +98,8 @@ def _read_page(sheet: Sheet, page: Page, path: str, text: str) -> bool:
             return False
     if text.strip():
         page.read(sheet, path, text, owner)
+    else:
+        sheet.warnings.append(f"{sheet.file}: is empty.")
     return True
 
 
@@ -113,13 +115,13 @@ def _keep_whole(sheet: Sheet, folder: Folder, path: str, key: str) -> None:
 
 
 def _text(folder: Folder, path: str) -> str:
-    """UTF-8 is taken as it is, since tidying it would change what Disco exported."""
+    """In a folder that Disco exported, UTF-8 is taken as it is: tidying it would change people's text."""
     content = folder.files[path]
     try:
         text = content.decode("utf-8-sig")
     except UnicodeDecodeError:
         text = "\0"
-    if "\0" in text:
+    if "\0" in text or (MANIFEST not in folder.files and text.strip()):
         return decode(folder.shown(path), content)
     return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
 

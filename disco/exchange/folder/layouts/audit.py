@@ -7,12 +7,14 @@ from dataclasses import replace
 from audit.kinds import ENTRY, LESSON
 from disco.base.records.graph import Graph, Node
 from disco.base.records.vocabulary import CORRECTS
-from disco.exchange.folder.layouts.common import KEYED_TITLE, NO_RECORD, slot, statements
+from disco.exchange.folder.layouts.common import KEYED_TITLE, NO_RECORD, STATEMENT, slot
 from disco.exchange.folder.layouts.discovery import file_slug
 from disco.exchange.folder.layouts.indexes import Index
 from disco.exchange.folder.names import natural
 from disco.exchange.folder.syntax.blocks import Items, Prose
+from disco.exchange.folder.syntax.bullets import Bullets
 from disco.exchange.folder.syntax.cards import Card
+from disco.exchange.folder.syntax.leads import MARK_LAST
 from disco.exchange.folder.syntax.pages import Page, Placed
 from disco.exchange.folder.syntax.pen import Pen
 from disco.exchange.folder.syntax.sections import Section
@@ -40,6 +42,8 @@ CARD = Card(
     ],
     is_open=True,
 )
+# A lesson cites nothing, so brackets at its end are text.
+LESSONS = Bullets(Items(LESSON.name, keyless=True), replace(STATEMENT, after=(MARK_LAST,)))
 ENTRIES = Section("", cards=CARD, starts=KEY_OF_ENTRY, card_level=3)
 
 
@@ -78,7 +82,7 @@ AUDIT_INDEX = Page(
     r"audit/README\.md",
     lambda graph: [Placed("audit/README.md", title=f"Audit — {details_of(graph).title}")],
     sections=[
-        Section("Lessons Learned", [statements(LESSON.name, keyless=True)]),
+        Section("Lessons Learned", [LESSONS]),
         Section("Audit Index", [Index(("ID", "Date", "Category", "Severity", "Source", "Title"), _index)]),
     ],
     title_word="audit",

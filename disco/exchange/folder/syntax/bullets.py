@@ -15,7 +15,7 @@ from disco.exchange.folder.syntax.sheet import Entry, Sheet
 from disco.exchange.folder.syntax.slots import Form, Slot
 
 # The marker, and the check box that the lines beneath it are indented past.
-BULLET = re.compile(r"( ?(?:[-*+•]|\d{1,9}[.)])[ \t])(\[[ xX]\] )?")
+BULLET = re.compile(r"( ?(?:[-*+•]|\d{1,9}[.)])[ \t\xa0])(\[[ xX]\] )?")
 
 
 @dataclass(frozen=True, eq=False)

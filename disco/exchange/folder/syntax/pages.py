@@ -64,6 +64,7 @@ class Page:
     def write(self, pen: Pen, placed: Placed) -> str:
         """Empty if there is nothing to say."""
         node, guard = placed.node, self.outline.guard()
+        owner: Draft | None
         if node and self.card:
             owner = pen.draft(node, None, keyless=self.card.items.keyless)
         else:

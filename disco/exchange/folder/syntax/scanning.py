@@ -8,7 +8,7 @@ from typing import NamedTuple
 PLAIN, OPENS, INSIDE, CLOSES, UNCLOSED = range(5)
 
 FENCE = re.compile(r"[ \t]*(`{3,}(?=[^`]*$)|~{3,})(.*)")
-HEADING = re.compile(r" {0,3}(#{1,6})(?:[ \t]+(.*))?$")
+HEADING = re.compile(r" {0,3}(#{1,6})(?:[ \t\xa0]+(.*))?$")
 LABELLED = re.compile(r"[ \t]*(?:[-*] )?\*\*([^*]{1,80}?)(?::\*\*|\*\*:)(.*)")
 DELIMITER = re.compile(r"(?=.*\|)(?=.*-)[ \t|:-]+$")
 RULE = re.compile(r"-{3,}[ \t]*$")
