@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from importlib.metadata import version
 
 from disco.base.errors import Refused
-from disco.local.commands import check, export, import_, manage, snapshot, up, verify
+from disco.local.commands import agents, check, export, import_, manage, snapshot, up, verify
 from disco.local.home import SetupError
 
 COMMANDS = {
@@ -16,6 +16,7 @@ COMMANDS = {
     "check": check,
     "verify": verify,
     "snapshot": snapshot,
+    "agents": agents,
     "manage": manage,
 }
 

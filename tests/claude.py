@@ -1,6 +1,6 @@
 """A loopback server that speaks the Messages API, streams, and refuses what the real service refuses.
 
-claude.script("OptionsOutput", Fault(529), {"options": []})  # by the output's class name; the last reply repeats
+claude.script("OptionsOutput", Fault(529), {"options": []})  # by output class; the last reply repeats
 claude.requests[-1].text                                     # all that was sent
 """
 

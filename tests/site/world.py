@@ -25,6 +25,7 @@ from disco.base.signoff.kinds import Card, Decision, signoff_kinds
 from disco.base.signoff.signing import sign
 from disco.base.workspaces.invitations import invite
 from discovery.panels import panels
+from tests.discovery.agents.replies import finished_turn
 from tests.specs.evidence.making import store_evidence
 from tests.specs.grounding.code import fetched_repository
 
@@ -95,6 +96,7 @@ class World:
         self.team, self.words, self.classification = team, words, classification
         self.feature = team.start("Class waitlist")
         self.space, self.context = self.feature.space, context_of(team.workspace.pk)
+        self.turn = finished_turn(self.feature, words)
         self.source = self.feature.add_source(f"# Notes\n\n{words}\n")
         self.feature.fill("G0").fill("G1.5")
         self.items = {"intent": self.feature.root.id, "review": self.feature.graph.first("review").id}
@@ -228,6 +230,7 @@ class World:
             "lesson-approve": [{"item_id": self.items["lesson"]}],
             "code-pin": [{"item_id": self.items["spec"]}],
             "code-suggest": [{"item_id": self.items["spec"]}],
+            "intake-confirm": [{"run_id": self.turn.pk}],
             "intent-park": [{"item_id": self.feature.root.id}],
             "item-row": [{}, *every_item],
             "item-edit": [{}, *every_item],

@@ -33,7 +33,7 @@ def compose(contract: Contract[Any], task: Task) -> Context:
     """The rule for too much: cut the ends of documents, down to a quarter of the limit; then shorten the
     last items to their names; then leave the last ones out. Items in focus stay whole."""
     briefing, limit = contract.brief(task), settings.AGENT_CONTEXT_CHARACTERS
-    context = Context(f"{GROUND_RULES.read_text()}\n{contract.prompt.read_text()}")
+    context = Context(system_prompt(contract))
     standing = _layers(task, context, limit // 4)
     nodes = list(dict.fromkeys([*briefing.focus, *briefing.items]))
     lines = {node: _line(task, briefing, node) for node in nodes}
@@ -46,6 +46,10 @@ def compose(contract: Contract[Any], task: Task) -> Context:
     context.standing = "\n\n".join(filter(None, [*standing, *documents]))
     context.current = "\n\n".join(filter(None, [wrapped("items", "\n".join(lines.values())), *tail]))
     return context
+
+
+def system_prompt(contract: Contract[Any]) -> str:
+    return f"{GROUND_RULES.read_text()}\n{contract.prompt.read_text()}"
 
 
 def wrapped(tag: str, text: str, **attributes: str) -> str:

@@ -56,7 +56,7 @@ class Conversation(Generic[Output]):
         listed = "\n".join(f"- {problem}" for problem in problems[:MOST_PROBLEMS])
         self._say(
             f"Checked by rule, your answer leaves these problems:\n{wrapped('context', listed)}\n"
-            "None of it has been stored yet. Give the whole answer again, with those fixed that are yours to fix."
+            "None of it has been stored yet. Give the whole answer again, and fix those that you can."
         )
         return self.answer()
 

@@ -72,7 +72,7 @@ def _is_open_to_agents(item: State | Node) -> bool:
 
 
 def reserved_for_people(kind: ItemKind, values: Values, current: Values) -> list[str]:
-    """The fields to which a model may not give these values: it neither decides, nor makes light of a risk."""
+    """The fields to which a model may not give these values. It neither decides nor plays down a risk."""
 
     def is_lowered(name: str) -> bool:
         order = ONLY_RAISED.get(name, ())

@@ -1,7 +1,7 @@
 from allauth.account import views as allauth
 from django.urls import include, path, re_path
 
-from disco.base.workspaces.views import entering, keys, members, own, passwords, policy
+from disco.base.workspaces.views import agents, entering, keys, members, own, passwords, policy
 
 # allauth finds its pages by these names. Its sign-up and e-mail pages are left out.
 accounts = [
@@ -30,6 +30,7 @@ settings = [
     path("invitations/new/", members.invite, name="invite"),
     path("invitations/<int:invitation>/revoke/", members.revoke_invitation, name="invitation-revoke"),
     path("policy/", policy.policy, name="policy"),
+    path("agents/", agents.agents, name="agent-settings"),
     path("keys/", keys.keys, name="public-keys"),
     path("keys/<slug:fingerprint>.pem", keys.download_key, name="public-key"),
 ]

@@ -17,7 +17,7 @@ from tests.installation import CHECKOUT, wait_for
 
 
 @contextmanager
-def worker():
+def worker(queue="quick", more_environment=None):
     """Killed at the end. It is even told where the signing key is."""
     found = connection.settings_dict
     environment = {
@@ -25,12 +25,13 @@ def worker():
         "DJANGO_SETTINGS_MODULE": "disco.settings",
         "DATABASE_URL": f"postgresql://disco@/{found['NAME']}?host={found['HOST']}",
         "DISCO_SIGNING_KEY_FILE": settings.DISCO_SIGNING_KEY_FILE,
+        **(more_environment or {}),
     }
-    command = [sys.executable, "-m", "tests.base.jobs.worker"]
+    command = [sys.executable, "-m", "tests.base.jobs.worker", queue]
     with subprocess.Popen(command, cwd=CHECKOUT, env=environment) as process:
         try:
             wait_for(lambda: served_queues() or process.poll() is not None)
-            assert served_queues() == {"quick"}
+            assert served_queues() == {queue}
             yield
         finally:
             process.kill()

@@ -1,0 +1,30 @@
+"""An Admin's changes to a workspace's bounds."""
+
+from django import forms
+from django.db import transaction
+
+from disco.base.accounts.actors import Actor
+from disco.base.accounts.roles import ADMINS
+from disco.base.agents.models import Limits
+from disco.base.records.spaces import context_of, lock_space
+from disco.base.signoff import log
+
+FIELDS = ("budget", "rounds", "share", "depth", "breadth")
+
+
+class LimitsForm(forms.ModelForm[Limits]):
+    class Meta:
+        model = Limits
+        fields = FIELDS
+
+
+@transaction.atomic
+def set_limits(actor: Actor, workspace_id: int, **wanted: object) -> None:
+    actor.require(ADMINS, workspace_id, to="change the agents’ bounds")
+    actor.require_person(to="change the agents’ bounds")
+    context, before = lock_space(actor, context_of(workspace_id).pk), Limits.of(workspace_id)
+    changed = [name for name in FIELDS if wanted.get(name, getattr(before, name)) != getattr(before, name)]
+    if changed:
+        Limits.objects.update_or_create(workspace_id=workspace_id, defaults=wanted)
+        said = ", ".join(f"{name} from {getattr(before, name)} to {wanted[name]}" for name in changed)
+        log.note(actor, context, f"Changed the agents’ bounds: {said}.")

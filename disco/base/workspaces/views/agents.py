@@ -1,0 +1,43 @@
+from django.conf import settings
+from django.contrib import messages
+from django.db.models import Count, Sum
+from django.http import HttpResponse
+from django.shortcuts import redirect
+from django.views.decorators.http import require_http_methods
+
+from disco.base.accounts.http import Request, get_workspace
+from disco.base.agents.limits import LimitsForm, set_limits
+from disco.base.agents.models import Limits
+from disco.base.agents.prices import has_price
+from disco.base.agents.starting import NO_KEY, is_configured
+from disco.base.records.models import Space
+from disco.base.workspaces.members import require_admin
+from disco.base.workspaces.views.posting import posted
+from disco.base.workspaces.views.tabs import render_tab
+
+
+@require_http_methods(["GET", "POST"])
+def agents(request: Request, workspace: str) -> HttpResponse:
+    found = get_workspace(request, workspace)
+    form = LimitsForm(posted(request), instance=Limits.of(found.pk))
+    if request.method == "POST":
+        require_admin(request.actor, found.pk, to="change the agents’ bounds")
+    if form.is_valid():
+        set_limits(request.actor, found.pk, **form.cleaned_data)
+        messages.success(request, "The bounds are saved.")
+        return redirect("agent-settings", workspace)
+    spaces = Space.objects.visible_to(request.actor).filter(workspace=found).select_related("workspace")
+    spending = spaces.annotate(
+        run_count=Count("runs", distinct=True), spent=Sum("runs__calls__cost", default=0)
+    )
+    return render_tab(
+        request,
+        found,
+        "agents.html",
+        tab="agents",
+        form=form,
+        missing="" if is_configured() else NO_KEY,
+        model=settings.AGENT_MODEL,
+        has_price=has_price(settings.AGENT_MODEL),
+        spending=spending.filter(run_count__gt=0).order_by("-spent"),
+    )

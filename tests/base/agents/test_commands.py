@@ -1,0 +1,37 @@
+import json
+
+from disco.base.agents.contracts import contracts
+from disco.base.agents.models import Limits
+from disco.cli import main
+from tests.base.agents.conftest import options
+
+
+def test_the_check_goes_on_past_a_failure_and_reports_validity_and_cost(claude, capsys):
+    claude.script("Options", "not JSON", options("First in line"))
+    code = main(["agents", "check", "--json"])
+    report = json.loads(capsys.readouterr().out)
+    assert [found["contract"] for found in report["contracts"]] == [contract.name for contract in contracts]
+    valid = [(found["contract"], found["calls"]) for found in report["contracts"] if found["valid"]]
+    # The service took every schema, and refused the others only for having no scripted reply.
+    assert all("scripted no reply" in found["problem"] for found in report["contracts"] if not found["valid"])
+    assert (code, valid, report["cost"] > 0) == (1, [("options", 2)], True)
+    assert main(["agents", "check", "options"]) == 0
+    assert "1 of 1 valid on claude-opus-5-5" in capsys.readouterr().out
+
+
+def test_the_check_needs_a_key(capsys):
+    assert main(["agents", "check"]) == 2
+    assert "ANTHROPIC_API_KEY" in capsys.readouterr().err
+
+
+def test_an_admin_changes_the_bounds_and_it_is_logged(team):
+    url, bounds = (
+        f"/w/{team.workspace.slug}/agents/",
+        {"budget": "40", "rounds": 12, "share": 40, "depth": 3, "breadth": 5},
+    )
+    assert team.client(team.product).post(url, bounds).status_code == 403
+    assert "less than or equal to 100" in team.client(team.admin).post(url, {**bounds, "share": 101}).text
+    team.client(team.admin).post(url, bounds)
+    assert Limits.of(team.workspace.pk).budget == 40
+    log = team.client(team.admin).get(f"/spaces/{team.workspace.spaces.get(kind='context').pk}/log/").text
+    assert "budget from 25 to 40." in log

@@ -1,0 +1,104 @@
+"""A real Celery worker, the real SDK, and things that happen while a call is under way."""
+
+import threading
+from datetime import timedelta
+from decimal import Decimal
+from functools import partial
+
+import pytest
+from django.utils import timezone
+
+from disco.base.agents import spending
+from disco.base.agents.models import Call, Limits, Run
+from disco.base.agents.prices import Usage
+from disco.base.agents.running import cancel
+from disco.base.agents.starting import start
+from disco.base.jobs.models import Job
+from disco.base.jobs.queueing import deliver
+from disco.base.jobs.running import MAX_ATTEMPTS, sweep
+from tests.base.agents.conftest import options
+from tests.base.jobs.test_worker import worker
+from tests.claude import Reply
+from tests.installation import wait_for
+from tests.races import at_once
+
+
+@pytest.fixture
+def go_on():
+    yield (event := threading.Event())
+    event.set()
+
+
+def ended(run):
+    return wait_for(Run.objects.filter(pk=run.pk, finished_at__isnull=False).first)
+
+
+def titles(feature):
+    return [node.title for node in feature.graph.of("option")]
+
+
+def lose_the_worker():
+    Job.objects.update(heard_at=timezone.now() - timedelta(minutes=1))
+
+
+def test_a_kill_an_edit_a_second_delivery_and_a_cancel(
+    transactional_db, claude, go_on, team, feature, question
+):
+    """One test, as each worker takes seconds to start."""
+    claude.script("Options", Reply(options("Lost"), pause=go_on), options("First in line"))
+    with worker("agents", claude.environment):
+        run = start(team.product, feature.space, "options", subject=question.id)
+        wait_for(lambda: run.calls.filter(cost__gt=0).exists())
+    lose_the_worker()
+    with worker("agents", claude.environment):
+        assert ended(run).status == "done"
+        assert [call.ending for call in run.calls.all()] == ["interrupted", "end_turn"]
+        assert titles(feature) == ["First in line"]
+
+        claude.paused.clear()
+        revised = {
+            "key": "OPT-1",
+            "basis": "",
+            "quote": "",
+            "title": "The agent’s",
+            "description": "",
+            "trade_offs": "",
+        }
+        claude.script("Options", Reply(options(revised, "By lot"), pause=(edited := threading.Event())))
+        run = start(team.product, feature.space, "options", subject=question.id)
+        wait_for(run.calls.exists)
+        deliver(Job.objects.get(payload__run=run.pk))
+        feature.edit(feature["OPT-1"], title="My own words")
+        edited.set()
+        assert (len(ended(run).outcome["suggestions"]), run.calls.count()) == (1, 1)
+        assert titles(feature) == ["My own words", "By lot"]
+
+        claude.script("Options", Reply(options("Too late"), pause=(cancelled := threading.Event())))
+        run = start(team.product, feature.space, "options", subject=question.id)
+        wait_for(lambda: run.calls.filter(cost__gt=0).exists())
+        cancel(team.product, run)
+        cancelled.set()
+        wait_for(Job.objects.filter(payload__run=run.pk, status="done").exists)
+    assert (ended(run).status, titles(feature)) == ("cancelled", ["My own words", "By lot"])
+    assert not Call.objects.filter(ending="").exists()
+
+
+def test_a_run_that_loses_every_worker_fails_and_frees_the_budget(claude, team, feature, question):
+    run = start(team.product, feature.space, "options", subject=question.id)
+    spending.hold(run, "claude-opus-5-5", Usage(output_tokens=1000))
+    Job.objects.filter(payload__run=run.pk).update(status="running", attempts=MAX_ATTEMPTS)
+    lose_the_worker()
+    sweep()
+    assert (ended(run).status, run.calls.get().ending) == ("failed", "interrupted")
+
+
+def test_of_calls_that_race_for_the_last_of_the_budget_one_is_made(transactional_db, team, feature):
+    Limits.objects.create(workspace=team.workspace, budget=Decimal("0.03"))
+    runs = [
+        Run.objects.create(space=feature.space, contract=name, version=1, requested_by=team.product.user)
+        for name in "abcd"
+    ]
+    refusals = at_once(
+        *(partial(spending.hold, run, "claude-opus-5-5", Usage(output_tokens=1000)) for run in runs)
+    )
+    assert (len(refusals), Call.objects.get().held) == (3, Decimal("0.02"))
