@@ -12,7 +12,7 @@ from specs.sections import Topic, section_text
 STEPS = """\
 1. Read the spec and the files below. If something is unclear, ask; do not guess.
 2. Write a plan, and wait until an engineer approves it. Each task cites a key and names its files.
-3. Write the tests. Put the row’s key in each test’s name, as in `test_tb_1_…` or "TB-1 …".
+3. Write the tests. Put the row’s key in each test’s name, as in `test_tb_1_…` or `TB-1 …`.
 4. Run them, and report the failing results. They must fail for want of code, not for being broken.
 5. Write the least code that makes them pass, and report the results again. Never weaken a test."""
 

@@ -33,6 +33,8 @@ class ShownClaim:
 class ShownFinding:
     message: str
     url: str
+    # The page of the spec on which the fix is.
+    tab: str
     item: Node
     others: list[Node]
     waiver: ShownClaim | None
@@ -72,6 +74,10 @@ class ShownReport:
     def failing(self) -> list[ShownCheck]:
         return [shown for shown in self.checks if shown.check.result is Result.FAIL]
 
+    def failing_on(self, tab: str) -> list[tuple[ShownCheck, list[ShownFinding]]]:
+        pairs = ((shown, [found for found in shown.findings if found.tab == tab]) for shown in self.failing)
+        return [(shown, findings) for shown, findings in pairs if findings]
+
     @property
     def awaiting(self) -> list[ShownCheck]:
         """Those that fail as well are left until they are fixed, as the fix would lapse an attestation."""
@@ -99,9 +105,15 @@ class ShownReport:
 
     def finding(self, finding: Finding) -> ShownFinding:
         item, *others = (self.reader.graph[node.id] for node in finding.items)
+        page = self._page_to_add(finding.missing)
         return ShownFinding(
             message=WITHHELD if self._hides else finding.message,
-            url=self._place_for(finding.missing) or self.reader.url_of(item),
+            url=f"{self.reader.space.page_url(page)}#part-{finding.missing}"
+            if page
+            else self.reader.url_of(item),
+            tab=(page or item_kinds[item.kind].page_of(item.ref, item.parent)).partition(f"{self.spec.key}/")[
+                2
+            ],
             item=item,
             others=others,
             waiver=finding.waiver and self._claim(finding.waiver),
@@ -117,13 +129,8 @@ class ShownReport:
         statement = WITHHELD if self._hides else claim.statement
         return ShownClaim(statement, "" if self._hides else token_of(claim), held_by, bool(claim.lapsed))
 
-    def _place_for(self, missing: str) -> str:
+    def _page_to_add(self, missing: str) -> str:
         if missing in GUIDES:
-            page = page_on(GUIDES[missing].tab, self.spec.ref)
-        elif (kind := item_kinds.get(missing)) and kind.scoped and not kind.one_for_each:
-            page = kind.page_of(self.spec.ref, self.spec.id)
-        elif kind:
-            return self.reader.space.page_url(kind.page_of(self.spec.ref, None))
-        else:
-            return ""
-        return f"{self.reader.space.page_url(page)}#part-{missing}"
+            return page_on(GUIDES[missing].tab, self.spec.ref)
+        kind = item_kinds.get(missing)
+        return kind.page_of(self.spec.ref, self.spec.id) if kind and not kind.one_for_each else ""

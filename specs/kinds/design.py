@@ -13,6 +13,7 @@ KINDS = (
         model=CodeReference,
         text=Prompt("Why it matters here", "holds the seats and the base error."),
         about="The files that whoever builds this should read first, and may change.",
+        headed_by="path",
         suggests={"path": "path", "symbol": "symbol"},
     ),
     part(

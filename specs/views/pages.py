@@ -117,4 +117,7 @@ def readiness_panel(request: Request, item_id: int) -> HttpResponse:
         "hints": list(map(report.finding, hints_for(graph, found))),
         "space": item.space,
     }
-    return render(request, "specs/panel.html", context)
+    here = request.GET.get("tab", "")
+    tabs = sorted(TABS, key=lambda tab: tab != here)
+    by_tab = [(TABS[tab], tab == here, checks) for tab in tabs if (checks := report.failing_on(tab))]
+    return render(request, "specs/panel.html", {**context, "by_tab": by_tab})

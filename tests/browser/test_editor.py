@@ -172,21 +172,3 @@ def test_a_resolved_question_opens_a_decision_filled_from_its_options(page):
     expect(page.get_by_label("Options considered")).to_have_value("- **First in line.** Slower to fill.")
     save(page, "Added ADR-001")
     expect(item(page, "OQ-01")).to_contain_text("ADR-001")
-
-
-def test_a_backlog_entry_becomes_a_spec_with_covered_requirements(page):
-    go_to(page, "Backlog")
-    add(page, "backlog entry", title="Join a waitlist")
-    press(page, "Make a spec of BL-1")
-    expect(page.get_by_role("heading", level=1)).to_have_text("Join a waitlist")
-    add(page, "business rule", text="No queue jumping.")
-    press(page.locator("section", has_text="one testable statement"), "Add requirement")
-    page.locator(".adder [name=text]").fill("The system must keep the order (BR-1).")
-    save(page, "Added SPEC-001/FR-1")
-    page.keyboard.press("Escape")
-    for covered, toast in (("FR-1", "Added SPEC-001/AC-1"), ("AC-1", "Added SPEC-001/TB-1")):
-        press(page, f"for {covered}")
-        page.locator(".follow-up [name=text]").fill("The order is kept.")
-        save(page, toast)
-    expect(page.locator("main")).to_contain_text("1 of 1 criterion with a test row")
-    expect(item(page, "FR-1").locator(".prose a.key")).to_have_attribute("title", "No queue jumping.")

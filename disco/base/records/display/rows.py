@@ -157,7 +157,7 @@ class Row:
         return Reference(key, name_of(other), self.reader.url_of(other))
 
     def _filled_fields(self) -> list[tuple[str, models.Field[Any, Any], Any]]:
-        hidden = {*self.kind.managed, *self.kind.placing}
+        hidden = {*self.kind.managed, *self.kind.placing, self.kind.headed_by}
         fields = self.kind.own_fields.items()
         return [
             (name, found, value)
