@@ -28,7 +28,7 @@ def fr_covered(subject: Subject) -> Iterator[Finding]:
     yield from grouped(
         uncovered_requirements(subject.graph, subject.spec),
         "has no acceptance criterion. Add one that shows how anyone can tell that it is met.",
-        "have no acceptance criterion. Give each one that shows how anyone can tell that it is met.",
+        "have no acceptance criterion. For each, add one that shows how anyone can tell that it is met.",
     )
 
 
@@ -71,7 +71,7 @@ def edge_cases_tested(subject: Subject) -> Iterator[Finding]:
     yield from grouped(
         uncovered(subject.graph, subject.spec, "edge_case", by="failure_test"),
         "has no failure test. Add one that says what must happen in this case.",
-        "have no failure test. Give each one that says what must happen in that case.",
+        "have no failure test. For each, add one that says what must happen in that case.",
     )
 
 
@@ -148,7 +148,7 @@ def _untested_criteria(subject: Subject) -> Iterator[Finding]:
     return grouped(
         uncovered(subject.graph, subject.spec, "criterion", by="test_row"),
         "has no test row. Add one that says which test proves it.",
-        "have no test row. Give each one that says which test proves it.",
+        "have no test row. For each, add one that says which test proves it.",
     )
 
 
