@@ -32,9 +32,9 @@ def run(options: argparse.Namespace) -> int:
     for contract in [contracts[name] for name in options.names] or contracts:
         probes.append(found := probe(contract))
         if not options.json:
-            calls = f" in {found.calls} calls" * (found.calls > 1)
+            said = found.problem or "valid" + f" in {found.calls} calls" * (found.calls > 1)
             print(
-                f"{found.contract:<18} v{found.version}  ${found.cost:.4f}  {found.problem or 'valid' + calls}",
+                f"{found.contract:<18} v{found.version}  ${found.cost:.4f}  {said}",
                 flush=True,
             )
     valid, cost, model = (
