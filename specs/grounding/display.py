@@ -29,7 +29,7 @@ def snapshot_rows(actor: Actor, repository: Repository, snapshots: Sequence[Snap
     caused = StaleMark.objects.filter(item__in=items, tag__in=[snapshot.tag for snapshot in snapshots])
     for mark in caused.select_related("item__space").order_by("item__space__name", "item_id"):
         marks[mark.tag].append(mark)
-    pins = QuerySet(Pin).filter(pk__in=items, repository=repository.name)
+    pins: QuerySet[Pin] = QuerySet(Pin).filter(pk__in=items, repository=repository.name)
     for pin in pins.select_related("parent__space").order_by("space__name", "parent_id"):
         if pin.parent:
             specs[pin.commit, pin.snapshot].append(pin.parent)

@@ -96,7 +96,7 @@ class _Arrival:
         drift = Drift(self.previous, self.code, pinned, _planned_files(space, board, spec))
         for node, what in drift.of_spec(board.graph, spec):
             self.outcome.stale += 1
-            self.stale[f"In {self.snapshot}, {what}."].append(node.id)
+            self.stale[f"{self.snapshot.preamble}{what}."].append(node.id)
 
 
 def _planned_files(space: Space, board: Board, spec: Node) -> frozenset[str]:

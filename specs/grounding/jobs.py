@@ -1,9 +1,11 @@
 """Zips and git addresses become snapshots in the background."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from datetime import timedelta
 from typing import Any
 
-from django.db import transaction
+from django.db import OperationalError, transaction
 from django.utils import timezone
 
 from disco.base.accounts.actors import Actor, Channel
@@ -44,6 +46,7 @@ def start_fetch(
     actor: Actor, workspace: Workspace, name: str, url: str, *, ref: str = "", token: str | None = None
 ) -> Job:
     """With `token` None, the repository's stored one is used, provided that the address is the same."""
+    # Here and in the job, so that no other page or command waits for dulwich to load.
     from specs.grounding.sources.remotes import clean_url
 
     require_keeper(actor, workspace.pk)
@@ -59,26 +62,36 @@ def _unpack(job: Job, progress: Progress) -> dict[str, Any]:
     if (upload := waiting.first()) is None:
         raise Refused("The upload is no longer there. Choose the zip again.")
     progress(10, f"Unpacking {upload.name}…")
-    try:
+    with _afterwards(upload.delete):
         tree = read_zip(upload.name, bytes(upload.content), job.payload["commit"])
-        arrival = _add(job, tree, upload.name, progress)
-    except Refused:
-        upload.delete()
-        raise
-    upload.delete()
-    return _result(arrival)
+        return _result(_add(job, tree, upload.name, progress))
 
 
 def _fetch(job: Job, progress: Progress) -> dict[str, Any]:
     from specs.grounding.sources.remotes import Remote, fetch
 
     given = job.payload["remote"]
-    require_keeper(Actor(job.requested_by, Channel.JOB), job.workspace_id)
-    remote = Remote(given["url"], given["ref"], unseal(given["sealed_token"], given["url"]))
-    arrival = _add(job, fetch(remote, allowed_hosts(job.workspace_id), progress), str(remote), progress)
-    # Only now, so that a mistyped address or token replaces nothing that worked.
-    Repository.objects.filter(pk=arrival.snapshot.repository_id).update(**given)
-    return _result(arrival)
+    without_token = job.payload | {"remote": given | {"sealed_token": ""}}
+    with _afterwards(lambda: Job.objects.filter(pk=job.pk).update(payload=without_token)):
+        remote = Remote(given["url"], given["ref"], unseal(given["sealed_token"], given["url"]))
+        arrival = _add(job, fetch(remote, allowed_hosts(job.workspace_id), progress), str(remote), progress)
+        # Only now, so that a mistyped address or token replaces nothing that worked.
+        Repository.objects.filter(pk=arrival.snapshot.repository_id).update(**given)
+        return _result(arrival)
+
+
+@contextmanager
+def _afterwards(forget: Callable[[], object]) -> Iterator[None]:
+    """However the job ends, except by an interruption: its next attempt needs what it was given."""
+    is_over = True
+    try:
+        yield
+    except (OperationalError, KeyboardInterrupt, SystemExit):
+        is_over = False
+        raise
+    finally:
+        if is_over:
+            forget()
 
 
 def _add(job: Job, tree: Tree, origin: str, progress: Progress) -> Arrival:

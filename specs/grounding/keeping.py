@@ -23,7 +23,7 @@ SECRET_PATH = re.compile(
 )
 # Keys and tokens that their issuers made easy to recognise.
 SECRET_CONTENT = re.compile(
-    rb"-----BEGIN [A-Z ]{0,20}PRIVATE KEY|AKIA[0-9A-Z]{16}|gh[oprsu]_[A-Za-z0-9]{36}|github_pat_\w{50}"
+    rb"-----BEGIN [A-Z ]{0,20}PRIVATE KEY|AKIA[0-9A-Z]{16}\b|gh[oprsu]_[A-Za-z0-9]{36}|github_pat_\w{50}"
     rb"|glpat-[\w-]{20}|xox[abpr]-[\w-]{20}|sk-(?:ant|proj)-[\w-]{30}|sk_live_\w{20}|AIza[\w-]{35}"
 )
 

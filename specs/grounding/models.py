@@ -133,6 +133,11 @@ class Snapshot(models.Model):
         """On the stale marks that its arrival caused."""
         return f"snapshot {self.pk}"
 
+    @property
+    def preamble(self) -> str:
+        """How the reasons of those marks begin."""
+        return f"In {self}, "
+
 
 class Pin(Item):
     """The code that a spec is checked against. All three are empty where that is no code at all."""

@@ -41,6 +41,8 @@ class Archive:
             for entry in entries
             if not entry.filename.endswith(("/", "\\")) and not stat.S_ISLNK(entry.external_attr >> 16)
         }
+        self.links = [self._path_of(entry) for entry in entries if stat.S_ISLNK(entry.external_attr >> 16)]
+        self.comment = self._zip.comment
 
     def read(self, path: str) -> bytes:
         entry = self.files[path]

@@ -7,11 +7,11 @@ from typing import IO
 from dulwich.pack import OFS_DELTA, REF_DELTA, read_pack_header, take_msb_bytes
 
 from disco.base.errors import Invalid
-from specs.grounding.sources.tree import MAX_TOTAL_BYTES, TOO_LARGE, TOO_MANY
+from disco.base.records.archives import MAX_ENTRIES, MAX_UNPACKED_BYTES
 
 # Room for the folders, and for what is skipped later. The limits proper apply to the files.
-MAX_UNPACKED_BYTES = MAX_TOTAL_BYTES * 3 // 2
-MAX_OBJECTS = 200_000
+MAX_INFLATED_BYTES = MAX_UNPACKED_BYTES * 3 // 2
+MAX_OBJECTS = MAX_ENTRIES * 10
 ID_BYTES = 20
 CHUNK = 8192
 
@@ -19,8 +19,8 @@ CHUNK = 8192
 def check_pack(pack: IO[bytes], *, source: str) -> None:
     _, count = read_pack_header(pack.read)
     if count > MAX_OBJECTS:
-        raise Invalid(f"{source}: {TOO_MANY}")
-    room = MAX_UNPACKED_BYTES
+        raise Invalid(f"{source}: is over the limit of {MAX_ENTRIES:,} entries.")
+    room = MAX_INFLATED_BYTES
     for _ in range(count):
         first, *rest = take_msb_bytes(pack.read)[0]
         sort, size = first >> 4 & 7, first & 15 | _number(rest) << 4
@@ -32,7 +32,7 @@ def check_pack(pack: IO[bytes], *, source: str) -> None:
             start = _skip_object(pack, size)
             size = max(size, _result_size(start)) if sort in (OFS_DELTA, REF_DELTA) else size
         if (room := room - size) < 0:
-            raise Invalid(f"{source}: {TOO_LARGE}")
+            raise Invalid(f"{source}: is over the limit of 200 MB unpacked.")
 
 
 def _skip_object(pack: IO[bytes], size: int) -> bytes:

@@ -20,9 +20,10 @@ from disco.base.errors import Invalid, Refused
 from disco.base.jobs.kinds import Progress
 from disco.base.outbound.calling import MEGABYTE, Caller
 from disco.base.outbound.rule import target_of
+from disco.base.records.archives import MAX_UNPACKED_BYTES
 from specs.grounding.sources.commits import entries_of, peel
 from specs.grounding.sources.packs import check_pack
-from specs.grounding.sources.tree import MAX_TOTAL_BYTES, Tree, read_tree
+from specs.grounding.sources.tree import Tree, read_tree
 
 MAX_SECONDS = 600
 FULL_ID = re.compile(r"[0-9a-fA-F]{40}")
@@ -60,7 +61,7 @@ def clean_url(url: str) -> str:
 
 def fetch(remote: Remote, allowed: Collection[str], progress: Progress) -> Tree:
     with (
-        Caller(allowed, max_bytes=MAX_TOTAL_BYTES, max_seconds=MAX_SECONDS) as caller,
+        Caller(allowed, max_bytes=MAX_UNPACKED_BYTES, max_seconds=MAX_SECONDS) as caller,
         TemporaryFile() as pack,
         TemporaryDirectory(prefix="disco-fetch-") as folder,
         Repo.init_bare(folder) as scratch,

@@ -6,13 +6,10 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from disco.base.errors import Invalid
+from disco.base.records.archives import check_unpacked
 from disco.base.records.files import MAX_FILE_BYTES
 
-MAX_TOTAL_BYTES = 200 * 1024 * 1024
-MAX_ENTRIES = 20_000
 MAX_PATH_LENGTH = 1000
-TOO_LARGE = "is over the limit of 200 MB unpacked."
-TOO_MANY = f"is over the limit of {MAX_ENTRIES:,} entries."
 
 SKIPPED = frozenset({".git", ".hg", ".svn", "node_modules", ".venv", "__pycache__", "__MACOSX", ".DS_Store"})
 VIRTUALENV_MARK = "pyvenv.cfg"
@@ -65,10 +62,7 @@ def within_limits(entries: Iterable[Entry], *, source: str) -> list[Entry]:
         total += entry.size
         if entry.size > MAX_FILE_BYTES:
             raise Invalid(f"{source}: {entry.path} is over the limit of 25 MB a file.")
-        if total > MAX_TOTAL_BYTES:
-            raise Invalid(f"{source}: {TOO_LARGE}")
-        if len(listed) > MAX_ENTRIES:
-            raise Invalid(f"{source}: {TOO_MANY}")
+        check_unpacked(source, len(listed), total)
     if all(entry.is_link for entry in listed):
         raise Invalid(f"{source}: holds no files.")
     return listed

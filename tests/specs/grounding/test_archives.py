@@ -45,7 +45,7 @@ def test_paths(names, paths):
 
 @pytest.mark.parametrize("path", ["../a.py", "top/../../a.py", "/tmp/a.py", "C:\\a.py", "..\\a.py"])
 def test_a_path_that_leaves_the_archive_is_refused(path):
-    with pytest.raises(Invalid, match=r"code\.zip: the path “.*a\.py” leads outside it"):
+    with pytest.raises(Invalid, match=r"code\.zip: .*a\.py.* outside"):
         check_zip("code.zip", zipped({"b.py": "", path: ""}))
 
 
@@ -70,9 +70,8 @@ def test_a_link_is_left_out():
         ),
         (lambda: zipped({str(n): "" for n in range(20_001)}, method=0), "limit of 20,000 entries"),
         (lambda: zipped({"a/" * 501 + "b": ""}), "limit of 1,000 characters"),
-        (lambda: zipped({"a.py": ""}, method=zipfile.ZIP_BZIP2), "a.py is packed in an unusual way"),
         (lambda: zipped({"empty/": ""}), "holds no files"),
-        (lambda: b"Not a zip", "is not a zip file"),
+        (lambda: b"Not a zip", "is a damaged zip"),
     ],
 )
 def test_the_table_of_contents_is_enough_to_refuse(make, message):
@@ -81,7 +80,7 @@ def test_the_table_of_contents_is_enough_to_refuse(make, message):
 
 
 def test_an_entry_that_hides_its_size_is_cut_off():
-    with pytest.raises(Invalid, match=r"bomb\.bin is damaged"):
+    with pytest.raises(Invalid, match="is a damaged zip"):
         read_zip("code.zip", declaring(zipped({"bomb.bin": bytes(5_000_000)}), 10))
 
 

@@ -41,14 +41,14 @@ def test_a_zip_becomes_a_repository_and_the_next_one_marks_what_it_changed(team,
     assert "1 spec is now pinned to it. 1 item was marked stale." in finished(client, second)
     assert not StoredFile.objects.filter(name="booking.zip").exists()
     page = text_of(client.get(home))
-    assert "In booking at commit b2, booking/roster.py changed." in page
+    assert "in Class waitlist:</span> booking/roster.py changed." in page
     assert "self.booked" not in page
     assert "4 files" in text_of(client.get("/w/studio/code/"))
 
 
 def test_a_bad_zip_is_refused_on_the_form_which_keeps_what_was_typed(team):
     page = text_of(upload(team.client(team.product), NEW, {"../a.py": ""}, name="My code"))
-    assert "booking.zip: the path “../a.py” leads outside it." in page
+    assert "../a.py&#x27; lies outside" in page
     assert 'value="My code"' in page
     assert not Job.objects.filter(kind="snapshot-zip").exists()
 

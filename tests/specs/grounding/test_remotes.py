@@ -94,9 +94,9 @@ def test_a_pack_is_measured_by_what_its_deltas_grow_into(folder, monkeypatch):
     commit(folder, {f"{number}.txt": f"{text}{number}" for number in range(10)})
     pack = git(folder, "pack-objects", "--revs", "--stdout", stdin=b"HEAD\n")
     assert len(pack) < len(text)
-    monkeypatch.setattr(packs, "MAX_UNPACKED_BYTES", 11 * len(text))
+    monkeypatch.setattr(packs, "MAX_INFLATED_BYTES", 11 * len(text))
     packs.check_pack(BytesIO(pack), source="booking")
-    monkeypatch.setattr(packs, "MAX_UNPACKED_BYTES", 9 * len(text))
+    monkeypatch.setattr(packs, "MAX_INFLATED_BYTES", 9 * len(text))
     with pytest.raises(Invalid, match="over the limit"):
         packs.check_pack(BytesIO(pack), source="booking")
 
@@ -135,4 +135,6 @@ def test_from_the_form_to_a_refresh_with_a_token_that_is_never_in_plain_view(
         pages = client.get(home).text + client.get(f"{home}snapshots/new/").text
         assert TOKEN not in f"{pages} {stored_state()} {list(Job.objects.values())} {caplog.text}"
         client.post(f"{home}token/forget/")
+        fetches = Job.objects.filter(kind="snapshot-git")
+        assert {job.payload["remote"]["sealed_token"] for job in fetches} == {""}
         assert "needs an access token" in post(f"{home}refresh/")

@@ -38,6 +38,7 @@ def test_likely_secrets_are_known_by_path_and_their_text_is_not_kept(team):
     }
     secrets = {path: f"hush {path}" for path in SECRET_PATHS} | by_content
     harmless = {".env.example": "KEY=", "secrets.py": "import os", "environment.py": "import sys"}
+    harmless["font.py"] = f"DATA = 'AKIA{'A' * 40}'"
     stored = snapshot(team, changes=secrets | harmless)
     assert set(list_files(stored)) == {*FILES, *secrets, *harmless}
     assert not SourceText.objects.filter(content__contains="hush").exists()
