@@ -25,6 +25,7 @@ KeyLinker = Callable[[str], Iterable[KeyLink]]
 # Gives the address at which to show an image, or None to show a link to it instead.
 ImageSource = Callable[[str], str | None]
 
+SHORTEST_MARGIN = 60
 STORED_IMAGE = re.compile(r"/images/([0-9]{1,18})/")
 BARE_ADDRESS = re.compile(r"https?://[^\s<>]*[^\s<>.,;:!?)\]'\"”’]")
 ONLY_WORDS = re.compile(r"[^\W\d_](?:[^\W_]|[ ,.;?'’“”%])*(?<! )")
@@ -64,8 +65,19 @@ def render_markdown(
             # A heading inside an item would break the outline of the page around it.
             token.type, token.content = "html_block", "<p><strong>" if token.nesting > 0 else "</strong></p>"
         elif token.children:
+            _rejoin(token)
             token.children = list(_rewrite(token.children, keys, images))
     return mark_safe(_cleaner.clean(_parser.renderer.render(tokens, _parser.options, {})))
+
+
+def _rejoin(inline: Token) -> None:
+    """A typed line break is kept, but not where a document's sentence was wrapped at its margin."""
+    breaks = [token for token in inline.children or () if token.type in ("softbreak", "hardbreak")]
+    lines = inline.content.split("\n")
+    if len(lines) == len(breaks) + 1:
+        for token, before, after in zip(breaks, lines, lines[1:], strict=False):
+            if token.type == "softbreak" and len(before) >= SHORTEST_MARGIN and after.lstrip()[:1].islower():
+                token.type, token.content = "text", " "
 
 
 def _rewrite(tokens: list[Token], keys: KeyLinker | None, images: ImageSource) -> Iterator[Token]:

@@ -99,3 +99,9 @@ def test_the_fast_path_equals_the_slow_one(text):
     fast = render_markdown(text)
     with patch.object(markdown, "ONLY_WORDS", re.compile(r"(?!)")):
         assert render_markdown(text) == fast
+
+
+def test_a_sentence_wrapped_at_the_margin_is_rejoined_but_typed_lines_are_not():
+    long = "Every finding of the planner must cite an article, a control or an"
+    assert render_markdown(f"{long}\nauthoritative source.") == f"<p>{long} authoritative source.</p>\n"
+    assert [render_markdown(text).count("<br>") for text in (f"{long}\nOwner: Ada", "one\ntwo")] == [1, 1]
