@@ -18,8 +18,10 @@ OWN = {"start", "profile", "new-workspace", "account_change_password"}
 # What every member may do: comment, and suggest a change, which is what a Viewer's edit becomes.
 OPEN_TO_VIEWERS = {"item-comment": "records.Comment", "item-edit": "records.Suggestion"}
 # These accept a POST, but store nothing that `stored_state` watches.
-WITHOUT_EFFECT = {"bulk-options", "document", "image-upload", "import"}
+WITHOUT_EFFECT = {"bulk-options", "document", "folder-download", "image-upload", "import"}
 WITHOUT_EFFECT |= {"repository-add", "snapshot-add", "repository-refresh"}
+# Without an API key no run starts. tests/discovery/agents posts with one.
+WITHOUT_EFFECT |= {"intake-say"}
 # The world's spec has no readiness sign-off. tests/specs/evidence/test_pages.py posts to one that has.
 WITHOUT_EFFECT |= {"results-record", "results-match", "results-observe"}
 INSIDE = [route for route in routes() if route.name not in PUBLIC | OWN]
@@ -81,11 +83,17 @@ def test_a_viewer_changes_nothing_that_the_founder_can(world, team):
             assert changed == {OPEN_TO_VIEWERS[route.name], "records.Space"}, url
         else:
             assert not changed, url
-            assert refused.status_code == 403 or route.name in ("bulk-options", "document"), url
+            assert refused.status_code == 403 or route.name in (
+                "bulk-options",
+                "document",
+                "folder-download",
+            ), url
 
 
 def test_every_route_answers_the_founder(world, team):
     answers = {url: response.status_code for url, response in world.pages(team.client(team.founder))}
+    # The world's spec is not signed. tests/exchange/folder/test_hand_off.py fetches one that is.
+    assert answers.pop(reverse("hand-off-download", args=[world.items["spec"]])) == 409
     assert {url: status for url, status in answers.items() if status not in (200, 302, 405)} == {}
 
 

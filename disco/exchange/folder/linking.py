@@ -10,7 +10,7 @@ from disco.base.records.models import Space
 from disco.base.records.vocabulary import CITES, LINK_TYPES, MENTIONS, PART_OF
 from disco.exchange.folder.attributes import AS_WRITTEN, LINK
 from disco.exchange.folder.layouts import names_in
-from disco.exchange.folder.layouts.specs import SOURCE_OF_ANSWER
+from disco.exchange.folder.layouts.spec_parts import SOURCE_OF_ANSWER
 from disco.exchange.folder.names import Names, spill_of, split_names
 from disco.exchange.folder.syntax.sheet import Entry, Sheet
 

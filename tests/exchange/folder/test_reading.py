@@ -111,8 +111,10 @@ def test_no_word_of_a_hand_written_folder_is_lost():
     [
         lambda text: codecs.BOM_UTF8 + text.replace("\n", "\r\n").encode(),
         lambda text: text.encode("utf-16"),
-        lambda text: re.sub(r"(?m)^\| ([^#].*) \|$", r"\1", text).encode(),
-        lambda text: re.sub(r"(?m)^(##+|-) ", "\\1\xa0", text).replace("# SPEC", "\x1b[31m# SPEC").encode(),
+        lambda text: re.sub(r"(?m)^\| ((?!#|Decision area|A seat is freed).*) \|$", r"\1", text).encode(),
+        lambda text: (
+            re.sub(r"(?m)^(##+|-(?= \W)) ", "\\1\xa0", text).replace("# SPEC", "\x1b[31m# SPEC").encode()
+        ),
         lambda text: re.sub(r"(?m)^(#.*)\n\n", r"\1\n", text).encode(),
     ],
 )

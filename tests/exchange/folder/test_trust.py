@@ -13,6 +13,7 @@ from specs.lifecycle import SpecState
 from specs.readiness.stored import readiness_of
 from specs.reviews import names
 from tests.exchange.folder.folders import HOME, SPEC, edited, give_out, outcomes, read, take_in
+from tests.site.world import World
 from tests.specs.drafting import Draft
 from tests.team import Feature, Team
 
@@ -21,7 +22,8 @@ SECRET = "The Regular keeps a place in line"
 
 
 def test_a_copy_of_signed_work_is_history_and_opens_nothing(team, feature):
-    assumption = feature.add("assumption", text="They answer.", validation="validated", evidence="A trial.")
+    tried = {"validation": "validated", "evidence": "A trial.", "load_bearing": False}
+    assumption = feature.add("assumption", text="They answer.", **tried)
     feature.sign_through("G2")
     Draft(feature).as_copy_change().sign_through(names.READINESS)
     files = give_out(feature.space)
@@ -122,3 +124,10 @@ def test_the_kept_folder_does_not_give_away_what_is_classified_later(team, impor
 def test_it_takes_the_product_role(team, sample):
     with pytest.raises(NotAllowed):
         import_folder(team.engineer, team.workspace, read(sample))
+
+
+def test_no_field_of_any_classified_kind_leaves(team):
+    space = World(team, "Hush hush", classification="sensitive").space
+    assert "Hush hush" in "".join(give_out(space, includes_classified=True).values())
+    files = give_out(space)
+    assert "hush" not in "".join([*files, *files.values()]).lower()

@@ -7,7 +7,7 @@ from disco.base.records.vocabulary import AFTER, SERVES
 from disco.exchange.folder.attributes import TAGLINE
 from disco.exchange.folder.layouts.common import KEY, cards, frame, listing, slot, statements, table
 from disco.exchange.folder.layouts.indexes import Index
-from disco.exchange.folder.layouts.specs import RISK_COLUMNS
+from disco.exchange.folder.layouts.spec_parts import RISK_COLUMNS
 from disco.exchange.folder.syntax.blocks import Items
 from disco.exchange.folder.syntax.cards import Card
 from disco.exchange.folder.syntax.fields import COLON_OUTSIDE
