@@ -73,11 +73,9 @@ def _upsets(each: Revised) -> bool:
 
 def _cascade_beyond_the_limit(graph: Graph, revised: list[Revised], retired: list[Node]) -> int:
     """The circuit breaker: more than a third of the active items, or more than eight, waits for a person."""
-    reach = len(
-        downstream(
-            graph.edges, [*(each.node.id for each in revised if _upsets(each)), *(n.id for n in retired)]
-        )
-    )
+    starts = [*(each.node.id for each in revised if _upsets(each)), *(node.id for node in retired)]
+    # What is stale already is no news to anyone.
+    reach = sum(not graph[item_id].is_stale for item_id in downstream(graph.edges, starts))
     active = sum(bool(node.title or node.text) for node in graph.own)
     return reach if reach > min(MOST_IN_A_CASCADE, active / 3) else 0
 
@@ -98,7 +96,9 @@ def _linked_creates(proposal: Proposal) -> list[Create]:
 def _update(proposal: Proposal, each: Revised) -> Update:
     links = _checked_links(proposal, each.node.id, each.links)
     kept = {name: targets for name, targets in links.items() if name not in WITHOUT_CYCLES}
-    return Update(each.node.id, each.node.revision, each.values, link=kept)
+    return Update(
+        each.node.id, each.node.revision, each.values, link=kept, quote=each.quote, seen_mark=each.seen_mark
+    )
 
 
 def _checked_links(proposal: Proposal, source: Target, links: Links) -> dict[str, list[Target]]:

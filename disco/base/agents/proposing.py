@@ -28,6 +28,10 @@ class Revised:
     node: Node
     values: dict[str, Any]
     links: Links = field(default_factory=dict)
+    # The passage that its new words rest on.
+    quote: Quote | None = None
+    # The newest stale mark that the model can have seen. Its rewrite settles no later one.
+    seen_mark: int | None = None
 
 
 class Proposal:
@@ -97,7 +101,7 @@ class Proposal:
             return self.leave_out(f"A {kind.noun} repeated one that a person rejected.")
         if self._is_over_the_cap(kind, cleaned):
             return self.leave_out(f"A {kind.noun} was over the cap on new items.")
-        found = self._quote(quote)
+        found = self.verified(quote)
         assumed = "" if found else basis.strip()[:200] or "drafted"
         create = Create(self.task.space, kind.name, cleaned, parent, quote=found, assumed=assumed)
         self.added[create] = links or {}
@@ -193,7 +197,7 @@ class Proposal:
             return True
         return asked.most_items is not None and len(self.added) >= asked.most_items
 
-    def _quote(self, quote: str) -> Quote | None:
+    def verified(self, quote: str) -> Quote | None:
         if not (quote := quote.strip()):
             return None
         for source, text in self._documents.items():
