@@ -1,24 +1,33 @@
 """What people tell the lead."""
 
+from dataclasses import replace
+
 from django.db import transaction
 
 from disco.base.accounts.actors import Actor
 from disco.base.accounts.roles import PRODUCT
+from disco.base.agents.models import Run
 from disco.base.agents.starting import NO_KEY, is_configured
-from disco.base.errors import Refused
+from disco.base.errors import Invalid, Refused
+from disco.base.records.cleaning import clean_text
 from disco.base.records.loading import load_graph
 from disco.base.records.models import Space
 from disco.base.records.spaces import lock_space, touch
+from disco.base.signoff.board import Board
+from disco.base.signoff.loading import load_board
 from discovery.features import details_of
 from discovery.intents import is_set_aside, root_intent
-from discovery.loop.models import Loop
+from discovery.loop import stages
+from discovery.loop.lead import STOPPED
+from discovery.loop.loading import load_situation
+from discovery.loop.models import Loop, Step
+from discovery.loop.situation import Order, Taken
 
 
 @transaction.atomic
 def start_loop(actor: Actor, space: Space) -> Loop:
     """Starts or resumes the loop. Until the vision is signed, it waits at G0 and spends nothing."""
-    space = lock_space(actor, space.pk)
-    actor.require(PRODUCT, space.workspace_id, to="set the agents to work")
+    space = _lock(actor, space)
     if not is_configured():
         raise Refused(NO_KEY)
     graph = load_graph(space)
@@ -26,7 +35,99 @@ def start_loop(actor: Actor, space: Space) -> Loop:
         raise Refused("This feature is kept as reference, so there is nothing to draft.")
     if is_set_aside(root := root_intent(graph)):
         raise Refused(f"This feature is {root.get('lifecycle')}.")
-    settings = {"state": Loop.State.ON, "driver": actor.user, "note": ""}
+    settings = {"state": Loop.State.ON, "driver": actor.user, "note": "", "waiting_for": ""}
     loop, _ = Loop.objects.update_or_create(space=space, defaults=settings)
     touch(space, actor)
     return loop
+
+
+@transaction.atomic
+def pause_loop(actor: Actor, space: Space) -> None:
+    """Steps that are under way finish, as they have been paid for. No other starts."""
+    space = _lock(actor, space)
+    note = f"{actor.name} paused it."
+    if not Loop.objects.filter(space=space, state=Loop.State.ON).update(
+        state=Loop.State.PAUSED, note=note, waiting_for=""
+    ):
+        raise Refused("The agents are not at work on this feature.")
+    touch(space, actor)
+
+
+@transaction.atomic
+def redo(actor: Actor, space: Space, stage_name: str, instruction: str = "") -> None:
+    loop, board = start_loop(actor, space), load_board(space)
+    stage = stages.BY_NAME.get(stage_name)
+    if stage is None or stage not in stages.stages_of(board.graph):
+        raise Invalid("This feature has no such stage.")
+    _ask_for(loop, board, Order(stage, f"{actor.name} asked for it again.", instruction=instruction))
+
+
+@transaction.atomic
+def descend(actor: Actor, space: Space, idea_id: int | None, instruction: str = "") -> None:
+    loop, board = start_loop(actor, space), load_board(space)
+    idea = board.graph.get(idea_id)
+    if idea is None or idea.kind != "intent" or idea.parent is None:
+        raise Invalid("Only a goal or a sub-idea can be explored.")
+    if is_set_aside(idea):
+        raise Refused(f"{idea.ref} is {idea.get('lifecycle')}.")
+    if idea.is_classified:
+        raise Refused(f"{idea.ref} is {idea.classification}, so no agent may read it.")
+    reason = f"{actor.name} asked to explore {idea.ref}."
+    _ask_for(loop, board, Order(stages.DESCENT, reason, idea.id, instruction=instruction))
+
+
+@transaction.atomic
+def retry(actor: Actor, space: Space, step_id: int | None) -> None:
+    loop = start_loop(actor, space)
+    step = _troubled(space, step_id)
+    if step.status not in STOPPED:
+        raise Refused("Only a step that failed or was cancelled can be tried again.")
+    _store(loop, replace(step.order, reason=f"{actor.name} asked for another try."))
+
+
+@transaction.atomic
+def wave_on(actor: Actor, space: Space, step_id: int | None) -> None:
+    """Goes on without a step that failed, or without the changes that the circuit breaker held back."""
+    start_loop(actor, space)
+    Step.objects.filter(pk=_troubled(space, step_id).id).update(is_waved_on=True)
+
+
+@transaction.atomic
+def withdraw(actor: Actor, space: Space, step_id: int | None) -> None:
+    """Takes back a step that a person asked for, and that has not started."""
+    space = _lock(actor, space)
+    if not Step.objects.filter(loop__space=space, pk=step_id, run=None).delete()[0]:
+        raise Refused("That step has started already, or was taken back.")
+    touch(space, actor)
+
+
+def _lock(actor: Actor, space: Space) -> Space:
+    space = lock_space(actor, space.pk)
+    actor.require(PRODUCT, space.workspace_id, to="direct the agents")
+    return space
+
+
+def _troubled(space: Space, step_id: int | None) -> Taken:
+    for step in load_situation(space, load_board(space)).latest:
+        if step.id == step_id and (step.status in STOPPED or step.held_back):
+            return step
+    raise Refused("That step has been dealt with already.")
+
+
+def _ask_for(loop: Loop, board: Board, order: Order) -> None:
+    if not (gate := board.get(order.stage.after)).holds:
+        raise Refused((gate.blocker or gate).as_gap.message)
+    if asked := next((gate for gate in board.ladder if gate.open), None):
+        raise Refused(
+            f"{asked.label} is out for signature, and new drafts could lapse it. Withdraw it first."
+        )
+    _store(loop, replace(order, instruction=clean_text(order.instruction, "The instruction")))
+
+
+def _store(loop: Loop, order: Order) -> None:
+    """Asking twice, as by a double click, makes one step."""
+    same = loop.steps.filter(stage=order.stage.name, idea_id=order.idea)
+    if same.filter(run__status__in=Run.UNFINISHED, instruction=order.instruction).exists():
+        return
+    same.filter(run=None).delete()
+    loop.steps.create(**order.columns)

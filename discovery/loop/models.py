@@ -41,8 +41,10 @@ class Step(models.Model):
     only_focus = models.BooleanField(default=False)
     run = models.OneToOneField(Run, models.PROTECT, null=True, related_name="step")
     round = models.PositiveSmallIntegerField(default=0)
-    # At its start: the newest stale mark, what it built on, the budget, and whether others started too.
+    # How things stood at its start: the newest stale mark and log entry, what it built on, the budget,
+    # and whether other steps started with it.
     seen_mark = models.BigIntegerField(default=0)
+    after_entry = models.PositiveIntegerField(default=0)
     basis = models.CharField(max_length=60, blank=True)
     budget = dollars()
     had_company = models.BooleanField(default=False)

@@ -36,7 +36,7 @@ def home(request: Request, workspace: str) -> HttpResponse:
     spaces = list(
         Space.objects.visible_to(actor)
         .filter(workspace=found)
-        .select_related("workspace")
+        .select_related("workspace", "loop")
         .order_by("-changed_at")
     )
     boards = load_boards(spaces)

@@ -39,6 +39,8 @@ def test_the_demo_shows_each_stage_and_kind(db, tmp_path):
     shown = {node.kind for node in boards["class-waitlist"].graph.own}
     # These come from an import or a redirect, or mark a departure from the method.
     unusual = {"source", "folder_note", "spec_note", "direction", "relaxation", "waiver"}
+    # These take an agent, which the demo has none of.
+    unusual |= {"bound", "risk_stop"}
     assert {kind.name for kind in item_kinds if kind.space == Space.Kind.FEATURE} - unusual <= shown
     waitlist = boards["class-waitlist"]
     states = [SpecState(waitlist, spec) for spec in waitlist.graph.of("spec")]

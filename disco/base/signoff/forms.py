@@ -9,6 +9,7 @@ from disco.base.accounts.confirmation import confirm_password, confirmed_at
 from disco.base.accounts.http import Request
 from disco.base.accounts.models import Membership
 from disco.base.accounts.roles import Role
+from disco.base.errors import Refused
 from disco.base.records.kinds import name_of
 from disco.base.signoff.board import Signoff
 from disco.base.signoff.kinds import Card, Decision, Reversibility, VerdictKind
@@ -131,6 +132,16 @@ class VerdictForm(SignatureForm):
         return [
             (kind, bound(f"{kind.name}-statement"), bound(f"{kind.name}-items")) for kind in self.verdicts
         ]
+
+    @property
+    def confirmed_impact(self) -> str:
+        verdict, _, token = self.data.get("impact", "").partition(":")
+        if not verdict or verdict == self.decision.verdict:
+            return token
+        # The button confirmed one verdict's impact, but another has been picked since.
+        if self.decision.verdict == APPROVE:
+            raise Refused("You have picked another verdict since. Check it, then sign.")
+        return ""
 
     @property
     def decision(self) -> Decision:

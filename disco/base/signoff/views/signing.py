@@ -15,7 +15,6 @@ from disco.base.records.models import Space
 from disco.base.signoff import asking
 from disco.base.signoff.display.cards import RequestCard
 from disco.base.signoff.forms import SeatsForm, VerdictForm
-from disco.base.signoff.ledger import APPROVE
 from disco.base.signoff.loading import load_board
 from disco.base.signoff.models import SignoffRequest
 from disco.base.signoff.signing import ConfirmImpact, seats_open_to, sign
@@ -45,7 +44,7 @@ def option_card(request: Request, uid: UUID) -> HttpResponse:
         form = VerdictForm(request, card.signoff, seats, request.POST if request.method == "POST" else None)
     if form and form.is_valid():
         try:
-            _sign(request, found, form)
+            _sign(found, form)
         except ConfirmImpact as unconfirmed:
             impact = unconfirmed
         except Refused as refusal:
@@ -57,14 +56,9 @@ def option_card(request: Request, uid: UUID) -> HttpResponse:
     return _show(request, found, card, form, impact)
 
 
-def _sign(request: Request, found: SignoffRequest, form: VerdictForm) -> None:
-    verdict, _, token = request.POST.get("impact", "").partition(":")
-    if verdict and verdict != form.decision.verdict:
-        # The button confirmed one verdict's impact, but another has been picked since.
-        if form.decision.verdict == APPROVE:
-            raise Refused("You have picked another verdict since. Check it, then sign.")
-        token = ""
-    sign(form.signer, found, form.decision, seats=form.cleaned_data.get("seats"), confirmed_impact=token)
+def _sign(found: SignoffRequest, form: VerdictForm) -> None:
+    seats = form.cleaned_data.get("seats")
+    sign(form.signer, found, form.decision, seats=seats, confirmed_impact=form.confirmed_impact)
 
 
 def _show(

@@ -1,0 +1,103 @@
+"""Which bound a step would cross, and how much a lean step may add."""
+
+from collections.abc import Iterator
+from decimal import Decimal
+
+from disco.base.records.graph import Graph, Node
+from disco.base.records.vocabulary import Standing
+from discovery.features import is_lean
+from discovery.loop.models import Bound
+from discovery.loop.situation import Order, Reached, Situation
+from discovery.loop.stages import stages_of
+
+Name = Bound.Name
+ITEMS_TO_A_GATE = 25
+QUESTIONS_TO_A_GATE = 5
+
+
+def rounds_of(situation: Situation) -> dict[int | None, int]:
+    """For the feature itself, and for each sub-idea."""
+    return {step.order.idea: step.round for step in situation.taken if step.counts}
+
+
+def round_for(situation: Situation, order: Order) -> int:
+    """A round ends when one of its stages has to run again."""
+    current = rounds_of(situation).get(order.idea, 1)
+    return current + any(step.round == current for step in situation.done(order.stage, order.idea))
+
+
+def crossed_by(situation: Situation, order: Order) -> Reached | None:
+    """The budget is not among these: each call holds its own cost against that."""
+    return next((bound for bound, needed in _needs(situation, order) if needed > bound.limit), None)
+
+
+def _needs(situation: Situation, order: Order) -> Iterator[tuple[Reached, Decimal | int]]:
+    bounds, graph = situation.bounds, situation.graph
+    rounds, next_round = rounds_of(situation), round_for(situation, order)
+    opens_a_round = next_round > rounds.get(order.idea, 0)
+    if idea := graph.get(order.idea):
+        line = _line_to(graph, idea)
+        if idea not in situation.open_ideas:
+            yield bounds.at(Name.DEPTH), len(line)
+            yield bounds.at(Name.BREADTH), len(situation.open_ideas) + 1
+        branch = {node.id for node in graph.subtree(line[0])}
+        spent = sum((step.cost for step in situation.taken if step.order.idea in branch), Decimal(0))
+        yield bounds.at(Name.SHARE, line[0].ref), 100 * spent / bounds.at(Name.BUDGET).limit
+        if opens_a_round:
+            yield bounds.at(Name.ROUNDS, idea.ref), next_round
+    if opens_a_round:
+        yield bounds.at(Name.ROUNDS), sum(rounds.values()) + 1
+
+
+def _line_to(graph: Graph, idea: Node) -> list[Node]:
+    """From the root's child down to the idea."""
+    return [*_line_to(graph, graph[idea.parent]), idea] if idea.parent else []
+
+
+def show_limit(name: str, limit: Decimal) -> str:
+    return {Name.BUDGET.value: f"${limit:,.2f}", Name.SHARE.value: f"{limit:.0f}%"}.get(name, f"{limit:.0f}")
+
+
+def describe(bound: Reached) -> str:
+    limit = show_limit(bound.name, bound.limit)
+    return {
+        Name.BUDGET.value: f"The budget of {limit} does not cover the next step.",
+        Name.ROUNDS.value: f"{bound.idea or 'The work'} has used all of its rounds ({limit}).",
+        Name.SHARE.value: f"{bound.idea} has used more than {limit} of the budget.",
+        Name.DEPTH.value: f"The next sub-idea lies deeper than the bound of {limit}.",
+        Name.BREADTH.value: f"As many sub-ideas are open as the bound allows ({limit}).",
+    }[bound.name]
+
+
+def allowance(situation: Situation, order: Order, *, sharing: int = 1) -> tuple[int | None, int | None]:
+    """How many items, and how many questions, a step may add. A sub-idea has an allowance of its own.
+
+    `sharing` is the number of steps that start together.
+    """
+    graph, stage = situation.graph, order.stage
+    if not is_lean(graph) or not stage.lean_items:
+        return None, None
+    waiting = _unreviewed(situation, order)
+    due = [] if order.idea else [other for other in stages_of(graph) if not situation.done(other)]
+    items = ITEMS_TO_A_GATE - len(waiting) - sum(s.lean_items for s in due if s.gate == stage.gate)
+    asked = sum(node.kind == "question" and not node.get("answer") for node in waiting)
+    questions = QUESTIONS_TO_A_GATE - asked - sum(s.lean_questions for s in due if s.gate == stage.gate)
+    # A first run has its part set aside. Later ones get what nobody has used or has a claim to.
+    own = int(stage in due)
+    items = max(min(stage.lean_items, own * stage.lean_items + items // sharing), 0)
+    questions = max(min(stage.lean_questions, own * stage.lean_questions + questions // sharing), 0)
+    return items, questions if stage.lean_questions else None
+
+
+def _unreviewed(situation: Situation, order: Order) -> list[Node]:
+    """What the loop has added since the gate's last verdict, and no person has taken in hand."""
+    gate = order.stage.gate
+    verdicts = [found.entry for asked in situation.board.get(gate).history for found in asked.signatures]
+    steps = [
+        step
+        for step in situation.taken
+        if (step.order.stage.gate, step.order.idea) == (gate, order.idea)
+        and step.after_entry >= max(verdicts, default=0)
+    ]
+    nodes = (situation.graph.get(item_id) for step in steps for item_id in step.added)
+    return [node for node in nodes if node and node.standing == Standing.PROPOSED]

@@ -1,0 +1,185 @@
+"""The loop of one feature, as one reader sees it."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cached_property
+
+from disco.base.accounts.actors import Actor
+from disco.base.accounts.roles import PRODUCT
+from disco.base.agents import spending, starting
+from disco.base.agents.contracts import Task, contracts
+from disco.base.agents.display import LOOKS as RUN_LOOKS
+from disco.base.agents.display import ShownRun
+from disco.base.agents.models import Run
+from disco.base.records.graph import Node
+from disco.base.records.loading import for_reader
+from disco.base.records.models import Space
+from disco.base.signoff.board import Board, Signoff
+from discovery.intents import is_set_aside
+from discovery.loop import bounds, deciding, due, stages
+from discovery.loop.contracts.common import StepInput
+from discovery.loop.lead import next_move
+from discovery.loop.loading import load_situation
+from discovery.loop.models import Bound, Loop
+from discovery.loop.situation import Move, Pause, Situation, Why
+from discovery.loop.stages import Stage
+
+LOOKS = {
+    "Not started": ("", "circle-dashed"),
+    "Working": ("info", "sparkles"),
+    "Paused": ("", "pause"),
+    "Needs a person": ("warn", "user"),
+    "Finished": ("good", "check"),
+}
+
+
+@dataclass(frozen=True)
+class ShownStage:
+    stage: Stage
+    # The gate that ends it, if it is the last stage before one.
+    ends_at: Signoff | None
+    status: str
+    tone: str
+    icon: str
+    may_redo: bool
+
+
+@dataclass
+class ShownLoop:
+    actor: Actor
+    space: Space
+    board: Board
+
+    @cached_property
+    def loop(self) -> Loop | None:
+        return Loop.objects.filter(space=self.space).first()
+
+    @cached_property
+    def situation(self) -> Situation:
+        return load_situation(self.space, self.board)
+
+    @cached_property
+    def move(self) -> Move:
+        return next_move(self.situation)
+
+    @property
+    def pause(self) -> Pause | None:
+        return self.move if isinstance(self.move, Pause) else None
+
+    @property
+    def why(self) -> str:
+        return self.pause.why if self.pause else ""
+
+    @property
+    def is_on(self) -> bool:
+        return self.loop is not None and self.loop.state == Loop.State.ON
+
+    @property
+    def may_direct(self) -> bool:
+        return self.actor.holds(PRODUCT, self.space.workspace_id)
+
+    @property
+    def may_start(self) -> bool:
+        return self.may_direct and not self.is_on and self.why not in (Why.FINISHED, Why.SET_ASIDE)
+
+    @property
+    def no_key(self) -> str:
+        return "" if starting.is_configured() else starting.NO_KEY
+
+    @property
+    def state(self) -> str:
+        if self.why == Why.FINISHED:
+            return "Finished"
+        if not self.is_on or self.why in (Why.SET_ASIDE, Why.SPENT):
+            return "Paused" if self.loop else "Not started"
+        return "Working" if self.why in ("", Why.WORKING) else "Needs a person"
+
+    @property
+    def look(self) -> tuple[str, str]:
+        return LOOKS[self.state]
+
+    @property
+    def headline(self) -> str:
+        if isinstance(self.move, Pause):
+            is_idle = self.loop is None and self.move.gate
+            return f"Disco can draft the next stage after {is_idle.label}." if is_idle else self.move.headline
+        labels = ", ".join(order.stage.label for order in self.move)
+        return f"Starting: {labels}." if self.is_on else f"Disco can draft the next stage: {labels}."
+
+    @cached_property
+    def question(self) -> deciding.Question | None:
+        return deciding.question_at(self.move) if self.is_on else None
+
+    @cached_property
+    def estimate(self) -> tuple[int, Decimal] | None:
+        """The steps up to the next gate, and about what they cost, taking the first as typical."""
+        if isinstance(self.move, Pause) or self.no_key:
+            return None
+        first, graph = self.move[0], self.board.graph
+        ahead = (s for s in stages.stages_of(graph) if s.gate == first.stage.gate and self._is_ahead(s))
+        count = len({*ahead, *(order.stage for order in self.move)})
+        contract = contracts[first.stage.name]
+        agent = starting.agent_for(contract, self.actor.user)
+        shown = for_reader(graph, agent, self.space)
+        task = Task(agent, self.space, shown, StepInput(), shown.get(first.idea))
+        return count, count * starting.estimate(contract, task).usual
+
+    def _is_ahead(self, stage: Stage) -> bool:
+        return not self.situation.done(stage) and not due.is_passed_over(self.situation, stage)
+
+    @property
+    def progress(self) -> list[ShownStage]:
+        listed, shown = stages.stages_of(self.board.graph), []
+        last = {step.order.stage: step for step in self.situation.latest if not step.order.idea}
+        for stage, following in zip(listed, [*listed[1:], None], strict=True):
+            if (step := last.get(stage)) and not step.is_waved_on:
+                status = Run.Status(step.status)
+                look = ("Drafted" if status == Run.Status.DONE else str(status.label), *RUN_LOOKS[status])
+            elif step or not self._is_ahead(stage) or self._was_not_needed(stage):
+                look = ("Skipped" if step else "Not needed", "", "circle-minus")
+            else:
+                look = ("To come", "", "circle-dashed")
+            ends_at = None if following and following.gate == stage.gate else self.board.get(stage.gate)
+            may_redo = self.board.get(stage.after).holds and look[0] != "To come"
+            shown.append(
+                ShownStage(stage, ends_at, *look, may_redo and not (step and step.status in Run.UNFINISHED))
+            )
+        return shown
+
+    def _was_not_needed(self, stage: Stage) -> bool:
+        return stage is stages.SETTLING and bool(self.situation.done(stages.COVERAGE))
+
+    @property
+    def ideas(self) -> list[tuple[Node, bool]]:
+        """The goals and sub-ideas that can be explored, each with whether it has been."""
+        graph = for_reader(self.board.graph, self.actor, self.space)
+        explored = {node.id for node in self.situation.open_ideas}
+        ideas = (n for n in graph.of("intent") if n.parent and not is_set_aside(n) and not n.is_classified)
+        return [(node, node.id in explored) for node in ideas]
+
+    @cached_property
+    def spent(self) -> Decimal:
+        return spending.spent_in(self.space)
+
+    @property
+    def budget(self) -> Decimal:
+        return self.situation.bounds.at(Bound.Name.BUDGET).limit
+
+    @property
+    def rounds(self) -> tuple[int, Decimal]:
+        return sum(bounds.rounds_of(self.situation).values()), self.situation.bounds.at(
+            Bound.Name.ROUNDS
+        ).limit
+
+    @cached_property
+    def runs(self) -> list[ShownRun]:
+        """Newest first, with those on request."""
+        runs = self.space.runs.select_related("subject", "step").prefetch_related("calls").order_by("-pk")
+        return [ShownRun(self.actor, run) for run in runs]
+
+    @property
+    def troubled(self) -> ShownRun | None:
+        step = self.pause.step if self.pause else None
+        return next(
+            (s for s in self.runs if step and hasattr(s.run, "step") and s.run.step.pk == step.id), None
+        )

@@ -1,0 +1,42 @@
+from typing import Any
+
+from django import forms
+
+from disco.base.accounts.http import Request
+from disco.base.records.graph import Graph
+from disco.base.signoff.board import Signoff
+from disco.base.signoff.forms import VerdictForm
+from disco.base.signoff.ledger import APPROVE
+from discovery.gates.verdicts import ABANDON, PARK
+from discovery.loop.deciding import Question, suggested_value
+from discovery.loop.models import Bound
+
+UNITS = {Bound.Name.BUDGET.value: ", in USD", Bound.Name.SHARE.value: ", in percent"}
+
+
+class DecisionForm(VerdictForm):
+    """The usual verdict form, for a record that is written only when it is signed."""
+
+    question = forms.CharField(widget=forms.HiddenInput)
+
+    def __init__(self, request: Request, question: Question, graph: Graph, data: Any = None) -> None:
+        super().__init__(request, Signoff(question.kind, None, graph, [], None), [], data)
+        self.initial["question"] = question.token
+        self.fields["rationale"].widget.attrs["placeholder"] = "It is close, and worth finishing."
+        if question.idea:
+            self.initial |= {f"{verdict.name}-items": [question.idea] for verdict in (PARK, ABANDON)}
+        if bound := question.bound:
+            self.fields["raised_to"] = forms.DecimalField(
+                label=f"Raise it to{UNITS.get(bound.name, '')}",
+                initial=suggested_value(bound),
+                decimal_places=2 if bound.name == Bound.Name.BUDGET else 0,
+                required=False,
+            )
+
+    @property
+    def options(self) -> list[Any]:
+        """The new value stands where another verdict has its statement."""
+        value = self["raised_to"] if "raised_to" in self.fields else None
+        return [
+            (kind, value if kind.name == APPROVE else words, items) for kind, words, items in super().options
+        ]

@@ -1,0 +1,97 @@
+"""The records that people sign at a pause, their sign-offs, and the reviewers' checklists."""
+
+from dataclasses import replace
+
+from disco.base.accounts.roles import PRODUCT_AND_ENGINEERS, Role
+from disco.base.records.graph import Graph, Node
+from disco.base.records.kinds import ItemKind, Prompt
+from disco.base.records.models import Space
+from disco.base.signoff.frozen import Frozen, freeze
+from disco.base.signoff.kinds import APPROVAL, Card, Decision, Effect, SignoffKind, VerdictKind
+from discovery.gates.verdicts import ABANDON, PARK
+from discovery.loop.models import Bound
+
+BOUND = ItemKind(
+    name="bound",
+    label="Bound",
+    plural="Bounds",
+    prefix="BOUND",
+    page="agents",
+    model=Bound,
+    managed=("name", "idea", "limit", "raised_to"),
+    text=Prompt("The question"),
+    is_record=True,
+    is_commentary=True,
+    row_template="discovery/loop/record.html",
+)
+RISK_STOP = ItemKind(
+    name="risk_stop",
+    label="Stop at a risk",
+    plural="Stops at a risk",
+    prefix="STOP",
+    page="agents",
+    text=Prompt("The risks, one to a paragraph"),
+    is_record=True,
+    is_commentary=True,
+    row_template="discovery/loop/record.html",
+)
+CHECKLIST = ItemKind(
+    name="checklist",
+    label="Review checklist",
+    plural="Review checklists",
+    prefix="CHK",
+    page="",
+    space=Space.Kind.CONTEXT,
+    title=Prompt("Name", "Links that act without a login", required=True),
+    text=Prompt("What to check", "A link works once, for one member, and expires.", required=True),
+    about="What the threat and reliability reviews check in this product, beyond their own basics.",
+    editors=PRODUCT_AND_ENGINEERS,
+)
+
+
+def _narrow(space: Space, graph: Graph, kind: SignoffKind, decision: Decision) -> Effect:
+    notes = ["The bound stays. The agents leave out whatever would cross it, and go on with the rest."]
+    if not decision.items:
+        return Effect(notes=notes)
+    assert PARK.effect
+    return replace(PARK.effect(space, graph, kind, decision), notes=notes)
+
+
+def _itself(graph: Graph, record: Node | None) -> Frozen:
+    return freeze(graph, [record])
+
+
+def _card(graph: Graph, record: Node | None) -> Card:
+    return Card(record.text if record else "", "Should the agents go on?")
+
+
+# These two are approvals, so that where a policy names several seats they take every one.
+EXTEND = replace(APPROVAL, label="Extend", meaning="I raise this bound, so that the agents can go on.")
+GO_ON = replace(APPROVAL, label="Go on", meaning="I have seen these risks, and the drafting may go on.")
+NARROW = VerdictKind(
+    "narrow",
+    "Narrow",
+    "The work should stay within this bound, and leave out what does not fit.",
+    _narrow,
+    asks_items="Park any goals or sub-ideas to make room?",
+    pickable=PARK.pickable,
+)
+AT_A_BOUND = SignoffKind(
+    name=BOUND.name,
+    label="Bound sign-off",
+    covers="a bound on the agents’ work, and its raised value",
+    default_seats=(Role.PRODUCT,),
+    freeze=_itself,
+    refusals=lambda graph, record: [],
+    verdicts=(EXTEND, NARROW, PARK, ABANDON),
+    card=_card,
+    subject_kind=BOUND.name,
+)
+AT_A_RISK = replace(
+    AT_A_BOUND,
+    name=RISK_STOP.name,
+    label="Risk sign-off",
+    covers="the risks at which the agents stopped between gates",
+    verdicts=(GO_ON, PARK, ABANDON),
+    subject_kind=RISK_STOP.name,
+)

@@ -1,0 +1,99 @@
+import pytest
+
+from disco.base.agents.models import Limits
+from disco.base.records.changes import Confirm, Create
+from disco.base.records.door import apply
+from disco.base.records.models import Item
+from disco.base.records.spaces import context_of
+from disco.base.signoff.kinds import Decision
+from disco.base.signoff.signing import ConfirmImpact
+from discovery.loop import deciding
+from discovery.loop.control import start_loop
+from discovery.loop.lead import next_move
+from discovery.loop.loading import load_situation
+from discovery.loop.models import Loop, Step
+from tests.agents import work_off
+from tests.discovery.loop import replies
+
+
+class Driven:
+    """A feature whose vision is signed, with the loop's own jobs done in the test's process."""
+
+    def __init__(self, feature):
+        self.feature, self.space, self.team = feature, feature.space, feature.team
+        self._seen = 0
+
+    def go(self):
+        """Works until it pauses, and returns the stages that ran meanwhile."""
+        work_off()
+        steps = list(Step.objects.filter(pk__gt=self._seen, run__isnull=False))
+        self._seen = steps[-1].pk if steps else self._seen
+        return [step.stage for step in steps]
+
+    def do(self, act, *arguments):
+        act(self.team.product, self.space, *arguments)
+        return self.go()
+
+    def start(self):
+        return self.do(start_loop)
+
+    def to_g2(self):
+        """Returns the stages after G1.5."""
+        self.start()
+        self.feature.approve("G1.5")
+        return self.go()
+
+    def converge(self):
+        """Quicker, as people have shaped it by hand."""
+        self.feature.add("metric", title="Empty seats")
+        self.feature.fill("G1.5").approve("G1.5")
+        return self.start()
+
+    def attest(self):
+        apply(self.team.product, [Confirm(node.id) for node in self.feature.graph.of("coverage")])
+
+    def limit(self, **limits):
+        Limits.objects.update_or_create(workspace=self.team.workspace, defaults=limits)
+
+    def decide(self, verdict, *items, raised_to=None, by=None):
+        question = deciding.question_at(self.pause)
+        decision = Decision(verdict, "It is close.", items=tuple(node.id for node in items))
+        arguments = (by or self.team.product, self.space, question.token, decision)
+        try:
+            deciding.decide(*arguments, raised_to=raised_to)
+        except ConfirmImpact as asked:
+            deciding.decide(*arguments, confirmed_impact=asked.effect.token)
+        return self.go()
+
+    @property
+    def situation(self):
+        return load_situation(self.space, self.feature.board)
+
+    @property
+    def pause(self):
+        return next_move(self.situation)
+
+    @property
+    def loop(self):
+        return Loop.objects.get(space=self.space)
+
+    @property
+    def gaps(self):
+        return [gap.message for gap in self.pause.gaps]
+
+
+@pytest.fixture
+def driven(feature, claude):
+    replies.script(claude)
+    return Driven(feature.sign_through("G0"))
+
+
+def add_checklist(team):
+    values = {"title": "Links", "text": "A link works once, and expires."}
+    create = Create(context_of(team.workspace.pk), "checklist", values)
+    return Item.objects.get(pk=apply(team.engineer, [create]).ids[create])
+
+
+@pytest.fixture
+def checklist(team):
+    return add_checklist(team)
