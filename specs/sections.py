@@ -8,6 +8,14 @@ from disco.base.records.graph import Graph, Node
 
 # A spec's pages, by the last part of their address.
 BEHAVIOUR, GROUNDING, TESTS, REVIEW, PLAN, HAND_OFF = "", "grounding", "tests", "review", "plan", "hand-off"
+TABS = {
+    BEHAVIOUR: "Behaviour",
+    GROUNDING: "Grounding",
+    TESTS: "Tests",
+    REVIEW: "Review",
+    PLAN: "Plan",
+    HAND_OFF: "Hand-off",
+}
 
 
 class Topic(models.TextChoices):

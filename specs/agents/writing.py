@@ -115,18 +115,25 @@ class Writer:
         links = {name: self.targets(kind, name, names) for name, names in part.links.items()}
         named = self._own(part.key)
         if named and named.kind == kind:
-            self.proposal.revise(named, values, links=links)
-            return named.id
+            return self._revise(named, values, links)
         if COVERS in links and not links[COVERS]:
-            return self.proposal.leave_out(f"A new {item_kinds[kind].noun} covered nothing in this spec.")
+            self.proposal.leave_out(f"A new {item_kinds[kind].noun} covered nothing in this spec.")
+            return None
         if same := self._same(kind, values, links.get(COVERS)):
             # It meant to add an item, and not to correct one, so a person's words are only filled out.
             given = {n: v for n, v in values.items() if is_draft(self.task, same) or same.get(n) == ""}
-            self.proposal.revise(same, given, links=links)
-            return same.id
+            return self._revise(same, given, links)
         key = "new" if self.proposal.existing(part.key) else part.key
         drafted = Drafted(key=key, basis=part.basis, quote=getattr(part, "quote", ""))
         return self.proposal.put(kind, drafted, values, under=self.spec, links=links)
+
+    def _revise(self, node: Node, values: Values, links: Mapping[str, Sequence[Target]]) -> int:
+        self.proposal.revise(node, values, links=links)
+        linked = {edge.target for edge in self.task.graph.outgoing(node)}
+        if not is_draft(self.task, node) and any(set(targets) - linked for targets in links.values()):
+            # A suggestion holds words only.
+            self.proposal.leave_out(f"{node.ref} is a person’s, so its links are theirs to add.")
+        return node.id
 
     def _own(self, key: str) -> Node | None:
         node = self.proposal.existing(key)

@@ -25,15 +25,7 @@ from specs.lifecycle import SpecState
 from specs.readiness.hints import hints_for
 from specs.readiness.stored import readiness_of
 from specs.reviews import approving
-
-TABS = {
-    sections.BEHAVIOUR: "Behaviour",
-    sections.GROUNDING: "Grounding",
-    sections.TESTS: "Tests",
-    sections.REVIEW: "Review",
-    sections.PLAN: "Plan",
-    sections.HAND_OFF: "Hand-off",
-}
+from specs.sections import TABS
 
 
 class SpecPage:

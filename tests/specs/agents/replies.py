@@ -87,6 +87,7 @@ def _demands(sent):
 
 def spec(sent):
     who = _personas(sent)[0]
+    name = who[0].upper() + who[1:]
     criteria = (
         (
             f"Given a full class, when {who} joins the waitlist, then they are last in line.",
@@ -103,7 +104,7 @@ def spec(sent):
         (f"Given a class card, when {who} opens it, then it shows that state’s action.", 'action == "Book"'),
     )
     edge_cases = (
-        f"{who[0].upper()}{who[1:]} joins the same waitlist twice.",
+        f"{name} joins the same waitlist twice.",
         "The message gateway is unreachable when a seat is freed.",
         "A seat is freed while the waitlist is empty.",
         "A seat is freed after the class was cancelled.",
@@ -115,7 +116,7 @@ def spec(sent):
     overview = f"When a class is full, {who} joins its waitlist and is offered the next freed seat."
     return {
         "spec": {"text": overview, "platforms": "web", "no_contracts": False, **traits},
-        "roles": [part("new-6", "the personas", title=who, text="joins the waitlist and receives offers.")],
+        "roles": [part("new-6", "the personas", title=name, text="joins the waitlist and receives offers.")],
         **({"requirements": [], "rules": []} if is_barrys else _demands(sent)),
         "criteria": [
             part(f"new-1{n}", "its requirement", text=text, assertion=assertion, covers=[covered[n]])

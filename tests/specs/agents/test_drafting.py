@@ -1,0 +1,115 @@
+import pytest
+
+from disco.base.errors import NotAllowed, Refused
+from disco.base.records.models import Suggestion
+from tests.agents import run_agent
+from tests.specs.agents import replies
+from tests.specs.agents.conftest import Started, changing, said_last
+
+
+def test_disco_drafts_the_parts_and_suggests_the_specs_own_fields_at_once(spec, claude):
+    spec.run("spec")
+
+    [suggestion] = Suggestion.objects.filter(item=spec.item)
+    assert suggestion.values.keys() == {
+        "text",
+        "platforms",
+        "has_data",
+        "has_ui",
+        "has_conditional_ui",
+        "is_gated",
+    }
+    graph = spec.feature.graph
+    assert not graph[spec.node.id].get("has_ui")
+    assert [node.key for node in graph.targets(spec["FR-3"], "cites")] == ["ADR-001"]
+    assert [node.key for node in graph.targets(spec["AC-2"], "covers")] == ["FR-2"]
+    assert [node.title for node in spec.of("role")] == ["The Regular"]
+    assert [node.key for node in spec.of("section")] == ["OUT-1", "BIZ-1", "TECH-1", "VEL-1"]
+    assert all(node.is_assumed for node in [*spec.of("requirement"), *spec.of("section")])
+    assert claude.requests[0].keys("backlog")
+
+
+def test_it_revises_its_own_wording_and_is_not_sent_a_persons(spec, claude):
+    spec.add("rule", text="A refund is handled appropriately.")
+    vague = changing(replies.spec, lambda body: body["edge_cases"][0].update(text="It is tapped quickly."))
+    claude.script("SpecDraft", vague, replies.spec)
+
+    spec.run("spec")
+
+    problems = said_last(claude.requests[1])
+    assert "EC-1 says “quickly”" in problems
+    assert "EC-1 is the new “It is tapped quickly.”" in problems
+    assert not any(words in problems for words in ("appropriately", "Assumed", "test row", "platform"))
+    assert spec["EC-1"].text == "The Regular joins the same waitlist twice."
+
+
+def test_a_persons_requirement_with_no_criterion_is_discos_to_cover(spec, claude):
+    spec.add("requirement", text="The system must show the length of the line.")
+    spec.run("spec")
+    assert "FR-1 has no acceptance criterion" in said_last(claude.requests[1])
+
+
+def test_criteria_that_differ_in_one_word_both_stay_and_names_may_repeat_across_lists(spec, claude):
+    def change(body):
+        text = "Given a class that is {}, when the Regular opens its card, then one button is shown on it."
+        body["criteria"][0].update(key="new-1", text=text.format("full"))
+        body["criteria"][1].update(key="new-2", text=text.format("empty"), covers=["new-1", "new-2"])
+
+    claude.script("SpecDraft", changing(replies.spec, change))
+    spec.run("spec")
+
+    assert len(spec.of("criterion")) == 4
+    assert [node.key for node in spec.feature.graph.targets(spec["AC-2"], "covers")] == ["FR-1", "FR-2"]
+
+
+def test_it_stays_within_its_spec_and_a_rejection_holds_for_that_spec_alone(spec, claude):
+    spec.run("spec")
+    spec.feature.archive(spec["EC-3"])
+    spec.run("spec")
+    assert len(spec.of("edge_case")) == 4
+
+    def reach_over(body):
+        body["rules"][0].update(key="SPEC-001/BR-1", text="A place in line is never sold.")
+        body["withdrawn"] = ["SPEC-001/FR-1"]
+
+    claude.script("SpecDraft", changing(replies.spec, reach_over))
+    other, before = Started(spec.feature, "Another"), spec["BR-1"].text
+    other.run("spec")
+
+    assert len(other.of("edge_case")) == 5
+    assert (spec["BR-1"].text, other["BR-1"].text) == (before, "A place in line is never sold.")
+    assert spec["FR-1"]
+
+
+def test_it_withdraws_its_own_draft_and_not_a_persons(spec, claude):
+    spec.run("spec")
+    spec.feature.edit(spec["EC-2"], text="The gateway is down.")
+    claude.script(
+        "SpecDraft", changing(replies.spec, lambda b: b.update(edge_cases=[], withdrawn=["EC-1", "EC-2"]))
+    )
+    spec.run("spec")
+    assert (spec["EC-1"], spec["EC-2"].text) == (None, "The gateway is down.")
+
+
+def test_a_classified_part_is_neither_sent_nor_doubled(spec, claude):
+    spec.add("section", topic="business_impact", text="The Zenith deal.", classification="sensitive")
+    spec.add("requirement", text="Zenith must be served quickly.", classification="sensitive")
+    spec.run("spec")
+    assert not any("Zenith" in sent.text for sent in claude.requests)
+    assert spec["BIZ-2"] is None
+
+
+def test_each_agent_says_what_it_needs_first(spec):
+    def refusal(name):
+        with pytest.raises(Refused) as refused:
+            spec.run(name)
+        return str(refused.value)
+
+    assert "no requirement" in refusal("grounding")
+    assert "no requirement" in refusal("plan")
+    spec.run("spec")
+    assert "suggested platforms and traits" in refusal("grounding")
+    spec.accept()
+    assert "against the contracts" in refusal("tests")
+    with pytest.raises(NotAllowed):
+        run_agent(spec.feature, "spec", spec.node, by=spec.team.qa)
