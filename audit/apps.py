@@ -5,13 +5,21 @@ class AuditConfig(AppConfig):
     name = "audit"
 
     def ready(self) -> None:
+        from audit.agents.layers import LAYERS
+        from audit.agents.reviewing import REVIEW
+        from audit.inbox import lessons_awaiting
         from audit.kinds import KINDS
         from audit.views.prompt import ask_after_edit
+        from disco.base.agents.contracts import contracts, layers
         from disco.base.records.kinds import item_kinds
         from disco.base.records.views.extensions import drawer_sections, edit_watchers
+        from discovery import inbox
         from discovery.panels import Panel, panels
 
         item_kinds.register(*KINDS)
+        contracts.register(REVIEW)
+        layers.register(*LAYERS)
+        inbox.item_sources.append(lessons_awaiting)
         edit_watchers.append(ask_after_edit)
         drawer_sections.append("audit/drawer.html")
         lede = "What engineers had to correct, and what the team learned from it."
