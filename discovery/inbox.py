@@ -3,11 +3,12 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from django.template.defaultfilters import pluralize
 from django.urls import reverse
 
 from disco.base.accounts.actors import Actor
 from disco.base.records import rights
-from disco.base.records.graph import Graph
+from disco.base.records.graph import Graph, Node
 from disco.base.records.kinds import item_kinds, name_of
 from disco.base.records.loading import for_reader
 from disco.base.records.models import Space
@@ -30,6 +31,8 @@ class Waiting:
 
 # What higher apps have waiting in a feature. They add theirs in `ready()`.
 sources: list[Callable[[Actor, Space, Board], Iterable[Waiting]]] = []
+# The same for items. These are asked about the workspace's context too, and get the reader's graph.
+item_sources: list[Callable[[Actor, Space, Graph], Iterable[Waiting]]] = []
 
 
 def waiting_for(actor: Actor, spaces: Sequence[Space], boards: Mapping[int, Board]) -> list[Waiting]:
@@ -61,6 +64,9 @@ def _signatures(actor: Actor, space: Space, board: Board, nudges: Mapping[str, s
             yield Waiting(
                 "signature", signoff.label, where, reverse("signoff-request", args=[asked.uid]), "Sign"
             )
+        elif signoff.subject and item_kinds[signoff.subject.kind].is_record:
+            # A record cannot be reworked, so a verdict on it leaves nothing to do.
+            continue
         elif signoff.history and (last := signoff.history[-1]).asker == actor.user_id and last.was_sent_back:
             verdict = last.signatures[-1]
             where = f"{space.name} · {verdict.name}: {verdict_label(last.kind, verdict.verdict)}"
@@ -70,17 +76,31 @@ def _signatures(actor: Actor, space: Space, board: Board, nudges: Mapping[str, s
 
 
 def _items(actor: Actor, space: Space, graph: Graph) -> Iterator[Waiting]:
+    for source in item_sources:
+        yield from source(actor, space, graph)
     for node in graph.of("question", owner=actor.user_id):
         if node.get("status") in UNSETTLED:
             url = reverse("item", args=[node.id])
             yield Waiting("circle-help", node.title, f"{space.name} · {node.ref} is yours", url, "Answer")
-    for node in graph.own:
-        if node.suggestions and rights.may_edit(actor, space, item_kinds[node.kind]):
-            url = f"{reverse('item', args=[node.id])}?details"
+    mine = [node for node in graph.own if rights.may_edit(actor, space, item_kinds[node.kind])]
+    yield from _in_the_context(space, mine) if space.is_context else _to_review(space, mine)
+
+
+def _to_review(space: Space, nodes: list[Node]) -> Iterator[Waiting]:
+    """One line for the feature, however much an agent has proposed."""
+    counts = {
+        "proposed item": sum(node.is_proposal for node in nodes),
+        "suggested change": sum(node.suggestions for node in nodes),
+    }
+    if parts := [f"{count} {noun}{pluralize(count)}" for noun, count in counts.items() if count]:
+        yield Waiting("pen-line", " and ".join(parts), space.name, space.page_url("stale"), "Review")
+
+
+def _in_the_context(space: Space, nodes: list[Node]) -> Iterator[Waiting]:
+    """It has no page that gathers its suggestions."""
+    for node in nodes:
+        if node.suggestions:
+            where = f"{space.name} · a change to {node.ref} is suggested"
             yield Waiting(
-                "pen-line",
-                name_of(node),
-                f"{space.name} · a change to {node.ref} is suggested",
-                url,
-                "Review",
+                "pen-line", name_of(node), where, f"{reverse('item', args=[node.id])}?details", "Review"
             )

@@ -17,6 +17,7 @@ from discovery.features import details_of, is_lean
 from discovery.intents import root_intent
 from discovery.panels import page_of_gap, panels, rail
 from discovery.progress import progress_of
+from discovery.review import count_to_review
 
 
 class FeaturePage:
@@ -58,6 +59,7 @@ class FeaturePage:
                 gap for gap in progress.blockers if panel and page_of_gap(board.graph, gap) == panel
             ],
             "stale": [node for node in self.graph.own if node.is_stale],
+            "to_review": count_to_review(self.graph),
             "is_product": self.request.actor.holds(PRODUCT, space.workspace_id),
             "has_one_page": is_lean(board.graph) and progress.is_active,
         }

@@ -16,6 +16,7 @@ of_a_workspace = [
 urlpatterns = [
     path("w/<str:workspace>/", include(of_a_workspace)),
     path("items/<int:item_id>/park/", feature.park, name="intent-park"),
+    path("items/<int:item_id>/accept/", feature.accept_decision, name="decision-accept"),
     path("spaces/<int:space_id>/intake/", intake.say, name="intake-say"),
     path("runs/<int:run_id>/confirm/", intake.confirm, name="intake-confirm"),
 ]

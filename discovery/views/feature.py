@@ -2,6 +2,9 @@ from django.http import Http404, HttpResponse
 from django.views.decorators.http import require_GET, require_POST
 
 from disco.base.accounts.http import Request
+from disco.base.records.bulk import Seen
+from disco.base.records.changes import Confirm, Update
+from disco.base.records.door import apply
 from disco.base.records.graph import Graph
 from disco.base.records.views.lookups import get_item
 from disco.base.signoff.asking import may_ask
@@ -10,11 +13,12 @@ from disco.base.signoff.kinds import Gap
 from disco.base.signoff.signing import may_sign
 from disco.base.ui.responses import changed
 from discovery.features import set_parked
-from discovery.models import Assumption
+from discovery.models import Assumption, Decision
 from discovery.models.questions import UNSETTLED
 from discovery.pages import FeaturePage, open_feature
 from discovery.panels import panels
 from discovery.progress import progress_of
+from discovery.review import ToReview
 
 
 @require_GET
@@ -29,7 +33,6 @@ def overview(request: Request, workspace: str, feature: str) -> HttpResponse:
         "may_sign": gate is not None and may_sign(request.actor, page.space, gate),
         "open_questions": sum(node.get("status") in UNSETTLED for node in graph.of("question")),
         "untested": sum(node.get("validation") in untested for node in graph.of("assumption")),
-        "assumed": sum(node.is_assumed for node in graph.own),
     }
     return page.render("discovery/overview.html", context)
 
@@ -60,8 +63,18 @@ def panel(request: Request, workspace: str, feature: str, name: str) -> HttpResp
 @require_GET
 def to_review(request: Request, workspace: str, feature: str) -> HttpResponse:
     page = open_feature(request, workspace, feature)
-    assumed = [node for node in page.graph.own if node.is_assumed and not node.is_stale]
-    return page.render("discovery/to_review.html", {"assumed": assumed}, panel="stale")
+    return page.render("discovery/to_review.html", {"review": ToReview(page.reader)}, panel="stale")
+
+
+@require_POST
+def accept_decision(request: Request, item_id: int) -> HttpResponse:
+    """Confirming comes first, since it refuses a record that has changed since the person read it."""
+    item, seen = get_item(request, item_id), Seen.parse(request.POST.get("seen", ""))
+    if item.kind != "decision":
+        raise Http404
+    accepted = Update(item.pk, seen.revision, {"status": Decision.Status.ACCEPTED})
+    apply(request.actor, [Confirm(item.pk, seen.revision), accepted])
+    return changed(f"Accepted {item.ref}.")
 
 
 @require_POST

@@ -17,7 +17,7 @@ document.addEventListener("htmx:sendError", () => {
   toast("Disco cannot be reached. Your text is still here; try again in a moment.", { failed: true });
 });
 
-document.addEventListener("changed", ({ detail: { message, undo } }) => {
+document.addEventListener("changed", ({ detail: { message, undo, stays } }) => {
   const undoIt = undo && (() => htmx.ajax("POST", undo.url, { swap: "none", values: undo.values }));
-  if (message) toast(message, { undo: undoIt });
+  if (message) toast(message, { undo: undoIt, stays });
 });

@@ -3,7 +3,7 @@ import { on } from "./dom.js";
 const SHOWN_MS = 5000;
 const toasts = document.getElementById("toasts");
 
-export function toast(message, { failed = false, undo } = {}) {
+export function toast(message, { failed = false, stays = failed, undo } = {}) {
   const element = document.getElementById("toast").content.firstElementChild.cloneNode(true);
   element.querySelector("span").textContent = message;
   element.classList.toggle("bad", failed);
@@ -16,7 +16,7 @@ export function toast(message, { failed = false, undo } = {}) {
   // A modal dialog makes the rest of the page inert, toasts included.
   (document.querySelector("dialog[open]") ?? document.body).append(toasts);
   toasts.replaceChildren(element);
-  if (!failed) setTimeout(() => element.remove(), undo ? 2 * SHOWN_MS : SHOWN_MS);
+  if (!stays) setTimeout(() => element.remove(), undo ? 2 * SHOWN_MS : SHOWN_MS);
 }
 
 on("click", "[data-dismiss]", (event, button) => button.closest(".toast").remove());

@@ -27,7 +27,7 @@ def test_each_person_sees_what_waits_for_them(team, feature):
         ("Sign", "Class waitlist · asked by Product Person · nudged by Product Person")
     ]
     assert waiting(team, team.engineer) == [("Answer", "Class waitlist · OQ-01 is yours")]
-    assert waiting(team, team.product) == [("Review", "Class waitlist · a change to PER-1 is suggested")]
+    assert waiting(team, team.product) == [("Review", "Class waitlist")]
     assert waiting(team, team.viewer) == []
 
 

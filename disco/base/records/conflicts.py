@@ -36,13 +36,17 @@ def merge(item: int, base: int, current: State, yours: Values) -> Values:
     seen = history[0][1]
     edited = {name: value for name, value in yours.items() if value != seen[name]}
     clashes = [
-        Clash(name, seen[name], current.values[name], value, _last_author(history, name))
-        for name, value in edited.items()
-        if current.values[name] not in (seen[name], value)
+        Clash(name, seen[name], current.values[name], edited[name], _last_author(history, name))
+        for name in clashing(seen, current.values, edited)
     ]
     if clashes:
         raise Conflict(item, current.ref, revisions[-1].number, clashes)
     return edited
+
+
+def clashing(base: Values, current: Values, edited: Values) -> list[str]:
+    """The edited fields that someone else has given another value since `base`."""
+    return [name for name, value in edited.items() if current[name] not in (base[name], value)]
 
 
 def _last_author(history: list[tuple[Revision, Values]], name: str) -> str:

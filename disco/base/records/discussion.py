@@ -48,7 +48,10 @@ def suggest(actor: Actor, item: Item, *, base: int, values: Values) -> Suggestio
 
 
 @transaction.atomic
-def decide_suggestion(actor: Actor, suggestion: Suggestion, *, accept: bool) -> list[Written]:
+def decide_suggestion(
+    actor: Actor, suggestion: Suggestion, *, accept: bool, over: int | None = None
+) -> list[Written]:
+    """`over` is a revision, newer than the suggestion, that the person has seen and chosen to replace."""
     item = suggestion.item
     space = lock_spaces(actor, [item.space_id], with_dependants=True)[item.space_id]
     item.refresh_from_db()
@@ -61,7 +64,7 @@ def decide_suggestion(actor: Actor, suggestion: Suggestion, *, accept: bool) -> 
     written: list[Written] = []
     if accept:
         note = f"Suggested by {suggestion.by}"
-        update = Update(item.pk, base=suggestion.base, values=suggestion.values, note=note)
+        update = Update(item.pk, base=over or suggestion.base, values=suggestion.values, note=note)
         written = apply(actor, [update]).written
         attach_images(space, item.pk, suggestion.values)
     touch(space, actor)

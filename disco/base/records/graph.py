@@ -95,6 +95,11 @@ class Node:
         return self.provenance.origin == Origin.ASSUMED
 
     @property
+    def is_proposal(self) -> bool:
+        """A model's words, which no person has confirmed, reworked or signed."""
+        return self.standing == Standing.PROPOSED
+
+    @property
     def is_classified(self) -> bool:
         return self.classification in CLASSIFIED
 

@@ -71,6 +71,16 @@ def _is_open_to_agents(item: State | Node) -> bool:
     return item.standing == Standing.PROPOSED and item.provenance.origin in (Origin.ASSUMED, Origin.SOURCED)
 
 
+def awaits_confirmation(node: Node) -> bool:
+    """A quote shows that a document says it, not that a model was right to bring it in."""
+    is_attestation = item_kinds[node.kind].attested and node.provenance.origin == Origin.SOURCED
+    return node.is_assumed or node.is_proposal or is_attestation
+
+
+def can_be_rejected(node: Node) -> bool:
+    return node.is_proposal and not item_kinds[node.kind].is_fixed(node.parent)
+
+
 def reserved_for_people(kind: ItemKind, values: Values, current: Values) -> list[str]:
     """The fields to which a model may not give these values. It neither decides nor plays down a risk."""
 

@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from disco.base.records.views import acts, adding, editing, files, reading
+from disco.base.records.views import acts, adding, editing, files, reading, reviewing
 
 of_an_item = [
     path("", reading.item, name="item"),
@@ -22,6 +22,8 @@ of_a_space = [
     path("pick/<str:kind>/<str:link_type>/", reading.pick, name="item-pick"),
     path("act/", acts.act, name="item-act"),
     path("acts/", acts.bulk_options, name="bulk-options"),
+    path("proposals/", reviewing.proposals, name="review-proposals"),
+    path("suggestions/", reviewing.suggestions, name="review-suggestions"),
     path("reorder/", acts.reorder, name="item-reorder"),
     path("images/", files.upload_image, name="image-upload"),
 ]

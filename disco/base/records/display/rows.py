@@ -8,11 +8,12 @@ from django.db import models
 from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString
 
+from disco.base.records import rights
 from disco.base.records.fields import CodeField
 from disco.base.records.graph import Node
 from disco.base.records.keys import scope_of
 from disco.base.records.kinds import ItemKind, item_kinds, name_of
-from disco.base.records.vocabulary import LINK_TYPES, Origin
+from disco.base.records.vocabulary import LINK_TYPES
 
 if TYPE_CHECKING:
     from disco.base.records.display.reader import Listing, Reader
@@ -96,7 +97,11 @@ class Row:
 
     @property
     def awaits_confirmation(self) -> bool:
-        return self.node.is_assumed or (self.kind.attested and self.node.provenance.origin == Origin.SOURCED)
+        return rights.awaits_confirmation(self.node)
+
+    @property
+    def can_be_rejected(self) -> bool:
+        return rights.can_be_rejected(self.node)
 
     @property
     def has_dependants(self) -> bool:
@@ -114,7 +119,7 @@ class Row:
             label, shown = self.kind.field_label(name), self.kind.show(name, value, self.reader.graph.people)
             if value is True:
                 chips.append(Chip(label.partition(":")[0], "warn" if name == "security_boundary" else ""))
-            elif not _is_text(found):
+            elif not is_text(found):
                 chips.append(Chip(shown if name in UNLABELLED else f"{label}: {shown}", TONES.get(value, "")))
         return chips
 
@@ -123,7 +128,7 @@ class Row:
         return [
             Detail(name, self.kind.field_label(name), self._html(found, value))
             for name, found, value in self._filled_fields()
-            if _is_text(found)
+            if is_text(found)
         ]
 
     @property
@@ -175,5 +180,5 @@ class Row:
         return self.reader.prose(text, scope_of(self.node.ref))
 
 
-def _is_text(found: models.Field[Any, Any]) -> bool:
+def is_text(found: models.Field[Any, Any]) -> bool:
     return isinstance(found, models.TextField | models.CharField) and not found.choices

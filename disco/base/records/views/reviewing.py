@@ -1,0 +1,57 @@
+"""Confirming and rejecting proposals, and deciding on suggestions, one or many at a time."""
+
+from typing import Any
+
+from django.http import HttpResponse
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+
+from disco.base.accounts.http import Request
+from disco.base.errors import Invalid, Refused
+from disco.base.records import reviewing
+from disco.base.records.bulk import Seen
+from disco.base.records.cleaning import ROW_ID
+from disco.base.records.views.extensions import after_edit
+from disco.base.records.views.lookups import get_space
+from disco.base.ui.responses import changed
+
+REASONS_GIVEN = 3
+
+
+@require_POST
+def proposals(request: Request, space_id: int) -> HttpResponse:
+    space, act = get_space(request, space_id), request.POST.get("act")
+    seen = [Seen.parse(text) for text in request.POST.get("seen", "").split()]
+    if act == "confirm":
+        return _report(request, "Confirmed", "items", reviewing.confirm_all(request.actor, space, seen))
+    if act != "reject":
+        raise Invalid("Choose what to do first.")
+    settled = reviewing.reject_all(request.actor, space, seen)
+    values = {"act": "unarchive", "seen": [f"{item_id}:0:0" for item_id in settled.archived]}
+    undo = {"url": reverse("item-act", args=[space.pk]), "values": values}
+    return _report(request, "Rejected", "items", settled, undo=undo)
+
+
+@require_POST
+def suggestions(request: Request, space_id: int) -> HttpResponse:
+    space, act = get_space(request, space_id), request.POST.get("act")
+    pairs = [text.partition(":")[::2] for text in request.POST.get("seen", "").split()]
+    if act not in ("accept", "override", "reject") or not all(ROW_ID.fullmatch(n) for p in pairs for n in p):
+        raise Invalid("Reload the page and try again.")
+    seen, accept = {int(pk): int(revision) for pk, revision in pairs}, act != "reject"
+    settled = reviewing.decide_all(request.actor, space, seen, accept=accept, overriding=act == "override")
+    verb = "Accepted" if accept else "Rejected"
+    return _report(request, verb + " the change to" * (len(settled.done) == 1), "suggestions", settled)
+
+
+def _report(
+    request: Request, verb: str, plural: str, settled: reviewing.Settled, **details: Any
+) -> HttpResponse:
+    done, reasons = settled.done, list(dict.fromkeys(settled.skipped))
+    why = " ".join(reasons[:REASONS_GIVEN]) + " …" * (len(reasons) > REASONS_GIVEN)
+    if not done:
+        raise Refused(why)
+    message = f"{verb} {done[0] if len(done) == 1 else f'{len(done)} {plural}'}."
+    if reasons:
+        message += f" Skipped {len(settled.skipped)}: {why}"
+    return changed(message, stays=bool(reasons), **details, **after_edit(request, settled.written))

@@ -1,0 +1,121 @@
+"""What waits for a person's second look in one feature, in the order that its pages read."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
+
+from django.db.models import OuterRef, Subquery
+
+from disco.base.records.conflicts import clashing
+from disco.base.records.display.history import Difference, value_differences
+from disco.base.records.display.reader import Reader
+from disco.base.records.display.rows import Row
+from disco.base.records.graph import Graph, Node
+from disco.base.records.kinds import item_kinds, name_of, read_state
+from disco.base.records.models import Revision, Suggestion
+from disco.base.records.rights import awaits_confirmation
+from disco.base.records.state import Values
+from discovery.panels import page_of_item, panels
+
+
+def unconfirmed(graph: Graph) -> list[Node]:
+    """A stale item is listed as that, and only once."""
+    return [node for node in graph.own if awaits_confirmation(node) and not (node.is_stale or node.withheld)]
+
+
+def count_to_review(graph: Graph) -> int:
+    return len(unconfirmed(graph)) + sum(node.is_stale + node.suggestions for node in graph.own)
+
+
+@dataclass
+class Batch:
+    """Items that one button settles. It names each at the revision that is shown."""
+
+    label: str
+    rows: list[Row]
+
+    @property
+    def to_confirm(self) -> list[str]:
+        return [row.seen for row in self.rows if row.may_edit]
+
+    @property
+    def to_reject(self) -> list[str]:
+        return [row.seen for row in self.rows if row.may_edit and row.can_be_rejected]
+
+    @property
+    def groups(self) -> list[tuple[str, list[tuple[Row, bool]]]]:
+        """Runs of one kind in one place, each row with whether it stands inside the row of its parent."""
+        listed = {row.node.id for row in self.rows}
+        groups: list[tuple[str, list[tuple[Row, bool]]]] = []
+        for row in self.rows:
+            parent, is_nested = row.reader.graph.get(row.node.parent), row.node.parent in listed
+            heading = row.kind.plural + (f" in {parent.ref} {name_of(parent)}" if parent else "")
+            if not groups or (not is_nested and groups[-1][0] != heading):
+                groups.append((heading, []))
+            groups[-1][1].append((row, is_nested))
+        return groups
+
+
+@dataclass(frozen=True)
+class Suggested:
+    suggestion: Suggestion
+    row: Row
+    differences: list[Difference]
+    # A field that it would replace has been edited since it was made.
+    clashes: bool
+
+    @property
+    def seen(self) -> str:
+        return f"{self.suggestion.pk}:{self.row.node.revision}"
+
+
+class ToReview:
+    def __init__(self, reader: Reader) -> None:
+        self.reader, self.graph = reader, reader.graph
+        self._pages = {panel.name: place for place, panel in enumerate(panels)}
+        self._kinds = {kind.name: place for place, kind in enumerate(item_kinds)}
+
+    @cached_property
+    def everything(self) -> Batch:
+        return Batch("", [self.reader.row(node) for node in sorted(unconfirmed(self.graph), key=self._place)])
+
+    @cached_property
+    def stages(self) -> list[Batch]:
+        return [Batch(label, list(rows)) for label, rows in groupby(self.everything.rows, self._stage)]
+
+    @cached_property
+    def suggestions(self) -> list[Suggested]:
+        graph = self.graph
+        waiting = Suggestion.objects.filter(
+            item_id__in=[node.id for node in graph.own if node.suggestions], status=Suggestion.Status.OPEN
+        ).select_related("author")
+        base = Revision.objects.filter(item=OuterRef("item"), number=OuterRef("base")).values("state")
+        return [
+            self._suggested(found, read_state(found.before).values)
+            for found in sorted(
+                waiting.annotate(before=Subquery(base)), key=lambda s: self._place(graph[s.item_id])
+            )
+        ]
+
+    @property
+    def to_decide(self) -> list[str]:
+        return [found.seen for found in self.suggestions if found.row.may_edit]
+
+    def _suggested(self, found: Suggestion, before: Values) -> Suggested:
+        row = self.reader.row(self.graph[found.item_id])
+        now = row.node.values
+        differences = value_differences(row.kind, now, found.values, self.graph)
+        return Suggested(found, row, differences, bool(clashing(before, now, found.values)))
+
+    def _place(self, node: Node) -> tuple[int, list[tuple[int, int, int]]]:
+        path = []
+        above: Node | None = node
+        while above:
+            path.append((self._kinds[above.kind], above.order, above.id))
+            above = self.graph.get(above.parent)
+        return self._pages.get(page_of_item(self.graph, node.id), -1), path[::-1]
+
+    def _stage(self, row: Row) -> str:
+        """Each page is a stage of its own, but for the many pages of Converge."""
+        panel = panels.get(page_of_item(self.graph, row.node.id))
+        return "Overview" if panel is None else panel.group if panel.group == "Converge" else panel.label

@@ -1,0 +1,153 @@
+import json
+
+import pytest
+from django.urls import reverse
+
+from disco.base.records.changes import Create, Quote
+from disco.base.records.discussion import suggest
+from disco.base.records.display.reader import Reader
+from disco.base.records.door import apply
+from disco.base.records.models import Item, Suggestion
+from discovery.review import ToReview
+from tests.site.world import text_of
+from tests.team import through
+
+
+@pytest.fixture
+def agent(team):
+    return through("agent", team.product)
+
+
+@pytest.fixture
+def proposed(feature, agent):
+    """Added out of reading order."""
+    area = feature.add("area", by=agent, title="Flow", prefix="WF")
+    feature.add("risk", by=agent, text="Texts go unread.")
+    question = feature.add("question", by=agent, parent=area, title="Who first?")
+    feature.add("metric", by=agent, title="Empty seats")
+    feature.add("option", by=agent, parent=question, title="First in line")
+    quote = Quote(feature.add_source("The Regular comes weekly.").id, "The Regular comes weekly.")
+    apply(agent, [Create(feature.space, "persona", {"title": "The Regular"}, quote=quote)])
+    feature.edit(feature["BRIEF-1"], by=agent, text="Build it.")
+    return feature
+
+
+def review(feature, actor=None):
+    return ToReview(Reader(actor or feature.team.product, feature.space))
+
+
+def waiting(feature):
+    return [row.node.ref for row in review(feature).everything.rows]
+
+
+def press(feature, route, act, seen, by=None):
+    """The message, and all that came with it."""
+    client = feature.team.client(by or feature.team.product)
+    url = reverse(f"review-{route}", args=[feature.space.pk])
+    response = client.post(url, {"act": act, "seen": " ".join(seen)}, headers={"HX-Request": "true"})
+    if response.status_code != 204:
+        return text_of(response), {}
+    event = json.loads(response["HX-Trigger"])["changed"]
+    return event["message"], event
+
+
+def suggested(feature, ref, by, **values):
+    return suggest(by, Item.objects.get(pk=feature[ref].id), base=feature[ref].revision, values=values)
+
+
+def test_proposals_are_grouped_by_stage_in_reading_order(proposed):
+    assert [(stage.label, [row.node.ref for row in stage.rows]) for stage in review(proposed).stages] == [
+        ("Strategy", ["MET-1"]),
+        ("Converge", ["PER-1", "AREA-1", "WF-01", "OPT-1", "RISK-1", "BRIEF-1"]),
+    ]
+
+
+def test_confirming_vouches_only_for_what_was_seen(proposed, agent):
+    seen = review(proposed).everything.to_confirm
+    proposed.edit(proposed["RISK-1"], by=agent, text="Texts cost too much.")
+    proposed.add("term", by=agent, title="Offer")
+    proposed.archive(proposed["MET-1"])
+
+    message, event = press(proposed, "proposals", "confirm", seen)
+
+    assert message.startswith("Confirmed 5 items. Skipped 2: ")
+    assert ("RISK-1 has changed" in message, event["stays"]) == (True, True)
+    assert waiting(proposed) == ["RISK-1", "TERM-1"]
+    assert (proposed["PER-1"].provenance.by, proposed["PER-1"].standing) == ("Product Person", "draft")
+
+
+def test_rejecting_archives_and_can_be_undone(team, proposed):
+    before = waiting(proposed)
+    message, event = press(proposed, "proposals", "reject", review(proposed).everything.to_reject)
+    assert (message, waiting(proposed)) == ("Rejected 6 items.", ["BRIEF-1"])
+    team.client(team.product).post(event["undo"]["url"], event["undo"]["values"])
+    assert waiting(proposed) == before
+
+
+def test_rejecting_never_takes_a_persons_work_along(proposed):
+    seen = review(proposed).everything.to_confirm
+    proposed.add("option", parent=proposed["WF-01"], title="By lottery")
+    message, _ = press(proposed, "proposals", "reject", seen)
+    assert "AREA-1 holds OPT-2, which a person wrote" in message
+    assert waiting(proposed) == ["AREA-1", "WF-01", "BRIEF-1"]
+
+
+def test_each_role_is_offered_and_allowed_only_its_own_kinds(team, proposed):
+    mine = review(proposed, team.engineer).everything.to_confirm
+    everything = review(proposed).everything.to_confirm
+    assert (
+        "It takes the Product role" in press(proposed, "proposals", "confirm", everything, team.engineer)[0]
+    )
+    assert press(proposed, "proposals", "confirm", mine, team.engineer)[0] == "Confirmed RISK-1."
+
+
+def test_a_clashing_suggestion_is_skipped_in_bulk_and_can_still_be_accepted(team, feature, agent):
+    for name in ("Regular", "Coach", "Owner"):
+        feature.add("persona", title=name, text="Old.")
+    for ref in ("PER-1", "PER-2", "PER-3"):
+        suggested(feature, ref, agent, text="Suggested.")
+    feature.edit(feature["PER-2"], by=team.founder, text="Newer.")
+    seen = review(feature).to_decide
+    feature.edit(feature["PER-3"], title="Unseen")
+
+    message, _ = press(feature, "suggestions", "accept", seen)
+
+    assert message == (
+        "Accepted the change to PER-1. Skipped 2: Fay Founder changed PER-2 in the meantime. "
+        "PER-3 has changed since you opened the page."
+    )
+    assert [node.text for node in feature.graph.of("persona")] == ["Suggested.", "Newer.", "Old."]
+    clashing, plain = review(feature).suggestions
+    assert (clashing.clashes, plain.clashes) == (True, False)
+    press(feature, "suggestions", "override", [clashing.seen])
+    press(feature, "suggestions", "reject", [plain.seen])
+    assert [node.text for node in feature.graph.of("persona")] == ["Suggested.", "Suggested.", "Old."]
+    assert [found.status for found in Suggestion.objects.all()] == ["accepted", "accepted", "rejected"]
+
+
+def test_of_two_suggestions_for_one_field_the_second_stays(team, feature):
+    feature.add("persona", title="Regular")
+    for values in ({"text": "One."}, {"text": "Two."}, {"motivation": "Habit."}):
+        suggested(feature, "PER-1", team.viewer, **values)
+    press(feature, "suggestions", "accept", review(feature).to_decide)
+    assert (feature["PER-1"].text, feature["PER-1"].get("motivation")) == ("One.", "Habit.")
+    assert [found.suggestion.values for found in review(feature).suggestions] == [{"text": "Two."}]
+
+
+@pytest.mark.parametrize("route", ["proposals", "suggestions"])
+@pytest.mark.parametrize("seen", [[], ["1:x"], ["9" * 30 + ":1"]])
+def test_a_malformed_request_asks_for_a_reload(feature, route, seen):
+    assert press(feature, route, "reject", seen)[0] == "Reload the page and try again."
+
+
+def test_the_rail_counts_it_and_home_has_one_line_for_the_feature(team, proposed):
+    suggested(proposed, "INT-1", team.viewer, text="A vision.")
+
+    def at_home(actor):
+        return [entry.what for entry in team.client(actor).get("/w/studio/").context["waiting"]]
+
+    assert at_home(team.product) == ["7 proposed items and 1 suggested change"]
+    assert (at_home(team.engineer), at_home(team.viewer)) == (["1 proposed item"], [])
+    page = text_of(team.client(team.product).get(proposed.space.page_url("risks")))
+    assert 'To review <span class="dot chip info">8</span>' in page
+    assert ">Reject</button>" in page
