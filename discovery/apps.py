@@ -7,10 +7,15 @@ class DiscoveryConfig(AppConfig):
     def ready(self) -> None:
         from disco.base.agents.contracts import contracts, layers
         from disco.base.records.kinds import item_kinds
+        from disco.base.records.views.extensions import comment_actions, drawer_sections
         from disco.base.signoff.kinds import signoff_kinds
+        from discovery.agents.area import AREA
+        from discovery.agents.comment import COMMENT
+        from discovery.agents.decision import DECISION
         from discovery.agents.intake.contract import INTAKE
         from discovery.agents.layers import LAYERS
         from discovery.agents.options import OPTIONS
+        from discovery.agents.summary import SUMMARY
         from discovery.gates.ladder import GATES
         from discovery.kinds import KINDS
         from discovery.panels import DISCOVERY_PANELS, panels
@@ -19,4 +24,6 @@ class DiscoveryConfig(AppConfig):
         signoff_kinds.register(*GATES)
         panels.register(*DISCOVERY_PANELS)
         layers.register(*LAYERS)
-        contracts.register(INTAKE, OPTIONS)
+        contracts.register(INTAKE, AREA, OPTIONS, DECISION, SUMMARY, COMMENT)
+        comment_actions.append("discovery/agents/comment_action.html")
+        drawer_sections.append("discovery/agents/comment_run.html")

@@ -6,7 +6,9 @@ from pydantic import Field
 
 from disco.base.accounts.roles import PRODUCT
 from disco.base.agents.contracts import Briefing, Contract, Drafted, Shape, Task
-from disco.base.agents.proposing import Proposal
+from disco.base.agents.proposing import Named, Proposal
+from disco.base.records.graph import Graph, Node
+from discovery.models import Candidate
 
 
 class DraftedOption(Drafted):
@@ -20,20 +22,28 @@ class Options(Shape):
     leaning: str = Field(description="The option that you would pick, and the one reason that decides it.")
 
 
+def background(graph: Graph) -> list[Node]:
+    """What bears on any open question, the most important first."""
+    framing = graph.of("intent", "intake", "scope", "persona", "metric", "assumption", "direction")
+    chosen = graph.of("candidate", status=Candidate.Status.CHOSEN)
+    return [*framing, *chosen, *graph.of("decision", "area", "question", "fact", "domain")]
+
+
+def put_options(proposal: Proposal, options: list[DraftedOption], question: Named) -> None:
+    for option in options:
+        values = {"title": option.title, "text": option.description, "trade_offs": option.trade_offs}
+        proposal.put("option", option, values, under=question)
+
+
 def _brief(task: Task) -> Briefing:
     assert task.subject
-    graph = task.graph
-    around = graph.of(
-        "intent", "intake", "scope", "persona", "metric", "assumption", "area", "fact", "question", "decision"
-    )
-    return Briefing(f"Draft the options for {task.subject.ref}.", around, focus=graph.subtree(task.subject))
+    focus = task.graph.subtree(task.subject)
+    return Briefing(f"Draft the options for {task.subject.ref}.", background(task.graph), focus=focus)
 
 
 def _propose(task: Task, output: Options, proposal: Proposal) -> None:
     assert task.subject
-    for option in output.options:
-        values = {"title": option.title, "text": option.description, "trade_offs": option.trade_offs}
-        proposal.put("option", option, values, under=task.subject)
+    put_options(proposal, output.options, task.subject)
     proposal.revise(task.subject, {"leaning": output.leaning})
 
 

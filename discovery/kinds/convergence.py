@@ -114,6 +114,19 @@ KINDS = (
         is_fixed=always,
     ),
     ItemKind(
+        name="summary",
+        label="Summary",
+        plural="Summary",
+        prefix="SUM",
+        page="",
+        text=Prompt(
+            "Summary",
+            "Full evening classes run with empty seats. A waitlist will offer each to the next Regular.",
+            required=True,
+        ),
+        about="A few sentences that head the dashboard and the BRD.",
+    ),
+    ItemKind(
         name="backlog",
         label="Backlog entry",
         plural="Backlog",

@@ -118,6 +118,7 @@ KINDS = (
         shows_incoming=(SUPERSEDES,),
         unsigned=("is_detail",),
         people_only={"status": tuple(set(Decision.Status) - {Decision.Status.PROPOSED})},
+        row_template="discovery/rows/decision.html",
         prefill=_prefill_decision,
         consequences=_mark_superseded,
     ),

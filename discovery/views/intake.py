@@ -29,4 +29,4 @@ def confirm(request: Request, run_id: int) -> HttpResponse:
         start_loop(request.actor, space)
     except Refused as refusal:
         return changed(f"Confirmed, but Disco cannot carry on. {refusal}")
-    return changed("Confirmed. Disco carries on from here.")
+    return changed("Confirmed. The agents are on, and pause at each sign-off.")

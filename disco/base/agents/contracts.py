@@ -17,6 +17,9 @@ from disco.base.registry import Registry
 if TYPE_CHECKING:
     from disco.base.agents.proposing import Proposal
 
+# Among a contract's subjects, it stands for every kind of item.
+ANY_ITEM = "*"
+
 
 class Input(BaseModel):
     """What a run is asked. A contract that needs more extends it."""
@@ -118,6 +121,11 @@ class Contract(Generic[Output]):
     # What is wrong with the space as the output would leave it. The model then revises, a few times at most.
     critique: Callable[[Task, Graph], Sequence[str]] | None = None
     most_revisions: int = 2
+
+    def works_on(self, subject: Node | None) -> bool:
+        if subject is None:
+            return not self.subjects or "" in self.subjects
+        return subject.kind in self.subjects or ANY_ITEM in self.subjects
 
 
 @dataclass(frozen=True)

@@ -56,7 +56,7 @@ def task_for(
         raise Refused(f"{subject.ref} is {subject.classification}, so no agent may read it.")
     if subject_id and subject is None:
         raise Refused("The item to work on has been archived.")
-    if space.kind != contract.space or (subject.kind if subject else "") not in (contract.subjects or ("",)):
+    if space.kind != contract.space or not contract.works_on(subject):
         raise Invalid(f"“{contract.action}” does not work on that.")
     return Task(agent, space, graph, asked, subject)
 

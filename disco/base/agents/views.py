@@ -6,10 +6,11 @@ from typing import Any
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
+from pydantic import ValidationError
 
 from disco.base.accounts.http import Request
 from disco.base.agents import running, spending, starting
-from disco.base.agents.contracts import contracts
+from disco.base.agents.contracts import Contract, Input, contracts
 from disco.base.agents.display import ShownRun
 from disco.base.agents.models import Run
 from disco.base.errors import Refused
@@ -28,8 +29,8 @@ def ask(request: Request, space_id: int, contract: str) -> HttpResponse:
     if found is None or not found.on_request:
         raise Http404
     request.actor.require(found.roles, space.workspace_id, to=f"run {found.agent}")
+    asked = _asked(request, found)
     if request.method == "POST":
-        asked = found.input(instruction=request.POST.get("instruction", ""))
         starting.start(request.actor, space, contract, subject=subject, asked=asked)
         return changed(f"{found.agent} has started.")
     last = space.runs.filter(contract=contract, subject_id=subject).last()
@@ -39,9 +40,7 @@ def ask(request: Request, space_id: int, contract: str) -> HttpResponse:
         "shown": last and ShownRun(request.actor, last),
     }
     try:
-        task = starting.task_for(
-            found, starting.agent_for(found, request.actor.user), space, subject, found.input()
-        )
+        task = starting.task_for(found, starting.agent_for(found, request.actor.user), space, subject, asked)
         context["subject"] = task.subject
         if refusal := found.refusal(task) if starting.is_configured() else starting.NO_KEY:
             raise Refused(refusal)
@@ -50,6 +49,16 @@ def ask(request: Request, space_id: int, contract: str) -> HttpResponse:
     except Refused as refused:
         context["refusal"] = str(refused)
     return render(request, "agents/ask.html", context)
+
+
+def _asked(request: Request, contract: Contract[Any]) -> Input:
+    """The address may give the fields that this contract adds to the usual input."""
+    own = contract.input.model_fields.keys() - Input.model_fields.keys()
+    given = {name: request.GET[name] for name in own if name in request.GET}
+    try:
+        return contract.input.model_validate({**given, "instruction": request.POST.get("instruction", "")})
+    except ValidationError as error:
+        raise Http404 from error
 
 
 @require_GET

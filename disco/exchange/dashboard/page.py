@@ -65,9 +65,9 @@ def dashboard_html(edition: Edition) -> str:
 
 
 def _summary(edition: Edition) -> list[Block]:
-    """The opening of the brief, or else of the vision. Short, so that the first screen holds the rest."""
+    """The opening of the summary, the brief or the vision. Short, so that the first screen holds the rest."""
     graph = edition.graph
-    for node in written([*graph.of("brief"), root_intent(graph)]):
+    for node in written([*graph.of("summary", "brief"), root_intent(graph)]):
         if node.text:
             return [_opening(node), aside(key(edition, node), *badges(node), provenance(edition, node))]
     if withheld := [node for node in (*graph.of("brief"), root_intent(graph)) if node.withheld]:

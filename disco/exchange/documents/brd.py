@@ -16,7 +16,11 @@ def _sections(edition: Edition) -> list[Section]:
         return item_table(edition, edition.graph.children(spec, "requirement"), "Requirement", fields)
 
     return [
-        Section("Summary", parts.summary(edition), [Section("Background", parts.intake(edition))]),
+        Section(
+            "Summary",
+            [*parts.all_of(edition, "summary"), *parts.summary(edition)],
+            [Section("Background", parts.intake(edition))],
+        ),
         Section(
             "Objectives and success metrics",
             sections=[

@@ -48,7 +48,7 @@ def _rated(graph: Graph, node: Node, area: RatedArea | None) -> Draft:
     text = area.answer.strip() if area else ""
     by_rule = assess(graph, replace(node, values={**node.values, "text": text or node.text}))
     rating = by_rule.rating
-    if rating is Rating.CLEAR and area and area.rating != Rating.CLEAR:
+    if rating is Rating.CLEAR and area and Rating(area.rating) is not Rating.CLEAR:
         rating = Rating.THIN
     lacks = "" if rating is Rating.CLEAR else (area and area.lacks.strip()) or " ".join(by_rule.challenges)
     return Draft(node, item_kinds[node.kind].heading(node), text, rating, lacks)

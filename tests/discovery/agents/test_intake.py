@@ -1,4 +1,5 @@
 import re
+from pathlib import Path
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -9,6 +10,8 @@ from disco.base.agents.running import cancel
 from disco.base.errors import NotAllowed, Refused
 from disco.base.records.models import Space
 from disco.base.records.spaces import context_of
+from disco.exchange.imports.applying import import_reading
+from disco.exchange.imports.formats import read
 from discovery.agents.intake.drafts import drafts_of
 from discovery.agents.intake.talking import LONGEST_MESSAGE, confirm, say
 from discovery.agents.intake.turns import IntakeReply
@@ -19,6 +22,7 @@ from tests.discovery.agents.replies import ANSWERS, VISION, intake_reply
 from tests.site.world import text_of
 from tests.team import Feature, through
 
+PRD = Path(__file__).parents[2] / "exchange/imports/samples/waitlist-prd.md"
 HTMX = {"HX-Request": "true"}
 
 
@@ -191,8 +195,28 @@ def test_a_cancelled_message_returns_to_the_box_and_is_never_sent(team, feature,
 def test_a_message_sent_while_disco_answers_is_refused_rather_than_dropped(team, feature, claude):
     run = say(team.product, feature.space, "First.")
     assert say(team.product, feature.space, "First.") == run
-    with pytest.raises(Refused, match="still answering"):
-        say(team.product, feature.space, "Second.")
+    url = reverse("intake-say", args=[feature.space.pk])
+    refused = team.client(team.product).post(url, {"message": "Second."}, headers=HTMX)
+    assert "still answering" in text_of(refused)
+
+
+def test_an_attached_prd_can_be_imported_later_and_disco_keeps_what_it_answers(team, claude):
+    claude.script("IntakeReply", intake_reply())
+    start(team, documents=[SimpleUploadedFile("prd.md", PRD.read_bytes())])
+    work_off()
+    space = import_reading(
+        team.product, team.workspace, read("prd.md", PRD.read_bytes()), PRD.read_bytes()
+    ).space
+    feature = Feature(team, space)
+    imported = {node.ref: node.text for node in feature.graph.of("intake") if node.text}
+
+    press_confirm(feature, talk(claude, feature, ""), page(feature))
+
+    assert (space.name, len(feature.graph.of("source"))) == ("Waitlist", 1)
+    assert claude.requests[-1].keys("persona")
+    assert imported
+    assert {ref: feature[ref].text for ref in imported} == imported
+    assert all(texts(feature))
 
 
 def test_without_a_key_one_line_says_so_and_nothing_starts(team, feature):

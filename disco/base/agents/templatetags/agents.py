@@ -13,16 +13,27 @@ register = template.Library()
 
 @register.inclusion_tag("agents/button.html")
 def agent_button(
-    reader: Reader, name: str, subject: Node | None = None, *, look: str = "compact"
+    reader: Reader,
+    name: str,
+    subject: Node | None = None,
+    *,
+    look: str = "compact",
+    label: str = "",
+    **asked: Any,
 ) -> dict[str, Any]:
     """Opens the drawer that starts this agent, or says what is missing."""
     contract = contracts[name]
     if reader.read_only or not reader.actor.holds(contract.roles, reader.space.workspace_id):
         return {}
-    url = reverse(
-        "agent-ask", args=[reader.space.pk, name], query={"subject": subject.id} if subject else None
-    )
-    return {"contract": contract, "url": url, "subject": subject, "look": look}
+    query = {"subject": subject.id, **asked} if subject else asked
+    url = reverse("agent-ask", args=[reader.space.pk, name], query=query)
+    return {
+        "contract": contract,
+        "url": url,
+        "subject": subject,
+        "look": look,
+        "label": label or contract.action,
+    }
 
 
 @register.filter

@@ -10,6 +10,8 @@ from disco.base.records.changes import Written
 edit_watchers: list[Callable[[Request, Sequence[Written]], Mapping[str, Any]]] = []
 # Templates for further sections of the drawer, which get its `row`.
 drawer_sections: list[str] = []
+# Templates for what can be done with one comment, which get the `comment` too.
+comment_actions: list[str] = []
 
 
 def after_edit(request: Request, written: Sequence[Written]) -> dict[str, Any]:

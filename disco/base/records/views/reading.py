@@ -12,7 +12,7 @@ from disco.base.records.display.history import causes_of, history_of, suggestion
 from disco.base.records.display.reader import Reader
 from disco.base.records.kinds import item_kinds, name_of
 from disco.base.records.loading import archived_nodes
-from disco.base.records.views.extensions import drawer_sections
+from disco.base.records.views.extensions import comment_actions, drawer_sections
 from disco.base.records.views.lookups import get_item, get_kind, get_space, number_in
 from disco.base.records.vocabulary import LINK_TYPES
 
@@ -57,6 +57,7 @@ def details(request: Request, item_id: int) -> HttpResponse:
         "history": history_of(found, reader),
         "destinations": destinations([node], graph),
         "further_sections": drawer_sections,
+        "comment_actions": comment_actions,
     }
     return render(request, "records/details.html", context)
 
