@@ -21,7 +21,7 @@ OPEN_TO_VIEWERS = {"item-comment": "records.Comment", "item-edit": "records.Sugg
 WITHOUT_EFFECT = {"bulk-options", "document", "folder-download", "image-upload", "import"}
 WITHOUT_EFFECT |= {"repository-add", "snapshot-add", "repository-refresh"}
 # Without an API key no run starts. tests/discovery/agents posts with one.
-WITHOUT_EFFECT |= {"intake-say"}
+WITHOUT_EFFECT |= {"agent-ask", "intake-say"}
 # The world's spec has no readiness sign-off. tests/specs/evidence/test_pages.py posts to one that has.
 WITHOUT_EFFECT |= {"results-record", "results-match", "results-observe"}
 INSIDE = [route for route in routes() if route.name not in PUBLIC | OWN]

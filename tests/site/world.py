@@ -24,6 +24,9 @@ from disco.base.signoff.keystore import trusted_keys
 from disco.base.signoff.kinds import Card, Decision, signoff_kinds
 from disco.base.signoff.signing import sign
 from disco.base.workspaces.invitations import invite
+from discovery.loop.deciding import about_the_budget
+from discovery.loop.loading import load_situation
+from discovery.loop.models import Loop
 from discovery.panels import panels
 from tests.discovery.agents.replies import finished_turn
 from tests.specs.evidence.making import store_evidence
@@ -125,6 +128,8 @@ class World:
             output={"leaning": words},
             outcome={"remark": words, "notes": [words]},
         )
+        Loop.objects.create(space=self.space, driver=team.product.user)
+        self.budget_question = about_the_budget(load_situation(self.space, self.feature.board)).token
         self.job = enqueue("export-html", workspace_id=team.workspace.pk, requested_by=team.founder.user)
 
     def _fill_the_frame(self):
@@ -221,7 +226,7 @@ class World:
             "spec-tab": [{"tab": tab} for tab in ("grounding", "tests", "plan", "hand-off")],
             **{
                 f"spec-{act}": [{"item_id": self.items["spec"]}]
-                for act in ("readiness", "fill", "attest", "finding")
+                for act in ("readiness", "fill", "attest", "finding", "barry")
             },
             "hand-off-download": [{"item_id": self.items["spec"]}],
             "spec-withdraw": [{"item_id": self.items["attestation"]}],
@@ -231,6 +236,7 @@ class World:
             "code-pin": [{"item_id": self.items["spec"]}],
             "code-suggest": [{"item_id": self.items["spec"]}],
             "intake-confirm": [{"run_id": self.turn.pk}],
+            "decision-accept": [{"item_id": self.items["decision"]}],
             "intent-park": [{"item_id": self.feature.root.id}],
             "item-row": [{}, *every_item],
             "item-edit": [{}, *every_item],
@@ -270,12 +276,16 @@ class World:
             "suggestion-decide": {"decision": "accept"},
             "item-add": {"title": "The Newcomer"},
             "item-act": {"act": "archive", "seen": seen},
+            "review-proposals": {"act": "confirm", "seen": f"{self.items['risk']}:1:0"},
+            "review-suggestions": {"act": "accept", "seen": f"{self.suggestion.pk}:2"},
+            "decision-accept": {"seen": f"{self.items['decision']}:1:0"},
             "item-reorder": {"item": [self.persona.pk]},
             "image-upload": {"image": png()},
             "signoff": {"reversibility": "reversible"},
             "signoff-request": {"verdict": "approve", "rationale": "Fine.", "seats": ["sponsor"]},
             "new-feature": {"name": "Gift cards", "size": "lean"},
             "one-page": {"new-in-text": "One more line."},
+            "spec-barry": {"barry": "on"},
             "spec-fill": {"what": "branches"},
             "spec-grid": {"before": f"{self.items['criterion']}-{self.items['requirement']}"},
             "audit-ask": {"answer": "decline"},
@@ -285,6 +295,13 @@ class World:
             "private-hosts": {"host": "wiki.studio.example"},
             "code-pin": {"repository": "booking"},
             "intent-park": {"parked": "yes"},
+            "loop-direct": {"act": "pause"},
+            "loop-decide": {
+                "question": self.budget_question,
+                "verdict": "approve",
+                "raised_to": 50,
+                "rationale": "Worth it.",
+            },
             "import": {"text": "# Gift cards\n\n## Requirements\n\n- FR-1: A member can buy one."},
         }.get(route.name, {})
 
