@@ -11,6 +11,8 @@ urlpatterns = [
     path("", include("specs.evidence.urls")),
     path("", include("specs.urls")),
     path("", include("specs.grounding.urls")),
+    path("", include("specs.agents.urls")),
     path("", include("audit.urls")),
+    path("", include("discovery.loop.urls")),
     path("", include("discovery.urls")),
 ]
