@@ -116,7 +116,7 @@ class ShownReport:
             ],
             item=item,
             others=others,
-            waiver=finding.waiver and self._claim(finding.waiver),
+            waiver=self._claim(finding.waiver) if finding.waiver else None,
             needs_decision=finding.needs_decision,
         )
 

@@ -25,13 +25,13 @@ def status_tone(state: SpecState) -> str:
 @register.filter
 def readiness(reader: Reader, signoff: Signoff) -> ShownReport | None:
     spec = signoff.subject
-    return spec and ShownReport(reader, spec, readiness_of(signoff.graph, spec))
+    return ShownReport(reader, spec, readiness_of(signoff.graph, spec)) if spec else None
 
 
 @register.filter
 def plan_checks(reader: Reader, signoff: Signoff) -> ShownReport | None:
     spec = signoff.subject
-    return spec and ShownReport(reader, spec, check_plan(signoff.graph, spec))
+    return ShownReport(reader, spec, check_plan(signoff.graph, spec)) if spec else None
 
 
 @register.filter

@@ -25,7 +25,7 @@ def start(request: Request, item_id: int) -> HttpResponse:
 def fill(request: Request, item_id: int) -> HttpResponse:
     spec = get_item(request, item_id)
     if "conditions" in request.POST:
-        count = filling.start_matrix(request.actor, spec, request.POST["conditions"])  # type: ignore[arg-type]
+        count = filling.start_matrix(request.actor, spec, request.POST["conditions"])
     else:
         count = filling.fill_in(request.actor, spec, request.POST.get("what", ""))
     return changed(f"Added {count} item{pluralize(count)}." if count else "Nothing was missing.")

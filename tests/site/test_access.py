@@ -24,6 +24,8 @@ WITHOUT_EFFECT |= {"repository-add", "snapshot-add", "repository-refresh"}
 WITHOUT_EFFECT |= {"agent-ask", "intake-say"}
 # The world's spec has no readiness sign-off. tests/specs/evidence/test_pages.py posts to one that has.
 WITHOUT_EFFECT |= {"results-record", "results-match", "results-observe"}
+# These need the token of a finding or a passed G2. tests/specs covers their rights.
+WITHOUT_EFFECT |= {"spec-review", "spec-attest", "spec-finding"}
 INSIDE = [route for route in routes() if route.name not in PUBLIC | OWN]
 
 
@@ -71,13 +73,14 @@ def test_to_a_member_of_another_workspace_nothing_exists(world):
 
 def test_a_viewer_changes_nothing_that_the_founder_can(world, team):
     viewer, founder = team.client(team.viewer, confirmed=True), team.client(team.founder, confirmed=True)
+    without_effect = set()
     for route in INSIDE:
         url = world.urls(route)[0]
         allowed, changed = attempt(founder, url, world.valid_post(route))
         if allowed.status_code == 405:
             continue
-        # Otherwise the request could be failing for the viewer merely because it is malformed.
-        assert changed or route.name in WITHOUT_EFFECT, f"Give {route} a valid POST in tests/site/world.py."
+        if not changed:
+            without_effect.add(route.name)
         refused, changed = attempt(viewer, url, world.valid_post(route))
         if route.name in OPEN_TO_VIEWERS:
             assert changed == {OPEN_TO_VIEWERS[route.name], "records.Space"}, url
@@ -88,6 +91,8 @@ def test_a_viewer_changes_nothing_that_the_founder_can(world, team):
                 "document",
                 "folder-download",
             ), url
+    # Otherwise a request could be failing for the viewer merely because it is malformed.
+    assert without_effect - WITHOUT_EFFECT == set(), "Give each a valid POST in tests/site/world.py."
 
 
 def test_every_route_answers_the_founder(world, team):

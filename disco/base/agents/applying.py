@@ -129,5 +129,6 @@ def _suggest(proposal: Proposal, each: Revised, read: Mapping[int, int]) -> Sugg
     if not values:
         return None
     if item.suggestions.filter(values=values).exclude(status=Suggestion.Status.ACCEPTED).exists():
-        return proposal.leave_out(f"The same change to {item.ref} was suggested before.")
+        proposal.leave_out(f"The same change to {item.ref} was suggested before.")
+        return None
     return suggest(proposal.task.actor, item, base=item.revision, values=values)

@@ -55,8 +55,8 @@ def send(request: dict[str, Any], meter: Meter, *, sleep: Callable[[float], None
         cache_write_tokens=tokens_in(json.dumps(request, ensure_ascii=False)),
         output_tokens=request["max_tokens"],
     )
-    options = {"api_key": settings.ANTHROPIC_API_KEY, "base_url": settings.ANTHROPIC_BASE_URL or None}
-    with anthropic.Anthropic(**options, max_retries=0, timeout=SILENCE_SECONDS) as client:
+    key, address = settings.ANTHROPIC_API_KEY, settings.ANTHROPIC_BASE_URL or None
+    with anthropic.Anthropic(api_key=key, base_url=address, max_retries=0, timeout=SILENCE_SECONDS) as client:
         attempt = 1
         while True:
             try:

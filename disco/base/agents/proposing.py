@@ -61,7 +61,8 @@ class Proposal:
             self.revise(node, values, links=links)
             return node.id
         if not node and not drafted.key.lower().startswith("new") and self._was_rejected(drafted.key):
-            return self.leave_out(f"{drafted.key} was archived meanwhile.")
+            self.leave_out(f"{drafted.key} was archived meanwhile.")
+            return None
         target = self.add(kind, values, under=under, links=links, basis=drafted.basis, quote=drafted.quote)
         if target is not None and not node:
             self._names[drafted.key.strip().lower()] = target
@@ -81,14 +82,16 @@ class Proposal:
         kind, parent = item_kinds[kind_name], self.find(under) if under else None
         if self.kind_of(parent) not in kind.parents:
             if kind.needs_parent or (under and not isinstance(under, str)):
-                return self.leave_out(f"A {kind.noun} had no item to belong to.")
+                self.leave_out(f"A {kind.noun} had no item to belong to.")
+                return None
             parent = None
         try:
             cleaned = self._checked(kind, values, kind.defaults)
             rights.check_add(self.task.actor, self.task.space, kind, None if parent is None else 0)
             rights.check_contribution(self.task.actor, self.task.space, kind, cleaned)
         except Refused as refusal:
-            return self.leave_out(f"A {kind.noun} was not valid: {refusal}")
+            self.leave_out(f"A {kind.noun} was not valid: {refusal}")
+            return None
         if self._is_reserved(kind.name, cleaned, parent):
             return None
         if (twin := self._twin(kind, cleaned, parent)) is not None:
@@ -98,9 +101,11 @@ class Proposal:
             n for n in self._rejected if n.kind == kind.name and (n.parent == parent or not kind.scoped)
         )
         if is_repeat(cleaned, (node.values for node in rejected)) is not None:
-            return self.leave_out(f"A {kind.noun} repeated one that a person rejected.")
+            self.leave_out(f"A {kind.noun} repeated one that a person rejected.")
+            return None
         if self._is_over_the_cap(kind, cleaned):
-            return self.leave_out(f"A {kind.noun} was over the cap on new items.")
+            self.leave_out(f"A {kind.noun} was over the cap on new items.")
+            return None
         found = self.verified(quote)
         assumed = "" if found else basis.strip()[:200] or "drafted"
         create = Create(self.task.space, kind.name, cleaned, parent, quote=found, assumed=assumed)
@@ -110,18 +115,19 @@ class Proposal:
     def revise(self, named: Named, values: Values, *, links: Links | None = None) -> None:
         """Empty values change nothing. It becomes a suggestion unless the item is an agent's own or blank."""
         if (node := self.existing(named)) is None:
-            return self.leave_out(f"There is no item {named} to change.")
+            self.leave_out(f"There is no item {named} to change.")
+            return
         if self._is_reserved(node.kind, node.values, node.parent):
-            return None
+            return
         given = {name: value for name, value in values.items() if value not in ("", None)}
         try:
             cleaned = self._checked(item_kinds[node.kind], given, node.values, node.id)
         except Refused as refusal:
-            return self.leave_out(f"A change to {node.ref} was not valid: {refusal}")
+            self.leave_out(f"A change to {node.ref} was not valid: {refusal}")
+            return
         revised = self.revised.setdefault(node.id, Revised(node, {}))
         revised.values |= {name: value for name, value in cleaned.items() if value != node.values[name]}
         revised.links = {**revised.links, **(links or {})}
-        return None
 
     def retire(self, named: Named) -> None:
         """Archives one of an agent's own drafts. Anyone else's item stays."""
@@ -135,8 +141,10 @@ class Proposal:
         graph, subject = self.task.graph, self.task.subject
         if isinstance(named, str):
             node = graph.find(named.strip(), subject.ref.partition("/")[0] if subject else "")
+        elif isinstance(named, Node):
+            node = graph.get(named.id)
         else:
-            node = None if isinstance(named, Create) else graph.get(getattr(named, "id", named))
+            node = graph.get(named) if isinstance(named, int) else None
         return None if node is None or node.withheld else node
 
     def find(self, named: Named) -> "Target | None":

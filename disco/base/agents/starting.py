@@ -86,6 +86,8 @@ def start(
     task = task_for(contract, agent_for(contract, actor.user), space, subject, asked)
     if not is_configured():
         raise Refused(NO_KEY)
+    if actor.user is None:
+        raise Refused("An agent works for a member, with that member’s rights.")
     if running := space.runs.unfinished().filter(contract=name, subject_id=subject).first():
         return running
     if refusal := contract.refusal(task):

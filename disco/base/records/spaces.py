@@ -41,12 +41,13 @@ def lock_space(actor: Actor, space_id: int) -> Space:
     return lock_spaces(actor, [space_id])[space_id]
 
 
-def touch(space: Space, actor: Actor) -> None:
-    """Record that a locked space changed. The version is read anew, as a nested write may have moved it."""
+def touch(space: Space, actor: Actor | None) -> None:
+    """Record that a locked space changed; with no actor, that only something which it shows did."""
+    # Read anew, as a nested write may have moved it.
     space.version = Space.objects.values_list("version", flat=True).get(pk=space.pk) + 1
-    space.changed_at = timezone.now()
-    space.changed_by = actor.name
-    space.save(update_fields=["version", "changed_at", "changed_by"])
+    if actor:
+        space.changed_at, space.changed_by = timezone.now(), actor.name
+    space.save(update_fields=["version", "changed_at", "changed_by"] if actor else ["version"])
     for watcher in watchers:
         watcher(space)
 

@@ -8,6 +8,7 @@ from disco.base.records.conflicts import Clash, Conflict
 from disco.base.records.door import apply
 from disco.base.records.loading import state_at
 from disco.base.records.models import Item, Revision
+from disco.base.records.spaces import context_of
 from discovery.models import Persona
 
 
@@ -187,3 +188,11 @@ def test_queries_do_not_grow_with_the_number_of_new_items(team, feature):
 
     assert queries_of(team.product, list(document(2))) == queries_of(team.product, list(document(60)))
     assert Item.objects.filter(kind="criterion").count() == 62
+
+
+def test_a_change_to_the_context_refreshes_a_feature_but_is_not_its_last_change(team, feature):
+    feature.space.refresh_from_db()
+    before = feature.space.version
+    apply(team.founder, [Create(context_of(team.workspace.pk), "principle", {"title": "No surprises"})])
+    feature.space.refresh_from_db()
+    assert (feature.space.version, feature.space.changed_by) == (before + 1, "Product Person")

@@ -57,11 +57,10 @@ def _write(bench: Bench, changes: Sequence[Change]) -> Applied:
         elif isinstance(change, MarkStale):
             touched |= staleness.mark(bench, change)
     touched |= staleness.follow_edits(bench, drafts, revisions)
-    if any(bench.spaces[space_id].is_context for space_id in touched):
-        # Features show the context's principles, so their pages and exports are behind too.
-        touched = set(bench.spaces)
-    for space_id in sorted(touched):
-        touch(bench.spaces[space_id], bench.actor)
+    # Features show the context's principles, so their pages and exports are behind too.
+    behind = set(bench.spaces) if any(bench.spaces[space_id].is_context for space_id in touched) else touched
+    for space_id in sorted(behind):
+        touch(bench.spaces[space_id], bench.actor if space_id in touched else None)
     written = [Written(draft.id, draft.space, draft.before, draft.after) for draft in drafts]
     return Applied(written, bench.new_ids)
 

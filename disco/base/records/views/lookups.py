@@ -34,6 +34,5 @@ def number_in(query: QueryDict, name: str) -> int | None:
 
 def presets_in(query: QueryDict, kind: ItemKind, verb: str = "set") -> dict[str, str]:
     """Values that the address gives an editor, as in `?set.status=resolved`."""
-    return {
-        name: query[f"{verb}.{name}"] for name in kind.editable(kind.defaults) if f"{verb}.{name}" in query
-    }  # type: ignore[misc]
+    given = {name: query.get(f"{verb}.{name}") for name in kind.editable(kind.defaults)}
+    return {name: value for name, value in given.items() if value is not None}

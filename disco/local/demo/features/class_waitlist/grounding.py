@@ -93,7 +93,7 @@ def behaviour(story: Story) -> None:
             "test_type": "unit",
             "path": TEST_FILE,
         }
-        story.add("failure_test", by=story.team.qa, under=SPEC, links={"covers": covered}, **test)  # type: ignore[arg-type]
+        story.add("failure_test", by=story.team.qa, under=SPEC, links={"covers": covered}, **test)
     for name, condition, changes, seen, row in BRANCHES:
         links = {"tested_by": [f"{SPEC}/{row}"]}
         story.add(
