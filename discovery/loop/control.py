@@ -96,7 +96,7 @@ def wave_on(actor: Actor, space: Space, step_id: int | None) -> None:
 def withdraw(actor: Actor, space: Space, step_id: int | None) -> None:
     """Takes back a step that a person asked for, and that has not started."""
     space = _lock(actor, space)
-    if not Step.objects.filter(loop__space=space, pk=step_id, run=None).delete()[0]:
+    if not Step.objects.filter(loop__space=space, pk=step_id or 0, run=None).delete()[0]:
         raise Refused("That step has started already, or was taken back.")
     touch(space, actor)
 

@@ -8,21 +8,19 @@ from disco.base.accounts.actors import Actor
 from disco.base.accounts.roles import PRODUCT
 from disco.base.agents import spending, starting
 from disco.base.agents.contracts import Task, contracts
-from disco.base.agents.display import LOOKS as RUN_LOOKS
 from disco.base.agents.display import ShownRun
-from disco.base.agents.models import Run
 from disco.base.records.graph import Node
 from disco.base.records.loading import for_reader
 from disco.base.records.models import Space
-from disco.base.signoff.board import Board, Signoff
+from disco.base.signoff.board import Board
 from discovery.intents import is_set_aside
-from discovery.loop import bounds, deciding, due, stages
+from discovery.loop import bounds, deciding, stages
 from discovery.loop.contracts.common import StepInput
 from discovery.loop.lead import next_move
 from discovery.loop.loading import load_situation
 from discovery.loop.models import Bound, Loop
 from discovery.loop.situation import Move, Pause, Situation, Why
-from discovery.loop.stages import Stage
+from discovery.loop.stage_list import ShownStage, is_ahead, shown_stages
 
 LOOKS = {
     "Not started": ("", "circle-dashed"),
@@ -31,17 +29,6 @@ LOOKS = {
     "Needs a person": ("warn", "user"),
     "Finished": ("good", "check"),
 }
-
-
-@dataclass(frozen=True)
-class ShownStage:
-    stage: Stage
-    # The gate that ends it, if it is the last stage before one.
-    ends_at: Signoff | None
-    status: str
-    tone: str
-    icon: str
-    may_redo: bool
 
 
 @dataclass
@@ -101,8 +88,9 @@ class ShownLoop:
     @property
     def headline(self) -> str:
         if isinstance(self.move, Pause):
-            is_idle = self.loop is None and self.move.gate
-            return f"Disco can draft the next stage after {is_idle.label}." if is_idle else self.move.headline
+            if self.loop is None and self.move.gate:
+                return f"Disco can draft the next stage after {self.move.gate.label}."
+            return self.move.headline
         labels = ", ".join(order.stage.label for order in self.move)
         return f"Starting: {labels}." if self.is_on else f"Disco can draft the next stage: {labels}."
 
@@ -116,7 +104,9 @@ class ShownLoop:
         if isinstance(self.move, Pause) or self.no_key:
             return None
         first, graph = self.move[0], self.board.graph
-        ahead = (s for s in stages.stages_of(graph) if s.gate == first.stage.gate and self._is_ahead(s))
+        ahead = (
+            s for s in stages.stages_of(graph) if s.gate == first.stage.gate and is_ahead(self.situation, s)
+        )
         count = len({*ahead, *(order.stage for order in self.move)})
         contract = contracts[first.stage.name]
         agent = starting.agent_for(contract, self.actor.user)
@@ -124,30 +114,9 @@ class ShownLoop:
         task = Task(agent, self.space, shown, StepInput(), shown.get(first.idea))
         return count, count * starting.estimate(contract, task).usual
 
-    def _is_ahead(self, stage: Stage) -> bool:
-        return not self.situation.done(stage) and not due.is_passed_over(self.situation, stage)
-
     @property
     def progress(self) -> list[ShownStage]:
-        listed, shown = stages.stages_of(self.board.graph), []
-        last = {step.order.stage: step for step in self.situation.latest if not step.order.idea}
-        for stage, following in zip(listed, [*listed[1:], None], strict=True):
-            if (step := last.get(stage)) and not step.is_waved_on:
-                status = Run.Status(step.status)
-                look = ("Drafted" if status == Run.Status.DONE else str(status.label), *RUN_LOOKS[status])
-            elif step or not self._is_ahead(stage) or self._was_not_needed(stage):
-                look = ("Skipped" if step else "Not needed", "", "circle-minus")
-            else:
-                look = ("To come", "", "circle-dashed")
-            ends_at = None if following and following.gate == stage.gate else self.board.get(stage.gate)
-            may_redo = self.board.get(stage.after).holds and look[0] != "To come"
-            shown.append(
-                ShownStage(stage, ends_at, *look, may_redo and not (step and step.status in Run.UNFINISHED))
-            )
-        return shown
-
-    def _was_not_needed(self, stage: Stage) -> bool:
-        return stage is stages.SETTLING and bool(self.situation.done(stages.COVERAGE))
+        return shown_stages(self.situation)
 
     @property
     def ideas(self) -> list[tuple[Node, bool]]:

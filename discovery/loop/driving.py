@@ -68,8 +68,9 @@ def _start(loop: Loop, space: Space, situation: Situation, orders: Sequence[Orde
             only_focus=order.only_focus,
             seen_mark=seen_mark,
         )
-        # A step that a person asked for takes its place in the order of starting.
-        Step.objects.filter(pk=order.asked).delete()
+        if order.asked:
+            # It is stored anew, so that steps stand in the order in which they started.
+            Step.objects.filter(pk=order.asked).delete()
         Step.objects.create(
             loop=loop,
             run=start(driver, space, order.stage.name, subject=order.idea, asked=asked, reason=order.reason),

@@ -96,7 +96,9 @@ def is_passed_over(situation: Situation, stage: Stage) -> bool:
     if stage is stages.STRATEGY and not graph.of("metric"):
         # G2 asks for one.
         return bool(board.get(names.BRIEF).passed)
-    return bool(board.get(stage.gate).passed) or is_written(graph, stage)
+    # A review that a person wrote, or an import filled in, knows nothing of what the lenses have added.
+    is_outdated = stage in stages.REVIEWERS and _has_news(situation, stage, since=0)
+    return bool(board.get(stage.gate).passed) or (is_written(graph, stage) and not is_outdated)
 
 
 def keys_of(nodes: list[Node]) -> str:
@@ -124,8 +126,12 @@ def _reason(situation: Situation, stage: Stage, idea: int | None) -> str:
             stages.THREAT: "The checklists changed.",
         }
         return changes.get(stage, f"{basis} is now the chosen candidate.")
-    later = (step for step in situation.taken if step.id > whole.id and step.added)
-    return "There are new items to take in." * any(s.order.stage in FOLLOWS.get(stage, ()) for s in later)
+    return "There were new items to take in." if _has_news(situation, stage, since=whole.id) else ""
+
+
+def _has_news(situation: Situation, stage: Stage, *, since: int) -> bool:
+    later = (step for step in situation.taken if step.id > since and step.added)
+    return any(step.order.stage in FOLLOWS.get(stage, ()) for step in later)
 
 
 def _reason_to_settle(situation: Situation) -> str:

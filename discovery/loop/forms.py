@@ -24,7 +24,7 @@ class DecisionForm(VerdictForm):
         self.initial["question"] = question.token
         self.fields["rationale"].widget.attrs["placeholder"] = "It is close, and worth finishing."
         if question.idea:
-            self.initial |= {f"{verdict.name}-items": [question.idea] for verdict in (PARK, ABANDON)}
+            self.initial.update({f"{verdict.name}-items": [question.idea] for verdict in (PARK, ABANDON)})
         if bound := question.bound:
             self.fields["raised_to"] = forms.DecimalField(
                 label=f"Raise it to{UNITS.get(bound.name, '')}",

@@ -1,9 +1,11 @@
 """The product, experience and architecture lenses, apart or in one run. They meet only in items."""
 
+from collections.abc import Sequence
+
 from pydantic import Field
 
 from disco.base.agents.contracts import Briefing, Drafted, Task
-from disco.base.agents.proposing import Proposal
+from disco.base.agents.proposing import Named, Proposal
 from disco.base.records.vocabulary import SERVES
 from disco.base.signoff.kinds import Reversibility
 from discovery.loop import stages
@@ -122,19 +124,16 @@ def _brief(task: Task) -> Briefing:
 def _propose(task: Task, output: LensWork, proposal: Proposal) -> None:
     for name, kind in LISTS.items():
         for drafted in getattr(output, name, ()):
-            links = {
-                **({SERVES: drafted.serves} if isinstance(drafted, Traced) else {}),
-                **(
-                    built_on_the_choice(task.graph) if kind in ("journey_step", "service", "decision") else {}
-                ),
-            }
+            links: dict[str, Sequence[Named]] = {SERVES: getattr(drafted, "serves", ())}
+            if kind in ("journey_step", "service", "decision"):
+                links |= built_on_the_choice(task.graph)
             values = values_of(drafted, "serves", "area")
             proposal.put(kind, drafted, values, under=getattr(drafted, "area", None), links=links)
 
 
 CONTRACTS = (
     stage_contract(
-        stages.SOLO, "Solo lens", "Work out the feature", SoloWork, _brief, _propose, max_tokens=16_000
+        stages.SOLO, "Disco", "Work out the feature", SoloWork, _brief, _propose, max_tokens=16_000
     ),
     stage_contract(stages.PRODUCT, "Product lens", "Work out the product", ProductWork, _brief, _propose),
     stage_contract(

@@ -101,10 +101,11 @@ def test_a_lean_feature_gets_25_items_and_five_questions_however_much_the_model_
     assert (orphans(feature.graph), driven.gaps) == ([], [ATTEST])
 
 
-def test_what_people_have_done_is_not_done_again(feature, claude):
+def test_what_people_have_done_is_not_done_again_but_new_items_are_reviewed(feature, claude):
     replies.script(claude)
     feature.sign_through("G1.5").fill("G2")
-    assert Driven(feature).start() == ["solo-lens", "settling"]
+    assert Driven(feature).start() == ["solo-lens", "threat-review", "reliability-review", "settling"]
+    assert (feature["REV-1"].text, feature["REV-1"].suggestions) == ("Checked and fine.", 1)
 
 
 def test_the_reviewers_see_the_design_and_the_checklists_but_no_authoring(driven, feature, claude, checklist):

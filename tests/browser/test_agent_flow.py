@@ -1,0 +1,160 @@
+"""From one prompt to a ready spec, on a real `disco up` whose workers call the loopback service."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.agents import drafted
+from tests.browser.steps import follow, go_to, item, press
+from tests.browser.test_accessibility import findings
+from tests.browser.test_code import upload
+from tests.browser.test_main_flow import create_account
+from tests.browser.test_spec_flow import tab
+from tests.claude import Claude, Reply
+from tests.discovery.agents.replies import intake_reply
+from tests.discovery.loop import replies
+from tests.installation import Installation, scratch_folder, wait_for
+from tests.specs.agents import replies as spec_replies
+
+DIRECTION = "Offer the seat in the app as well as by text."
+
+
+@pytest.fixture(scope="module")
+def service():
+    with Claude() as claude:
+        claude.script("IntakeReply", intake_reply())
+        replies.script(claude)
+        spec_replies.script_all(claude)
+        yield claude
+
+
+@pytest.fixture(scope="module")
+def disco(chromium, service):
+    with (
+        scratch_folder() as folder,
+        Installation(folder / "data", environment=service.environment).start() as up,
+    ):
+        yield up
+        assert "Traceback" not in up.output, up.output
+
+
+def until(page, selector, text):
+    """Quicker than waiting for the page's own refresh."""
+
+    def is_there():
+        if text in " ".join(page.locator(selector).all_inner_texts()):
+            return True
+        page.wait_for_timeout(500)
+        page.reload()
+        return False
+
+    wait_for(is_there)
+
+
+def open_the_request(page, waiting_for):
+    go_to(page, "Agents")
+    until(page, "#loop-now", waiting_for)
+    follow(page, "Go to the sign-off")
+    press(page, "Ask for sign-off")
+    page.get_by_label("Why", exact=True).fill("I have read it.")
+
+
+def approve(page, feature):
+    press(page, "Sign as")
+    expect(page.locator("#toasts")).to_contain_text("Your verdict is signed")
+    page.goto(feature)
+
+
+def confirm_everything(page, feature):
+    page.goto(f"{feature}stale/")
+    if (accept := page.locator("#review-suggestions").get_by_role("button", name="Accept")).count():
+        accept.first.click()
+        expect(page.locator("#review-suggestions")).to_have_count(0)
+    page.locator("#review-new").get_by_role("button", name="Confirm").first.click()
+    expect(page.locator("#nothing-to-review")).to_be_visible()
+
+
+def ask_agent(page, where, action):
+    tab(page, where)
+    press(page, action)
+    press(page, "Start", exact=True)
+    expect(page.get_by_text("Last run")).to_be_visible()
+    page.keyboard.press("Escape")
+
+
+def test_one_prompt_becomes_a_ready_spec_with_a_redirect_and_a_larger_budget(disco, service, new_page):
+    page = create_account(new_page(), disco.first_account_link, "Fay Founder", workspace="Studio")
+    page.goto("/w/studio/code/new/")
+    follow(page, "From a zip")
+    upload(page, spec_replies.sample_files())
+    expect(page.get_by_role("link", name="Open shop")).to_be_visible()
+    follow(page, "Settings")
+    follow(page, "Agents")
+    page.get_by_label("Budget for each feature").fill("0.65")
+    press(page, "Save the bounds")
+
+    page.goto("/w/studio/new/")
+    page.get_by_label("Name", exact=True).fill("Class waitlist")
+    page.get_by_label("The outcome you want").fill("Full classes run with empty seats. Fix that.")
+    press(page, "Start with Disco")
+    press(page, "Confirm and continue")
+    expect(page.locator("#toasts")).to_contain_text("The agents are on")
+    feature = "/w/studio/f/class-waitlist/"
+    open_the_request(page, "Waiting for Vision sign-off (G0)")
+    approve(page, feature)
+
+    open_the_request(page, "Waiting for Scope sign-off (G1.5)")
+    both = replies.candidate("CAND-1", "Offer the seat by text and in the app")
+    lines = [
+        drafted("SC-1", text="A Regular is offered a freed seat by text and in the app.", side="in"),
+        drafted("SC-2", text="Quiet hours, and offers by e-mail.", side="out"),
+    ]
+    service.script("DivergenceWork", replies.divergence(both, recommended="CAND-1"))
+    service.script("FramingWork", replies.framing(scope=lines))
+    page.get_by_label("Redirect").check()
+    page.get_by_label("The new direction").fill(DIRECTION)
+    press(page, "Sign as")
+    press(page, "Confirm and sign")
+    page.goto(feature)
+    service.script("SoloWork", Reply(replies.solo(), output_tokens=15_000))
+    open_the_request(page, "Waiting for Scope sign-off (G1.5)")
+    expect(item(page, "CAND-1")).to_contain_text("by text and in the app")
+    assert DIRECTION in service.sent("FramingWork")[1].text
+    approve(page, feature)
+
+    follow(page, "Home", exact=True)
+    until(page, "main", "The budget of $0.65 does not cover the next step.")
+    follow(page, "The budget of $0.65")
+    page.get_by_label("Raise it to").fill("10")
+    page.get_by_label("Why", exact=True).fill("Only the reviews and the brief are left.")
+    assert findings(page) == []
+    press(page, "Sign as")
+    expect(page.locator("#budget")).to_contain_text("of $10.00")
+    expect(page.locator("#loop-now")).to_contain_text("Attest the coverage checks")
+    expect(page.locator("#timeline")).to_contain_text("SC-1, SC-2 went stale.")
+
+    confirm_everything(page, feature)
+    open_the_request(page, "Waiting for Brief sign-off (G2)")
+    expect(page.locator(".option-card")).to_contain_text("Decide OQ-01")
+    approve(page, feature)
+    go_to(page, "Agents")
+    until(page, "#loop-now", "Finished")
+    assert findings(page) == []
+
+    follow(page, "Open the backlog")
+    press(page, "Make a spec of BL-1")
+    expect(page.get_by_role("heading", level=1)).to_have_text("Join a line and claim an offer")
+    spec = page.url
+    ask_agent(page, "Behaviour", "Draft the spec")
+    confirm_everything(page, feature)
+    page.goto(spec)
+    ask_agent(page, "Grounding", "Ground it in the code")
+    ask_agent(page, "Tests", "Draft the tests")
+    confirm_everything(page, feature)
+    page.goto(f"{spec.partition('#')[0]}review/")
+    for box in page.locator("#attest [type=checkbox]").all():
+        box.check()
+    page.get_by_label("How you know").fill("I read the contract against each.")
+    press(page, "Attest as")
+    expect(page.locator("#attest")).to_have_count(0)
+    tab(page, "Behaviour")
+    expect(page.locator("#readiness")).to_contain_text("Every check passes.")
