@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 import django_stubs_ext
 
-from disco.local.environment import external_database, prices, public_url, whole_number
+from disco.local.environment import external_database, networks, prices, public_url, whole_number
 from disco.local.home import DATABASE_NAME, DATABASE_USER, Home
 
 django_stubs_ext.monkeypatch()
@@ -23,6 +23,8 @@ DISCO_URL = public_url()
 ALLOWED_HOSTS = sorted({"127.0.0.1", "localhost", urlsplit(DISCO_URL).hostname or "localhost"})
 CSRF_TRUSTED_ORIGINS = [DISCO_URL]
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = DISCO_URL.startswith("https://")
+# Where a workspace's Admin may allow hosts. Any account can become an Admin, so the operator decides.
+DISCO_PRIVATE_NETWORKS = networks("DISCO_PRIVATE_NETWORKS")
 
 # An empty value means that this process cannot sign, which is how workers run.
 DISCO_SIGNING_KEY_FILE = os.environ.get("DISCO_SIGNING_KEY_FILE", str(HOME.signing_key_file))

@@ -14,6 +14,8 @@ SCRATCH = Path(tempfile.mkdtemp(prefix="disco-tests-"))
 SCRATCH.chmod(0o711)
 os.environ["DISCO_HOME"] = str(SCRATCH / "test home")
 os.environ["DISCO_SECRET_KEY"] = "only-for-tests"
+# Where the tests' own servers listen.
+os.environ["DISCO_PRIVATE_NETWORKS"] = "127.0.0.1"
 
 from disco.settings import *  # noqa: E402, F403
 

@@ -3,6 +3,7 @@
 import json
 import os
 from contextlib import suppress
+from ipaddress import IPv4Network, IPv6Network, ip_network
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -39,6 +40,13 @@ def whole_number(name: str, default: int) -> int:
     if not text.isdecimal():
         raise SetupError(f"{name}: “{text}” is not a whole number.")
     return int(text)
+
+
+def networks(name: str) -> list[IPv4Network | IPv6Network]:
+    try:
+        return [ip_network(entry) for entry in os.environ.get(name, "").replace(",", " ").split()]
+    except ValueError as error:
+        raise SetupError(f"{name}: {error}. List networks such as 10.0.0.0/24, 192.168.1.5.") from error
 
 
 def prices(name: str) -> dict[str, list[float]]:

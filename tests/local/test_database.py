@@ -10,7 +10,7 @@ from django.db import connection
 from disco.local import programs
 from disco.local.account import account_can_run
 from disco.local.database import database, has_died
-from disco.local.environment import public_url, whole_number
+from disco.local.environment import networks, public_url, whole_number
 from disco.local.home import Home, SetupError
 from tests.installation import Installation, scratch_folder, wait_for
 
@@ -131,3 +131,13 @@ def test_a_number_that_is_none_is_refused(monkeypatch):
     monkeypatch.setenv("DISCO_SMTP_PORT", "smtp")
     with pytest.raises(SetupError, match="DISCO_SMTP_PORT: “smtp” is not a whole number"):
         whole_number("DISCO_SMTP_PORT", 587)
+
+
+def test_no_private_network_is_listed_by_default_and_a_mistyped_one_is_refused(monkeypatch):
+    monkeypatch.delenv(name := "DISCO_PRIVATE_NETWORKS")
+    assert networks(name) == []
+    monkeypatch.setenv(name, "10.0.4.0/24, 192.168.1.5")
+    assert list(map(str, networks(name))) == ["10.0.4.0/24", "192.168.1.5/32"]
+    monkeypatch.setenv(name, "10.0.4.7/24")
+    with pytest.raises(SetupError, match=f"{name}: 10.0.4.7/24 has host bits set"):
+        networks(name)

@@ -2,13 +2,14 @@
 
 import re
 
+from django.conf import settings
 from django.db import transaction
 from urllib3.util import parse_url
 
 from disco.base.accounts.actors import Actor
 from disco.base.errors import Invalid
 from disco.base.outbound.models import AllowedHost
-from disco.base.outbound.rule import target_of
+from disco.base.outbound.rule import ASK_THE_OPERATOR, target_of
 from disco.base.records.spaces import context_of
 from disco.base.signoff import log
 from disco.base.workspaces.members import require_admin
@@ -21,9 +22,19 @@ def allowed_hosts(workspace_id: int) -> frozenset[str]:
     return frozenset(AllowedHost.objects.filter(workspace_id=workspace_id).values_list("host", flat=True))
 
 
+def reach_of_admins() -> str:
+    """What the operator lets an Admin allow, in a sentence or two."""
+    if not (networks := settings.DISCO_PRIVATE_NETWORKS):
+        return f"No private host can be allowed yet. {ASK_THE_OPERATOR}"
+    listed = ", ".join(map(str, networks))
+    return f"It must be within {listed}, which whoever runs this server sets in DISCO_PRIVATE_NETWORKS."
+
+
 @transaction.atomic
 def allow_host(actor: Actor, workspace_id: int, typed: str) -> AllowedHost:
     require_admin(actor, workspace_id, to="allow a private host")
+    if not settings.DISCO_PRIVATE_NETWORKS:
+        raise Invalid(reach_of_admins(), field="host")
     allowance, is_new = AllowedHost.objects.get_or_create(
         workspace_id=workspace_id, host=_host_in(typed.strip()), defaults={"allowed_by": actor.name}
     )

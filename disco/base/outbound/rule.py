@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from ipaddress import IPv4Address, IPv6Address, IPv6Network, ip_address
 
+from django.conf import settings
 from urllib3.exceptions import LocationParseError
 from urllib3.util import parse_url
 
@@ -16,6 +17,7 @@ Resolver = Callable[[str], Sequence[str]]
 
 PORTS = {"https": 443, "http": 80}
 NAT64 = IPv6Network("64:ff9b::/96")
+ASK_THE_OPERATOR = "Whoever runs this server must list the network in DISCO_PRIVATE_NETWORKS first."
 
 
 class Unreachable(Refused):
@@ -74,7 +76,11 @@ def checked_addresses(target: Target, allowed: Collection[str], resolve: Resolve
         # Clouds hand out a machine's credentials on a link-local address, so no Admin can allow those.
         if address.is_link_local or address.is_multicast or address.is_unspecified:
             raise NotAllowed(f"{target.authority} is at a kind of address that Disco never calls.")
-        if not is_allowed and not _is_public(address):
+        if _is_public(address):
+            continue
+        if not any(address in network for network in settings.DISCO_PRIVATE_NETWORKS):
+            raise NotAllowed(f"{target.authority} is on a private network. {ASK_THE_OPERATOR}")
+        if not is_allowed:
             raise NotAllowed(
                 f"{target.authority} is on a private network. "
                 "An Admin can allow it under Settings, Private hosts."

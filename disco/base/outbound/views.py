@@ -5,7 +5,7 @@ from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_http_methods, require_POST
 
 from disco.base.accounts.http import Request, get_workspace
-from disco.base.outbound.hosts import allow_host, disallow_host
+from disco.base.outbound.hosts import allow_host, disallow_host, reach_of_admins
 from disco.base.workspaces.members import require_admin
 from disco.base.workspaces.views.posting import posted, refusals_on
 from disco.base.workspaces.views.tabs import render_tab
@@ -24,6 +24,7 @@ class HostForm(forms.Form):
 def hosts(request: Request, workspace: str) -> HttpResponse:
     found = get_workspace(request, workspace)
     form = HostForm(posted(request))
+    form.fields["host"].help_text += f" {reach_of_admins()}"
     if form.is_bound:
         require_admin(request.actor, found.pk, to="allow a private host")
     if form.is_valid():

@@ -40,3 +40,12 @@ def test_it_takes_an_admin_in_person(team):
     for actor in (team.engineer, through("token", team.admin)):
         with pytest.raises(NotAllowed):
             allow_host(actor, team.workspace.pk, "git.example")
+
+
+def test_no_host_can_be_allowed_until_the_operator_lists_a_network(team, settings):
+    client = team.client(team.admin)
+    assert "must be within 127.0.0.1/32" in client.get("/w/studio/hosts/").text
+    settings.DISCO_PRIVATE_NETWORKS = []
+    assert "DISCO_PRIVATE_NETWORKS" in client.get("/w/studio/hosts/").text
+    client.post("/w/studio/hosts/", {"host": "git.studio.example"})
+    assert allowed_hosts(team.workspace.pk) == set()

@@ -1,5 +1,7 @@
 """The rule as a function. The resolver is a table, and nothing is called."""
 
+from ipaddress import ip_network
+
 import pytest
 
 from disco.base.errors import Invalid, NotAllowed
@@ -21,6 +23,11 @@ PRIVATE = (
     *("::ffff:10.0.0.5", "::10.0.0.5", "64:ff9b::a00:5", "64:ff9b:1::a00:5", "2002:a00:5::1"),
 )
 NEVER = ("169.254.10.1", "::ffff:169.254.10.1", "fe80::1%eth0", "224.0.0.1", "ff02::1", "0.0.0.0", "::")
+
+
+@pytest.fixture(autouse=True)
+def _every_network_is_listed(settings):
+    settings.DISCO_PRIVATE_NETWORKS = [ip_network("0.0.0.0/0"), ip_network("::/0")]
 
 
 def check(*addresses, url="https://git.example/x", allowed=()):
@@ -68,3 +75,12 @@ def test_only_plain_web_addresses_are_taken_and_none_is_repeated(url):
     with pytest.raises(Invalid) as refusal:
         target_of(url)
     assert "hush" not in str(refusal.value)
+
+
+@pytest.mark.parametrize("networks", [[], ["10.1.0.0/16", "fd12::/16"]])
+def test_an_allowance_reaches_only_the_networks_that_the_operator_listed(settings, networks):
+    settings.DISCO_PRIVATE_NETWORKS = list(map(ip_network, networks))
+    for addresses in (["10.0.0.5"], ["10.1.0.5", "127.0.0.1"], ["::ffff:10.0.0.5"]):
+        with pytest.raises(NotAllowed, match="DISCO_PRIVATE_NETWORKS"):
+            check(*addresses, allowed={"git.example"})
+    assert check(PUBLIC[0], allowed={"git.example"}) == [PUBLIC[0]]
