@@ -16,6 +16,7 @@ from specs.evidence.matching import match
 from specs.evidence.models import HandMatch, Observation, Upload
 from specs.evidence.results import RESULTS_KIND, ROW_KINDS, Outcome, is_by_hand
 from specs.evidence.standing import Verdict, add_up, verdicts_of
+from specs.platforms import platforms_of
 
 Rows = dict[str, dict[str, Any]]
 
@@ -56,7 +57,8 @@ def derive_rows(graph: Graph, spec: Node, unsaved: Upload | None = None) -> Rows
         standings = add_up((each.platform, [Verdict(*found) for found in each.verdicts]) for each in run)
         tied = {"revision": last.revision, "commit": last.commit}
         for row, standing in standings.items():
-            rows[str(row)] = {**standing._asdict(), **tied, "failed_first": row in failed}
+            needed = platforms_of(graph[row], spec) if row in graph else []
+            rows[str(row)] = {**standing.as_stored(needed), **tied, "failed_first": row in failed}
     by_hand = filter(is_by_hand, parts(graph, spec, *ROW_KINDS))
     observed = Observation.objects.filter(spec_id=spec.id, row__in=[row.id for row in by_hand])
     for seen in observed.order_by("row", "-pk").distinct("row"):

@@ -11,6 +11,7 @@ from specs.contents import parts
 from specs.evidence.cases import Case
 from specs.evidence.places import fits
 from specs.evidence.results import ROW_KINDS, is_by_hand
+from specs.platforms import may_run_on
 from specs.traits import listed
 
 # A key starts a word, in snake_case, camelCase or prose.
@@ -55,7 +56,7 @@ def match(
     by_hand: Mapping[str, Collection[int]] | None = None,
 ) -> list[list[int]]:
     """For each case, the ids of its rows. `by_hand` adds rows by the id of a case."""
-    rows = {row.id: row for row in rows_for_tests(graph, spec) if _runs_on(row, platform)}
+    rows = {row.id: row for row in rows_for_tests(graph, spec) if may_run_on(row, platform)}
     named_by: dict[Node, list[Node]] = defaultdict(list)
     for row in rows.values():
         for node in (row, *graph.targets(row, COVERS)):
@@ -75,8 +76,3 @@ def match(
         return sorted(found.union(rows.keys() & by_hand.get(case.id, ()) if by_hand else ()))
 
     return [rows_of(case) for case in cases]
-
-
-def _runs_on(row: Node, platform: str) -> bool:
-    platforms = [name.casefold() for name in listed(row.get("platform"))]
-    return not platform or not platforms or "all" in platforms or platform.casefold() in platforms

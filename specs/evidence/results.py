@@ -1,6 +1,6 @@
 """Where each test row of a spec stands."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
@@ -52,6 +52,8 @@ class RowResult:
     tests: int = 0
     # Who recorded the evidence, on a row that no test runs.
     by: str = ""
+    # The platforms that it has yet to run on, having passed on the others.
+    awaited: Sequence[str] = ()
 
     @property
     def tone(self) -> str:
@@ -62,6 +64,8 @@ class RowResult:
         """What the outcome rests on, in a few words."""
         if self.cause and self.outcome is Outcome.FAILED:
             return f"at {self.commit[:SHORT_COMMIT]}: {self.cause.label}"
+        if self.awaited:
+            return f"at {self.commit[:SHORT_COMMIT]}: not run on {', '.join(self.awaited)} yet"
         if self.commit:
             return f"{f'{self.tests} tests ' * (self.tests > 1)}at {self.commit[:SHORT_COMMIT]}"
         return f"recorded by {self.by}" if self.by else ""
@@ -92,7 +96,8 @@ def results_of(graph: Graph, spec: Node) -> list[RowResult]:
         if found := stored.get(str(row.id)):
             outcome = Outcome(found["status"]) if found["revision"] == revision else Outcome.OUTDATED
             cause = Cause(found["cause"]) if found.get("cause") else None
-            further = (cause, found.get("tests", 0), found.get("by", ""))
+            awaited = () if row.withheld else found.get("awaited", ())
+            further = (cause, found.get("tests", 0), found.get("by", ""), awaited)
             results.append(RowResult(row, outcome, found["commit"], found["failed_first"], *further))
         else:
             results.append(RowResult(row))

@@ -30,6 +30,15 @@ class Standing(NamedTuple):
     status: str
     cause: str
     tests: int
+    # Where it has a result. An upload that names no platform is "", and speaks for all.
+    platforms: frozenset[str]
+
+    def as_stored(self, needed: Sequence[str]) -> dict[str, object]:
+        """A pass counts once it has been seen on each platform that is needed."""
+        has_gaps = self.status == Outcome.PASSED and "" not in self.platforms
+        awaited = [name for name in needed if name not in self.platforms] if has_gaps else []
+        status = Outcome.NONE.value if awaited else self.status
+        return {"status": status, "cause": self.cause, "tests": self.tests, "awaited": awaited}
 
 
 def verdicts_of(cases: Sequence[Case], rows: Sequence[Sequence[int]]) -> list[Verdict]:
@@ -54,7 +63,8 @@ def add_up(uploads: Iterable[tuple[str, Sequence[Verdict]]]) -> dict[int, Standi
     standings = {}
     for row, tests in latest.items():
         worst = _worst(tests.values())
-        standings[row] = Standing(worst.status, worst.cause, sum(test != WHOLE_FILE for _, test in tests))
+        count, platforms = sum(test != WHOLE_FILE for _, test in tests), (name for name, _ in tests)
+        standings[row] = Standing(worst.status, worst.cause, count, frozenset(platforms))
     return standings
 
 

@@ -10,6 +10,7 @@ from specs.coverage import covering, uncovered, uncovered_requirements
 from specs.matrix import is_impossible
 from specs.models import FailureTest
 from specs.models.fields import BY_HAND
+from specs.platforms import names_platform
 from specs.readiness.context import Subject
 from specs.readiness.phrasing import grouped, keys, quoted, series
 from specs.readiness.prose import says_nothing
@@ -17,7 +18,6 @@ from specs.readiness.results import Finding
 from specs.traits import listed
 
 INTENTS = ("criterion", "requirement")
-EVERY_PLATFORM = {"all", "any", "both", "shared", "*"}
 
 
 def fr_covered(subject: Subject) -> Iterator[Finding]:
@@ -90,12 +90,10 @@ def platforms_specified(subject: Subject) -> Iterator[Finding]:
     if not platforms:
         yield Finding("No platform is named. Say where this runs, such as web or iOS.", subject.spec)
     rows = subject.of("test_row")
-    written = {name.casefold() for row in rows for name in listed(row.get("platform"))}
-    tested = written | {part.strip() for name in written for part in name.replace(" and ", "/").split("/")}
     # With one platform, a row that names none can only be for that one.
-    if tested & EVERY_PLATFORM or (len(platforms) == 1 and not all(row.get("platform") for row in rows)):
+    if len(platforms) == 1 and not all(row.get("platform") for row in rows):
         return
-    if untested := [name for name in platforms if name.casefold() not in tested]:
+    if untested := [name for name in platforms if not any(names_platform(row, name) for row in rows)]:
         message = (
             f"No test row is for {series(map(quoted, untested), 'or')}. Add one, or set a row’s platform."
         )

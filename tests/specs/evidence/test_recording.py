@@ -158,3 +158,18 @@ def test_done_needs_every_row_passing_and_outlasts_later_uploads(team, feature, 
     done = feature.board.get("done", spec.id)
     assert done.holds
     assert "TB-1: passing at bbbb222." in done.passed.facts
+
+
+@pytest.mark.parametrize("platforms", ["web, iOS", "iOS/web", "web and iOS", "All", "both"])
+def test_a_row_for_two_platforms_needs_a_result_from_each(feature, spec, platforms):
+    feature.edit(feature["TB-1"], platform=platforms)
+    upload(feature, sign_ready(feature, spec), *ALL_PASS, platform="web")
+    found = results(feature, spec)
+    assert (found["TB-1"].outcome, found["TB-2"].outcome) == ("none", "passed")
+    assert found["TB-1"].detail == "at aaaa111: not run on iOS yet"
+    upload(feature, spec, *ALL_PASS, platform="iOS")
+    assert outcomes(feature, spec)["TB-1"] == "passed"
+    upload(feature, spec, case("test_ac_1", "failed"), platform="web", commit="bbbb222")
+    assert outcomes(feature, spec)["TB-1"] == "failed"
+    upload(feature, spec, *ALL_PASS, commit="cccc333")
+    assert outcomes(feature, spec)["TB-1"] == "passed"
