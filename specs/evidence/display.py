@@ -4,8 +4,11 @@ from dataclasses import dataclass
 
 from django.db.models import QuerySet
 
+from disco.base.records.display.reader import Reader
 from disco.base.records.graph import Graph, Node
-from specs.contents import content_of
+from disco.base.records.models import Item
+from disco.base.records.vocabulary import CLASSIFIED
+from specs.contents import CONTENT_KINDS
 from specs.evidence.cases import Case
 from specs.evidence.keeping import hand_matches
 from specs.evidence.models import Upload
@@ -36,9 +39,12 @@ def uploads_of(spec: Node) -> QuerySet[Upload]:
     return uploads.defer("cases", "verdicts", "rightly_failed")
 
 
-def is_withheld(graph: Graph, spec: Node) -> bool:
-    """Test names, failures and observations may quote any part of the spec. `graph` is the reader's."""
-    return any(node.withheld for node in content_of(graph, spec))
+def is_withheld(reader: Reader, spec: Node) -> bool:
+    """Test names, failures and observations may quote any part of the spec, also one since archived."""
+    if reader.actor.reads_classified(reader.space.workspace_id):
+        return False
+    parts = Item.objects.filter(parent_id=spec.id, kind__in=CONTENT_KINDS, classification__in=CLASSIFIED)
+    return spec.is_classified or parts.exists()
 
 
 def case_lines(graph: Graph, spec: Node, upload: Upload, show: str) -> list[CaseLine]:

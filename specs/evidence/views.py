@@ -48,7 +48,7 @@ def history(request: Request, workspace: str, feature: str, key: str) -> HttpRes
         "spec": spec,
         "revision": revision_of(page.graph, spec),
         "shown": Paginator(display.uploads_of(spec), PAGE_SIZE).get_page(request.GET.get("page")),
-        "observations": [] if display.is_withheld(page.graph, spec) else observations,
+        "observations": [] if display.is_withheld(page.reader, spec) else observations,
     }
     return page.render("specs/evidence/history.html", context, panel="specs")
 
@@ -127,6 +127,6 @@ def _open_spec(
 
 
 def _readable_upload(page: FeaturePage, spec: Node, number: int) -> Upload:
-    if display.is_withheld(page.graph, spec):
+    if display.is_withheld(page.reader, spec):
         raise NotAllowed(f"Parts of {spec.key} are withheld from you, and its test reports may quote them.")
     return get_object_or_404(Upload.objects.defer("verdicts"), spec_id=spec.id, number=number)

@@ -29,7 +29,7 @@ def test_results(context: Context) -> dict[str, Any]:
     closed, uploads = why_closed(board, spec), list(uploads_of(spec)[:UPLOADS_SHOWN])
     failing = [result for result in results if result.outcome is Outcome.FAILED]
     observed = Observation.objects.filter(spec_id=spec.id).order_by("row", "-pk").distinct("row")
-    seen = {} if is_withheld(reader.graph, spec) else {found.row_id: found for found in observed}
+    seen = {} if is_withheld(reader, spec) else {found.row_id: found for found in observed}
     return {
         "space": space,
         "spec": spec,

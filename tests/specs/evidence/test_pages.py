@@ -120,3 +120,11 @@ def test_the_dashboard_and_documents_show_results_and_signed_editions_only_signe
     assert export(feature, "dashboard.html").text.count("Reaffirm") == 1
     sign_ready(feature, spec)
     assert "Tests that pass 0 4" in export(feature, "rtm.html", from_signed=True).text
+
+
+def test_reports_stay_withheld_when_the_classified_item_is_archived(team, feature, spec):
+    upload(feature, spec, case("test_ac_1_knees"))
+    feature.archive(feature.edit(feature["EC-1"], classification="regulated"))
+    for page in ("1/", "1/original/"):
+        assert team.client(team.viewer).get(RESULTS + page).status_code == 403
+    assert "knees" in read(team.client(team.qa), f"{RESULTS}1/")
