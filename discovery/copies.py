@@ -1,6 +1,7 @@
 """An import repeats a passage in several items. Classifying one of them classifies its copies too."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
@@ -19,6 +20,14 @@ def covering_copies(kind: ItemKind) -> ItemKind:
     return replace(kind, consequences=lambda written: [*kind.consequences(written), *_cover(written)])
 
 
+def ever_said(item_ids: Iterable[int], *fields: str) -> dict[int, set[str]]:
+    """By item, what these fields held in any of its revisions."""
+    said: dict[int, set[str]] = defaultdict(set)
+    for item_id, values in Revision.objects.filter(item_id__in=item_ids).values_list("item", "state__values"):
+        said[item_id].update(filter(None, map(values.get, fields)))
+    return said
+
+
 def _cover(written: Written) -> Iterator[Change]:
     before, level = written.before, written.after.classification
     if not (before and written.after.provenance.quote) or level not in CLASSIFIED:
@@ -26,8 +35,7 @@ def _cover(written: Written) -> Iterator[Change]:
     if secrecy(level) <= secrecy(before.classification):
         return
     # The item may have been reworded since its words were copied.
-    versions = Revision.objects.filter(item_id=written.id).values_list("state__values", flat=True)
-    said = {values[name] for values in versions for name in ("title", "text") if values[name]}
+    said = ever_said([written.id], "title", "text")[written.id]
     more_open = Classification.values[: secrecy(level)]
     for other in Item.objects.filter(space=written.space, kind__in=REPEATING, classification__in=more_open):
         # An archived item cannot be changed.

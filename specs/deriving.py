@@ -8,7 +8,7 @@ from disco.base.records.graph import Graph, Node
 from disco.base.records.kinds import Prefill
 from disco.base.records.models import Space
 from disco.base.records.state import Values
-from disco.base.records.vocabulary import COVERS
+from disco.base.records.vocabulary import COVERS, strictest
 from specs.coverage import uncovered
 from specs.matrix import Matrix, write_conditions
 from specs.traits import listed
@@ -53,8 +53,13 @@ def missing_tests(space: Space, graph: Graph, spec: Node) -> Iterator[Create]:
 
 
 def missing_states(space: Space, graph: Graph, spec: Node) -> Iterator[Create]:
-    for conditions in islice(Matrix(graph.children(spec, "state_row")).missing(), MOST_NEW_STATES):
-        yield Create(space, "state_row", {"conditions": write_conditions(conditions)}, spec.id)
+    rows = graph.children(spec, "state_row")
+    # The names and values of the conditions come from these rows.
+    level = strictest(row.classification for row in rows)
+    for conditions in islice(Matrix(rows).missing(), MOST_NEW_STATES):
+        yield Create(
+            space, "state_row", {"conditions": write_conditions(conditions)}, spec.id, classification=level
+        )
 
 
 def missing_branches(space: Space, graph: Graph, spec: Node) -> Iterator[Create]:

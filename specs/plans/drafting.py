@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from disco.base.records.changes import Create
 from disco.base.records.graph import Graph, Node
 from disco.base.records.models import Space
-from disco.base.records.vocabulary import AFTER, COVERS
+from disco.base.records.vocabulary import AFTER, COVERS, strictest
 from specs.code.citations import citations_of
 from specs.contents import parts
 from specs.coverage import uncovered
@@ -26,7 +26,11 @@ def draft_tasks(space: Space, graph: Graph, spec: Node) -> Iterator[Create]:
     last: Create | int | None = next((task.id for task in reversed(graph.children(spec, "task"))), None)
     for text, path, covered in drafts:
         links = {COVERS: [node.id for node in covered], AFTER: [last] if last else []}
-        yield (last := Create(space, "task", {"text": text, "path": path}, spec.id, links))  # type: ignore[arg-type]
+        task = Create(space, "task", {"text": text, "path": path}, spec.id, links)  # type: ignore[arg-type]
+        if (naming := files.get(path)) and all(row.is_classified for row in naming):
+            # No other row tells of this file.
+            task.classification = strictest(row.classification for row in naming)
+        yield (last := task)
 
 
 def _likely_files(graph: Graph, spec: Node) -> str:

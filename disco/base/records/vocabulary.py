@@ -1,5 +1,6 @@
 """The fixed words that describe every item."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from django.db import models
@@ -33,6 +34,11 @@ CLASSIFIED = frozenset({Classification.SENSITIVE, Classification.REGULATED})
 
 def secrecy(classification: str) -> int:
     return Classification.values.index(classification)
+
+
+def strictest(classifications: Iterable[str]) -> str | None:
+    """The classification of what quotes all of these. None where none is classified."""
+    return max((level for level in classifications if level in CLASSIFIED), key=secrecy, default=None)
 
 
 @dataclass(frozen=True)
