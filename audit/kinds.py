@@ -3,6 +3,7 @@ from typing import Any
 
 from django.utils import timezone
 
+from audit.copies import raise_lessons_that_repeat
 from audit.models import AuditEntry, Lesson, Severity
 from disco.base.accounts.roles import PRODUCT_AND_ENGINEERS
 from disco.base.records.changes import Change, Update, Written
@@ -67,6 +68,7 @@ ENTRY = ItemKind(
     is_commentary=True,
     row_template="audit/rows/entry.html",
     prefill=_dated_today,
+    consequences=raise_lessons_that_repeat,
 )
 LESSON = _lesson(
     "lesson",

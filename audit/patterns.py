@@ -19,7 +19,7 @@ from disco.base.records.door import apply
 from disco.base.records.graph import Node
 from disco.base.records.models import Item, Space
 from disco.base.records.spaces import lock_spaces
-from disco.base.records.vocabulary import secrecy
+from disco.base.records.vocabulary import strictest
 
 FEWEST_FEATURES = 2
 FEWEST_ENTRIES_IN_ONE = 3
@@ -96,12 +96,11 @@ def propose_lesson(actor: Actor, context: Space, category: str, section: str) ->
     # A lesson is of most use if everyone can read it, so it leaves classified entries out where it can.
     unclassified = replace(pattern, entries=[one for one in pattern.entries if not one.node.is_classified])
     pattern = unclassified if unclassified.recurs else pattern
-    levels = [found.node.classification for found in pattern.entries if found.node.is_classified]
     create = Create(
         context,
         WORKSPACE_LESSON.name,
         {"text": pattern.advice, "spec_section": section, "category": category},
-        classification=max(levels, key=secrecy, default=None),
+        classification=strictest(found.node.classification for found in pattern.entries),
         assumed=pattern.sentence,
     )
     return Item.objects.get(pk=apply(actor, [create]).ids[create])

@@ -98,3 +98,17 @@ def test_a_pattern_that_needs_classified_entries_is_hidden_from_viewers(team, fe
     assert (lesson.classification, "“Edge cases” with an engineer" in lesson.text) == ("sensitive", True)
     seen = load_audits(team.viewer, team.workspace)
     assert (len(seen.entries), seen.withheld, patterns_in(seen)) == (1, 2, [])
+
+
+@pytest.mark.parametrize("is_archived", [False, True])
+def test_raising_an_entry_raises_the_workspace_lesson_that_repeats_it(team, feature, is_archived):
+    entries = [log_gap(feature, advice) for advice in ("Think of knees.", "Think of night.", "Ask.", "Think")]
+    lesson = propose(team)
+    if is_archived:
+        feature.archive(feature["WLES-1"])
+    feature.edit(entries[3], classification="regulated")
+    lesson.refresh_from_db()
+    assert lesson.classification == "internal"
+    feature.edit(entries[1], implication="Reworded since.", classification="sensitive")
+    lesson.refresh_from_db()
+    assert (lesson.classification, lesson.archived) == ("sensitive", is_archived)
