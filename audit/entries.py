@@ -17,7 +17,7 @@ from disco.base.records.door import apply
 from disco.base.records.models import Item
 from disco.base.records.spaces import lock_space
 from disco.base.records.state import Values
-from disco.base.records.vocabulary import CORRECTS
+from disco.base.records.vocabulary import CORRECTS, strictest
 
 REMOVED = "It was removed."
 NOTHING = "Nothing about this."
@@ -29,13 +29,15 @@ class DraftEntry:
     values: Values
     # The noticed correction that logging it answers.
     correction: Correction | None = None
+    classification: str | None = None
 
 
 def draft_entry(actor: Actor, item: Item, number: int | None = None) -> DraftEntry:
     """For the correction made in revision `number`, or else for the item as it stands."""
     if not is_auditable(item.kind):
         raise Invalid(f"{item.ref} is no part of a spec, and nothing that one rests on.")
-    edit = _last_real_edit(histories([item.pk])[item.pk][:number])
+    history = histories([item.pk])[item.pk]
+    edit = _last_real_edit(history[:number])
     correction = own_corrections(actor).filter(item=item, number=edit.revision.number).first()
     if correction and correction.status == Correction.Status.LOGGED and number is None:
         values, correction = _as_it_stands(edit), None
@@ -51,7 +53,11 @@ def draft_entry(actor: Actor, item: Item, number: int | None = None) -> DraftEnt
         "session": correction.stage if correction else Stages(item.space).of(item.pk, edit.after),
         "source": f"{item.ref} (archived)" if item.archived else "",
     }
-    return DraftEntry(item, common | values, correction)
+    is_current = values == _as_it_stands(Edit(history))
+    # Earlier words may have been redacted so that the item could be lowered.
+    since_quoted = [] if is_current else history[max(len(edit.versions) - 2, 0) :]
+    level = strictest(version.state.classification for version in since_quoted)
+    return DraftEntry(item, common | values, correction, level)
 
 
 @transaction.atomic
@@ -61,7 +67,8 @@ def log_entry(actor: Actor, draft: DraftEntry, typed: Values) -> Item:
         unlogged = Correction.objects.filter(pk=draft.correction.pk).exclude(status=Correction.Status.LOGGED)
         if not unlogged.update(status=Correction.Status.LOGGED):
             raise Refused("This correction is in the audit already.")
-    create = Create(space, ENTRY.name, {**draft.values, **typed}, links={CORRECTS: [draft.item.pk]})
+    values, links = {**draft.values, **typed}, {CORRECTS: [draft.item.pk]}
+    create = Create(space, ENTRY.name, values, links=links, classification=draft.classification)
     return Item.objects.get(pk=apply(actor, [create]).ids[create])
 
 

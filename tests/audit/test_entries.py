@@ -1,6 +1,8 @@
+from audit.entries import draft_entry, log_entry
 from audit.sections import SECTIONS, section_named
 from disco.base.records.changes import Update
 from disco.base.records.door import apply
+from disco.base.records.models import Item
 from discovery.gates.triggers import triggers
 from specs.contents import CONTENT_KINDS
 from specs.sections import Topic
@@ -34,3 +36,15 @@ def test_raising_a_source_raises_its_entries_and_their_lessons(team, feature):
     apply(team.product, [Update(entry.id, classification="internal")])
     assert feature.edit(entry, why="Reworded.").classification == "internal"
     assert feature.link(feature["AUDIT-002"], "corrects", fact).classification == "regulated"
+
+
+def test_an_entry_that_quotes_redacted_words_is_classified(team, feature):
+    fact = feature.add("fact", text="Ann has a bad knee.", classification="regulated")
+    feature.edit(fact, by=team.engineer, text="Some members are injured.", classification="internal")
+
+    def log(actor):
+        draft = draft_entry(actor, Item.objects.get(pk=fact.id))
+        return draft.values["said"], log_entry(actor, draft, {"title": "Too exact"}).classification
+
+    assert log(team.engineer) == ("Ann has a bad knee.", "regulated")
+    assert log(team.product) == ("Some members are injured.", "internal")
