@@ -10,9 +10,8 @@ from disco.base.signoff.board import Board, Signoff
 from disco.base.signoff.kinds import Gap
 from discovery.gates.names import HAND_OFF
 from discovery.intents import is_set_aside, root_intent
-from specs.contents import content_of
 from specs.reviews import names
-from specs.reviews.refusals import stale
+from specs.reviews.refusals import unsound
 
 
 class SpecStatus(models.TextChoices):
@@ -71,4 +70,4 @@ class SpecState:
         missing = readiness.blocker or (None if readiness.stands else readiness)
         if missing is None and triggers.needs_signature and not triggers.stands:
             missing = triggers
-        return [missing.as_gap] if missing else list(stale(content_of(graph, self.spec)))
+        return [missing.as_gap] if missing else list(unsound(graph, self.spec))

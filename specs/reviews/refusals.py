@@ -46,10 +46,9 @@ def engineering_cautions(graph: Graph, spec: Node) -> Iterator[Gap]:
 
 
 def readiness(graph: Graph, spec: Node) -> Iterator[Gap]:
-    report, page = readiness_of(graph, spec), page_on(REVIEW, spec.ref)
-    yield from stale(content_of(graph, spec))
-    yield from _failing(report.failing, page)
-    if count := len(report.awaiting):
+    yield from unsound(graph, spec)
+    if count := len(readiness_of(graph, spec).awaiting):
+        page = page_on(REVIEW, spec.ref)
         yield Gap(f"An engineer must attest {count} check{'s' * (count != 1)}.", page=page)
 
 
@@ -62,6 +61,8 @@ def plan(graph: Graph, spec: Node) -> Iterator[Gap]:
 
 
 def done(graph: Graph, spec: Node) -> Iterator[Gap]:
+    yield from unsound(graph, spec)
+    yield from plan(graph, spec)
     results = results_of(graph, spec)
     for outcome in (outcome for outcome in Outcome if outcome is not Outcome.PASSED):
         if rows := [result.row for result in results if result.outcome is outcome]:
@@ -72,6 +73,12 @@ def done_cautions(graph: Graph, spec: Node) -> Iterator[Gap]:
     passing = [result for result in results_of(graph, spec) if result.outcome is Outcome.PASSED]
     if rows := [result.row for result in passing if result.commit and not result.failed_first]:
         yield Gap(f"Never seen to fail: {keys(rows)}.", page=page_on(TESTS, spec.ref))
+
+
+def unsound(graph: Graph, spec: Node) -> Iterator[Gap]:
+    """Either can come about after a signature without lapsing it, as when a cited decision is withdrawn."""
+    yield from stale(content_of(graph, spec))
+    yield from _failing(readiness_of(graph, spec).failing, page_on(REVIEW, spec.ref))
 
 
 def stale(nodes: Iterable[Node]) -> Iterator[Gap]:

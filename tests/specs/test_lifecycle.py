@@ -1,6 +1,8 @@
 import pytest
 
 from disco.base.errors import Refused
+from disco.base.records.changes import MarkStale, Update
+from disco.base.records.door import apply
 from disco.base.signoff.asking import NotReady
 from discovery.inbox import waiting_for
 from discovery.progress import progress_of
@@ -143,3 +145,31 @@ def test_one_confirmation_signs_what_the_page_showed_and_no_more(draft):
         team.founder, space, draft.node.id, seen=offered(team.founder), rationale="Fine."
     )
     assert (signed, draft.state.status) == (["Engineering review", "Readiness sign-off"], "approved")
+
+
+def test_no_hand_off_and_no_done_while_a_check_fails_for_a_cause_outside_the_signed_content(draft):
+    feature = draft.feature
+    decision = feature.add("decision", title="Hold for half an hour", status="accepted", is_detail=True)
+    rule = draft.add("rule", text="An offer lasts 30 minutes.", links={"cites": [decision]})
+    observe(draft.sign_through(names.PLAN))
+    apply(draft.team.product, [Update(rule.id, unlink={"cites": [decision.id]})])
+    assert draft.state.signoff(names.PLAN).holds
+    assert gaps(draft) == ["Check fails: Every threshold and constraint cites a decision."]
+    with pytest.raises(NotReady, match="Every threshold"):
+        feature.ask(names.DONE, subject=draft.node.id)
+
+
+def test_no_done_over_a_stale_item(draft):
+    observe(draft.sign_through(names.PLAN))
+    apply(draft.team.engineer.with_mandate(), [MarkStale([draft["REF-1"].id], "Its file is gone.")])
+    with pytest.raises(NotReady, match="Review REF-1: stale"):
+        draft.feature.ask(names.DONE, subject=draft.node.id)
+
+
+def test_no_done_on_a_plan_that_the_spec_has_outgrown(draft):
+    draft.sign_through(names.PLAN)
+    added = draft.add("requirement", text="The roster must say so too.")
+    draft.feature.link(draft["AC-1"], "covers", added)
+    observe(draft.sign_through(names.READINESS))
+    with pytest.raises(NotReady, match="Every requirement has a task"):
+        draft.feature.ask(names.DONE, subject=draft.node.id)
