@@ -12,7 +12,7 @@ from disco.base.records.kinds import item_kinds
 from disco.base.records.templatetags.records import items
 from specs import deriving, starting
 from specs.brief import test_generation_brief
-from specs.coverage import coverage_of, covering, uncovered
+from specs.coverage import coverage_of, covering_within, uncovered
 from specs.matrix import ANY, Matrix
 from specs.plans.picture import plan_picture
 from specs.risks import risks_to_consider
@@ -95,6 +95,6 @@ def may_start_spec(origin: Row) -> bool:
 @register.inclusion_tag("specs/rows/cover.html")
 def cover(row: Row, kind: str) -> dict[str, object]:
     """Says so when nothing of this kind covers the item, and offers to add one."""
-    is_covered = bool(covering(row.reader.graph, row.node, kind))
+    is_covered = bool(covering_within(row.reader.graph, row.node, kind))
     may_add = row.reader.may_edit(item_kinds[kind])
     return {"row": row, "kind": item_kinds[kind], "is_covered": is_covered, "may_add": may_add}

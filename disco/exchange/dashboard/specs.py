@@ -12,7 +12,7 @@ from disco.exchange.documents.items import item_block
 from disco.exchange.documents.model import Badge, Block, Tone, aside, line
 from disco.exchange.documents.signatures import status_badge
 from specs.contents import parts
-from specs.coverage import coverage_of, covering
+from specs.coverage import coverage_of, covering_within
 from specs.evidence.results import ROW_KINDS, Outcome, passing_of
 from specs.lifecycle import SpecState, SpecStatus
 from specs.readiness.results import Result
@@ -58,7 +58,9 @@ def bars(edition: Edition, spec: Node) -> list[Bar]:
     graph, whole = edition.graph, edition.board.graph
     found, report = coverage_of(graph, spec), readiness_of(whole, whole[spec.id])
     applicable = len(report.checks) - report.counts[Result.NOT_APPLICABLE]
-    edge_cases = [bool(covering(graph, node, "failure_test")) for node in graph.children(spec, "edge_case")]
+    edge_cases = [
+        bool(covering_within(graph, node, "failure_test")) for node in graph.children(spec, "edge_case")
+    ]
     every = [
         Bar("Readiness checks that pass", report.counts[Result.PASS], applicable),
         Bar("Requirements with a criterion", found.requirements_covered, found.requirements),

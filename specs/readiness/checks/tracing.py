@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from disco.base.records.graph import Node
 from disco.base.records.vocabulary import COVERS, TESTED_BY
 from specs.code.citations import files_in
-from specs.coverage import covering, uncovered, uncovered_requirements
+from specs.coverage import covering_within, uncovered, uncovered_requirements
 from specs.matrix import is_impossible
 from specs.models import FailureTest
 from specs.models.fields import BY_HAND
@@ -39,7 +39,9 @@ def boundary_map_complete(subject: Subject) -> Iterator[Finding]:
         [
             node
             for node in uncovered(graph, subject.spec, "requirement", by="test_row")
-            if not any(covering(graph, each, "test_row") for each in covering(graph, node, "criterion"))
+            if not any(
+                covering_within(graph, each, "test_row") for each in covering_within(graph, node, "criterion")
+            )
         ],
         "is tested by no row. Add a test row for it, or for one of its criteria.",
         "are tested by no row. Add a test row for each, or for one of its criteria.",
@@ -133,7 +135,8 @@ def dangling(nodes: list[Node], fix: str) -> Iterator[Finding]:
 
 
 def _untested(subject: Subject, nodes: list[Node]) -> Iterator[Finding]:
-    untested = [node for node in nodes if not _links(subject, node, TESTED_BY, "test_row", "failure_test")]
+    tests = set(subject.of("test_row", "failure_test"))
+    untested = [node for node in nodes if tests.isdisjoint(subject.graph.targets(node, TESTED_BY))]
     yield from dangling(untested, "Point it at a test row or a failure test that does.")
     yield from grouped(
         [node for node in untested if not node.get("dangling")],
