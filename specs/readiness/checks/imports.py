@@ -18,7 +18,7 @@ from specs.readiness.results import Finding
 def contracts_imported(subject: Subject) -> Iterator[Finding | Attest]:
     if subject.spec.get("no_contracts"):
         statement = "The tests, if there are any, use only what the code already has."
-        yield Attest(statement, subject.of("contract", "test_code"))
+        yield Attest(statement, subject.of("contract", "test_code"), "no-contracts")
         return
     files = subject.test_files
     yield from _unimported(subject)

@@ -188,3 +188,8 @@ def test_an_inferred_symbol_grounds_nothing():
 def test_a_placeholder_for_a_classified_item_is_unchecked_rather_than_failing():
     draft = new_product().alter("TB-1", values={}, withheld=True)
     assert draft.check("boundary-map-complete").result == "unchecked"
+
+
+def test_what_was_attested_of_a_new_product_is_not_attested_of_a_copy_change():
+    draft = new_product().attest_all().edit("SPEC-001", no_contracts=True)
+    assert draft.check("contracts-imported").result == "needs_attestation"
