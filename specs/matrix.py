@@ -70,20 +70,19 @@ class Matrix:
 
     def missing(self) -> Iterator[dict[str, str]]:
         """The combinations that no row answers for. A column that makes no difference to one is `*`."""
-        if self.rows:
-            yield from self._missing({}, self.rows, list(self.columns))
+        # A stack of cases still to look into, as there may be more columns than Python has frames.
+        cases: list[tuple[dict[str, str], Sequence[Node]]] = [({}, self.rows)] if self.rows else []
+        while cases:
+            fixed, rows = cases.pop()
+            if not rows:
+                yield {name: fixed.get(name, ANY) for name in self.columns}
+            elif column := self._column_to_split(fixed, rows):
+                for value in reversed(self.columns[column]):
+                    fitting = [row for row in rows if self.value(row, column) in (ANY, value.casefold())]
+                    cases.append(({**fixed, column: value}, fitting))
 
-    def _missing(
-        self, fixed: dict[str, str], rows: Sequence[Node], free: list[str]
-    ) -> Iterator[dict[str, str]]:
-        if not rows:
-            yield {name: fixed.get(name, ANY) for name in self.columns}
-            return
-        asked = [[name for name in free if self.value(row, name) != ANY] for row in rows]
-        # Splitting on what the broadest row asks keeps this far below one step a combination.
-        if not (fewest := min(asked, key=len)):
-            return
-        column, rest = fewest[0], [name for name in free if name != fewest[0]]
-        for value in self.columns[column]:
-            fitting = [row for row in rows if self.value(row, column) in (ANY, value.casefold())]
-            yield from self._missing({**fixed, column: value}, fitting, rest)
+    def _column_to_split(self, fixed: Conditions, rows: Sequence[Node]) -> str | None:
+        """One that the broadest row asks about, which keeps this far below one step a combination."""
+        free = [name for name in self.columns if name not in fixed]
+        asked = ([name for name in free if self.value(row, name) != ANY] for row in rows)
+        return next(iter(min(asked, key=len)), None)

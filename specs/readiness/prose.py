@@ -60,11 +60,16 @@ def statement_of(node: Node) -> str:
 
 def is_blank(text: str) -> bool:
     """Empty, or only a mark that something is to be written."""
-    return PLACEHOLDER.fullmatch(text.strip(" \n\t`*_.") or "") is not None
+    return PLACEHOLDER.fullmatch(_unadorned(text)) is not None
 
 
 def says_nothing(text: str) -> bool:
-    return is_blank(text) or NOTHING.fullmatch(text.strip(" \n\t`*_.")) is not None
+    return is_blank(text) or NOTHING.fullmatch(_unadorned(text)) is not None
+
+
+def _unadorned(text: str) -> str:
+    """Pasted text brings spaces of every kind."""
+    return " ".join(text.split()).strip(" `*_.")
 
 
 def distinct(matches: Iterator[re.Match[str]]) -> list[str]:

@@ -1,5 +1,6 @@
 """Whatever is typed into a spec, the checks answer."""
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -43,3 +44,15 @@ def test_any_text_in_every_field(text, language, has_code):
     assert all(
         finding.message.endswith((".", "?")) for finding in findings + hints_for(draft.graph, draft.spec)
     )
+
+
+@pytest.mark.parametrize("space", ["\u00a0", "\u3000"])
+def test_a_line_of_pasted_spaces_says_nothing(space):
+    draft = Sketch().add("section", "ENV-1", f"Tests\n{space}\npytest", topic="test_environment")
+    assert draft.check("test-environment").result == "pass"
+
+
+def test_a_matrix_with_very_many_conditions_is_still_checked():
+    conditions = "\n".join(f"Flag {number} = on" for number in range(1100))
+    draft = Sketch(has_conditional_ui=True).add("state_row", "SM-1", "It shows.", conditions=conditions)
+    assert draft.check("state-matrix").result == "pass"
