@@ -8,9 +8,9 @@ from specs.reviews import names
 
 
 class Draft:
-    def __init__(self, feature, **values):
+    def __init__(self, feature, node=None, **values):
         self.feature, self.team = feature, feature.team
-        self.node = feature.add("spec", **{"title": "Rename the button", **values})
+        self.node = node or feature.add("spec", **{"title": "Rename the button", **values})
         self.item = Item.objects.get(pk=self.node.id)
 
     def __getitem__(self, key):

@@ -5,19 +5,19 @@ import re
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
 from disco.base.signoff.asking import NotReady
 from specs.evidence.junit import read_junit
 from specs.evidence.recording import record_upload
+from specs.grounding.snapshots import add_tree
+from specs.grounding.sources.folders import read_folder
 from specs.lifecycle import SpecState
-from specs.readiness.results import Report
-from specs.sections import PILLARS
-from tests.specs.evidence.making import PATH, results, sign_ready, without_readiness_checks
+from tests.exchange.folder.folders import SAMPLE, files_in, take_in
+from tests.specs.drafting import Draft
+from tests.specs.evidence.making import PATH, results
 
-SAMPLE = Path(__file__).parents[2] / "samples" / "class-waitlist"
 SPEC = (SAMPLE / "requirements/ClassWaitlist/specs/SPEC-001.md").read_text("utf-8")
 TESTS = re.search(r"### Failing Tests.*?```python\n(.*?)```", SPEC, re.DOTALL)[1]
 IMPLEMENTATION = """
@@ -67,21 +67,17 @@ class Waitlist:
 
 
 @pytest.fixture
-def spec(feature, monkeypatch):
-    without_readiness_checks(monkeypatch)
-    monkeypatch.setattr("specs.reviews.refusals.check_plan", lambda graph, spec: Report([]))
-    spec = feature.sign_through("G2").add("spec", title="Join a waitlist")
-    for key, covered in re.findall(r"^\| (TB-\d) \| (AC-\d)", SPEC, re.MULTILINE):
-        criterion = feature.add("criterion", parent=spec, key=covered, text="As in the sample.")
-        feature.add("test_row", parent=spec, key=key, text="It.", path=PATH, links={"covers": [criterion]})
-    for key in re.findall(r"^\| (FM-\d) ", SPEC, re.MULTILINE):
-        feature.add("failure_test", parent=spec, key=key, text="It.", path=PATH)
-    for topic in PILLARS:
-        feature.add("section", parent=spec, topic=topic.value, text="Fine.")
-    for kind in ("requirement", "task"):
-        feature.add(kind, parent=spec, text="Keep a line.")
-    feature.approve("plan", subject=sign_ready(feature, spec).id)
-    return spec
+def feature(team):
+    add_tree(team.engineer, team.workspace, "booking", read_folder(SAMPLE))
+    feature, _ = take_in(team, files_in(SAMPLE))
+    for key in ("NTF-01", "NTF-02"):
+        feature.edit(feature[key], status="deferred", reason="Not for this spec.", wording_only=True)
+    return feature.sign_through("G2")
+
+
+@pytest.fixture
+def spec(feature):
+    return Draft(feature, feature["SPEC-001"]).sign_through("plan").node
 
 
 def test_its_rows_go_from_failing_to_passing_and_done_is_signed(team, feature, spec, tmp_path):
