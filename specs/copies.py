@@ -38,7 +38,8 @@ def _waivers(raised: Collection[int]) -> Iterator[tuple[int, int]]:
     """A waiver names the item by its key, and quotes the words that it is for."""
     parts = Item.objects.filter(pk__in=raised, parent__kind="spec").values_list("pk", "parent", "ref")
     ids = {(spec, ref.rpartition("/")[2]): item for item, spec, ref in parts}
-    waivers = QuerySet(Endorsement).filter(kind="waiver", parent__in={spec for spec, _ in ids})
+    specs = {spec for spec, _ in ids}
+    waivers: QuerySet[Endorsement] = QuerySet(Endorsement).filter(kind="waiver", parent__in=specs)
     for waiver, spec, subject in waivers.values_list("pk", "parent", "subject"):
         if original := ids.get((spec, subject.partition(":")[0])):
             yield original, waiver

@@ -85,4 +85,5 @@ class Matrix:
         """One that the broadest row asks about, which keeps this far below one step a combination."""
         free = [name for name in self.columns if name not in fixed]
         asked = ([name for name in free if self.value(row, name) != ANY] for row in rows)
-        return next(iter(min(asked, key=len)), None)
+        fewest: list[str] = min(asked, key=len)
+        return fewest[0] if fewest else None
