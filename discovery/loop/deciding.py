@@ -1,6 +1,6 @@
 """A person's decision at a bound or a risk: one act writes the record, asks for its sign-off and signs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from django.db import transaction
@@ -19,7 +19,7 @@ from disco.base.signoff.ledger import APPROVE
 from disco.base.signoff.loading import load_board
 from disco.base.signoff.signing import may_sign, sign
 from discovery.loop import bounds
-from discovery.loop.kinds import AT_A_BOUND, AT_A_RISK, NARROW
+from discovery.loop.kinds import AT_A_BOUND, AT_A_RISK, EXTEND, NARROW
 from discovery.loop.lead import next_move
 from discovery.loop.loading import load_situation
 from discovery.loop.models import Bound, Step
@@ -61,7 +61,8 @@ def question_at(move: Move) -> Question | None:
 def about_the_budget(situation: Situation) -> Question:
     """It can be raised at any time, as runs on request spend it too."""
     budget = situation.bounds.at(Bound.Name.BUDGET)
-    return Question(AT_A_BOUND, f"The budget is {bounds.show_limit(budget.name, budget.limit)}.", budget)
+    kind = replace(AT_A_BOUND, label="Raise the budget", verdicts=(EXTEND,))
+    return Question(kind, f"The budget is {bounds.show_limit(budget.name, budget.limit)}.", budget)
 
 
 def find_question(situation: Situation, token: str) -> Question:

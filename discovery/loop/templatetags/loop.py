@@ -1,19 +1,15 @@
-from typing import Any
-
 from django import template
 
+from disco.base.records.display.reader import Reader
+from disco.base.signoff.board import Board
 from discovery.loop.display import ShownLoop
+from discovery.progress import Progress
 
 register = template.Library()
 
 
-@register.inclusion_tag("discovery/loop/card.html", takes_context=True)
-def loop_card(context: template.Context) -> dict[str, Any]:
-    shown = ShownLoop(context["reader"].actor, context["space"], context["board"])
-    # It has nothing to say to someone who cannot start it, or once the gates are behind.
-    is_of_use = context["progress"].gate and (shown.loop or shown.may_direct)
-    return {
-        "agents": shown if is_of_use else None,
-        "space": context["space"],
-        "workspace": context["workspace"],
-    }
+@register.simple_tag
+def loop_of(reader: Reader, board: Board, progress: Progress) -> ShownLoop | None:
+    """Nothing for someone who could not start it, nor once the gates are behind."""
+    shown = ShownLoop(reader.actor, reader.space, board)
+    return shown if progress.gate and (shown.loop or shown.may_direct) else None
