@@ -36,7 +36,9 @@ def hand_off(
     if gaps := state.hand_off_gaps:
         raise Refused(f"{spec.key} cannot be handed off yet. {' '.join(gap.message for gap in gaps[:3])}")
     graph = exportable(board, at_revisions(space, board, load_signed_graph(space, board)))
-    graph = only(graph, _needed(graph, graph[spec.id], with_plan=state.signoff(names.PLAN).stands))
+    # An approved plan that the spec has since outgrown would mislead the builder.
+    with_plan = (plan := state.signoff(names.PLAN)).stands and not plan.own_refusals
+    graph = only(graph, _needed(graph, graph[spec.id], with_plan=with_plan))
     graph = fit_to_leave(actor, space, graph, includes_classified, f"the hand-off of {spec.key}")
     files = write_folder(graph)
     signoffs = [signoff for signoff in (*board.ladder, *state.ladder) if signoff.stands and signoff.passed]
