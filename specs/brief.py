@@ -6,6 +6,7 @@ from disco.base.records.graph import Graph, Node
 from disco.base.records.kinds import item_kinds
 from disco.base.records.vocabulary import COVERS
 from specs.contents import parts
+from specs.evidence.results import ROW_KINDS
 from specs.models.fields import BY_HAND
 from specs.sections import Topic, section_text
 
@@ -18,7 +19,7 @@ STEPS = """\
 
 
 def test_generation_brief(graph: Graph, spec: Node) -> str:
-    rows = parts(graph, spec, "test_row", "failure_test")
+    rows = parts(graph, spec, *ROW_KINDS)
     by_hand = [row for row in rows if row.get("test_type") in BY_HAND]
     sections = {
         "What to build": spec.text,

@@ -5,11 +5,11 @@ from disco.base.records.state import State, Values
 from disco.base.records.vocabulary import ANSWERS, COVERS, SERVES, TESTED_BY
 from specs import deriving
 from specs.grounding.pins import pin_new_spec
+from specs.evidence.results import ROW_KINDS
 from specs.kinds.parts import page_on, part
 from specs.models import Branch, Clarification, Criterion, Requirement, Rule, Section, Spec, StateRow
 from specs.sections import BEHAVIOUR, GUIDES
 
-TESTS_OF_ANY_KIND = ("test_row", "failure_test")
 
 
 def _requirement_prefix(values: Values, spec: State | None) -> str:
@@ -134,7 +134,7 @@ KINDS = (
             "What people see, or “N/A:” and why it cannot happen", "The button reads “Join waitlist”"
         ),
         about="What people see in each combination of conditions.",
-        links={TESTED_BY: TESTS_OF_ANY_KIND},
+        links={TESTED_BY: ROW_KINDS},
     ),
     part(
         "branch",
@@ -146,7 +146,7 @@ KINDS = (
         title=Prompt("Branch", "Available, Exhausted, Absent or Early return", required=True),
         text=Prompt("Condition", "A seat is free and a member waits."),
         about="What happens when what it needs is there, used up or absent, and when it stops early.",
-        links={TESTED_BY: TESTS_OF_ANY_KIND},
+        links={TESTED_BY: ROW_KINDS},
     ),
     part(
         "section",

@@ -8,6 +8,7 @@ from disco.base.records.models import Space
 from disco.base.records.vocabulary import AFTER, COVERS, strictest
 from specs.code.citations import citations_of
 from specs.contents import parts
+from specs.evidence.results import ROW_KINDS
 from specs.coverage import uncovered
 
 
@@ -15,7 +16,7 @@ def draft_tasks(space: Space, graph: Graph, spec: Node) -> Iterator[Create]:
     """Only for what no task covers yet. They run one after another, which is never wrong."""
     files: dict[str, list[Node]] = {}
     if not graph.children(spec, "task"):
-        for row in parts(graph, spec, "test_row", "failure_test"):
+        for row in parts(graph, spec, *ROW_KINDS):
             files.setdefault(row.get("path"), []).append(row)
     files.pop("", None)
     drafts = [("Write the failing tests", path, rows) for path, rows in files.items()]

@@ -10,12 +10,12 @@ from specs.coverage import uncovered_requirements
 from specs.evidence.results import Outcome, results_of
 from specs.kinds.parts import page_on
 from specs.plans.checks import check_plan
+from specs.readiness.phrasing import keys
 from specs.readiness.results import Checked
 from specs.readiness.stored import readiness_of
 from specs.reviews import sets
 from specs.sections import PILLARS, PLAN, REVIEW, TESTS, sections_of
 
-MOST_KEYS = 4
 
 
 def pm_review(graph: Graph, spec: Node) -> Iterator[Gap]:
@@ -84,11 +84,6 @@ def unsound(graph: Graph, spec: Node) -> Iterator[Gap]:
 def stale(nodes: Iterable[Node]) -> Iterator[Gap]:
     if found := [node for node in nodes if node.is_stale]:
         yield Gap(f"Review {keys(found)}: stale since a change or a verdict.", item=found[0].id)
-
-
-def keys(nodes: Sequence[Node]) -> str:
-    more = len(nodes) - MOST_KEYS
-    return ", ".join(node.key for node in nodes[:MOST_KEYS]) + (f" and {more} more" if more > 0 else "")
 
 
 def _failing(checks: Iterable[Checked], page: str) -> Iterator[Gap]:

@@ -101,7 +101,7 @@ def test_no_hand_off_while_a_risk_trigger_or_a_stale_item_waits(draft):
     assert gaps(draft) == ["Hand-off (G3) comes first."]
     feature.archive(service)
     feature.edit(fact, text="Members ignore texts.")
-    assert gaps(draft) == ["Review FR-1, AC-1, TB-1: stale since a change or a verdict."]
+    assert gaps(draft) == ["Review FR-1, AC-1 and TB-1: stale since a change or a verdict."]
 
 
 def test_a_plan_lapses_when_a_task_covers_something_else(draft):
