@@ -64,3 +64,11 @@ def claude(settings):
         settings.ANTHROPIC_API_KEY, settings.ANTHROPIC_BASE_URL = KEY, service.url
         settings.AGENT_RETRY_SECONDS = 0.01
         yield service
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Tests that share a running `disco up` stay on one worker."""
+    for item in items:
+        package = item.path.parent.name
+        item.add_marker(pytest.mark.xdist_group(package if package == "browser" else item.path.stem))
