@@ -10,22 +10,37 @@ from specs.evidence.results import ROW_KINDS
 from specs.models.fields import BY_HAND
 from specs.sections import Topic, section_text
 
-STEPS = """\
-1. Read the spec and the files below. If something is unclear, ask; do not guess.
-2. Write a plan, and wait until an engineer approves it. Each task cites a key and names its files.
-3. Write the tests. Put the row’s key in each test’s name, as in `test_tb_1_…` or `TB-1 …`.
-4. Run them, and report the failing results. They must fail for want of code, not for being broken.
-5. Write the least code that makes them pass, and report the results again. Never weaken a test."""
+READ = "Read the whole spec, `{spec}.md`, and the files below. If something is unclear, ask; do not guess."
+WRITE_PLAN = (
+    "Write a plan, and wait until an engineer approves it. Each task cites a key and names its files."
+)
+FOLLOW_PLAN = (
+    "Follow `PLAN.md`, which an engineer has approved. Ask before you touch a file that it leaves out."
+)
+COPY_TESTS = "Copy the spec’s failing tests as they are, and write any test below that they lack."
+WRITE_TESTS = "Write the tests."
+NAME_TESTS = "Put the key of the row or of its criterion in each name, as in `test_tb_1_…` or `TB-1 …`."
+TEST_FIRST = (
+    "Run them, and report the failing results. They must fail for want of code, not for being broken.",
+    "Write the least code that makes them pass, and report the results again. Never weaken a test.",
+)
+NO_TESTS = "Make the change. It needs no automated test: a person checks it, and records that in Disco."
+REPORTING = """\
+Have the runner write JUnit XML, as `pytest --junitxml=results.xml` does. Upload that file with the hash of \
+the tested commit on the Tests page of {spec} in Disco, or hand both to someone who can."""
 
 
-def test_generation_brief(graph: Graph, spec: Node) -> str:
+def test_generation_brief(graph: Graph, spec: Node, *, has_approved_plan: bool) -> str:
     rows = parts(graph, spec, *ROW_KINDS)
     by_hand = [row for row in rows if row.get("test_type") in BY_HAND]
+    is_automated = not rows or len(by_hand) < len(rows)
+    steps = _steps(graph, spec, has_approved_plan=has_approved_plan, is_automated=is_automated)
     sections = {
-        "What to build": spec.text,
-        "How to proceed": STEPS,
+        "What to build": spec.text or _bullets(map(_rule, parts(graph, spec, "requirement"))),
+        "How to proceed": "\n".join(f"{number}. {step}" for number, step in enumerate(steps, 1)),
         "Read first": _bullets(map(_reference, parts(graph, spec, "code_ref"))),
         "Run the tests": section_text(graph, spec, Topic.TEST_ENVIRONMENT),
+        "Report the results": REPORTING.format(spec=spec.key) if is_automated else "",
         "Tests to write": "\n\n".join(_by_file(graph, [row for row in rows if row not in by_hand])),
         "Checked by a person": _bullets(_test(graph, row) for row in by_hand),
         "Given in the spec": _given(graph, spec),
@@ -34,6 +49,16 @@ def test_generation_brief(graph: Graph, spec: Node) -> str:
     }
     written = (f"## {heading}\n\n{text}" for heading, text in sections.items() if text)
     return "\n\n".join([f"# Test Generation Brief: {spec.key} {spec.title}", *written]) + "\n"
+
+
+def _steps(graph: Graph, spec: Node, *, has_approved_plan: bool, is_automated: bool) -> Iterator[str]:
+    yield READ.format(spec=spec.key)
+    yield FOLLOW_PLAN if has_approved_plan else WRITE_PLAN
+    if is_automated:
+        yield f"{COPY_TESTS if parts(graph, spec, 'test_code') else WRITE_TESTS} {NAME_TESTS}"
+        yield from TEST_FIRST
+    else:
+        yield NO_TESTS
 
 
 def _bullets(lines: Iterable[str]) -> str:

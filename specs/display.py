@@ -1,5 +1,6 @@
 """A report's checks and findings as one reader sees them, each with the address of its fix."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -40,6 +41,15 @@ class ShownFinding:
     waiver: ShownClaim | None
     needs_decision: bool
 
+    @property
+    def stretches(self) -> list[tuple[str, bool]]:
+        """The message, cut at its backticks, and whether each stretch is code."""
+        return [(text, place % 2 == 1) for place, text in enumerate(re.split(r"`([^`]+)`", self.message))]
+
+    @property
+    def items(self) -> list[Node]:
+        return [self.item, *self.others]
+
 
 @dataclass(frozen=True)
 class ShownCheck:
@@ -75,8 +85,15 @@ class ShownReport:
         return [shown for shown in self.checks if shown.check.result is Result.FAIL]
 
     def failing_on(self, tab: str) -> list[tuple[ShownCheck, list[ShownFinding]]]:
-        pairs = ((shown, [found for found in shown.findings if found.tab == tab]) for shown in self.failing)
-        return [(shown, findings) for shown, findings in pairs if findings]
+        """What to fix on one page. A cause that fails several checks is listed under the first."""
+        pairs = []
+        listed: set[tuple[str, str]] = set()
+        for shown in self.failing:
+            here = [f for f in shown.findings if f.tab == tab and (f.message, f.url) not in listed]
+            if here:
+                pairs.append((shown, here))
+            listed.update((found.message, found.url) for found in here if found.message != WITHHELD)
+        return pairs
 
     @property
     def awaiting(self) -> list[ShownCheck]:

@@ -10,6 +10,7 @@ from disco.base.records.models import Space
 from disco.base.signoff.board import Board
 from discovery.inbox import Waiting
 from discovery.progress import Progress, awaited_at
+from specs.coverage import coverage_of
 from specs.kinds.parts import page_on
 from specs.lifecycle import SpecState
 from specs.reviews import names
@@ -40,7 +41,25 @@ def headline_of(state: SpecState) -> str:
         return f"Its content changed after the {signoff.kind.label}, which has to be reaffirmed."
     if signoff.history and signoff.history[-1].outcome == names.CHANGES_REQUESTED:
         return f"{signoff.history[-1].signatures[-1].name} requested changes. Make them, then ask again."
+    if signoff.kind.name == names.PLAN and (gaps := state.hand_off_gaps):
+        return f"Its hand-off is on hold. {gaps[0].message}"
+    if signoff.kind.name == names.PM_REVIEW and _is_written(state):
+        return "Each requirement has a criterion. When none is missing, ask for the PM review."
     return STEPS[signoff.kind.name][1]
+
+
+def page_headline_of(state: SpecState) -> str:
+    """For the spec's own pages, which can afford to read its test results."""
+    signoff = state.next
+    is_building = signoff and signoff.kind.name == names.DONE and not signoff.history
+    if signoff and is_building and not signoff.open and not signoff.refusals:
+        return "Every test row passes. Ask an engineer to sign it as done."
+    return headline_of(state)
+
+
+def _is_written(state: SpecState) -> bool:
+    coverage = coverage_of(state.board.graph, state.spec)
+    return 0 < coverage.requirements == coverage.requirements_covered
 
 
 def delivery_progress(board: Board) -> Progress | None:

@@ -7,12 +7,13 @@ from disco.base.signoff.board import Signoff
 from specs.display import ShownReport
 from specs.lifecycle import SpecState, SpecStatus
 from specs.plans.checks import check_plan
-from specs.progress import headline_of
+from specs.progress import headline_of, page_headline_of
 from specs.readiness.stored import readiness_of
 from specs.sections import PILLARS, sections_of
 
 register = template.Library()
 register.filter("headline", headline_of)
+register.filter("page_headline", page_headline_of)
 
 TONES = {SpecStatus.REVIEW: "info", SpecStatus.APPROVED: "good", SpecStatus.IN_DEVELOPMENT: "accent"}
 

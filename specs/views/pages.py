@@ -19,6 +19,7 @@ from disco.base.signoff.forms import SignatureForm
 from disco.base.ui.forms import show_refusal
 from discovery.pages import FeaturePage, open_feature
 from specs import sections
+from specs.contents import content_of
 from specs.display import ShownReport
 from specs.grid import changes_between, grid_of
 from specs.lifecycle import SpecState
@@ -107,6 +108,7 @@ def readiness_panel(request: Request, item_id: int) -> HttpResponse:
     context = {
         "report": report,
         "hints": list(map(report.finding, hints_for(graph, found))),
+        "stale": [node for node in content_of(graph, found) if node.is_stale],
         "space": item.space,
     }
     here = request.GET.get("tab", "")

@@ -34,6 +34,16 @@ on("click", "[data-cancel]", (event, button) => {
   });
 });
 
+// A button elsewhere on the page may open its form in a place where another is half written.
+document.addEventListener("htmx:beforeRequest", (event) => {
+  const { elt, target } = event.detail;
+  const typed = target.matches(".adder, .follow-up") && target.querySelector("[data-dirty]");
+  if (!typed || target.contains(elt)) return;
+  event.preventDefault();
+  typed.querySelector("input:not([type=hidden]), textarea")?.focus();
+  toast("Add or close the one that you are writing first.");
+});
+
 document.addEventListener("htmx:load", ({ detail: { elt } }) => {
   const wanted = elt.matches?.("[data-autofocus]") ? elt : elt.querySelector?.("[data-autofocus]");
   if (!wanted || elt === document.body) return;

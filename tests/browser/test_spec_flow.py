@@ -155,6 +155,7 @@ def test_a_backlog_entry_goes_to_done_with_requested_changes_and_a_logged_correc
     expect(engineer.locator("#test-results")).to_contain_text("Failing: 1")
     upload(engineer, "2222222", "")
     expect(engineer.locator("#test-results")).to_contain_text("1 of 1 row passing")
+    expect(engineer.locator("#spec-next")).to_contain_text("Every test row passes")
     ask(engineer)
     expect(engineer.locator("main")).to_contain_text("TB-1: passing at 2222222, failed first.")
     sign(engineer, passwords[engineer])
@@ -162,3 +163,19 @@ def test_a_backlog_entry_goes_to_done_with_requested_changes_and_a_logged_correc
     expect(engineer.locator("#spec-status")).to_have_text("Done")
     go_to(engineer, "Audit")
     expect(engineer.locator("main")).to_contain_text("The order was not said")
+
+
+def test_opening_a_form_again_keeps_what_is_typed_in_it(log_in):
+    page = log_in("product")
+    for path, first, second in (
+        ("review/", "It applies: Data loss", "It applies: Slowness"),
+        ("", *["Add one: acceptance criterion for FR-2"] * 2),
+    ):
+        page.goto(f"{WAITLIST}specs/SPEC-002/{path}")
+        press(page, first)
+        page.locator(".editor [name=text]").fill("Half a thought")
+        press(page, second)
+        expect(page.locator("#toasts")).to_contain_text("the one that you are writing")
+        expect(page.locator(".editor [name=text]")).to_have_value("Half a thought")
+        press(page.locator(".editor"), "Close")
+        expect(page.locator(".editor")).to_have_count(0)

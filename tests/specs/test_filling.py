@@ -104,10 +104,25 @@ def test_the_brief_lists_each_test_under_its_file_with_what_to_assert(draft):
     criterion = draft.add("criterion", text="Joins last.", assertion="line.join(m) == 2")
     draft.add("test_row", text="Order", path="tests/test_line.py", links={"covers": [criterion]})
     draft.add("test_row", text="Wording", test_type="inspection")
-    brief = brief_of(draft.feature.graph, draft.node)
+    brief = brief_of(draft.feature.graph, draft.node, has_approved_plan=False)
     assert "In `tests/test_line.py`:\n\n- TB-1 (AC-1): Order. Assert `line.join(m) == 2`.\n" in brief
     assert "## Checked by a person\n\n- TB-2: Wording.\n" in brief
     assert "Do not build" not in brief
+
+
+def test_the_brief_asks_only_for_the_tests_that_are_needed_and_says_how_to_report_them(draft):
+    def brief():
+        return brief_of(draft.feature.graph, draft.node, has_approved_plan=False)
+
+    draft.as_copy_change()
+    assert "## What to build\n\n- FR-1: The button must read “Join the line”.\n" in brief()
+    assert "3. Make the change." in brief()
+    assert "JUnit" not in brief()
+    draft.add("test_row", text="Order", path="tests/test_line.py")
+    assert "3. Write the tests." in brief()
+    assert "JUnit XML" in brief()
+    draft.add("test_code", title="tests/test_line.py", code="def test_tb_2(): ...")
+    assert "3. Copy the spec’s failing tests" in brief()
 
 
 def test_a_section_is_written_once_and_a_spec_shows_only_what_its_traits_call_for(draft):

@@ -37,13 +37,14 @@ def hand_off(
         raise Refused(f"{spec.key} cannot be handed off yet. {' '.join(gap.message for gap in gaps[:3])}")
     graph = exportable(board, at_revisions(space, board, load_signed_graph(space, board)))
     # An approved plan that the spec has since outgrown would mislead the builder.
-    with_plan = (plan := state.signoff(names.PLAN)).stands and not plan.own_refusals
-    graph = only(graph, _needed(graph, graph[spec.id], with_plan=with_plan))
+    has_plan = (plan := state.signoff(names.PLAN)).stands and not plan.own_refusals
+    graph = only(graph, _needed(graph, graph[spec.id], with_plan=has_plan))
     graph = fit_to_leave(actor, space, graph, includes_classified, f"the hand-off of {spec.key}")
     files = write_folder(graph)
     signoffs = [signoff for signoff in (*board.ladder, *state.ladder) if signoff.stands and signoff.passed]
+    brief = test_generation_brief(graph, graph[spec.id], has_approved_plan=has_plan)
     return {
-        BRIEF: test_generation_brief(graph, graph[spec.id]) + _guide(graph, spec, files),
+        BRIEF: brief + _guide(graph, spec, files),
         SIGN_OFFS: _sign_offs(spec, signoffs),
         RECEIPT: json.dumps(signed_tip(space, board.ledger), indent=2, ensure_ascii=False) + "\n",
         **files,

@@ -70,3 +70,15 @@ def test_the_folder_can_be_made_from_the_signed_revisions(draft):
     assert "Join the line" in signed
     assert "Edited afterwards" not in signed
     assert "Test Boundary Map" not in signed
+
+
+def test_the_brief_asks_for_a_plan_only_until_one_is_approved(team, draft):
+    def told():
+        download = hand_off(team.engineer, draft.feature.space, "SPEC-001")[BRIEF]
+        page = team.client(team.engineer).get(draft.url("hand-off")).text
+        return {("Write a plan" in text, "an engineer has approved" in text) for text in (download, page)}
+
+    draft.sign_through(names.READINESS)
+    assert told() == {(True, False)}
+    draft.sign_through(names.PLAN)
+    assert told() == {(False, True)}
