@@ -1,5 +1,6 @@
 """One run's exchange with the model: its tools, one repair, and its revisions. Turns are only ever added."""
 
+import re
 from collections.abc import Sequence
 from typing import Any, Generic
 
@@ -21,6 +22,8 @@ STOPS = {
     "refusal": "The model declined to answer. Nothing was changed.",
     "model_context_window_exceeded": "The conversation outgrew what the model can read. Nothing was changed.",
 }
+# PostgreSQL cannot store a null character. The group keeps an escaped backslash from starting one.
+NULL_ESCAPE = re.compile(r"(\\\\)|\\u0000")
 NO_MORE_TOOLS = "You have used all of your look-ups. Answer now with what you know."
 
 
@@ -139,4 +142,4 @@ class Conversation(Generic[Output]):
 
 
 def _text_of(reply: Message) -> str:
-    return "".join(block.text for block in reply.content if block.type == "text")
+    return NULL_ESCAPE.sub(r"\1", "".join(block.text for block in reply.content if block.type == "text"))

@@ -88,7 +88,7 @@ class Run(models.Model):
     # What its context lacked, and what was cut from it.
     context_notes = models.JSONField(default=list)
     output = models.JSONField(null=True)
-    # See `Outcome` in proposing.py.
+    # See `Outcome` in applying.py.
     outcome = models.JSONField(default=dict)
     created_at = models.DateTimeField(auto_now_add=True)
     finished_at = models.DateTimeField(null=True)

@@ -1,4 +1,4 @@
-"""Starting, estimating and cancelling runs."""
+"""Starting and estimating runs."""
 
 from dataclasses import dataclass
 from decimal import Decimal
@@ -54,7 +54,7 @@ def task_for(
     subject = graph.get(subject_id)
     if subject and subject.withheld:
         raise Refused(f"{subject.ref} is {subject.classification}, so no agent may read it.")
-    if subject_id and subject is None:
+    if subject_id is not None and subject is None:
         raise Refused("The item to work on has been archived.")
     if space.kind != contract.space or not contract.works_on(subject):
         raise Invalid(f"“{contract.action}” does not work on that.")
@@ -89,6 +89,8 @@ def start(
     if actor.user is None:
         raise Refused("An agent works for a member, with that member’s rights.")
     if running := space.runs.unfinished().filter(contract=name, subject_id=subject).first():
+        if running.input != asked.model_dump(mode="json"):
+            raise Refused(f"{contract.agent} is still answering. Send this once it has finished.")
         return running
     if refusal := contract.refusal(task):
         raise Refused(refusal)

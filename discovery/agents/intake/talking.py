@@ -44,10 +44,7 @@ def say(actor: Actor, space: Space, message: str) -> Run:
             f"That is over {LONGEST_MESSAGE:,} characters. Add it as a document instead.", field="idea"
         )
     reason = f"{actor.name} talked the intake through."
-    run = start(actor, space, INTAKE.name, asked=Input(instruction=message), reason=reason)
-    if run.input["instruction"] != message:
-        raise Refused("Disco is still answering. Send this once it has finished.")
-    return run
+    return start(actor, space, INTAKE.name, asked=Input(instruction=message), reason=reason)
 
 
 @transaction.atomic

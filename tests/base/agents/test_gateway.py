@@ -177,3 +177,14 @@ def test_the_service_refuses_schemas_that_the_real_one_would():
     node = {**closed, "properties": {"next": {"$ref": "#/$defs/Node"}}, "required": ["next"]}
     unfit = [{"type": "object"}, {"type": "integer", "minimum": 1}, {"oneOf": []}, {"$defs": {"Node": node}}]
     assert [len(list(schema_problems(schema))) for schema in unfit] == [1, 1, 1, 1]
+
+
+def test_a_null_character_which_postgresql_cannot_store_is_dropped(claude, feature, question):
+    claude.script("Options", options("First\0 in line", r"Escape \u0000"))
+    run = run_agent(feature, "options", question)
+    assert (run.status, titles(feature)) == ("done", ["First in line", r"Escape \u0000"])
+
+
+def test_a_subject_that_cannot_exist_is_refused(claude, team, feature):
+    response = team.client(team.product).post(f"/spaces/{feature.space.pk}/agents/area/?subject=0")
+    assert (response.status_code, Run.objects.count()) == (409, 0)
