@@ -5,6 +5,7 @@ from typing import Any
 
 from django.conf import settings
 from django.db import transaction
+from django.db.models import Q
 from django.http import Http404
 from django.utils import timezone
 
@@ -21,6 +22,7 @@ from disco.base.errors import Refused
 from disco.base.jobs.kinds import JobKind, Progress, Queue
 from disco.base.jobs.models import Job
 from disco.base.records.graph import Graph
+from disco.base.records.loading import classifyings
 from disco.base.records.spaces import lock_space, lock_spaces, touch
 
 
@@ -36,6 +38,7 @@ class RunMeter:
 
     def open(self, most: Usage) -> None:
         self.say("Reading.")
+        _stop_if_classified(self.run)
         self.call = spending.hold(self.run, settings.AGENT_MODEL, most)
 
     def update(self, usage: Usage) -> None:
@@ -105,6 +108,15 @@ def _keep(run: Run, **fields: Any) -> None:
         setattr(run, name, value)
 
 
+def _stop_if_classified(run: Run) -> None:
+    """Each call sends again all that the run has read, and its answer may repeat any of it."""
+    read = [int(item) for item in run.read]
+    quotes_a_document = Q(item__space=run.space_id, state__provenance__source__in=read)
+    since = classifyings().filter(Q(item__in=read) | quotes_a_document, created_at__gt=run.created_at)
+    if ref := since.values_list("item__ref", flat=True).first():
+        raise Refused(f"{ref} was classified during this run, so it stopped. Nothing was changed.")
+
+
 def _task(contract: Contract[Any], run: Run) -> Task:
     agent = agent_for(contract, run.requested_by, run.pk)
     return task_for(contract, agent, run.space, run.subject_id, contract.input.model_validate(run.input))
@@ -145,6 +157,7 @@ def _tried_out(contract: Contract[Any], run: Run, output: Shape) -> tuple[Graph,
 def _apply(contract: Contract[Any], run: Run, output: Shape) -> Outcome:
     lock_spaces(Actor.operator(), [run.space_id], with_dependants=True)
     _keep(run, message="Adding its proposals.")
+    _stop_if_classified(run)
     task = _task(contract, run)
     proposal = Proposal(task)
     contract.propose(task, output, proposal)

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from django.db.models import Count, Max, Q, QuerySet
+from django.db.models import Count, Exists, Max, OuterRef, Q, QuerySet
 
 from disco.base.accounts.actors import Actor
 from disco.base.accounts.models import Membership
@@ -155,3 +155,10 @@ def last_classified(item_ids: Iterable[int]) -> dict[int, int]:
     revision and the earlier ones stay classified."""
     rows = Revision.objects.filter(item_id__in=list(item_ids), state__classification__in=list(CLASSIFIED))
     return dict(rows.values_list("item_id").annotate(Max("number")))
+
+
+def classifyings() -> QuerySet[Revision]:
+    """The revisions at which an item became sensitive or regulated."""
+    classified = Revision.objects.filter(state__classification__in=list(CLASSIFIED))
+    was_already = classified.filter(item=OuterRef("item"), number=OuterRef("number") - 1)
+    return classified.exclude(Exists(was_already))

@@ -5,13 +5,13 @@ from datetime import datetime
 from functools import cached_property
 from typing import Literal
 
-from django.db.models import Exists, Max, OuterRef, Q
+from django.db.models import Max, Q
 from pydantic import Field
 
 from disco.base.agents.contracts import Shape
 from disco.base.agents.models import Run
-from disco.base.records.models import Revision, Space
-from disco.base.records.vocabulary import CLASSIFIED
+from disco.base.records.loading import classifyings
+from disco.base.records.models import Space
 
 CONTRACT = "intake"
 MOST_QUESTIONS = 3
@@ -69,9 +69,7 @@ def turns_of(space: Space) -> list[Turn]:
 
 def _last_classifying(space: Space) -> datetime | None:
     """Any item counts, read by the turn or not: a later item may have been written from the conversation."""
-    classified = Revision.objects.filter(state__classification__in=list(CLASSIFIED))
-    was_already = classified.filter(item=OuterRef("item"), number=OuterRef("number") - 1)
     shared = Q(item__space__workspace_id=space.workspace_id, item__space__kind=Space.Kind.CONTEXT)
-    raisings = classified.filter(Q(item__space=space) | shared).exclude(Exists(was_already))
+    raisings = classifyings().filter(Q(item__space=space) | shared)
     last: datetime | None = raisings.aggregate(last=Max("created_at"))["last"]
     return last

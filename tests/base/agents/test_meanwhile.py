@@ -1,0 +1,62 @@
+"""What people do while a run is under way."""
+
+import pytest
+
+from disco.base.agents import gateway
+from disco.base.agents.contracts import Input
+from disco.base.agents.starting import start
+from disco.base.errors import Refused
+from disco.base.records.changes import Create, Quote
+from disco.base.records.door import apply
+from tests.agents import run_agent
+from tests.base.agents.conftest import options
+from tests.claude import Fault, Reply
+
+SECRET = "We will buy xyzzy in May."
+
+
+@pytest.fixture
+def after_a_call(monkeypatch):
+    """Does something once, after the first call. The service's thread cannot see the test's rows."""
+    acts, attempt = [], gateway._attempt
+
+    def attempt_and_act(*arguments):
+        try:
+            return attempt(*arguments)
+        finally:
+            while acts:
+                acts.pop()()
+
+    monkeypatch.setattr(gateway, "_attempt", attempt_and_act)
+    return acts.append
+
+
+@pytest.mark.parametrize("first", [Fault(529), Reply("not JSON"), options(SECRET)])
+def test_an_item_classified_meanwhile_is_not_sent_again_or_copied(
+    claude, feature, question, after_a_call, first
+):
+    fact = feature.add("fact", text=SECRET)
+    claude.script("Options", first, options(SECRET))
+    after_a_call(lambda: feature.edit(fact, classification="sensitive"))
+    run = run_agent(feature, "options", question)
+    assert (len(claude.requests), run.status, feature.graph.of("option")) == (1, "failed", [])
+    assert "FACT-1 was classified" in run.message
+
+
+@pytest.mark.parametrize(("quotes", "status"), [(True, "failed"), (False, "done")])
+def test_a_new_classified_item_stops_it_only_by_covering_a_passage(
+    claude, team, feature, question, after_a_call, quotes, status
+):
+    quote = Quote(feature.add_source(SECRET).id, SECRET) if quotes else None
+    secret = Create(feature.space, "fact", {"text": "A deal."}, quote=quote, classification="sensitive")
+    claude.script("Options", Fault(529), options())
+    after_a_call(lambda: apply(team.product, [secret]))
+    assert run_agent(feature, "options", question).status == status
+
+
+def test_another_instruction_is_not_taken_for_a_double_click(claude, team, feature, question):
+    start(team.product, feature.space, "options", subject=question.id)
+    with pytest.raises(Refused, match="still answering"):
+        start(
+            team.product, feature.space, "options", subject=question.id, asked=Input(instruction="No lots.")
+        )
