@@ -1,10 +1,10 @@
 """Turns a proposal into writes and suggestions. The caller holds the space's lock."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from disco.base.agents.ownership import Ownership
 from disco.base.agents.proposing import Links, Proposal, Revised
-from disco.base.records import rights
 from disco.base.records.changes import Archive, Change, Create, Target, Update
 from disco.base.records.discussion import suggest
 from disco.base.records.door import apply
@@ -34,14 +34,9 @@ def carry_out(proposal: Proposal, read: Mapping[int, int]) -> Outcome:
     """`read` gives the revision of each item that the model saw."""
     task, outcome = proposal.task, Outcome(remark=proposal.remark, notes=proposal.notes)
     graph, revised = task.graph, list(proposal.revised.values())
-
-    def is_its_own(node: Node) -> bool:
-        # Another agent's newer words are not overwritten unseen either.
-        is_as_seen = read.get(node.id, node.revision) == node.revision
-        return is_as_seen and not node.shared and rights.agent_may_edit(task.actor, task.space, node)
-
-    own = [each for each in revised if is_its_own(each.node)]
-    retired = [node for node in proposal.retired if _may_retire(graph, node, is_its_own)]
+    ownership = Ownership(task, read)
+    own = [each for each in revised if ownership.may_revise(each.node, each.values)]
+    retired = list(filter(ownership.may_retire, proposal.retired))
     outcome.notes += [
         f"{node.ref} is not the agent’s to remove." for node in proposal.retired if node not in retired
     ]
@@ -60,10 +55,6 @@ def carry_out(proposal: Proposal, read: Mapping[int, int]) -> Outcome:
             outcome.suggestions.append(suggestion.pk)
     outcome.notes = list(dict.fromkeys(outcome.notes))
     return outcome
-
-
-def _may_retire(graph: Graph, node: Node, is_its_own: Callable[[Node], bool]) -> bool:
-    return not item_kinds[node.kind].is_fixed(node.parent) and all(map(is_its_own, graph.subtree(node)))
 
 
 def _upsets(each: Revised) -> bool:

@@ -46,6 +46,8 @@ class Proposal:
         # The agent's own word to the person who asked.
         self.remark = ""
         self._names: dict[str, Target] = {}
+        # The items that stand in for a new one which said the same.
+        self._repeated: set[int] = set()
 
     def put(
         self,
@@ -130,8 +132,12 @@ class Proposal:
         revised.links = {**revised.links, **(links or {})}
 
     def retire(self, named: Named) -> None:
-        """Archives one of an agent's own drafts. Anyone else's item stays."""
-        if (node := self.existing(named)) and not self._is_reserved(node.kind, node.values, node.parent):
+        """Archives one of an agent's own drafts. Call it last: one that the answer needs stays."""
+        node = self.existing(named)
+        if node is None or node in self.retired or self._is_reserved(node.kind, node.values, node.parent):
+            return
+        needed = {*self._repeated, *(create.parent for create in self.added)}
+        if needed.isdisjoint(below.id for below in self.task.graph.subtree(node)):
             self.retired.append(node)
 
     def leave_out(self, why: str) -> None:
@@ -177,6 +183,7 @@ class Proposal:
         nodes = [node for node in nodes if node not in self.retired]
         if (place := is_repeat(values, (node.values for node in nodes))) is not None:
             self.notes.append(f"A {kind.noun} repeated {nodes[place].ref}.")
+            self._repeated.add(nodes[place].id)
             return nodes[place].id
         creates = [create for create in self.added if create.kind == kind.name and is_near(create.parent)]
         if kind.scoped:
@@ -210,7 +217,7 @@ class Proposal:
             return None
         for source, text in self._documents.items():
             # A masked passage is not in the original, and a word or two proves nothing.
-            if len(quote) >= SHORTEST_QUOTE and PLACEHOLDER not in quote and quote in text:
+            if len(quote) >= SHORTEST_QUOTE and any(quote in part for part in text.split(PLACEHOLDER)):
                 return Quote(source, quote, text.count("\n", 0, text.index(quote)) + 1)
         self.notes.append("A quote was not found in any document, so its item is Assumed.")
         return None

@@ -81,6 +81,10 @@ def can_be_rejected(node: Node) -> bool:
     return node.is_proposal and not item_kinds[node.kind].is_fixed(node.parent)
 
 
+def is_at_highest_risk(values: Values) -> bool:
+    return any(values.get(name) == order[-1] for name, order in ONLY_RAISED.items())
+
+
 def reserved_for_people(kind: ItemKind, values: Values, current: Values) -> list[str]:
     """The fields to which a model may not give these values. It neither decides nor plays down a risk."""
 

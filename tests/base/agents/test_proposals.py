@@ -7,7 +7,7 @@ from disco.base.agents.contracts import Drafted, Input, contracts
 from disco.base.agents.proposing import Proposal
 from disco.base.agents.starting import agent_for, task_for
 from disco.base.errors import NotAllowed
-from disco.base.records.changes import Confirm, Create, Quote
+from disco.base.records.changes import Confirm, Create, Quote, Unarchive
 from disco.base.records.discussion import decide_suggestion
 from disco.base.records.door import apply
 from disco.base.records.models import Suggestion
@@ -183,3 +183,67 @@ def test_the_caps_on_items_and_questions_hold(propose, feature):
 
     propose(build, most_items=2, most_questions=1)
     assert [len(feature.graph.of(kind)) for kind in ("question", "term")] == [2, 1]
+
+
+def test_what_a_person_set_on_a_draft_stays_though_no_signature_covers_it(propose, feature):
+    def first(proposal):
+        proposal.add("assumption", {"text": "Texts are read."})
+        proposal.add("candidate", {"title": "Offer by text"})
+        proposal.add("question", {"title": "How long?", "discipline": "product"})
+
+    def again(proposal):
+        proposal.retire("ASM-1")
+        proposal.revise("CAND-1", {"title": "Overbook"})
+        proposal.revise("OQ-02", {"discipline": "product"})
+
+    propose(first)
+    feature.edit(feature["ASM-1"], validation="refuted", evidence="Nobody read them.")
+    feature.edit(feature["CAND-1"], status="chosen")
+    feature.edit(feature["OQ-02"], discipline="legal")
+    outcome = propose(again)
+    assert (outcome.retired, outcome.changed, len(outcome.suggestions)) == ([], [], 2)
+
+
+def test_a_blank_vision_does_not_open_its_title(propose, feature):
+    feature.edit(feature.root, title="My own line", text="")
+    outcome = propose(lambda proposal: proposal.revise("INT-1", {"title": "Another", "text": "Drafted."}))
+    assert (feature.root.title, len(outcome.suggestions)) == ("My own line", 1)
+
+
+@pytest.mark.parametrize("risk", [{"reversibility": "one_way_door"}, {"security_boundary": True}])
+def test_it_cannot_withdraw_a_risk_that_it_could_not_lower(propose, feature, risk):
+    propose(lambda proposal: proposal.add("service", {"title": "Purge", **risk}))
+    assert propose(lambda proposal: proposal.retire("SVC-1")).retired == []
+
+
+def test_a_draft_that_it_withdraws_and_gives_again_or_adds_to_is_not_lost(propose, feature):
+    def first(proposal):
+        proposal.add("fact", {"text": "Texts are read."})
+        proposal.add("question", {"title": "How long?"})
+
+    def again(proposal):
+        proposal.add("fact", {"text": "The texts are read."})
+        proposal.add("option", {"title": "An hour"}, under="OQ-02")
+        proposal.retire("FACT-1")
+        proposal.retire("OQ-02")
+
+    propose(first)
+    propose(again)
+    assert [len(feature.graph.of(kind)) for kind in ("fact", "option")] == [1, 1]
+
+
+def test_a_withdrawn_draft_that_a_person_restores_is_a_proposal_again(propose, team, feature):
+    [fact] = propose(lambda proposal: proposal.add("fact", {"text": "Texts are read."})).added
+    propose(lambda proposal: proposal.retire("FACT-1"))
+    apply(team.product, [Unarchive(fact)])
+    assert feature["FACT-1"].is_proposal
+
+
+def test_a_quote_that_runs_into_a_masked_passage_costs_only_its_own_standing(claude, team, feature, question):
+    source = feature.add_source("Members compare notes. We buy xyzzy.")
+    quote = Quote(source.id, "We buy xyzzy.")
+    apply(
+        team.product, [Create(feature.space, "fact", {"text": "x"}, quote=quote, classification="sensitive")]
+    )
+    claude.script("Options", options(option("In order", quote="Members compare notes. [")))
+    assert (run_agent(feature, "options", question).status, feature["OPT-1"].is_assumed) == ("done", True)

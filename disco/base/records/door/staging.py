@@ -158,3 +158,6 @@ def _unarchive(bench: Bench, draft: Draft) -> None:
         if taken.after.archived_with == draft.id:
             taken.set(archived_with=None)
             taken.note = "Restored from the archive"
+            if taken.after.standing == Standing.REJECTED:
+                # An agent withdrew it, and someone wants it after all.
+                taken.set(standing=Standing.PROPOSED.value)
