@@ -62,7 +62,11 @@ def sweep() -> None:
     silent = Job.objects.filter(heard_at__lt=now - SILENCE_MEANS_LOST)
     lost = silent.filter(status=Job.Status.RUNNING)
     hopeless = lost.filter(attempts__gte=MAX_ATTEMPTS)
-    _finish(hopeless, Job.Status.FAILED, message="It was interrupted each time it was tried.")
+    # One at a time: `on_failure` may lock a space, and two held out of order could deadlock.
+    for pk in hopeless.values_list("pk", flat=True):
+        _finish(
+            hopeless.filter(pk=pk), Job.Status.FAILED, message="It was interrupted each time it was tried."
+        )
     lost.update(status=Job.Status.QUEUED, percent=0, message="")
     for job in silent.filter(status=Job.Status.QUEUED):
         if Job.objects.filter(pk=job.pk, heard_at=job.heard_at).update(heard_at=now):

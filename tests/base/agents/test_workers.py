@@ -6,16 +6,18 @@ from decimal import Decimal
 from functools import partial
 
 import pytest
+from django.db import connection, transaction
 from django.utils import timezone
 
 from disco.base.agents import spending
 from disco.base.agents.models import Call, Limits, Run
 from disco.base.agents.prices import Usage
 from disco.base.agents.running import cancel
-from disco.base.agents.starting import start
+from disco.base.agents.starting import JOB, start
 from disco.base.jobs.models import Job
 from disco.base.jobs.queueing import deliver
 from disco.base.jobs.running import MAX_ATTEMPTS, sweep
+from disco.base.records.spaces import lock_space
 from tests.base.agents.conftest import options
 from tests.base.jobs.test_worker import worker
 from tests.claude import Reply
@@ -39,6 +41,12 @@ def titles(feature):
 
 def lose_the_worker():
     Job.objects.update(heard_at=timezone.now() - timedelta(minutes=1))
+
+
+def someone_waits_for_a_lock():
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT 1 FROM pg_locks WHERE NOT granted")
+        return cursor.fetchone()
 
 
 def test_a_kill_an_edit_a_second_delivery_and_a_cancel(
@@ -90,6 +98,24 @@ def test_a_run_that_loses_every_worker_fails_and_frees_the_budget(claude, team, 
     lose_the_worker()
     sweep()
     assert (ended(run).status, run.calls.get().ending) == ("failed", "interrupted")
+
+
+def test_giving_up_on_runs_in_two_features_does_not_deadlock(transactional_db, claude, team, feature):
+    spaces = [feature.space, team.start("Gift cards").space]
+    runs = [start(team.product, space, "area") for space in reversed(spaces)]
+    Job.objects.filter(kind=JOB).update(status="running", attempts=MAX_ATTEMPTS)
+    lose_the_worker()
+    holds_the_first = threading.Event()
+
+    @transaction.atomic
+    def lock_in_order():
+        lock_space(team.product, spaces[0].pk)
+        holds_the_first.set()
+        wait_for(someone_waits_for_a_lock)
+        lock_space(team.product, spaces[1].pk)
+
+    at_once(lock_in_order, lambda: holds_the_first.wait(60) and sweep())
+    assert [ended(run).status for run in runs] == ["failed", "failed"]
 
 
 def test_of_calls_that_race_for_the_last_of_the_budget_one_is_made(transactional_db, team, feature):
