@@ -35,11 +35,11 @@ def next_move(situation: Situation) -> Move:
 def _agenda(situation: Situation) -> Iterator[Move]:
     """Everything that could come next, in order. The first entry that is not empty is the move."""
     graph, board = situation.graph, situation.board
+    # A change now would lapse a request that people are reading.
+    yield from (_waiting_at(gate) for gate in board.ladder if gate.open)
     yield [order for order in situation.asked if situation.is_pursued(order.idea)][:1]
     for step in situation.latest:
         yield _after_trouble(situation, step)
-    # A change now would lapse a request that people are reading.
-    yield from (_waiting_at(gate) for gate in board.ladder if gate.open)
     yield from _constrained(situation)
     yield _gate(situation, names.VISION)
     yield _due(situation, [stages.STRATEGY])

@@ -39,6 +39,13 @@ def test_a_failed_step_waits_for_another_try(driven, claude, team):
         control.retry(team.product, driven.space, failed)
 
 
+def test_a_step_that_was_asked_for_waits_while_a_gate_is_out_for_signature(driven, feature, team):
+    driven.start()
+    control.redo(team.product, driven.space, "framing")
+    feature.ask("G1.5")
+    assert driven.go() == []
+
+
 def test_a_cancelled_step_can_be_left_out(driven, team):
     control.start_loop(team.product, driven.space)
     advance(driven.space.pk)
