@@ -1,6 +1,6 @@
 """What a contract builds from the model's output. Whatever does not hold up is left out, with a note."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -37,8 +37,9 @@ class Revised:
 class Proposal:
     """Works on the items as they are now, which may differ from what the model was shown."""
 
-    def __init__(self, task: Task) -> None:
-        self.task = task
+    def __init__(self, task: Task, shown: Collection[int] = ()) -> None:
+        """`shown` has the ids of the items that the model was sent, where they are known."""
+        self.task, self.shown = task, shown
         self.added: dict[Create, Links] = {}
         self.revised: dict[int, Revised] = {}
         self.retired: list[Node] = []
@@ -59,7 +60,11 @@ class Proposal:
         links: Links | None = None,
     ) -> "Target | None":
         """Revises the item that `drafted.key` names, or else adds one."""
-        if (node := self.existing(drafted.key)) and node.kind == kind:
+        node = self.existing(drafted.key)
+        if node and self.shown and node.id not in self.shown:
+            # It cannot mean an item that it never saw. It has numbered a new one itself.
+            node = None
+        if node and node.kind == kind:
             self.revise(node, values, links=links)
             return node.id
         if not node and not drafted.key.lower().startswith("new") and self._was_rejected(drafted.key):

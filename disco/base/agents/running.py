@@ -159,9 +159,10 @@ def _apply(contract: Contract[Any], run: Run, output: Shape) -> Outcome:
     _keep(run, message="Adding its proposals.")
     _stop_if_classified(run)
     task = _task(contract, run)
-    proposal = Proposal(task)
+    read = {int(item): number for item, number in run.read.items()}
+    proposal = Proposal(task, read)
     contract.propose(task, output, proposal)
-    return carry_out(proposal, {int(item): number for item, number in run.read.items()})
+    return carry_out(proposal, read)
 
 
 def _run_job(job: Job, progress: Progress) -> dict[str, Any]:

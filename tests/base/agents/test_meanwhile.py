@@ -9,7 +9,7 @@ from disco.base.errors import Refused
 from disco.base.records.changes import Create, Quote
 from disco.base.records.door import apply
 from tests.agents import run_agent
-from tests.base.agents.conftest import options
+from tests.base.agents.conftest import option, options
 from tests.claude import Fault, Reply
 
 SECRET = "We will buy xyzzy in May."
@@ -60,3 +60,14 @@ def test_another_instruction_is_not_taken_for_a_double_click(claude, team, featu
         start(
             team.product, feature.space, "options", subject=question.id, asked=Input(instruction="No lots.")
         )
+
+
+def test_a_key_that_it_was_not_shown_names_a_new_item(claude, feature, question):
+    other = feature.add("question", title="How long is a seat held?")
+    claude.script("Options", options("An hour"), options(option("First in line", "OPT-1")))
+    run_agent(feature, "options", other)
+    run_agent(feature, "options", question)
+    assert [(node.parent, node.title) for node in feature.graph.of("option")] == [
+        (other.id, "An hour"),
+        (question.id, "First in line"),
+    ]
