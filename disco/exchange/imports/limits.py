@@ -1,0 +1,20 @@
+"""The limit on an import's size, which a reader checks before the slow part of its work."""
+
+import re
+
+from disco.base.errors import Invalid
+
+MAX_ITEMS = 100_000
+ITEM_LINE = re.compile(
+    r"^(?:[-*+] |\||\d+[.)] |[#* ]{0,9}[A-Z]+-\d|#+ (?:Scenario|Requirement))", re.MULTILINE
+)
+
+
+def check_lines(name: str, text: str) -> None:
+    """Counting rows and list items takes a moment, where reading that many takes minutes."""
+    check_count(name, len(ITEM_LINE.findall(text)))
+
+
+def check_count(name: str, count: int) -> None:
+    if count > MAX_ITEMS:
+        raise Invalid(f"{name}: is over the limit of {MAX_ITEMS:,} items an import.")

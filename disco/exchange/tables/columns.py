@@ -1,0 +1,80 @@
+"""What a column can become, and the names that people and tools give to each."""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+
+# What a person can map, in the order shown.
+FIELDS = {
+    "key": "ID",
+    "title": "Short name",
+    "text": "Requirement",
+    "type": "Type",
+    "category": "Category",
+    "priority": "Priority",
+    "release": "Release",
+    "notes": "Notes",
+    "criteria": "Acceptance criteria",
+    "links": "Relies on",
+    "spec": "Spec",
+}
+# Jira repeats a column for each further value. These fields take them all.
+MANY_VALUED = ("category", "release", "notes", "criteria", "links")
+SPEC_TITLE, STAMP = "Spec title", "Disco stamp"
+
+# For each field, the likeliest name first.
+NAMES = {
+    "key": "requirement id, req id, requirement key, requirement number, requirement no, req no, id, uid, "
+    "issue key, work item key, key, foreign id, identifier, object identifier, work item id, story id, "
+    "reference, ref, req #, requirement #, number, no, nr, #, absolute number, code, kennung, identifiant",
+    "title": "short name, title, summary, name, requirement name, requirement title, headline, heading, "
+    "object heading, chapter name, titel, titre, titulo, título, zusammenfassung, résumé, resumen",
+    "text": "requirement, requirements, requirement text, requirement description, requirement statement, "
+    "functional requirement, business requirement, statement, text, object text, primary text, user story, "
+    "description, story, details, desc, txt, content, anforderung, beschreibung, exigence, requisito, "
+    "descripción, descrição, descrizione, 要件, 需求",
+    "type": "requirement type, req type, type, kind, typ, tipo",
+    "category": "category, section, area, component, components, component s, module, subsystem, feature, "
+    "theme, epic, parent summary, group, chapter, labels, kategorie, catégorie, categoría",
+    "priority": "priority, moscow, moscow priority, prio, importance, priorität, priorité, prioridad, 優先度",
+    "release": "release, target release, fix version, fix versions, fix version s, target version, "
+    "milestone, phase, version",
+    "notes": "notes, note, rationale, requirement rationale, justification, remarks, comments, "
+    "begründung, bemerkung",
+    "criteria": "acceptance criteria, acceptance criterion, acceptance, fit criterion, criteria, "
+    "akzeptanzkriterien",
+    "links": "relies on, depends on, dependencies, derived from, traces to, parent key, parent, parent id, "
+    "parents, parent requirement, inward issue link blocks",
+    "spec": "spec",
+}
+RANKS = {name: (field, rank) for field, names in NAMES.items() for rank, name in enumerate(names.split(", "))}
+WRAPPED = re.compile(r"custom field \((.*)\)|reqif\.(.*)", re.IGNORECASE)
+LONGEST_NAME = 60
+
+
+@lru_cache(maxsize=4096)
+def words_of(name: str) -> str:
+    """`Custom field (Requirement ID)`, `RequirementID` and `REQUIREMENT_ID` are one name."""
+    if wrapped := WRAPPED.fullmatch(name):
+        name = wrapped[1] or wrapped[2] or ""
+    return " ".join(re.findall(r"[^\W_]+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold()))
+
+
+def rank_of(name: str) -> tuple[str, int] | None:
+    """The field that a column of this name is likely to be, and how far down that field's names it is."""
+    if len(name) > LONGEST_NAME:
+        return None
+    name = name.strip()
+    return RANKS.get(words_of(name)) or RANKS.get(words_of(name.partition("(")[0]))
+
+
+def known_names(cells: Iterable[str]) -> int:
+    return len({found[0] for cell in cells if (found := rank_of(cell))})
+
+
+def best_names(names: Iterable[str]) -> dict[str, str]:
+    """For each field, the likeliest of these names."""
+    ranked = sorted(
+        (found[1], at, found[0], name) for at, name in enumerate(names) if (found := rank_of(name))
+    )
+    return {field: name for _, _, field, name in reversed(ranked)}
