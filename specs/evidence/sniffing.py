@@ -9,6 +9,10 @@ SUITES = ("testsuites", "testsuite")
 FIRST_ELEMENT = re.compile(r"\s*(?:<!--.*?-->\s*|<[?!][^<]*)*+<(?:\w+:)?([\w-]+)", re.DOTALL)
 
 
-def is_junit(content: bytes) -> bool:
+def first_element(content: bytes) -> str | None:
     first = FIRST_ELEMENT.match(content[:HEAD].decode(json.detect_encoding(content), "ignore"))
-    return first is not None and first[1] in SUITES
+    return first[1] if first else None
+
+
+def is_junit(content: bytes) -> bool:
+    return first_element(content) in SUITES

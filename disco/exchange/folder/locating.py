@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
@@ -34,6 +34,16 @@ class Folder:
 
     def shown(self, path: str) -> str:
         return os.path.normpath(self.prefix + path)
+
+
+def tells_of_feature(paths: Iterable[str], above: str = "") -> bool:
+    """Decision records alone do not, nor does a toolkit's spec.md: they have readers of their own."""
+    for path in (path for path in paths if not IGNORED.search(path.removeprefix(above))):
+        is_foreign = re.search(r"(?:^|/)(?:(?i:decisions)/[^/]+|spec\.md)$", path)
+        found = UNDER_ROOT.fullmatch(path) or (None if is_foreign else TELLTALE.fullmatch(path))
+        if found and found[1].startswith(above):
+            return True
+    return False
 
 
 def folders_in_zip(name: str, content: bytes) -> list[Folder]:

@@ -1,8 +1,8 @@
 """Puts a folder's files into a zip or into a directory."""
 
 import zipfile
-from collections.abc import Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Set
+from contextlib import contextmanager, suppress
 from io import BytesIO
 from itertools import count
 from pathlib import Path
@@ -31,9 +31,17 @@ def write_into(out: Path, files: Mapping[str, str], *, is_private: bool = False)
     manifest = next(path for path in files if path.endswith(f"/{MANIFEST}"))
     # A folder of that name is the one meant, and gets no second one inside it.
     base = out.parent if out.name == ROOT and all(path.startswith(f"{ROOT}/") for path in files) else out
-    try:
+    with _naming_the_file(out):
         untouched = set(_untouched(base / manifest))
-        targets = {base / path: text.encode() for path, text in files.items()}
+    targets = {base / path: text.encode() for path, text in files.items()}
+    return write_files(targets, untouched, is_private=is_private)
+
+
+def write_files(
+    targets: Mapping[Path, bytes], untouched: Set[Path] = frozenset(), *, is_private: bool
+) -> list[Path]:
+    """`untouched` are the files of an earlier export, which may be replaced or removed."""
+    with _naming_the_file(next(iter(targets))):
         kept = [
             _set_aside(path)
             for path, content in targets.items()
@@ -47,9 +55,15 @@ def write_into(out: Path, files: Mapping[str, str], *, is_private: bool = False)
             if is_private:
                 path.chmod(0o600)
             path.write_bytes(content)
-    except OSError as error:
-        raise Invalid(f"{error.filename or out}: cannot be written ({error.strerror}).") from error
     return kept
+
+
+@contextmanager
+def _naming_the_file(otherwise: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise Invalid(f"{error.filename or otherwise}: cannot be written ({error.strerror}).") from error
 
 
 def _untouched(manifest: Path) -> Iterator[Path]:

@@ -19,6 +19,7 @@ from disco.exchange.imports.holdings import IMPORTED
 from disco.exchange.imports.planning import Outcome, Plan, Step
 from disco.exchange.imports.reading import Found, Reading
 from disco.exchange.imports.targets import find_target
+from disco.exchange.tables.returning import RETURNED
 from discovery.features import start_feature
 
 UNMAPPED_LISTED = 200
@@ -55,10 +56,11 @@ def import_reading(
     space = lock_space(actor, (target.space or start_feature(actor, workspace, name or reading.name)).pk)
     plan = replace(target, space=space).plan(reading)
     source = target.source if target.has_same_text else None
-    # It takes a mandate to set a source's file.
-    source = source or _keep_source(actor.with_mandate(), plan, space, content)
+    if not (source or target.is_return):
+        # It takes a mandate to set a source's file.
+        source = _keep_source(actor.with_mandate(), plan, space, content)
     changes, targets = _changes(plan, space, source)
-    applied = apply(actor, changes, note=IMPORTED)
+    applied = apply(actor, changes, note=RETURNED if target.is_return else IMPORTED)
     keys = {written.id: written.after.key for written in applied.written}
     given = {found: keys[applied.ids[new]] for found, new in targets.items() if isinstance(new, Create)}
     held = {found: step.held.state.key for found, step in plan.steps.items() if step.held}
@@ -90,7 +92,7 @@ def _notes(reading: Reading) -> str:
     return "\n".join(["Not mapped to items:", "", *lines])
 
 
-def _changes(plan: Plan, space: Space, source: int) -> tuple[list[Change], dict[Found, Target]]:
+def _changes(plan: Plan, space: Space, source: int | None) -> tuple[list[Change], dict[Found, Target]]:
     targets: dict[Found, Target] = {found: step.held.id for found, step in plan.steps.items() if step.held}
     creates: list[tuple[Step, Create]] = []
     for found, step in plan.steps.items():
@@ -104,7 +106,7 @@ def _changes(plan: Plan, space: Space, source: int) -> tuple[list[Change], dict[
         create.links = _grouped((name, targets[target]) for name, target in step.link)
         changes.append(create)
     for step in plan.steps.values():
-        if step.held and (step.takes_quote or step.outcome is Outcome.CHANGED):
+        if step.held and ((source and step.takes_quote) or step.outcome is Outcome.CHANGED):
             link = _grouped((name, targets[target]) for name, target in step.link)
             unlink = _grouped((name, target.id) for name, target in step.unlink)
             quote = _quote(step.found, source) if step.takes_quote else None
@@ -112,8 +114,8 @@ def _changes(plan: Plan, space: Space, source: int) -> tuple[list[Change], dict[
     return changes, targets
 
 
-def _quote(found: Found, source: int) -> Quote:
-    return Quote(source, found.quote, found.line, found.anchor)
+def _quote(found: Found, source: int | None) -> Quote | None:
+    return Quote(source, found.quote, found.line, found.anchor) if source else None
 
 
 def _grouped(pairs: Iterable[tuple[str, T]]) -> dict[str, list[T]]:

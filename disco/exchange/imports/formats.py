@@ -5,22 +5,30 @@ from collections.abc import Callable
 from pathlib import PurePath
 
 from disco.base.errors import Invalid
+from disco.base.records.archives import Archive
 from disco.base.records.cleaning import MAX_FIELD_LENGTH
 from disco.base.records.files import check_size, safe_name
+from disco.exchange.folder.locating import tells_of_feature
+from disco.exchange.imports.bundles import read_archive, read_one
 from disco.exchange.imports.decoding import decode
+from disco.exchange.imports.limits import check_count, check_lines
+from disco.exchange.imports.pdf.reader import read_pdf
 from disco.exchange.imports.prd.reader import read_prd
 from disco.exchange.imports.reading import Reading
-from specs.evidence.sniffing import is_junit
+from disco.exchange.imports.word.reader import read_word
+from disco.exchange.reqif.reader import read_reqif
+from disco.exchange.tables.mapping import Choices
+from disco.exchange.tables.reader import read_table
+from specs.evidence.sniffing import first_element, is_junit
 
-MAX_ITEMS = 100_000
-TEXT = "Markdown or text"
+TEXT, REQIF, OFFICE = "Markdown or text", "a ReqIF file", "an Office document"
 WORD, SHEET, PDF, ZIP = "a Word document", "a spreadsheet", "a PDF", "a zip archive"
 IMAGE, HTML, RTF, XML = "an image", "an HTML page", "an RTF document", "an XML file"
 
 SIGNATURES = {
     rb"%PDF-": PDF,
     rb"PK(?:\x03\x04|\x05\x06)": ZIP,
-    rb"\xd0\xcf\x11\xe0": "an Office document",
+    rb"\xd0\xcf\x11\xe0": OFFICE,
     rb"\x89PNG|\xff\xd8\xff|GIF8[79]a": IMAGE,
     rb"\{\\rtf": RTF,
     rb"(?i)(?:\xef\xbb\xbf)?\s*<(?:!doctype html|html)": HTML,
@@ -33,23 +41,28 @@ TEXT_SUFFIXES = {
     ".tsv": SHEET,
     ".json": "a JSON file",
     ".xml": XML,
-    ".reqif": XML,
+    ".reqif": REQIF,
     ".html": HTML,
 }
-ITEM_LINE = re.compile(r"^(?:[-*+] |\||\d+[.)] |[#* ]{0,9}[A-Z]+-\d)", re.MULTILINE)
 
 
 def _read_text(name: str, content: bytes) -> Reading:
     text = decode(name, content)
-    # Counting rows and list items takes a moment, where reading that many takes minutes.
-    _check_count(name, len(ITEM_LINE.findall(text)))
-    return read_prd(name, text)
+    check_lines(name, text)
+    return read_one(name, text) or read_prd(name, text)
 
 
-READERS: dict[str, Callable[[str, bytes], Reading]] = {TEXT: _read_text}
+READERS: dict[str, Callable[[str, bytes], Reading]] = {
+    TEXT: _read_text,
+    SHEET: read_table,
+    REQIF: read_reqif,
+    WORD: read_word,
+    PDF: read_pdf,
+    ZIP: read_archive,
+}
 
 
-def read(name: str, content: bytes) -> Reading:
+def read(name: str, content: bytes, choices: Choices | None = None) -> Reading:
     """Raises `Invalid` with one line that names the file, the place and the cause."""
     name = safe_name(name)
     check_size(name, len(content))
@@ -60,23 +73,39 @@ def read(name: str, content: bytes) -> Reading:
     found = _format_of(name, content)
     if found == IMAGE:
         raise Invalid(f"{name}: is an image, not text.")
+    if found == OFFICE:
+        is_locked = "EncryptedPackage".encode("utf-16-le") in content
+        cause = "is protected by a password" if is_locked else "is in an old Office format"
+        raise Invalid(f"{name}: {cause}. Save a plain copy as .docx or .xlsx.")
     if found not in READERS:
-        raise Invalid(f"{name}: is {found}, which Disco does not read yet. Import a Markdown or text file.")
-    reading = READERS[found](name, content)
+        raise Invalid(
+            f"{name}: is {found}, which Disco does not read. Save it as DOCX, PDF, Markdown or CSV."
+        )
+    if choices and found != SHEET:
+        raise Invalid(f"{name}: is {found}, which has no columns or sheets to choose.")
+    reading = read_table(name, content, choices) if choices else READERS[found](name, content)
     _check_limits(reading)
     return reading
 
 
 def is_folder(name: str, content: bytes) -> bool:
-    """Whether it is a zip that the Markdown folder's reader should try."""
-    return _format_of(name, content) == ZIP and PurePath(name).suffix.lower() != ".reqifz"
+    """Whether it is a zip that the Markdown folder's reader takes."""
+    return _format_of(name, content) == ZIP and tells_of_feature(Archive(name, content).files)
 
 
 def _format_of(name: str, content: bytes) -> str:
     """The content decides, since a name can be wrong."""
     suffix = PurePath(name).suffix.lower()
     found = next((what for start, what in SIGNATURES.items() if re.match(start, content[:1024])), None)
+    if first_element(content) == "REQ-IF" or (suffix, found) in (
+        (".reqifz", ZIP),
+        (".reqif", ZIP),
+        (".reqif", XML),
+    ):
+        return REQIF
     if found == ZIP:
+        if re.match(rb"(?s).{30}mimetypeapplication/vnd\.oasis", content[:100]):
+            return "an OpenDocument file"
         return WORD if b"word/document" in content else SHEET if b"xl/workbook" in content else ZIP
     if found is None and suffix in BINARY_SUFFIXES:
         raise Invalid(
@@ -85,14 +114,9 @@ def _format_of(name: str, content: bytes) -> str:
     return found or TEXT_SUFFIXES.get(suffix, TEXT)
 
 
-def _check_count(name: str, count: int) -> None:
-    if count > MAX_ITEMS:
-        raise Invalid(f"{name}: is over the limit of {MAX_ITEMS:,} items an import.")
-
-
 def _check_limits(reading: Reading) -> None:
-    _check_count(reading.file_name, len(reading.items))
+    check_count(reading.file_name, len(reading.items))
     for found in reading.items:
         if any(isinstance(value, str) and len(value) > MAX_FIELD_LENGTH for value in found.values.values()):
             limit = f"the limit of {MAX_FIELD_LENGTH:,} characters a field"
-            raise Invalid(f"{reading.file_name}: line {found.line}: is over {limit}.")
+            raise Invalid(f"{reading.file_name}: {reading.place(found.line)}: is over {limit}.")

@@ -41,7 +41,8 @@ class FeatureForm(forms.Form):
 class DocumentForm(FeatureForm):
     file = forms.FileField(
         label="Choose a file",
-        help_text="Markdown, plain text, or a zip of a requirements folder. Up to 25 MB.",
+        help_text="A PRD as Word, PDF, Markdown or text. A table as CSV or Excel, or a ReqIF file. "
+        "A zip of ADRs, of spec-kit, Kiro or OpenSpec specs, or of a requirements folder. Up to 25 MB.",
         required=False,
         allow_empty_file=True,
     )

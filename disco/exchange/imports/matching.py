@@ -12,6 +12,8 @@ from disco.exchange.imports.reading import Found, Reading
 # A reworded item is looked for among this many of the unpaired ones, which keeps pairing linear.
 REACH = 40
 ALIKE = 0.55
+# Where a reading has several specs, this joins an anchor to the name of its spec's folder.
+SCOPE = "@@"
 
 
 def match(reading: Reading, holdings: Holdings, source: int | None) -> dict[Found, Held]:
@@ -22,21 +24,49 @@ def match(reading: Reading, holdings: Holdings, source: int | None) -> dict[Foun
         for one in held
         if source and one.state.provenance.source == source and not _is_fixed(one)
     }
+    _keep_scopes(reading, earlier)
     pairs: dict[Found, Held] = {}
-    unpaired: dict[str, list[Found]] = defaultdict(list)
+    unpaired: dict[tuple[str, str], list[Found]] = defaultdict(list)
     for found in reading.items:
         pool, name = (fixed, _slot(found.kind, found.values)) if found.is_fixed else (earlier, found.anchor)
         if name in pool:
             pairs[found] = pool.pop(name)
         elif not found.key:
-            unpaired[found.kind].append(found)
-    for kind, group in unpaired.items():
-        left = [one for anchor, one in earlier.items() if one.state.kind == kind and "~" in anchor]
+            unpaired[found.kind, _scope(found.anchor)].append(found)
+    unkeyed: dict[tuple[str, str], list[Held]] = defaultdict(list)
+    for anchor, one in earlier.items():
+        if "~" in anchor:
+            unkeyed[one.state.kind, _scope(anchor)].append(one)
+    for sort, group in unpaired.items():
+        left = unkeyed[sort]
         alike = reworded(
             [found.values for found in group], [one.imported or one.state.values for one in left]
         )
         pairs.update((group[at], left[other]) for at, other in alike)
     return pairs
+
+
+def _scope(anchor: str) -> str:
+    return "".join(anchor.partition(SCOPE)[1:])
+
+
+def _keep_scopes(reading: Reading, earlier: dict[str, Held]) -> None:
+    """A spec whose folder has another name now, or none, is known by its title or by being the only one."""
+    held = {
+        _scope(anchor): one.state.values["title"]
+        for anchor, one in earlier.items()
+        if one.state.kind == "spec"
+    }
+    found = {_scope(spec.anchor): spec.values.get("title") for spec in reading.of("spec")}
+    gone = {title: scope for scope, title in held.items() if scope not in found}
+    renamed = {
+        scope: gone.pop(title) for scope, title in found.items() if scope not in held and title in gone
+    }
+    if len(held) == len(found) == 1:
+        renamed = dict(zip(found, held, strict=True))
+    for item in reading.items:
+        if (scope := _scope(item.anchor)) and scope in renamed:
+            item.anchor = item.anchor.removesuffix(scope) + renamed[scope]
 
 
 def _is_fixed(held: Held) -> bool:

@@ -30,14 +30,18 @@ class Group:
 def preview_of(plan: Plan) -> dict[str, Any]:
     keys = expected_keys(plan)
 
+    def row(step: Step) -> dict[str, Any]:
+        return _row(step, keys) | {"place": plan.reading.place(step.found.line)}
+
     def group(label: str, steps: list[Step]) -> Group:
-        return Group(label, len(steps), [_row(step, keys) for step in steps[:MOST_LISTED]])
+        return Group(label, len(steps), [row(step) for step in steps[:MOST_LISTED]])
 
     by_kind: dict[str, list[Step]] = defaultdict(list)
     for step in plan.shown:
         by_kind[step.found.kind].append(step)
     counts = plan.counts
-    is_news = {Outcome.CHANGED, Outcome.EDITED, Outcome.ARCHIVED, *([Outcome.NEW] if plan.source else [])}
+    is_known = plan.source or any(step.held for step in plan.shown if step.found.kind == "spec")
+    is_news = {Outcome.CHANGED, Outcome.EDITED, Outcome.ARCHIVED, *([Outcome.NEW] if is_known else [])}
     return {
         "reading": plan.reading,
         "total": counts.total(),

@@ -1,6 +1,7 @@
 """What a reader found in a document, whatever its format. Plain values: no database is involved."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import PurePath
@@ -52,9 +53,20 @@ class Unmapped:
     line: int
     # False where other passages of the section were mapped.
     whole: bool
+    # Said in place of the line, such as "page 3".
+    place: str = ""
 
     def __str__(self) -> str:
-        return f"{self.section} ({'line' if self.whole else 'in part, from line'} {self.line})"
+        return f"{self.section} ({'' if self.whole else 'in part, from '}{self.place or f'line {self.line}'})"
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """The page or the file from which a reading's text comes, from this line on."""
+
+    line: int
+    name: str
+    has_lines: bool = False
 
 
 @dataclass
@@ -69,6 +81,9 @@ class Reading:
     items: list[Found] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     unmapped: list[Unmapped] = field(default_factory=list)
+    stretches: list[Stretch] = field(default_factory=list)
+    # Every project has an adr folder or a spec.md, so such a name does not mark an earlier version.
+    has_stock_name: bool = False
 
     @property
     def name(self) -> str:
@@ -76,6 +91,14 @@ class Reading:
         return (
             self.title or " ".join(re.split(r"[\s_-]+", PurePath(self.file_name).stem)).strip() or "Imported"
         )
+
+    def place(self, line: int) -> str:
+        """Where a person finds this line of the text in what they gave."""
+        at = bisect_right(self.stretches, line, key=lambda stretch: stretch.line)
+        if not at:
+            return f"line {line}"
+        stretch = self.stretches[at - 1]
+        return f"{stretch.name}, line {line - stretch.line + 1}" if stretch.has_lines else stretch.name
 
     def of(self, kind: str, **having: Any) -> Iterator[Found]:
         for found in self.items:

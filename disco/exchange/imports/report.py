@@ -8,6 +8,7 @@ from disco.base.records.keys import split_key
 from disco.base.records.kinds import item_kinds
 from disco.exchange.imports.planning import Outcome, Plan, Step
 from disco.exchange.imports.reading import Found
+from disco.exchange.tables.reader import TableReading
 
 LISTED = 20
 
@@ -34,10 +35,18 @@ def as_json(plan: Plan, feature: str, keys: dict[Found, str]) -> dict[str, Any]:
         "format": plan.reading.format,
         "feature": feature,
         "warnings": plan.warnings,
-        "items": [_item(step, keys) for step in plan.shown],
+        "items": [_item(step, keys) | {"place": plan.reading.place(step.found.line)} for step in plan.shown],
         "absent": plan.absent,
-        "unmapped": [vars(each) for each in plan.reading.unmapped],
+        "columns": _columns(plan),
+        "unmapped": [
+            {name: value for name, value in vars(each).items() if value != ""}
+            for each in plan.reading.unmapped
+        ],
     }
+
+
+def _columns(plan: Plan) -> dict[str, str] | None:
+    return plan.reading.mapping if isinstance(plan.reading, TableReading) else None
 
 
 def _item(step: Step, keys: dict[Found, str]) -> dict[str, Any]:
@@ -80,6 +89,8 @@ def as_lines(plan: Plan, keys: dict[Found, str]) -> list[str]:
                     f"  - {change.label}: {one_line(change.held)}",
                     f"  + {change.label}: {one_line(change.found)}",
                 ]
+    if columns := _columns(plan):
+        lines.append(f"Columns (change with --map): {'; '.join(map('='.join, columns.items()))}")
     if plan.absent:
         lines.append(f"No longer in the document, and left as they are: {listed(plan.absent)}")
     if plan.reading.unmapped:

@@ -6,9 +6,13 @@ from django.db.models import Q
 
 from disco.base.accounts.models import Workspace
 from disco.base.records.models import Item, Space, StoredFile
+from disco.base.records.vocabulary import Origin
 from disco.exchange.imports.holdings import Holdings, load_holdings
 from disco.exchange.imports.planning import Plan, make_plan
 from disco.exchange.imports.reading import Reading
+from disco.exchange.tables.reader import TableReading
+from disco.exchange.tables.records import passage
+from disco.exchange.tables.returning import plan_return
 
 # The share of a document's passages that an earlier version of it must have too.
 SHARED = 0.5
@@ -20,8 +24,12 @@ class Target:
     space: Space | None = None
     source: int | None = None
     has_same_text: bool = False
+    # The file is an export of this very feature, come back with edits. It becomes no source document.
+    is_return: bool = False
 
     def plan(self, reading: Reading) -> Plan:
+        if self.is_return and self.space and isinstance(reading, TableReading):
+            return plan_return(reading, load_holdings(self.space))
         return make_plan(reading, load_holdings(self.space) if self.space else Holdings(), self.source)
 
 
@@ -29,6 +37,10 @@ def find_target(
     workspace: Workspace, reading: Reading, *, into: Space | None = None, name: str = ""
 ) -> Target:
     """With a name, only a feature of that name can be meant; any other name starts a new one."""
+    if isinstance(reading, TableReading) and reading.origin:
+        home = workspace.spaces.filter(kind=Space.Kind.FEATURE, slug=reading.origin).first()
+        if home and into in (None, home) and name.casefold() in ("", home.name.casefold()):
+            return Target(home, is_return=True)
     sources = Item.objects.filter(kind="source", space__workspace=workspace).select_related(
         "space__workspace"
     )
@@ -40,15 +52,24 @@ def find_target(
     same_file = Q(sourcedocument__file__name=reading.file_name)
     same_title = Q(space__name__iexact=reading.name)
     likely = sources if into or name else sources.filter(same_file | same_title)
-    earlier = next((source for source in likely if _shares_passages(reading, source.pk)), None)
-    if earlier is None and (into or name or reading.title):
+    earlier = next((source for source in likely if _shares_passages(reading, source)), None)
+    if earlier is None and not reading.has_stock_name and (into or name or reading.title):
         # Many files are called prd.md, so the file's name counts only with the feature's.
         earlier = sources.filter(same_file if into or name else same_file & same_title).first()
     return Target(earlier.space, earlier.pk) if earlier else Target(into)
 
 
-def _shares_passages(reading: Reading, source: int) -> bool:
-    earlier = StoredFile.objects.values_list("text", flat=True).get(sources=source)
+def _shares_passages(reading: Reading, source: Item) -> bool:
+    earlier = StoredFile.objects.values_list("text", flat=True).get(sources=source.pk)
     known, lines = {line.strip() for line in earlier.split("\n")}, reading.text.split("\n")
     passages = {lines[found.line - 1].strip() for found in reading.items if found.quote}
+    if reading.format in ("csv", "xlsx", "jira", "reqif"):
+        # Every row of a new export may differ in some date, so only the requirements' words count.
+        known = {passage([cell]) for line in known for cell in line.split(" | ")}
+        passages = {passage([f.values["text"]]) for f in reading.items if "text" in f.values} or passages
+        passages = {text.partition(" | ")[0] for text in passages}
+    if reading.has_stock_name:
+        # A folder of records may have grown to many times its size.
+        held = Item.objects.filter(space=source.space, origin=Origin.SOURCED).count() or len(passages)
+        return len(passages & known) > SHARED * min(len(passages), held)
     return bool(passages) and len(passages & known) >= SHARED * len(passages)

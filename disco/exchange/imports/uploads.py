@@ -1,5 +1,6 @@
 """Holds a file between its preview and its import, and runs that import as a job."""
 
+from dataclasses import asdict
 from datetime import timedelta
 from typing import Any
 
@@ -18,6 +19,7 @@ from disco.exchange.imports.applying import import_reading
 from disco.exchange.imports.formats import read
 from disco.exchange.imports.planning import Outcome
 from disco.exchange.imports.report import tally
+from disco.exchange.tables.mapping import Choices
 
 # Marks a file that no item refers to, so that it can be cleared away.
 WAITING = "application/x-disco-upload"
@@ -38,8 +40,16 @@ def held_file(actor: Actor, workspace: Workspace, ticket: str) -> StoredFile:
         raise Refused(GONE) from error
 
 
-def start_import(actor: Actor, upload: StoredFile, *, into: Space | None, name: str, kind: JobKind) -> Job:
-    payload = {"file": upload.pk, "name": name}
+def start_import(
+    actor: Actor,
+    upload: StoredFile,
+    *,
+    into: Space | None,
+    name: str,
+    kind: JobKind,
+    choices: Choices | None = None,
+) -> Job:
+    payload = {"file": upload.pk, "name": name, "choices": asdict(choices or Choices())}
     return enqueue(
         kind.name, workspace_id=upload.workspace_id, space=into, requested_by=actor.user, payload=payload
     )
@@ -60,7 +70,7 @@ def _run(job: Job, progress: Progress) -> dict[str, Any]:
     upload = waiting_file(job.workspace_id, job.payload["file"])
     progress(10, f"Reading {upload.name}…")
     content = bytes(upload.content)
-    reading = read(upload.name, content)
+    reading = read(upload.name, content, Choices(**job.payload.get("choices", {})))
     progress(40, f"Writing {len(reading.items):,} items…")
     actor = Actor(job.requested_by, Channel.JOB)
     done = import_reading(actor, job.workspace, reading, content, into=job.space, name=job.payload["name"])

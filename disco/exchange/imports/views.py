@@ -1,19 +1,23 @@
+from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods
 
 from disco.base.accounts.http import Request, get_workspace
 from disco.base.accounts.models import Workspace
+from disco.base.errors import Invalid
 from disco.exchange.folder.importing.applying import find_feature_of
 from disco.exchange.folder.importing.pages import IMPORT_FOLDER, folder_preview
 from disco.exchange.folder.reading import read_zip
 from disco.exchange.imports import uploads
 from disco.exchange.imports.applying import require_importer
 from disco.exchange.imports.formats import is_folder, read
-from disco.exchange.imports.forms import ConfirmForm, DocumentForm
+from disco.exchange.imports.forms import ConfirmForm, DocumentForm, FeatureForm
 from disco.exchange.imports.preview import preview_of
 from disco.exchange.imports.reading import Reading
 from disco.exchange.imports.targets import Target, find_target
+from disco.exchange.tables.forms import choices_in, mapping_context
+from disco.exchange.tables.reader import TableReading
 
 
 @require_http_methods(["GET", "POST"])
@@ -22,6 +26,8 @@ def import_document(request: Request, workspace: str) -> HttpResponse:
     require_importer(request.actor, home)
     if request.method == "GET":
         return _start(request, home, DocumentForm(home, initial={"into": request.GET.get("into")}))
+    if "remap" in request.POST:
+        return _remap(request, home)
     return _confirm(request, home) if "ticket" in request.POST else _read(request, home)
 
 
@@ -46,21 +52,40 @@ def _read(request: Request, workspace: Workspace) -> HttpResponse:
     return _preview(request, workspace, reading, target, confirm, ticket)
 
 
+def _remap(request: Request, workspace: Workspace) -> HttpResponse:
+    ticket = request.POST.get("ticket", "")
+    upload = uploads.held_file(request.actor, workspace, ticket)
+    try:
+        reading = read(upload.name, bytes(upload.content), choices_in(request.POST))
+    except Invalid as error:
+        messages.error(request, f"{error} The columns are as Disco guessed them.")
+        reading = read(upload.name, bytes(upload.content))
+    form = FeatureForm(workspace, request.POST)
+    target = find_target(workspace, reading, into=form.cleaned_data["into"] if form.is_valid() else None)
+    confirm = ConfirmForm(workspace, initial={"name": request.POST.get("name") or reading.name})
+    return _preview(request, workspace, reading, target, confirm, ticket)
+
+
 def _confirm(request: Request, workspace: Workspace) -> HttpResponse:
     ticket = request.POST["ticket"]
     upload = uploads.held_file(request.actor, workspace, ticket)
     form = ConfirmForm(workspace, request.POST)
     content = bytes(upload.content)
     kind = IMPORT_FOLDER if is_folder(upload.name, content) else uploads.IMPORT
+    choices = choices_in(request.POST)
     if form.is_valid():
-        return redirect(uploads.start_import(request.actor, upload, kind=kind, **form.cleaned_data))
+        return redirect(
+            uploads.start_import(request.actor, upload, kind=kind, choices=choices, **form.cleaned_data)
+        )
     if kind is IMPORT_FOLDER:
         return folder_preview(request, workspace, read_zip(upload.name, content), None, form, ticket)
-    return _preview(request, workspace, read(upload.name, content), Target(), form, ticket)
+    return _preview(request, workspace, read(upload.name, content, choices), Target(), form, ticket)
 
 
 def _preview(
     request: Request, workspace: Workspace, reading: Reading, target: Target, form: ConfirmForm, ticket: str
 ) -> HttpResponse:
     context = {"workspace": workspace, "target": target, "form": form, "ticket": ticket}
+    if isinstance(reading, TableReading):
+        context |= mapping_context(reading)
     return render(request, "exchange/imports/preview.html", context | preview_of(target.plan(reading)))

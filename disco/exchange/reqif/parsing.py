@@ -13,10 +13,12 @@ from disco.base.records.archives import Archive, is_zip
 from disco.exchange.imports.decoding import decode
 from disco.exchange.imports.limits import check_count
 from disco.exchange.reqif.xhtml import markdown_of
+from disco.exchange.tables.budget import Budget
 from disco.exchange.tables.columns import rank_of, words_of
 from disco.exchange.tables.grid import tidy
 
 SPEC_OBJECT = re.compile(r"<(?:\w+:)?SPEC-OBJECT\s")
+LONGEST_NAME = 200
 CONTENT = "CORE-CONTENT/REQ-IF-CONTENT"
 
 
@@ -51,12 +53,12 @@ class Exchange:
 
 
 def parse(name: str, content: bytes) -> Exchange:
-    exchange, count = Exchange(), 0
+    exchange, count, budget = Exchange(), 0, Budget(name)
     for place, file in _files(name, content, exchange):
         text = decode(place, file)
         check_count(name, count := count + len(SPEC_OBJECT.findall(text)))
         try:
-            _read(_root(place, text), exchange)
+            _read(_root(place, text), exchange, budget)
         except RecursionError as error:
             raise Invalid(f"{place}: has formatted text that is nested too deeply.") from error
     return exchange
@@ -92,7 +94,7 @@ def _root(place: str, text: str) -> Element:
     return root
 
 
-def _read(root: Element, exchange: Exchange) -> None:
+def _read(root: Element, exchange: Exchange, budget: Budget) -> None:
     exchange.title = exchange.title or " ".join(root.findtext("THE-HEADER/REQ-IF-HEADER/TITLE", "").split())
     definitions = [*root.iterfind(f"{CONTENT}/DATATYPES//*"), *root.iterfind(f"{CONTENT}/SPEC-TYPES//*")]
     names = {each.get("IDENTIFIER", ""): _name(each) for each in definitions if each.get("IDENTIFIER")}
@@ -105,7 +107,9 @@ def _read(root: Element, exchange: Exchange) -> None:
         for each in definitions
     }
     for element in root.iterfind(f"{CONTENT}/SPEC-OBJECTS/SPEC-OBJECT"):
-        exchange.objects.append(_object(element, names, defaults.get(_ref(element, "TYPE"), [])))
+        preset = defaults.get(_ref(element, "TYPE"), [])
+        exchange.objects.append(found := _object(element, names, preset))
+        budget.spend(max(len(preset), len(found.values)), sum(map(len, (found.type, *found.values.values()))))
     for element in root.iterfind(f"{CONTENT}/SPEC-RELATIONS/SPEC-RELATION"):
         kind = names.get(_ref(element, "TYPE"), "")
         exchange.relations.append((_ref(element, "SOURCE"), kind, _ref(element, "TARGET")))
@@ -118,7 +122,7 @@ def _read(root: Element, exchange: Exchange) -> None:
 def _name(definition: Element) -> str:
     """With no name, an identifier such as FUNC-REQ-TXT may still end in one."""
     if name := definition.get("LONG-NAME", "").strip():
-        return name
+        return name[:LONGEST_NAME]
     identifier = definition.get("IDENTIFIER", "")
     last = words_of(identifier).rpartition(" ")[2]
     return last if definition.tag.startswith("ATTRIBUTE-DEFINITION") and rank_of(last) else identifier

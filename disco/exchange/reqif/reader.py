@@ -12,7 +12,7 @@ from disco.exchange.imports.prd.wording import plain
 from disco.exchange.imports.reading import Found, Reading, Unmapped
 from disco.exchange.reqif.parsing import Exchange, Specification, SpecObject, parse
 from disco.exchange.tables.columns import best_names, words_of
-from disco.exchange.tables.records import Gatherer, Record, key_of, passage, relate, type_of
+from disco.exchange.tables.records import LONGEST_CATEGORY, Gatherer, Record, key_of, passage, relate, type_of
 from discovery.features import MAX_NAME_LENGTH
 
 HEADING, NOTE, REQUIREMENT = "heading", "spec_note", "requirement"
@@ -112,7 +112,7 @@ class Builder:
             title, text = (title, text) if title else (" ".join(plain(text).split()), "")
             # A section needs some text.
             text = text or f"A heading at level {len(self.above) + 1} of the imported document."
-            self.above.append((placed.depth, title := title or "Untitled"))
+            self.above.append((placed.depth, (title := title or "Untitled")[:LONGEST_CATEGORY]))
         return self.gatherer.add(NOTE, spec, record, {"title": title, "text": text})
 
     def _spec(self, specification: Specification) -> Found:

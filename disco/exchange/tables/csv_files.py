@@ -11,7 +11,9 @@ from itertools import islice
 from disco.base.errors import Invalid
 from disco.base.records.files import MAX_FILE_BYTES
 from disco.exchange.imports.decoding import decode
+from disco.exchange.imports.limits import check_count
 from disco.exchange.imports.structure.outline import Row
+from disco.exchange.tables.budget import Budget
 from disco.exchange.tables.columns import known_names
 from disco.exchange.tables.grid import Grid, Sheet, tidy
 
@@ -31,30 +33,32 @@ def read_csv(name: str, content: bytes) -> Grid:
     text = text[declared.end() :] if declared else text
     separator = declared[1] if declared and declared[1] in SEPARATORS else _separator(text[:SAMPLE_LENGTH])
     try:
-        return Grid("", _rows(name, text, separator))
+        return _grid(name, _reader(text, separator, strict=True))
     except csv.Error as error:
         if separator != "\t":
             # Editors leave spaces after a closing quote.
             with suppress(csv.Error):
-                return Grid("", _rows(name, re.sub(rf'" +(?=[\n{separator}])', '"', text), separator))
+                trimmed = re.sub(rf'" +(?=[\n{separator}])', '"', text)
+                return _grid(name, _reader(trimmed, separator, strict=True))
             raise Invalid(str(error)) from error
     # Tab-separated files often quote nothing, and then a quotation mark is only a character.
-    lines = enumerate(text.split("\n"), 1)
-    return Grid("", [Row(at, _cells(line.split("\t"))) for at, line in lines if line.strip()])
+    return _grid(name, (line.split("\t") for line in io.StringIO(text)))
 
 
-def _rows(name: str, text: str, separator: str) -> list[Row]:
-    rows, number = [], 0
+def _grid(name: str, lines: Iterator[list[str]]) -> Grid:
+    rows, number, budget = [], 0, Budget(name)
     try:
-        for number, cells in enumerate(_reader(text, separator, strict=True), 1):
-            if any(cleaned := _cells(cells)):
+        for number, cells in enumerate(lines, 1):
+            budget.spend(len(cells))
+            if cells and any(cleaned := _cells(cells)):
+                check_count(name, len(rows))
                 rows.append(Row(number, cleaned))
     except csv.Error as error:
         place = f"{name}: row {number + 1}"
         if "end of data" in str(error):
             raise Invalid(f"{place}: a quoted cell never ends. The file may be cut short.") from error
         raise csv.Error(f'{place}: text follows a closing quote. Write a " inside a cell as "".') from error
-    return rows
+    return Grid("", rows)
 
 
 def _reader(text: str, separator: str, *, strict: bool) -> Iterator[list[str]]:

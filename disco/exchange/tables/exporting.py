@@ -43,7 +43,7 @@ MATRIX_HEADINGS = (
 )
 TOTAL_HEADINGS = (Heading("Link", 40), *(Heading(label, 12) for label in ("In place", "Out of", "Gaps")))
 HOW_TO_EDIT = (
-    "Change the columns with a dark heading, add rows with no ID, and import the file again. Keep the "
+    "Change the columns with a black heading, add rows with no ID, and import the file again. Keep the "
     f"column “{STAMP}”: it shows what was changed in Disco meanwhile. Deleting a row deletes nothing."
 )
 

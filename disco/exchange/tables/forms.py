@@ -28,6 +28,9 @@ class MappingForm(forms.Form):
         for name, label in FIELDS.items():
             choices = [("", "No column"), *columns[:MOST_OFFERED]]
             self.fields[name] = forms.ChoiceField(label=label, choices=choices, required=False)
+        for field in self.fields.values():
+            # They stand below the button that imports, which must send them as they are shown.
+            field.widget.attrs["form"] = "import-confirm"
 
 
 def _label(name: str, example: str) -> str:

@@ -8,10 +8,10 @@ from functools import cached_property
 from disco.base.errors import Invalid
 from disco.base.records.keys import is_key
 from disco.exchange.imports.structure.outline import Row
-from disco.exchange.tables.columns import FIELDS, MANY_VALUED, best_names, known_names
+from disco.exchange.tables.columns import FIELDS, MANY_VALUED, STAMP, best_names, known_names
 from disco.exchange.tables.grid import Grid
 
-HEADER_WITHIN, SAMPLE_ROWS, MAX_COLUMNS = 30, 200, 16_384
+HEADER_WITHIN, SAMPLE_ROWS = 30, 200
 SENTENCE_WORDS = 6
 
 
@@ -46,7 +46,7 @@ class Table:
         self.header = None if at is None else grid.rows[at]
         self.rows = grid.rows if at is None else grid.rows[at + 1 :]
         given = self.header.cells if self.header else []
-        width = min(max(len(row.cells) for row in grid.rows), MAX_COLUMNS)
+        width = max(len(row.cells) for row in grid.rows)
         self.places: dict[str, int] = {}
         self._repeats: dict[str, list[int]] = {}
         for place, cell in enumerate((given + [""] * width)[:width]):
@@ -95,18 +95,19 @@ def map_columns(name: str, table: Table, chosen: Mapping[str, str]) -> tuple[dic
     """By field, its column; and what a person should know about the guess."""
     mapping = {field_name: _chosen(name, table, field_name, column) for field_name, column in chosen.items()}
     free = [column for column in table.places if column not in mapping.values()]
-    filled = [column for column in free if column in table.examples]
-    # An empty column still counts where there is no other, since emptying it is an edit.
+    # In Disco's own export only the names count, so that a column added to it overwrites nothing.
+    filled = [] if table.find(STAMP) else [column for column in free if column in table.examples]
     mapping = best_names(free) | best_names(filled) | mapping
     warnings = []
     left = [column for column in filled if column not in mapping.values()]
     if "key" not in mapping and (keys := next((c for c in left if _holds_keys(table.column(c))), None)):
         mapping["key"] = keys
         left.remove(keys)
-    if "text" not in mapping and not mapping.get("title") and left:
+    has_words = any(mapping.get(each) in table.examples for each in ("text", "title"))
+    if left and not has_words and "text" not in chosen:
         mapping["text"] = max(left, key=lambda column: sum(map(len, table.column(column))))
         warnings.append(
-            f"No column is named like a requirement, so the longest, “{mapping['text']}”, was taken for it."
+            f"No filled column is named like a requirement: the longest, “{mapping['text']}”, is used."
         )
     if not (mapping.get("text") or mapping.get("title")):
         raise Invalid(f"{name}: no column is mapped to the requirement or to its short name.")

@@ -1,6 +1,7 @@
 """Reads a CSV file or a workbook: a requirement a row."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -15,12 +16,13 @@ from disco.exchange.tables.columns import SPEC_TITLE, STAMP, known_names, words_
 from disco.exchange.tables.criteria import read_criteria
 from disco.exchange.tables.csv_files import read_csv
 from disco.exchange.tables.mapping import Choices, Table, map_columns
-from disco.exchange.tables.records import Gatherer, Record, passage, relate
+from disco.exchange.tables.records import LONGEST_CATEGORY, Gatherer, Record, passage, relate
 from disco.exchange.tables.sheets import Layout, choose_tables
 from disco.exchange.tables.stamps import Stamp
 from disco.exchange.tables.xlsx_reading import read_xlsx
 
 XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+NO_WORDS = re.compile(r"\W*|(?:grand |sub)?totals?:?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -110,7 +112,7 @@ def _check_width(reading: Reading, header: Row, row: Row, *, is_last: bool) -> N
 
 
 def _value(name: str, row: Row, places: list[int]) -> str:
-    values = (row.cells[place] for place in places if place < len(row.cells))
+    values = (row.cells[place] for place in places[: bisect_left(places, len(row.cells))])
     return (", " if name in ("category", "release") else "\n").join(filter(None, values))
 
 
@@ -133,10 +135,10 @@ def _gather(reading: TableReading, layout: Layout, main: Table, records: list[Re
             gatherer.warn(record, "the requirement is empty, so the row changes nothing.")
         elif cells.get("text") == PLACEHOLDER:
             reading.unmapped.append(Unmapped("A withheld requirement", record.line, True))
-        elif not (cells.get("text") or cells.get("title")):
+        elif not stamp and NO_WORDS.fullmatch(cells.get("text") or cells.get("title", "")):
             # A row with one cell of words is a heading over those below it.
-            is_heading = has_headings and " | " not in record.quote and not is_key(record.quote)
-            section = record.quote if is_heading else section
+            is_heading = has_headings and _is_heading(record.quote)
+            section = record.quote[:LONGEST_CATEGORY] if is_heading else section
             if not is_heading:
                 reading.unmapped.append(Unmapped("A row with no requirement", record.line, True))
         else:
@@ -150,6 +152,10 @@ def _gather(reading: TableReading, layout: Layout, main: Table, records: list[Re
                 reading.said[found] = Said(record.place, gatherer.values_of(record) | shown, stamp)
                 reading.origin = reading.origin or (stamp.feature if stamp else "")
     _link(gatherer, made, is_quiet=bool(reading.origin))
+
+
+def _is_heading(line: str) -> bool:
+    return not (" | " in line or is_key(line) or line.isdigit() or NO_WORDS.fullmatch(line))
 
 
 def _add_criteria(gatherer: Gatherer, spec: Found, record: Record, requirement: Found) -> None:

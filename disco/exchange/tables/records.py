@@ -23,6 +23,8 @@ TYPES = {
     Type.FUNCTIONAL: r"function|\bfr?\b|requirement|story|feature",
 }
 NUMBERED = re.compile(r"[0-9]{1,20}(?:\.[0-9]{1,6}){0,4}[a-z]?")
+# Of one that a heading gives to all below it.
+LONGEST_CATEGORY = 200
 TOP_RANK = re.compile(r"p0|critical|highest|blocker", re.IGNORECASE)
 
 

@@ -22,12 +22,13 @@ def plan_return(reading: TableReading, holdings: Holdings) -> Plan:
     by_text = {
         (one.state.parent, tidy(one.state.values["text"])): one for one in held if _is_requirement(one)
     }
+    specs = {one.state.values["title"]: one for one in held if one.state.kind == "spec"}
     for found in reading.items:
         if found.kind == "intent":
             root = (one for one in held if one.state.kind == "intent" and one.state.parent is None)
             plan.steps[found] = Step(found, next(root))
         elif found.kind == "spec":
-            plan.steps[found] = _spec(found, holdings, by_ref)
+            plan.steps[found] = _spec(found, holdings, by_ref, specs)
         elif found.kind == "requirement":
             assert found.parent is not None
             spec = plan.steps[found.parent].held
@@ -67,12 +68,10 @@ def _is_live(plan: Plan, found: Found) -> bool:
     return found in plan.steps and plan.steps[found].outcome is not Outcome.ARCHIVED
 
 
-def _spec(found: Found, holdings: Holdings, by_ref: dict[str, Held]) -> Step:
+def _spec(found: Found, holdings: Holdings, by_ref: dict[str, Held], by_title: dict[str, Held]) -> Step:
     key = canonical(found.key or "")
-    specs = [one for one in holdings.items.values() if one.state.kind == "spec"]
-    own = next((one for one in specs if one is by_ref.get(key)), None)
-    own = own or next((one for one in specs if one.state.values["title"] == found.values["title"]), None)
-    if own:
+    own = by_ref.get(key) or by_title.get(found.values["title"])
+    if own and own.state.kind == "spec":
         return Step(found, own, Outcome.ARCHIVED if own.state.archived else Outcome.UNCHANGED)
     return Step(found, None, Outcome.NEW, None if key in holdings.taken else found.key, dict(found.values))
 

@@ -11,9 +11,9 @@ from disco.base.errors import Invalid
 from disco.base.records.archives import Archive
 from disco.exchange.imports.limits import check_count
 from disco.exchange.imports.structure.outline import Row
+from disco.exchange.tables.budget import Budget
 from disco.exchange.tables.grid import Grid, tidy
 
-LAST_ROW, MAX_CELLS = 1_048_576, 10_000_000
 FILLED_ROW = re.compile(rb"</(?:v|is)></c></row>")
 FORMULA = re.compile(rb"<(?:\w+:)?f[ >]")
 # How a workbook stores a character that XML cannot hold, such as a carriage return, and its own _.
@@ -28,7 +28,8 @@ def read_xlsx(name: str, content: bytes) -> list[Grid]:
             # They are about styles and extensions, which are not read.
             warnings.simplefilter("ignore")
             formulas = _formulas(name, content) if has_formulas else {}
-            return [_grid(name, sheet, formulas) for sheet in _sheets(content, computed=True)]
+            budget = Budget(name)
+            return [_grid(budget, sheet, formulas) for sheet in _sheets(content, computed=True)]
     except Invalid:
         raise
     except Exception as error:
@@ -57,30 +58,28 @@ def _sheets(content: bytes, *, computed: bool) -> list[Any]:
     return load_workbook(BytesIO(content), read_only=True, data_only=computed, keep_links=False).worksheets
 
 
-def _rows(name: str, sheet: Any) -> Iterator[tuple[int, tuple[Any, ...]]]:
+def _rows(budget: Budget, sheet: Any) -> Iterator[tuple[int, tuple[Any, ...]]]:
     # Many programs state a wrong size, which would hide rows.
     sheet.reset_dimensions()
-    count = 0
     for number, cells in enumerate(sheet.iter_rows(), 1):
-        count += len(cells)
-        if number > LAST_ROW or count > MAX_CELLS:
-            raise Invalid(f"{name}: {sheet.title}: is over the limit of {MAX_CELLS:,} cells a sheet.")
+        budget.spend(len(cells), sum(len(cell.value) for cell in cells if isinstance(cell.value, str)))
         yield number, cells
 
 
 def _formulas(name: str, content: bytes) -> dict[tuple[str, int, int], str]:
+    budget = Budget(name)
     return {
         (sheet.title, number, at): cell.value
         for sheet in _sheets(content, computed=False)
-        for number, cells in _rows(name, sheet)
+        for number, cells in _rows(budget, sheet)
         for at, cell in enumerate(cells)
         if cell.data_type == "f" and isinstance(cell.value, str)
     }
 
 
-def _grid(name: str, sheet: Any, formulas: dict[tuple[str, int, int], str]) -> Grid:
+def _grid(budget: Budget, sheet: Any, formulas: dict[tuple[str, int, int], str]) -> Grid:
     grid = Grid(sheet.title, is_hidden=sheet.sheet_state != "visible")
-    for number, cells in _rows(name, sheet):
+    for number, cells in _rows(budget, sheet):
         texts = ["" if cell.value is None else _shown(cell) for cell in cells]
         for at, cell in enumerate(cells) if formulas else ():
             has_no_result = cell.data_type == "e" or (cell.value is None and cell.data_type == "n")

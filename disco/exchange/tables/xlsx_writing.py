@@ -7,8 +7,10 @@ from typing import Any
 
 from disco.exchange.tables.grid import Sheet, cut, tidy
 
-INK, MUTED, PAPER, LINE = "1E1E2E", "5F5F6E", "FFFFFF", "D9D6D0"
+INK, MUTED, PAPER, LINE = "1E1E2E", "6B6B7A", "FFFFFF", "D9D6D0"
 TEXT_FORMAT = "@"
+# In points. No row can be taller.
+LINE_HEIGHT, TALLEST = 15, 409
 # Spreadsheets would read _x0041_ as the letter A.
 LIKE_AN_ESCAPE = re.compile(r"_(?=x[0-9A-Fa-f]{4}_)")
 
@@ -30,11 +32,20 @@ def _text(value: str) -> str | None:
     return LIKE_AN_ESCAPE.sub("_x005F_", cut(tidy(value))) or None
 
 
+def _height(sheet: Sheet, row: Sequence[str | int]) -> int:
+    """LibreOffice does not fit the rows of a filtered table to their text, so this is estimated."""
+    lines = (
+        sum(len(line) * 6 // 5 // heading.width + 1 for line in str(value).split("\n"))
+        for heading, value in zip(sheet.headings, row, strict=True)
+    )
+    return min(max(lines) * LINE_HEIGHT + 3, TALLEST)
+
+
 def _add_styles(book: Any) -> None:
     from openpyxl.styles import Alignment, Border, Font, NamedStyle, PatternFill, Side
 
     shared: dict[str, Any] = {
-        "alignment": Alignment(vertical="top", wrap_text=True),
+        "alignment": Alignment(horizontal="left", vertical="top", wrap_text=True),
         "border": Border(bottom=Side("thin", color=LINE)),
     }
     book.add_named_style(NamedStyle("number", Font("Calibri", 11, color=INK), **shared))
@@ -66,5 +77,6 @@ def _write(page: Any, sheet: Sheet) -> None:
     page.sheet_properties.pageSetUpPr.fitToPage = True
     styles = ["muted" if heading.is_muted else "own" for heading in sheet.headings]
     page.append([cell(h.label, f"{style} head") for h, style in zip(sheet.headings, styles, strict=True)])
-    for row in sheet.rows:
+    for number, row in enumerate(sheet.rows, 2):
+        page.row_dimensions[number].height = _height(sheet, row)
         page.append([cell(value, style) for value, style in zip(row, styles, strict=True)])

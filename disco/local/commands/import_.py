@@ -1,4 +1,4 @@
-"""Import a PRD or BRD written in Markdown or plain text, or a Markdown folder."""
+"""Import a PRD, decision records, specs, a table, a ReqIF file or a Markdown folder."""
 
 import argparse
 import io
@@ -25,6 +25,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--dry-run", action="store_true", help="show what would be imported, and write nothing"
     )
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
+    parser.add_argument(
+        "--map",
+        action="append",
+        default=[],
+        metavar="FIELD=COLUMN",
+        help="for a table: fill a field from this column, or from none; for example text=Description",
+    )
+    parser.add_argument("--sheet", default="", help="for a workbook: read only this sheet")
     import_results.configure(parser)
 
 
@@ -34,8 +42,6 @@ def run(options: argparse.Namespace) -> int:
     if options.name and options.into:
         raise Invalid("--name starts a feature and --into adds to one. Give only one of them.")
     options.name = " ".join(options.name.split())
-    if import_folder.applies(options):
-        return import_folder.run(options)
     if not options.path.exists():
         raise Invalid(f"{options.path}: there is no such file.")
     if options.dry_run and not options.into:
@@ -47,11 +53,14 @@ def run(options: argparse.Namespace) -> int:
 
 def _preview_alone(options: argparse.Namespace) -> None:
     set_up_django()
+    if import_folder.applies(options):
+        import_folder.preview_alone(options)
+        return
     from disco.base.records.spaces import free_slug
     from disco.exchange.imports.report import expected_keys
     from disco.exchange.imports.targets import Target
 
-    reading, _ = _read(options.path)
+    reading, _ = _read(options)
     plan = Target().plan(reading)
     _print(
         options, plan, free_slug(options.name or reading.name, (), fallback="feature"), expected_keys(plan)
@@ -60,6 +69,9 @@ def _preview_alone(options: argparse.Namespace) -> None:
 
 def _with_database(options: argparse.Namespace) -> None:
     with installation():
+        if import_folder.applies(options):
+            import_folder.with_database(options)
+            return
         from django.db import transaction
 
         from disco.base.accounts.actors import Actor
@@ -68,7 +80,7 @@ def _with_database(options: argparse.Namespace) -> None:
         from disco.exchange.imports.targets import find_target
         from disco.local.lookup import find_feature, find_or_found_workspace
 
-        reading, content = _read(options.path)
+        reading, content = _read(options)
         into = find_feature(options.into, options.workspace) if options.into else None
         if into and options.dry_run:
             plan = find_target(into.workspace, reading, into=into).plan(reading)
@@ -80,17 +92,23 @@ def _with_database(options: argparse.Namespace) -> None:
         _print(options, done.plan, done.space.slug, done.keys)
 
 
-def _read(path: Path) -> tuple["Reading", bytes]:
+def _read(options: argparse.Namespace) -> tuple["Reading", bytes]:
     from disco.base.records.files import MAX_FILE_BYTES
+    from disco.exchange.imports.directories import packed
     from disco.exchange.imports.formats import read
+    from disco.exchange.tables.mapping import Choices
 
+    path, choices = options.path, Choices.from_flags(options.map, options.sheet)
+    if path.is_dir():
+        name, content = packed(path)
+        return read(name, content, choices), content
     try:
         with path.open("rb") as file:
             # One byte over the limit is enough to refuse the file.
             content = file.read(MAX_FILE_BYTES + 1)
     except OSError as error:
         raise Invalid(f"{path}: cannot be read ({error.strerror}).") from error
-    return read(path.name, content), content
+    return read(path.name, content, choices), content
 
 
 def _print(options: argparse.Namespace, plan: "Plan", feature: str, keys: dict["Found", str]) -> None:

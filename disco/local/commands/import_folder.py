@@ -7,28 +7,22 @@ import sys
 import zipfile
 from typing import TYPE_CHECKING
 
-from disco.local.session import installation, set_up_django
-
 if TYPE_CHECKING:
     from disco.exchange.folder.importing.steps import Plan
 
 
 def applies(options: argparse.Namespace) -> bool:
-    """Word documents and spreadsheets are zips too, so the name decides."""
+    from disco.exchange.folder.locating import read_file
+    from disco.exchange.imports.directories import is_feature_folder
+    from disco.exchange.imports.formats import is_folder
+
     path = options.path
-    return path.is_dir() or (path.suffix.lower() == ".zip" and path.is_file() and zipfile.is_zipfile(path))
+    if path.is_dir():
+        return is_feature_folder(path)
+    return path.is_file() and zipfile.is_zipfile(path) and is_folder(path.name, read_file(path))
 
 
-def run(options: argparse.Namespace) -> int:
-    if options.dry_run and not options.into:
-        _preview_alone(options)
-    else:
-        _with_database(options)
-    return 0
-
-
-def _preview_alone(options: argparse.Namespace) -> None:
-    set_up_django()
+def preview_alone(options: argparse.Namespace) -> None:
     from disco.base.records.spaces import free_slug
     from disco.exchange.folder.importing.holdings import Holdings
     from disco.exchange.folder.importing.planning import make_plan
@@ -42,24 +36,23 @@ def _preview_alone(options: argparse.Namespace) -> None:
     )
 
 
-def _with_database(options: argparse.Namespace) -> None:
-    with installation():
-        from django.db import transaction
+def with_database(options: argparse.Namespace) -> None:
+    from django.db import transaction
 
-        from disco.base.accounts.actors import Actor
-        from disco.exchange.folder.importing.applying import import_folder, preview_folder
-        from disco.exchange.folder.reading import read_folder
-        from disco.local.lookup import find_feature, find_or_found_workspace
+    from disco.base.accounts.actors import Actor
+    from disco.exchange.folder.importing.applying import import_folder, preview_folder
+    from disco.exchange.folder.reading import read_folder
+    from disco.local.lookup import find_feature, find_or_found_workspace
 
-        reading, operator = read_folder(options.path), Actor.operator()
-        into = find_feature(options.into, options.workspace) if options.into else None
-        if into and options.dry_run:
-            _print(options, preview_folder(operator, into.workspace, reading, into), into.slug)
-            return
-        with transaction.atomic():
-            workspace = into.workspace if into else find_or_found_workspace(options.workspace)
-            done = import_folder(operator, workspace, reading, into=into, name=options.name)
-        _print(options, done.plan, done.space.slug)
+    reading, operator = read_folder(options.path), Actor.operator()
+    into = find_feature(options.into, options.workspace) if options.into else None
+    if into and options.dry_run:
+        _print(options, preview_folder(operator, into.workspace, reading, into), into.slug)
+        return
+    with transaction.atomic():
+        workspace = into.workspace if into else find_or_found_workspace(options.workspace)
+        done = import_folder(operator, workspace, reading, into=into, name=options.name)
+    _print(options, done.plan, done.space.slug)
 
 
 def _print(options: argparse.Namespace, plan: "Plan", feature: str) -> None:

@@ -3,7 +3,6 @@ import codecs
 import pytest
 
 from disco.base.errors import Invalid
-from disco.exchange.imports import formats
 from disco.exchange.imports.decoding import decode
 from disco.exchange.imports.formats import read
 
@@ -61,6 +60,6 @@ def test_the_limits_on_size_and_items_are_named(monkeypatch):
         read("prd.md", b"x" * (25 * 1024 * 1024 + 1))
     with pytest.raises(Invalid, match="100,000 items an import"):
         read("prd.md", b"FR-1: Do it.\n" * 100_001)
-    monkeypatch.setattr(formats, "MAX_ITEMS", 3)
+    monkeypatch.setattr("disco.exchange.imports.limits.MAX_ITEMS", 3)
     with pytest.raises(Invalid, match="limit of 3 items an import"):
         read("prd.md", b"It shall work. " * 9)

@@ -1,4 +1,4 @@
-from disco.exchange.exports.catalogue import OUTPUTS
+from disco.exchange.exports.catalogue import OUTPUTS, TABLES
 from specs.reviews.names import PLAN
 from tests.exchange.exports.reading import add_spec
 from tests.exchange.exports.test_what_leaves import fill_every_field
@@ -6,7 +6,10 @@ from tests.exchange.tables.files import cells, exported, records, unzipped
 from tests.specs.drafting import Draft
 
 EVERY_TABLE = [
-    f"{name}.{suffix}" for name, output in OUTPUTS.items() for suffix in output.writers if suffix != "docx"
+    f"{output.name}.{suffix}"
+    for output in (OUTPUTS["rtm"], *TABLES)
+    for suffix in output.writers
+    if suffix != "docx"
 ]
 
 

@@ -43,6 +43,7 @@ SAVED = {
     "a title with commas over semicolons": f"Seats, offers, and more\n\n{separated(';')}".encode(),
     "empty rows": CLEAN.replace("Must\n", "Must\n\n,,\n").encode(),
     "letter case": CLEAN.replace("ID,Requirement,Priority", "id, REQUIREMENT ,priority").encode(),
+    "a rule and a total": CLEAN.replace("Must\n", "Must\n---,,\n").encode() + b",Total,2\n",
     "a repeated header": CLEAN.replace("Must\n", "Must\nID,Requirement,Priority\n").encode(),
 }
 
@@ -165,6 +166,7 @@ REFUSED = {
     "row 2: has 3 cells where the header has 2": ("t.csv", lambda: b"ID,Text\nA-1,Join, then wait\n"),
     "100,000 items": ("t.csv", lambda: b"ID,Text\n" + b"1,a\n" * 100_001),
     "100,000 characters": ("t.csv", lambda: b"ID,Text\n1," + b"a" * 200_000),
+    "16,384 columns": ("t.csv", lambda: b"ID,Text" + b"," * 20_000),
     "is not text": ("t.csv", lambda: bytes(range(256))),
     "but is not one": ("t.xlsx", CLEAN.encode),
     "damaged zip": ("t.xlsx", lambda: BOOK[:-200]),
@@ -184,6 +186,15 @@ def test_refusals_name_the_file_and_the_cause(cause):
     name, make = REFUSED[cause]
     with pytest.raises(Invalid, match=f"^{name}: .*{cause}"):
         read(name, make())
+
+
+def test_a_file_that_expands_beyond_its_size_is_refused(monkeypatch):
+    monkeypatch.setattr("disco.exchange.tables.budget.MAX_CELLS", 100)
+    with pytest.raises(Invalid, match="limit of 100 cells"):
+        read("t.xlsx", repacked(b'<row r="2"', b'<row r="999999999999"'))
+    monkeypatch.setattr("disco.exchange.tables.budget.MAX_CHARACTERS", 10)
+    with pytest.raises(Invalid, match="limit of 10 characters in all"):
+        read("t.xlsx", BOOK)
 
 
 def test_the_corpus():

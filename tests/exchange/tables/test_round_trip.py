@@ -60,7 +60,7 @@ def test_awkward_texts_stay_text_and_come_back_whole(team, feature):
 
 def test_edits_merge_with_those_made_in_disco_and_apply_once(feature, rows):
     feature.edit(feature["FR-1"], release="2.0")
-    rows[0] |= {"Requirement": "Offer it at once.", "Priority": "Must"}
+    rows[0] |= {"Requirement": "Offer it at once.", "Priority": "Must", "Comments": "Only mine."}
     rows.append({"Requirement": "Let them leave.", "Acceptance criteria": "They are gone."})
     assert back(feature, rows).plan.counts == {"unchanged": 2, "changed": 1, "new": 2}
     assert [feature["FR-1"].get(n) for n in ("text", "priority", "release")] == [
@@ -70,7 +70,7 @@ def test_edits_merge_with_those_made_in_disco_and_apply_once(feature, rows):
     ]
     assert feature.graph.targets(feature["AC-2"], "covers")[0].text == "Let them leave."
     assert set(back(feature, rows).plan.counts) == {"unchanged"}
-    assert not feature.graph.of("source")
+    assert (feature["FR-1"].get("notes"), feature.graph.of("source")) == ("", [])
 
 
 def test_a_conflict_is_reported_and_not_overwritten(feature, rows):

@@ -8,7 +8,7 @@ from disco.base.records.kinds import item_kinds
 from disco.exchange.folder.attributes import Texts
 from disco.exchange.folder.syntax.escaping import from_block
 from disco.exchange.folder.syntax.scanning import Line, trimmed
-from disco.exchange.imports.formats import MAX_ITEMS
+from disco.exchange.imports.limits import MAX_ITEMS
 
 
 @dataclass(eq=False)

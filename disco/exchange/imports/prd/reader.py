@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from disco.base.records.vocabulary import SERVES
+from disco.exchange.imports.limits import check_lines
 from disco.exchange.imports.prd.answers import answer_intake, personas_from_stories
 from disco.exchange.imports.prd.narrative import Narrative
 from disco.exchange.imports.prd.passages import passages_of
@@ -33,6 +34,12 @@ def read_prd(name: str, text: str) -> Reading:
     return read_outlined_prd(Reading("prd", media_type, name, text), outline)
 
 
+def read_converted_prd(reading: Reading) -> Reading:
+    """For a document whose text was written as Markdown."""
+    check_lines(reading.file_name, reading.text)
+    return read_outlined_prd(reading, read_outline(reading.text, _is_section_name))
+
+
 def read_outlined_prd(reading: Reading, outline: Outline) -> Reading:
     """Any format that gives an outline of the reading's text can be read as a PRD."""
     reading.title, reading.warnings = _title(outline), list(outline.warnings)
@@ -47,7 +54,7 @@ def read_outlined_prd(reading: Reading, outline: Outline) -> Reading:
     sheet.link_references()
     _frame(sheet, narrative)
     sheet.use(sheet.spec.line, sheet.spec.line)
-    reading.unmapped = list(_unmapped(outline, sheet.used))
+    reading.unmapped = list(unmapped_in(outline, sheet.used))
     reading.warnings = sorted(
         dict.fromkeys(reading.warnings), key=lambda said: int(re.findall(r"\d+", said)[0])
     )
@@ -112,7 +119,7 @@ def _own_approach_first(found: Found) -> bool:
     return found.values.get("status") != Candidate.Status.CHOSEN
 
 
-def _unmapped(outline: Outline, used: set[int]) -> Iterator[Unmapped]:
+def unmapped_in(outline: Outline, used: set[int]) -> Iterator[Unmapped]:
     for section in outline.root.walk():
         lines = list(section.content_lines())
         left = sorted([*(line for line in lines if line not in used), *section.code])

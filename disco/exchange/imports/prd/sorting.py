@@ -19,6 +19,9 @@ from disco.exchange.imports.prd.wording import (
     says_nothing,
 )
 
+# A document with this many keyed or tabled "shall" statements marks its requirements: its other prose explains.
+FORMAL = 10
+
 READERS: dict[Topic, Callable[[Sheet, Entry, Passage], None]] = {
     Topic.REQUIREMENTS: statements.requirement,
     Topic.QUALITIES: statements.requirement,
@@ -46,6 +49,11 @@ def read_entries(sheet: Sheet, passages: list[Passage]) -> None:
     placed = [(entry, passage, _topic(entry, passage)) for passage in passages for entry in passage.entries]
     listing = {id(passage) for passage in passages if any(not entry.is_prose for entry in passage.entries)}
     keyed = {id(passage) for entry, passage, _ in placed if entry.key}
+    keyed_rows = {id(passage) for entry, passage, _ in placed if entry.key and entry.is_row}
+    is_formal = (
+        sum(" shall " in " ".join(_words(entry)) for entry, _, _ in placed if entry.key or entry.is_row)
+        >= FORMAL
+    )
     fullest = _fullest(placed)
     placed.sort(
         key=lambda each: (each[2] is Topic.CRITERIA, each[2] is Topic.MATRIX, each[2] is not each[1].topic)
@@ -57,14 +65,23 @@ def read_entries(sheet: Sheet, passages: list[Passage]) -> None:
             repeats.append(entry)
             if topic is passage.topic and topic in READERS:
                 sheet.use(entry.line, entry.end)
+        elif is_formal and entry.is_prose and topic in STATEMENTS:
+            statements.obligations(sheet, entry, passage, statements.SYSTEM_OBLIGATION)
         elif entry.is_prose or topic not in READERS:
             _read_prose(sheet, entry, passage, introduces=id(passage) in listing)
         elif id(passage) in keyed and entry.is_paragraph and not entry.key and entry.details:
             continue  # Among keyed items, a list under a caption of its own is a remark on them.
+        elif id(passage) in keyed and id(passage) not in keyed_rows and _is_data(entry, topic):
+            continue
         elif entry.key or entry.title or entry.fields or not says_nothing(entry.text):
             READERS[topic](sheet, entry, passage)
     for entry in repeats:
         _read_links(sheet, entry)
+
+
+def _is_data(entry: Entry, topic: Topic) -> bool:
+    """Among keyed requirements, a row that obliges nobody belongs to a table that one of them refers to."""
+    return topic in STATEMENTS and entry.is_row and not any(map(MODAL.search, _words(entry)))
 
 
 def _topic(entry: Entry, passage: Passage) -> Topic:

@@ -12,6 +12,11 @@ KEY = re.compile(
     rf"(?P<prefix>[A-Z][A-Z0-9]{{0,11}}(?:-[A-Z][A-Z0-9]{{0,11}}){{0,2}}-|{COMMON}|[ACDFGQR]))"
     r"(?P<number>[0-9]{1,15}(?:\.[0-9]{1,6}){0,4}[a-z]?)(?![A-Za-z0-9]|-\w)(?P<close>[*_`\])]{0,4})"
 )
+# Any capitals with a number are a key before a sentence that obliges, as in "SSR23 The system shall".
+OWN_KEY = re.compile(
+    r"[*_]{0,2}(?P<common>)(?P<prefix>[A-Z]{2,6})(?P<number>[0-9]{1,6}(?:\.[0-9]{1,6}){0,4})(?P<close>[*_]{0,2})"
+    r"(?=[:.]?[*_]{0,2} +[*_]{0,2}(?:The|An?|If|When|Upon|Each|All) .{0,300}?\b(?:shall|must)\b)"
+)
 SEPARATOR = re.compile(r"\s*(?:[:：.)]|[-–—|](?=\s))[*_]{0,2}(?:\s+|$)|\s*[:：—]")
 SUBJECT = re.compile(r" (?:the|an?|when|if|users?|system) ")
 ASIDE = re.compile(r"\s*[(\[]([^()\[\]]{1,200})[)\]][*_]{0,2}(?!\()")
@@ -54,7 +59,7 @@ def normal(text: str) -> str:
 def split_key(text: str) -> tuple[str | None, str, str]:
     """The key that the text defines, what stands in brackets after the key, and the rest."""
     text = re.sub(r"^([*_]{0,2}[A-Z]+)\\-", r"\1-", text)
-    match = KEY.match(text)
+    match = KEY.match(text) or OWN_KEY.match(text)
     if not match:
         return None, "", text
     key = (f"{match['common']}-" if match["common"] else match["prefix"]) + match["number"]
@@ -67,7 +72,9 @@ def split_key(text: str) -> tuple[str | None, str, str]:
     starts_anew = re.match(r"\s+[*_]*[^\W\d_]", rest) and (
         not rest.strip(" \t*_")[0].islower() or SUBJECT.match(rest)
     )
-    if not is_key(key) or not (separator or not rest or (starts_anew and (is_common or match["close"]))):
+    if not is_key(key) or not (
+        separator or not rest or (starts_anew and (is_common or match["close"] or match.re is OWN_KEY))
+    ):
         return None, "", text
     rest = (rest[separator.end() :] if separator else rest).strip()
     if text.startswith("**") and text[: len(text) - len(rest)].count("**") == 1:

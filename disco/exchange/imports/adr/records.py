@@ -1,0 +1,166 @@
+"""Tells a decision record from what lies beside it, and finds its number, title and labelled values."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from disco.exchange.imports.prd.topics import STATEMENTS, topics_of
+from disco.exchange.imports.prd.wording import normal, plain
+from disco.exchange.imports.sheaf import Leaf
+from disco.exchange.imports.structure.outline import Section, Table
+
+FIELDS = {
+    "context": r"(?:context|kontext|contexte|contexto|background|problem|issue|motivation|"
+    r"decision drivers)\b.*|"
+    "コンテキスト|背景|контекст",
+    "text": r"(?:the |proposed )?decisions?(?: outcome| made| taken)?|outcome|proposal|(?:chosen )?solution|"
+    "chosen option|entscheidung|décision|decisión|decisão|決定(?:事項|内容)?|决策|决定|решение",
+    "options": r".*\b(?:options|alternatives)\b.*|positions|選択肢",
+    "rationale": "(?:decision )?rationale|reasoning|justification|argument|理由",
+    "consequences": r".*\b(?:consequences?|implications)\b.*|konsequenzen|conséquences|consecuencias|"
+    "consequências|結果|影響|后果|последствия",
+}
+LABELS = {
+    "status": "(?:decision |adr )?(?:status|state)|statut|estado|ステータス|状態|状态|статус",
+    "date": "(?:decision |accepted )?date(?: decided| accepted)?|decided(?: on)?|"
+    "datum|fecha|data|日付|日期|дата",
+    "drafted": "(?:proposed|creation) date|date (?:proposed|created)|created(?: on| at)?|作成日",
+    "updated": "ms date|(?:last )?(?:updated|modified)",
+    "deciders": "deciders?|decision makers?|decided by",
+    "links": "(?:partly |partially )?(?:super[sc]ede[sd]|replace[sd]|amend(?:s|ed))(?: by)?|links|related.*",
+}
+LABELLED = re.compile(r"[\s*_>:-]*([^\W\d][\w -]{0,24}?)[*_ ]*[:：][*_]*\s*(.*)")
+DATED_NAME = re.compile(r"(?i)(?:adr[-_ ]?)?(?:19|20)\d\d([-_.]?)[01]\d\1[0-3]\d(?!\d)")
+NUMBERED_NAME = re.compile(r"(?i)(?:[a-z]{0,2}dr|decision)?[-_ ]?(\d{1,6})(?![^\W_])")
+NUMBERED_TITLE = re.compile(
+    r"(?i)\[?(?:(?:ADR|decision(?: record)?)[-_ #]{0,2}(\d{1,6})\b\]?|"
+    r"(\d{1,6})(?=[.:]\s| [-–—] )|(0\d{1,5})\b)[\s.:：–—-]*"
+)
+NO_RECORD = re.compile(
+    r"(?i)(?:[\d_x-]|n{3})*(?:m?adr[-_ ]?\d*[-_ ]?|decision[-_](?:record[-_])?)?"
+    r"(?:template(?:[-_](?:bare|minimal|short|full))*|_?index|readme|toc|summary|changelog|contributing|license)"
+)
+PLACEHOLDER = re.compile(r"[\[{<].*[\]}>]|(?i:(?:short )?title|NUMBER\. TITLE)")
+HOME = re.compile(r"(?i)(?:.*[-_ ])?(?:m?adrs?|decisions?|decision[-_ ](?:records|log))")
+
+
+@dataclass(frozen=True)
+class Said:
+    label: str
+    text: str
+    line: int
+
+
+def slug_of(path: PurePosixPath) -> str:
+    """A record may be the index page of a folder of its own."""
+    is_index = path.stem.lower() in ("readme", "index") and is_numbered(path.parent.name)
+    return path.parent.name if is_index else path.stem
+
+
+def is_numbered(slug: str) -> bool:
+    return bool(NUMBERED_NAME.match(slug) or DATED_NAME.match(slug))
+
+
+def is_at_home(path: PurePosixPath) -> bool:
+    return any(HOME.fullmatch(folder) for folder in path.parts[-3:-1])
+
+
+def field_of(section: Section) -> str | None:
+    return _named(FIELDS, section.title)
+
+
+def label_of(text: str) -> str | None:
+    return _named(LABELS, text.replace("_", " "))
+
+
+def _named(patterns: dict[str, str], text: str) -> str | None:
+    words = normal(text)
+    return next((name for name, pattern in patterns.items() if re.fullmatch(pattern, words)), None)
+
+
+def title_section(leaf: Leaf) -> Section | None:
+    first = leaf.sections[0] if leaf.sections else None
+    is_title = first and (first.children or first.level == 1 or not field_of(first))
+    is_part = first and (label_of(first.title) == "status" or normal(first.title) == "context")
+    return first if is_title and not is_part else None
+
+
+def is_record(leaf: Leaf) -> bool:
+    slug, title = slug_of(leaf.path), title_section(leaf)
+    if NO_RECORD.fullmatch(slug) or (title and PLACEHOLDER.fullmatch(number_and_title(leaf)[1])):
+        return False
+    if any(folder.lower() in ("template", "templates") for folder in leaf.path.parts[-2:-1]):
+        return False
+    is_declared = re.match(r"(?i)adr[-_ ]?\d", slug) or (title and re.match(r"\W*ADR\b", title.title))
+    if is_declared or (is_numbered(slug) and is_at_home(leaf.path)):
+        return True
+    parts = [section for section in leaf.sections if section is not title]
+    fields = {field_of(section) for section in parts} - {None}
+    has_status = any(label_of(said.label) == "status" for said in labelled(leaf))
+    # A PRD may have a background and decisions too.
+    decides = any(
+        field_of(each) == "text" and not re.search("s$|sol|prop", normal(each.title)) for each in parts
+    )
+    is_prd = any(STATEMENTS.intersection(topics_of(each.title)) for each in parts)
+    if is_numbered(slug) and has_status and "text" in fields and (decides or not is_prd):
+        return True
+    return decides and len(fields) + has_status > 1 and (is_at_home(leaf.path) or not is_prd)
+
+
+def number_and_title(leaf: Leaf) -> tuple[int | None, str]:
+    slug, section = slug_of(leaf.path), title_section(leaf)
+    stated = leaf.outline.front_matter.get("title")
+    title = plain((section.title if section else stated if isinstance(stated, str) else "")[:1000])
+    in_name = None if DATED_NAME.match(slug) else NUMBERED_NAME.match(slug)
+    in_title = NUMBERED_TITLE.match(title)
+    numbers = [int(digits) for found in (in_name, in_title) if found for digits in found.groups() if digits]
+    title = re.sub(
+        r"^(?:ADR|Architecture Decision Record) ?[:–—-] ?", "", title[in_title.end() if in_title else 0 :]
+    )
+    named = re.sub(r"[-_ ]+", " ", slug[in_name.end() if in_name else 0 :]).strip().capitalize()
+    return next(iter(numbers), None), title or named or slug
+
+
+def labelled(leaf: Leaf) -> Iterator[Said]:
+    """From the front matter, from lines and tables under the title, and from sections such as "Status"."""
+    for name, value in leaf.outline.front_matter.items():
+        values = value if isinstance(value, list) else [value]
+        text = ", ".join(each for each in values if isinstance(each, str) and each not in ("null", "~"))
+        if text and label_of(name):
+            yield Said(
+                name, text, next((at for at, line in enumerate(leaf.lines, 1) if line.startswith(name)), 1)
+            )
+    title = title_section(leaf)
+    for section in leaf.outline.root.walk():
+        heading = LABELLED.fullmatch(section.title[:300])
+        if section is not title and heading and label_of(heading[1]) and heading[2]:
+            yield Said(heading[1], heading[2], section.line)
+        is_named = section is not title and label_of(section.title)
+        is_head = section is title or not section.level or re.match("meta|header", normal(section.title))
+        for said in _lines(section) if is_named or is_head else ():
+            if label_of(said.label):
+                yield said
+            elif is_named:
+                yield Said(section.title, f"{said.label}: {said.text}".removeprefix(": "), said.line)
+
+
+def _lines(section: Section) -> Iterator[Said]:
+    for block in section.blocks:
+        if isinstance(block, Table):
+            names = block.header.cells
+            if sum(bool(label_of(name)) for name in names) > 1 or label_of(names[-1]):
+                yield from (
+                    Said(*pair, row.line) for row in block.rows for pair in zip(names, row.cells, strict=True)
+                )
+            else:
+                yield from (
+                    Said(row.cells[0], " ".join(row.cells[1:]), row.line)
+                    for row in (block.header, *block.rows)
+                )
+            continue
+        for line, text in enumerate(block.lines, block.line):
+            found = LABELLED.fullmatch(text[:2000])
+            if found and label_of(found[1]) and not found[2] and line + 1 < block.line + len(block.lines):
+                yield Said(found[1], block.lines[line + 1 - block.line], line + 1)
+            yield Said(found[1], found[2], line) if found and label_of(found[1]) else Said("", text, line)

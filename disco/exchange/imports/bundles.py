@@ -1,0 +1,151 @@
+"""Reads decision records and toolkits' specs: from a zip, from a folder, or from one file."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath
+
+from disco.base.errors import Invalid
+from disco.base.records.archives import Archive
+from disco.base.records.files import MAX_FILE_BYTES
+from disco.exchange.folder.packing import ZIP
+from disco.exchange.imports.adr import records
+from disco.exchange.imports.adr.reader import read_records
+from disco.exchange.imports.decoding import decode
+from disco.exchange.imports.limits import check_lines
+from disco.exchange.imports.reading import Reading
+from disco.exchange.imports.sheaf import Leaf, bind
+from disco.exchange.imports.toolkits.reader import (
+    PLAN_NAME,
+    SPEC_NAMES,
+    Toolkit,
+    homes_of,
+    read_specs,
+    toolkit_of,
+)
+from disco.exchange.imports.toolkits.tasks import is_plan
+from discovery.features import MAX_NAME_LENGTH
+
+TEXT_SUFFIXES = (".md", ".markdown", ".mdx", ".adoc", ".rst", ".txt")
+SKIPPED = re.compile(
+    r"(?:^|/)(?:\.(?!kiro/|specify/|adr/)|__MACOSX/|node_modules/|changes/archive/.+/specs/)"
+)
+# A look for these spares a long PRD a second parse.
+TELLTALE = re.compile(
+    r"(?im)^[\W\d]*(?:ADR|decision|user scenarios|requirements document|requirement\W*:)|"
+    r"^\W*[^\x00-\x7f]|^#+ (?:outcome|chosen|entsch|d[eé]cis)"
+)
+
+
+@dataclass
+class Bundle:
+    specs: dict[Leaf, Toolkit] = field(default_factory=dict)
+    plans: dict[PurePosixPath, Leaf] = field(default_factory=dict)
+    records: list[Leaf] = field(default_factory=list)
+    # The other text files that lie with them.
+    others: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+    def sort(self, leaf: Leaf) -> None:
+        if toolkit := toolkit_of(leaf):
+            self.specs[leaf] = toolkit
+        elif is_plan(leaf):
+            self.plans[leaf.path.parent] = leaf
+        elif records.is_record(leaf):
+            self.records.append(leaf)
+
+
+def is_text_file(path: str) -> bool:
+    return path.lower().endswith(TEXT_SUFFIXES)
+
+
+def check_text_size(name: str, size: int) -> None:
+    """All files of one import become one source document."""
+    if size > MAX_FILE_BYTES:
+        raise Invalid(f"{name}: is over the limit of 25 MB of text an import.")
+
+
+def candidates(paths: Iterable[str]) -> list[str]:
+    """The files that are worth opening, and those that lie with them. A repository's other pages are not."""
+    texts = [PurePosixPath(path) for path in paths if is_text_file(path) and not SKIPPED.search(path)]
+    top = min((len(path.parts) for path in texts), default=0)
+    homes = {path.parent for path in texts if _is_expected(path) or len(path.parts) == top}
+    return sorted((str(path) for path in texts if path.parent in homes), key=_natural)
+
+
+def _is_expected(path: PurePosixPath) -> bool:
+    is_spec = path.name.lower() in (*SPEC_NAMES, PLAN_NAME)
+    return is_spec or records.is_numbered(records.slug_of(path)) or records.is_at_home(path)
+
+
+def _natural(path: str) -> list[str]:
+    return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", path.lower())]
+
+
+def read_one(name: str, text: str) -> Reading | None:
+    """None for a text that is neither a record nor a toolkit's spec."""
+    if not (_is_expected(PurePosixPath(name)) or TELLTALE.search(text)):
+        return None
+    bundle = Bundle()
+    bundle.sort(Leaf(name, text))
+    if bundle.plans:
+        raise Invalid(
+            f"{name}: is a plan without its spec. Import the folder that holds both, or a zip of it."
+        )
+    return _read(name, "text/markdown", bundle) if bundle.specs or bundle.records else None
+
+
+def read_archive(name: str, content: bytes) -> Reading:
+    archive = Archive(name, content)
+    paths = candidates(archive.files)
+    check_text_size(name, sum(archive.files[path].file_size for path in paths))
+    bundle = Bundle(
+        warnings=[f"{path} is a link, which was not followed." for path in candidates(archive.links)]
+    )
+    texts = {path: text for path in paths if (text := _text(archive, path, bundle))}
+    check_lines(name, "\n".join(texts.values()))
+    for path, text in texts.items():
+        bundle.sort(Leaf(path, text))
+    if not (bundle.specs or bundle.records):
+        raise Invalid(
+            f"{name}: holds no feature folder, no decision records and no spec of spec-kit, Kiro or "
+            "OpenSpec. Import any other document by itself."
+        )
+    homes = {
+        home for leaf in bundle.specs for home in homes_of(leaf.path)[: 1 + ("changes" in leaf.path.parts)]
+    }
+    homes |= {leaf.path.parent for leaf in bundle.records}
+    bundle.others = [path for path in paths if PurePosixPath(path).parent in homes]
+    return _read(name, ZIP, bundle)
+
+
+def _text(archive: Archive, path: str, bundle: Bundle) -> str:
+    content = archive.read(path)
+    is_expected = _is_expected(PurePosixPath(path))
+    if not content.strip():
+        bundle.warnings += [f"{path} is empty."] * is_expected
+        return ""
+    try:
+        return decode(f"{archive.name}: {path}", content)
+    except Invalid:
+        if is_expected:
+            raise
+        return ""
+
+
+def _read(name: str, media_type: str, bundle: Bundle) -> Reading:
+    read_records(bundle.records)
+    leaves = [*read_specs(bundle.specs, bundle.plans), *bundle.records]
+    formats = [*(toolkit.name for toolkit in bundle.specs.values()), *["adr"] * bool(bundle.records)]
+    reading = Reading("+".join(dict.fromkeys(formats)), media_type, name, "", has_stock_name=True)
+    reading.warnings = bundle.warnings
+    read = {leaf.reading.file_name for leaf in leaves}
+    bind(reading, leaves, (path for path in bundle.others if path not in read))
+    subjects = list(reading.of("spec")) or reading.items
+    if len(subjects) == 1:
+        reading.title = subjects[0].values["title"][:MAX_NAME_LENGTH]
+    elif not bundle.specs:
+        reading.title = "Architecture decisions"
+    if bundle.specs and not any(reading.of("requirement")):
+        reading.warnings.append("No requirements were found in the spec.")
+    return reading

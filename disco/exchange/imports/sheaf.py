@@ -1,0 +1,111 @@
+"""Reads several Markdown files, each by itself, and binds what they hold into one reading."""
+
+import re
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import cached_property
+from pathlib import PurePosixPath
+
+from disco.exchange.imports.collector import Collector
+from disco.exchange.imports.prd.parts import Part, parts_of
+from disco.exchange.imports.prd.reader import unmapped_in
+from disco.exchange.imports.prd.wording import plain
+from disco.exchange.imports.reading import Reading, Stretch, Unmapped
+from disco.exchange.imports.structure.markdown import read_outline
+from disco.exchange.imports.structure.outline import Outline, Paragraph, Section
+
+CODE_OR_COMMENT = re.compile(r"(```.*?(?:```|\Z)|`[^`\n]*`)|<!--.*?(?:-->|\Z)", re.DOTALL)
+RULE = re.compile(r"\A\s*(?:[-=~^*_]{3,}\s*\n)|(?:\n[ \t]*[-=*_]{3,}[ \t]*)\s*\Z")
+ASCIIDOC_HEADING = re.compile(r"^(={1,6})(?= \S)", re.MULTILINE)
+NAMED_SECTION = re.compile(r"(?i)\W*(?:status|context|decision|consequences)\W*")
+
+
+class Leaf(Collector):
+    """One file, with its own line numbers and keys."""
+
+    def __init__(self, path: str, text: str) -> None:
+        super().__init__(Reading("", "text/markdown", path, text))
+        self.path = PurePosixPath(path)
+
+    @cached_property
+    def outline(self) -> Outline:
+        text = self.reading.text
+        if self.path.suffix.lower() == ".adoc":
+            text = ASCIIDOC_HEADING.sub(lambda found: "#" * len(found[1]), text)
+        return read_outline(text, lambda line: NAMED_SECTION.fullmatch(line) is not None)
+
+    @cached_property
+    def sections(self) -> list[Section]:
+        return list(self.outline.root.walk())[1:]
+
+    @cached_property
+    def _own_ends(self) -> dict[Section, int]:
+        starts = [*(section.line for section in self.sections), len(self.lines) + 1]
+        return {each: start - 1 for each, start in zip(self.outline.root.walk(), starts, strict=True)}
+
+    @cached_property
+    def _headings(self) -> dict[int, str]:
+        return {section.line: f"**{plain(section.title)}**\n" for section in self.sections}
+
+    def own_end(self, section: Section) -> int:
+        """Its last line before any subsection."""
+        return self._own_ends[section]
+
+    def end(self, section: Section) -> int:
+        return self.end(section.children[-1]) if section.children else self.own_end(section)
+
+    def take(self, first: int, last: int, without: Collection[int] = ()) -> str:
+        """These lines as they were written, code included, for a field of an item."""
+        self.use(first, last)
+        numbers = (number for number in range(first, last + 1) if number not in without)
+        text = "\n".join(self._headings.get(number, self.lines[number - 1]).rstrip(" ") for number in numbers)
+        text = RULE.sub("", CODE_OR_COMMENT.sub(lambda found: found[1] or "", text).rstrip())
+        return re.sub(r"\n{3,}", "\n\n", text).strip("\n")
+
+    def take_body(self, section: Section, without: Collection[int] = ()) -> str:
+        return self.take(section.line + 1, self.end(section), without)
+
+
+def own_parts(section: Section) -> list[Part]:
+    return [part for part in parts_of(section.blocks) if isinstance(part, Part)]
+
+
+def list_items(section: Section) -> Iterator[Part]:
+    """Each item of its outermost lists, with all that is nested in it as Markdown."""
+    item: Part | None = None
+    for block in section.blocks:
+        if not isinstance(block, Paragraph):
+            continue
+        text, end = " ".join(block.lines), block.line + len(block.lines) - 1
+        if item and (block.depth > 1 or (block.depth and not block.is_bullet)):
+            item.text += f"\n{'  ' * (block.depth - 2)}- {text}" if block.is_bullet else f"\n\n{text}"
+            item.end = end
+            continue
+        yield from filter(None, [item])
+        item = Part(text, block.line, end, 1, True) if block.is_bullet else None
+    yield from filter(None, [item])
+
+
+def bind(reading: Reading, leaves: Sequence[Leaf], unread: Iterable[str] = ()) -> Reading:
+    """Each file's text follows its name, so that every quote stands in the one source document."""
+    texts: list[str] = []
+    offset, is_flat = 0, len({leaf.path.parent for leaf in leaves}) == 1
+    for leaf in leaves:
+        text, name = leaf.reading.text.rstrip("\n") + "\n", leaf.reading.file_name
+        if len(leaves) > 1:
+            text, offset = f"<!-- {name} -->\n\n{text}", offset + 2
+            reading.stretches.append(Stretch(offset + 1, leaf.path.name if is_flat else name, True))
+        texts.append(text)
+        for found in leaf.reading.items:
+            found.line += offset
+        reading.items += leaf.reading.items
+        where = f"{reading.stretches[-1].name}: " if reading.stretches else ""
+        for warning in dict.fromkeys([*leaf.outline.warnings, *leaf.reading.warnings]):
+            reading.warnings.append(f"{where}l{warning[1:]}" if where else warning)
+        reading.unmapped += (
+            Unmapped(where + each.section, each.line, each.whole)
+            for each in unmapped_in(leaf.outline, leaf.used)
+        )
+        offset += text.count("\n") + (-1 if len(leaves) > 1 else 1)
+    reading.text = "\n".join(texts)
+    reading.unmapped += (Unmapped(path, 1, True, "the whole file") for path in unread)
+    return reading

@@ -1,0 +1,99 @@
+"""Reads Kiro's requirements.md."""
+
+import re
+
+from disco.base.records.vocabulary import COVERS
+from disco.exchange.imports.prd.entries import joined
+from disco.exchange.imports.prd.parts import Part
+from disco.exchange.imports.prd.wording import normal, plain, split_key
+from disco.exchange.imports.sheaf import Leaf, list_items, own_parts
+from disco.exchange.imports.structure.outline import Section
+from disco.exchange.imports.toolkits.common import SpecFile
+from specs.models import Requirement
+
+REQUIREMENT = re.compile(
+    r"(?i)[\W_]*(?:\d[\d.]* )?(?:requirement|req|要件|要求|需求|요구\s?사항|"
+    r"requisito|requerimiento|anforderung|exigence|требование)"
+    r"[ #-]*(\d{1,6}(?:\.\d{1,3})?[a-z]?)(?![a-z\d])[*\s:：.–—-]*"
+)
+CRITERIA = re.compile(
+    r"acceptance criteria.*|受け?入れ?(?:基準|条件)|验收标准|crit[eéè]r\w+ d.*|akzeptanzkriterien"
+)
+STORY_LABEL = re.compile(
+    r"(?i)^\*\*(?:user story|objective|ユーザーストーリー|目的|用户故事)(?:[:：]\*\*|\*\*[:：])\s*"
+)
+NUMBERED = re.compile(r"\s*(?:[-*] +)?\**(?:\d{1,6}\.(?=\d))?(\d{1,6})(?:[.)]|(?<=\.\d)|(?<=\.\d\d))[*:]*\s")
+
+
+def is_kiro(leaf: Leaf) -> bool:
+    is_named = leaf.path.name.lower() == "requirements.md" or (
+        bool(leaf.sections) and normal(leaf.sections[0].title) == "requirements document"
+    )
+    return is_named and any(REQUIREMENT.match(section.title) for section in leaf.sections)
+
+
+def read_kiro(file: SpecFile) -> None:
+    def read_own(section: Section) -> bool:
+        if heading := REQUIREMENT.match(section.title):
+            _read_requirement(file, section, heading)
+            for child in section.children:
+                read_own(child)
+        return heading is not None
+
+    # Some files put "Acceptance Criteria" on the level of its requirement.
+    for section in [file.leaf.outline.root, *file.leaf.sections]:
+        kept: list[Section] = []
+        for child in section.children:
+            is_astray = kept and REQUIREMENT.match(kept[-1].title) and CRITERIA.fullmatch(normal(child.title))
+            (kept[-1].children if is_astray else kept).append(child)
+        section.children = kept
+    file.read(read_own, lambda section: REQUIREMENT.match(section.title) is not None)
+
+
+def _read_requirement(file: SpecFile, section: Section, heading: re.Match[str]) -> None:
+    leaf, number = file.leaf, heading[1].lower()
+    inner = [
+        section,
+        *(e for child in section.children if not REQUIREMENT.match(child.title) for e in child.walk()),
+    ]
+    criteria = [part for each in inner for part in _criteria(leaf, each)]
+    apart = {line for part in criteria for line in range(part.line, part.end + 1)}
+    for each in inner:
+        captions = [Part(each.title, each.line, each.line), *own_parts(each)]
+        apart |= {
+            part.line for part in captions if CRITERIA.fullmatch(normal(part.text)) and len(part.text) < 50
+        }
+    text = STORY_LABEL.sub("", leaf.take(section.line + 1, leaf.own_end(section), apart))
+    title = plain(section.title[heading.end() :])
+    values = {
+        "title": title,
+        "text": text or title or plain(section.title),
+        "notes": joined(*(leaf.take(each.line, leaf.own_end(each), apart) for each in inner[1:])),
+        "type": Requirement.Type.FUNCTIONAL.value,
+    }
+    end = min([leaf.own_end(section), *(part.line - 1 for part in criteria)])
+    requirement = file.add("requirement", values, section.line, end, key=f"FR-{number}")
+    file.cited[number].append(requirement)
+    numbers = [int(found[1]) if (found := NUMBERED.match(leaf.lines[p.line - 1])) else 0 for p in criteria]
+    if len(set(numbers)) < len(numbers) or 0 in numbers:
+        numbers = list(range(1, len(numbers) + 1))
+    for place, part in zip(numbers, criteria, strict=True):
+        is_keyed = requirement.key and not number[-1].isalpha()
+        key = f"AC-{number}.{place}" if is_keyed else None
+        criterion = file.add("criterion", {"text": part.text}, part.line, part.end, key=key)
+        criterion.link(COVERS, requirement)
+        file.cited[f"{number}.{place}"].append(criterion)
+
+
+def _criteria(leaf: Leaf, section: Section) -> list[Part]:
+    """Its numbered lines, or else the list under "Acceptance Criteria"."""
+    items = list(list_items(section))
+    # Markdown does not take "1.1 WHEN…" for an item of a list.
+    items += (part for part in own_parts(section) if re.match(r"\d+\.\d", leaf.lines[part.line - 1]))
+    numbered = [item for item in items if NUMBERED.match(leaf.lines[item.line - 1])]
+    captions = [Part(section.title, section.line, section.line), *own_parts(section)]
+    start = next((part.line for part in captions if CRITERIA.fullmatch(normal(part.text))), None)
+    listed = [item for item in items if start and item.line > start]
+    for item in listed:
+        item.text = split_key(item.text)[2] or item.text
+    return sorted({item.line: item for item in numbered or listed}.values(), key=lambda item: item.line)

@@ -1,0 +1,66 @@
+"""Reads OpenSpec's spec.md: a capability as it stands, or what a change does to it."""
+
+import re
+
+from disco.base.records.vocabulary import COVERS
+from disco.exchange.imports.prd.entries import joined
+from disco.exchange.imports.prd.wording import plain
+from disco.exchange.imports.sheaf import Leaf
+from disco.exchange.imports.structure.outline import Section
+from disco.exchange.imports.toolkits.common import SpecFile
+from specs.models import Requirement
+
+REQUIREMENT = re.compile(r"(?i)\**(?:requirement|要件|需求)\**\s*[:：]\**\s*")
+SCENARIO = re.compile(r"(?i)\**(?:scenario|シナリオ|场景)(?: \d+)?\**\s*[:：]\**\s*")
+DELTA = re.compile(r"(?i)(added|modified|removed|renamed) requirements")
+
+
+def is_openspec(leaf: Leaf) -> bool:
+    titles = [section.title for section in leaf.sections]
+    is_named = leaf.path.name.lower() == "spec.md"
+    has_requirements = any(map(REQUIREMENT.match, titles))
+    return (has_requirements and (is_named or any(map(SCENARIO.match, titles)))) or (
+        is_named and any(map(DELTA.fullmatch, titles))
+    )
+
+
+def read_openspec(file: SpecFile) -> None:
+    leaf = file.leaf
+    deltas = {
+        child: delta[1].capitalize()
+        for section in leaf.sections
+        if (delta := DELTA.fullmatch(section.title))
+        for child in section.walk()
+    }
+    kept = [each for each in leaf.sections if deltas.get(each) != "Removed"]
+    own = {each for each in kept if REQUIREMENT.match(each.title) or SCENARIO.match(each.title)}
+    # The requirement read last. A scenario belongs to it even where their headings are on one level.
+    requirements = []
+
+    def read_own(section: Section) -> bool:
+        """What a change removes is no requirement, so it stays a section of the spec."""
+        if section not in own:
+            return False
+        if heading := REQUIREMENT.match(section.title):
+            title = plain(section.title[heading.end() :])
+            remarks = [child for child in section.children if child not in own]
+            values = {
+                "title": title,
+                "text": leaf.take(section.line + 1, leaf.own_end(section)) or title or section.title,
+                "notes": joined(*(leaf.take(child.line, leaf.end(child)) for child in remarks)),
+                "type": Requirement.Type.FUNCTIONAL.value,
+                "category": deltas.get(section, ""),
+            }
+            requirements.append(file.add("requirement", values, section.line, leaf.own_end(section)))
+            for child in section.children:
+                read_own(child)
+            return True
+        name = plain(SCENARIO.sub("", section.title, 1))
+        text = joined(f"**{name}**" if name else "", leaf.take_body(section)) or section.title
+        identity = " ".join([name, *(each.anchor for each in requirements[-1:])])
+        criterion = file.add("criterion", {"text": text}, section.line, leaf.end(section), identity=identity)
+        for requirement in requirements[-1:]:
+            criterion.link(COVERS, requirement)
+        return True
+
+    file.read(read_own, own.__contains__)

@@ -1,0 +1,76 @@
+"""Reads the specs of spec-kit, Kiro and OpenSpec, each with its plan."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from disco.base.records.keys import canonical
+from disco.exchange.imports.matching import SCOPE
+from disco.exchange.imports.sheaf import Leaf
+from disco.exchange.imports.toolkits.common import SpecFile
+from disco.exchange.imports.toolkits.kiro import is_kiro, read_kiro
+from disco.exchange.imports.toolkits.openspec import is_openspec, read_openspec
+from disco.exchange.imports.toolkits.speckit import is_speckit, read_speckit
+from disco.exchange.imports.toolkits.tasks import read_tasks
+
+SPEC_NAMES = ("spec.md", "requirements.md")
+PLAN_NAME = "tasks.md"
+
+
+@dataclass(frozen=True)
+class Toolkit:
+    name: str
+    recognises: Callable[[Leaf], bool]
+    read: Callable[[SpecFile], None]
+
+
+TOOLKITS = (
+    Toolkit("openspec", is_openspec, read_openspec),
+    Toolkit("kiro", is_kiro, read_kiro),
+    Toolkit("speckit", is_speckit, read_speckit),
+)
+
+
+def toolkit_of(leaf: Leaf) -> Toolkit | None:
+    return next((toolkit for toolkit in TOOLKITS if toolkit.recognises(leaf)), None)
+
+
+def homes_of(path: PurePosixPath) -> list[PurePosixPath]:
+    """Where its plan may be: beside it, or, for a change in OpenSpec, beside the change's specs folder."""
+    folder = path.parent
+    return [folder, *([folder.parent.parent] if folder.parent.name == "specs" else [])]
+
+
+def read_specs(specs: Mapping[Leaf, Toolkit], plans: Mapping[PurePosixPath, Leaf]) -> list[Leaf]:
+    """Returns the files that were read, each plan after its specs."""
+    planned: dict[Leaf, list[SpecFile]] = defaultdict(list)
+    scopes: dict[Leaf, str] = {}
+    seen: Counter[str] = Counter()
+    for leaf, toolkit in specs.items():
+        file = SpecFile(leaf, leaf.path.parent.name)
+        toolkit.read(file)
+        homes = homes_of(leaf.path)[: 2 if toolkit.name == "openspec" else 1]
+        scope = "/".join(leaf.path.parent.parts[-3:]) if "changes" in leaf.path.parts else file.folder
+        seen[scope] += 1
+        scopes[leaf] = scope if seen[scope] == 1 else f"{scope} {seen[scope]}"
+        if plan := next((plans[home] for home in homes if home in plans), None):
+            planned[plan].append(file)
+    for plan, files in planned.items():
+        # A change in OpenSpec has one plan for all its specs. It goes to the first.
+        read_tasks(plan, files[0])
+        scopes[plan] = scopes[files[0].leaf]
+    _keep_apart(scopes)
+    return sorted(scopes, key=lambda leaf: (leaf in planned, str(leaf.path)))
+
+
+def _keep_apart(scopes: dict[Leaf, str]) -> None:
+    """Every spec has its FR-001 and its SC-001. Only a spec's own parts have keys within it."""
+    shared: set[str] = set()
+    for leaf, scope in scopes.items():
+        for found in leaf.reading.items:
+            found.anchor += SCOPE + scope
+            if found.key and found.parent is None:
+                key = canonical(found.key)
+                found.key = None if key in shared else found.key
+                shared.add(key)

@@ -1,0 +1,108 @@
+import pytest
+
+from disco.base.errors import Invalid
+from disco.exchange.folder.packing import as_zip
+from disco.exchange.imports.formats import read
+from tests.exchange.imports.documents import keys, links, said
+from tests.exchange.imports.papers import docx, heading, para, row, run
+
+
+def reading_of(*body):
+    return read("prd.docx", docx(para("Gift cards", "Titel"), *body))
+
+
+def test_headings_are_known_by_style_and_contents_are_left_out():
+    reading = reading_of(
+        para("Requirements 2", "Verzeichnis1"),
+        para("Out of scope", "Own", numbering=3),
+        para("Paper cards.", numbering=1),
+        para("Requirements", numbering=3, more='<w:outlineLvl w:val="0"/>'),
+        para(run("Balance. ", "<w:b/>") + run("A holder can see it."), numbering=1),
+    )
+    assert reading.name == "Gift cards"
+    assert [line for line in reading.text.split("\n") if line.startswith("##")] == [
+        "## I. Out of scope",
+        "## II. Requirements",
+    ]
+    assert "Requirements 2" not in reading.text
+    assert said(reading, "scope", side="out") == ["Paper cards."]
+    assert said(reading, "requirement", "title") == ["Balance"]
+
+
+def test_keys_that_word_numbers_are_kept_with_what_is_nested_under_them():
+    reading = reading_of(
+        heading("Requirements"),
+        para("The shop must sell cards.", numbering=2),
+        para("Given a basket, when it is paid, then a code is sent.", numbering=2, level=1),
+        para("The till must accept them.", numbering=2),
+    )
+    assert keys(reading, "requirement") == ["FR-1", "FR-2"]
+    assert links(reading, "criterion") == [["FR-1"]]
+
+
+def test_tracked_changes_are_read_as_accepted():
+    gone = "<w:del><w:r><w:delText>one year</w:delText></w:r></w:del>"
+    reading = reading_of(
+        heading("Requirements"),
+        para(
+            run("FR-1: A card must last ") + gone + f"<w:ins>{run('two years')}</w:ins>",
+            more="<w:rPr><w:del/></w:rPr>",
+        ),
+        para(run(" from its sale.") + run(" Or not.", "<w:strike/>") + run(" Ask legal.", "<w:vanish/>")),
+        para(f"<w:moveFrom>{run('FR-2: It must have a code.')}</w:moveFrom>"),
+        para(f"<w:moveTo>{run('FR-2: It must have a code.')}</w:moveTo>"),
+    )
+    assert said(reading, "requirement") == [
+        "A card must last two years from its sale.",
+        "It must have a code.",
+    ]
+    assert len(reading.warnings) == 3
+    assert "tracked changes" in reading.warnings[0]
+
+
+def test_a_table_keeps_its_cells_whole():
+    rows = [
+        row("Checkout"),
+        row("ID", "Requirement", "Priority", "Acceptance"),
+        row("FR-1", "The state must be new | used.", "Must", "Given A, then B.\nGiven C, then D."),
+        row("FR-2", "Deleted.", "Must", "", more="<w:del/>"),
+    ]
+    reading = reading_of(heading("Requirements"), f"<w:tbl>{''.join(rows)}</w:tbl>")
+    assert said(reading, "requirement", priority="must") == ["The state must be new | used."]
+    assert links(reading, "criterion") == [["FR-1"], ["FR-1"]]
+
+
+def test_a_table_with_no_header_loses_no_row():
+    table = f"<w:tbl>{row('FR-1', 'It must sell.')}{row('FR-2', 'It must refund.')}</w:tbl>"
+    assert keys(reading_of(heading("Requirements"), table), "requirement") == ["FR-1", "FR-2"]
+
+
+def test_a_text_box_is_read_once_and_what_looks_like_markdown_stays_text():
+    box = f"<w:txbxContent>{para('FR-1: It must sell.')}</w:txbxContent>"
+    both = f"<w:r><mc:AlternateContent><mc:Choice>{box}</mc:Choice><mc:Fallback>{box}</mc:Fallback></mc:AlternateContent></w:r>"
+    tagged = run("SSR7 ", "<w:vanish/>") + run("The till shall refund.")
+    reading = reading_of(
+        heading("Requirements"), para("```"), para("<!-- x"), para(both), para(tagged), para("-->")
+    )
+    assert keys(reading, "requirement") == ["FR-1", "SSR7"]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (docx(), "is empty"),
+        (docx(para("<w:r><w:drawing><w:blip/></w:drawing></w:r>")), "holds only pictures, as a scan does"),
+        (docx(para("Text"))[:200], "is a damaged zip archive"),
+        (docx("<w:p>"), "word/document.xml: is damaged"),
+        (docx(para("Text"), prologue='<!DOCTYPE d [<!ENTITY a "b">]>'), "declares XML entities"),
+        (docx("<w:sdt>" * 3000 + "</w:sdt>" * 3000), "is nested too deeply"),
+        (as_zip({"word/document.xml": " " * (26 << 20)}), "25 MB a file"),
+        (as_zip({"word/document.xml": "", "../up": ""}), "lies outside the archive"),
+        (b"\xd0\xcf\x11\xe0" + "EncryptedPackage".encode("utf-16-le"), "is protected by a password"),
+        (b"\xd0\xcf\x11\xe0", "is in an old Office format"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_refusal_names_the_cause(content, cause):
+    with pytest.raises(Invalid, match=rf"^prd\.docx: .*{cause}"):
+        read("prd.docx", content)
