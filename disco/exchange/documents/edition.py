@@ -37,6 +37,8 @@ class Edition:
     includes_classified: bool = False
     # The images pasted into the feature's items, by the id of their stored file.
     images: Mapping[int, Image] = field(default_factory=dict)
+    # The feature's, by which a file that comes back finds it.
+    slug: str = ""
 
     @property
     def is_from_signed(self) -> bool:

@@ -1,6 +1,5 @@
 """A document as one HTML file, which is also what its PDF is printed from."""
 
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from django.template.loader import render_to_string
@@ -9,7 +8,7 @@ from django.utils.safestring import SafeString
 from disco.exchange.documents.edition import Edition
 from disco.exchange.documents.inlining import Inlined
 from disco.exchange.documents.markup import Markup
-from disco.exchange.documents.model import Document, Section
+from disco.exchange.documents.model import Document, Section, numbered
 
 FOR_PDF = Inlined(("export/blocks.css", "export/document.css", "export/paged.css"))
 FOR_BROWSER = Inlined((*FOR_PDF.styles, "export/browser.css", "export/phone.css"))
@@ -38,12 +37,9 @@ def document_html(document: Document, edition: Edition, assets: Inlined) -> str:
         "document": document,
         "assets": assets,
         "notices": markup.blocks(document.notices),
-        "headings": list(_headings(markup, document.sections)),
+        "headings": [
+            Heading(number, section.title, markup.blocks(section.blocks))
+            for number, section in numbered(document.sections)
+        ],
     }
     return render_to_string("exchange/documents/document.html", context)
-
-
-def _headings(markup: Markup, sections: Iterable[Section], prefix: str = "") -> Iterator[Heading]:
-    for number, section in enumerate((section for section in sections if not section.is_empty), 1):
-        yield Heading(f"{prefix}{number}", section.title, markup.blocks(section.blocks))
-        yield from _headings(markup, section.sections, f"{prefix}{number}.")

@@ -1,4 +1,4 @@
-"""What a document is made of, in no particular file format. Writers turn this into HTML and PDF."""
+"""What a document is made of, in no particular file format. Writers turn this into HTML, PDF and Word."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -164,6 +164,13 @@ def line(*parts: Inline) -> Line:
 
 def aside(*parts: Inline) -> Line:
     return Line(parts, is_aside=True)
+
+
+def numbered(sections: Iterable[Section], prefix: str = "") -> Iterator[tuple[str, Section]]:
+    """The sections that hold something, in reading order, each with a number such as "3.1"."""
+    for number, section in enumerate((section for section in sections if not section.is_empty), 1):
+        yield f"{prefix}{number}", section
+        yield from numbered(section.sections, f"{prefix}{number}.")
 
 
 def homes(blocks: Iterable[Block]) -> Iterator[int]:

@@ -1,6 +1,7 @@
 """What can be exported, and as which files."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 
 from disco.exchange.dashboard import page
 from disco.exchange.documents import html
@@ -11,10 +12,25 @@ from disco.exchange.documents.edition import Edition
 from disco.exchange.documents.inlining import Inlined
 from disco.exchange.documents.rtm import RTM
 from disco.exchange.documents.srs import SRS
+from disco.exchange.reqif.writing import reqif, reqifz
+from disco.exchange.speckit.writing import speckit_zip
+from disco.exchange.tables.exporting import requirements_csv, requirements_xlsx, rtm_csv, rtm_xlsx
+from disco.exchange.tables.jira import backlog_csv, plan_csv
+from disco.exchange.tables.reader import XLSX
 
 HTML = "html"
 PDF = "pdf"
-MEDIA_TYPES = {HTML: "text/html; charset=utf-8", PDF: "application/pdf"}
+DOCX = "docx"
+MEDIA_TYPES = {
+    HTML: "text/html; charset=utf-8",
+    PDF: "application/pdf",
+    DOCX: "application/vnd.openxmlformats-officedocument.wordprocessingml.document",
+    "xlsx": XLSX,
+    "csv": "text/csv; charset=utf-8",
+    "reqif": "application/xml",
+    "reqifz": "application/zip",
+    "zip": "application/zip",
+}
 
 
 @dataclass(frozen=True)
@@ -24,12 +40,28 @@ class Output:
     # Whom it is for, in one line.
     audience: str
     icon: str
-    # None for the dashboard, which is neither printed to PDF nor signed.
+    # Set for a document, which is printed and signed.
     outline: Outline | None = None
+    # By suffix, the files that are not made from its HTML.
+    writers: Mapping[str, Callable[[Edition], bytes]] = field(default_factory=dict, hash=False)
+
+    @property
+    def has_signed_edition(self) -> bool:
+        return bool(self.outline or self.writers)
 
     @property
     def suffixes(self) -> tuple[str, ...]:
-        return (HTML, PDF) if self.outline else (HTML,)
+        return (HTML, PDF, *self.writers) if self.outline else tuple(self.writers) or (HTML,)
+
+
+def in_word(outline: Outline) -> dict[str, Callable[[Edition], bytes]]:
+    def write(edition: Edition) -> bytes:
+        # Importing python-docx would slow every start.
+        from disco.exchange.documents.word.writing import document_docx
+
+        return document_docx(assemble(outline, edition), edition)
+
+    return {DOCX: write}
 
 
 DASHBOARD = Output(
@@ -40,15 +72,71 @@ DASHBOARD = Output(
 )
 DOCUMENTS = (
     Output(
-        "brief", "Decision brief", "For those who decide: the proposal and its checks.", "scroll-text", BRIEF
+        "brief",
+        "Decision brief",
+        "For those who decide: the proposal and its checks.",
+        "scroll-text",
+        BRIEF,
+        in_word(BRIEF),
     ),
-    Output("brd", "Business requirements (BRD)", "For sponsors: objectives, scope and risks.", "target", BRD),
     Output(
-        "srs", "Software requirements (SRS)", "For engineers: requirements and criteria.", "file-text", SRS
+        "brd",
+        "Business requirements (BRD)",
+        "For sponsors: objectives, scope and risks.",
+        "target",
+        BRD,
+        in_word(BRD),
     ),
-    Output("rtm", "Traceability matrix (RTM)", "For QA and auditors: from intent to test.", "route", RTM),
+    Output(
+        "srs",
+        "Software requirements (SRS)",
+        "For engineers: requirements and criteria.",
+        "file-text",
+        SRS,
+        in_word(SRS),
+    ),
+    Output(
+        "rtm",
+        "Traceability matrix (RTM)",
+        "For QA and auditors: from intent to test.",
+        "route",
+        RTM,
+        {"xlsx": rtm_xlsx, "csv": rtm_csv},
+    ),
 )
-OUTPUTS = {output.name: output for output in (DASHBOARD, *DOCUMENTS)}
+TABLES = (
+    Output(
+        "requirements",
+        "Requirements",
+        "For Excel, where you can edit them and import them again, or as ReqIF for other tools.",
+        "grid-3x3",
+        writers={"xlsx": requirements_xlsx, "csv": requirements_csv, "reqif": reqif, "reqifz": reqifz},
+    ),
+    Output(
+        "backlog",
+        "Backlog for Jira",
+        "For Jira’s CSV importer: an epic, with a story for each entry.",
+        "list-ordered",
+        writers={"csv": backlog_csv},
+    ),
+    Output(
+        "plan",
+        "Plan for Jira",
+        "For Jira’s CSV importer: an epic for each spec, with its tasks.",
+        "list-checks",
+        writers={"csv": plan_csv},
+    ),
+)
+SPECKIT = Output(
+    "speckit",
+    "Specs for spec-kit",
+    "For a coding agent that uses spec-kit: spec.md and tasks.md for each spec.",
+    "file-text",
+    writers={"zip": speckit_zip},
+)
+# As the Documents page groups them.
+GROUPS = {"reading": (DASHBOARD, *DOCUMENTS), "tables": TABLES, "repository": (SPECKIT,)}
+OUTPUTS = {output.name: output for group in GROUPS.values() for output in group}
 
 
 @dataclass(frozen=True)
@@ -67,7 +155,7 @@ class Order:
         output = OUTPUTS[kind]
         if suffix not in output.suffixes:
             raise LookupError(name)
-        return cls(output, suffix, from_signed and output.outline is not None, includes_classified)
+        return cls(output, suffix, from_signed and output.has_signed_edition, includes_classified)
 
     @property
     def name(self) -> str:

@@ -52,7 +52,7 @@ def _run(job: Job, progress: Progress) -> dict[str, Any]:
         "name": order.file_name(job.space.slug),
         "size": len(content),
         "url": file_url(job.space, order),
-        "view_url": file_url(job.space, order, view=True),
+        "view_url": file_url(job.space, order, view=True) if order.suffix in (HTML, PDF) else "",
     }
 
 

@@ -41,6 +41,8 @@ def make(space: Space, order: Order, progress: Progress = unreported) -> bytes:
         space, from_signed=order.from_signed, includes_classified=order.includes_classified
     )
     progress(15, "Writing")
+    if write := order.output.writers.get(order.suffix):
+        return write(edition)
     html = order.as_html(edition)
     if order.suffix != PDF:
         return html.encode()
@@ -72,7 +74,7 @@ def load_edition(space: Space, *, from_signed: bool = False, includes_classified
 
 
 def edition_of(space: Space, board: Board) -> Edition:
-    return Edition(space.name, space.workspace.name, space.version, timezone.now(), board)
+    return Edition(space.name, space.workspace.name, space.version, timezone.now(), board, slug=space.slug)
 
 
 def has_signatures(board: Board) -> bool:

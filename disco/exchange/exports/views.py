@@ -9,7 +9,7 @@ from disco.base.records.files import download
 from disco.base.records.models import Space
 from disco.exchange.documents.pdf import why_no_pdf
 from disco.exchange.exports import jobs, making, shelf
-from disco.exchange.exports.catalogue import DASHBOARD, HTML, OUTPUTS, PDF, Order
+from disco.exchange.exports.catalogue import DASHBOARD, GROUPS, HTML, PDF, Order
 from discovery.pages import open_feature
 
 # Some browsers show a PDF as an object in a page of their own, which the site's policy would block.
@@ -22,9 +22,10 @@ def documents(request: Request, workspace: str, feature: str) -> HttpResponse:
     edition = making.edition_of(page.space, page.board)
     may_include = request.actor.reads_classified(page.space.workspace_id)
     context = {
-        "outputs": [
-            (output, output.outline and output.outline.why_draft(edition)) for output in OUTPUTS.values()
-        ],
+        "groups": {
+            name: [(output, output.outline and output.outline.why_draft(edition)) for output in outputs]
+            for name, outputs in GROUPS.items()
+        },
         "has_signatures": making.has_signatures(page.board),
         "classified": sum(node.is_classified for node in page.graph),
         "may_include": may_include,
@@ -85,7 +86,9 @@ def _fetch(request: Request, space: Space, order: Order, *, view: bool) -> HttpR
 
 
 def _send(space: Space, order: Order, content: bytes, *, view: bool) -> HttpResponse:
-    response = download(order.file_name(space.slug), content, order.media_type, inline=view)
+    response = download(
+        order.file_name(space.slug), content, order.media_type, inline=view and order.suffix in (HTML, PDF)
+    )
     policy = order.assets.policy if order.suffix == HTML else PDF_VIEWER_POLICY
     response["Content-Security-Policy"] = f"{policy}; frame-ancestors 'none'"
     return response

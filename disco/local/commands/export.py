@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from disco.base.errors import Invalid
-from disco.local.commands import export_folder
+from disco.local.commands import export_folder, export_speckit
 from disco.local.session import installation
 
 if TYPE_CHECKING:
@@ -20,13 +20,18 @@ LOG = "log"
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("feature", metavar="FEATURE", help="its slug or its name")
-    parser.add_argument("kind", metavar="KIND", help="dashboard, brief, brd, srs, rtm, folder or log")
+    parser.add_argument(
+        "kind",
+        metavar="KIND",
+        help="dashboard, brief, brd, srs, rtm, requirements, backlog, plan, speckit, folder or log",
+    )
     parser.add_argument(
         "--out",
         type=Path,
         required=True,
         metavar="PATH",
-        help="ends in .html or .pdf; for the log, .json; for the folder, a directory or a .zip",
+        help="ends in .html, .pdf or .docx; for tables, .xlsx, .csv or .reqif; for the log, .json; "
+        "for speckit and the folder, a directory or a .zip",
     )
     parser.add_argument("--workspace", help="needed when two workspaces have a feature of this name")
     parser.add_argument("--signed", action="store_true", help="make a document from the signed revisions")
@@ -47,6 +52,8 @@ def run(options: argparse.Namespace) -> int:
         return export_folder.run(options, partial(_write, options.out, is_private=options.include_classified))
     if options.hand_off:
         raise Invalid("--hand-off goes with the kind “folder”.")
+    if options.kind == export_speckit.SPECKIT and not export_folder.is_zip(options.out):
+        return export_speckit.run(options)
     _check_writable(options.out)
     with installation():
         from disco.local.lookup import find_feature
@@ -71,7 +78,7 @@ def _order(options: argparse.Namespace) -> "Order | None":
     if suffix not in offered[kind]:
         endings = " or ".join(f".{ending}" for ending in offered[kind])
         raise Invalid(f"{options.out}: the file for “{kind}” must end in {endings}.")
-    if options.signed and (kind == LOG or OUTPUTS[kind].outline is None):
+    if options.signed and (kind == LOG or not OUTPUTS[kind].has_signed_edition):
         raise Invalid(f"--signed is for documents. The {kind} always shows the present.")
     return None if kind == LOG else Order(OUTPUTS[kind], suffix, options.signed, options.include_classified)
 

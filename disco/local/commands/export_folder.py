@@ -47,11 +47,15 @@ def run(options: argparse.Namespace, write_file: Callable[[bytes], None]) -> int
     else:
         kept = write_into(options.out, files, is_private=classified)
         size = sum(len(text.encode()) for text in files.values())
+    report(options, space.slug, list(files), size, kept)
+    return 0
+
+
+def report(options: argparse.Namespace, slug: str, files: list[str], size: int, kept: list[Path]) -> None:
     if options.json:
-        report = {"feature": space.slug, "kind": FOLDER, "path": str(options.out), "bytes": size}
-        print(json.dumps(report | {"files": list(files), "set_aside": list(map(str, kept))}, indent=2))
+        written = {"feature": slug, "kind": options.kind, "path": str(options.out), "bytes": size}
+        print(json.dumps(written | {"files": files, "set_aside": list(map(str, kept))}, indent=2))
     else:
         print(f"Wrote {len(files)} files to {options.out} ({size:,} bytes).")
         for path in kept:
             print(f"A file with edits of its own stood in the way. It is kept as {path}.")
-    return 0

@@ -13,7 +13,7 @@ from disco.exchange.exports.catalogue import OUTPUTS, Order
 from disco.exchange.exports.making import make
 from tests.needs import lacking
 
-EVERY_HTML = [f"{name}.html" for name in OUTPUTS]
+EVERY_HTML = [f"{name}.html" for name, output in OUTPUTS.items() if "html" in output.suffixes]
 
 
 class Page(HTMLParser):

@@ -1,0 +1,107 @@
+"""What changed between two sign-offs of a space, or between one and now."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from disco.base.accounts.actors import Actor
+from disco.base.records.graph import Graph, Node
+from disco.base.records.loading import for_reader
+from disco.base.records.models import Space
+from disco.base.signoff.board import Board
+from disco.base.signoff.display.comparison import Comparison, compare
+from disco.base.signoff.frozen import Frozen, freeze
+from disco.base.signoff.kinds import signoff_kinds
+from disco.base.signoff.ledger import PASSED, Round
+from disco.base.signoff.loading import load_frozen
+
+
+@dataclass(frozen=True)
+class Milestone:
+    """A request that every seat approved."""
+
+    asked: Round
+    label: str
+
+    @property
+    def at(self) -> datetime:
+        return self.asked.signatures[-1].at
+
+    @property
+    def entry(self) -> int:
+        return self.asked.signatures[-1].entry
+
+    @property
+    def covers(self) -> str:
+        return signoff_kinds[self.asked.kind].covers
+
+    @property
+    def signers(self) -> str:
+        return ", ".join(dict.fromkeys(signature.name for signature in self.asked.signatures))
+
+    def is_renewed_by(self, other: "Milestone") -> bool:
+        return (self.asked.kind, self.asked.subject) == (other.asked.kind, other.asked.subject)
+
+
+@dataclass(frozen=True)
+class Between:
+    earlier: Milestone
+    # None stands for now.
+    later: Milestone | None
+    comparison: Comparison
+    # How many items both sides hold.
+    shared: int
+    # Of two different sign-offs, what each covers alone. That is a difference of scope, and no change.
+    only_earlier: list[Node]
+    only_later: list[Node]
+
+    @property
+    def is_same_signoff(self) -> bool:
+        return self.later is None or self.earlier.is_renewed_by(self.later)
+
+    @property
+    def changed(self) -> int:
+        return sum(change.what == "Changed" for change in self.comparison.items)
+
+
+def milestones(board: Board) -> list[Milestone]:
+    """Oldest first. One that was voided later still shows what was signed then."""
+    found = [
+        Milestone(asked, _label(board, asked))
+        for asked in board.ledger.rounds.values()
+        if asked.outcome == PASSED and asked.kind in signoff_kinds
+    ]
+    return sorted(found, key=lambda milestone: milestone.entry)
+
+
+def _label(board: Board, asked: Round) -> str:
+    label = board.get(asked.kind, asked.subject).label
+    return f"{label} of an archived item" if _lost_its_subject(board, asked) else label
+
+
+def _lost_its_subject(board: Board, asked: Round) -> bool:
+    return asked.subject is not None and asked.subject not in board.graph
+
+
+def between(actor: Actor, space: Space, board: Board, earlier: Milestone, later: Milestone | None) -> Between:
+    if later and later.entry < earlier.entry:
+        earlier, later = later, earlier
+    old_graph, old = load_frozen(space, earlier.asked)
+    new_graph, new = load_frozen(space, later.asked) if later else _today(board, earlier.asked)
+    old_shown, new_shown = (for_reader(graph, actor, space) for graph in (old_graph, new_graph))
+    shared = old.revisions.keys() & new.revisions.keys()
+    only_earlier: list[Node] = []
+    only_later: list[Node] = []
+    if later and not earlier.is_renewed_by(later):
+        only_earlier = [old_shown[node.id] for node in old.nodes if node.id not in shared]
+        only_later = [new_shown[node.id] for node in new.nodes if node.id not in shared]
+        old = freeze(old_graph, (node for node in old.nodes if node.id in shared))
+        new = freeze(new_graph, (node for node in new.nodes if node.id in shared))
+    comparison = compare(old, new, old_shown=old_shown, new_shown=new_shown)
+    return Between(earlier, later, comparison, len(shared), only_earlier, only_later)
+
+
+def _today(board: Board, asked: Round) -> tuple[Graph, Frozen]:
+    """What the same sign-off would cover now."""
+    if _lost_its_subject(board, asked):
+        return board.graph, Frozen((), ())
+    return board.graph, board.get(asked.kind, asked.subject).frozen
