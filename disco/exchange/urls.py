@@ -1,6 +1,7 @@
 from django.urls import include, path
 
 urlpatterns = [
+    path("", include("disco.exchange.api.urls")),
     path("", include("disco.exchange.imports.urls")),
     path("", include("disco.exchange.folder.urls")),
     path("", include("disco.exchange.exports.urls")),

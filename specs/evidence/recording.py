@@ -71,7 +71,7 @@ def record_upload(
         platform=clean_platform(spec, platform),
         file_name=report.file_name,
         warnings=report.warnings,
-        by=f"{actor.name} ({actor.label})"[:300] if actor.label else actor.name,
+        by=actor.name,
     )
     set_cases(upload, graph, spec, report.cases)
     same = stored.filter(

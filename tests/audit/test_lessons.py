@@ -70,7 +70,7 @@ def test_a_change_takes_the_approval_away_for_good(team, feature, lesson, change
 def test_a_restored_lesson_awaits_approval_again(team, feature, lesson):
     approve_as(team.product, lesson)
     feature.archive(lesson)
-    apply(through("token", team.product), [Unarchive(lesson.id)])
+    apply(through("job", team.product), [Unarchive(lesson.id)])
     assert (feature["LES-1"].text, in_force(feature)) == (lesson.text, [])
 
 

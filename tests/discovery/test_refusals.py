@@ -94,9 +94,11 @@ def test_g2_waits_for_each_loose_end(feature, kind, values, gap, remedy):
 
 
 def test_a_model_may_do_a_review_but_a_person_attests_coverage(team, feature):
+    guesses = [feature["REV-1"], feature["COV-1"]]
     feature.fill("G2")
-    for ref in ("REV-1", "COV-1"):
-        feature.edit(feature[ref], by=through("token", team.product), text="Nothing found.")
+    for node in guesses:
+        feature.edit(node, text="")
+        feature.edit(node, by=through("token", team.product), text="Nothing found.")
     assert gaps(feature, "G2") == ["Attest the coverage checks: 1 of 7 to go."]
     apply(team.product, [Confirm(feature["COV-1"].id)])
     assert gaps(feature, "G2") == []

@@ -1,7 +1,7 @@
 import pytest
 
 from disco.base.errors import Refused
-from disco.base.records.changes import StillHolds
+from disco.base.records.changes import StillHolds, Update
 from disco.base.records.door import apply
 from disco.base.records.withholding import withhold
 from disco.base.signoff.board import Status
@@ -9,7 +9,7 @@ from disco.base.signoff.kinds import Decision
 from disco.base.signoff.signing import ConfirmImpact, sign
 from discovery.features import set_parked
 from discovery.progress import progress_of
-from tests.team import APPROVE, through
+from tests.team import APPROVE
 
 
 @pytest.fixture
@@ -110,7 +110,7 @@ def test_exploring_goes_back_to_shape_and_keeps_the_candidates(briefed):
 
 def test_exploring_does_not_put_a_models_candidate_down_to_the_signer(team, feature):
     feature.sign_through("G0").fill("G1.5")
-    feature.edit(feature["CAND-1"], by=through("token", team.product), text="A guess.")
+    apply(team.product, [Update(feature["CAND-1"].id, assumed="A guess.")])
     feature.decide(feature.ask("G1.5"), "explore_alternatives")
     assert feature["CAND-1"].is_assumed
 

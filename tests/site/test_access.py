@@ -12,11 +12,17 @@ PUBLIC = {
     *("account_login", "account_logout", "account_inactive", "account_reset_password"),
     *("account_reset_password_done", "account_reset_password_from_key"),
     *("first-account", "invitation", "reset-link", "healthz"),
+    # "api" takes a token in place of a login. test_token_access.py tries each route behind it.
+    *("api", "api-docs", "api-schema"),
 }
 # A person's own pages, which name no workspace.
 OWN = {"start", "profile", "new-workspace", "account_change_password"}
-# What every member may do: comment, and suggest a change, which is what a Viewer's edit becomes.
-OPEN_TO_VIEWERS = {"item-comment": "records.Comment", "item-edit": "records.Suggestion"}
+# What every member may do: comment, make a token, and suggest a change, which a Viewer's edit becomes.
+OPEN_TO_VIEWERS = {
+    "item-comment": {"records.Comment"},
+    "item-edit": {"records.Suggestion"},
+    "tokens": {"tokens.Token", "signoff.LogEntry"},
+}
 # These accept a POST, but store nothing that `stored_state` watches.
 WITHOUT_EFFECT = {"bulk-options", "document", "folder-download", "image-upload", "import"}
 WITHOUT_EFFECT |= {"repository-add", "snapshot-add", "repository-refresh"}
@@ -83,7 +89,7 @@ def test_a_viewer_changes_nothing_that_the_founder_can(world, team):
             without_effect.add(route.name)
         refused, changed = attempt(viewer, url, world.valid_post(route))
         if route.name in OPEN_TO_VIEWERS:
-            assert changed == {OPEN_TO_VIEWERS[route.name], "records.Space"}, url
+            assert changed == {*OPEN_TO_VIEWERS[route.name], "records.Space"}, url
         else:
             assert not changed, url
             assert refused.status_code == 403 or route.name in (

@@ -23,6 +23,8 @@ from disco.base.records.spaces import context_of
 from disco.base.signoff.keystore import trusted_keys
 from disco.base.signoff.kinds import Card, Decision, signoff_kinds
 from disco.base.signoff.signing import sign
+from disco.base.tokens.issuing import make_token
+from disco.base.tokens.models import Scope
 from disco.base.workspaces.invitations import invite
 from discovery.loop.deciding import about_the_budget
 from discovery.loop.loading import load_situation
@@ -117,6 +119,7 @@ class World:
         self.invitation = invite(team.admin, team.workspace, ["qa"])[0]
         self.repository = fetched_repository(team)
         self.host = allow_host(team.admin, team.workspace.pk, "git.studio.example")
+        self.token = make_token(team.qa, team.workspace, "Nightly", Scope.READ)[0]
         self.run = Run.objects.create(
             space=self.space,
             contract="options",
@@ -199,6 +202,7 @@ class World:
             "job_id": self.job.pk,
             "repository_id": self.repository.pk,
             "host_id": self.host.pk,
+            "token_id": self.token.pk,
             "uid": self.request.uid,
             "number": 1,
             "contract": "options",
@@ -293,6 +297,7 @@ class World:
             "lesson-approve": {"seen": 1},
             "lesson-propose": {"category": "gap", "section": "rule"},
             "private-hosts": {"host": "wiki.studio.example"},
+            "tokens": {"name": "CI", "scope": "write"},
             "code-pin": {"repository": "booking"},
             "intent-park": {"parked": "yes"},
             "loop-direct": {"act": "pause"},

@@ -31,6 +31,8 @@ class Actor:
     confirmed_at: datetime | None = None
     # Set for what follows from an act that was already authorised, such as the effects of a verdict.
     has_mandate: bool = False
+    # The one workspace that a token reaches, whatever others its member belongs to.
+    confined_to: int | None = None
 
     @classmethod
     def in_browser(cls, user: User, *, confirmed_at: datetime | None = None) -> "Actor":
@@ -50,7 +52,7 @@ class Actor:
 
     @property
     def name(self) -> str:
-        if self.channel is Channel.AGENT:
+        if self.is_model:
             return self.label
         return self.user.name if self.user else "Command line"
 
@@ -79,7 +81,7 @@ class Actor:
         if self.user is None:
             return {}
         rows = Membership.objects.filter(user=self.user).values_list("workspace_id", "roles")
-        return {workspace_id: frozenset(roles) for workspace_id, roles in rows}
+        return {pk: frozenset(roles) for pk, roles in rows if self.confined_to in (None, pk)}
 
     @property
     def workspace_ids(self) -> list[int]:

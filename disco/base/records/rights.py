@@ -1,6 +1,6 @@
 """Who may write what. The door asks here, and so do the pages that offer the buttons."""
 
-from disco.base.accounts.actors import Actor, Channel
+from disco.base.accounts.actors import Actor
 from disco.base.errors import NotAllowed
 from disco.base.records.graph import Node
 from disco.base.records.kinds import ItemKind, item_kinds
@@ -53,7 +53,7 @@ def check_edit(actor: Actor, space: Space, kind: ItemKind, state: State) -> None
     refuse_record(kind)
     actor.require(kind.editors, space.workspace_id, to=f"change {kind.plural.lower()}")
     check_read(actor, space, state)
-    if actor.channel is Channel.AGENT and not _is_open_to_agents(state):
+    if actor.is_model and not _is_open_to_agents(state):
         raise NotAllowed(f"An agent can only suggest a change to {state.ref}.")
 
 

@@ -53,7 +53,8 @@ def test_lowering_goes_from_the_top_one_item_at_a_time(feature, area):
 
 @pytest.mark.parametrize("channel", ["job", "token"])
 def test_anyone_who_edits_may_raise_but_only_a_person_lowers(team, feature, channel):
-    by, fact = through(channel, team.product), feature.add("fact", text="Knees.")
+    by = through(channel, team.product)
+    fact = feature.add("fact", by=by, text="Knees.")
     with pytest.raises(NotAllowed, match="person in a browser"):
         feature.edit(fact, by=by, classification="public")
     assert feature.edit(fact, by=by, classification="sensitive").is_classified

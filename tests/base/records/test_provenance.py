@@ -34,9 +34,10 @@ def test_a_models_reasoning_still_names_its_run(team, feature):
     assert feature["FACT-1"].provenance == Provenance("assumed", basis="agent 7: From the title")
 
 
-def test_a_tokens_edit_makes_a_stated_claim_assumed_even_as_wording(team, feature):
+def test_a_token_cannot_edit_a_stated_claim_even_as_wording(team, feature):
     fact = feature.add("fact", text="True.")
-    assert feature.edit(fact, by=through("token", team.product), text="False.", wording_only=True).is_assumed
+    with pytest.raises(NotAllowed, match="only suggest"):
+        feature.edit(fact, by=through("token", team.product), text="False.", wording_only=True)
 
 
 def test_a_quote_that_is_in_the_source_makes_an_item_sourced(team, feature):
@@ -110,7 +111,8 @@ def test_an_assumption_is_validated_by_evidence_until_it_is_refuted(feature):
 
 
 def test_passing_a_gate_clears_nothing(team, feature):
-    feature.fill("G0").edit(feature.root, by=through("token", team.product), text="Fill all seats.")
+    feature.fill("G0").edit(feature.root, text="")
+    feature.edit(feature.root, by=through("token", team.product), text="Fill all seats.")
     feature.approve("G0")
     assert (feature.root.standing, feature.root.provenance.origin) == ("ratified", "assumed")
 

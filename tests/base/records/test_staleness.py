@@ -34,9 +34,12 @@ def test_wording_and_unsigned_fields_mark_nothing(team, feature, assumption):
     assert feature.stale == set()
 
 
-def test_a_token_cannot_pass_a_change_off_as_wording(team, feature, assumption):
-    feature.edit(assumption, by=through("token", team.product), text="Texts are ignored.", wording_only=True)
-    assert feature.stale == {"RISK-1", "FACT-1"}
+def test_a_token_cannot_pass_a_change_off_as_wording(team, feature):
+    token = through("token", team.product)
+    guess = feature.add("assumption", by=token, text="Texts are read.")
+    feature.add("fact", text="They are.", links={"cites": [guess]})
+    feature.edit(guess, by=token, text="Texts are ignored.", wording_only=True)
+    assert feature.stale == {"FACT-1"}
 
 
 def test_a_rewording_does_not_hide_a_real_edit_in_the_same_change_set(team, feature, assumption):
@@ -110,11 +113,12 @@ def test_a_persons_rewrite_settles_an_item_and_passes_the_change_on(feature, ass
 
 
 def test_a_token_settles_nothing(team, feature, assumption):
-    feature.edit(assumption, text="Texts are ignored.")
     token = through("token", team.product)
+    guess = feature.add("fact", by=token, text="They are.", links={"cites": [assumption]})
+    feature.edit(assumption, text="Texts are ignored.")
     with pytest.raises(NotAllowed, match="person in a browser"):
-        apply(token, [StillHolds(feature["RISK-1"].id)])
-    assert feature.edit(feature["RISK-1"], by=token, text="Never.").is_stale
+        apply(token, [StillHolds(guess.id)])
+    assert feature.edit(guess, by=token, text="Never.").is_stale
 
 
 def test_an_edit_settles_only_the_marks_that_its_author_saw(team, feature):

@@ -25,7 +25,7 @@ def test_an_upload_is_kept_and_disturbs_nothing(team, feature, spec):
     done = upload(feature, spec, *cases, commit=" AAAA111 ", by=through("token", team.engineer))
     assert done.summary == "Recorded 1 passed, 1 failed, 1 skipped at aaaa111. Without a row: 1."
     kept = Upload.objects.get()
-    assert (kept.by, len(kept.read_cases())) == ("Engineer Person (token 7)", 3)
+    assert (kept.by, len(kept.read_cases())) == ("token 7", 3)
     assert outcomes(feature, spec) == {"TB-1": "passed", "TB-2": "skipped"}
     upload(feature, spec, *ALL_PASS, by=Actor.operator())
     assert [(node.ref, node.is_assumed) for node in feature.graph.of("results")] == [

@@ -3,7 +3,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from django.db import transaction
 from django.http import Http404
 
-from disco.base.accounts.actors import Actor, Channel
+from disco.base.accounts.actors import Actor
 from disco.base.records.changes import Applied, Change, Create, MarkStale, Reorder, StillHolds, Written
 from disco.base.records.door import staleness
 from disco.base.records.door.bench import Bench
@@ -37,7 +37,7 @@ def apply(actor: Actor, changes: Sequence[Change], *, note: str = "") -> Applied
         ]
         if following:
             # An agent must not reach a person's item by way of a consequence.
-            follower = actor if actor.channel is Channel.AGENT else actor.with_mandate()
+            follower = actor if actor.is_model else actor.with_mandate()
             applied.written += apply(follower, following).written
         return applied
 

@@ -1,0 +1,75 @@
+"""Who is calling, and the look-ups that also check what they may reach."""
+
+from functools import cached_property
+
+from django.conf import settings
+from django.urls import reverse
+
+from disco.base.errors import NotAllowed, Refused
+from disco.base.records.graph import Graph, Node
+from disco.base.records.loading import load_graph
+from disco.base.records.models import Space
+from disco.base.records.sources import classified_sources, passages_withheld_from
+from disco.base.records.spaces import context_of
+from disco.base.records.withholding import withhold
+from disco.base.tokens.models import Token
+from disco.exchange.service.shapes import Identity
+
+# Stands for the product context where a feature is named. No slug starts with an underscore.
+CONTEXT = "_context"
+
+
+class NotFound(Refused):
+    status = 404
+
+
+class Caller:
+    def __init__(self, token: Token) -> None:
+        self.token, self.actor, self.workspace = token, token.as_actor(), token.membership.workspace
+
+    @cached_property
+    def features(self) -> list[Space]:
+        return list(self.workspace.spaces.features().order_by("pk"))
+
+    def feature(self, slug: str) -> Space:
+        for space in self.features:
+            if space.slug == slug:
+                return space
+        raise NotFound(f"This workspace has no feature “{slug[:80]}”. A feature is named by its slug.")
+
+    def space(self, slug: str) -> Space:
+        return context_of(self.workspace.pk) if slug == CONTEXT else self.feature(slug)
+
+    def graph(self, space: Space) -> Graph:
+        """With placeholders for what is classified."""
+        passages = passages_withheld_from(self.actor, space)
+        return withhold(load_graph(space), passages=passages, sources=classified_sources(space))
+
+
+def identify(caller: Caller) -> Identity:
+    token = caller.token
+    return Identity(
+        workspace=caller.workspace.name,
+        member=token.membership.user.name,
+        roles=token.membership.roles,
+        token=token.name,
+        scope=token.scope,
+        expires_at=token.expires_at,
+    )
+
+
+def find_readable(graph: Graph, key: str, kind: str = "") -> Node:
+    node = graph.find(key.strip())
+    if node is None or kind not in ("", node.kind):
+        raise NotFound(f"There is no {kind or 'item'} “{key[:80]}” here.")
+    if node.is_classified:
+        raise NotAllowed(f"{node.ref} is {node.classification}, so no token may read it.")
+    return node
+
+
+def slug_of(space: Space) -> str:
+    return CONTEXT if space.is_context else space.slug
+
+
+def url_of(node: Node) -> str:
+    return settings.DISCO_URL + reverse("item", args=[node.id])

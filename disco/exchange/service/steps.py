@@ -1,0 +1,199 @@
+"""An agent's step, done by the caller's own model: its instructions go out, and its answer comes back."""
+
+from dataclasses import asdict, replace
+from typing import Any
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import Max
+from django.utils import timezone
+from pydantic import BaseModel, Field, ValidationError
+
+from disco.base.accounts.actors import Actor
+from disco.base.agents.applying import carry_out
+from disco.base.agents.composing import compose
+from disco.base.agents.contracts import Contract, Shape, Task, contracts
+from disco.base.agents.models import Run
+from disco.base.agents.proposing import Proposal
+from disco.base.agents.starting import agent_for, task_for
+from disco.base.errors import Invalid, Refused
+from disco.base.records.cleaning import clean_text
+from disco.base.records.models import Revision, Space
+from disco.base.records.spaces import lock_spaces, touch
+from disco.base.records.withholding import withhold
+from disco.base.signoff.board import Board
+from disco.base.signoff.loading import load_board
+from disco.base.tokens.models import LONGEST_LABEL, Scope
+from disco.exchange.service.agenda import Due, steps_due
+from disco.exchange.service.caller import Caller, NotFound, find_readable
+from disco.exchange.service.outcomes import describe
+from disco.exchange.service.shapes import Outcome
+
+OWN_TOOLS = "The look-up tools that these instructions name are not offered here. Read your checkout instead."
+MOST_FAULTS = 10
+
+
+class Step(BaseModel):
+    step: str
+    subject: str = Field(description="The key of the item that it works on. Empty for the whole feature.")
+    reason: str
+    as_of: int = Field(description="Send it back, so that what people edit meanwhile is not overwritten.")
+    instructions: str
+    material: str = Field(description="The items and documents to work from, and then the request.")
+    answer_schema: dict[str, Any] = Field(description="The JSON schema that the answer has to fit.")
+
+
+class StepOutcome(Outcome):
+    problems: list[str] = Field(description="What the checks find wrong with the answer.")
+    url: str | None = Field(description="The page of the stored run.")
+
+
+def get_step(caller: Caller, feature: str, step: str = "", subject: str = "") -> Step:
+    """Without `step`, the one that is next."""
+    space = caller.space(feature)
+    # Before the items are read, so that nothing counts as seen that was not.
+    as_of = Revision.objects.filter(item__space=space).aggregate(last=Max("pk", default=0))["last"]
+    board = load_board(space)
+    due = _named(board, space, step, subject) if step else _next(caller, space, board)
+    contract, task = contracts[due.contract], _task(caller, space, due)
+    context = compose(contract, task)
+    return Step(
+        step=contract.name,
+        subject=due.subject.ref if due.subject else "",
+        reason=due.reason,
+        as_of=as_of,
+        instructions=f"{context.system}\n{OWN_TOOLS}" if contract.tools(task) else context.system,
+        material="\n\n".join(filter(None, [context.standing, context.current])),
+        answer_schema=contract.output.model_json_schema(),
+    )
+
+
+@transaction.atomic
+def submit_step(
+    caller: Caller,
+    feature: str,
+    step: str,
+    subject: str,
+    answer: dict[str, Any],
+    *,
+    as_of: int | None = None,
+    despite_problems: bool = False,
+) -> StepOutcome:
+    caller.token.require(Scope.WRITE)
+    space = caller.space(feature)
+    space = lock_spaces(caller.actor, [space.pk], with_dependants=True)[space.pk]
+    before = load_board(space)
+    due = _named(before, space, step, subject)
+    contract, task = contracts[due.contract], _task(caller, space, due)
+    output, context = _validated(contract, answer), compose(contract, task)
+    read = context.read | _revisions_as_of(space, context.read, as_of)
+    run = Run.objects.create(
+        space=space,
+        contract=contract.name,
+        version=contract.version,
+        subject_id=due.subject and due.subject.id,
+        input=task.input.model_dump(mode="json"),
+        reason=f"Drafted outside Disco, and sent with {caller.token.label}.",
+        requested_by=caller.token.membership.user,
+        status=Run.Status.DONE,
+        read={str(item): number for item, number in read.items()},
+        context_notes=context.notes,
+        output=output.model_dump(mode="json"),
+        finished_at=timezone.now(),
+    )
+    task = replace(task, actor=_agent(caller, contract, run.pk))
+    contract.propose(task, output, proposal := Proposal(task))
+    done = carry_out(proposal, read)
+    Run.objects.filter(pk=run.pk).update(outcome=asdict(done))
+    touch(space, task.actor)
+    after = load_board(space)
+    problems = list(contract.critique(task, withhold(after.graph))) if contract.critique else []
+    stored = despite_problems or not problems
+    told = dict(describe(done, before, after)) | {"stored": stored, "problems": problems}
+    transaction.set_rollback(not stored)
+    return StepOutcome(**told, url=settings.DISCO_URL + run.get_absolute_url() if stored else None)
+
+
+def _next(caller: Caller, space: Space, board: Board) -> Due:
+    refusals = []
+    for due in () if space.is_context else steps_due(board):
+        try:
+            _task(caller, space, due)
+        except Refused as refusal:
+            refusals.append(str(refusal))
+        else:
+            return due
+    why = f"The next step cannot be done. {refusals[0]}" if refusals else "No step is due."
+    raise NotFound(f"{why} {_on_offer(space)}")
+
+
+def _named(board: Board, space: Space, step: str, subject: str) -> Due:
+    node = find_readable(board.graph, subject) if subject else None
+    for due in () if space.is_context else steps_due(board):
+        if (due.contract, due.subject) == (step, node):
+            return due
+    if step not in (contract.name for contract in _on_request(space)):
+        raise NotFound(f"“{step[:80]}” is not a step that can be done now. {_on_offer(space)}")
+    return Due(step, node, "You asked for it.")
+
+
+def _on_request(space: Space) -> list[Contract[Any]]:
+    """Less those that need more to go on than a subject."""
+    return [
+        contract
+        for contract in contracts
+        if contract.on_request
+        and contract.space == space.kind
+        and not any(field.is_required() for field in contract.input.model_fields.values())
+    ]
+
+
+def _on_offer(space: Space) -> str:
+    names = (
+        f"{each.name} (subject: {' or '.join(filter(None, each.subjects)) or 'none'})"
+        for each in _on_request(space)
+    )
+    return f"These can be asked for by name: {', '.join(names) or 'none'}."
+
+
+def _task(caller: Caller, space: Space, due: Due) -> Task:
+    contract, subject_id = contracts[due.contract], due.subject.id if due.subject else None
+    task = task_for(contract, _agent(caller, contract, 0), space, subject_id, due.input or contract.input())
+    if refusal := contract.refusal(task):
+        raise Refused(refusal)
+    return task
+
+
+def _agent(caller: Caller, contract: Contract[Any], run_id: int) -> Actor:
+    """The label starts as an agent's does, which is how a contract knows its own earlier drafts."""
+    label = f"{agent_for(contract, caller.actor.user, run_id).label} by {caller.token.label}"
+    return replace(caller.actor, label=label[:LONGEST_LABEL])
+
+
+def _validated(contract: Contract[Any], answer: dict[str, Any]) -> Shape:
+    try:
+        output: Shape = contract.output.model_validate(answer)
+    except ValidationError as error:
+        faults = (
+            f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors()[:MOST_FAULTS]
+        )
+        raise Invalid(f"The answer does not fit the schema. {'; '.join(faults)}.", field="answer") from error
+    _require_text(answer)
+    return output
+
+
+def _require_text(value: Any) -> None:
+    """The whole answer is stored, also the parts of it that become no item."""
+    if isinstance(value, str):
+        clean_text(value, "A text in the answer", field="answer")
+    elif isinstance(value, dict | list):
+        for inner in value.values() if isinstance(value, dict) else value:
+            _require_text(inner)
+
+
+def _revisions_as_of(space: Space, shown: dict[int, int], as_of: int | None) -> dict[int, int]:
+    """A space's revisions are written under its lock, so their ids put them in order."""
+    if as_of is None:
+        return {}
+    earlier = Revision.objects.filter(item__space=space, item_id__in=list(shown), pk__lte=as_of)
+    return dict(earlier.values_list("item_id").annotate(Max("number")))
