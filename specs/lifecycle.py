@@ -61,6 +61,12 @@ class SpecState:
         """From here on, an engineer's correction is worth an audit entry."""
         return bool(self.signoff(names.PM_REVIEW).passed or self.signoff(names.ENGINEERING_REVIEW).history)
 
+    @property
+    def has_approved_plan(self) -> bool:
+        """An approved plan that the spec has since outgrown would mislead the builder, and does not count."""
+        plan = self.signoff(names.PLAN)
+        return plan.stands and not plan.own_refusals
+
     @cached_property
     def hand_off_gaps(self) -> list[Gap]:
         """Why the spec cannot go to a developer or a coding agent now. Empty if it can."""

@@ -4,12 +4,11 @@ from disco.base.records.kinds import ItemKind, Prompt
 from disco.base.records.state import State, Values
 from disco.base.records.vocabulary import ANSWERS, COVERS, SERVES, TESTED_BY
 from specs import deriving
-from specs.grounding.pins import pin_new_spec
 from specs.evidence.results import ROW_KINDS
+from specs.grounding.pins import pin_new_spec
 from specs.kinds.parts import page_on, part
 from specs.models import Branch, Clarification, Criterion, Requirement, Rule, Section, Spec, StateRow
 from specs.sections import BEHAVIOUR, GUIDES
-
 
 
 def _requirement_prefix(values: Values, spec: State | None) -> str:

@@ -8,8 +8,8 @@ from disco.base.records.models import Space
 from disco.base.records.vocabulary import AFTER, COVERS, strictest
 from specs.code.citations import citations_of
 from specs.contents import parts
-from specs.evidence.results import ROW_KINDS
 from specs.coverage import uncovered
+from specs.evidence.results import ROW_KINDS
 
 
 def draft_tasks(space: Space, graph: Graph, spec: Node) -> Iterator[Create]:

@@ -1,6 +1,6 @@
 """What stands in the way of each of a spec's sign-offs, and what its signers should know."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
 from disco.base.records.graph import Graph, Node
 from disco.base.signoff.kinds import Gap
@@ -15,7 +15,6 @@ from specs.readiness.results import Checked
 from specs.readiness.stored import readiness_of
 from specs.reviews import sets
 from specs.sections import PILLARS, PLAN, REVIEW, TESTS, sections_of
-
 
 
 def pm_review(graph: Graph, spec: Node) -> Iterator[Gap]:

@@ -16,7 +16,6 @@ from specs.coverage import coverage_of, covering_within, uncovered
 from specs.lifecycle import SpecState
 from specs.matrix import ANY, Matrix
 from specs.plans.picture import plan_picture
-from specs.reviews import names
 from specs.risks import risks_to_consider
 from specs.sections import GUIDES, Topic
 
@@ -81,8 +80,8 @@ def has(graph: Graph, spec: Node) -> dict[str, int]:
 
 @register.filter
 def brief(reader: Reader, state: SpecState) -> str:
-    spec, has_plan = reader.graph[state.spec.id], state.signoff(names.PLAN).stands
-    text = test_generation_brief(reader.graph, spec, has_approved_plan=has_plan)
+    spec = reader.graph[state.spec.id]
+    text = test_generation_brief(reader.graph, spec, has_approved_plan=state.has_approved_plan)
     return reader.prose(text.partition("\n")[2], spec.ref)
 
 

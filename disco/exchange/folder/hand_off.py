@@ -17,7 +17,6 @@ from disco.exchange.folder.telling import exportable
 from disco.exchange.folder.writing import write_folder
 from specs.brief import test_generation_brief
 from specs.lifecycle import SpecState
-from specs.reviews import names
 
 BRIEF, SIGN_OFFS, RECEIPT = "TEST-GENERATION-BRIEF.md", "SIGN-OFFS.md", "receipt.json"
 # A spec uses these by name, with no link.
@@ -36,13 +35,11 @@ def hand_off(
     if gaps := state.hand_off_gaps:
         raise Refused(f"{spec.key} cannot be handed off yet. {' '.join(gap.message for gap in gaps[:3])}")
     graph = exportable(board, at_revisions(space, board, load_signed_graph(space, board)))
-    # An approved plan that the spec has since outgrown would mislead the builder.
-    has_plan = (plan := state.signoff(names.PLAN)).stands and not plan.own_refusals
-    graph = only(graph, _needed(graph, graph[spec.id], with_plan=has_plan))
+    graph = only(graph, _needed(graph, graph[spec.id], with_plan=state.has_approved_plan))
     graph = fit_to_leave(actor, space, graph, includes_classified, f"the hand-off of {spec.key}")
     files = write_folder(graph)
     signoffs = [signoff for signoff in (*board.ladder, *state.ladder) if signoff.stands and signoff.passed]
-    brief = test_generation_brief(graph, graph[spec.id], has_approved_plan=has_plan)
+    brief = test_generation_brief(graph, graph[spec.id], has_approved_plan=state.has_approved_plan)
     return {
         BRIEF: brief + _guide(graph, spec, files),
         SIGN_OFFS: _sign_offs(spec, signoffs),
