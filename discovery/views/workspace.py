@@ -35,6 +35,7 @@ def home(request: Request, workspace: str) -> HttpResponse:
     found, actor = get_workspace(request, workspace), request.actor
     spaces = list(
         Space.objects.visible_to(actor)
+        .with_items()
         .filter(workspace=found)
         .select_related("workspace", "loop")
         .order_by("-changed_at")

@@ -27,12 +27,16 @@ class Outcome:
     # How many items its changes would have made stale, where that tripped the circuit breaker.
     held_back: int = 0
     remark: str = ""
+    product: str = ""
     notes: list[str] = field(default_factory=list)
 
 
 def carry_out(proposal: Proposal, read: Mapping[int, int]) -> Outcome:
     """`read` gives the revision of each item that the model saw."""
-    task, outcome = proposal.task, Outcome(remark=proposal.remark, notes=proposal.notes)
+    task, outcome = (
+        proposal.task,
+        Outcome(remark=proposal.remark, product=proposal.product, notes=proposal.notes),
+    )
     graph, revised = task.graph, list(proposal.revised.values())
     ownership = Ownership(task, read)
     own = [each for each in revised if ownership.may_revise(each.node, each.values)]

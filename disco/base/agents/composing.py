@@ -3,17 +3,15 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 from django.conf import settings
 
 from disco.base.agents import describing
-from disco.base.agents.contracts import Briefing, Contract, Task, layers
+from disco.base.agents.contracts import Briefing, Contract, Picture, Task, layers
 from disco.base.records.graph import Node
 from disco.base.records.kinds import name_of
 
-GROUND_RULES = Path(__file__).with_name("ground_rules.md")
 CLOSING_TAG = re.compile(
     r"<(?=\s*/\s*(?:document|context|items|tool_result)\b)|<(?=\s*/?request\b)", re.IGNORECASE
 )
@@ -27,6 +25,7 @@ class Context:
     current: str = ""
     read: dict[int, int] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    pictures: Sequence[Picture] = ()
 
 
 def compose(contract: Contract[Any], task: Task) -> Context:
@@ -34,6 +33,9 @@ def compose(contract: Contract[Any], task: Task) -> Context:
     last items to their names; then leave the last ones out. Items in focus stay whole."""
     briefing, limit = contract.brief(task), settings.AGENT_CONTEXT_CHARACTERS
     context = Context(system_prompt(contract))
+    if given := briefing.material:
+        current = "\n\n".join(filter(None, [given.text, _request(task, briefing)]))
+        return Context(context.system, current=current, notes=list(given.notes), pictures=given.pictures)
     standing = _layers(task, context, limit // 4)
     nodes = list(dict.fromkeys([*briefing.focus, *briefing.items]))
     lines = {node: _line(task, briefing, node) for node in nodes}
@@ -49,7 +51,7 @@ def compose(contract: Contract[Any], task: Task) -> Context:
 
 
 def system_prompt(contract: Contract[Any]) -> str:
-    return f"{GROUND_RULES.read_text()}\n{contract.prompt.read_text()}"
+    return f"{contract.ground_rules.read_text()}\n{contract.prompt.read_text()}"
 
 
 def wrapped(tag: str, text: str, **attributes: str) -> str:

@@ -60,6 +60,23 @@ class Task:
 
 
 @dataclass(frozen=True)
+class Picture:
+    label: str
+    media_type: str
+    content: bytes
+
+
+@dataclass(frozen=True)
+class Material:
+    """What a run is shown in place of the space's items, documents and standing context."""
+
+    text: str
+    pictures: Sequence[Picture] = ()
+    # What was cut from it.
+    notes: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
 class Briefing:
     """What one run is shown and asked."""
 
@@ -72,6 +89,7 @@ class Briefing:
     # False for a reviewer, who sees the artifacts and nothing of how they were written.
     shows_authoring: bool = True
     with_documents: bool = True
+    material: Material | None = None
 
 
 @dataclass(frozen=True)
@@ -120,7 +138,12 @@ class Contract(Generic[Output]):
     most_tool_turns: int = 20
     # What is wrong with the space as the output would leave it. The model then revises, a few times at most.
     critique: Callable[[Task, Graph], Sequence[str]] | None = None
+    # What is wrong with the answer itself, which likewise brings a revision.
+    check: Callable[[Task, Output], Sequence[str]] = lambda task, output: ()
     most_revisions: int = 2
+    # How many web searches the service may make for it in one call.
+    web_searches: int = 0
+    ground_rules: Path = Path(__file__).with_name("ground_rules.md")
 
     def works_on(self, subject: Node | None) -> bool:
         if subject is None:

@@ -1,6 +1,7 @@
 """One run's exchange with the model: its tools, one repair, and its revisions. Turns are only ever added."""
 
 import re
+from base64 import b64encode
 from collections.abc import Sequence
 from typing import Any, Generic
 
@@ -11,10 +12,11 @@ from pydantic import ValidationError
 
 from disco.base.agents import gateway
 from disco.base.agents.composing import Context, wrapped
-from disco.base.agents.contracts import Contract, Output, Tool
+from disco.base.agents.contracts import Contract, Output, Picture, Tool
 from disco.base.errors import Refused
 
 CACHED = {"type": "ephemeral"}
+WEB_SEARCH = {"type": "web_search_20250305", "name": "web_search"}
 LONGEST_TOOL_RESULT = 30_000
 MOST_PROBLEMS = 40
 STOPS = {
@@ -36,9 +38,10 @@ class Conversation(Generic[Output]):
         standing = (
             [{"type": "text", "text": context.standing, "cache_control": CACHED}] if context.standing else []
         )
+        pictures = [block for picture in context.pictures for block in _blocks_of(picture)]
         self.system = context.system
         self.messages: list[dict[str, Any]] = [
-            {"role": "user", "content": [*standing, {"type": "text", "text": context.current}]}
+            {"role": "user", "content": [*standing, *pictures, {"type": "text", "text": context.current}]}
         ]
 
     def answer(self) -> Output:
@@ -82,6 +85,8 @@ class Conversation(Generic[Output]):
                 }
                 for tool in self.tools.values()
             ]
+        if most := self.contract.web_searches:
+            request["tools"] = [*request.get("tools", ()), {**WEB_SEARCH, "max_uses": most}]
         if self.tools or self.contract.critique:
             # Writing to the cache costs extra, which pays only where further turns are likely.
             request["cache_control"] = CACHED
@@ -141,5 +146,17 @@ class Conversation(Generic[Output]):
         self._say("That does not fit the schema.\n{}\nGive the whole answer again.".format("\n".join(faults)))
 
 
+def _blocks_of(picture: Picture) -> list[dict[str, Any]]:
+    source = {"type": "base64", "media_type": picture.media_type, "data": b64encode(picture.content).decode()}
+    return [{"type": "text", "text": picture.label}, {"type": "image", "source": source}]
+
+
 def _text_of(reply: Message) -> str:
-    return NULL_ESCAPE.sub(r"\1", "".join(block.text for block in reply.content if block.type == "text"))
+    """What stands before a web search is the model's aside, and no part of its answer."""
+    text = ""
+    for block in reply.content:
+        if block.type == "text":
+            text += block.text
+        elif block.type == "web_search_tool_result":
+            text = ""
+    return NULL_ESCAPE.sub(r"\1", text)

@@ -72,7 +72,7 @@ class ShownRun:
             (found.suggestions, "suggestion"),
         )
         parts = [f"{len(ids)} {noun}{'s' * (len(ids) != 1)}" for ids, noun in counts if ids]
-        return ", ".join(parts) or "No item changed"
+        return ", ".join(parts) or found.product or "No item changed"
 
     @property
     def cost(self) -> Decimal:

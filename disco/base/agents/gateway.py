@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 import time
 from collections.abc import Callable
 from dataclasses import replace
@@ -12,7 +13,7 @@ import httpx2
 from anthropic.types import Message
 from django.conf import settings
 
-from disco.base.agents.prices import Usage, tokens_in
+from disco.base.agents.prices import TOKENS_A_PICTURE, TOKENS_A_SEARCH, Usage, tokens_in
 from disco.base.errors import Refused
 
 MOST_ATTEMPTS = 5
@@ -20,6 +21,7 @@ LONGEST_WAIT_SECONDS = 120
 SILENCE_SECONDS = 300
 REPORT_EVERY_SECONDS = 1
 WORTH_RETRYING = (408, 409, 429)
+PICTURE_DATA = re.compile(r'"media_type": "image/\w+", "data": "[^"]*"')
 EXPLANATIONS = {
     401: "Anthropic did not accept the API key. Whoever runs Disco can correct ANTHROPIC_API_KEY.",
     402: "The Anthropic account has no credit left.",
@@ -51,10 +53,7 @@ class _Again(Exception):
 
 def send(request: dict[str, Any], meter: Meter, *, sleep: Callable[[float], None] = time.sleep) -> Message:
     """The SDK's own retries are off: they cover no stream that breaks, and cannot be shown or cancelled."""
-    most = Usage(
-        cache_write_tokens=tokens_in(json.dumps(request, ensure_ascii=False)),
-        output_tokens=request["max_tokens"],
-    )
+    most = _most_of(request)
     key, address = settings.ANTHROPIC_API_KEY, settings.ANTHROPIC_BASE_URL or None
     with anthropic.Anthropic(api_key=key, base_url=address, max_retries=0, timeout=SILENCE_SECONDS) as client:
         attempt = 1
@@ -72,6 +71,16 @@ def send(request: dict[str, Any], meter: Meter, *, sleep: Callable[[float], None
                     sleep(min(wait, REPORT_EVERY_SECONDS))
                     wait -= REPORT_EVERY_SECONDS
                 attempt += 1
+
+
+def _most_of(request: dict[str, Any]) -> Usage:
+    text, pictures = PICTURE_DATA.subn("", json.dumps(request, ensure_ascii=False))
+    searches = sum(tool.get("max_uses", 0) for tool in request.get("tools", ()))
+    return Usage(
+        cache_write_tokens=tokens_in(text) + pictures * TOKENS_A_PICTURE + searches * TOKENS_A_SEARCH,
+        output_tokens=request["max_tokens"],
+        searches=searches,
+    )
 
 
 def _attempt(client: anthropic.Anthropic, request: dict[str, Any], most: Usage, meter: Meter) -> Message:
@@ -125,4 +134,5 @@ def _usage_of(message: Message) -> Usage:
         usage.cache_creation_input_tokens or 0,
         usage.cache_read_input_tokens or 0,
         usage.output_tokens,
+        usage.server_tool_use.web_search_requests if usage.server_tool_use else 0,
     )

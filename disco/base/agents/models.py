@@ -129,6 +129,7 @@ class Call(models.Model):
     cache_write_tokens = models.PositiveIntegerField(default=0)
     cache_read_tokens = models.PositiveIntegerField(default=0)
     output_tokens = models.PositiveIntegerField(default=0)
+    searches = models.PositiveSmallIntegerField(default=0)
     # The stop reason, or what went wrong. Empty while it is under way.
     ending = models.CharField(max_length=60, blank=True)
     created_at = models.DateTimeField(auto_now_add=True)

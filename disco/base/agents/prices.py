@@ -18,6 +18,10 @@ LISTED = {
     "claude-sonnet-4-6": (3, 3.75, 0.3, 15),
     "claude-haiku-4-5": (1, 1.25, 0.1, 5),
 }
+PRICE_OF_A_SEARCH = Decimal("0.01")
+# Both on the high side, for the cost that is held before a call.
+TOKENS_A_PICTURE = 5_000
+TOKENS_A_SEARCH = 30_000
 
 
 @dataclass(frozen=True)
@@ -26,6 +30,7 @@ class Usage:
     cache_write_tokens: int = 0
     cache_read_tokens: int = 0
     output_tokens: int = 0
+    searches: int = 0
 
 
 def has_price(model: str) -> bool:
@@ -36,8 +41,9 @@ def cost_of(model: str, usage: Usage) -> Decimal:
     """A model with no price is charged at the highest in the table, so that a budget still holds."""
     table = {**LISTED, **settings.AGENT_PRICES}
     rates = table.get(model) or map(max, zip(*table.values(), strict=True))
-    costs = (Decimal(str(rate)) * count for rate, count in zip(rates, vars(usage).values(), strict=True))
-    return sum(costs, Decimal(0)) / MILLION
+    counts = (usage.input_tokens, usage.cache_write_tokens, usage.cache_read_tokens, usage.output_tokens)
+    costs = (Decimal(str(rate)) * count for rate, count in zip(rates, counts, strict=True))
+    return sum(costs, Decimal(0)) / MILLION + usage.searches * PRICE_OF_A_SEARCH
 
 
 def tokens_in(text: str) -> int:

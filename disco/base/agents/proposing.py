@@ -46,6 +46,8 @@ class Proposal:
         self.notes: list[str] = []
         # The agent's own word to the person who asked.
         self.remark = ""
+        # What it made, where that is no item.
+        self.product = ""
         self._names: dict[str, Target] = {}
         # The items that stand in for a new one which said the same.
         self._repeated: set[int] = set()

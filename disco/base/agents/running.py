@@ -131,18 +131,25 @@ def _ask_the_model(contract: Contract[Any], run: Run) -> Shape:
     _keep(run, read={str(item): number for item, number in context.read.items()}, context_notes=context.notes)
     conversation = Conversation(contract, context, contract.tools(task), RunMeter(run))
     output = conversation.answer()
-    for _ in range(contract.most_revisions if contract.critique else 0):
-        graph, left_out = _tried_out(contract, run, output)
-        if not (problems := contract.critique and contract.critique(task, graph)):
+    for _ in range(contract.most_revisions):
+        if not (problems := contract.check(task, output) or _critique(contract, run, task, output)):
             break
         try:
-            # A problem may come from an item that was left out, which the model cannot otherwise know.
-            output = conversation.revise([*problems, *left_out])
+            output = conversation.revise(problems)
         except Refused as refusal:
             # The last good answer has been paid for, and is worth more than none.
             _keep(run, context_notes=[*run.context_notes, f"It could not revise further. {refusal}"])
             break
     return output
+
+
+def _critique(contract: Contract[Any], run: Run, task: Task, output: Shape) -> list[str]:
+    if contract.critique is None:
+        return []
+    graph, left_out = _tried_out(contract, run, output)
+    problems = contract.critique(task, graph)
+    # A problem may come from an item that was left out, which the model cannot otherwise know.
+    return [*problems, *left_out] if problems else []
 
 
 @transaction.atomic

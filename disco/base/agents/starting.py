@@ -12,7 +12,7 @@ from disco.base.accounts.models import User
 from disco.base.agents.composing import compose
 from disco.base.agents.contracts import Contract, Input, Task, contracts
 from disco.base.agents.models import Run
-from disco.base.agents.prices import Usage, cost_of, tokens_in
+from disco.base.agents.prices import TOKENS_A_PICTURE, TOKENS_A_SEARCH, Usage, cost_of, tokens_in
 from disco.base.errors import Invalid, Refused
 from disco.base.jobs.queueing import enqueue
 from disco.base.records.cleaning import clean_text
@@ -64,6 +64,7 @@ def task_for(
 def estimate(contract: Contract[Any], task: Task) -> Estimate:
     context = compose(contract, task)
     sent = tokens_in(context.system + context.standing + context.current)
+    sent += len(context.pictures) * TOKENS_A_PICTURE + contract.web_searches * TOKENS_A_SEARCH
     usual = Usage(input_tokens=sent, output_tokens=int(contract.max_tokens * USUAL_SHARE))
     most = Usage(cache_write_tokens=sent, output_tokens=contract.max_tokens)
     return Estimate(cost_of(settings.AGENT_MODEL, usual), cost_of(settings.AGENT_MODEL, most), context.notes)

@@ -1,8 +1,10 @@
 """HTTP calls that obey the rule, on the first request and on each redirect."""
 
+import socket
+import threading
 import time
-from collections.abc import Collection, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from http.client import HTTPException
 from typing import Self
@@ -59,10 +61,15 @@ class Caller:
         headers: Mapping[str, str] | None = None,
         secret_headers: Mapping[str, str] | None = None,
         body: bytes | None = None,
+        before: Callable[[Target], None] = lambda target: None,
     ) -> "Answer":
-        """`secret_headers` go to the origin of `url`, and to no other that it redirects to."""
+        """`secret_headers` go to the origin of `url`, and to no other that it redirects to.
+
+        `before` is called ahead of each request, a redirect's too, and may raise to prevent it.
+        """
         first = target = target_of(url)
         for _ in range(MOST_REDIRECTS + 1):
+            before(target)
             secrets = secret_headers if target.origin == first.origin else None
             response = self._send(method, target, {**(headers or {}), **(secrets or {})}, body)
             if not (location := response.get_redirect_location()):
@@ -80,14 +87,41 @@ class Caller:
         if time.monotonic() > self._deadline:
             raise Unreachable(f"{target.authority} took too long to answer.")
 
+    @contextmanager
+    def explained(self, target: Target) -> Iterator[None]:
+        try:
+            yield
+        except (HTTPError, HTTPException, OSError) as error:
+            self.count(target, 0)
+            if isinstance(error, SSLError):
+                raise Unreachable(
+                    f"No secure connection to {target.authority}: "
+                    "it does not speak https, or this server does not trust its certificate."
+                ) from error
+            raise Unreachable(f"{target.authority} stopped answering.") from error
+
+    @property
+    def _seconds_left(self) -> float:
+        return max(self._deadline - time.monotonic(), 0.01)
+
+    def _cut_off_in_time(self, link: socket.socket) -> None:
+        """A timeout starts anew with each byte, so a server that drips its headers would never meet one."""
+        twin = self._open.enter_context(link.dup())
+        alarm = threading.Timer(self._seconds_left, _hang_up, [twin])
+        alarm.daemon = True
+        alarm.start()
+        self._open.callback(alarm.cancel)
+
     def _send(
         self, method: str, target: Target, headers: Mapping[str, str], body: bytes | None
     ) -> BaseHTTPResponse:
         for address in checked_addresses(target, self._allowed, self._resolve):
             self.count(target, 0)
-            with _explained(target):
+            with self.explained(target):
                 try:
-                    response = self._open.enter_context(_pool(target, address)).urlopen(
+                    response = self._open.enter_context(
+                        _pool(target, address, self._cut_off_in_time)
+                    ).urlopen(
                         method,
                         target.path,
                         body,
@@ -95,7 +129,7 @@ class Caller:
                         retries=False,
                         redirect=False,
                         assert_same_host=False,
-                        timeout=SILENCE_SECONDS,
+                        timeout=min(SILENCE_SECONDS, self._seconds_left),
                         preload_content=False,
                         decode_content=False,
                     )
@@ -120,26 +154,44 @@ class Answer:
 
     @property
     def media_type(self) -> str:
-        return self._response.headers.get("Content-Type", "").partition(";")[0].strip()
+        return self.header("Content-Type").partition(";")[0].strip()
+
+    def header(self, name: str) -> str:
+        return self._response.headers.get(name, "")
 
     def read(self, size: int | None = None) -> bytes:
         """That many bytes, or all; fewer only at the end."""
         content = bytearray()
         while size is None or len(content) < size:
-            with _explained(self.target):
+            with self._caller.explained(self.target):
                 chunk = self._response.read1(CHUNK if size is None else min(CHUNK, size - len(content)))
+            # Also at the end, which may be that of a connection cut off at the deadline.
+            self._caller.count(self.target, len(chunk))
             if not chunk:
                 break
-            self._caller.count(self.target, len(chunk))
             content += chunk
         return bytes(content)
 
 
-def _pool(target: Target, address: str) -> HTTPConnectionPool:
+def _pool(target: Target, address: str, on_connect: Callable[[socket.socket], None]) -> HTTPConnectionPool:
     """It connects to the checked address, and expects the certificate of the name."""
     if target.scheme == "http":
-        return HTTPConnectionPool(address, target.port)
-    return HTTPSConnectionPool(address, target.port, server_hostname=target.host.strip("[]"))
+        pool = HTTPConnectionPool(address, target.port)
+    else:
+        pool = HTTPSConnectionPool(address, target.port, server_hostname=target.host.strip("[]"))
+
+    class Watched(pool.ConnectionCls):  # type: ignore[name-defined]
+        def _new_conn(self) -> socket.socket:
+            on_connect(link := super()._new_conn())
+            return link
+
+    pool.ConnectionCls = Watched
+    return pool
+
+
+def _hang_up(link: socket.socket) -> None:
+    with suppress(OSError):
+        link.shutdown(socket.SHUT_RDWR)
 
 
 def _redirected(source: Target, location: str) -> Target:
@@ -150,16 +202,3 @@ def _redirected(source: Target, location: str) -> Target:
     if (source.scheme, target.scheme) == ("https", "http"):
         raise NotAllowed(f"{source.authority} redirects to an address without encryption.")
     return target
-
-
-@contextmanager
-def _explained(target: Target) -> Iterator[None]:
-    try:
-        yield
-    except SSLError as error:
-        raise Unreachable(
-            f"No secure connection to {target.authority}: "
-            "it does not speak https, or this server does not trust its certificate."
-        ) from error
-    except (HTTPError, HTTPException, OSError) as error:
-        raise Unreachable(f"{target.authority} stopped answering.") from error

@@ -40,13 +40,18 @@ class SpaceQuerySet(models.QuerySet["Space"]):
     def features(self) -> "SpaceQuerySet":
         return self.filter(kind=Space.Kind.FEATURE)
 
+    def with_items(self) -> "SpaceQuerySet":
+        """A study holds evidence and reports instead."""
+        return self.exclude(kind=Space.Kind.STUDY)
+
 
 class Space(models.Model):
-    """A feature, or the workspace's own context: the unit of locking, keys, access and the log."""
+    """A feature, a study or the workspace's own context: the unit of locking, keys, access and the log."""
 
     class Kind(models.TextChoices):
         CONTEXT = "context"
         FEATURE = "feature"
+        STUDY = "study"
 
     uid = models.UUIDField(default=uuid.uuid4, unique=True, editable=False)
     workspace = models.ForeignKey(Workspace, models.PROTECT, related_name="spaces")
@@ -75,7 +80,7 @@ class Space(models.Model):
     def get_absolute_url(self) -> str:
         if self.is_context:
             return reverse("context", args=[self.workspace.slug])
-        return reverse("feature", args=[self.workspace.slug, self.slug])
+        return reverse(self.kind, args=[self.workspace.slug, self.slug])
 
     def page_url(self, page: str) -> str:
         return f"{self.get_absolute_url()}{page}/" if page else self.get_absolute_url()

@@ -145,6 +145,7 @@ class Migration(migrations.Migration):
                 ("cache_write_tokens", models.PositiveIntegerField(default=0)),
                 ("cache_read_tokens", models.PositiveIntegerField(default=0)),
                 ("output_tokens", models.PositiveIntegerField(default=0)),
+                ("searches", models.PositiveSmallIntegerField(default=0)),
                 ("ending", models.CharField(blank=True, max_length=60)),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
                 (

@@ -203,7 +203,10 @@ class Migration(migrations.Migration):
                 ("uid", models.UUIDField(default=uuid.uuid4, editable=False, unique=True)),
                 (
                     "kind",
-                    models.CharField(choices=[("context", "Context"), ("feature", "Feature")], max_length=20),
+                    models.CharField(
+                        choices=[("context", "Context"), ("feature", "Feature"), ("study", "Study")],
+                        max_length=20,
+                    ),
                 ),
                 ("slug", models.SlugField(allow_unicode=True, max_length=80)),
                 ("name", models.CharField(max_length=200)),

@@ -10,7 +10,8 @@ from disco.base.records.models import Item, Space
 
 
 def get_space(request: Request, space_id: int) -> Space:
-    return get_object_or_404(Space.objects.visible_to(request.actor).select_related("workspace"), pk=space_id)
+    spaces = Space.objects.visible_to(request.actor).with_items()
+    return get_object_or_404(spaces.select_related("workspace"), pk=space_id)
 
 
 def get_item(request: Request, item_id: int, *, or_placeholder: bool = False) -> Item:
