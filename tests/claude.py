@@ -5,6 +5,7 @@ claude.requests[-1].text                                     # all that was sent
 """
 
 import json
+import logging
 import threading
 from collections import defaultdict
 from dataclasses import dataclass, field
@@ -54,7 +55,8 @@ class Sent:
 
     @property
     def name(self):
-        return self.body["output_config"]["format"]["schema"]["title"]
+        """A schema that is not enforced is the last line of the system prompt."""
+        return (_enforced(self.body) or json.loads(self.body["system"].splitlines()[-1]))["title"]
 
     @property
     def text(self):
@@ -147,10 +149,16 @@ class Claude:
             if turn["role"] == "assistant":
                 if json.dumps(turn["content"], sort_keys=True) not in self._turns:
                     yield "An earlier assistant turn was modified"
+                if turn["content"][-1]["type"] == "thinking":
+                    yield "The final block in an assistant message cannot be `thinking`"
                 answered = {b.get("tool_use_id") for b in following["content"] if isinstance(b, dict)}
                 if any(b["type"] == "tool_use" and b["id"] not in answered for b in turn["content"]):
                     yield "tool_use ids were found without tool_result blocks"
-        yield from schema_problems(body["output_config"]["format"]["schema"])
+        yield from schema_problems(_enforced(body))
+
+
+def _enforced(body):
+    return body.get("output_config", {}).get("format", {}).get("schema", {})
 
 
 def schema_problems(schema):
@@ -224,6 +232,8 @@ class _Handler(BaseHTTPRequestHandler):
             return
 
     def _refuse(self, fault):
+        # pytest shows this beside a failure, which may otherwise say only that an item is missing.
+        logging.getLogger(__name__).warning("Answered %s: %s", fault.status, fault.message)
         content = json.dumps(
             {"type": "error", "error": {"type": "api_error", "message": fault.message}}
         ).encode()
@@ -267,7 +277,8 @@ class _Handler(BaseHTTPRequestHandler):
             self._block(index, block)
             if index == 0 and not self._halfway(reply):
                 return
-        stop = {"stop_reason": "tool_use" if reply.tools else reply.stop, "stop_sequence": None}
+        reason = "tool_use" if reply.tools and reply.stop == "end_turn" else reply.stop
+        stop = {"stop_reason": reason, "stop_sequence": None}
         self._event("message_delta", delta=stop, usage={"output_tokens": reply.output_tokens})
         self._event("message_stop")
         self.wfile.write(b"0\r\n\r\n")
@@ -281,7 +292,8 @@ class _Handler(BaseHTTPRequestHandler):
             deltas = [{"type": "text_delta", "text": text[at : at + 200]} for at in range(0, len(text), 200)]
         else:
             start = {**block, "input": {}}
-            deltas = [{"type": "input_json_delta", "partial_json": json.dumps(block["input"])}]
+            given = block["input"] if isinstance(block["input"], str) else json.dumps(block["input"])
+            deltas = [{"type": "input_json_delta", "partial_json": given}]
         self._event("content_block_start", index=index, content_block=start)
         for delta in deltas:
             self._event("content_block_delta", index=index, delta=delta)

@@ -1,5 +1,6 @@
 """One run's exchange with the model: its tools, one repair, and its revisions. Turns are only ever added."""
 
+import json
 import re
 from base64 import b64encode
 from collections.abc import Sequence
@@ -26,6 +27,8 @@ STOPS = {
 }
 # PostgreSQL cannot store a null character. The group keeps an escaped backslash from starting one.
 NULL_ESCAPE = re.compile(r"(\\\\)|\\u0000")
+FENCED = re.compile(r"^```(?:json)?\n(.*)\n```$", re.DOTALL | re.MULTILINE)
+SCHEMA_IN_WORDS = "Your answer is one JSON object that fits this schema, with nothing before or after it."
 NO_MORE_TOOLS = "You have used all of your look-ups. Answer now with what you know."
 
 
@@ -35,6 +38,7 @@ class Conversation(Generic[Output]):
     ) -> None:
         self.contract, self.meter, self.tools = contract, meter, {tool.name: tool for tool in tools}
         self.tool_turns, self.has_repaired = 0, False
+        self.max_tokens, self.is_enforced = contract.max_tokens, True
         standing = (
             [{"type": "text", "text": context.standing, "cache_control": CACHED}] if context.standing else []
         )
@@ -46,17 +50,20 @@ class Conversation(Generic[Output]):
 
     def answer(self) -> Output:
         while True:
-            reply = gateway.send(self._request(), self.meter)
-            if reply.stop_reason in STOPS:
-                raise Refused(STOPS[reply.stop_reason])
+            reply = self._send()
+            if reply.stop_reason == "schema_enforcement_failed":
+                # The service says to discard such a reply, and not to run its tool calls.
+                self._ask_for_repair(["Your last reply was discarded."])
+                continue
             self._keep(reply)
-            if reply.stop_reason in ("tool_use", "pause_turn"):
-                self._go_on(reply)
+            calls = [block for block in reply.content if block.type == "tool_use"]
+            if calls or reply.stop_reason == "pause_turn":
+                self._go_on(calls)
                 continue
             try:
                 return self.contract.output.model_validate_json(_text_of(reply))
             except ValidationError as error:
-                self._ask_for_repair(error)
+                self._ask_for_repair(_faults_in(error))
 
     def revise(self, problems: Sequence[str]) -> Output:
         listed = "\n".join(f"- {problem}" for problem in problems[:MOST_PROBLEMS])
@@ -66,16 +73,34 @@ class Conversation(Generic[Output]):
         )
         return self.answer()
 
+    def _send(self) -> Message:
+        try:
+            reply = gateway.send(self._request(), self.meter)
+        except gateway.SchemaTooLarge:
+            if not self.is_enforced:
+                raise
+            self.is_enforced = False
+            return self._send()
+        if reply.stop_reason == "max_tokens" and self.max_tokens == self.contract.max_tokens:
+            # Thinking counts against the limit too, and the model decides how long it thinks.
+            self.max_tokens *= 2
+            return self._send()
+        if reply.stop_reason in STOPS:
+            raise Refused(STOPS[reply.stop_reason])
+        return reply
+
     def _request(self) -> dict[str, Any]:
         request: dict[str, Any] = {
             "model": settings.AGENT_MODEL,
-            "max_tokens": self.contract.max_tokens,
+            "max_tokens": self.max_tokens,
             "system": self.system,
             "messages": self.messages,
-            "output_config": {
-                "format": {"type": "json_schema", "schema": transform_schema(self.contract.output)}
-            },
         }
+        schema = transform_schema(self.contract.output)
+        if self.is_enforced:
+            request["output_config"] = {"format": {"type": "json_schema", "schema": schema}}
+        else:
+            request["system"] += f"\n{SCHEMA_IN_WORDS}\n{json.dumps(schema, ensure_ascii=False)}"
         if self.tools:
             request["tools"] = [
                 {
@@ -100,17 +125,18 @@ class Conversation(Generic[Output]):
             block.to_dict(mode="json") for block in reply.content if getattr(block, "text", "x").strip()
         ]
         kept = [{name: value for name, value in block.items() if name != "parsed_output"} for block in blocks]
-        if kept:
+        # It also refuses a turn that ends in thinking.
+        if kept and kept[-1]["type"] not in ("thinking", "redacted_thinking"):
             self.messages.append({"role": "assistant", "content": kept})
 
     def _say(self, text: str) -> None:
         self.messages.append({"role": "user", "content": text})
 
-    def _go_on(self, reply: Message) -> None:
+    def _go_on(self, calls: Sequence[ToolUseBlock]) -> None:
         self.tool_turns += 1
         if self.tool_turns > self.contract.most_tool_turns:
             raise Refused("The model kept looking things up and gave no answer. Nothing was changed.")
-        results = [self._use(block) for block in reply.content if block.type == "tool_use"]
+        results = [self._use(block) for block in calls]
         if results and self.tool_turns == self.contract.most_tool_turns:
             results.append({"type": "text", "text": NO_MORE_TOOLS})
         if results:
@@ -133,22 +159,22 @@ class Conversation(Generic[Output]):
             ),
         }
 
-    def _ask_for_repair(self, error: ValidationError) -> None:
+    def _ask_for_repair(self, faults: Sequence[str]) -> None:
         if self.has_repaired:
-            raise Refused(
-                "The model’s answer was not in the agreed form, twice. Nothing was changed."
-            ) from error
+            raise Refused("The model’s answer was not in the agreed form, twice. Nothing was changed.")
         self.has_repaired = True
-        faults = (
-            f"{'.'.join(map(str, found['loc'])) or 'The answer'}: {found['msg']}"
-            for found in error.errors()[:10]
-        )
-        self._say("That does not fit the schema.\n{}\nGive the whole answer again.".format("\n".join(faults)))
+        self._say("\n".join(["That does not fit the schema.", *faults, "Give the whole answer again."]))
 
 
 def _blocks_of(picture: Picture) -> list[dict[str, Any]]:
     source = {"type": "base64", "media_type": picture.media_type, "data": b64encode(picture.content).decode()}
     return [{"type": "text", "text": picture.label}, {"type": "image", "source": source}]
+
+
+def _faults_in(error: ValidationError) -> list[str]:
+    return [
+        f"{'.'.join(map(str, found['loc'])) or 'The answer'}: {found['msg']}" for found in error.errors()[:10]
+    ]
 
 
 def _text_of(reply: Message) -> str:
@@ -159,4 +185,6 @@ def _text_of(reply: Message) -> str:
             text += block.text
         elif block.type == "web_search_tool_result":
             text = ""
-    return NULL_ESCAPE.sub(r"\1", text)
+    # Where the schema is not enforced, a model may put its answer in a fence.
+    fenced = FENCED.search(text)
+    return NULL_ESCAPE.sub(r"\1", fenced[1] if fenced else text)

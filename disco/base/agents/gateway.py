@@ -32,6 +32,12 @@ EXPLANATIONS = {
     529: "Anthropic is overloaded, and waiting did not help. Try again later.",
 }
 BROKEN_OFF = "The connection to Anthropic kept breaking off. Try again later."
+# How the service says that it cannot enforce a schema. It does not publish the limit.
+BEYOND_ENFORCING = ("grammar is too large", "too complex for compilation")
+
+
+class SchemaTooLarge(Refused):
+    pass
 
 
 class Meter(Protocol):
@@ -107,7 +113,8 @@ def _attempt(client: anthropic.Anthropic, request: dict[str, Any], most: Usage, 
     except anthropic.APIStatusError as error:
         ending = f"error {error.status_code}" if error.status_code >= 400 else "error in the stream"
         raise _after(error, ending, request["model"]) from error
-    except (anthropic.APIConnectionError, httpx2.TransportError, json.JSONDecodeError) as error:
+    # The SDK raises `ValueError` for an event, or a tool's input, that is not JSON.
+    except (anthropic.APIConnectionError, httpx2.TransportError, ValueError) as error:
         ending = "broken off"
         raise _Again(ending, BROKEN_OFF) from error
     finally:
@@ -121,6 +128,8 @@ def _after(error: anthropic.APIStatusError, ending: str, model: str) -> Exceptio
     explanation = (
         EXPLANATIONS.get(status, "").format(model=model) or f"Anthropic answered with an error. {said}"
     )
+    if status == 400 and any(words in said for words in BEYOND_ENFORCING):
+        return SchemaTooLarge(explanation)
     if 400 <= status < 500 and status not in WORTH_RETRYING:
         return Refused(explanation)
     wait = error.response.headers.get("retry-after", "")

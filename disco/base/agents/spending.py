@@ -44,9 +44,9 @@ def hold(run: Run, model: str, most: Usage) -> Call:
 
 
 def record(call: Call, usage: Usage, ending: str = "") -> None:
-    Call.objects.filter(pk=call.pk).update(**vars(usage), cost=cost_of(call.model, usage))
-    if ending:
-        Call.objects.filter(pk=call.pk).update(ending=ending)
+    Call.objects.filter(pk=call.pk).update(
+        **vars(usage), cost=cost_of(call.model, usage), ending=ending or F("ending")
+    )
 
 
 def release(run: Run) -> None:

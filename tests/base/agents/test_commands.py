@@ -13,7 +13,8 @@ def test_the_check_goes_on_past_a_failure_and_reports_validity_and_cost(claude, 
     assert [found["contract"] for found in report["contracts"]] == [contract.name for contract in contracts]
     valid = [(found["contract"], found["calls"]) for found in report["contracts"] if found["valid"]]
     # The service took every schema, and refused the others only for having no scripted reply.
-    assert all("scripted no reply" in found["problem"] for found in report["contracts"] if not found["valid"])
+    problems = [found["problem"] for found in report["contracts"] if not found["valid"]]
+    assert [problem for problem in problems if "scripted no reply" not in problem] == []
     assert (code, valid, report["cost"] > 0) == (1, [("options", 2)], True)
     assert main(["agents", "check", "options"]) == 0
     assert "1 of 1 valid on claude-opus-5-5" in capsys.readouterr().out

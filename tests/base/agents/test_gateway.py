@@ -1,5 +1,6 @@
 """The real SDK against the loopback service. Every ending is a clear state, with nothing applied twice."""
 
+import json
 from decimal import Decimal
 
 import pytest
@@ -15,6 +16,7 @@ from tests.base.agents.conftest import options
 from tests.claude import Fault, Reply, schema_problems
 
 GOOD = options("First in line", "Fastest tap", leaning="First in line.")
+TOO_LARGE = Fault(400, "The compiled grammar is too large, which would cause performance issues.")
 
 
 def titles(feature):
@@ -56,7 +58,11 @@ def test_prices_can_be_overridden_and_standing_context_is_cached(claude, setting
         (Reply(GOOD, cut="error"), "error in the stream"),
         (Reply('{"options": ['), "end_turn"),
         (Reply({"options": "none"}), "end_turn"),
+        (Reply(""), "end_turn"),
         (Reply("", stop="schema_enforcement_failed"), "schema_enforcement_failed"),
+        (Reply(options("Discarded"), stop="schema_enforcement_failed"), "schema_enforcement_failed"),
+        (Reply(tools=[("look_up", {})], stop="schema_enforcement_failed"), "schema_enforcement_failed"),
+        (Reply(tools=[("look_up", '{"name": ]')]), "broken off"),
     ],
 )
 def test_a_passing_trouble_is_got_over(claude, feature, question, trouble, ending):
@@ -74,10 +80,11 @@ def test_a_passing_trouble_is_got_over(claude, feature, question, trouble, endin
     [
         (Fault(401), 1, "did not accept the API key"),
         (Fault(400, "No such thing."), 1, "No such thing."),
+        (TOO_LARGE, 2, "grammar is too large"),
         (Fault(429, headers={"retry-after": "3600"}), 1, "rate limit"),
         (Fault(529), 5, "overloaded"),
         (Reply(GOOD, cut="drop"), 5, "kept breaking off"),
-        (Reply(GOOD, stop="max_tokens"), 1, "cut off at its length limit"),
+        (Reply(GOOD, stop="max_tokens"), 2, "cut off at its length limit"),
         (Reply("", stop="refusal"), 1, "declined"),
         (Reply("", stop="model_context_window_exceeded"), 1, "outgrew"),
         (Reply("not JSON"), 2, "not in the agreed form, twice"),
@@ -91,6 +98,22 @@ def test_a_lasting_trouble_ends_the_run_and_changes_nothing(
     assert (run.status, len(endings(run)), titles(feature)) == ("failed", calls, [])
     assert message in run.message
     assert all(endings(run))
+
+
+def test_an_answer_that_was_cut_off_is_asked_for_once_more_with_twice_the_room(claude, feature, question):
+    claude.script("Options", Reply('{"options": [', stop="max_tokens"), GOOD)
+    run = run_agent(feature, "options", question)
+    first, second = (request.body for request in claude.requests)
+    assert (run.status, second) == ("done", {**first, "max_tokens": 2 * first["max_tokens"]})
+
+
+def test_a_schema_that_the_service_cannot_enforce_is_put_in_the_prompt_and_still_checked(
+    claude, feature, question
+):
+    claude.script("Options", TOO_LARGE, {"options": "none"}, f"Here it is.\n```json\n{json.dumps(GOOD)}\n```")
+    run = run_agent(feature, "options", question)
+    assert (run.status, run.output) == ("done", GOOD)
+    assert ["output_config" in request.body for request in claude.requests] == [True, False, False]
 
 
 def test_a_wrong_key_or_model_is_named(claude, settings, feature, question):
