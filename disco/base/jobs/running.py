@@ -13,7 +13,7 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from disco.base.errors import Refused
-from disco.base.jobs.kinds import Progress, job_kinds
+from disco.base.jobs.kinds import JobKind, Progress, job_kinds, queues_in_use
 from disco.base.jobs.models import Job
 from disco.base.jobs.queueing import deliver
 
@@ -53,7 +53,19 @@ def _finish(attempt: QuerySet[Job], status: Job.Status, **outcome: Any) -> None:
             Job.objects.filter(pk=job.pk).update(status=status, finished_at=timezone.now(), **outcome)
             if status == Job.Status.FAILED and (kind := job_kinds.get(job.kind)):
                 job.refresh_from_db()
-                kind.on_failure(job)
+                _clean_up(kind, job)
+
+
+def _clean_up(kind: JobKind, job: Job) -> None:
+    try:
+        with transaction.atomic():
+            kind.on_failure(job)
+    except OperationalError:
+        # The job stays unfinished, so the sweeper comes back to it.
+        raise
+    except Exception:
+        # Else every sweep would stop at this job, and rescue no other.
+        logger.exception("Could not clean up after %s.", job)
 
 
 def sweep() -> None:
@@ -68,7 +80,9 @@ def sweep() -> None:
             hopeless.filter(pk=pk), Job.Status.FAILED, message="It was interrupted each time it was tried."
         )
     lost.update(status=Job.Status.QUEUED, percent=0, message="")
-    for job in silent.filter(status=Job.Status.QUEUED):
+    # Messages would pile up without end in a queue that has no worker, as when the API key was taken away.
+    served = [kind.name for kind in job_kinds if kind.queue in queues_in_use()]
+    for job in silent.filter(status=Job.Status.QUEUED, kind__in=served):
         if Job.objects.filter(pk=job.pk, heard_at=job.heard_at).update(heard_at=now):
             deliver(job)
     Job.objects.filter(finished_at__lt=now - KEEP_FINISHED).delete()

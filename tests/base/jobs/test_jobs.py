@@ -1,3 +1,4 @@
+from dataclasses import replace
 from datetime import timedelta
 
 import pytest
@@ -7,6 +8,7 @@ from django.utils import timezone
 
 from disco.base.jobs import queueing, running
 from disco.base.jobs.health import missing_parts
+from disco.base.jobs.kinds import Queue, job_kinds
 from disco.base.jobs.models import Job
 from disco.base.jobs.presence import announce
 from disco.base.jobs.queueing import enqueue
@@ -93,6 +95,29 @@ def test_the_sweeper_sends_again_only_what_has_been_silent(add, delivered):
     sweep()
     sweep()
     assert delivered == [silent]
+
+
+def test_a_clean_up_that_fails_holds_up_no_other_job(add, delivered, caplog):
+    def create_a_broken_job(job):
+        Job.objects.create(kind=None)
+
+    job_kinds.register(replace(job_kinds["echo"], name="untidy", on_failure=create_a_broken_job))
+    hopeless, lost = add("untidy"), add()
+    age(hopeless, status=Job.Status.RUNNING, attempts=running.MAX_ATTEMPTS)
+    age(lost, status=Job.Status.RUNNING)
+    sweep()
+    assert (Job.objects.get(pk=hopeless.pk).status, delivered) == ("failed", [lost])
+    assert "IntegrityError" in caplog.text
+
+
+def test_a_job_is_not_sent_again_while_its_queue_is_switched_off(add, delivered, settings):
+    job_kinds.register(replace(job_kinds["echo"], name="ask", queue=Queue.AGENTS))
+    age(job := add("ask"))
+    sweep()
+    assert delivered == []
+    settings.ANTHROPIC_API_KEY = "a key"
+    sweep()
+    assert delivered == [job]
 
 
 def test_finished_jobs_are_removed_after_two_weeks(add):
