@@ -109,6 +109,7 @@ class Migration(migrations.Migration):
                 ("only_focus", models.BooleanField(default=False)),
                 ("round", models.PositiveSmallIntegerField(default=0)),
                 ("seen_mark", models.BigIntegerField(default=0)),
+                ("after_entry", models.PositiveIntegerField(default=0)),
                 ("basis", models.CharField(blank=True, max_length=60)),
                 ("budget", models.DecimalField(decimal_places=6, default=Decimal("0"), max_digits=14)),
                 ("had_company", models.BooleanField(default=False)),
