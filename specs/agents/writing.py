@@ -79,8 +79,6 @@ class Writer:
             return
         if not (found := sections_of(self.task.graph, self.spec, topic)):
             self.proposal.add("section", {"topic": topic.value, "text": text}, under=self.spec, basis=basis)
-        elif found[0].withheld:
-            self.proposal.leave_out(f"{found[0].ref} is withheld, so it was left as it is.")
         else:
             self.proposal.revise(found[0], {"text": text})
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from disco.base.agents.ownership import Ownership
 from disco.base.agents.proposing import Links, Proposal, Revised
+from disco.base.errors import Invalid
 from disco.base.records.changes import Archive, Change, Create, Target, Update
 from disco.base.records.discussion import suggest
 from disco.base.records.door import apply
@@ -126,4 +127,9 @@ def _suggest(proposal: Proposal, each: Revised, read: Mapping[int, int]) -> Sugg
     if item.suggestions.filter(values=values).exclude(status=Suggestion.Status.ACCEPTED).exists():
         proposal.leave_out(f"The same change to {item.ref} was suggested before.")
         return None
-    return suggest(proposal.task.actor, item, base=item.revision, values=values)
+    try:
+        return suggest(proposal.task.actor, item, base=item.revision, values=values)
+    except Invalid as refusal:
+        # What is left of it may not fit the newer edit, which is no reason to lose the rest of the answer.
+        proposal.leave_out(f"A change to {item.ref} was not valid: {refusal}")
+        return None

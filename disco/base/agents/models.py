@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING, Any
 
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
-from django.db.models import Q, Sum
+from django.db.models import Q
 from django.urls import reverse
 
 from disco.base.accounts.models import User, Workspace
@@ -53,9 +53,6 @@ class RunQuerySet(models.QuerySet["Run"]):
 
     def unfinished(self) -> "RunQuerySet":
         return self.filter(status__in=Run.UNFINISHED)
-
-    def with_cost(self) -> "RunQuerySet":
-        return self.annotate(cost=Sum("calls__cost", default=Decimal(0)))
 
 
 class Run(models.Model):

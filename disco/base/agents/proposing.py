@@ -124,7 +124,13 @@ class Proposal:
     def revise(self, named: Named, values: Values, *, links: Links | None = None) -> None:
         """Empty values change nothing. It becomes a suggestion unless the item is an agent's own or blank."""
         if (node := self.existing(named)) is None:
-            self.leave_out(f"There is no item {named} to change.")
+            is_withheld = isinstance(named, Node) and named.withheld
+            name = named.ref if isinstance(named, Node) else named
+            self.leave_out(
+                f"{name} is withheld, so it was left as it is."
+                if is_withheld
+                else f"There is no item {name} to change."
+            )
             return
         if self._is_reserved(node.kind, node.values, node.parent):
             return

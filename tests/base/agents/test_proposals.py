@@ -145,6 +145,20 @@ def test_it_cannot_accept_validate_or_lower_a_risk(propose, team, feature):
                 feature.edit(decision, by=through(channel, team.product), **attempt)
 
 
+def test_a_suggestion_that_no_longer_fits_costs_only_itself(propose, feature, question):
+    feature.edit(question, answer="By lot.")
+    read = {node.id: node.revision for node in feature.graph}
+    feature.edit(feature["OQ-01"], answer="")
+
+    def build(proposal):
+        proposal.revise("OQ-01", {"answer": "By lot.", "status": "resolved"})
+        proposal.add("fact", {"text": "Seats are few."})
+
+    outcome = propose(build, read)
+    assert (len(outcome.added), outcome.suggestions) == (1, [])
+    assert outcome.notes == ["A change to OQ-01 was not valid: A resolved question needs its answer."]
+
+
 def test_it_fills_a_blank_but_not_what_a_person_wrote_or_confirmed_meanwhile(propose, team, feature):
     propose(
         lambda proposal: [proposal.revise(key, {"text": "Drafted."}) for key in ("ASK-1", "ASK-2", "ASK-3")]

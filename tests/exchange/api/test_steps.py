@@ -49,8 +49,8 @@ def test_the_next_step_goes_out_and_its_answer_is_stored_as_a_run_at_no_cost(tea
         get_step(caller, SLUG, "intake")
 
     outcome = submit_step(caller, SLUG, step.step, step.subject, options(), as_of=step.as_of)
-    run, option = Run.objects.with_cost().get(), feature[outcome.added[0]]
-    assert (run.status, run.cost, run.outcome["added"]) == ("done", 0, [option.id])
+    run, option = Run.objects.get(), feature[outcome.added[0]]
+    assert (run.status, run.calls.count(), run.outcome["added"]) == ("done", 0, [option.id])
     assert (option.standing, option.is_assumed, outcome.suggested) == ("proposed", True, [question.ref])
     assert f"(run {run.pk}) by Product Person’s token “Tool 1”" in option.provenance.basis
     assert "Product Person’s token “Tool 1”" in team.client(team.product).get(run.get_absolute_url()).text
