@@ -82,7 +82,7 @@ def retry(actor: Actor, space: Space, step_id: int | None) -> None:
     step = _troubled(space, step_id)
     if step.status not in STOPPED:
         raise Refused("Only a step that failed or was cancelled can be tried again.")
-    _store(loop, replace(step.order, reason=f"{actor.name} asked for another try."))
+    _ask_for(loop, load_board(space), replace(step.order, reason=f"{actor.name} asked for another try."))
 
 
 @transaction.atomic
@@ -115,7 +115,7 @@ def _troubled(space: Space, step_id: int | None) -> Taken:
 
 
 def _ask_for(loop: Loop, board: Board, order: Order) -> None:
-    if not (gate := board.get(order.stage.after)).holds:
+    if gate := order.waits_at(board):
         raise Refused((gate.blocker or gate).as_gap.message)
     if asked := next((gate for gate in board.ladder if gate.open), None):
         raise Refused(

@@ -37,7 +37,7 @@ def _agenda(situation: Situation) -> Iterator[Move]:
     graph, board = situation.graph, situation.board
     # A change now would lapse a request that people are reading.
     yield from (_waiting_at(gate) for gate in board.ladder if gate.open)
-    yield [order for order in situation.asked if situation.is_pursued(order.idea)][:1]
+    yield [order for order in situation.asked if situation.may_start(order)][:1]
     for step in situation.latest:
         yield _after_trouble(situation, step)
     yield from _constrained(situation)
@@ -104,13 +104,13 @@ def _after_trouble(situation: Situation, step: Taken) -> Move:
         not step.order.idea and any(found.entry > step.after_entry for found in verdicts)
     ):
         return []
-    if step.status in STOPPED:
+    if step.status in STOPPED and situation.may_start(step.order):
         ending = "failed" if step.status == Run.Status.FAILED else "was cancelled"
         return Pause(Why.FAILURE, f"The step “{label}” {ending}.", step=step)
     if step.held_back and not step.is_answered:
         headline = f"“{label}” would make {step.held_back} items stale, so its changes wait for a person."
         return Pause(Why.BREAKER, headline, step=step)
-    if step.status != Run.Status.OVER_BUDGET:
+    if step.status != Run.Status.OVER_BUDGET or not situation.may_start(step.order):
         return []
     budget = situation.bounds.at(Bound.Name.BUDGET)
     # Steps that start together each hold the most that they can cost, so one may fit once it is alone.

@@ -28,6 +28,11 @@ class Order:
     # The stored step, where a person asked for it.
     asked: int | None = None
 
+    def waits_at(self, board: Board) -> Signoff | None:
+        """The gate before it, unless that holds. A rewrite of stale items may be what the gate waits for."""
+        gate = board.get(self.stage.after)
+        return None if self.only_focus or gate.holds else gate
+
     @property
     def columns(self) -> dict[str, Any]:
         """As a `Step` stores it."""
@@ -104,6 +109,10 @@ class Situation:
     def is_pursued(self, idea: int | None) -> bool:
         node = self.graph.get(idea)
         return idea is None or (node is not None and not is_set_aside(node) and not node.is_classified)
+
+    def may_start(self, order: Order) -> bool:
+        """Its idea may have been set aside, or its gate voided, since it was ordered."""
+        return self.is_pursued(order.idea) and order.waits_at(self.board) is None
 
     def done(self, stage: Stage, idea: int | None = None) -> list[Taken]:
         return [

@@ -11,14 +11,17 @@ from disco.base.accounts.roles import PRODUCT
 from disco.base.agents.composing import wrapped
 from disco.base.agents.contracts import Briefing, Contract, Drafted, Input, Shape, Task
 from disco.base.agents.proposing import Proposal
+from disco.base.errors import Refused
 from disco.base.records.graph import Graph, Node
-from disco.base.records.vocabulary import CITES, SERVES
+from disco.base.records.models import Item
+from disco.base.records.vocabulary import CITES, CLASSIFIED, SERVES
+from disco.base.records.withholding import PLACEHOLDER
 from disco.base.signoff.display.cards import as_read_by, verdict_label
 from disco.base.signoff.ledger import APPROVE, PASSED
 from disco.base.signoff.loading import load_ledgers
 from discovery.gates.names import STAGES
 from discovery.gates.sets import chosen_candidate
-from discovery.intents import TRACE_CHAIN, root_intent
+from discovery.intents import TRACE_CHAIN, is_set_aside, root_intent
 from discovery.loop.kinds import AT_A_BOUND
 from discovery.loop.stages import DESCENT, SOLO, Stage
 
@@ -27,6 +30,8 @@ FRAME = ("intent", "intake", "direction", "scope", "metric", "assumption", "pers
 SHAPED = (*FRAME, "candidate", "domain", "area", "fact", "question", "option")
 DESIGNED = (*SHAPED, "decision", "journey_step", "screen", "service", "risk")
 REVIEWED = (*DESIGNED, "review", "finding")
+# A verdict copies its words into one of these, which someone may classify afterwards.
+HOLD_A_VERDICT = ("direction", "scope", "candidate")
 
 Output = TypeVar("Output", bound=Shape)
 
@@ -108,13 +113,16 @@ def _completed(task: Task, briefing: Briefing) -> Briefing:
 def _verdicts(task: Task) -> str:
     """What signers said against the work, until that gate passes. Words that are withheld stay so."""
     ledger, lines = load_ledgers([task.space])[task.space.pk], []
+    copies = Item.objects.filter(space=task.space, kind__in=HOLD_A_VERDICT, classification__in=CLASSIFIED)
+    is_covered = copies.exists()
     for kind in (*STAGES, AT_A_BOUND.name):
         said: list[str] = []
         for asked in (asked for asked in ledger.rounds.values() if asked.kind == kind):
             if asked.outcome == PASSED and not asked.voided:
                 said = []
             said += [
-                f"{verdict_label(kind, found.verdict)} ({kind}): {found.statement} Why: {found.rationale}"
+                f"{verdict_label(kind, found.verdict)} ({kind}): "
+                + (PLACEHOLDER if is_covered else f"{found.statement} Why: {found.rationale}")
                 for found in as_read_by(task.actor, task.space, ledger, asked).signatures
                 if found.verdict != APPROVE
             ]
@@ -129,6 +137,9 @@ def _propose(
     answer: Output,
     proposal: Proposal,
 ) -> None:
+    if is_set_aside(idea := task.subject or root_intent(task.graph)):
+        # Its drafts would be live, under an idea that is not.
+        raise Refused(f"{idea.ref} was {idea.get('lifecycle')} during this run. Nothing was changed.")
     propose(task, answer, proposal)
     for key in answer.withdrawn if isinstance(answer, Withdrawing) else ():
         if (node := proposal.existing(key)) and node.kind in stage.writes:

@@ -4,6 +4,7 @@ from disco.base.agents.conversing import Conversation
 from disco.base.records.changes import StillHolds
 from disco.base.records.door import apply
 from discovery.loop import control
+from discovery.loop.driving import advance
 from discovery.loop.models import Step
 from tests.agents import drafted
 from tests.discovery.loop import replies
@@ -41,10 +42,36 @@ def test_a_verdict_on_a_sensitive_item_stays_out_of_the_request(driven, feature,
     feature.add("scope", text="The merger with Acme.", side="out", classification="sensitive")
     feature.decide(feature.ask("G1.5"), "redirect", statement="Wait for Acme.")
     assert driven.go() == ["divergence", "framing"]
-    assert "Redirect (G1.5):  Why: [withheld]" in claude.requests[-1].text
+    assert "Redirect (G1.5): [withheld]" in claude.requests[-1].text
     assert not any(
         "Acme" in request.text or "It has to change" in request.text for request in claude.requests
     )
+
+
+def test_a_direction_that_is_classified_afterwards_takes_the_verdicts_words_along(driven, feature, claude):
+    driven.start()
+    feature.decide(feature.ask("G1.5"), "redirect", statement="Wait for Acme.")
+    feature.edit(feature.graph.first("direction"), classification="sensitive")
+    assert driven.go() == ["divergence", "framing"]
+    assert not any("Acme" in request.text for request in claude.requests)
+
+
+def test_nothing_is_drafted_under_an_idea_that_was_parked_during_the_run(driven, feature, team):
+    driven.start()
+    control.descend(team.product, driven.space, feature["INT-2"].id)
+    advance(driven.space.pk)
+    feature.decide(feature.ask("G1.5"), "park", feature["INT-2"])
+    before = len(feature.graph.own)
+    assert (driven.go(), len(feature.graph.own)) == (["descent"], before)
+    assert Step.objects.last().run.message == "INT-2 was parked during this run. Nothing was changed."
+
+
+def test_a_withheld_check_is_left_as_it_is_and_named_by_its_key(driven, feature):
+    module = feature.graph.first("coverage")
+    feature.edit(module, classification="sensitive")
+    driven.converge()
+    notes = Step.objects.get(stage="coverage").run.outcome["notes"]
+    assert notes == [f"{module.ref} is withheld, so it was left as it is."]
 
 
 def test_what_a_re_run_leaves_stale_waits_for_a_person(driven, feature, claude, team):

@@ -33,7 +33,7 @@ class Gates:
     def _gate(self, name, stands):
         kind = SimpleNamespace(name=name, automatic=False)
         facts = {"open": None, "history": [], "refusals": [], "status": None}
-        return SimpleNamespace(kind=kind, label=name, stands=stands, passed=stands, **facts)
+        return SimpleNamespace(kind=kind, label=name, stands=stands, holds=stands, passed=stands, **facts)
 
     def get(self, name):
         return self.ladder[GATES.index(name)]
@@ -95,6 +95,11 @@ def test_nothing_starts_while_a_step_is_under_way():
         took(stages.RELIABILITY, status="running"),
     ]
     assert names(next_move(situation(*steps))) == "working"
+
+
+def test_a_step_that_stopped_at_the_budget_does_not_pass_a_gate_that_no_longer_holds():
+    stopped = took(stages.BACKLOG, status="over_budget")
+    assert names(next_move(situation(*CONVERGED, stopped))) == "gate"
 
 
 def test_new_items_are_reviewed_but_a_rewrite_is_not():

@@ -46,6 +46,23 @@ def test_a_step_that_was_asked_for_waits_while_a_gate_is_out_for_signature(drive
     assert driven.go() == []
 
 
+def test_a_step_that_was_asked_for_waits_for_a_gate_that_has_changed_since(driven, feature, team):
+    driven.start()
+    control.redo(team.product, driven.space, "framing")
+    feature.edit(feature.root, text="Sell standing room instead.")
+    assert (driven.go(), driven.pause.gate.kind.name, len(driven.situation.asked)) == ([], "G0", 1)
+
+
+def test_a_failed_step_is_not_tried_again_past_a_gate_that_has_changed(driven, feature, claude, team):
+    claude.script("StrategyWork", Fault(401))
+    driven.start()
+    failed = Step.objects.get()
+    feature.edit(feature.root, text="Sell standing room instead.")
+    assert (driven.go(), driven.pause.why) == ([], "gate")
+    with pytest.raises(Refused, match="G0"):
+        control.retry(team.product, driven.space, failed.pk)
+
+
 def test_a_cancelled_step_can_be_left_out(driven, team):
     control.start_loop(team.product, driven.space)
     advance(driven.space.pk)
