@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 # Among a contract's subjects, it stands for every kind of item.
 ANY_ITEM = "*"
+GROUND_RULES = Path(__file__).with_name("ground_rules.md")
 
 
 class Input(BaseModel):
@@ -143,7 +144,7 @@ class Contract(Generic[Output]):
     most_revisions: int = 2
     # How many web searches the service may make for it in one call.
     web_searches: int = 0
-    ground_rules: Path = Path(__file__).with_name("ground_rules.md")
+    ground_rules: Path = GROUND_RULES
 
     def works_on(self, subject: Node | None) -> bool:
         if subject is None:
