@@ -96,7 +96,9 @@ class ShownLoop:
 
     @cached_property
     def question(self) -> deciding.Question | None:
-        return deciding.question_at(self.move) if self.is_on else None
+        """Also while it is paused, as it is when a coding agent does the steps."""
+        is_live = self.loop is not None and self.loop.state != Loop.State.FINISHED
+        return deciding.question_at(self.move) if is_live else None
 
     @cached_property
     def estimate(self) -> tuple[int, Decimal] | None:

@@ -8,6 +8,7 @@ from django.db import transaction
 from django.http import Http404
 
 from disco.base.accounts.actors import Actor, Channel
+from disco.base.agents.models import Run
 from disco.base.agents.starting import start
 from disco.base.errors import Refused
 from disco.base.jobs.kinds import JobKind, Progress
@@ -56,32 +57,43 @@ def _needs_prompting(pause: Pause) -> bool:
 
 
 def _start(loop: Loop, space: Space, situation: Situation, orders: Sequence[Order]) -> None:
-    driver, graph = Actor(loop.driver, Channel.JOB), situation.graph
-    seen_mark = max(node.newest_mark for node in graph)
+    driver = Actor(loop.driver, Channel.JOB)
     for order in orders:
-        items, questions = bounds.allowance(situation, order, sharing=len(orders))
-        asked = StepInput(
-            instruction=order.instruction,
-            most_items=items,
-            most_questions=questions,
-            focus=list(order.focus),
-            only_focus=order.only_focus,
-            seen_mark=seen_mark,
-        )
-        if order.asked:
-            # It is stored anew, so that steps stand in the order in which they started.
-            Step.objects.filter(pk=order.asked).delete()
-        Step.objects.create(
-            loop=loop,
-            run=start(driver, space, order.stage.name, subject=order.idea, asked=asked, reason=order.reason),
-            round=bounds.round_for(situation, order),
-            seen_mark=seen_mark,
-            after_entry=len(situation.board.ledger.entries),
-            basis=due.basis_of(situation, order.stage),
-            budget=situation.bounds.at(Bound.Name.BUDGET).limit,
-            had_company=len(orders) > 1,
-            **order.columns,
-        )
+        asked = input_for(situation, order, sharing=len(orders))
+        run = start(driver, space, order.stage.name, subject=order.idea, asked=asked, reason=order.reason)
+        basis = due.basis_of(situation, order.stage)
+        record_step(loop, situation, order, run, basis=basis, had_company=len(orders) > 1)
+
+
+def input_for(situation: Situation, order: Order, *, sharing: int) -> StepInput:
+    items, questions = bounds.allowance(situation, order, sharing=sharing)
+    return StepInput(
+        instruction=order.instruction,
+        most_items=items,
+        most_questions=questions,
+        focus=list(order.focus),
+        only_focus=order.only_focus,
+        seen_mark=max(node.newest_mark for node in situation.graph),
+    )
+
+
+def record_step(
+    loop: Loop, situation: Situation, order: Order, run: Run, *, basis: str, had_company: bool = False
+) -> None:
+    if order.asked:
+        # It is stored anew, so that steps stand in the order in which they started.
+        Step.objects.filter(pk=order.asked).delete()
+    Step.objects.create(
+        loop=loop,
+        run=run,
+        round=bounds.round_for(situation, order),
+        seen_mark=run.input["seen_mark"],
+        after_entry=len(situation.board.ledger.entries),
+        basis=basis,
+        budget=situation.bounds.at(Bound.Name.BUDGET).limit,
+        had_company=had_company,
+        **order.columns,
+    )
 
 
 def _run(job: Job, progress: Progress) -> dict[str, Any]:

@@ -10,10 +10,12 @@ SIGNED_NEXT = ("intent", "candidate", "brief")
 
 def unaccepted_risks(situation: Situation) -> list[Gap]:
     graph, risks = situation.graph, []
+    # A model's own checklist must not take it past a stop that is there for a person.
+    has_checklist = any(not (found.is_classified or found.is_proposal) for found in graph.of("checklist"))
     for node in dict.fromkeys(trigger.node for trigger in triggers(graph)):
         if node.get("reversibility") == Reversibility.ONE_WAY and node.kind not in SIGNED_NEXT:
             risks.append(Gap(f"{node.ref} is a one-way door.", item=node.id))
-        if node.get("security_boundary") and all(found.is_classified for found in graph.of("checklist")):
+        if node.get("security_boundary") and not has_checklist:
             lack = "the threat review has no checklist to go by"
             risks.append(Gap(f"{node.ref} crosses a security boundary, and {lack}.", item=node.id))
     return [risk for risk in risks if risk.message not in situation.bounds.accepted_risks]

@@ -5,27 +5,26 @@ from typing import Any
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Max
 from django.utils import timezone
 from pydantic import BaseModel, Field, ValidationError
 
 from disco.base.accounts.actors import Actor
 from disco.base.agents.applying import carry_out
 from disco.base.agents.composing import compose
-from disco.base.agents.contracts import Contract, Shape, Task, contracts
+from disco.base.agents.contracts import ANY_ITEM, Contract, Shape, Task, contracts
 from disco.base.agents.models import Run
 from disco.base.agents.proposing import Proposal
 from disco.base.agents.starting import agent_for, task_for
 from disco.base.errors import Invalid, Refused
 from disco.base.records.cleaning import clean_text
-from disco.base.records.models import Revision, Space
+from disco.base.records.models import Space
 from disco.base.records.spaces import lock_spaces, touch
 from disco.base.records.withholding import withhold
-from disco.base.signoff.board import Board
 from disco.base.signoff.loading import load_board
 from disco.base.tokens.models import LONGEST_LABEL, Scope
-from disco.exchange.service.agenda import Due, steps_due
+from disco.exchange.service.agenda import Agenda, Due
 from disco.exchange.service.caller import Caller, NotFound, find_readable
+from disco.exchange.service.moments import Moment, newest_revision, seen_mark
 from disco.exchange.service.outcomes import describe
 from disco.exchange.service.shapes import Outcome
 
@@ -37,7 +36,7 @@ class Step(BaseModel):
     step: str
     subject: str = Field(description="The key of the item that it works on. Empty for the whole feature.")
     reason: str
-    as_of: int = Field(description="Send it back, so that what people edit meanwhile is not overwritten.")
+    as_of: str = Field(description="Send it back, so that what people edit meanwhile is not overwritten.")
     instructions: str
     material: str = Field(description="The items and documents to work from, and then the request.")
     answer_schema: dict[str, Any] = Field(description="The JSON schema that the answer has to fit.")
@@ -52,16 +51,16 @@ def get_step(caller: Caller, feature: str, step: str = "", subject: str = "") ->
     """Without `step`, the one that is next."""
     space = caller.space(feature)
     # Before the items are read, so that nothing counts as seen that was not.
-    as_of = Revision.objects.filter(item__space=space).aggregate(last=Max("pk", default=0))["last"]
-    board = load_board(space)
-    due = _named(board, space, step, subject) if step else _next(caller, space, board)
+    revision = newest_revision(space)
+    agenda = Agenda(space, load_board(space))
+    due = _named(agenda, step, subject) if step else _next(caller, agenda)
     contract, task = contracts[due.contract], _task(caller, space, due)
     context = compose(contract, task)
     return Step(
         step=contract.name,
         subject=due.subject.ref if due.subject else "",
         reason=due.reason,
-        as_of=as_of,
+        as_of=str(Moment(revision, seen_mark(due.input), due.basis)),
         instructions=f"{context.system}\n{OWN_TOOLS}" if contract.tools(task) else context.system,
         material="\n\n".join(filter(None, [context.standing, context.current])),
         answer_schema=contract.output.model_json_schema(),
@@ -76,17 +75,21 @@ def submit_step(
     subject: str,
     answer: dict[str, Any],
     *,
-    as_of: int | None = None,
+    as_of: str | None = None,
     despite_problems: bool = False,
 ) -> StepOutcome:
     caller.token.require(Scope.WRITE)
     space = caller.space(feature)
     space = lock_spaces(caller.actor, [space.pk], with_dependants=True)[space.pk]
-    before = load_board(space)
-    due = _named(before, space, step, subject)
+    agenda = Agenda(space, before := load_board(space))
+    due = _named(agenda, step, subject)
+    then = Moment(newest_revision(space), seen_mark(due.input), due.basis)
+    if as_of is not None:
+        then = Moment.parse(as_of)
+    due = replace(due, input=then.as_asked_then(due.input))
     contract, task = contracts[due.contract], _task(caller, space, due)
     output, context = _validated(contract, answer), compose(contract, task)
-    read = context.read | _revisions_as_of(space, context.read, as_of)
+    read = context.read | then.revisions_of(space, list(context.read))
     run = Run.objects.create(
         space=space,
         contract=contract.name,
@@ -105,6 +108,7 @@ def submit_step(
     contract.propose(task, output, proposal := Proposal(task))
     done = carry_out(proposal, read)
     Run.objects.filter(pk=run.pk).update(outcome=asdict(done))
+    agenda.record(due, run, basis=then.basis)
     touch(space, task.actor)
     after = load_board(space)
     problems = list(contract.critique(task, withhold(after.graph))) if contract.critique else []
@@ -114,26 +118,26 @@ def submit_step(
     return StepOutcome(**told, url=settings.DISCO_URL + run.get_absolute_url() if stored else None)
 
 
-def _next(caller: Caller, space: Space, board: Board) -> Due:
+def _next(caller: Caller, agenda: Agenda) -> Due:
     refusals = []
-    for due in () if space.is_context else steps_due(board):
+    for due in agenda:
         try:
-            _task(caller, space, due)
+            _task(caller, agenda.space, due)
         except Refused as refusal:
             refusals.append(str(refusal))
         else:
             return due
     why = f"The next step cannot be done. {refusals[0]}" if refusals else "No step is due."
-    raise NotFound(f"{why} {_on_offer(space)}")
+    raise NotFound(f"{why} {_on_offer(agenda)}")
 
 
-def _named(board: Board, space: Space, step: str, subject: str) -> Due:
-    node = find_readable(board.graph, subject) if subject else None
-    for due in () if space.is_context else steps_due(board):
+def _named(agenda: Agenda, step: str, subject: str) -> Due:
+    node = find_readable(agenda.board.graph, subject) if subject else None
+    for due in agenda:
         if (due.contract, due.subject) == (step, node):
             return due
-    if step not in (contract.name for contract in _on_request(space)):
-        raise NotFound(f"“{step[:80]}” is not a step that can be done now. {_on_offer(space)}")
+    if step not in (contract.name for contract in _on_request(agenda.space)):
+        raise NotFound(f"“{step[:80]}” is not a step that can be done now. {_on_offer(agenda)}")
     return Due(step, node, "You asked for it.")
 
 
@@ -148,12 +152,14 @@ def _on_request(space: Space) -> list[Contract[Any]]:
     ]
 
 
-def _on_offer(space: Space) -> str:
+def _on_offer(agenda: Agenda) -> str:
     names = (
-        f"{each.name} (subject: {' or '.join(filter(None, each.subjects)) or 'none'})"
-        for each in _on_request(space)
+        f"{each.name} (subject: {' or '.join(filter(None, each.subjects)) or 'none'})".replace(
+            ANY_ITEM, "any item"
+        )
+        for each in _on_request(agenda.space)
     )
-    return f"These can be asked for by name: {', '.join(names) or 'none'}."
+    return f"{agenda.waiting_for} These can be asked for by name: {', '.join(names) or 'none'}.".lstrip()
 
 
 def _task(caller: Caller, space: Space, due: Due) -> Task:
@@ -189,11 +195,3 @@ def _require_text(value: Any) -> None:
     elif isinstance(value, dict | list):
         for inner in value.values() if isinstance(value, dict) else value:
             _require_text(inner)
-
-
-def _revisions_as_of(space: Space, shown: dict[int, int], as_of: int | None) -> dict[int, int]:
-    """A space's revisions are written under its lock, so their ids put them in order."""
-    if as_of is None:
-        return {}
-    earlier = Revision.objects.filter(item__space=space, item_id__in=list(shown), pk__lte=as_of)
-    return dict(earlier.values_list("item_id").annotate(Max("number")))
