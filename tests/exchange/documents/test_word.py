@@ -63,6 +63,8 @@ def test_the_contents_field_already_lists_and_links_the_headings():
     assert [marked[name] for name in word.find("//w:sdt//@w:anchor")] == ["Body", "Risks", "Near"]
     marks = word.find("//@w:fldCharType")
     assert marks.count("begin") == marks.count("separate") == marks.count("end") == 4
+    # LibreOffice shows no page numbers inside a contents field, so only Word is given that field.
+    assert word.find("//*[@Requires='w15']//@w:fldCharType") == ["begin", "separate", "end"]
 
 
 @pytest.mark.parametrize("is_signed", [False, True])

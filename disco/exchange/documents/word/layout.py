@@ -1,7 +1,8 @@
 """Paragraphs and tables as WordprocessingML. Lengths are in twentieths of a point."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import zip_longest
 from typing import TypeAlias
 
 BODY = "BodyText"
@@ -58,6 +59,13 @@ Piece: TypeAlias = Paragraph | str
 
 def joined(pieces: Iterable[Piece]) -> str:
     return "".join(map(str, pieces))
+
+
+def kept_together(pieces: Sequence[Piece]) -> Iterator[Piece]:
+    """No page ends with the line that introduces a table, or starts with an item's provenance."""
+    for piece, following in zip_longest(pieces, pieces[1:]):
+        leads = isinstance(following, str) or (following is not None and following.style == "Aside")
+        yield replace(piece, keeps_with_next=True) if leads and isinstance(piece, Paragraph) else piece
 
 
 def takes_lead(pieces: Sequence[Piece], frame: Frame) -> Paragraph | None:

@@ -82,3 +82,12 @@ FIELD_END = _field_mark("end")
 def field(instruction: str) -> str:
     """A value that the word processor works out, such as a page number."""
     return field_start(instruction) + FIELD_END
+
+
+def for_word_only(runs: str) -> str:
+    """Word 2013 and later read these runs. Other programs skip them."""
+    return (
+        '<mc:AlternateContent xmlns:mc="http://schemas.openxmlformats.org/markup-compatibility/2006" '
+        'xmlns:w15="http://schemas.microsoft.com/office/word/2012/wordml">'
+        f'<mc:Choice Requires="w15">{runs}</mc:Choice><mc:Fallback/></mc:AlternateContent>'
+    )

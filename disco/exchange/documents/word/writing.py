@@ -17,7 +17,7 @@ from disco.exchange.documents.edition import Edition
 from disco.exchange.documents.model import Document, Facts, Section, line, numbered
 from disco.exchange.documents.word import runs
 from disco.exchange.documents.word.blocks import BlockWriter
-from disco.exchange.documents.word.layout import Frame, Paragraph, Piece, joined
+from disco.exchange.documents.word.layout import Frame, Paragraph, Piece, joined, kept_together
 from disco.exchange.documents.word.package import Package
 from disco.exchange.documents.word.runs import TAB, field, printable, run
 
@@ -36,8 +36,8 @@ TONES = (
 )
 # By level: the number, the size in half points, the space above, and the room for the number.
 HEADINGS = (
-    ("%1", 36, 440, 620),
-    ("%1.%2", 25, 300, 720),
+    ("%1", 36, 440, 720),
+    ("%1.%2", 25, 300, 780),
     ("%1.%2.%3", 21, 240, 920),
     ("%1.%2.%3.%4", 20, 200, 1100),
 )
@@ -103,9 +103,10 @@ def _contents(sections: Sequence[tuple[str, Section]]) -> str:
             words = run(number) + TAB + run(section.title)
             page = field(rf"PAGEREF {_bookmark(number)} \h")
             entries.append(Paragraph(runs.link_to(_bookmark(number), words + TAB + page), f"TOC{depth}"))
-    start = runs.field_start(rf'TOC \o "1-{CONTENTS_DEPTH}" \h \z \u')
+    # LibreOffice works out page numbers by itself, except within a contents field.
+    start = runs.for_word_only(runs.field_start(rf'TOC \o "1-{CONTENTS_DEPTH}" \h \z \u'))
     entries[0] = replace(entries[0], runs=start + entries[0].runs)
-    entries[-1] = replace(entries[-1], runs=entries[-1].runs + runs.FIELD_END)
+    entries[-1] = replace(entries[-1], runs=entries[-1].runs + runs.for_word_only(runs.FIELD_END))
     gallery = '<w:docPartObj><w:docPartGallery w:val="Table of Contents"/><w:docPartUnique/></w:docPartObj>'
     heading = Paragraph(run("Contents"), "TOCHeading")
     return (
@@ -117,7 +118,7 @@ def _body(sections: Sequence[tuple[str, Section]], writer: BlockWriter, package:
     for number, section in sections:
         title = package.bookmark(_bookmark(number), run(section.title))
         yield Paragraph(title, f"Heading{number.count('.') + 1}", starts_page=number == "1")
-        yield from writer.write(section.blocks, PAGE)
+        yield from kept_together(writer.write(section.blocks, PAGE))
 
 
 def _set_pages(file: WordFile, document: Document) -> None:
