@@ -26,7 +26,9 @@ def test_with_nothing_signed_it_says_so(team, feature):
 def test_two_rounds_of_one_gate_and_each_against_now(team, feature):
     feature.sign_through("G1.5").edit(feature["CAND-1"], title="Offer by pigeon")
     added = feature.add("scope", text="Weekends.", side="in")
+    assert "pigeon" in shown(feature, team.viewer).text
     feature.approve("G1.5")
+    assert "pigeon" in shown(feature, team.viewer).text
     feature.archive(added)
     vision, first, second = milestones(feature.board)
 
@@ -70,6 +72,6 @@ def test_different_sign_offs_are_compared_only_on_what_both_cover(team, feature,
     page = shown(feature, team.viewer, **{"from": vision.asked.uid, "to": review.asked.uid})
     assert "They have no item in common" in page.text
 
-    feature.archive(draft.spec)
+    feature.archive(draft.node)
     assert set(changes(compared(feature, review)).values()) == {"Removed"}
     assert "PM review of an archived item" in shown(feature, team.viewer).text

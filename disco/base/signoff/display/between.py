@@ -7,7 +7,7 @@ from disco.base.accounts.actors import Actor
 from disco.base.records.graph import Graph, Node
 from disco.base.records.loading import for_reader
 from disco.base.records.models import Space
-from disco.base.signoff.board import Board
+from disco.base.signoff.board import Board, Status
 from disco.base.signoff.display.comparison import Comparison, compare
 from disco.base.signoff.frozen import Frozen, freeze
 from disco.base.signoff.kinds import signoff_kinds
@@ -71,6 +71,18 @@ def milestones(board: Board) -> list[Milestone]:
         if asked.outcome == PASSED and asked.kind in signoff_kinds
     ]
     return sorted(found, key=lambda milestone: milestone.entry)
+
+
+def worth_showing(board: Board) -> tuple[Milestone | None, Milestone | None]:
+    """A sign-off that has changed since; else the latest that was renewed; else the latest, against now."""
+    newest_first = milestones(board)[::-1]
+    for milestone in newest_first:
+        if board.get(milestone.asked.kind, milestone.asked.subject).status is Status.CHANGED:
+            return milestone, None
+    for number, later in enumerate(newest_first, 1):
+        if earlier := next((each for each in newest_first[number:] if each.is_renewed_by(later)), None):
+            return earlier, later
+    return next(iter(newest_first), None), None
 
 
 def _label(board: Board, asked: Round) -> str:
