@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from io import BytesIO
+from math import ceil
 from typing import Any
 
 from disco.exchange.tables.grid import Sheet, cut, tidy
@@ -11,6 +12,8 @@ INK, MUTED, PAPER, LINE = "1E1E2E", "6B6B7A", "FFFFFF", "D9D6D0"
 TEXT_FORMAT = "@"
 # In points. No row can be taller.
 LINE_HEIGHT, TALLEST = 15, 409
+# In characters and inches. A sheet that is wider prints on pages side by side, and stays legible.
+PRINTED_WIDTH, MARGIN = 190, 0.5
 # Spreadsheets would read _x0041_ as the letter A.
 LIKE_AN_ESCAPE = re.compile(r"_(?=x[0-9A-Fa-f]{4}_)")
 
@@ -59,6 +62,7 @@ def _add_styles(book: Any) -> None:
 def _write(page: Any, sheet: Sheet) -> None:
     from openpyxl.cell import WriteOnlyCell
     from openpyxl.utils import get_column_letter
+    from openpyxl.worksheet.page import PageMargins
 
     def cell(value: str | int, style: str) -> Any:
         made = WriteOnlyCell(page, value if isinstance(value, int) else _text(value))
@@ -74,6 +78,8 @@ def _write(page: Any, sheet: Sheet) -> None:
     page.freeze_panes, page.print_title_rows = "A2", "1:1"
     page.auto_filter.ref = f"A1:{get_column_letter(len(sheet.headings))}{len(sheet.rows) + 1}"
     page.page_setup.orientation, page.page_setup.fitToHeight = "landscape", 0
+    page.page_setup.fitToWidth = ceil(sum(heading.width for heading in sheet.headings) / PRINTED_WIDTH)
+    page.page_setup.pageOrder, page.page_margins = "overThenDown", PageMargins(*[MARGIN] * 4)
     page.sheet_properties.pageSetUpPr.fitToPage = True
     styles = ["muted" if heading.is_muted else "own" for heading in sheet.headings]
     page.append([cell(h.label, f"{style} head") for h, style in zip(sheet.headings, styles, strict=True)])

@@ -1,3 +1,7 @@
+import pytest
+from reqif.cli.cli_arg_parser import ValidateCommandConfig
+from reqif.commands.validate.validate import ValidateCommand
+
 from disco.exchange.exports.catalogue import OUTPUTS, TABLES
 from specs.reviews.names import PLAN
 from tests.exchange.exports.reading import add_spec
@@ -70,3 +74,13 @@ def test_signed_editions_hold_the_signed_words(feature):
         signed = all_of(exported(feature, name, from_signed=True))
         assert b"Changed afterwards." not in signed, name
         assert b"FR-1" in signed, name
+
+
+def test_the_reqif_package_finds_no_fault_in_the_reqif(feature, tmp_path):
+    feature.add(
+        "requirement", parent=add_spec(feature), text="=1 < 2 & “more”\nlines\n\n日本語", notes="a\nb"
+    )
+    (path := tmp_path / "out.reqif").write_bytes(exported(feature, "requirements.reqif"))
+    with pytest.raises(SystemExit) as ended:
+        ValidateCommand.execute(ValidateCommandConfig(str(path), use_reqif_schema=True))
+    assert ended.value.code == 0
