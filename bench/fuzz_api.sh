@@ -9,6 +9,8 @@ cat > schemathesis.toml <<'TOML'
 [parameters]
 "path.feature" = "class-waitlist"
 "path.spec" = "SPEC-001"
+"path.key" = "ADR-001"
+"path.name" = "brd.docx"
 TOML
 fuzz() {
     ${SCHEMATHESIS:-uvx schemathesis} run "$DISCO_URL/api/v1/openapi.json" \

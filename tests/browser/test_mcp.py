@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 from contextlib import asynccontextmanager, contextmanager
+from pathlib import Path
 
 import httpx2
 from anyio.from_thread import start_blocking_portal
@@ -17,6 +18,7 @@ from tests.specs.evidence.making import PATH
 from tests.specs.evidence.test_sample import IMPLEMENTATION, SAMPLE
 
 SET_UP = "from tests.browser.sample_workspace import add; add('Agent trial')"
+MANUAL = Path(__file__).parents[2] / "docs/mcp.md"
 WRITING = {"ask_question", "submit_plan", "report_test_results", "draft_audit_entry", "submit_step"}
 
 
@@ -70,6 +72,8 @@ def test_a_coding_agent_takes_the_sample_spec_from_hand_off_to_reported_results(
     with connected(url, headers) as (call, tools):
         # None of these signs. A new one has to be weighed here.
         assert {tool.name for tool in tools if not tool.annotations.read_only_hint} == WRITING
+        documented = re.findall(r"^\| `(\w+)` \| `(?:read|upload|write)` ", MANUAL.read_text(), re.MULTILINE)
+        assert sorted(tool.name for tool in tools) == sorted(documented)
         assert [each["slug"] for each in call("list_features")["entries"]] == ["class-waitlist"]
         assert [each["key"] for each in call("list_specs")["entries"]] == ["SPEC-001"]
         assert call("check_spec", **spec)["settled"]

@@ -3,6 +3,7 @@
 import re
 import zipfile
 from io import BytesIO
+from pathlib import Path
 
 from django.core.files.uploadedfile import SimpleUploadedFile
 
@@ -113,3 +114,9 @@ def test_no_route_shows_a_token_what_is_classified_whatever_its_members_roles(te
 
 def test_no_route_can_sign():
     assert {"propose", "upload_results", "upload_snapshot"} == WRITING
+
+
+def test_the_routes_are_those_that_the_manual_promises():
+    manual = (Path(__file__).parents[2] / "docs/api.md").read_text().replace("…", "/features/{feature}")
+    promised = re.findall(r"^\| `(GET|POST) (\S+)` \| `(\w+)` ", manual, re.MULTILINE)
+    assert {name: (method.lower(), path) for method, path, name in promised} == ROUTES

@@ -243,7 +243,10 @@ class World:
             "decision-accept": [{"item_id": self.items["decision"]}],
             "intent-park": [{"item_id": self.feature.root.id}],
             "item-row": [{}, *every_item],
-            "item-edit": [{}, *({"item_id": pk} for kind, pk in self.items.items() if not item_kinds[kind].is_record)],
+            "item-edit": [
+                {},
+                *({"item_id": pk} for kind, pk in self.items.items() if not item_kinds[kind].is_record),
+            ],
             "item-details": [{}, *every_item],
         }
         variants = special.get(route.name, [{}])

@@ -5,6 +5,7 @@ from collections import defaultdict
 from typing import Any, NamedTuple
 
 Schema = dict[str, Any]
+FORMATS = {"binary": "file", "date-time": "time"}
 PAGE = re.compile(r"Page_(\w+)_")
 
 
@@ -84,4 +85,4 @@ def _type(schema: Schema) -> Type:
         if isinstance(schema.get(key), dict):
             inner = _type(schema[key])
             return Type(f"{container} {inner.words}".strip(), inner.shape)
-    return Type({"binary": "file", "date-time": "time"}.get(schema.get("format", ""), schema["type"]))
+    return Type(FORMATS.get(schema.get("format", "")) or schema["type"])

@@ -61,7 +61,11 @@ def identify(caller: Caller) -> Identity:
 def find_readable(graph: Graph, key: str, kind: str = "") -> Node:
     node = graph.find(key.strip())
     if node is None or kind not in ("", node.kind):
-        raise NotFound(f"There is no {kind or 'item'} “{key[:80]}” here.")
+        # A spec's own text names its parts without the spec.
+        parts = (graph.find(f"{spec.ref}/{key.strip()}") for spec in graph.of("spec"))
+        meant = " or ".join(part.ref for part in parts if part and kind in ("", part.kind))
+        hint = f" A spec’s part takes its full key: {meant}." if meant else ""
+        raise NotFound(f"There is no {kind or 'item'} “{key[:80]}” here.{hint}")
     if node.is_classified:
         raise NotAllowed(f"{node.ref} is {node.classification}, so no token may read it.")
     return node

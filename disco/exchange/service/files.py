@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 from pydantic import BaseModel, Field
 
+from disco.base.errors import Invalid
 from disco.base.records.loading import load_graph
 from disco.base.signoff.exporting import export_log
 from disco.exchange.exports import jobs, making, shelf
-from disco.exchange.exports.catalogue import OUTPUTS, PDF, Order
+from disco.exchange.exports.catalogue import DASHBOARD, HTML, OUTPUTS, PDF, Order
 from disco.exchange.folder.exporting import export_folder
 from disco.exchange.folder.hand_off import hand_off
 from disco.exchange.folder.packing import ZIP, as_zip
@@ -17,6 +18,7 @@ from disco.exchange.service.jobs import Job, describe_job
 from disco.exchange.service.shapes import Page, Paging
 
 FOLDER, LOG = "folder.zip", "log.json"
+ALWAYS_CURRENT = (LOG, Order(DASHBOARD, HTML).name)
 
 
 class Export(BaseModel):
@@ -43,6 +45,8 @@ def get_export(caller: Caller, feature: str, name: str, *, signed: bool = False)
     """A PDF takes long, so one that is not current yet is made in a job."""
     if name not in _labels():
         raise NotFound(f"There is no export “{name[:80]}”. These exist: {', '.join(_labels())}.")
+    if signed and name in ALWAYS_CURRENT:
+        raise Invalid(f"{name} always shows the present, so it has no signed edition.", field="signed")
     if name == LOG:
         space = caller.space(feature)
         log = json.dumps(export_log(space), indent=2, ensure_ascii=False)

@@ -13,6 +13,7 @@ from disco.base.records.graph import Graph, Node
 from disco.base.records.kinds import ItemKind, item_kinds, name_of, read_state
 from disco.base.records.loading import last_classified
 from disco.base.records.models import Comment, Revision, Space, Suggestion
+from disco.base.records.sources import SOURCE
 from disco.base.records.spaces import context_of
 from disco.exchange.service import shapes
 from disco.exchange.service.caller import Caller, find_readable, slug_of, url_of
@@ -74,13 +75,17 @@ def list_kinds(caller: Caller, paging: Paging) -> Page[shapes.Kind]:
             name=kind.name,
             label=kind.label,
             in_context=kind.space == Space.Kind.CONTEXT,
-            can_add=not kind.is_imported and rights.may_add(caller.actor, context, kind, some_parent),
+            can_add=not comes_from_a_file(kind) and rights.may_add(caller.actor, context, kind, some_parent),
             parents=list(kind.parents),
             fields=[_field(kind, name) for name in kind.editable(kind.defaults)],
             links={name: list(targets) for name, targets in kind.link_targets.items()},
         )
 
     return paging.cut(list(item_kinds), shown)
+
+
+def comes_from_a_file(kind: ItemKind) -> bool:
+    return kind.is_imported or kind is SOURCE
 
 
 def kind_named(name: str) -> ItemKind:

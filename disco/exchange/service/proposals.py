@@ -20,7 +20,7 @@ from disco.base.records.withholding import withhold
 from disco.base.signoff.loading import load_board
 from disco.base.tokens.models import Scope
 from disco.exchange.service.caller import CONTEXT, Caller, NotFound, find_readable
-from disco.exchange.service.items import kind_named
+from disco.exchange.service.items import comes_from_a_file, kind_named
 from disco.exchange.service.outcomes import describe
 from disco.exchange.service.shapes import Given, Key, Outcome
 
@@ -92,7 +92,7 @@ class _Drafting:
 
     def add(self, new: NewItem) -> None:
         task, kind = self.task, kind_named(new.kind)
-        if kind.is_imported or kind.space != task.space.kind:
+        if comes_from_a_file(kind) or kind.space != task.space.kind:
             raise Invalid(f"{kind.plural} cannot be added here.")
         if new.alias and (new.alias in self.aliases or task.graph.find(new.alias)):
             raise Invalid(f"The alias “{new.alias[:80]}” names another item already.")

@@ -82,7 +82,9 @@ def test_one_mistake_refuses_the_whole_proposal_and_names_its_place(feature, api
         (400, "cannot be added here", new("principle", title="A", text="B")),
         (400, "Extra inputs", {**good, "classification": "public"}),
         (403, "Only a person", new("decision", title="A", text="B", status="accepted")),
+        (400, "cannot be added here", new("source", title="A PRD with no file")),
         (403, "records that Disco keeps", new("attestation")),
+        (403, "records that Disco keeps", new("waiver")),
         (403, "no token may read", new("fact", links={"cites": [secret.ref]}, text="A")),
     ]:
         response = api.post(PROPOSALS, add=[good, wrong])

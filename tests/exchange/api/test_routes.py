@@ -35,6 +35,7 @@ def test_pages_add_up_and_every_error_has_one_shape(feature, api):
         (api.get(f"{FEATURE}/exports/brd.exe"), "not_found", None),
         (api.post("/me"), "wrong_method", None),
         (api.get(f"{FEATURE}/exports/brd.html", signed=True), "refused", None),
+        (api.get(f"{FEATURE}/exports/dashboard.html", signed=True), "invalid", "signed"),
     ]:
         error = response.json()
         assert (error.pop("code"), error.pop("field"), list(error)) == (code, field, ["message"])
