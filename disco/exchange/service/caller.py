@@ -61,7 +61,7 @@ def identify(caller: Caller) -> Identity:
 def find_readable(graph: Graph, key: str, kind: str = "") -> Node:
     node = graph.find(key.strip())
     if node is None or kind not in ("", node.kind):
-        # A spec's own text names its parts without the spec.
+        # A spec's text names its parts by keys that other specs have too.
         parts = (graph.find(f"{spec.ref}/{key.strip()}") for spec in graph.of("spec"))
         meant = " or ".join(part.ref for part in parts if part and kind in ("", part.kind))
         hint = f" A spec’s part takes its full key: {meant}." if meant else ""

@@ -88,7 +88,8 @@ def test_a_plan_with_problems_is_kept_only_on_request_and_the_next_one_replaces_
 
 def test_questions_plans_and_audit_entries_leave_a_signed_spec_standing(team, feature, signed_spec):
     caller, rule = caller_of(team, team.engineer), "SPEC-001/FR-1"
-    with pytest.raises(Invalid, match="takes its full key: SPEC-001/FR-1"):
+    feature.add("requirement", parent=feature.add("spec", title="Leave"), text="It must let go.")
+    with pytest.raises(Invalid, match="takes its full key: SPEC-001/FR-1 or SPEC-002/FR-1"):
         ask_question(caller, SLUG, "How long?", context="", leaning="", about=["FR-1"])
     asked = ask_question(caller, SLUG, "How long?", context="FR-1 is silent.", leaning="Ten.", about=[rule])
     words = {"title": "No limit", "correction": "Ten at most.", "category": "gap", "severity": "low"}
