@@ -10,6 +10,7 @@ from disco.base.records.archives import Archive
 from disco.base.records.files import MAX_FILE_BYTES
 from disco.exchange.folder.packing import ZIP
 from disco.exchange.imports.adr import records
+from disco.exchange.imports.adr.logs import is_log
 from disco.exchange.imports.adr.reader import read_records
 from disco.exchange.imports.decoding import decode
 from disco.exchange.imports.limits import check_lines
@@ -42,6 +43,7 @@ class Bundle:
     specs: dict[Leaf, Toolkit] = field(default_factory=dict)
     plans: dict[PurePosixPath, Leaf] = field(default_factory=dict)
     records: list[Leaf] = field(default_factory=list)
+    logs: list[Leaf] = field(default_factory=list)
     # The other text files that lie with them.
     others: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
@@ -51,8 +53,16 @@ class Bundle:
             self.specs[leaf] = toolkit
         elif is_plan(leaf):
             self.plans[leaf.path.parent] = leaf
+        elif is_log(leaf):
+            self.logs.append(leaf)
         elif records.is_record(leaf):
             self.records.append(leaf)
+
+    @property
+    def decisions(self) -> list[Leaf]:
+        """A log that lies beside records only sums them up."""
+        homes = {home for leaf in self.records for home in leaf.path.parents[:2]}
+        return [*self.records, *(log for log in self.logs if log.path.parent not in homes)]
 
 
 def is_text_file(path: str) -> bool:
@@ -68,8 +78,10 @@ def check_text_size(name: str, size: int) -> None:
 def candidates(paths: Iterable[str]) -> list[str]:
     """The files that are worth opening, and those that lie with them. A repository's other pages are not."""
     texts = [PurePosixPath(path) for path in paths if is_text_file(path) and not SKIPPED.search(path)]
+    homes = {path.parent for path in texts if _is_expected(path)}
+    # Records with no telling name may lie in the chosen folder itself, however deep a zip has it.
     top = min((len(path.parts) for path in texts), default=0)
-    homes = {path.parent for path in texts if _is_expected(path) or len(path.parts) == top}
+    homes |= {path.parent for path in texts if len(path.parts) == top and (top <= 2 or not homes)}
     return sorted((str(path) for path in texts if path.parent in homes), key=_natural)
 
 
@@ -92,7 +104,7 @@ def read_one(name: str, text: str) -> Reading | None:
         raise Invalid(
             f"{name}: is a plan without its spec. Import the folder that holds both, or a zip of it."
         )
-    return _read(name, "text/markdown", bundle) if bundle.specs or bundle.records else None
+    return _read(name, "text/markdown", bundle) if bundle.specs or bundle.decisions else None
 
 
 def read_archive(name: str, content: bytes) -> Reading:
@@ -106,7 +118,7 @@ def read_archive(name: str, content: bytes) -> Reading:
     check_lines(name, "\n".join(texts.values()))
     for path, text in texts.items():
         bundle.sort(Leaf(path, text))
-    if not (bundle.specs or bundle.records):
+    if not (bundle.specs or bundle.decisions):
         raise Invalid(
             f"{name}: holds no feature folder, no decision records and no spec of spec-kit, Kiro or "
             "OpenSpec. Import any other document by itself."
@@ -114,9 +126,19 @@ def read_archive(name: str, content: bytes) -> Reading:
     homes = {
         home for leaf in bundle.specs for home in homes_of(leaf.path)[: 1 + ("changes" in leaf.path.parts)]
     }
-    homes |= {leaf.path.parent for leaf in bundle.records}
+    homes |= {*bundle.plans, *(leaf.path.parent for leaf in bundle.decisions)}
+    for path in _passed_over(texts, bundle):
+        bundle.warnings.append(f"{path} is not laid out as a spec that Disco knows. Import it by itself.")
+        homes.add(path.parent)
     bundle.others = [path for path in paths if PurePosixPath(path).parent in homes]
     return _read(name, ZIP, bundle)
+
+
+def _passed_over(paths: Iterable[str], bundle: Bundle) -> list[PurePosixPath]:
+    """Files named like a spec that were not read as one. spec-kit's checklist has such a name too."""
+    read = {leaf.path for leaf in bundle.specs}
+    named = (path for path in map(PurePosixPath, paths) if path.name.lower() in SPEC_NAMES)
+    return [path for path in named if path not in read and path.parent.name != "checklists"]
 
 
 def _text(archive: Archive, path: str, bundle: Bundle) -> str:
@@ -134,9 +156,9 @@ def _text(archive: Archive, path: str, bundle: Bundle) -> str:
 
 
 def _read(name: str, media_type: str, bundle: Bundle) -> Reading:
-    read_records(bundle.records)
-    leaves = [*read_specs(bundle.specs, bundle.plans), *bundle.records]
-    formats = [*(toolkit.name for toolkit in bundle.specs.values()), *["adr"] * bool(bundle.records)]
+    read_records(decisions := bundle.decisions)
+    leaves = [*read_specs(bundle.specs, bundle.plans), *decisions]
+    formats = [*(toolkit.name for toolkit in bundle.specs.values()), *["adr"] * bool(decisions)]
     reading = Reading("+".join(dict.fromkeys(formats)), media_type, name, "", has_stock_name=True)
     reading.warnings = bundle.warnings
     read = {leaf.reading.file_name for leaf in leaves}

@@ -24,6 +24,7 @@ from specs.evidence.sniffing import first_element, is_junit
 TEXT, REQIF, OFFICE = "Markdown or text", "a ReqIF file", "an Office document"
 WORD, SHEET, PDF, ZIP = "a Word document", "a spreadsheet", "a PDF", "a zip archive"
 IMAGE, HTML, RTF, XML = "an image", "an HTML page", "an RTF document", "an XML file"
+JSON = "a JSON file"
 
 SIGNATURES = {
     rb"%PDF-": PDF,
@@ -33,13 +34,13 @@ SIGNATURES = {
     rb"\{\\rtf": RTF,
     rb"(?i)(?:\xef\xbb\xbf)?\s*<(?:!doctype html|html)": HTML,
     rb"(?:\xef\xbb\xbf)?\s*<\?xml": XML,
-    rb'(?:\xef\xbb\xbf)?\s*(?:\[\s*)?\{\s*"': "a JSON file",
+    rb'(?:\xef\xbb\xbf)?\s*(?:\[\s*)?\{\s*"': JSON,
 }
 BINARY_SUFFIXES = {".docx": WORD, ".doc": WORD, ".xlsx": SHEET, ".pdf": PDF, ".zip": ZIP, ".reqifz": ZIP}
 TEXT_SUFFIXES = {
     ".csv": SHEET,
     ".tsv": SHEET,
-    ".json": "a JSON file",
+    ".json": JSON,
     ".xml": XML,
     ".reqif": REQIF,
     ".html": HTML,
@@ -65,12 +66,9 @@ READERS: dict[str, Callable[[str, bytes], Reading]] = {
 def read(name: str, content: bytes, choices: Choices | None = None) -> Reading:
     """Raises `Invalid` with one line that names the file, the place and the cause."""
     name = safe_name(name)
-    check_size(name, len(content))
-    if not content:
-        raise Invalid(f"{name}: is empty.")
+    found = _format_of(name, content)
     if is_junit(content):
         raise Invalid(f"{name}: is a JUnit report. Upload it on the Tests page of its spec.")
-    found = _format_of(name, content)
     if found == IMAGE:
         raise Invalid(f"{name}: is an image, not text.")
     if found == OFFICE:
@@ -95,6 +93,9 @@ def is_folder(name: str, content: bytes) -> bool:
 
 def _format_of(name: str, content: bytes) -> str:
     """The content decides, since a name can be wrong."""
+    check_size(name, len(content))
+    if not content:
+        raise Invalid(f"{name}: is empty.")
     suffix = PurePath(name).suffix.lower()
     found = next((what for start, what in SIGNATURES.items() if re.match(start, content[:1024])), None)
     if first_element(content) == "REQ-IF" or (suffix, found) in (

@@ -5,6 +5,7 @@ import re
 from disco.base.errors import Invalid
 
 MAX_ITEMS = 100_000
+MAX_TAGS = 1_500_000
 ITEM_LINE = re.compile(
     r"^(?:[-*+] |\||\d+[.)] |[#* ]{0,9}[A-Z]+-\d|#+ (?:Scenario|Requirement))", re.MULTILINE
 )
@@ -18,3 +19,9 @@ def check_lines(name: str, text: str) -> None:
 def check_count(name: str, count: int) -> None:
     if count > MAX_ITEMS:
         raise Invalid(f"{name}: is over the limit of {MAX_ITEMS:,} items an import.")
+
+
+def check_tags(name: str, xml: bytes) -> None:
+    """A few kilobytes of zip can unpack to millions of empty elements, which take minutes to parse."""
+    if xml.count(b"<") > MAX_TAGS:
+        raise Invalid(f"{name}: is over the limit of {MAX_TAGS:,} XML tags.")

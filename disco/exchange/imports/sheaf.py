@@ -11,12 +11,13 @@ from disco.exchange.imports.prd.reader import unmapped_in
 from disco.exchange.imports.prd.wording import plain
 from disco.exchange.imports.reading import Reading, Stretch, Unmapped
 from disco.exchange.imports.structure.markdown import read_outline
+from disco.exchange.imports.structure.markups import as_markdown
 from disco.exchange.imports.structure.outline import Outline, Paragraph, Section
+from disco.exchange.imports.structure.plain_text import UNDERLINE
 
-CODE_OR_COMMENT = re.compile(r"(```.*?(?:```|\Z)|`[^`\n]*`)|<!--.*?(?:-->|\Z)", re.DOTALL)
+CODE_OR_COMMENT = re.compile(r"(```.*?(?:```|\Z)|`[^`\n]*`)| ?<!--.*?(?:-->|\Z)", re.DOTALL)
 RULE = re.compile(r"\A\s*(?:[-=~^*_]{3,}\s*\n)|(?:\n[ \t]*[-=*_]{3,}[ \t]*)\s*\Z")
-ASCIIDOC_HEADING = re.compile(r"^(={1,6})(?= \S)", re.MULTILINE)
-NAMED_SECTION = re.compile(r"(?i)\W*(?:status|context|decision|consequences)\W*")
+NAMED_SECTION = re.compile(r"(?i)\W*(?:status|context|decision|consequences|alternatives)\W*")
 
 
 class Leaf(Collector):
@@ -25,13 +26,12 @@ class Leaf(Collector):
     def __init__(self, path: str, text: str) -> None:
         super().__init__(Reading("", "text/markdown", path, text))
         self.path = PurePosixPath(path)
+        self.markdown = as_markdown(self.path.suffix, self.lines)
+        self.copied: set[int] = set()
 
     @cached_property
     def outline(self) -> Outline:
-        text = self.reading.text
-        if self.path.suffix.lower() == ".adoc":
-            text = ASCIIDOC_HEADING.sub(lambda found: "#" * len(found[1]), text)
-        return read_outline(text, lambda line: NAMED_SECTION.fullmatch(line) is not None)
+        return read_outline("\n".join(self.markdown), lambda line: NAMED_SECTION.fullmatch(line) is not None)
 
     @cached_property
     def sections(self) -> list[Section]:
@@ -44,7 +44,9 @@ class Leaf(Collector):
 
     @cached_property
     def _headings(self) -> dict[int, str]:
-        return {section.line: f"**{plain(section.title)}**\n" for section in self.sections}
+        below = (section.line + 1 for section in self.sections if section.line < len(self.lines))
+        underlines = {line: "" for line in below if UNDERLINE.fullmatch(self.markdown[line - 1])}
+        return underlines | {section.line: f"**{plain(section.title)}**\n" for section in self.sections}
 
     def own_end(self, section: Section) -> int:
         """Its last line before any subsection."""
@@ -56,8 +58,9 @@ class Leaf(Collector):
     def take(self, first: int, last: int, without: Collection[int] = ()) -> str:
         """These lines as they were written, code included, for a field of an item."""
         self.use(first, last)
-        numbers = (number for number in range(first, last + 1) if number not in without)
-        text = "\n".join(self._headings.get(number, self.lines[number - 1]).rstrip(" ") for number in numbers)
+        numbers = [number for number in range(first, last + 1) if number not in without]
+        self.copied.update(numbers)
+        text = "\n".join(self._headings.get(at, self.markdown[at - 1]).rstrip(" ") for at in numbers)
         text = RULE.sub("", CODE_OR_COMMENT.sub(lambda found: found[1] or "", text).rstrip())
         return re.sub(r"\n{3,}", "\n\n", text).strip("\n")
 
@@ -103,7 +106,7 @@ def bind(reading: Reading, leaves: Sequence[Leaf], unread: Iterable[str] = ()) -
             reading.warnings.append(f"{where}l{warning[1:]}" if where else warning)
         reading.unmapped += (
             Unmapped(where + each.section, each.line, each.whole)
-            for each in unmapped_in(leaf.outline, leaf.used)
+            for each in unmapped_in(leaf.outline, leaf.used, leaf.copied)
         )
         offset += text.count("\n") + (-1 if len(leaves) > 1 else 1)
     reading.text = "\n".join(texts)

@@ -11,7 +11,7 @@ from defusedxml.ElementTree import fromstring
 from disco.base.errors import Invalid
 from disco.base.records.archives import Archive, is_zip
 from disco.exchange.imports.decoding import decode
-from disco.exchange.imports.limits import check_count
+from disco.exchange.imports.limits import check_count, check_tags
 from disco.exchange.reqif.xhtml import markdown_of
 from disco.exchange.tables.budget import Budget
 from disco.exchange.tables.columns import rank_of, words_of
@@ -57,6 +57,7 @@ def parse(name: str, content: bytes) -> Exchange:
     for place, file in _files(name, content, exchange):
         text = decode(place, file)
         check_count(name, count := count + len(SPEC_OBJECT.findall(text)))
+        check_tags(place, file)
         try:
             _read(_root(place, text), exchange, budget)
         except RecursionError as error:

@@ -26,12 +26,14 @@ SPEC_TITLE, STAMP = "Spec title", "Disco stamp"
 NAMES = {
     "key": "requirement id, req id, requirement key, requirement number, requirement no, req no, id, uid, "
     "issue key, work item key, key, foreign id, identifier, object identifier, work item id, story id, "
-    "reference, ref, req #, requirement #, number, no, nr, #, absolute number, code, kennung, identifiant",
+    "reference, ref, req #, requirement #, number, no, nr, #, absolute number, code, kennung, identifiant, "
+    "vorgangsschlüssel",
     "title": "short name, title, summary, name, requirement name, requirement title, headline, heading, "
-    "object heading, chapter name, titel, titre, titulo, título, zusammenfassung, résumé, resumen",
+    "title 1, object heading, chapter name, titel, titre, titulo, título, zusammenfassung, résumé, resumen",
     "text": "requirement, requirements, requirement text, requirement description, requirement statement, "
     "functional requirement, business requirement, statement, text, object text, primary text, user story, "
-    "description, story, details, desc, txt, content, anforderung, beschreibung, exigence, requisito, "
+    "i want to, i want, description, story, "
+    "details, desc, txt, content, anforderung, beschreibung, exigence, requisito, "
     "descripción, descrição, descrizione, 要件, 需求",
     "type": "requirement type, req type, type, kind, typ, tipo",
     "category": "category, section, area, component, components, component s, module, subsystem, feature, "
@@ -44,7 +46,7 @@ NAMES = {
     "criteria": "acceptance criteria, acceptance criterion, acceptance, fit criterion, criteria, "
     "akzeptanzkriterien",
     "links": "relies on, depends on, dependencies, derived from, traces to, parent key, parent, parent id, "
-    "parents, parent requirement, inward issue link blocks",
+    "parents, parent requirement, epic link, inward issue link blocks",
     "spec": "spec",
 }
 RANKS = {name: (field, rank) for field, names in NAMES.items() for rank, name in enumerate(names.split(", "))}

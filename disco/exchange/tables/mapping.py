@@ -1,5 +1,6 @@
 """Finds a grid's header, and decides which column becomes which field."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -69,6 +70,9 @@ class Table:
         return next((own for own in self.places if own.casefold() == wanted), None)
 
     def places_of(self, field_name: str, column: str) -> list[int]:
+        if (field_name, column) == ("title", "Title 1"):
+            # Azure DevOps gives each level of its tree a column.
+            return [place for name, place in self.places.items() if re.fullmatch(r"Title \d", name)]
         repeats = self._repeats.get(column) if field_name in MANY_VALUED else None
         return repeats or [self.places[column]]
 

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from disco.base.errors import Invalid
@@ -19,9 +19,12 @@ from disco.exchange.tables.mapping import Choices, Table, map_columns
 from disco.exchange.tables.records import LONGEST_CATEGORY, Gatherer, Record, passage, relate
 from disco.exchange.tables.sheets import Layout, choose_tables
 from disco.exchange.tables.stamps import Stamp
+from disco.exchange.tables.trackers import from_html, from_wiki, split_criteria
 from disco.exchange.tables.xlsx_reading import read_xlsx
 
 XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+JIRA_KEYS = ("issue key", "work item key", "vorgangsschlüssel")
+STORY_WANTS = ("i want to", "i want")
 NO_WORDS = re.compile(r"\W*|(?:grand |sub)?totals?:?", re.IGNORECASE)
 
 
@@ -54,7 +57,7 @@ def read_table(name: str, content: bytes, choices: Choices | None = None) -> Tab
     main, *others = tables = choose_tables(name, layout.grids, choices.sheet)
     check_count(name, sum(len(table.rows) for table in tables))
     kind, media_type = ("xlsx", XLSX) if is_zip(content) else ("csv", "text/csv")
-    is_jira = any(words_of(column) in ("issue key", "work item key") for column in main.places)
+    is_jira = any(words_of(column) in JIRA_KEYS for column in main.places)
     reading = TableReading("jira" if is_jira else kind, media_type, name, layout.text, choices=choices)
     reading.mapping, reading.warnings = map_columns(name, main, choices.columns)
     reading.columns = dict.fromkeys(reading.mapping.values(), "") | main.examples
@@ -82,6 +85,9 @@ def _records(
     places |= {own: [table.places[found]] for own in (SPEC_TITLE, STAMP) if (found := table.find(own))}
     if reading.format == "jira" and (number := table.find("Issue id")):
         places["number"] = [table.places[number]]
+    if words_of(mapping.get("text", "")) in STORY_WANTS:
+        named = {words_of(name).removesuffix("n"): place for name, place in table.places.items()}
+        places |= {part: [named[part]] for part in ("as a", "so that") if part in named}
     used = {place for some in places.values() for place in some}
     grid, header = table.grid, table.header
     reading.warnings += grid.warnings
@@ -90,6 +96,7 @@ def _records(
         reading.unmapped.append(Unmapped("The rows above the header", layout.line(grid, grid.rows[0]), True))
     unused = (column for column in table.examples if table.places[column] not in used)
     reading.unmapped += (Unmapped(f"The column “{column[:80]}”", top, True) for column in unused)
+    convert = from_wiki if reading.format == "jira" else from_html if table.find("Work Item Type") else None
     for row in table.rows:
         if header and row.cells == header.cells:
             continue
@@ -97,7 +104,27 @@ def _records(
         if header and not grid.name:
             _check_width(reading, header, row, is_last=row is table.rows[-1])
         cells = {name: _value(name, row, some) for name, some in places.items()}
+        if cells.get("text") and ("as a" in cells or "so that" in cells):
+            cells["text"] = _story(cells, words_of(mapping["text"]))
+        if convert:
+            _convert(cells, convert)
         yield Record(place, layout.line(grid, row), passage(row.cells), cells)
+
+
+def _story(cells: dict[str, str], wants: str) -> str:
+    """A cell may repeat the words of its column."""
+    parts = {"As a": cells.get("as a"), wants.capitalize(): cells["text"], "so that": cells.get("so that")}
+    return ", ".join(
+        said if said.lower().startswith(lead.lower()[:6]) else f"{lead} {said}"
+        for lead, said in parts.items()
+        if said
+    )
+
+
+def _convert(cells: dict[str, str], convert: Callable[[str], str]) -> None:
+    cells.update({name: convert(cells[name]) for name in ("text", "notes", "criteria") if name in cells})
+    if not cells.get("criteria") and cells.get("title"):
+        cells["text"], cells["criteria"] = split_criteria(cells.get("text", ""))
 
 
 def _check_width(reading: Reading, header: Row, row: Row, *, is_last: bool) -> None:

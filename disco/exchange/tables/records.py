@@ -26,6 +26,19 @@ NUMBERED = re.compile(r"[0-9]{1,20}(?:\.[0-9]{1,6}){0,4}[a-z]?")
 # Of one that a heading gives to all below it.
 LONGEST_CATEGORY = 200
 TOP_RANK = re.compile(r"p0|critical|highest|blocker", re.IGNORECASE)
+# The older scale of Jira, single letters, and other languages.
+PRIORITY_WORDS = {
+    word: meant
+    for meant, words in {
+        "must": "urgent muss",
+        "should": "major s soll",
+        "could": "minor trivial c l kann niedrig basse baja 低",
+        "wont": "w",
+        "high": "h hoch haute alta 高",
+        "medium": "med normal mittel moyenne media 中",
+    }.items()
+    for word in words.split()
+}
 
 
 def passage(cells: Iterable[str]) -> str:
@@ -64,7 +77,13 @@ class Gatherer:
         self._places: dict[Found, str] = {}
         self._anchors: Counter[str] = Counter()
         self._unknown: set[tuple[str, str]] = set()
-        self._has_top_rank = any(map(TOP_RANK.match, priorities))
+        ranks = {word.casefold() for word in priorities}
+        self._has_top_rank = any(map(TOP_RANK.match, ranks))
+        # Only the other letters tell whether M is Must or Medium.
+        is_moscow, is_level = bool(ranks & {"s", "c", "w"}), bool(ranks & {"h", "l"})
+        self._priorities = PRIORITY_WORDS | (
+            {"m": "must" if is_moscow else "medium"} if is_moscow != is_level else {}
+        )
         reading.items.append(self._root)
 
     def warn(self, record: Record, message: str) -> None:
@@ -115,13 +134,16 @@ class Gatherer:
             word = cells.get(name)
             if word is None:
                 continue
-            value = type_of(word) if name == "type" else priority_of(word, has_top_rank=self._has_top_rank)
+            value = type_of(word) if name == "type" else self._priority(word)
             if value or not word:
                 values[name] = value
             elif (name, word) not in self._unknown:
                 self._unknown.add((name, word))
                 self.warn(record, f"“{word[:60]}” is not a {name} that Disco knows, so it is left out.")
         return values
+
+    def _priority(self, word: str) -> str:
+        return priority_of(self._priorities.get(word.casefold(), word), has_top_rank=self._has_top_rank)
 
     def _anchor(self, found: Found, identity: str) -> str:
         """A ~ marks an item that is known only by its words, and may be matched when reworded."""

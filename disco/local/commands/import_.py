@@ -101,7 +101,10 @@ def _read(options: argparse.Namespace) -> tuple["Reading", bytes]:
     path, choices = options.path, Choices.from_flags(options.map, options.sheet)
     if path.is_dir():
         name, content = packed(path)
-        return read(name, content, choices), content
+        try:
+            return read(name, content, choices), content
+        except Invalid as error:
+            raise Invalid(f"{path}: {str(error).removeprefix(f'{name}: ')}") from error
     try:
         with path.open("rb") as file:
             # One byte over the limit is enough to refuse the file.

@@ -61,7 +61,9 @@ def text_at(x, y, text, size=10, font="F1"):
 
 def pdf(*pages):
     font = b"<< /Type /Font /Subtype /Type1 /BaseFont /%s /Encoding /WinAnsiEncoding >>"
-    fonts = b"<< /Font << /F1 %s /F2 %s >> >>" % (font % b"Helvetica", font % b"Helvetica-Bold")
+    fonts = b"<< /Font << /F1 %s /F2 %s /F3 %s >> >>" % tuple(
+        font % name for name in (b"Helvetica", b"Helvetica-Bold", b"Courier")
+    )
     kids = b" ".join(b"%d 0 R" % (3 + 2 * at) for at in range(len(pages)))
     objects = [
         b"<< /Type /Catalog /Pages 2 0 R >>",

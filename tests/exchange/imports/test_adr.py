@@ -186,3 +186,108 @@ def test_a_folder_imports_once_grows_and_is_not_taken_for_another_projects(team)
     assert (grown.space, dict(grown.plan.counts)) == (first.space, {"changed": 1, "unchanged": 1, "new": 3})
     assert dict(imported(files).plan.counts) == {"unchanged": 5}
     assert imported({f"000{n}-x.md": record(n, title="Elsewhere") for n in (1, 2)}).space != first.space
+
+
+def decisions(files, *fields):
+    reading = read("adr.zip", as_zip({f"adr/{name}": text for name, text in files.items()}))
+    return reading, [tuple(found.values.get(name) for name in fields) for found in reading.of("decision")]
+
+
+RST = """=================
+0001 Offer seats
+=================
+
+Status
+######
+
+**Accepted** *(2024-03-05)*
+
+.. The choices:
+    - **Superseded** once another replaces it
+
+Decision
+########
+
+Offer them, as `the pilot <https://example.org>`_ did.
+
+.. code-block:: yaml
+
+   status: rejected
+"""
+ASCIIDOC = """= 2. Hold seats
+:toc:
+
+== Status
+
+Accepted. Supersedes link:0001-offer.rst[the offer]
+
+== Decision
+
+----
+Status: rejected
+----
+"""
+
+
+def test_restructuredtext_and_asciidoc_are_read_like_markdown():
+    reading, found = decisions({"0001-offer.rst": RST, "0002-hold.adoc": ASCIIDOC}, "title", "status", "date")
+    assert found == [("Offer seats", "superseded", "2024-03-05"), ("Hold seats", "accepted", None)]
+    assert said(reading, "decision")[0].startswith(
+        "Offer them, as [the pilot](https://example.org) did.\n\n```yaml\n\n   status: rejected\n```"
+    )
+    assert (reading.warnings, reading.unmapped) == ([], [])
+    assert all(each.quote in reading.text for each in reading.items)
+
+
+@pytest.mark.parametrize(
+    "head",
+    [
+        "# ADR\n\n## Title\n\nOffer seats\n\n## Status\n\n- [ ] Proposed\n- [x] Accepted\n- [ ] Superseded",
+        "##Title\nOffer seats\n\n##Status\n~~Rejected~~ Accepted",
+        "# Architecture Decision Record\n\nTitle: Offer seats\nStatus: Accepted",
+        "ADR-0001: Offer seats\n\nStatus: Accepted",
+        "# DR-001: Offer seats\n\n**Status**: Accepted | **Date**: 2024-03-05 | **Deciders**: Product",
+        "# Offer seats\n\n![Status](https://example.org/badge/status-accepted-green)",
+        '+++\ntitle = "Offer seats"\nstatus = "accepted"\n+++',
+        "Offer seats\n===========\n\nStatus\n------\n\nAccepted",
+    ],
+)
+def test_the_ways_to_give_a_title_and_a_status(head):
+    reading, found = decisions({"0001-a.md": f"{head}\n{BODY}"}, "title", "status", "context", "text")
+    assert (found, reading.warnings) == (
+        [("Offer seats", "accepted", "Seats stay empty.", "Offer them.")],
+        [],
+    )
+
+
+LOG = """# Decisions
+
+## ADR-1: Offer seats
+
+Status: Superseded by ADR-2
+
+### Decision
+
+Offer them.
+
+## ADR-2: Hold seats
+
+Status: Mulled
+
+### Decision
+
+Hold them.
+"""
+
+
+def test_a_log_gives_a_decision_for_each_entry():
+    reading = read("DECISIONS.md", LOG.encode())
+    assert [(each.key, each.line, each.values["status"]) for each in reading.items] == [
+        ("ADR-001", 3, "superseded"),
+        ("ADR-002", 11, "proposed"),
+    ]
+    assert reading.warnings[0].startswith("Line 13: the status “Mulled”")
+
+
+def test_a_log_beside_the_records_adds_none():
+    assert decisions({"README.md": LOG, "0001-a.md": record(1)}, "title")[1] == [("Offer seats",)]

@@ -5,6 +5,7 @@ import pytest
 from disco.base.errors import Invalid
 from disco.exchange.imports.decoding import decode
 from disco.exchange.imports.formats import read
+from tests.exchange.imports.papers import docx
 
 TEXT = "# Café\n\nIt’s “open” – now.\n"
 
@@ -35,10 +36,13 @@ def test_a_text_reads_the_same_however_it_was_saved(content):
         ("prd.md", "# Требования".encode("cp1251"), "line 1: is not text in UTF-8, UTF-16 or Windows-1252"),
         ("prd.md", "é\n".encode() + b"\xff", "line 2: is not valid UTF-8"),
         ("prd.md", TEXT.encode("utf-16")[:-1], "is not valid UTF-16"),
-        ("prd.md", b"%PDF-1.7", "is a PDF, which Disco does not read yet"),
-        ("prd.docx", b"PK\x03\x04word/document.xml", "is a Word document, which Disco does not read yet"),
-        ("prd.zip", b"PK\x03\x04", "is a zip archive, which Disco does not read yet"),
-        ("prd.csv", b"ID,Text", "is a spreadsheet, which Disco does not read yet"),
+        ("prd.md", b"%PDF-1.7", "is a damaged PDF, or was cut short"),
+        ("prd.docx", b"PK\x03\x04word/document.xml", "is a damaged zip archive"),
+        ("prd.zip", b"PK\x03\x04", "is a damaged zip archive"),
+        ("prd.csv", b"ID,Text", "has no rows below its header"),
+        ("prd.rtf", b"{\\rtf1", "is an RTF document, which Disco does not read"),
+        ("a.reqif", b"<REQ-IF>" + b"<a/>" * 1_500_000, "is over the limit of 1,500,000 XML tags"),
+        ("prd.docx", docx("<w:p/>" * 100_001), "is over the limit of 100,000 paragraphs"),
         ("prd.pdf", b"# Title", "is named like a PDF, but is not one"),
         (
             "prd.md",

@@ -120,3 +120,26 @@ def locked():
 def test_a_refusal_names_the_cause(make, cause):
     with pytest.raises(Invalid, match=rf"^prd\.pdf: .*{cause}"):
         read("prd.pdf", make())
+
+
+def test_a_row_runs_over_the_page_and_code_is_not_read():
+    def header(y):
+        return table_row(y, "ID", "Requirement", "Priority", font="F2")
+
+    first = text_at(70, 300, "Requirements", 16, "F2") + header(330)
+    pages = [
+        first + table_row(350, "FR-1", "A card must last", "Must"),
+        header(130) + text_at(140, 150, "for two years.") + table_row(170, "FR-", "A lost card", "Must"),
+        header(140)
+        + table_row(160, "2", "must be blocked.", "")
+        + text_at(70, 300, "FR-8: It must be a sample.", font="F3")
+        + text_at(70, 312, "FR-9: It must be another.", font="F3"),
+    ]
+    reading = read("prd.pdf", pdf(*pages))
+    assert keys(reading, "requirement") == ["FR-1", "FR-2"]
+    assert said(reading, "requirement") == ["A card must last for two years.", "A lost card must be blocked."]
+
+
+def test_a_document_that_breaks_only_at_typed_hyphens_keeps_them():
+    lines = ["the wall-", "clock time"]
+    assert Joiner(["a front-desk job", "the front-", "desk", *lines]).join(lines) == "the wall-clock time"

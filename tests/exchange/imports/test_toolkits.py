@@ -255,3 +255,36 @@ def test_specs_import_once_and_a_change_reaches_only_its_own_spec(team):
 def test_another_spec_of_the_same_file_name_replaces_nothing(team):
     first = bring(team, SPECKIT, "spec.md")
     assert set(bring(team, OPENSPEC, "spec.md", into=first.space).plan.counts) == {"new"}
+
+
+@pytest.mark.parametrize("heading", ["R1 — Sell", "US-1: Sell", "1. Sell", "Requirement 1(R1): Sell"])
+def test_kiros_requirements_are_found_under_other_headings(heading):
+    spec = (
+        f"# Cards\n\n### {heading}\n\n#### Acceptance criteria\n\nWHEN paid\nIT SHALL send\n\nIT SHALL log\n"
+    )
+    reading = zipped(
+        {"cards/requirements.md": spec, "cards/tasks.md": "- [ ] 1. Log\n  - _Requirements: R1.2_"}
+    )
+    assert said(reading, "requirement", "title") == ["Sell"]
+    assert said(reading, "criterion") == ["WHEN paid IT SHALL send", "IT SHALL log"]
+    assert links(reading, "task") == [["AC-1.2"]]
+
+
+def test_a_spec_that_is_passed_over_is_named():
+    reading = zipped(
+        {"a/spec.md": OPENSPEC, "b/spec.md": "# B\n\nWords.", "a/checklists/requirements.md": "A"}
+    )
+    assert reading.warnings == ["b/spec.md is not laid out as a spec that Disco knows. Import it by itself."]
+
+
+def test_a_scenario_never_covers_the_requirement_before_its_own():
+    spec = "### Requirement: Sell\n\nA.\n\n### Refund\n\nB.\n\n#### Scenario: Unused\n\n- WHEN asked\n"
+    (criterion,) = read("spec.md", spec.encode()).of("criterion")
+    assert [other.values["title"] for _, other in criterion.links] == ["Refund"]
+
+
+def test_speckits_scenarios_may_be_a_table():
+    table = "| # | Given | When | Then |\n|---|---|---|---|\n| 1 | a card | I pay | it is sent |"
+    reading = read("spec.md", f"# Cards\n\n### User Story 1 - Buy\n\nA gift.\n\n{table}\n".encode())
+    assert said(reading, "criterion") == ["**Given** a card, **When** I pay, **Then** it is sent"]
+    assert said(reading, "spec_note") == ["A gift."]

@@ -79,3 +79,7 @@ def test_only_product_imports_and_only_their_own_upload(team, url, browser):
     assert team.client(Team("Other").founder).get(url).status_code == 404
     assert team.client(team.founder).post(url, {"ticket": ticket, "name": "Mine"}).status_code == 409
     assert not Job.objects.filter(kind="import").exists()
+
+
+def test_an_empty_file_is_called_empty_whatever_its_name(url, browser):
+    assert "prd.docx: is empty." in browser.post(url, upload(b"", "prd.docx")).text

@@ -79,7 +79,8 @@ def test_a_table_with_no_header_loses_no_row():
 
 def test_a_text_box_is_read_once_and_what_looks_like_markdown_stays_text():
     box = f"<w:txbxContent>{para('FR-1: It must sell.')}</w:txbxContent>"
-    both = f"<w:r><mc:AlternateContent><mc:Choice>{box}</mc:Choice><mc:Fallback>{box}</mc:Fallback></mc:AlternateContent></w:r>"
+    twice = f"<mc:Choice>{box}</mc:Choice><mc:Fallback>{box}</mc:Fallback>"
+    both = f"<w:r><mc:AlternateContent>{twice}</mc:AlternateContent></w:r>"
     tagged = run("SSR7 ", "<w:vanish/>") + run("The till shall refund.")
     reading = reading_of(
         heading("Requirements"), para("```"), para("<!-- x"), para(both), para(tagged), para("-->")
@@ -106,3 +107,11 @@ def test_a_text_box_is_read_once_and_what_looks_like_markdown_stays_text():
 def test_a_refusal_names_the_cause(content, cause):
     with pytest.raises(Invalid, match=rf"^prd\.docx: .*{cause}"):
         read("prd.docx", content)
+
+
+def test_code_is_not_read_unless_all_of_the_document_has_its_style():
+    sample = para("FR-9: It must be a sample.", "Code")
+    assert keys(reading_of(heading("Requirements"), para("FR-1: It must sell."), sample), "requirement") == [
+        "FR-1"
+    ]
+    assert keys(read("prd.docx", docx(sample)), "requirement") == ["FR-9"]

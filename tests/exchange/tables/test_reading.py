@@ -208,3 +208,46 @@ def test_the_corpus():
         if "relations" in entry:
             dangling = sum(warning.startswith("A relation is left out") for warning in reading.warnings)
             assert sum(len(found.links) for found in items) + dangling == entry["relations"], path
+
+
+def test_jiras_markup_becomes_markdown_and_its_criteria_are_found():
+    description = (
+        "h2. Goal\nA *fair* line, see [the pilot|https://example.org] and {{code}}.\n# Offer\n#* Hold\n"
+        "{code:java}\n# a *b*\n{code}\nh3. Acceptance Criteria\n* It is offered\n* It is held"
+    )
+    reading = table(f'Summary,Issue key,Description\nSeats,GYM-1,"{description}"\n')
+    assert said(reading, "requirement") == [
+        "**Goal**\n\nA **fair** line, see [the pilot](https://example.org) and `code`.\n1. Offer\n   - Hold\n"
+        "```\n# a *b*\n```"
+    ]
+    assert said(reading, "criterion") == ["It is offered", "It is held"]
+
+
+def test_azure_devops_gives_html_and_a_title_for_each_level():
+    reading = table(
+        "ID,Work Item Type,Title 1,Title 2,Description,Acceptance Criteria\n"
+        "1,Feature,Seats,,<div>Be <b>fair</b>&nbsp;&amp; quick</div>,\n"
+        "2,User Story,,Offer,,<ul><li>It is offered</li><li>It is held</li></ul>\n"
+    )
+    assert said(reading, "requirement") == ["Be **fair** & quick", "Offer"]
+    assert said(reading, "criterion") == ["It is offered", "It is held"]
+
+
+def test_a_story_in_three_columns_is_one_requirement():
+    reading = table("ID,As a,I want to,So that\n1,member,join the line,I get a seat\n")
+    assert said(reading, "requirement") == ["As a member, I want to join the line, so that I get a seat"]
+
+
+@pytest.mark.parametrize(
+    ("words", "meant"),
+    [
+        ("M S C W", ["must", "should", "could", "wont"]),
+        ("H M L", ["must", "should", "could"]),
+        ("Blocker Major Minor", ["must", "should", "could"]),
+        ("M", [None]),
+    ],
+)
+def test_a_priority_is_read_by_its_scale(words, meant):
+    reading = table("Requirement,Priority\n" + "".join(f"Offer a seat.,{word}\n" for word in words.split()))
+    assert said(reading, "requirement", "priority") == meant
+    assert bool(reading.warnings) == (None in meant)

@@ -8,8 +8,17 @@ from dataclasses import dataclass
 from disco.base.records.vocabulary import CITES, SUPERSEDES
 from disco.exchange.imports.adr import records
 from disco.exchange.imports.adr.dates import date_in
+from disco.exchange.imports.adr.logs import entries_of
 from disco.exchange.imports.adr.records import Said
-from disco.exchange.imports.adr.statuses import PARTLY, Mention, Status, mentions_in, status_of, words_of
+from disco.exchange.imports.adr.statuses import (
+    PARTLY,
+    TARGET,
+    Mention,
+    Status,
+    mentions_in,
+    status_of,
+    words_of,
+)
 from disco.exchange.imports.prd.entries import joined
 from disco.exchange.imports.prd.wording import plain
 from disco.exchange.imports.reading import Found
@@ -33,7 +42,7 @@ class Record:
 def read_records(leaves: Sequence[Leaf]) -> None:
     numbered: dict[int, list[Record]] = defaultdict(list)
     by_slug: dict[str, Record] = {}
-    read = [_read(leaf) for leaf in leaves]
+    read = [_read(entry) for leaf in leaves for entry in entries_of(leaf)]
     for record in read:
         by_slug[records.slug_of(record.leaf.path).lower()] = record
         if record.number is not None:
@@ -76,6 +85,7 @@ def _read(leaf: Leaf) -> Record:
     status, status_note = _status(leaf, said["status"])
     date, date_note = _date(leaf, said)
     taken = {each.line for name in ("status", "date", "deciders") for each in said[name]}
+    taken |= {each.line for each in said["title"] if title in plain(each.text)}
     fields: dict[str, list[str]] = defaultdict(list)
     heading = records.title_section(leaf)
     if heading:
@@ -146,7 +156,9 @@ def _status(leaf: Leaf, said: list[Said]) -> tuple[str, str]:
         )
     if status is None:
         return "", ""
-    written = " ".join(dict.fromkeys(plain(each.text) for each in said))
+    written = " ".join(dict.fromkeys(plain(each.text) for each in said if words_of(each.text)))
+    if re.search(r"~~|\[[xX]\]", " ".join(each.text for each in said)):
+        written = " ".join(words)
     return status.value, "" if written.lower().strip(
         "."
     ) == status.value else f"Status in the file: {written}"
@@ -155,7 +167,8 @@ def _status(leaf: Leaf, said: list[Said]) -> tuple[str, str]:
 def _date(leaf: Leaf, said: dict[str | None, list[Said]]) -> tuple[str, str]:
     stated = [*said["date"], *said["drafted"]]
     named = records.DATED_NAME.match(records.slug_of(leaf.path))
-    texts = [each.text for each in (*stated, *said["status"][::-1])]
+    # A link in the status may hold the date of the record that it leads to.
+    texts = [*(each.text for each in stated), *(TARGET.sub("", each.text) for each in said["status"][::-1])]
     texts += [named[0] if named else "", *(each.text for each in said["updated"])]
     date = next(filter(None, map(date_in, texts)), "")
     if stated and not date_in(stated[0].text):
@@ -176,7 +189,7 @@ def _mentions(leaf: Leaf, said: list[Said]) -> Iterator[tuple[Mention, int]]:
         yield from ((mention, line) for mention in mentions_in(text[:2000]))
     for section in leaf.outline.root.walk():
         for line in section.content_lines():
-            text = leaf.lines[line - 1][:500]
+            text = leaf.markdown[line - 1][:500]
             if line not in lines and (found := IN_PROSE.match(text)):
                 # "These ranges were superseded by…" speaks of a part of the record.
                 is_whole = not re.search(

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import PurePosixPath
 
 from disco.exchange.imports.prd.topics import STATEMENTS, topics_of
@@ -22,6 +23,7 @@ FIELDS = {
     "consequências|結果|影響|后果|последствия",
 }
 LABELS = {
+    "title": "title",
     "status": "(?:decision |adr )?(?:status|state)|statut|estado|ステータス|状態|状态|статус",
     "date": "(?:decision |accepted )?date(?: decided| accepted)?|decided(?: on)?|"
     "datum|fecha|data|日付|日期|дата",
@@ -31,10 +33,15 @@ LABELS = {
     "links": "(?:partly |partially )?(?:super[sc]ede[sd]|replace[sd]|amend(?:s|ed))(?: by)?|links|related.*",
 }
 LABELLED = re.compile(r"[\s*_>:-]*([^\W\d][\w -]{0,24}?)[*_ ]*[:：][*_]*\s*(.*)")
+NEXT_LABEL = re.compile(r" [|·•] (?=[*_]*(?i:status|date|deciders?|supersede[sd](?: by)?)[*_]*:)")
+BADGE = re.compile(r"(?i)/badge/status-([a-z]+)")
+GENERIC_TITLE = re.compile(
+    r"(?i)(?:ADR|architectur(?:e|al) decision record(?: \(ADR\))?|title) ?(?:[:–—-] ?|$)"
+)
 DATED_NAME = re.compile(r"(?i)(?:adr[-_ ]?)?(?:19|20)\d\d([-_.]?)[01]\d\1[0-3]\d(?!\d)")
 NUMBERED_NAME = re.compile(r"(?i)(?:[a-z]{0,2}dr|decision)?[-_ ]?(\d{1,6})(?![^\W_])")
 NUMBERED_TITLE = re.compile(
-    r"(?i)\[?(?:(?:ADR|decision(?: record)?)[-_ #]{0,2}(\d{1,6})\b\]?|"
+    r"(?i)\[?(?:(?:[a-z]{0,2}DR|decision(?: record)?)[-_ #]{0,2}(\d{1,6})\b\]?|"
     r"(\d{1,6})(?=[.:]\s| [-–—] )|(0\d{1,5})\b)[\s.:：–—-]*"
 )
 NO_RECORD = re.compile(
@@ -82,13 +89,17 @@ def _named(patterns: dict[str, str], text: str) -> str | None:
 def title_section(leaf: Leaf) -> Section | None:
     first = leaf.sections[0] if leaf.sections else None
     is_title = first and (first.children or first.level == 1 or not field_of(first))
-    is_part = first and (label_of(first.title) == "status" or normal(first.title) == "context")
+    is_part = first and (
+        label_of(first.title) == "status"
+        or normal(first.title) == "context"
+        or (first.level > 1 and first.title.lower() == "title")
+    )
     return first if is_title and not is_part else None
 
 
 def is_record(leaf: Leaf) -> bool:
     slug, title = slug_of(leaf.path), title_section(leaf)
-    if NO_RECORD.fullmatch(slug) or (title and PLACEHOLDER.fullmatch(number_and_title(leaf)[1])):
+    if NO_RECORD.fullmatch(slug) or PLACEHOLDER.fullmatch(number_and_title(leaf)[1]):
         return False
     if any(folder.lower() in ("template", "templates") for folder in leaf.path.parts[-2:-1]):
         return False
@@ -110,16 +121,21 @@ def is_record(leaf: Leaf) -> bool:
 
 def number_and_title(leaf: Leaf) -> tuple[int | None, str]:
     slug, section = slug_of(leaf.path), title_section(leaf)
-    stated = leaf.outline.front_matter.get("title")
-    title = plain((section.title if section else stated if isinstance(stated, str) else "")[:1000])
+    stated = (said.text for said in labelled(leaf) if label_of(said.label) == "title")
+    titles = (_specific(text) for text in chain([section.title] if section else [], stated))
+    title = next(filter(None, titles), "")
     in_name = None if DATED_NAME.match(slug) else NUMBERED_NAME.match(slug)
     in_title = NUMBERED_TITLE.match(title)
     numbers = [int(digits) for found in (in_name, in_title) if found for digits in found.groups() if digits]
-    title = re.sub(
-        r"^(?:ADR|Architecture Decision Record) ?[:–—-] ?", "", title[in_title.end() if in_title else 0 :]
-    )
+    title = _specific(title[in_title.end() if in_title else 0 :])
     named = re.sub(r"[-_ ]+", " ", slug[in_name.end() if in_name else 0 :]).strip().capitalize()
     return next(iter(numbers), None), title or named or slug
+
+
+def _specific(title: str) -> str:
+    """Without the words that head every record."""
+    title = plain(title[:1000])
+    return title[generic.end() :] if (generic := GENERIC_TITLE.match(title)) else title
 
 
 def labelled(leaf: Leaf) -> Iterator[Said]:
@@ -132,6 +148,9 @@ def labelled(leaf: Leaf) -> Iterator[Said]:
                 name, text, next((at for at, line in enumerate(leaf.lines, 1) if line.startswith(name)), 1)
             )
     title = title_section(leaf)
+    first = None if title else next(leaf.outline.root.content_lines(), None)
+    if first and NUMBERED_TITLE.match(leaf.markdown[first - 1]):
+        yield Said("title", leaf.markdown[first - 1], first)
     for section in leaf.outline.root.walk():
         heading = LABELLED.fullmatch(section.title[:300])
         if section is not title and heading and label_of(heading[1]) and heading[2]:
@@ -163,4 +182,12 @@ def _lines(section: Section) -> Iterator[Said]:
             found = LABELLED.fullmatch(text[:2000])
             if found and label_of(found[1]) and not found[2] and line + 1 < block.line + len(block.lines):
                 yield Said(found[1], block.lines[line + 1 - block.line], line + 1)
-            yield Said(found[1], found[2], line) if found and label_of(found[1]) else Said("", text, line)
+            if badge := BADGE.search(text):
+                yield Said("status", badge[1], line)
+            else:
+                yield from (_said(piece, line) for piece in NEXT_LABEL.split(text))
+
+
+def _said(text: str, line: int) -> Said:
+    found = LABELLED.fullmatch(text[:2000])
+    return Said(found[1], found[2], line) if found and label_of(found[1]) else Said("", text, line)

@@ -11,11 +11,11 @@ from discovery.models import Decision
 Status = Decision.Status
 SYNONYMS = {
     Status.ACCEPTED: "adopted|implemented|active|amended|"
-    "akzeptiert|accepté|aceptado|aceito|承認済み?|承認|採用|принято",
-    Status.PROPOSED: "(?:in|under) review|vorgeschlagen|proposé|propuesto|提案中?",
-    Status.REJECTED: "declined|withdrawn|abgelehnt|rejeté|却下",
-    Status.DEPRECATED: "obsolete|retired|非推奨|廃止",
-    Status.SUPERSEDED: "superceded|superseeded|replaced",
+    "akzeptiert|angenommen|acceptée?|aceptad[oa]|aceit[oa]|承認済み?|承認|採用|принято",
+    Status.PROPOSED: "(?:in|under) review|vorgeschlagen|proposée?|propuest[oa]|提案中?",
+    Status.REJECTED: "declined|withdrawn|abgelehnt|rejetée?|rechazad[oa]|却下",
+    Status.DEPRECATED: "obsolete|obsolet[oa]|retired|非推奨|廃止",
+    Status.SUPERSEDED: "superceded|superseeded|replaced|ersetzt|remplacée?|reemplazad[oa]|substituíd[oa]",
 }
 PARTLY = re.compile(r"(?i)\bpart(?:ly|ially)\b|\bin part\b|部分|一部")
 RELATION = re.compile(
@@ -26,8 +26,9 @@ RELATION = re.compile(
 )
 TARGET = re.compile(
     r"(?i)\[([^\[\]]*)\]\(<?([^()\s#>]*)[^()]*\)|"
-    r"(?<![\w-])(\d[\w-]*?-[^\W\d][\w-]*)|\bADR[-_ #]{0,2}(\d{1,6})\b"
+    r"(?<![\w-])(\d[\w-]*?-[^\W\d][\w-]*)|\b[A-Z]{0,2}DR[-_ #]{0,2}(\d{1,6})\b"
 )
+UNSAID = re.compile(r"(?<!\w):\w+:|<[^<>]*>|~~[^~]*~~|\[ \] [^\[]*|\[[xX]\](?= )")
 BARE_NUMBERS = re.compile(r"\W*(\d{1,6}(?:(?:,| and) \d{1,6})*)(?![\d/-])")
 
 
@@ -41,13 +42,13 @@ class Mention:
 
 
 def words_of(said: str) -> str:
-    """Without marks, emoji and a date that comes first."""
-    return re.sub(r"^[\W\d_]+", "", plain(re.sub(r"(?<!\w):\w+:|<[^<>]*>", "", said[:400]))).strip("{}[]. ")
+    """Without marks, emoji, a date that comes first, and what is struck through or has an empty box."""
+    return re.sub(r"^[\W\d_]+", "", plain(UNSAID.sub("", said[:400]))).strip("{}[]. ")
 
 
 def status_of(said: str) -> Status | None:
     words = words_of(said).lower()
-    if words.count("|") > 1:
+    if words.count("|") > 1 or re.match(r"\w+ / \w+ / \w", words):
         # The template's list of choices was left as it is.
         return None
     return next(

@@ -111,6 +111,9 @@ def _span(run: list[LTChar], height: float) -> dict[str, Any]:
         "y": height - baseline,
         "size": size,
         "is_bold": all(any(word in font for word in ("bold", "black", "bx", "-medi")) for font in fonts),
+        "is_code": all(
+            any(word in font for word in ("mono", "courier", "consol", "menlo")) for font in fonts
+        ),
     }
 
 

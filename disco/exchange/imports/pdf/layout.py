@@ -45,9 +45,25 @@ class Layout:
         self._lists = Indenter()
 
     def blocks(self) -> Iterator[Block]:
-        lines: list[Span] = []
         rows = [row for row in rows_of(self.spans) if not LEADER.search(row.as_lines()[-1].text[-30:])]
-        for is_table, group in groupby(rows, key=_is_of_table):
+        # A text file that was printed has the type of code throughout.
+        marks_code = 2 * sum(span.is_code for span in self.spans) < len(self.spans)
+        waiting: list[Row] = []
+        for is_code, group in groupby(rows, key=lambda row: all(line.is_code for line in row.as_lines())):
+            run = list(group)
+            # One such line may be a long name within a sentence.
+            if is_code and marks_code and len(run) > 1:
+                yield from self._text(waiting)
+                waiting = []
+                code = (as_paragraph(line.text) for row in run for line in row.as_lines())
+                yield run[0].first.page, "\n".join(["```", *code, "```"])
+            else:
+                waiting += run
+        yield from self._text(waiting)
+
+    def _text(self, rows: list[Row]) -> Iterator[Block]:
+        lines: list[Span] = []
+        for is_table, group in groupby(_with_leftovers(rows), key=_is_of_table):
             run = list(group)
             if is_table and len(run) > 1 and not split_key(run[0].first.text)[0]:
                 yield from self._prose(lines)
@@ -60,20 +76,25 @@ class Layout:
     def _table(self, rows: list[Row]) -> str:
         self._lists.close()
         header, *body = [list(map(self._cell, row)) for row in in_columns(rows)]
-        table = [header]
-        for row, cells, above in zip(rows[1:], body, rows, strict=False):
-            if row.first.page != above.first.page and not cells[0] and len(table) > 1:
+        table, page = [header], rows[0].first.page
+        for row, cells in zip(rows[1:], body, strict=True):
+            if cells == header:
+                continue
+            # A row that runs over the page has an empty first cell, or the rest of its key.
+            goes_on = not cells[0] or (table[-1][0].endswith("-") and len(table[-1][0]) > 1)
+            if row.first.page != page and goes_on and len(table) > 1:
                 table[-1] = [
                     self._joiner.join(filter(None, pair)) for pair in zip(table[-1], cells, strict=True)
                 ]
-            elif cells != header:
+            else:
                 table.append(cells)
+            page = row.first.page
         return as_table(table)
 
     def _cell(self, cell: Cell) -> str:
         items: list[list[str]] = []
         for span in cell:
-            if not items or MARKER.match(span.text):
+            if not items or (MARKER.match(span.text) and not items[-1][-1].endswith("-")):
                 items.append([])
             items[-1].append(span.text)
         return "\n".join(map(self._joiner.join, items))
@@ -130,7 +151,36 @@ class Layout:
         return 6 if is_caption and first.size >= self.size else 0
 
 
+def _with_leftovers(rows: list[Row]) -> Iterator[Row]:
+    """Where only one cell of a row runs on to the next page, its lines look like running text."""
+    above: Row | None = None
+    leftover: Row | None = None
+    # The page of the last row that is no repeated header.
+    page = 0
+    for row in rows:
+        if _is_of_table(row):
+            is_header = all(span.is_bold for cell in row.cells for span in cell)
+            above, page = row, page if is_header and above else row.first.page
+        elif above and row.first.page == page + 1 and _is_in_a_later_column(row, above):
+            if leftover:
+                leftover.cells[0] += row.cells[0]
+            else:
+                yield (leftover := Row(row.cells, is_leftover=True))
+            continue
+        else:
+            above = None
+        leftover = None
+        yield row
+
+
+def _is_in_a_later_column(line: Row, row: Row) -> bool:
+    is_alike = len(line.cells) == 1 and line.first.size <= row.first.size and not line.first.is_bold
+    return is_alike and line.first.left > max(span.right for span in row.cells[0])
+
+
 def _is_of_table(row: Row) -> bool:
+    if row.is_leftover:
+        return True
     is_label = MARKER.fullmatch(row.first.text) or SECTION_NUMBER.fullmatch(row.first.text)
     is_heading = row.first.text.isdecimal() and row.first.is_bold
     return len(row.cells) > 2 or (len(row.cells) == 2 and not is_label and not is_heading)

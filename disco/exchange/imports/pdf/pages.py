@@ -29,6 +29,7 @@ class Span:
     size: float
     is_bold: bool
     page: int
+    is_code: bool = False
 
 
 @dataclass

@@ -15,6 +15,8 @@ class Row:
     """A line of running text is a row of one cell."""
 
     cells: list[Cell]
+    # The end of a table's cell, alone at the top of a page.
+    is_leftover: bool = False
 
     @property
     def first(self) -> Span:
@@ -66,7 +68,14 @@ def _gather_first_cell(rows: list[Row], beside: Span) -> None:
         above, top = rows[-2].first, rows[-1].first
         is_tight = 0 < top.y - above.y < 1.6 * top.size and above.size == top.size
         is_wrapped = above.y > beside.y - 0.5 * top.size or abs(top.y - beside.y) > 0.2 * top.size
-        if not (is_tight and is_wrapped and above.page == top.page and above.right < beside.left):
+        # A cell that is centred on its row reaches as far above its neighbour as below it.
+        is_centred = abs(above.y + rows[-1].cells[0][-1].y - 2 * beside.y) < 0.5 * top.size
+        if not (
+            is_tight
+            and (is_wrapped or (is_centred and abs(above.left - top.left) < 1))
+            and above.page == top.page
+            and above.right < beside.left
+        ):
             return
         rows[-2:] = [Row([[above, *rows[-1].cells[0]]])]
 

@@ -29,12 +29,16 @@ class Joiner:
 
     def __init__(self, lines: Iterable[str]) -> None:
         self._words: set[str] = set()
-        was_broken = False
+        halves, head = [], ""
         for line in lines:
-            is_broken = BROKEN.search(line[-40:]) is not None
+            broken = BROKEN.search(line[-40:])
             words = WORD.findall(line.lower())
-            self._words.update(words[was_broken : len(words) - is_broken])
-            was_broken = is_broken
+            self._words.update(words[bool(head) : len(words) - bool(broken)])
+            halves += [(head, words[0])] if head and words else []
+            head = broken[1].lower() if broken else ""
+        # Word breaks lines only at hyphens that were typed, where LaTeX adds its own.
+        typed = sum(f"{head}-{tail}" in self._words for head, tail in halves)
+        self._adds_hyphens = sum(head + tail in self._words for head, tail in halves) >= typed
 
     def join(self, lines: Iterable[str]) -> str:
         parts: list[str] = []
@@ -55,4 +59,6 @@ class Joiner:
             return True
         if hyphen != "-" or head + tail in self._words:
             return False
+        if not self._adds_hyphens:
+            return True
         return head in COMPOUND or (len(head) > 3 and {head, tail.partition("-")[0]} <= self._words)

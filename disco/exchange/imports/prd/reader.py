@@ -1,7 +1,7 @@
 """Reads a PRD or a BRD by rules alone."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 from disco.base.records.vocabulary import SERVES
 from disco.exchange.imports.limits import check_lines
@@ -119,10 +119,16 @@ def _own_approach_first(found: Found) -> bool:
     return found.values.get("status") != Candidate.Status.CHOSEN
 
 
-def unmapped_in(outline: Outline, used: set[int]) -> Iterator[Unmapped]:
+def unmapped_in(outline: Outline, used: set[int], copied: Container[int] = ()) -> Iterator[Unmapped]:
+    """Code is left over unless its lines were copied into an item."""
     for section in outline.root.walk():
         lines = list(section.content_lines())
-        left = sorted([*(line for line in lines if line not in used), *section.code])
+        left = sorted(
+            [
+                *(line for line in lines if line not in used),
+                *(line for line in section.code if line not in copied),
+            ]
+        )
         if left:
             whole = used.isdisjoint(lines)
             line = section.line if whole and section.title else left[0]

@@ -19,7 +19,8 @@ from disco.exchange.imports.prd.wording import (
     says_nothing,
 )
 
-# A document with this many keyed or tabled "shall" statements marks its requirements: its other prose explains.
+# A document with this many keyed or tabled "shall" statements marks its requirements.
+# Its other prose explains.
 FORMAL = 10
 
 READERS: dict[Topic, Callable[[Sheet, Entry, Passage], None]] = {

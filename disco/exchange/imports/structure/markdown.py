@@ -12,6 +12,7 @@ from disco.exchange.imports.structure.plain_text import IsSectionName, mark_head
 from disco.exchange.imports.structure.tables import piped_table, tabbed_table
 
 FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(?=[\w#\"'])(.{0,20000}?)\n(?:---|\.\.\.)[ \t]*(?=\n|$)", re.DOTALL)
+TOML_FRONT_MATTER = re.compile(r"\s*\+\+\+[ \t]*\n(.{0,20000}?)\n\+\+\+[ \t]*(?=\n|$)", re.DOTALL)
 FENCE = re.compile(r"[\s>]*(?:[-*+] +|\d+[.)] +)?(`{3,}(?=[^`]*$)|~{3,})(.*)")
 COMMENT_START = re.compile(r"`[^`]*`|(<!--)")
 BULLET = re.compile(r"^(\s*)(?:[•●▪■‣·–]\s+|[•●]|([◦○])\s*|・)")
@@ -41,6 +42,10 @@ def read_outline(text: str, is_section_name: IsSectionName = lambda line: False)
 
 
 def _without_front_matter(text: str) -> tuple[dict[str, Any], str]:
+    if match := TOML_FRONT_MATTER.match(text):
+        pairs = re.findall(r"^([\w.-]+) *= *(.*)", match[1], re.MULTILINE)
+        body = "\n" * match[0].count("\n") + text[match.end() :]
+        return {name: value.strip("\"' ") for name, value in pairs}, body
     match = FRONT_MATTER.match(text)
     if not match or not re.search(r"^[\w.-]+:", match[1], re.MULTILINE):
         return {}, text

@@ -7,7 +7,7 @@ from disco.exchange.imports.prd.entries import joined
 from disco.exchange.imports.prd.parts import Part
 from disco.exchange.imports.prd.wording import normal, plain, split_key
 from disco.exchange.imports.sheaf import Leaf, list_items, own_parts
-from disco.exchange.imports.structure.outline import Section
+from disco.exchange.imports.structure.outline import Paragraph, Section
 from disco.exchange.imports.toolkits.common import SpecFile
 from specs.models import Requirement
 
@@ -16,6 +16,8 @@ REQUIREMENT = re.compile(
     r"requisito|requerimiento|anforderung|exigence|требование)"
     r"[ #-]*(\d{1,6}(?:\.\d{1,3})?[a-z]?)(?![a-z\d])[*\s:：.–—-]*"
 )
+# Such as "R1 — Export" or "1. Export", which head a requirement only over acceptance criteria.
+SHORT_FORM = re.compile(r"[\W_]*(?:(?:R|US|FR)[ -]?)?(\d{1,6}(?:\.\d{1,3})?)(?![\w])[*\s:：.)–—-]*")
 CRITERIA = re.compile(
     r"acceptance criteria.*|受け?入れ?(?:基準|条件)|验收标准|crit[eéè]r\w+ d.*|akzeptanzkriterien"
 )
@@ -29,12 +31,25 @@ def is_kiro(leaf: Leaf) -> bool:
     is_named = leaf.path.name.lower() == "requirements.md" or (
         bool(leaf.sections) and normal(leaf.sections[0].title) == "requirements document"
     )
-    return is_named and any(REQUIREMENT.match(section.title) for section in leaf.sections)
+    if not is_named:
+        return False
+    # By itself, a file with only the short forms is better read as a PRD.
+    is_in_folder = len(leaf.path.parts) > 1
+    return any(_heading(each) if is_in_folder else REQUIREMENT.match(each.title) for each in leaf.sections)
+
+
+def _heading(section: Section) -> re.Match[str] | None:
+    if found := REQUIREMENT.match(section.title):
+        return found
+    if not (found := SHORT_FORM.match(section.title)):
+        return None
+    captions = [*(child.title for child in section.children), *(part.text for part in own_parts(section))]
+    return found if any(CRITERIA.fullmatch(normal(caption)) for caption in captions) else None
 
 
 def read_kiro(file: SpecFile) -> None:
     def read_own(section: Section) -> bool:
-        if heading := REQUIREMENT.match(section.title):
+        if heading := _heading(section):
             _read_requirement(file, section, heading)
             for child in section.children:
                 read_own(child)
@@ -47,14 +62,14 @@ def read_kiro(file: SpecFile) -> None:
             is_astray = kept and REQUIREMENT.match(kept[-1].title) and CRITERIA.fullmatch(normal(child.title))
             (kept[-1].children if is_astray else kept).append(child)
         section.children = kept
-    file.read(read_own, lambda section: REQUIREMENT.match(section.title) is not None)
+    file.read(read_own, lambda section: _heading(section) is not None)
 
 
 def _read_requirement(file: SpecFile, section: Section, heading: re.Match[str]) -> None:
     leaf, number = file.leaf, heading[1].lower()
     inner = [
         section,
-        *(e for child in section.children if not REQUIREMENT.match(child.title) for e in child.walk()),
+        *(e for child in section.children if not _heading(child) for e in child.walk()),
     ]
     criteria = [part for each in inner for part in _criteria(leaf, each)]
     apart = {line for part in criteria for line in range(part.line, part.end + 1)}
@@ -64,7 +79,7 @@ def _read_requirement(file: SpecFile, section: Section, heading: re.Match[str]) 
             part.line for part in captions if CRITERIA.fullmatch(normal(part.text)) and len(part.text) < 50
         }
     text = STORY_LABEL.sub("", leaf.take(section.line + 1, leaf.own_end(section), apart))
-    title = plain(section.title[heading.end() :])
+    title = re.sub(r"^\(R\d+\)[:：]? *", "", plain(section.title[heading.end() :]))
     values = {
         "title": title,
         "text": text or title or plain(section.title),
@@ -86,7 +101,7 @@ def _read_requirement(file: SpecFile, section: Section, heading: re.Match[str]) 
 
 
 def _criteria(leaf: Leaf, section: Section) -> list[Part]:
-    """Its numbered lines, or else the list under "Acceptance Criteria"."""
+    """Its numbered lines, or else the list or the paragraphs under "Acceptance Criteria"."""
     items = list(list_items(section))
     # Markdown does not take "1.1 WHEN…" for an item of a list.
     items += (part for part in own_parts(section) if re.match(r"\d+\.\d", leaf.lines[part.line - 1]))
@@ -94,6 +109,13 @@ def _criteria(leaf: Leaf, section: Section) -> list[Part]:
     captions = [Part(section.title, section.line, section.line), *own_parts(section)]
     start = next((part.line for part in captions if CRITERIA.fullmatch(normal(part.text))), None)
     listed = [item for item in items if start and item.line > start]
+    if start and not listed:
+        below = (each for each in section.blocks if isinstance(each, Paragraph) and each.line > start)
+        listed = [
+            Part(text, each.line, each.line + len(each.lines) - 1)
+            for each in below
+            if "SHALL" in (text := " ".join(each.lines)).upper()
+        ]
     for item in listed:
         item.text = split_key(item.text)[2] or item.text
     return sorted({item.line: item for item in numbered or listed}.values(), key=lambda item: item.line)

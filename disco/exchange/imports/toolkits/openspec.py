@@ -24,6 +24,12 @@ def is_openspec(leaf: Leaf) -> bool:
     )
 
 
+def _is_requirement(section: Section) -> bool:
+    """Also a heading in a requirement's place that has scenarios, whatever it is called."""
+    has_scenarios = any(SCENARIO.match(child.title) for child in section.children)
+    return bool(REQUIREMENT.match(section.title)) or (section.level == 3 and has_scenarios)
+
+
 def read_openspec(file: SpecFile) -> None:
     leaf = file.leaf
     deltas = {
@@ -33,7 +39,7 @@ def read_openspec(file: SpecFile) -> None:
         for child in section.walk()
     }
     kept = [each for each in leaf.sections if deltas.get(each) != "Removed"]
-    own = {each for each in kept if REQUIREMENT.match(each.title) or SCENARIO.match(each.title)}
+    own = {each for each in kept if _is_requirement(each) or SCENARIO.match(each.title)}
     # The requirement read last. A scenario belongs to it even where their headings are on one level.
     requirements = []
 
@@ -41,8 +47,9 @@ def read_openspec(file: SpecFile) -> None:
         """What a change removes is no requirement, so it stays a section of the spec."""
         if section not in own:
             return False
-        if heading := REQUIREMENT.match(section.title):
-            title = plain(section.title[heading.end() :])
+        if _is_requirement(section):
+            heading = REQUIREMENT.match(section.title)
+            title = plain(section.title[heading.end() if heading else 0 :])
             remarks = [child for child in section.children if child not in own]
             values = {
                 "title": title,

@@ -92,10 +92,12 @@ def _read_story(file: SpecFile, section: Section, story: re.Match[str]) -> None:
         for part in [*own_parts(each), Part(each.title, each.line, each.line)]
         if SCENARIOS.fullmatch(normal(part.text))
     }
+    # Of a table of scenarios, the header and its rule would be left.
+    apart |= {table.header.line + below for each in inner for table in _step_tables(each) for below in (0, 1)}
     text = joined(*(leaf.take(each.line + (each is section), leaf.own_end(each), apart) for each in inner))
     name = plain(section.title[story.end() :])
     rank = PRIORITY.search(name)
-    name = PRIORITY.sub("", name).strip()
+    name = " ".join(PRIORITY.sub("", name).split())
     title = f"User story: {name or story[1]}{f' ({rank[1]})' if rank else ''}"
     end = min((part.line - 1 for part in scenarios), default=leaf.own_end(section))
     found = file.add("spec_note", {"title": title, "text": text}, section.line, end, key=key)
@@ -116,6 +118,16 @@ def _scenarios(section: Section, *, is_listed: bool) -> Iterator[Part]:
             )
         elif is_listed or GIVEN.match(part.text[:2000]):
             yield part
+    for table in _step_tables(section):
+        for row in table.rows:
+            steps = zip(map(plain, table.header.cells), row.cells, strict=True)
+            said = (f"**{name}** {cell}" for name, cell in steps if cell and name not in ("#", "No", "No."))
+            yield Part(", ".join(said), row.line, row.line)
+
+
+def _step_tables(section: Section) -> list[Table]:
+    tables = (block for block in section.blocks if isinstance(block, Table))
+    return [table for table in tables if {"when", "then"} <= set(map(normal, table.header.cells))]
 
 
 def _requires(section: Section) -> bool:

@@ -21,7 +21,7 @@ NAME = re.compile(
 TASK_KEY = re.compile(r"\bT-?(\d{1,6})(?: ?(?:[-–]|to|through) ?T(\d{1,6})|[a-z])?\b")
 PARALLEL = re.compile(r"[\[(]P[\])]\s*")
 STORY_TAG = re.compile(r"\[(US-?\d[^\[\]]{0,40})\]\s*")
-REQUIREMENTS = re.compile(r"(?i)(?:requirements?|要件|需求)[*_]*[:：]?[*_]* *(\d[\d.,、 –-]*)")
+REQUIREMENTS = re.compile(r"(?i)(?:requirements?|要件|需求)[*_]*[:：]?[*_]* *(R?\d(?:[\d.,、 –-]|R(?=\d))*)")
 WAITS = re.compile(
     r"(?i)(?:depends?(?: on)?|dependenc(?:y|ies)|after|requires|blocked by)"
     r"[*_]*:?[*_]* *([T\d][T\d.,a-z –-]*)"

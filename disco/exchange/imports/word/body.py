@@ -18,8 +18,11 @@ MOST_COLUMNS = 63
 
 
 class Body:
-    def __init__(self, styles: Styles, numbering: Numbering) -> None:
+    def __init__(self, document: Element, styles: Styles, numbering: Numbering) -> None:
         self.styles, self.numbering = styles, numbering
+        # A text file that was saved as a document has the style of code throughout.
+        are_code = [styles.is_code(paragraph) for paragraph in document.iter("p")]
+        self._marks_code = 2 * sum(are_code) < len(are_code)
         self.runs = Runs()
         self._lists = Indenter()
         self._has_title = False
@@ -59,6 +62,9 @@ class Body:
         words, style = unmarked(pieces).strip(), self.styles.name(paragraph)
         if not words or self.styles.is_navigation(paragraph) or LEADER.search(words[-30:]):
             return ""
+        if self._marks_code and self.styles.is_code(paragraph):
+            self._lists.close()
+            return "\n".join(["```", *map(as_paragraph, words.split("\n")), "```"])
         is_key = bool(split_key(label)[0])
         if is_key:
             label = f"{label.rstrip('.:')}:"

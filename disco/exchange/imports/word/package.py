@@ -1,5 +1,6 @@
 """Opens the XML parts of a .docx file."""
 
+import re
 from xml.etree.ElementTree import Element, ParseError
 
 from defusedxml import DefusedXmlException
@@ -7,14 +8,21 @@ from defusedxml.ElementTree import fromstring
 
 from disco.base.errors import Invalid
 from disco.base.records.archives import Archive
+from disco.exchange.imports.limits import MAX_ITEMS, check_tags
+
+PARAGRAPH = re.compile(rb"<\w+:p[ />]")
 
 
 def read_part(archive: Archive, path: str) -> Element:
     """Without namespaces, in which alone the strict and the transitional format differ. Empty if absent."""
     if path not in archive.files:
         return Element("absent")
+    xml = archive.read(path)
+    check_tags(archive.name, xml)
+    if len(PARAGRAPH.findall(xml)) > MAX_ITEMS:
+        raise Invalid(f"{archive.name}: is over the limit of {MAX_ITEMS:,} paragraphs.")
     try:
-        root: Element = fromstring(archive.read(path), forbid_dtd=True)
+        root: Element = fromstring(xml, forbid_dtd=True)
     except DefusedXmlException as error:
         raise Invalid(
             f"{archive.name}: {path}: declares XML entities or a DTD, which Disco refuses."

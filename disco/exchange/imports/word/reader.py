@@ -34,9 +34,8 @@ def read_word(name: str, content: bytes) -> Reading:
     document = read_part(archive, main).find("body")
     if document is None:
         raise Invalid(f"{name}: is a damaged Word document: it has no body.")
-    body = Body(
-        Styles(read_part(archive, "word/styles.xml")), Numbering(read_part(archive, "word/numbering.xml"))
-    )
+    styles = Styles(read_part(archive, "word/styles.xml"))
+    body = Body(document, styles, Numbering(read_part(archive, "word/numbering.xml")))
     try:
         blocks = [*body.blocks(document), *_footnotes(read_part(archive, "word/footnotes.xml"))]
     except RecursionError as error:

@@ -8,6 +8,7 @@ from disco.exchange.imports.word.package import number, value
 BODY_LEVEL = 9
 LONGEST_CHAIN = 20
 NAVIGATION = re.compile(r"toc ?(?:\d|heading)|contents (?:\d|heading)|table of figures|index \d")
+CODE = re.compile(r"preformatted text|html preformatted|(?:source )?code(?: block)?")
 
 
 class Styles:
@@ -24,6 +25,9 @@ class Styles:
 
     def is_navigation(self, paragraph: Element) -> bool:
         return NAVIGATION.fullmatch(self.name(paragraph)) is not None
+
+    def is_code(self, paragraph: Element) -> bool:
+        return CODE.fullmatch(self.name(paragraph)) is not None
 
     def heading_level(self, paragraph: Element) -> int:
         """0 for what is no heading."""
