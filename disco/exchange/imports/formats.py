@@ -83,6 +83,7 @@ def read(name: str, content: bytes, choices: Choices | None = None) -> Reading:
         raise Invalid(f"{name}: is {found}, which has no columns or sheets to choose.")
     reading = read_table(name, content, choices) if choices else READERS[found](name, content)
     _check_limits(reading)
+    _trim(reading)
     return reading
 
 
@@ -113,6 +114,14 @@ def _format_of(name: str, content: bytes) -> str:
             f"{name}: is named like {BINARY_SUFFIXES[suffix]}, but is not one. If it is text, rename it."
         )
     return found or TEXT_SUFFIXES.get(suffix, TEXT)
+
+
+def _trim(reading: Reading) -> None:
+    """As the values will be stored, or the next import would find them changed."""
+    for found in reading.items:
+        found.values.update(
+            {name: said.strip() for name, said in found.values.items() if isinstance(said, str)}
+        )
 
 
 def _check_limits(reading: Reading) -> None:

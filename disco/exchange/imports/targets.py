@@ -9,7 +9,8 @@ from disco.base.records.models import Item, Space, StoredFile
 from disco.base.records.vocabulary import Origin
 from disco.exchange.imports.holdings import Holdings, load_holdings
 from disco.exchange.imports.planning import Plan, make_plan
-from disco.exchange.imports.reading import Reading
+from disco.exchange.imports.prd.wording import plain
+from disco.exchange.imports.reading import Found, Reading
 from disco.exchange.tables.reader import TableReading
 from disco.exchange.tables.records import passage
 from disco.exchange.tables.returning import plan_return
@@ -59,10 +60,19 @@ def find_target(
     return Target(earlier.space, earlier.pk) if earlier else Target(into)
 
 
+def _telling_line(found: Found, lines: list[str]) -> str:
+    """A decision's passage is its whole file, which may open as any other does, with front matter."""
+    if found.kind != "decision":
+        return lines[found.line - 1]
+    own = lines[found.line - 1 : found.end]
+    title = found.values.get("title")
+    return next((line for line in own if title and title in plain(line[:1000])), max(own, key=len))
+
+
 def _shares_passages(reading: Reading, source: Item) -> bool:
     earlier = StoredFile.objects.values_list("text", flat=True).get(sources=source.pk)
     known, lines = {line.strip() for line in earlier.split("\n")}, reading.text.split("\n")
-    passages = {lines[found.line - 1].strip() for found in reading.items if found.quote}
+    passages = {_telling_line(found, lines).strip() for found in reading.items if found.quote}
     if reading.format in ("csv", "xlsx", "jira", "reqif"):
         # Every row of a new export may differ in some date, so only the requirements' words count.
         known = {passage([cell]) for line in known for cell in line.split(" | ")}

@@ -291,3 +291,13 @@ def test_a_log_gives_a_decision_for_each_entry():
 
 def test_a_log_beside_the_records_adds_none():
     assert decisions({"README.md": LOG, "0001-a.md": record(1)}, "title")[1] == [("Offer seats",)]
+
+
+def test_records_that_open_alike_are_not_one_anothers_versions(team):
+    def imported(title):
+        text = f"---\ntitle: {title}\n---\n\n## Decision\n\n * An indented list\n"
+        return bring(team, as_zip({"adr/0001-a.md": text}), "adr.zip")
+
+    first = imported("Offer seats")
+    assert imported("Sell cards").space != first.space
+    assert dict(imported("Offer seats").plan.counts) == {"unchanged": 1}
