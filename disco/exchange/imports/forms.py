@@ -5,10 +5,12 @@ from django import forms
 
 from disco.base.accounts.models import Workspace
 from disco.base.errors import Invalid
-from disco.base.records.files import check_size
+from disco.base.records.files import MAX_FILE_BYTES, check_size
 from disco.base.records.models import Space
 from disco.base.ui.forms import text_area
+from disco.exchange.folder.manifest import MANIFEST
 from disco.exchange.folder.reading import FolderReading, read_zip
+from disco.exchange.imports.bundles import SKIPPED, TEXT_SUFFIXES
 from disco.exchange.imports.formats import is_folder, read
 from disco.exchange.imports.reading import Reading
 from discovery.features import MAX_NAME_LENGTH
@@ -41,15 +43,21 @@ class FeatureForm(forms.Form):
 class DocumentForm(FeatureForm):
     file = forms.FileField(
         label="Choose a file",
-        help_text="A PRD as Word, PDF, Markdown or text. A table as CSV or Excel, or a ReqIF file. "
-        "A zip of ADRs, of spec-kit, Kiro or OpenSpec specs, or of a requirements folder. Up to 25 MB.",
+        help_text="A PRD as Word, PDF, Markdown or text; a table as CSV or Excel; a Jira export; ReqIF; "
+        "or a zipped folder. Up to 25 MB.",
         required=False,
         allow_empty_file=True,
     )
     text = forms.CharField(
         label="Or paste the text", required=False, strip=False, widget=text_area(EXAMPLE, rows=10)
     )
-    field_order = ["file", "text", "into"]
+    # Tells the page which of a chosen folder's files to send.
+    folder_rules = {
+        "wanted": "|".join(f"{re.escape(suffix)}$" for suffix in TEXT_SUFFIXES),
+        "skipped": SKIPPED.pattern,
+        "manifest": MANIFEST,
+        "limit": str(MAX_FILE_BYTES),
+    }
 
     reading: Reading
     # Set in its place for a zipped folder.
