@@ -96,13 +96,16 @@ def test_a_coding_agent_takes_the_sample_spec_from_hand_off_to_reported_results(
         )
         covers = ["FR-1", "FR-2", "FR-3", "FR-4", "NFR-1"]
         build = {"text": "Add the waitlist", "files": ["booking/waitlist.py"], "covers": covers, "after": [1]}
-        assert call("submit_plan", **spec, tasks=[tests, build])["added"] == ["SPEC-001/T-1", "SPEC-001/T-2"]
+        assert call("submit_plan", **spec, tasks=[tests, build])["added"] == [
+            "SPEC-001/T-001",
+            "SPEC-001/T-002",
+        ]
 
         red = call("report_test_results", **spec, junit_xml=run_tests(tmp_path), commit="aaaa111")
         (tmp_path / "booking/waitlist.py").write_text(IMPLEMENTATION)
         green = call("report_test_results", **spec, junit_xml=run_tests(tmp_path), commit="bbbb222")
-        assert (red["passing"], green["passing"]) == (0, 9)
-        assert all(row["failed_first"] for row in green["rows"] if row["outcome"] == "passed")
+        assert (red["passing"], green["passing"]) == (0, 10)
+        assert all(row["failed_first"] for row in green["rows"])
 
         asked = call("ask_question", **feature, question="How long is a line?", about=["SPEC-001/FR-1"])
         assert call("get_item", **feature, key=asked["added"][0])["standing"] == "proposed"
@@ -111,7 +114,7 @@ def test_a_coding_agent_takes_the_sample_spec_from_hand_off_to_reported_results(
         assert call("list_specs")["entries"][0]["status"] == "approved"
 
     page.goto("/w/agent-trial/f/class-waitlist/specs/SPEC-001/tests/")
-    expect(page.locator("#test-results")).to_contain_text("9 of 10 rows passing")
+    expect(page.locator("#test-results")).to_contain_text("10 of 10 rows passing")
     page.goto("/w/agent-trial/tokens/")
     assert findings(page) == []
 

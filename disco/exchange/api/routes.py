@@ -12,9 +12,9 @@ from disco.exchange.service.failures import Error
 from disco.exchange.service.shapes import Page, Paging
 
 router = Router()
-FeatureSlug = Annotated[str, Path(description="The feature's slug.", example="class-waitlist")]  # type: ignore[operator]
-SpaceSlug = Annotated[str, Path(description="A feature's slug, or _context for the product context.")]  # type: ignore[operator]
-SpecKey = Annotated[str, Path(description="The spec's key.", example="SPEC-001")]  # type: ignore[operator]
+FeatureSlug = Annotated[str, Path(description="The feature's slug.", example="class-waitlist")]
+SpaceSlug = Annotated[str, Path(description="A feature's slug, or _context for the product context.")]
+SpecKey = Annotated[str, Path(description="The spec's key.", example="SPEC-001")]
 SPEC = "/features/{feature}/specs/{spec}"
 A_FILE = {"description": "The file", "content": {"*/*": {"schema": {"type": "string", "format": "binary"}}}}
 

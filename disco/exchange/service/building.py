@@ -27,8 +27,8 @@ class PlanTask(Given):
     covers: list[str] = Field(
         description="Keys of the requirements that it builds, or the rows that it tests."
     )
-    after: list[int] = Field([], description="The earlier tasks that it waits for, counted from 1.")
-    parallel: bool = Field(False, description="Whether it can be done beside other tasks.")
+    after: list[int] = Field(default=[], description="The earlier tasks that it waits for, counted from 1.")
+    parallel: bool = Field(default=False, description="Whether it can be done beside other tasks.")
 
 
 def ask_question(
@@ -44,7 +44,7 @@ def ask_question(
 @transaction.atomic
 def submit_plan(
     caller: Caller, feature: str, spec: str, tasks: list[PlanTask], *, despite_problems: bool = False
-) -> Outcome:
+) -> steps.StepOutcome:
     """As the Planner's answer, so that it replaces a model's earlier plan and meets the same checks."""
     caller.token.require(Scope.WRITE)
     board = load_board(lock_space(caller.actor, caller.feature(feature).pk))

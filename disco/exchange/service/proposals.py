@@ -31,12 +31,12 @@ Value = str | bool | int | None
 class NewItem(Given):
     kind: str
     values: dict[str, Value] = Field(description="Its title, its text and the fields of its kind.")
-    parent: str = Field("", description="A key, or the alias of an earlier new item.")
+    parent: str = Field(default="", description="A key, or the alias of an earlier new item.")
     links: dict[str, list[str]] = Field(
-        {}, description="By link type: keys, or aliases of earlier new items."
+        default={}, description="By link type: keys, or aliases of earlier new items."
     )
-    alias: str = Field("", description="What later new items call this one, as it has no key yet.")
-    basis: str = Field("", max_length=200, description="What it was inferred from, in a few words.")
+    alias: str = Field(default="", description="What later new items call this one, as it has no key yet.")
+    basis: str = Field(default="", max_length=200, description="What it was inferred from, in a few words.")
 
 
 class Change(Given):
@@ -48,9 +48,9 @@ class Change(Given):
 
 
 class Proposed(Given):
-    add: list[NewItem] = Field([], max_length=MOST_AT_ONCE)
-    change: list[Change] = Field([], max_length=MOST_AT_ONCE)
-    dry_run: bool = Field(False, description="Say what would happen, and store nothing.")
+    add: list[NewItem] = Field(default=[], max_length=MOST_AT_ONCE)
+    change: list[Change] = Field(default=[], max_length=MOST_AT_ONCE)
+    dry_run: bool = Field(default=False, description="Say what would happen, and store nothing.")
 
 
 class StaleRevision(Refused):

@@ -19,8 +19,8 @@ class Given(BaseModel):
 
 
 class Paging(BaseModel):
-    limit: int = Field(100, ge=1, le=500, description="The most entries to send, up to 500.")
-    offset: int = Field(0, ge=0, description="How many entries to skip.")
+    limit: int = Field(default=100, ge=1, le=500, description="The most entries to send, up to 500.")
+    offset: int = Field(default=0, ge=0, description="How many entries to skip.")
 
     def cut(self, found: Sequence[Found], shown: Callable[[Found], T]) -> "Page[T]":
         end = self.offset + self.limit

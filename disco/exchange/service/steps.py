@@ -94,7 +94,7 @@ def submit_step(
         space=space,
         contract=contract.name,
         version=contract.version,
-        subject_id=due.subject and due.subject.id,
+        subject_id=due.subject.id if due.subject else None,
         input=task.input.model_dump(mode="json"),
         reason=f"Drafted outside Disco, and sent with {caller.token.label}.",
         requested_by=caller.token.membership.user,
@@ -113,9 +113,10 @@ def submit_step(
     after = load_board(space)
     problems = list(contract.critique(task, withhold(after.graph))) if contract.critique else []
     stored = despite_problems or not problems
-    told = dict(describe(done, before, after)) | {"stored": stored, "problems": problems}
+    told = describe(done, before, after).model_dump(exclude={"stored"})
     transaction.set_rollback(not stored)
-    return StepOutcome(**told, url=settings.DISCO_URL + run.get_absolute_url() if stored else None)
+    url = settings.DISCO_URL + run.get_absolute_url() if stored else None
+    return StepOutcome(**told, stored=stored, problems=problems, url=url)
 
 
 def _next(caller: Caller, agenda: Agenda) -> Due:

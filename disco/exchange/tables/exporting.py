@@ -109,7 +109,8 @@ def _matrix(edition: Edition) -> list[Sheet]:
 
 def _trace_rows(edition: Edition, trace: Trace, sums: list[Total]) -> Iterator[list[str]]:
     """A row for each test, each complete in itself, so that the sheet can be sorted and filtered."""
-    for test in trace.tests or [None]:
+    tests: Sequence[Node | None] = trace.tests
+    for test in tests or [None]:
         chain = (trace.requirement, trace.criterion, test)
         nodes = [node for node in chain if node]
         yield [

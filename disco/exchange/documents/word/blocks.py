@@ -74,7 +74,7 @@ class BlockWriter:
 
     def _table(self, block: model.Table, frame: Frame) -> list[Piece]:
         widths = _widths(block.columns, frame.width)
-        head = [[Paragraph(run(column.label), "TableHeading")] for column in block.columns]
+        head: list[list[Piece]] = [[Paragraph(run(column.label), "TableHeading")] for column in block.columns]
         rows = (
             [self._cell(*parts) for parts in zip(row, block.columns, widths, strict=True)]
             for row in block.rows
