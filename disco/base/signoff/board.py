@@ -58,7 +58,9 @@ class Signoff:
     def as_gap(self) -> Gap:
         """How it stands in the way of what comes after it."""
         what = "has to be reaffirmed, as its content changed" if self.passed else "comes first"
-        return Gap(f"{self.label} {what}.", signoff=self.kind.name, subject=self.subject and self.subject.id)
+        return Gap(
+            f"{self.label} {what}.", signoff=self.kind.name, subject=self.subject.id if self.subject else None
+        )
 
     @property
     def cautions(self) -> list[Gap]:

@@ -60,7 +60,7 @@ class BlockWriter:
 
     def _facts(self, facts: model.Facts, frame: Frame) -> list[Piece]:
         widths = [LABEL_COLUMN, frame.width - LABEL_COLUMN]
-        rows = [
+        rows: list[list[list[Piece]]] = [
             [[Paragraph(run(label, Look("Label")), "TableText")], self._block(value, cell_frame(widths[1]))]
             for label, value in facts.pairs
         ]
