@@ -123,6 +123,9 @@ class _Drafting:
             raise StaleRevision(f"{node.ref} is at revision {node.revision} now. Read it again first.")
         cleaned = self._cleaned(kind, change.values)
         if edited := {name: value for name, value in cleaned.items() if value != node.values[name]}:
+            # An agent's change that does not fit is only left out, but a caller has to be told.
+            whole, is_fixed = {**node.values, **edited}, kind.is_fixed(node.parent)
+            check_whole(kind, whole, item_id=node.id, space=self.task.space, may_be_empty=is_fixed)
             self.proposal.revised[node.id] = Revised(node, edited)
         else:
             self.proposal.leave_out(f"{node.ref} says the same already.")
