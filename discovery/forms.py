@@ -31,6 +31,11 @@ class DocumentsField(forms.Field):
         return [(file.name, file.read()) for file in files]
 
 
+class IntakeMessageForm(forms.Form):
+    message = forms.CharField(required=False, strip=False)
+    documents = DocumentsField(required=False)
+
+
 class NewFeatureForm(forms.Form):
     name = forms.CharField(
         max_length=MAX_NAME_LENGTH,

@@ -43,6 +43,11 @@ class Batch:
         return [row.seen for row in self.rows if row.may_edit and row.can_be_rejected]
 
     @property
+    def attests(self) -> int:
+        """Confirming a coverage check also attests it."""
+        return sum(row.may_edit and row.node.kind == "coverage" for row in self.rows)
+
+    @property
     def groups(self) -> list[tuple[str, list[tuple[Row, bool]]]]:
         """Runs of one kind in one place, each row with whether it stands inside the row of its parent."""
         listed = {row.node.id for row in self.rows}

@@ -19,6 +19,7 @@ class ShownStage:
     status: str
     tone: str
     icon: str
+    will_run: bool
     may_redo: bool
     # The gate that comes after it, if it is the last stage before one.
     ends_at: Signoff | None
@@ -39,7 +40,9 @@ def shown_stages(situation: Situation) -> list[ShownStage]:
         look = _look(situation, stage, step)
         will_run = look == TO_COME or (step is not None and step.status in WILL_RUN)
         ends_at = None if following and following.gate == stage.gate else board.get(stage.gate)
-        shown.append(ShownStage(stage, *look, board.get(stage.after).holds and not will_run, ends_at))
+        shown.append(
+            ShownStage(stage, *look, will_run, board.get(stage.after).holds and not will_run, ends_at)
+        )
     return shown
 
 

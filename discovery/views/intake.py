@@ -1,22 +1,30 @@
 """The acts of the intake conversation. The Intake page itself shows it."""
 
+from django.db import transaction
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 from django.views.decorators.http import require_POST
 
 from disco.base.accounts.http import Request
 from disco.base.agents.models import Run
-from disco.base.errors import Refused
+from disco.base.errors import Invalid, Refused
 from disco.base.records.bulk import Seen
 from disco.base.records.views.lookups import get_space
 from disco.base.ui.responses import changed
 from discovery.agents.intake import talking
+from discovery.attachments import attach
+from discovery.forms import IntakeMessageForm
 from discovery.loop.control import start_loop
 
 
 @require_POST
 def say(request: Request, space_id: int) -> HttpResponse:
-    talking.say(request.actor, get_space(request, space_id), request.POST.get("message", ""))
+    space, form = get_space(request, space_id), IntakeMessageForm(request.POST, request.FILES)
+    if not form.is_valid():
+        raise Invalid(" ".join(str(error) for errors in form.errors.values() for error in errors))
+    with transaction.atomic():
+        attach(request.actor, space, form.cleaned_data["documents"])
+        talking.say(request.actor, space, form.cleaned_data["message"])
     return changed("")
 
 

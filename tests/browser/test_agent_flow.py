@@ -9,8 +9,8 @@ from tests.browser.test_accessibility import findings
 from tests.browser.test_code import upload
 from tests.browser.test_main_flow import create_account
 from tests.browser.test_spec_flow import tab
-from tests.claude import Claude, Reply
-from tests.discovery.agents.replies import intake_reply
+from tests.claude import Claude, Fault, Reply
+from tests.discovery.agents.replies import ANSWERS, intake_reply
 from tests.discovery.loop import replies
 from tests.installation import Installation, scratch_folder, wait_for
 from tests.specs.agents import replies as spec_replies
@@ -21,7 +21,6 @@ DIRECTION = "Offer the seat in the app as well as by text."
 @pytest.fixture(scope="module")
 def service():
     with Claude() as claude:
-        claude.script("IntakeReply", intake_reply())
         replies.script(claude)
         spec_replies.script_all(claude)
         yield claude
@@ -35,6 +34,21 @@ def disco(chromium, service):
     ):
         yield up
         assert "Traceback" not in up.output, up.output
+
+
+@pytest.fixture(scope="module")
+def founder():
+    """The first account's login, as its link works only once."""
+    return {}
+
+
+@pytest.fixture
+def page(disco, new_page, founder):
+    opened = new_page(storage_state=founder or None)
+    if not founder:
+        create_account(opened, disco.first_account_link, "Fay Founder", workspace="Studio")
+        founder.update(opened.context.storage_state())
+    return opened
 
 
 def until(page, selector, text):
@@ -81,8 +95,8 @@ def ask_agent(page, where, action):
     page.keyboard.press("Escape")
 
 
-def test_one_prompt_becomes_a_ready_spec_with_a_redirect_and_a_larger_budget(disco, service, new_page):
-    page = create_account(new_page(), disco.first_account_link, "Fay Founder", workspace="Studio")
+def test_one_prompt_becomes_a_ready_spec_with_a_redirect_and_a_larger_budget(page, service):
+    service.script("IntakeReply", intake_reply())
     page.goto("/w/studio/code/new/")
     follow(page, "From a zip")
     upload(page, spec_replies.sample_files())
@@ -124,6 +138,7 @@ def test_one_prompt_becomes_a_ready_spec_with_a_redirect_and_a_larger_budget(dis
     follow(page, "Home", exact=True)
     until(page, "main", "The budget of $0.65 does not cover the next step.")
     follow(page, "The budget of $0.65")
+    expect(page.locator("#still-to-draft")).to_contain_text("Decision brief")
     page.get_by_label("Raise it to").fill("10")
     page.get_by_label("Why", exact=True).fill("Only the reviews and the brief are left.")
     assert findings(page) == []
@@ -158,3 +173,43 @@ def test_one_prompt_becomes_a_ready_spec_with_a_redirect_and_a_larger_budget(dis
     expect(page.locator("#attest")).to_have_count(0)
     tab(page, "Behaviour")
     expect(page.locator("#readiness")).to_contain_text("Every check passes.")
+    ask_agent(page, "Plan", "Ask the Planner")
+    expect(item(page, "T-001")).to_contain_text("Write the failing tests")
+
+
+def test_the_intake_survives_a_failed_turn_and_an_edit_by_hand(page, service):
+    first = intake_reply(questions=["Which members?"], who="")
+    service.script("IntakeReply", first, Fault(401), intake_reply("So it is for the Regular."))
+    page.goto("/w/studio/new/")
+    page.get_by_label("Name", exact=True).fill("Seat offers")
+    page.get_by_label("The outcome you want").fill("Freed seats stay empty.")
+    notes = {"name": "notes.md", "mimeType": "text/markdown", "buffer": b"The desk takes 40 calls a night."}
+    page.get_by_label("Documents for Disco").set_input_files(notes)
+    press(page, "Start with Disco")
+
+    expect(page.locator("#conversation")).to_contain_text("Which members?")
+    expect(page.locator("#intake-draft")).to_contain_text("1 is still blank")
+    survey = {"name": "survey.txt", "mimeType": "text/plain", "buffer": b"Nine in ten read a text at once."}
+    page.get_by_label("Attach").set_input_files(survey)
+    page.get_by_label("Your message to Disco").fill("The Regular.")
+    page.keyboard.press("Control+Enter")
+    press(item(page, "ASK-3"), "Write it")
+    page.locator(".editor [name=text]").fill("It runs in the web app.")
+    page.keyboard.press("Control+Enter")
+    page.get_by_label("Replace what ASK-3 says now").wait_for()
+    press(page, "Try again")
+
+    expect(page.locator("#conversation")).to_contain_text("So it is for the Regular.")
+    assert all(
+        words in service.requests[-1].text for words in ("40 calls a night", "Nine in ten", '"The Regular."')
+    )
+    expect(item(page, "ASK-1")).to_contain_text("Missing")
+    assert findings(page) == []
+    page.get_by_label("Replace what ASK-3 says now").check()
+    press(page, "Confirm and continue")
+
+    expect(item(page, "ASK-2")).to_contain_text(ANSWERS["who"])
+    expect(item(page, "ASK-3")).to_contain_text(ANSWERS["decided"])
+    expect(page.locator("#gate-ready")).to_contain_text("Vision sign-off")
+    expect(page.locator("#intake-documents")).to_contain_text("notes.md, survey.txt")
+    expect(page.locator("#after-intake")).to_contain_text("Go to the sign-off")

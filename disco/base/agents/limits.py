@@ -16,6 +16,13 @@ class LimitsForm(forms.ModelForm[Limits]):
     class Meta:
         model = Limits
         fields = FIELDS
+        help_texts = {
+            "budget": "Every run counts, whether the loop started it or a person did.",
+            "rounds": "A new round begins when a stage has to run again, as after a redirect.",
+            "share": "A sub-idea is a side opportunity that Product has Disco explore on its own.",
+            "depth": "How many levels below the vision Disco may explore.",
+            "breadth": "How many may be explored at once. Parked and abandoned ones do not count.",
+        }
 
 
 @transaction.atomic

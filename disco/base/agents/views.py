@@ -15,6 +15,7 @@ from disco.base.agents.display import ShownRun
 from disco.base.agents.models import Run
 from disco.base.errors import Refused
 from disco.base.records.display.reader import Reader
+from disco.base.records.models import Suggestion
 from disco.base.records.views.lookups import get_space, number_in
 from disco.base.ui.responses import changed
 
@@ -66,12 +67,14 @@ def run(request: Request, run_id: int) -> HttpResponse:
     found = _get_run(request, run_id)
     shown, reader = ShownRun(request.actor, found), Reader(request.actor, found.space)
     graph, outcome = reader.graph, shown.outcome
+    suggestions = Suggestion.objects.filter(pk__in=outcome.suggestions)
     context = {
         "workspace": found.space.workspace,
         "space": found.space,
         "live": found.space,
         "shown": shown,
         "rows": [reader.row(graph[item]) for item in (*outcome.added, *outcome.changed) if item in graph],
+        "suggested": [(graph[each.item_id], each) for each in suggestions if each.item_id in graph],
         "read": [(graph[int(item)], number) for item, number in found.read.items() if int(item) in graph],
         "output": found.output and json.dumps(found.output, indent=2, ensure_ascii=False),
     }

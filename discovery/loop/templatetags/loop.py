@@ -1,8 +1,11 @@
 from django import template
 
 from disco.base.records.display.reader import Reader
+from disco.base.records.kinds import item_kinds
 from disco.base.signoff.board import Board
 from discovery.loop.display import ShownLoop
+from discovery.loop.stage_list import ShownStage
+from discovery.loop.stages import Stage
 from discovery.progress import Progress
 
 register = template.Library()
@@ -13,3 +16,14 @@ def loop_of(reader: Reader, board: Board, progress: Progress) -> ShownLoop | Non
     """Nothing for someone who could not start it, nor once the gates are behind."""
     shown = ShownLoop(reader.actor, reader.space, board)
     return shown if progress.gate and (shown.loop or shown.may_direct) else None
+
+
+@register.filter
+def page_of_stage(stage: Stage) -> str:
+    """Where its drafts are read."""
+    return item_kinds[stage.writes[0]].page_of("", None)
+
+
+@register.filter
+def still_to_draft(stages: list[ShownStage]) -> list[str]:
+    return [shown.stage.label for shown in stages if shown.will_run]

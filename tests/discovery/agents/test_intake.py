@@ -185,6 +185,28 @@ def test_a_failed_turn_keeps_what_was_typed_for_the_next_try(feature, claude):
     assert "Try again" not in page(feature)
 
 
+@pytest.mark.parametrize(
+    ("name", "content", "message", "kept"),
+    [
+        ("notes.md", b"The desk takes 40 calls.", "See this.", 1),
+        ("notes.pdf", b"%PDF-1.7", "See this.", 0),
+        ("notes.md", b"The desk takes 40 calls.", "x" * (LONGEST_MESSAGE + 1), 0),
+    ],
+    ids=["taken", "bad file", "bad message"],
+)
+def test_a_reply_and_its_document_are_kept_or_refused_together(
+    team, feature, claude, name, content, message, kept
+):
+    sent = {"message": message, "documents": [SimpleUploadedFile(name, content)]}
+    url = reverse("intake-say", args=[feature.space.pk])
+    response = team.client(team.product).post(url, sent, headers=HTMX)
+    assert (response.status_code < 300, len(feature.graph.of("source")), Run.objects.count()) == (
+        kept,
+        kept,
+        kept,
+    )
+
+
 def test_a_cancelled_message_returns_to_the_box_and_is_never_sent(team, feature, claude):
     cancel(team.product, say(team.product, feature.space, "Pasted by mistake."))
     assert "Pasted by mistake.</textarea>" in page(feature)

@@ -4,8 +4,12 @@ import pytest
 from django.urls import reverse
 
 from disco.base.agents import spending
-from discovery.loop import control
+from disco.base.records.changes import Confirm
+from disco.base.records.door import apply
+from discovery.loop import control, stages
 from discovery.loop.models import Loop
+from discovery.loop.templatetags.loop import page_of_stage
+from discovery.panels import panels
 from tests.agents import run_agent
 from tests.claude import Fault
 from tests.site.world import stored_state, text_of
@@ -38,6 +42,18 @@ def test_the_overview_offers_the_next_stage_and_then_says_what_it_waits_for(driv
     driven.go()
     assert "Waiting for Scope sign-off (G1.5)." in text_of(client.get(url("feature")))
     assert text_of(client.get(url("loop"))).count('class="loop-run') == 3
+
+
+def test_each_stage_links_to_a_page_of_the_feature():
+    assert {page_of_stage(stage) for stage in stages.BY_NAME.values()} <= {panel.name for panel in panels}
+
+
+def test_the_pause_offers_a_review_only_while_there_are_drafts(driven, feature, team, url):
+    client = team.client(team.product)
+    driven.start()
+    assert "Review 8 drafts" in text_of(client.get(url("loop")))
+    apply(team.product, [Confirm(node.id) for node in feature.graph.own if node.is_assumed])
+    assert "/stale/" not in text_of(client.get(url("loop")))
 
 
 def test_a_pause_is_on_the_home_page_of_product_until_it_is_dealt_with(driven, claude, team):

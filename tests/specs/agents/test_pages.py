@@ -60,3 +60,12 @@ def test_the_page_says_that_a_run_is_under_way_and_that_it_failed(spec, claude):
     assert "Disco is working" in text_of(client.get(spec.url()))
     work_off()
     assert "Disco did not finish" in text_of(client.get(spec.url()))
+
+
+def test_the_drawer_and_the_run_page_speak_plainly(spec):
+    client = spec.team.client(spec.team.product)
+    drawer = reverse("agent-ask", args=[spec.feature.space.pk, "spec"], query={"subject": spec.node.id})
+    assert "it may take several" in text_of(client.get(drawer))
+    page = text_of(client.get(spec.run("spec").get_absolute_url()))
+    assert "SPEC-001" in page.partition('id="suggested"')[2].partition("</section>")[0]
+    assert ("Answered" in page, "end_turn" in page, page.count("Nothing to read under")) == (True, False, 1)

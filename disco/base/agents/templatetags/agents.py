@@ -3,12 +3,24 @@ from typing import Any
 
 from django import template
 from django.urls import reverse
+from django.utils.text import get_text_list
 
-from disco.base.agents.contracts import contracts
+from disco.base.agents.contracts import Contract, contracts, no_tools
 from disco.base.records.display.reader import Reader
 from disco.base.records.graph import Node
 
 register = template.Library()
+
+ABSENT = "Absent: "
+ENDINGS = {
+    "": "Under way",
+    "end_turn": "Answered",
+    "tool_use": "Looked things up",
+    "pause_turn": "Went on searching",
+    "max_tokens": "Cut off at the length limit",
+    "refusal": "Declined",
+    "model_context_window_exceeded": "Too much to read",
+}
 
 
 @register.inclusion_tag("agents/button.html")
@@ -39,3 +51,21 @@ def agent_button(
 @register.filter
 def usd(amount: Decimal) -> str:
     return "under $0.01" if 0 < amount < Decimal("0.005") else f"${amount:,.2f}"
+
+
+@register.filter
+def as_sentences(notes: list[str]) -> list[str]:
+    """A run's notes on its context, with all that was absent in one sentence."""
+    absent = [note.removeprefix(ABSENT).rstrip(".") for note in notes if note.startswith(ABSENT)]
+    others = [note for note in notes if not note.startswith(ABSENT)]
+    return [*others, f"Nothing to read under {get_text_list([*absent], 'or')}."] if absent else others
+
+
+@register.filter
+def how_it_ended(ending: str) -> str:
+    return ENDINGS.get(ending) or ending.capitalize()
+
+
+@register.filter
+def takes_several_calls(contract: Contract[Any]) -> bool:
+    return contract.critique is not None or contract.tools is not no_tools
