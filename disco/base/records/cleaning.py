@@ -9,6 +9,7 @@ from django.db import models
 
 from disco.base.accounts.models import User
 from disco.base.errors import Invalid
+from disco.base.records.graph import Node
 from disco.base.records.kinds import ItemKind
 from disco.base.records.models import Item, Space
 from disco.base.records.state import State, Values
@@ -52,7 +53,7 @@ def check_whole(kind: ItemKind, values: Values, *, item_id: int, space: Space, m
         raise Invalid(error.messages[0], field=field) from error
 
 
-def check_edited(kind: ItemKind, state: State, values: Values, *, item_id: int, space: Space) -> None:
+def check_edited(kind: ItemKind, state: State | Node, values: Values, *, item_id: int, space: Space) -> None:
     may_be_empty = kind.is_fixed(state.parent) and not state.values["title"]
     check_whole(kind, values, item_id=item_id, space=space, may_be_empty=may_be_empty)
 

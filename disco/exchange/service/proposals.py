@@ -12,7 +12,7 @@ from disco.base.agents.proposing import Proposal, Revised
 from disco.base.errors import Invalid, Refused
 from disco.base.records import rights
 from disco.base.records.changes import Create, Target
-from disco.base.records.cleaning import check_whole, clean_text, clean_values
+from disco.base.records.cleaning import check_edited, check_whole, clean_text, clean_values
 from disco.base.records.kinds import ItemKind, item_kinds
 from disco.base.records.spaces import lock_spaces
 from disco.base.records.state import Values
@@ -124,8 +124,7 @@ class _Drafting:
         cleaned = self._cleaned(kind, change.values)
         if edited := {name: value for name, value in cleaned.items() if value != node.values[name]}:
             # An agent's change that does not fit is only left out, but a caller has to be told.
-            whole, is_fixed = {**node.values, **edited}, kind.is_fixed(node.parent)
-            check_whole(kind, whole, item_id=node.id, space=self.task.space, may_be_empty=is_fixed)
+            check_edited(kind, node, {**node.values, **edited}, item_id=node.id, space=self.task.space)
             self.proposal.revised[node.id] = Revised(node, edited)
         else:
             self.proposal.leave_out(f"{node.ref} says the same already.")
