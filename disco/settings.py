@@ -43,6 +43,7 @@ INSTALLED_APPS = [
     "disco.base.tokens",
     "discovery",
     "discovery.loop",
+    "discovery.research",
     "specs",
     "specs.grounding",
     "specs.evidence",

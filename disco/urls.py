@@ -15,5 +15,6 @@ urlpatterns = [
     path("", include("specs.agents.urls")),
     path("", include("audit.urls")),
     path("", include("discovery.loop.urls")),
+    path("", include("discovery.research.urls")),
     path("", include("discovery.urls")),
 ]

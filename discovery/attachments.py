@@ -26,12 +26,16 @@ class Document(Protocol):
 readers: list[Callable[[str, bytes], Document]] = []
 
 
+def read_document(name: str, content: bytes) -> Document:
+    (read,) = readers
+    return read(name, content)
+
+
 def attach(actor: Actor, space: Space, files: Files) -> None:
     actor.require(PRODUCT, space.workspace_id, to="attach a document")
-    (read,) = readers
     for name, content in files:
         try:
-            document = read(name, content)
+            document = read_document(name, content)
         except Invalid as refusal:
             raise Invalid(str(refusal), field="documents") from refusal
         stored = store_file(space.workspace_id, name, content, document.media_type, text=document.text)

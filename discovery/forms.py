@@ -19,15 +19,17 @@ class DocumentsField(forms.Field):
 
     widget = SeveralFiles
 
+    def __init__(self, *, largest_mb: int = LARGEST_DOCUMENT_MB, **options: Any) -> None:
+        super().__init__(**options)
+        self.largest_mb = largest_mb
+
     def to_python(self, value: Any) -> list[tuple[str, bytes]]:
         files = value or []
         if len(files) > MOST_DOCUMENTS:
             raise forms.ValidationError(f"Attach up to {MOST_DOCUMENTS} documents.")
         for file in files:
-            if file.size > LARGEST_DOCUMENT_MB * 1024 * 1024:
-                raise forms.ValidationError(
-                    f"{file.name}: is over {LARGEST_DOCUMENT_MB} MB. Import it instead."
-                )
+            if file.size > self.largest_mb * 1024 * 1024:
+                raise forms.ValidationError(f"{file.name}: is over {self.largest_mb} MB, the limit here.")
         return [(file.name, file.read()) for file in files]
 
 

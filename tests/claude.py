@@ -26,6 +26,11 @@ UNSUPPORTED = {
 }
 MOST_OPTIONAL, MOST_UNIONS, MOST_BREAKPOINTS = 24, 16, 4
 THINKING = {"type": "thinking", "thinking": "Let me see.", "signature": "c2lnbmVk"}
+SEARCH = [
+    {"type": "text", "text": "I will look this up."},
+    {"type": "server_tool_use", "id": "srvtoolu_1", "name": "web_search", "input": {"query": "the company"}},
+    {"type": "web_search_tool_result", "tool_use_id": "srvtoolu_1", "content": []},
+]
 
 
 @dataclass
@@ -36,6 +41,8 @@ class Reply:
     stop: str = "end_turn"
     tools: list = field(default_factory=list)
     output_tokens: int = 500
+    # Web searches that the service makes before it answers.
+    searches: int = 0
     # The stream waits halfway until this is set.
     pause: threading.Event | None = None
     # "drop" closes the connection halfway; "end" ends the stream cleanly there; "error" sends an error event.
@@ -256,7 +263,7 @@ class _Handler(BaseHTTPRequestHandler):
     def _stream(self, body, reply):
         text = reply.body if isinstance(reply.body, str) else json.dumps(reply.body)
         number = len(self.claude.requests)
-        blocks = [THINKING, *([{"type": "text", "text": text}] if text else [])]
+        blocks = [THINKING, *(SEARCH * reply.searches), *([{"type": "text", "text": text}] if text else [])]
         blocks += [
             {"type": "tool_use", "id": f"toolu_{number}_{place}", "name": name, "input": given}
             for place, (name, given) in enumerate(reply.tools)
@@ -279,7 +286,9 @@ class _Handler(BaseHTTPRequestHandler):
                 return
         reason = "tool_use" if reply.tools and reply.stop == "end_turn" else reply.stop
         stop = {"stop_reason": reason, "stop_sequence": None}
-        self._event("message_delta", delta=stop, usage={"output_tokens": reply.output_tokens})
+        used = {"web_search_requests": reply.searches, "web_fetch_requests": 0} if reply.searches else None
+        usage = {"output_tokens": reply.output_tokens, "server_tool_use": used}
+        self._event("message_delta", delta=stop, usage=usage)
         self._event("message_stop")
         self.wfile.write(b"0\r\n\r\n")
 
@@ -290,6 +299,8 @@ class _Handler(BaseHTTPRequestHandler):
         elif block["type"] == "text":
             start, text = {**block, "text": ""}, block["text"]
             deltas = [{"type": "text_delta", "text": text[at : at + 200]} for at in range(0, len(text), 200)]
+        elif block["type"] == "web_search_tool_result":
+            start, deltas = block, []
         else:
             start = {**block, "input": {}}
             given = block["input"] if isinstance(block["input"], str) else json.dumps(block["input"])

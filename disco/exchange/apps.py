@@ -5,13 +5,16 @@ class ExchangeConfig(AppConfig):
     name = "disco.exchange"
 
     def ready(self) -> None:
+        from disco.base.jobs.kinds import job_kinds
         from disco.exchange.exports import registration as exports
         from disco.exchange.folder import registration as folder
         from disco.exchange.imports import registration as imports
         from disco.exchange.imports.formats import read
+        from disco.exchange.studies.exporting import PDF_JOB
         from discovery import attachments
 
         imports.register()
         attachments.readers.append(read)
         exports.register()
         folder.register()
+        job_kinds.register(PDF_JOB)

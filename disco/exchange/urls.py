@@ -4,5 +4,6 @@ urlpatterns = [
     path("", include("disco.exchange.api.urls")),
     path("", include("disco.exchange.imports.urls")),
     path("", include("disco.exchange.folder.urls")),
+    path("", include("disco.exchange.studies.urls")),
     path("", include("disco.exchange.exports.urls")),
 ]

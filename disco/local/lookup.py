@@ -26,23 +26,28 @@ def find_workspace(slug: str | None = None) -> Workspace:
 
 
 def find_feature(name: str, workspace: str | None = None) -> Space:
-    """The feature with this slug or else this name, in the workspace with that slug or else in any."""
-    spaces = Space.objects.features().select_related("workspace").order_by("slug")
-    features = list(spaces.filter(workspace=find_workspace(workspace)) if workspace else spaces)
-    if not features:
-        raise Invalid(f"There is no feature “{name}”, nor any other yet.")
-    matches = [space for space in features if space.slug == name] or [
-        space for space in features if name.strip().casefold() in (space.name.casefold(), space.slug)
+    return find_space(Space.Kind.FEATURE, name, workspace)
+
+
+def find_space(kind: str, name: str, workspace: str | None = None) -> Space:
+    """The one with this slug or else this name, in the workspace with that slug or else in any."""
+    everywhere = Space.objects.filter(kind=kind).select_related("workspace").order_by("slug")
+    spaces = list(everywhere.filter(workspace=find_workspace(workspace)) if workspace else everywhere)
+    if not spaces:
+        raise Invalid(f"There is no {kind} “{name}”, nor any other yet.")
+    matches = [space for space in spaces if space.slug == name] or [
+        space for space in spaces if name.strip().casefold() in (space.name.casefold(), space.slug)
     ]
     if len(matches) == 1:
         return matches[0]
     if not matches:
-        raise Invalid(f"There is no feature “{name}”. These exist: {_listed(s.slug for s in features)}.")
+        raise Invalid(f"There is no {kind} “{name}”. These exist: {_listed(s.slug for s in spaces)}.")
     homes = {space.workspace.slug for space in matches}
     if len(homes) > 1:
         slugs = _listed(sorted(homes))
-        raise Invalid(f"Several workspaces have a feature “{name}”. Pick one with --workspace: {slugs}.")
-    raise Invalid(f"Several features are called “{name}”. Pick one: {_listed(s.slug for s in matches)}.")
+        raise Invalid(f"Several workspaces have a {kind} “{name}”. Pick one with --workspace: {slugs}.")
+    plural = "studies" if kind == Space.Kind.STUDY else "features"
+    raise Invalid(f"Several {plural} are called “{name}”. Pick one: {_listed(s.slug for s in matches)}.")
 
 
 def _listed(names: Iterable[str]) -> str:

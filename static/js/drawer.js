@@ -23,6 +23,7 @@ on("click", "#drawer", (event) => {
 
 document.addEventListener("changed", async ({ target }) => {
   if (!drawer?.open) return;
+  if (target.matches?.("[data-closes-drawer]")) return drawer.close();
   // The reload must not take a half-written comment with it, unless that is what was just sent.
   const comment = drawer.querySelector("#comment-text");
   const unsent = comment && comment.form !== target ? comment.value : "";

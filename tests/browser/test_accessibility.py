@@ -12,6 +12,7 @@ THEMES = ["light", "dark"]
 ELSEWHERE = [
     *("", "context/", "context/audits/", "new/", "import/", "search/?q=seat", "members/", "policy/", "keys/"),
     *("code/", "code/new/", "hosts/", "tokens/"),
+    *("research/", "new-study/", "import-study/", "research/slotwise-invented/"),
     *("f/gift-cards/", "f/gift-cards/intake/", "f/gift-cards/one-page/", "f/substitute-instructors/stale/"),
     *("f/class-waitlist/specs/SPEC-001/", "f/class-waitlist/dashboard/"),
 ]

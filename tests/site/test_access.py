@@ -25,9 +25,9 @@ OPEN_TO_VIEWERS = {
 }
 # These accept a POST, but store nothing that `stored_state` watches.
 WITHOUT_EFFECT = {"bulk-options", "document", "folder-download", "image-upload", "import"}
-WITHOUT_EFFECT |= {"repository-add", "snapshot-add", "repository-refresh"}
+WITHOUT_EFFECT |= {"repository-add", "snapshot-add", "repository-refresh", "import-study"}
 # Without an API key no run starts. tests/discovery/agents posts with one.
-WITHOUT_EFFECT |= {"agent-ask", "intake-say"}
+WITHOUT_EFFECT |= {"agent-ask", "intake-say", "study-analyse"}
 # The world's spec has no readiness sign-off. tests/specs/evidence/test_pages.py posts to one that has.
 WITHOUT_EFFECT |= {"results-record", "results-match", "results-observe"}
 # These need the token of a finding or a passed G2. tests/specs covers their rights.

@@ -30,7 +30,9 @@ from discovery.loop.deciding import about_the_budget
 from discovery.loop.loading import load_situation
 from discovery.loop.models import Loop
 from discovery.panels import panels
+from discovery.research.crawl.starting import start_crawl
 from tests.discovery.agents.replies import finished_turn
+from tests.discovery.research.making import study_saying
 from tests.specs.evidence.making import store_evidence
 from tests.specs.grounding.code import fetched_repository
 
@@ -119,6 +121,7 @@ class World:
         self.invitation = invite(team.admin, team.workspace, ["qa"])[0]
         self.repository = fetched_repository(team)
         self.host = allow_host(team.admin, team.workspace.pk, "git.studio.example")
+        self._research()
         self.token = make_token(team.qa, team.workspace, "Nightly", Scope.READ)[0]
         self.run = Run.objects.create(
             space=self.space,
@@ -190,6 +193,12 @@ class World:
             self.feature.add("audit_entry", classification=self.classification, **values)
         Correction.objects.create(item_id=self.items["rule"], number=1, engineer=self.team.founder.user)
 
+    def _research(self):
+        """A study is as open as the web that it was made from, so it has no classified words."""
+        words = "Open words" if self.classification else self.words
+        self.study = study_saying(self.team, words)
+        start_crawl(self.team.product, self.study)
+
     def arguments(self, route):
         """Each set of arguments worth trying. A new parameter has to be given a value here."""
         usual = {
@@ -217,6 +226,10 @@ class World:
             "fingerprint": next(iter(trusted_keys())),
             "token": "unknown",
             "uidb36": "0",
+            "study": self.study.space.slug,
+            "source_id": self.study.sources.last().pk,
+            "capture_id": self.study.captures.get().pk,
+            "suffix": "html",
         }
         every_item = [{"item_id": item_id} for item_id in (*self.items.values(), self.dependant.id)]
         special = {
@@ -303,6 +316,11 @@ class World:
             "tokens": {"name": "CI", "scope": "write"},
             "code-pin": {"repository": "booking"},
             "intent-park": {"parked": "yes"},
+            "new-study": {"name": "Benchmate", "url": "benchmate.example", "mode": "produce"},
+            "study-pick": {"report": self.study.reports.first().pk, "target": "tgt_02"},
+            "study-archive": {"archived": "yes"},
+            "study-evidence": {"rank": 4, "screenshots": png()},
+            "study-crawl": {"url": "moved.example"},
             "loop-direct": {"act": "pause"},
             "loop-decide": {
                 "question": self.budget_question,

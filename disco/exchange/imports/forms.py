@@ -13,7 +13,9 @@ from disco.exchange.folder.reading import FolderReading, read_zip
 from disco.exchange.imports.bundles import SKIPPED, TEXT_SUFFIXES
 from disco.exchange.imports.formats import is_folder, read
 from disco.exchange.imports.reading import Reading
+from disco.exchange.studies.importing import is_study, read_file
 from discovery.features import MAX_NAME_LENGTH
+from discovery.research.output.reading import StudyReading
 
 PASTED = "Pasted text"
 EXAMPLE = """# Class waitlist
@@ -62,6 +64,7 @@ class DocumentForm(FeatureForm):
     reading: Reading
     # Set in its place for a zipped folder.
     folder: FolderReading | None = None
+    study: StudyReading | None = None
     content: bytes
 
     def clean(self) -> None:
@@ -73,6 +76,9 @@ class DocumentForm(FeatureForm):
         try:
             check_size(file.name if file else PASTED, file.size if file else len(text))
             self.content = file.read() if file else text.encode()
+            if is_study(name := file.name if file else PASTED, self.content):
+                self.study = read_file(name, self.content)
+                return
             if file and is_folder(file.name, self.content):
                 self.folder = read_zip(file.name, self.content)
                 return

@@ -16,6 +16,7 @@ from disco.exchange.imports.forms import ConfirmForm, DocumentForm, FeatureForm
 from disco.exchange.imports.preview import preview_of
 from disco.exchange.imports.reading import Reading
 from disco.exchange.imports.targets import Target, find_target
+from disco.exchange.studies.views import study_preview
 from disco.exchange.tables.forms import choices_in, mapping_context
 from disco.exchange.tables.reader import TableReading
 
@@ -39,6 +40,8 @@ def _read(request: Request, workspace: Workspace) -> HttpResponse:
     form = DocumentForm(workspace, request.POST, request.FILES)
     if not form.is_valid():
         return _start(request, workspace, form)
+    if form.study:
+        return study_preview(request, workspace, form.study, form.content)
     if folder := form.folder:
         ticket = uploads.hold(request.actor, workspace, form.cleaned_data["file"].name, form.content)
         into = form.cleaned_data["into"] or find_feature_of(workspace, folder)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from disco.base.errors import Invalid
-from disco.local.commands import export_folder, export_speckit
+from disco.local.commands import export_folder, export_speckit, export_study
 from disco.local.session import installation
 
 if TYPE_CHECKING:
@@ -23,7 +23,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "kind",
         metavar="KIND",
-        help="dashboard, brief, brd, srs, rtm, requirements, backlog, plan, speckit, folder or log",
+        help="dashboard, brief, brd, srs, rtm, requirements, backlog, plan, speckit, folder or log; "
+        "or study, where FEATURE names one",
     )
     parser.add_argument(
         "--out",
@@ -56,15 +57,19 @@ def run(options: argparse.Namespace) -> int:
         return export_speckit.run(options)
     _check_writable(options.out)
     with installation():
-        from disco.local.lookup import find_feature
-
-        order = _order(options)
-        space = find_feature(options.feature, options.workspace)
-        content = _content(space, order, options)
+        slug, content = (export_study.content if options.kind == export_study.STUDY else _of_feature)(options)
     _write(options.out, content, is_private=options.include_classified)
-    report = {"feature": space.slug, "kind": options.kind, "path": str(options.out), "bytes": len(content)}
+    report = {"feature": slug, "kind": options.kind, "path": str(options.out), "bytes": len(content)}
     print(json.dumps(report, indent=2) if options.json else f"Wrote {options.out} ({len(content):,} bytes).")
     return 0
+
+
+def _of_feature(options: argparse.Namespace) -> tuple[str, bytes]:
+    from disco.local.lookup import find_feature
+
+    order = _order(options)
+    space = find_feature(options.feature, options.workspace)
+    return space.slug, _content(space, order, options)
 
 
 def _order(options: argparse.Namespace) -> "Order | None":

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from disco.base.errors import Invalid
-from disco.local.commands import import_folder, import_results
+from disco.local.commands import import_folder, import_results, import_study
 from disco.local.session import installation, set_up_django
 
 if TYPE_CHECKING:
@@ -53,6 +53,9 @@ def run(options: argparse.Namespace) -> int:
 
 def _preview_alone(options: argparse.Namespace) -> None:
     set_up_django()
+    if import_study.applies(options):
+        import_study.run(options)
+        return
     if import_folder.applies(options):
         import_folder.preview_alone(options)
         return
@@ -69,6 +72,9 @@ def _preview_alone(options: argparse.Namespace) -> None:
 
 def _with_database(options: argparse.Namespace) -> None:
     with installation():
+        if import_study.applies(options):
+            import_study.run(options)
+            return
         if import_folder.applies(options):
             import_folder.with_database(options)
             return

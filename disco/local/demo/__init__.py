@@ -2,7 +2,7 @@
 
 from django.db import transaction
 
-from disco.local.demo import context, people
+from disco.local.demo import context, people, study
 from disco.local.demo.features import cancellation_fees, class_waitlist, gift_cards, referrals, substitutes
 from disco.local.home import Home
 
@@ -18,3 +18,4 @@ def add_demo(home: Home) -> None:
     context.tell(team)
     for story in STORIES:
         story.tell(team)
+    study.tell(team)

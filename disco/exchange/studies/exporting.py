@@ -1,0 +1,66 @@
+"""A study as JSON, as one HTML file or as a PDF."""
+
+import json
+from typing import Any
+
+from django.template.loader import render_to_string
+from django.urls import reverse
+
+from disco.base.accounts.actors import Actor
+from disco.base.jobs.kinds import JobKind, Progress, Queue
+from disco.base.jobs.models import Job
+from disco.base.jobs.queueing import enqueue
+from disco.exchange.documents.inlining import Inlined
+from disco.exchange.documents.pdf import print_pdf, require_pdf
+from disco.exchange.models import Export
+from discovery.research.briefing import Briefing
+from discovery.research.models import Study
+from discovery.research.output.references import citations
+
+ASSETS = Inlined(("export/study.css", "css/briefing.css"))
+MEDIA_TYPES = {"html": "text/html; charset=utf-8", "pdf": "application/pdf", "json": "application/json"}
+PDF_NAME = "study.pdf"
+
+
+def export_study(study: Study, suffix: str) -> bytes:
+    briefing = Briefing(study)
+    if suffix == "json":
+        return (json.dumps(briefing.as_json(), indent=2, ensure_ascii=False) + "\n").encode()
+    cited = {key for report in briefing.shelf.reports.values() for _, key in citations(report.content)}
+    captures = [capture for capture in briefing.captures if capture.is_current or capture.key in cited]
+    context = {
+        "study": study,
+        "briefing": briefing,
+        "captures": captures,
+        "assets": ASSETS,
+        "is_export": True,
+    }
+    html = render_to_string("exchange/studies/study.html", context)
+    return print_pdf(html) if suffix == "pdf" else html.encode()
+
+
+def stored_pdf(study: Study) -> bytes | None:
+    current = Export.objects.filter(space=study.space, name=PDF_NAME, made_from=str(study.space.version))
+    content = current.values_list("content", flat=True).first()
+    return None if content is None else bytes(content)
+
+
+def start_pdf(actor: Actor, study: Study) -> Job:
+    require_pdf()
+    space = study.space
+    return enqueue(
+        PDF_JOB.name, workspace_id=space.workspace_id, space=space, requested_by=actor.user, key=str(space.pk)
+    )
+
+
+def _make_pdf(job: Job, progress: Progress) -> dict[str, Any]:
+    study = Study.objects.select_related("space__workspace").get(pk=job.space_id)
+    space = study.space
+    progress(20, "Laying out the pages")
+    made = {"made_from": str(space.version), "content": (content := export_study(study, "pdf"))}
+    Export.objects.update_or_create(made, space=space, name=PDF_NAME, from_signed=False, reader=None)
+    url = reverse("study-export", args=[space.workspace.slug, space.slug, "pdf"])
+    return {"name": f"{space.slug}-{PDF_NAME}", "size": len(content), "url": url}
+
+
+PDF_JOB = JobKind("export-study", "Making the PDF", _make_pdf, "exchange/studies/done.html", Queue.SLOW)

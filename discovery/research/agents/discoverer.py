@@ -1,0 +1,167 @@
+"""The company discoverer: its findings become a discovery output, which code then ranks and judges."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from django.utils import timezone
+
+from disco.base.agents.contracts import Briefing, Contract, Task
+from disco.base.agents.proposing import Proposal
+from discovery.research.agents.common import store, study_contract, unknown_sources, with_known_sources
+from discovery.research.agents.findings import (
+    ConsumeFindings,
+    FoundInnerTarget,
+    FoundLink,
+    FoundTarget,
+    ProduceFindings,
+)
+from discovery.research.agents.inputs import EvidenceInput, EvidenceLayer, evidence_of
+from discovery.research.crawl.addresses import searched_for
+from discovery.research.output.document import VERSION, Discovery
+from discovery.research.output.ranking import settle
+from discovery.research.shelf import Shelf
+from discovery.research.vocabulary import Mode, ReportKind
+
+Answer = ConsumeFindings | ProduceFindings
+IDS = "evidence_source_ids"
+
+
+def gather(shelf: Shelf) -> EvidenceInput:
+    return EvidenceInput(evidence=evidence_of(shelf))
+
+
+def _brief(task: Task) -> Briefing:
+    return Briefing("Describe the company, and name the targets.", material=task.input.evidence.as_material())
+
+
+def _check(task: Task, answer: Answer) -> list[str]:
+    flaws = [flaw for target in answer.targets for flaw in _flaws(answer, target)]
+    return [*unknown_sources(task, answer), *flaws]
+
+
+def _flaws(answer: Answer, target: FoundTarget) -> Iterator[str]:
+    name = f"The target “{target.title[:80]}”"
+    if not target.title.strip():
+        yield "A target has no title."
+    if not 0 <= target.confidence <= 1:
+        yield f"{name} has a confidence that is not between 0 and 1."
+    if not target.supporting_source_ids:
+        yield f"{name} cites no source."
+    if isinstance(target, FoundInnerTarget) and target.internal_usage_surface not in _usage(answer):
+        yield f"{name} names a surface that is not in internal_usage."
+
+
+def _propose(task: Task, answer: Answer, proposal: Proposal) -> None:
+    answer, evidence = with_known_sources(task, answer, proposal), task.input.evidence
+    mode = Mode.CONSUME if isinstance(answer, ConsumeFindings) else Mode.PRODUCE
+    sound = [target for target in answer.targets if not any(_flaws(answer, target))]
+    proposal.notes += [
+        f"{flaw} It is left out." for target in answer.targets for flaw in _flaws(answer, target)
+    ]
+    company = {
+        "name": evidence.company,
+        "canonical_url": evidence.url,
+        "discovered_at": f"{timezone.now():%Y-%m-%dT%H:%M:%SZ}",
+    }
+    document = Discovery.model_validate(
+        {
+            **{"schema_version": VERSION, "mode": mode.value, "company": company, "verdict": None},
+            **_dimensions(answer),
+            **({"internal_usage": list(_usage(answer).values())} if mode == Mode.CONSUME else {}),
+            "skill_targets": [_target(number, target) for number, target in enumerate(sound, 1)],
+            "sources": [source.entry for source in evidence.sources],
+            **({"skip_reason": None} if answer.targets else _skip(answer, evidence)),
+        }
+    )
+    proposal.notes += settle(document, is_search_complete=not evidence.gaps)
+    store(task, proposal, DISCOVERERS[mode], ReportKind.DISCOVERY, document.as_json())
+
+
+def _usage(answer: Answer) -> dict[str, dict[str, Any]]:
+    """Use that no source shows cannot count as confirmed or inferred."""
+    found = answer.internal_usage if isinstance(answer, ConsumeFindings) else []
+    return {
+        usage.surface: usage.model_dump() | ({} if usage.evidence_source_ids else {"level": "none"})
+        for usage in found
+        if usage.surface
+    }
+
+
+def _target(number: int, target: FoundTarget) -> dict[str, Any]:
+    values = {"id": f"tgt_{number:02}", **target.model_dump()}
+    if isinstance(target, FoundInnerTarget):
+        values["target_population"] = {
+            "description": values.pop("population"),
+            "size_class": values.pop("size_class"),
+        }
+    return values
+
+
+def _skip(answer: Answer, evidence: EvidenceLayer) -> dict[str, Any]:
+    return {
+        "skip_reason": answer.skip_reason.strip() or None,
+        "search_attempted": searched_for({source.entry.kind or "" for source in evidence.sources}),
+        "would_change_verdict_if": answer.would_change_verdict_if.strip() or None,
+    }
+
+
+def _dimensions(answer: Answer) -> dict[str, Any]:
+    said = answer.model_dump()
+    webhooks = _links(answer.webhooks, "doc_url", "notes")
+    posture = {name: said[name] for name in ("ships_ai_features", "publishes_ai_research")}
+    return {
+        "domain_signal": {
+            "summary": answer.summary.text,
+            IDS: answer.summary.source_ids,
+            "core_themes": answer.core_themes,
+            "active_focus": answer.active_focus,
+            "domain_evidence": [
+                {"claim": claim.text, "source_id": next(iter(claim.source_ids), None)}
+                for claim in answer.domain_evidence
+            ],
+        },
+        "product_surface": {
+            "apis": [
+                {name: value if value != "" else None for name, value in api.items()} for api in said["apis"]
+            ],
+            "sdks": said["sdks"],
+            "examples": _links(answer.examples, "url", "kind"),
+            "webhooks": {"available": bool(webhooks), **next(iter(webhooks), {"doc_url": None})},
+        },
+        "engineering_practices": {
+            **{name: said[name] for name in ("languages", "notable_oss_authored", "patterns_observed")},
+            "notes": answer.practices.text,
+            IDS: answer.practices.source_ids,
+        },
+        "agentic_landscape": {
+            "official_mcp": next(iter(_links(answer.official_mcp, "url", "scope")), None),
+            "community_mcps": _links(answer.community_mcps, "repo", "notes"),
+            "existing_skills": _links(answer.existing_skills, "url", "name"),
+            "company_ai_posture": {**posture, IDS: answer.competition_assessment.source_ids},
+            "competition_assessment": answer.competition_assessment.text,
+        },
+        # Nobody is named on a model's word alone.
+        "people_signal": [person for person in said["people"] if person["name"] and person[IDS]],
+        "access_classification": [access for access in said["access_classification"] if access["surface"]],
+    }
+
+
+def _links(links: list[FoundLink], url_as: str, what_as: str) -> list[dict[str, Any]]:
+    return [{url_as: link.url, what_as: link.what, IDS: link.evidence_source_ids} for link in links]
+
+
+DISCOVERERS: dict[str, Contract[Any]] = {
+    mode: study_contract(
+        mode.value,
+        version=1,
+        agent="Company discoverer",
+        action="Rank targets",
+        about="Describes the company, and names what could be built. Disco scores and orders that.",
+        input=EvidenceInput,
+        output=output,
+        brief=_brief,
+        propose=_propose,
+        check=_check,
+    )
+    for mode, output in ((Mode.CONSUME, ConsumeFindings), (Mode.PRODUCE, ProduceFindings))
+}

@@ -1,0 +1,61 @@
+"""A quote or a case keeps its source and its name only if code finds both in the evidence."""
+
+import re
+from collections.abc import Sequence
+
+from pydantic import Field
+
+from disco.base.agents.contracts import Shape, Task
+from disco.base.agents.proposing import SHORTEST_QUOTE, Proposal
+from discovery.research.models import Source
+
+# In characters. A name that stands further from the words may be someone else's.
+NEARBY = 300
+NO_NAME = "[name removed]"
+PLAIN_MARKS = str.maketrans("‘’“”–—", "''\"\"--")
+
+
+class Quoted(Shape):
+    words: str = Field(description="The passage, word for word.")
+    name: str = Field(
+        description="The person who said it, or for a case the company, as the source names them."
+    )
+    source_id: str = Field(description="Empty if it is not from the evidence.")
+    point: str = Field(description="Why it matters here, in one sentence that names nobody.")
+
+
+def verified(task: Task, entries: Sequence[Quoted], proposal: Proposal) -> list[Quoted]:
+    cited = Source.objects.readable().filter(
+        study_id=task.space.pk, key__in=[one.source_id for one in entries]
+    )
+    texts = dict(cited.values_list("key", "text"))
+    checked = [checked_against(entry, texts.get(entry.source_id, "")) for entry in entries]
+    if not all(entry.source_id for entry in checked):
+        proposal.leave_out(
+            "A quote or a case was not found in the evidence, so it is Assumed and has no name."
+        )
+    return checked
+
+
+def checked_against(entry: Quoted, source_text: str) -> Quoted:
+    text, words, name = _plain(source_text), _plain(entry.words).strip("\"' "), _plain(entry.name)
+    found = list(re.finditer(re.escape(words), text)) if len(words) >= SHORTEST_QUOTE else []
+    if not found:
+        unnamed = {field: _without(entry.name, getattr(entry, field)) for field in ("words", "point")}
+        return Quoted(name="", source_id="", **unnamed)
+    if any(name in text[max(each.start() - NEARBY, 0) : each.end() + NEARBY] for each in found):
+        return entry
+    return entry.model_copy(update={"name": "", "point": _without(entry.name, entry.point)})
+
+
+def _plain(text: str) -> str:
+    return " ".join(text.translate(PLAIN_MARKS).casefold().split())
+
+
+def _without(name: str, text: str) -> str:
+    """A surname alone would attribute it too."""
+    parts = [re.escape(part) for part in re.findall(r"\w{2,}", name) if not part.islower()]
+    whole = [f"(?i:{re.escape(name.strip())})"] * bool(name.strip())
+    if not (either := "|".join([*whole, *parts])):
+        return text
+    return re.sub(rf"(?<![A-Za-z])(?:{either})(?:\s+(?:{either}))*(?![A-Za-z])", NO_NAME, text)

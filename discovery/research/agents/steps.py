@@ -1,0 +1,51 @@
+"""The steps of a study's analysis, in order."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from disco.base.agents.contracts import Contract, Input
+from discovery.research.agents import bd, cdo, cmo, coo, discoverer, scout
+from discovery.research.models import Study
+from discovery.research.shelf import Shelf
+from discovery.research.vocabulary import Mode, ReportKind
+
+SEARCH = "search"
+
+
+@dataclass(frozen=True)
+class Step:
+    name: str
+    label: str
+    # By the study's mode.
+    contracts: dict[str, Contract[Any]]
+    # Raises `Refused` while what it reads is missing.
+    gather: Callable[[Shelf], Input]
+    needs: tuple[str, ...] = ()
+
+    def contract(self, study: Study) -> Contract[Any]:
+        return self.contracts[study.mode]
+
+
+def _report(kind: ReportKind, contract: Contract[Any], gather: Callable[[Shelf], Input], *needs: str) -> Step:
+    return Step(kind.value, str(kind.label), dict.fromkeys(Mode, contract), gather, needs)
+
+
+STEPS = {
+    step.name: step
+    for step in (
+        Step(SEARCH, "Web search", dict.fromkeys(Mode, scout.SCOUT), scout.gather),
+        Step(ReportKind.DISCOVERY.value, "Ranked targets", discoverer.DISCOVERERS, discoverer.gather),
+        _report(ReportKind.CMO, cmo.CMO, discoverer.gather),
+        _report(ReportKind.CDO, cdo.CDO, cdo.gather),
+        _report(ReportKind.BD, bd.BD, bd.gather, ReportKind.CMO),
+        _report(ReportKind.COO, coo.COO, coo.gather, ReportKind.CMO, ReportKind.BD),
+    )
+}
+CONTRACTS = list({each.name: each for step in STEPS.values() for each in step.contracts.values()}.values())
+
+
+def step_of(contract: str) -> Step:
+    return next(
+        step for step in STEPS.values() if any(each.name == contract for each in step.contracts.values())
+    )

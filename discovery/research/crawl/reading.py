@@ -1,0 +1,131 @@
+"""Turns what was fetched into clean text. Nothing after this sees any HTML."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import date
+from email.utils import parsedate_to_datetime
+from html import unescape
+
+import trafilatura
+import webencodings
+from charset_normalizer import from_bytes
+from lxml import etree, html
+
+from disco.base.errors import Invalid, Refused
+from disco.base.records.cleaning import MAX_FIELD_LENGTH
+from discovery.attachments import read_document
+from discovery.research.crawl.addresses import linked
+from discovery.research.crawl.fetching import Fetched
+
+HEAD = 4096
+LOOKS_LIKE_HTML = re.compile(
+    r"\s*(?:<\?xml[^>]*>\s*|<!--.*?-->\s*)*<(?:!doctype html|html|head|body)\b", re.I | re.S
+)
+DECLARED_CHARSET = re.compile(rb"""<(?:meta|\?xml)[^>]+(?:charset|encoding)\s*=\s*["']?([\w:.-]+)""", re.I)
+TEXT_TYPES = re.compile(r"|text/.+|application/(?:octet-stream|(?:.+[+.-])?(?:json|ya?ml|openapi|graphql))")
+TEXT_LINK = re.compile(r"\]\(([^\s()]{1,2000})\)")
+SITEMAP_ENTRY = re.compile(r"<loc>\s*(?:<!\[CDATA\[)?([^<\]\s]+)")
+UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff\ufffe\uffff]")
+# Extraction is slow on more, and no page that is worth reading has as many.
+MOST_ELEMENTS = 30_000
+LONGEST_TITLE = 200
+
+
+@dataclass(frozen=True)
+class Page:
+    url: str
+    title: str
+    text: str
+    dated: date | None = None
+    links: list[str] = field(default_factory=list)
+
+
+def read_page(fetched: Fetched) -> Page:
+    """The text is empty for a page that is drawn by its scripts."""
+    if fetched.content.startswith(b"%PDF-"):
+        return Page(fetched.url, "", _tidy(_text_of_pdf(fetched)), _modified(fetched))
+    if not TEXT_TYPES.fullmatch(fetched.media_type) and "html" not in fetched.media_type:
+        raise Refused(f"It is not text, but {fetched.media_type[:60]}.")
+    text = _decoded(fetched)
+    if "\0" in text[:HEAD]:
+        raise Refused("It is not text.")
+    if "html" in fetched.media_type or LOOKS_LIKE_HTML.match(text[:HEAD]):
+        return _read_html(fetched, text)
+    links = _addresses(fetched.url, TEXT_LINK.findall(text))
+    return Page(fetched.url, "", _tidy(text), _modified(fetched), links)
+
+
+def is_html(content: bytes) -> bool:
+    return bool(LOOKS_LIKE_HTML.match(content[:HEAD].decode("utf-8-sig", "replace")))
+
+
+def read_sitemap(fetched: Fetched) -> tuple[bool, list[str]]:
+    """Whether it lists further sitemaps, and its addresses. No XML parser meets a stranger's entities."""
+    text = _decoded(fetched)
+    return "<sitemapindex" in text[:HEAD], _addresses(fetched.url, map(unescape, SITEMAP_ENTRY.findall(text)))
+
+
+def _decoded(fetched: Fetched) -> str:
+    """As a browser does: by the byte-order mark, the header, the page's own word, and else by a guess."""
+    own = DECLARED_CHARSET.search(fetched.content[:HEAD])
+    declared = webencodings.lookup(fetched.charset) or (own and webencodings.lookup(own[1].decode()))
+    try:
+        return webencodings.decode(fetched.content, declared or "utf-8", "replace" if declared else "strict")[
+            0
+        ]
+    except UnicodeDecodeError:
+        return str(from_bytes(fetched.content).best() or fetched.content.decode("cp1252", "replace"))
+
+
+def _read_html(fetched: Fetched, source: str) -> Page:
+    parser = html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True)
+    try:
+        tree = html.document_fromstring(UNPRINTABLE.sub("", source).encode(), parser)
+    except etree.ParserError:
+        return Page(fetched.url, "", "")
+    if tree.xpath("count(//*)") > MOST_ELEMENTS:
+        raise Refused(f"It has more than {MOST_ELEMENTS:,} elements.")
+    base = next(iter(_addresses(fetched.url, tree.xpath("//base/@href"))), fetched.url)
+    links = _addresses(base, tree.xpath("//a/@href"))
+    title = " ".join(_tidy(tree.findtext(".//title") or "").split())[:LONGEST_TITLE]
+    dated = _published(tree) or _modified(fetched)
+    # trafilatura keeps these where a page has little else.
+    etree.strip_elements(tree, "noscript", "nav", with_tail=False)
+    text = trafilatura.extract(tree, favor_recall=True, include_comments=False, deduplicate=False) or ""
+    return Page(fetched.url, title, _tidy(text), dated, links)
+
+
+def _published(tree: html.HtmlElement) -> date | None:
+    """Only what the page declares: any other date in it may be about something else."""
+    declared = "//meta[contains(@property, '_time') or @name='date' or contains(@itemprop, 'date')]/@content"
+    dates = []
+    for value in tree.xpath(f"{declared} | //time/@datetime"):
+        with suppress(ValueError):
+            dates.append(date.fromisoformat(value[:10]))
+    return max(dates, default=None)
+
+
+def _modified(fetched: Fetched) -> date | None:
+    try:
+        return parsedate_to_datetime(fetched.modified).date()
+    except (ValueError, OverflowError):
+        return None
+
+
+def _text_of_pdf(fetched: Fetched) -> str:
+    try:
+        return read_document("The PDF", fetched.content).text
+    except Invalid as refusal:
+        raise Refused(str(refusal).replace("PDF:", "PDF", 1)) from refusal
+
+
+def _addresses(base: str, links: Iterable[str]) -> list[str]:
+    return [url for link in dict.fromkeys(links) if (url := linked(base, link))]
+
+
+def _tidy(text: str) -> str:
+    text = UNPRINTABLE.sub("", text[: MAX_FIELD_LENGTH * 2].replace("\r\n", "\n"))
+    return unicodedata.normalize("NFC", text).strip()[:MAX_FIELD_LENGTH]

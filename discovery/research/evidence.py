@@ -1,0 +1,113 @@
+"""Keeps the Evidence Layer. The caller holds the study's lock."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date
+from itertools import count
+from typing import TYPE_CHECKING
+from urllib.parse import quote
+
+from django.db.models import F
+from django.utils import timezone
+
+from disco.base.records.files import store_file
+from discovery.research.crawl.addresses import linked, same_page
+from discovery.research.crawl.capturing import JPEG, Shot
+from discovery.research.models import Capture, Crawl, Source, Study
+from discovery.research.vocabulary import Kind
+
+if TYPE_CHECKING:
+    from discovery.research.crawl.crawler import Harvest
+
+FRESHNESS = {31: "within_1_month", 183: "within_6_months", 366: "within_1_year"}
+
+
+def freshness(dated: date | None, today: date) -> str:
+    if dated is None:
+        return "undated"
+    return next((name for days, name in FRESHNESS.items() if (today - dated).days <= days), "over_1_year_old")
+
+
+def free_keys(study: Study) -> Iterator[str]:
+    taken = set(study.sources.values_list("key", flat=True))
+    return (key for number in count(1) if (key := f"src_{number:02}") not in taken)
+
+
+def move_on(study: Study) -> None:
+    """What was built on the evidence is stale from here."""
+    Study.objects.filter(pk=study.pk).update(evidence_version=F("evidence_version") + 1)
+
+
+def addresses_of(study: Study) -> dict[str, str]:
+    """What a refresh asks for again, with each one's origin. It includes what people added in vain."""
+    asked = {
+        url: origin for crawl in study.crawls.filter(only__isnull=False) for url, origin in crawl.only.items()
+    }
+    wanted = {url: origin for url, origin in asked.items() if origin == Source.Origin.ADDED}
+    unwanted = set()
+    for url, origin, removed, change in study.sources.values_list("url", "origin", "removed", "change"):
+        if removed:
+            unwanted.add(url)
+        elif (address := linked("", url)) and change != Source.Change.GONE:
+            wanted[address] = origin
+    return {url: origin for url, origin in wanted.items() if url not in unwanted}
+
+
+def take_in(study: Study, harvest: "Harvest", *, is_whole: bool) -> None:
+    """A source that merely could not be read this time stays as it was."""
+    held = {same_page(url): source for source in study.sources.all() if (url := linked("", source.url))}
+    is_refresh = is_whole and study.crawls.whole().filter(status=Crawl.Status.DONE).exists()
+    if is_whole:
+        study.sources.exclude(change=Source.Change.GONE).update(change="", earlier_text="")
+        Study.objects.filter(pk=study.pk).update(url=harvest.site.url)
+    keys, now, has_moved = free_keys(study), timezone.now(), False
+    for page, origin in harvest.pages:
+        name = same_page(page.url)
+        source = held.setdefault(name, held.get(name) or Source(study=study, key=next(keys), origin=origin))
+        if source.removed and (is_whole or origin != Source.Origin.ADDED):
+            continue
+        before = "" if source.change == Source.Change.GONE else source.text
+        has_moved |= before != page.text
+        source.change, source.earlier_text = "", ""
+        if before != page.text and (is_refresh or before):
+            source.change, source.earlier_text = (
+                Source.Change.CHANGED if before else Source.Change.NEW,
+                before,
+            )
+        source.url, source.title, source.text, source.removed = page.url, page.title, page.text, False
+        source.kind, source.rank = harvest.site.kind_of(page.url), harvest.site.rank_of(page.url)
+        source.fetched_at, source.freshness = now, freshness(page.dated, now.date())
+        source.save()
+    read = {same_page(page.url) for page, _ in harvest.pages}
+    gone = [source.pk for name, source in held.items() if name in harvest.absent - read]
+    if study.sources.readable().filter(pk__in=gone).update(change=Source.Change.GONE) or has_moved:
+        move_on(study)
+
+
+def add_file(study: Study, name: str, text: str, rank: int) -> None:
+    if not study.sources.readable().filter(text=text).exists():
+        study.sources.create(
+            key=next(free_keys(study)),
+            url=f"file:{quote(name)}",
+            title=name,
+            kind=Kind.FILE,
+            origin=Source.Origin.UPLOADED,
+            rank=rank,
+            fetched_at=timezone.now(),
+            freshness=freshness(None, timezone.localdate()),
+            text=text,
+        )
+        move_on(study)
+
+
+def replace_shots(study: Study, shots: Sequence[Shot]) -> None:
+    """A picture that is the same as before stays, and so does what was built on it."""
+    for shot in shots:
+        earlier = study.captures.filter(is_current=True, label=shot.label).exclude(url="")
+        if not earlier.filter(file__content=shot.content).exists():
+            earlier.update(is_current=False)
+            add_capture(study, shot)
+
+
+def add_capture(study: Study, shot: Shot) -> Capture:
+    file = store_file(study.space.workspace_id, f"{shot.label}.jpg", shot.content, JPEG)
+    return Capture.objects.create(study=study, label=shot.label, url=shot.url, file=file)

@@ -1,0 +1,35 @@
+from typing import Any
+
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, render
+
+from disco.base.accounts.http import Request
+from disco.base.accounts.roles import PRODUCT
+from disco.base.agents.starting import is_configured
+from discovery.research.briefing import Briefing
+from discovery.research.locking import RESEARCHERS
+from discovery.research.models import Study
+from discovery.research.progress import steps_in_view
+
+
+def get_study(request: Request, workspace: str, slug: str) -> Study:
+    return get_object_or_404(
+        Study.objects.visible_to(request.actor), space__workspace__slug=workspace, space__slug=slug
+    )
+
+
+def render_tab(request: Request, study: Study, tab: str, **more: Any) -> HttpResponse:
+    space, briefing = study.space, Briefing(study)
+    context = {
+        "workspace": space.workspace,
+        "space": space,
+        "live": space,
+        "study": study,
+        "briefing": briefing,
+        "tab": tab,
+        "steps": steps_in_view(request.actor, study),
+        "may_research": request.actor.holds(RESEARCHERS, space.workspace_id),
+        "may_pick": request.actor.holds(PRODUCT, space.workspace_id),
+        "has_agents": is_configured(),
+    }
+    return render(request, f"discovery/research/{tab}.html", context | more)

@@ -1,0 +1,46 @@
+"""The fixed words of a study."""
+
+from django.db import models
+
+
+class Mode(models.TextChoices):
+    CONSUME = "consume", "What its own people use"
+    PRODUCE = "produce", "What it offers to others"
+
+
+class Rank(models.IntegerChoices):
+    PRIMARY = 1, "Official, primary"
+    SECONDARY = 2, "Official, secondary"
+    COMMUNITY = 3, "Community"
+    THIRD_PARTY = 4, "Third party"
+
+
+class Kind(models.TextChoices):
+    """Of a crawled source, the most telling first. An imported one may be of any other."""
+
+    HOME = "home", "Home page"
+    LLMS = "llms_txt", "llms.txt"
+    API_SPEC = "api_spec", "API specification"
+    DOCS = "official_docs", "Documentation"
+    CHANGELOG = "changelog", "Changelog"
+    PRICING = "pricing", "Pricing"
+    REPOSITORY = "repository", "Repository"
+    BLOG = "blog", "Blog"
+    CAREERS = "careers", "Careers"
+    CUSTOMERS = "customers", "Customer stories"
+    ABOUT = "about", "About"
+    FILE = "file", "File"
+    PAGE = "page", "Other page"
+    LEGAL = "legal", "Legal"
+
+
+class ReportKind(models.TextChoices):
+    DISCOVERY = "discovery", "Ranked targets"
+    CMO = "cmo", "Report 1 (CMO)"
+    CDO = "cdo", "Design report (CDO)"
+    BD = "bd", "Report 2 (BD)"
+    COO = "coo", "Report 3 (COO)"
+
+
+def in_words(name: str) -> str:
+    return str(Kind(name).label) if name in Kind.values else name.replace("_", " ").capitalize()

@@ -1,0 +1,68 @@
+import json
+import re
+
+from disco.base.outbound.hosts import allow_host
+from disco.exchange.studies.importing import read_file
+from disco.local.demo.study import FILE
+from discovery.research.briefing import Briefing
+from discovery.research.crawl.capturing import Shot
+from discovery.research.crawl.starting import start_crawl
+from discovery.research.evidence import add_capture
+from discovery.research.importing import import_study
+from discovery.research.models import Study
+from discovery.research.studies import add_evidence, found_study
+from tests.agents import work_off
+
+OF_A_FIXED_FORM = r"id$|ids$|^kind$|mode|tier|level|surface|shape|size_class|lift"
+
+
+def example(**changes):
+    """The demo's study, whose first two targets are the method's worked example."""
+    return {**json.loads(FILE.read_text()), **changes}
+
+
+def read(data):
+    return read_file("study.json", json.dumps(data).encode())
+
+
+def imported(team, data):
+    return import_study(team.product, team.workspace, read(data), json.dumps(data).encode()).study
+
+
+def crawled(team, server, mode="produce", path="/"):
+    allow_host(team.admin, team.workspace.pk, server.host)
+    return refreshed(team, found_study(team.product, team.workspace, "Slotwise", server.url + path, mode))
+
+
+def refreshed(team, study):
+    start_crawl(team.product, study)
+    work_off()
+    return Study.objects.get(pk=study.pk)
+
+
+def briefing(study):
+    return Briefing(Study.objects.get(pk=study.pk))
+
+
+def texts(study):
+    return {"/" + source.url.split("/", 3)[-1]: source.text for source in study.sources.readable()}
+
+
+def study_saying(team, words):
+    """With the words in every text of its output, its sources and its reports."""
+
+    def filled(value, name=""):
+        if isinstance(value, dict):
+            return {key: filled(inner, key) for key, inner in value.items()}
+        if isinstance(value, list):
+            return [filled(inner, name) for inner in value]
+        return words if isinstance(value, str) and not re.search(OF_A_FIXED_FORM, name) else value
+
+    study = imported(team, filled(example()))
+    add_evidence(team.product, study, files=[("notes.txt", f"Notes. {words}".encode())])
+    add_capture(study, Shot(words, "", b"A picture"))
+    said = {"text": words, "source_ids": ["src_01"], "name": words}
+    quote = {"words": words, "name": words, "source_id": "src_01", "point": words}
+    content = {"verdict": "repeatable", "verdict_reason": said, "positioning": [said], "quotes": [quote]}
+    study.reports.create(kind="cmo", content=content, notes=[words])
+    return study

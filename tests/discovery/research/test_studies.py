@@ -1,0 +1,137 @@
+"""Importing, picking and exporting, none of which needs an API key."""
+
+import io
+import json
+import re
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.urls import reverse
+from pypdf import PdfReader
+
+from disco.base.errors import Refused
+from disco.base.jobs.models import Job
+from disco.base.jobs.running import run_job
+from disco.base.outbound.hosts import allow_host
+from disco.cli import main
+from disco.exchange.documents.pdf import why_no_pdf
+from discovery.research.models import Report, Study
+from discovery.research.picking import pick_target
+from tests import needs
+from tests.discovery.research.making import briefing, example, imported, read, refreshed
+from tests.site.world import routes
+from tests.team import Feature
+
+
+def upload(data):
+    return {"file": SimpleUploadedFile("study.json", json.dumps(data).encode())}
+
+
+@pytest.mark.parametrize("page", ["import", "import-study"])
+def test_an_import_is_previewed_repeatable_and_shows_a_diff(team, page):
+    client, url = team.client(team.product), reverse(page, args=[team.workspace.slug])
+
+    def confirm(preview):
+        ticket = re.search(r'name="ticket" value="([^"]+)"', preview)[1]
+        return client.post(reverse("import-study", args=[team.workspace.slug]), {"ticket": ticket})
+
+    preview = client.post(url, upload(example())).text
+    assert ("0.156" in preview, Study.objects.count()) == (True, 0)
+    assert confirm(preview).url == confirm(preview).url == Study.objects.get().get_absolute_url()
+    assert "imported already" in client.post(url, upload(example())).text
+    newer = example()
+    newer["skill_targets"][0]["confidence"] = 0.9
+    preview = client.post(url, upload(newer)).text
+    assert ("Changed" in preview, "+   &quot;confidence&quot;: 0.9" in preview) == (True, True)
+    confirm(preview)
+    assert (Report.objects.count(), briefing(Study.objects.get()).targets[1].scored.score) == (2, 0.18)
+    assert "schema_version: 9 is unknown" in client.post(url, upload(example(schema_version=9))).text
+
+
+def test_the_command_lists_targets_in_ranked_order(tmp_path, capsys):
+    (path := tmp_path / "slotwise.json").write_text(json.dumps(example()))
+    assert main(["import", str(path), "--dry-run", "--json"]) == 0
+    items = json.loads(capsys.readouterr().out)["items"]
+    assert [(item["kind"], item["key"], item["score"]) for item in items] == [
+        ("target", "tgt_02", 0.85),
+        ("target", "tgt_01", 0.156),
+    ]
+    path.write_text(json.dumps(example(sources=[])))
+    assert main(["import", str(path), "--dry-run"]) == 2
+    assert (
+        "slotwise.json: domain_signal.evidence_source_ids[0]: “src_01” is not among"
+        in capsys.readouterr().err
+    )
+
+
+def test_picking_opens_one_feature_with_the_intent_and_the_evidence(team, site):
+    data = json.loads(re.sub(r"https://(slotwise|code)\.example", site.url, json.dumps(example())))
+    allow_host(team.admin, team.workspace.pk, site.host)
+    study = refreshed(team, imported(team, data))
+    report = study.reports.get()
+    feature = Feature(team, pick_target(team.product, study, report.pk, "tgt_02"))
+    root, graph = feature.root, feature.graph
+    assert (feature.space.name, root.text[:15], root.is_assumed) == (
+        "Explain a lost booking from its event history",
+        "Given a ticket,",
+        True,
+    )
+    assert graph.first("intake", topic="who").text == "Every Slotwise engineer on support duty."
+    assert [source.title for source in graph.targets(root, "cites")] == ["Documentation", "How we do support"]
+    assert [fact.is_assumed for fact in graph.of("fact")] == [True, True]
+    page = team.client(team.viewer).get(reverse("source", args=[graph.of("source")[1].id])).text
+    assert "Imke Varga" in page
+    assert pick_target(team.product, study, report.pk, "tgt_02") == feature.space
+    with pytest.raises(Refused, match="targets have changed"):
+        pick_target(team.product, study, report.pk + 1, "tgt_02")
+
+
+def test_the_exports_hold_the_briefing(team):
+    study, client = imported(team, example()), team.client(team.viewer)
+    url = study.get_absolute_url() + "study."
+    assert client.get(url + "json").json() == read(example()).document.as_json()
+    html = client.get(url + "html").text
+    assert ('href="https://slotwise.example/blog/rewind"' in html, "<form" in html, 'href="/' in html) == (
+        True,
+        False,
+        False,
+    )
+    if reason := why_no_pdf():
+        needs.lacking(reason)
+    assert client.get(url + "pdf").url == Job.objects.get(kind="export-study").get_absolute_url()
+    run_job(Job.objects.get(kind="export-study").pk)
+    text = " ".join(
+        page.extract_text() for page in PdfReader(io.BytesIO(client.get(url + "pdf").content)).pages
+    )
+    assert all(words in text for words in ("0.156", "Explain a lost booking", "Customers only", "Imke Varga"))
+
+
+def test_an_old_study_says_so_and_an_inconclusive_one_has_no_json(team):
+    company = {"name": "Slotwise", "discovered_at": "2020-01-01T00:00:00Z"}
+    study, client = imported(team, example(company=company, skill_targets=[])), team.client(team.product)
+    text = client.get(study.get_absolute_url()).text
+    assert ("May be out of date" in text, "Inconclusive" in text) == (True, True)
+    assert client.get(study.get_absolute_url() + "study.json").status_code == 409
+    assert "Inconclusive" in client.get(reverse("studies", args=[team.workspace.slug])).text
+
+
+def test_a_study_is_no_feature(team):
+    study, client = imported(team, example()), team.client(team.founder)
+    assert "Slotwise" not in client.get(team.workspace.get_absolute_url()).text
+    values = {
+        "space_id": study.pk,
+        "kind": "persona",
+        "contract": "summary",
+        "link_type": "cites",
+        "name": "G0",
+    }
+    answers = {
+        route.name
+        for route in routes()
+        if "space_id" in route.parameters
+        and client.get(
+            reverse(route.name, kwargs={name: values.get(name, 1) for name in route.parameters})
+        ).status_code
+        not in (404, 405)
+    }
+    assert answers == {"space-version"}
