@@ -127,9 +127,9 @@ def read_archive(name: str, content: bytes) -> Reading:
         home for leaf in bundle.specs for home in homes_of(leaf.path)[: 1 + ("changes" in leaf.path.parts)]
     }
     homes |= {*bundle.plans, *(leaf.path.parent for leaf in bundle.decisions)}
-    for path in _passed_over(texts, bundle):
-        bundle.warnings.append(f"{path} is not laid out as a spec that Disco knows. Import it by itself.")
-        homes.add(path.parent)
+    for spec in _passed_over(texts, bundle):
+        bundle.warnings.append(f"{spec} is not laid out as a spec that Disco knows. Import it by itself.")
+        homes.add(spec.parent)
     bundle.others = [path for path in paths if PurePosixPath(path).parent in homes]
     return _read(name, ZIP, bundle)
 

@@ -119,9 +119,9 @@ def _format_of(name: str, content: bytes) -> str:
 def _trim(reading: Reading) -> None:
     """As the values will be stored, or the next import would find them changed."""
     for found in reading.items:
-        found.values.update(
-            {name: said.strip() for name, said in found.values.items() if isinstance(said, str)}
-        )
+        for name, said in found.values.items():
+            if isinstance(said, str):
+                found.values[name] = " ".join(said.split()) if name == "title" else said.strip()
 
 
 def _check_limits(reading: Reading) -> None:

@@ -46,7 +46,8 @@ def read_csv(name: str, content: bytes) -> Grid:
 
 
 def _grid(name: str, lines: Iterator[list[str]]) -> Grid:
-    rows, number, budget = [], 0, Budget(name)
+    rows: list[Row] = []
+    number, budget = 0, Budget(name)
     try:
         for number, cells in enumerate(lines, 1):
             budget.spend(len(cells))

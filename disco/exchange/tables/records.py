@@ -128,7 +128,7 @@ class Gatherer:
     def values_of(self, record: Record) -> dict[str, str]:
         """The requirement's fields that the record speaks of. An unknown word is left out, with a warning."""
         cells = record.cells
-        values = {name: cells[name] for name in ("text", "notes") if name in cells}
+        values: dict[str, str] = {name: cells[name] for name in ("text", "notes") if name in cells}
         values |= {n: " ".join(cells[n].split()) for n in ("title", "category", "release") if n in cells}
         for name in ("type", "priority"):
             word = cells.get(name)

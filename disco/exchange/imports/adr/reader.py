@@ -59,8 +59,8 @@ def read_records(leaves: Sequence[Leaf]) -> None:
     for record in read:
         for mention, line in record.mentions:
             by_number = numbered.get(-1 if mention.number is None else mention.number, [None])[0]
-            if other := by_slug.get(mention.slug.lower(), by_number):
-                _tie(record.found, mention.way, other.found)
+            if named := by_slug.get(mention.slug.lower(), by_number):
+                _tie(record.found, mention.way, named.found)
             elif mention.way:
                 name = mention.slug or f"ADR {mention.number}"
                 record.leaf.warn(
