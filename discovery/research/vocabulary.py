@@ -43,4 +43,8 @@ class ReportKind(models.TextChoices):
 
 
 def in_words(name: str) -> str:
-    return str(Kind(name).label) if name in Kind.values else name.replace("_", " ").capitalize()
+    return (
+        str(Kind(name).label)
+        if name in Kind.values
+        else name.replace("_", " ").capitalize().replace("Api ", "API ")
+    )
