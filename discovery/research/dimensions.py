@@ -84,7 +84,7 @@ def _surface(document: Discovery) -> Iterator[Line]:
         return
     for api in surface.apis:
         auth, spec = (
-            api.auth and f"access by {_plain(api.auth)}",
+            f"access by {_plain(api.auth)}" * bool(api.auth),
             api.spec_url and f"specified at {api.spec_url}",
         )
         yield _line(

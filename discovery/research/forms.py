@@ -54,13 +54,13 @@ class EvidenceForm(forms.Form):
         help_text="One on each line. They go through the same crawl.",
         widget=text_area("https://news.example/interview-with-their-cto"),
     )
-    files = DocumentsField(
+    documents = DocumentsField(
         largest_mb=LARGEST_MB,
         required=False,
         help_text="Word, PDF, Markdown, text or a saved page. Every member and Claude can read them.",
     )
     rank = forms.TypedChoiceField(
-        label="Who wrote the files", choices=Rank.choices, coerce=int, initial=Rank.THIRD_PARTY
+        label="Who wrote the documents", choices=Rank.choices, coerce=int, initial=Rank.THIRD_PARTY
     )
     screenshots = DocumentsField(
         largest_mb=LARGEST_MB,
@@ -76,7 +76,7 @@ class EvidenceForm(forms.Form):
 
     def clean(self) -> dict[str, Any]:
         if not self.errors and not any(
-            self.cleaned_data[name] for name in ("addresses", "files", "screenshots")
+            self.cleaned_data[name] for name in ("addresses", "documents", "screenshots")
         ):
             raise forms.ValidationError("Give an address, or choose a file.")
         return self.cleaned_data

@@ -54,7 +54,7 @@ def plan_import(workspace: Workspace, reading: StudyReading) -> ImportPlan:
         return ImportPlan(reading, same, document)
     alike = studies.filter(mode=document.mode, reports__content__company__name=document.company.name)
     earlier = next(filter(_is_only_imported, alike.filter(url=_url(document), archived=False)), None)
-    return ImportPlan(reading, earlier, earlier and _held(earlier))
+    return ImportPlan(reading, earlier, _held(earlier) if earlier else None)
 
 
 @transaction.atomic

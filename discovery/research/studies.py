@@ -55,13 +55,13 @@ def add_evidence(
     study: Study,
     *,
     addresses: Sequence[str] = (),
-    files: Files = (),
+    documents: Files = (),
     rank: int = Rank.THIRD_PARTY,
     screenshots: Files = (),
 ) -> None:
-    """All of it, or nothing. `rank` is that of the files."""
+    """All of it, or nothing. `rank` is that of the documents."""
     actor.require(RESEARCHERS, study.space.workspace_id, to="add evidence")
-    texts = [(safe_name(name), _text_of(name, content)) for name, content in files]
+    texts = [(safe_name(name), _text_of(name, content)) for name, content in documents]
     shots = [Shot(safe_name(name), "", fitted(name, content)) for name, content in screenshots]
     with transaction.atomic():
         study = lock_study(actor, study)

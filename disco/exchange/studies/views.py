@@ -31,6 +31,7 @@ def import_page(request: Request, workspace: str) -> HttpResponse:
         upload = uploads.held_file(request.actor, home, request.POST["ticket"])
         content = bytes(upload.content)
         done = import_study(request.actor, home, importing.read_file(upload.name, content), content)
+        assert done.study
         messages.success(request, "The study is imported.")
         return redirect(done.study)
     if form.is_valid():

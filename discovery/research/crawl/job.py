@@ -48,7 +48,8 @@ def _crawl(crawl: Crawl, progress: Progress) -> None:
     fetcher = Fetcher(allowed, _recent_robots(crawl) if crawl.only else {}, checkpoint=checkpoint)
     crawler = Crawler(Site(study.space.name, study.url), fetcher, progress)
     harvest = crawler.add(crawl.only) if crawl.only else crawler.walk(evidence.addresses_of(study))
-    shots, note = [], ""
+    shots: list[capturing.Shot] = []
+    note = ""
     if not crawl.only:
         progress(85, "Capturing pages.")
         shots, note = capturing.capture(

@@ -46,7 +46,7 @@ def scored(document: Discovery, targets: Sequence[Target]) -> list[Scored]:
     levels = {usage.surface: usage.level for usage in document.internal_usage}
 
     def factors(target: Target) -> tuple[Factor, ...]:
-        if document.mode == Mode.PRODUCE:
+        if document.mode == Mode.PRODUCE.value:
             return ()
         assert target.target_population
         assert target.task_shape

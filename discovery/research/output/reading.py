@@ -90,7 +90,7 @@ def _as_version_3(given: dict[str, Any], warnings: list[str]) -> dict[str, Any]:
     if type(version) is not int or not 1 <= version <= VERSION:
         said = "is missing" if version is None else f"{json.dumps(version)[:40]} is unknown"
         raise Invalid(f"schema_version: {said}. Disco reads versions 1 to {VERSION}.")
-    data = {**given, "schema_version": VERSION, "verdict": None}
+    data: dict[str, Any] = {**given, "schema_version": VERSION, "verdict": None}
     if version in MODE_OF_VERSION:
         data["mode"] = MODE_OF_VERSION[version].value
     if data.get("mode") == Mode.PRODUCE:

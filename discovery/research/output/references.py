@@ -14,7 +14,7 @@ def problems_in(document: Discovery) -> Iterator[str]:
     yield from _repeats("skill_targets", [target.id for target in targets])
     yield from _repeats("internal_usage", [usage.surface for usage in document.internal_usage])
     yield from dangling(document.as_json(), {source.id for source in document.sources})
-    if document.mode == Mode.PRODUCE:
+    if document.mode == Mode.PRODUCE.value:
         return
     surfaces = {usage.surface for usage in document.internal_usage}
     for name in ("skill_targets", "set_aside_targets"):

@@ -24,7 +24,7 @@ def cite(context: Context, ids: str | Sequence[str]) -> SafeString:
     if not found:
         return format_html('<span class="cite assumed" title="{}">Assumed</span>', "No source says this.")
     return format_html_join(
-        " ", "{}", ((_link(each, is_export=context.get("is_export", False)),) for each in found)
+        " ", "{}", ((_link(each, is_export=bool(context.get("is_export"))),) for each in found)
     )
 
 

@@ -59,7 +59,7 @@ def study_saying(team, words):
         return words if isinstance(value, str) and not re.search(OF_A_FIXED_FORM, name) else value
 
     study = imported(team, filled(example()))
-    add_evidence(team.product, study, files=[("notes.txt", f"Notes. {words}".encode())])
+    add_evidence(team.product, study, documents=[("notes.txt", f"Notes. {words}".encode())])
     add_capture(study, Shot(words, "", b"A picture"))
     said = {"text": words, "source_ids": ["src_01"], "name": words}
     quote = {"words": words, "name": words, "source_id": "src_01", "point": words}

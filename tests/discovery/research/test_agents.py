@@ -216,7 +216,7 @@ def test_web_search_only_suggests_addresses_which_go_through_the_crawl(team, sit
 
 def test_long_sources_are_cut_so_that_each_is_read(team, claude, study, settings):
     settings.AGENT_CONTEXT_CHARACTERS = 12_000
-    add_evidence(team.product, study, files=[("long.txt", b"Long. " * 5000)])
+    add_evidence(team.product, study, documents=[("long.txt", b"Long. " * 5000)])
     analysed(team, study, "cmo")
     assert (claude.requests[0].text.count("[The rest was cut.]"), QUOTE in claude.requests[0].text) == (
         1,

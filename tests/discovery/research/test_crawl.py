@@ -240,7 +240,7 @@ def test_added_addresses_and_files_join_the_evidence_with_no_other_fetch(team):
             team.engineer,
             study,
             addresses=[site.url + "/", other.url + "/talk"],
-            files=files,
+            documents=files,
             screenshots=[("app.png", png().read())],
         )
         work_off()
@@ -260,7 +260,7 @@ def test_a_bad_file_adds_nothing_at_all(team):
     study = found_study(team.product, team.workspace, "Slotwise", "https://slotwise.example/", "produce")
     with pytest.raises(Invalid, match="not a PNG"):
         add_evidence(
-            team.product, study, files=[("notes.md", b"Fine.")], screenshots=[("app.png", b"<svg/>")]
+            team.product, study, documents=[("notes.md", b"Fine.")], screenshots=[("app.png", b"<svg/>")]
         )
     assert not study.sources.exists()
 
