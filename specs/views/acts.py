@@ -2,11 +2,11 @@
 
 from django.http import HttpResponse
 from django.template.defaultfilters import pluralize
-from django.urls import reverse
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRedirect
 
 from disco.base.accounts.http import Request
+from disco.base.records.kinds import item_kinds
 from disco.base.records.views.lookups import get_item, number_in
 from disco.base.ui.responses import changed
 from specs import endorsing, filling
@@ -16,9 +16,8 @@ from specs.starting import start_spec
 @require_POST
 def start(request: Request, item_id: int) -> HttpResponse:
     origin = get_item(request, item_id)
-    return HttpResponseClientRedirect(
-        reverse("item", args=[start_spec(request.actor, origin.space, origin.pk)])
-    )
+    spec = get_item(request, start_spec(request.actor, origin.space, origin.pk))
+    return HttpResponseClientRedirect(spec.space.page_url(item_kinds[spec.kind].page_of(spec.ref, None)))
 
 
 @require_POST

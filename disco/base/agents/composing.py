@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from django.conf import settings
+from django.utils import timezone
 
 from disco.base.agents import describing
 from disco.base.agents.contracts import Briefing, Contract, Picture, Task, layers
@@ -122,7 +123,7 @@ def _rejected(task: Task) -> str:
 
 
 def _request(task: Task, briefing: Briefing) -> str:
-    asked, lines = task.input, [briefing.request]
+    asked, lines = task.input, [briefing.request, f"Today is {timezone.localdate().isoformat()}."]
     if asked.most_items is not None:
         lines.append(f"Add at most {asked.most_items} new items in all, the most important first.")
     if asked.most_questions is not None:

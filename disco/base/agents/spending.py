@@ -36,9 +36,10 @@ def hold(run: Run, model: str, most: Usage) -> Call:
     calls = run.calls.all() if space.is_context else Call.objects.filter(run__space=space)
     budget = budget_of(space)
     if needed > (left := budget - _committed(calls)):
+        held = calls.filter(ending="").exists()
         raise OverBudget(
             f"Its next call could cost ${needed:.2f}, and ${max(left, Decimal(0)):.2f} "
-            f"of the ${budget:.2f} budget is left."
+            f"of the ${budget:.2f} budget is left{' beside what other calls may yet cost' * held}."
         )
     return Call.objects.create(run=run, model=model, held=needed)
 

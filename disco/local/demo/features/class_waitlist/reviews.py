@@ -73,3 +73,9 @@ def brief(story: Story) -> None:
         recommendation="Build it, and pilot it in evening classes at five studios before offering it to all.",
         reversibility="reversible",
     )
+    story.add(
+        "summary",
+        text="Sold-out evening classes run with 14% of their seats empty. A waitlist will text each freed "
+        "seat to the next member in line, to bring that under 5%.",
+        links={"cites": ["MET-1"]},
+    )
