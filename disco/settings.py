@@ -1,5 +1,6 @@
 """Settings come from the environment, and every one has a default that works on one machine."""
 
+import gc
 import os
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,9 @@ import django_stubs_ext
 
 from disco.local.environment import external_database, networks, prices, public_url, whole_number
 from disco.local.home import DATABASE_NAME, DATABASE_USER, Home
+
+# At Python's default of 700, collecting takes a third of each start, and grows faster than a large import.
+gc.set_threshold(50_000)
 
 django_stubs_ext.monkeypatch()
 

@@ -66,9 +66,13 @@ def claude(settings):
         yield service
 
 
-@pytest.hookimpl(tryfirst=True)
+@pytest.hookimpl(wrapper=True)
 def pytest_collection_modifyitems(items):
-    """Tests that share a running `disco up` stay on one worker."""
+    """Tests that share a `disco up` stay on one worker. The longest start first, so that all end together."""
     for item in items:
-        package = item.path.parent.name
-        item.add_marker(pytest.mark.xdist_group(package if package == "browser" else item.path.stem))
+        folder = item.path.parent
+        item.add_marker(
+            pytest.mark.xdist_group(folder.name if "browser" in folder.parts[-2:] else item.path.stem)
+        )
+    yield
+    items.sort(key=lambda item: {"browser", "local", "site"}.isdisjoint(item.path.parts[-3:]))

@@ -1,6 +1,5 @@
 """axe on every kind of page in both themes, and no sideways scrolling on a phone."""
 
-import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
@@ -8,7 +7,9 @@ from tests.browser.steps import follow, item, press
 
 WORKSPACE = "/w/studiobook-invented-demo/"
 WAITLIST = f"{WORKSPACE}f/class-waitlist/"
-THEMES = ["light", "dark"]
+ONLY_VIOLATIONS = {"resultTypes": ["violations"]}
+# All that a theme changes.
+COLOURS = {**ONLY_VIOLATIONS, "runOnly": ["color-contrast", "link-in-text-block"]}
 ELSEWHERE = [
     *("", "context/", "context/audits/", "new/", "import/", "search/?q=seat", "members/", "policy/", "keys/"),
     *("code/", "code/new/", "hosts/", "tokens/"),
@@ -19,7 +20,11 @@ ELSEWHERE = [
 
 
 def findings(page):
-    violations = Axe().run(page).response["violations"]
+    """In both themes."""
+    violations = Axe().run(page, options=ONLY_VIOLATIONS).response["violations"]
+    page.emulate_media(color_scheme="dark")
+    violations += page.evaluate("(options) => axe.run(options)", COLOURS)["violations"]
+    page.emulate_media(color_scheme="light")
     return [
         f"{page.url}: {violation['id']} at {node['html'][:120]}"
         for violation in violations
@@ -38,16 +43,21 @@ def every_page(page):
         yield page
 
 
-@pytest.mark.parametrize("theme", THEMES)
-def test_axe_finds_nothing_serious_on_any_page(log_in, theme):
-    assert [
-        found for page in every_page(log_in("product", color_scheme=theme)) for found in findings(page)
-    ] == []
+def test_every_page_passes_axe_and_fits_a_phone(log_in):
+    found = []
+    for page in every_page(log_in("product")):
+        found += findings(page)
+        usual = page.viewport_size
+        page.set_viewport_size({"width": 390, "height": 800})
+        found += [f"{page.url}: scrolls sideways"] * (
+            page.evaluate("document.documentElement.scrollWidth") > 390
+        )
+        page.set_viewport_size(usual)
+    assert found == []
 
 
-@pytest.mark.parametrize("theme", THEMES)
-def test_axe_finds_nothing_serious_while_editing_signing_or_logging_in(log_in, new_page, theme):
-    page = log_in("product", color_scheme=theme)
+def test_axe_finds_nothing_serious_while_editing_signing_or_logging_in(log_in, new_page):
+    page = log_in("product")
     page.goto(f"{WAITLIST}specs/SPEC-001/")
     item(page, "FR-1").hover()
     page.get_by_label("Select FR-1").check()
@@ -59,20 +69,13 @@ def test_axe_finds_nothing_serious_while_editing_signing_or_logging_in(log_in, n
     expect(page.locator("#drawer")).to_be_visible()
     found += findings(page)
 
-    sponsor = log_in("sponsor", color_scheme=theme)
+    sponsor = log_in("sponsor")
     follow(sponsor, "Vision sign-off (G0)")
     sponsor.get_by_label("Redirect").check()
     press(sponsor, "Sign as")
     expect(sponsor.get_by_text("Say why")).to_be_visible()
     found += findings(sponsor)
 
-    stranger = new_page(color_scheme=theme)
+    stranger = new_page()
     stranger.goto("/")
     assert found + findings(stranger) == []
-
-
-def test_no_page_scrolls_sideways_on_a_phone(log_in):
-    phone = log_in("product", viewport={"width": 390, "height": 800})
-    assert [
-        page.url for page in every_page(phone) if page.evaluate("document.documentElement.scrollWidth") > 390
-    ] == []

@@ -45,12 +45,12 @@ def test_a_failure_exits_1_and_names_the_item_the_file_and_the_line(tmp_path):
 def test_a_failing_plan_exits_1_on_any_terminal(tmp_path):
     root = copy_sample(tmp_path)
     rewrite(root / PLAN, "booking/waitlist.py", "billing/fees.py")
-    rewrite(root / SPEC, "Join a waitlist and", "Join \x1b[2J 予約")
+    rewrite(root / SPEC, "Join a waitlist and", "Join \x9b2J 予約")
     done = disco(tmp_path / "home", "check", root / "requirements", PYTHONIOENCODING="ascii")
     assert done.returncode == 1
     assert f"{root / PLAN}:6: T-002 touches ?billing/fees.py?" in done.stdout
     assert "UNCHECKED context-paths" in done.stdout
-    assert "\x1b" not in done.stdout
+    assert "\x9b" not in done.stdout
     assert done.stdout.endswith("1 spec: 1 failing.\n")
 
 

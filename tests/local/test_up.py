@@ -14,6 +14,7 @@ import pytest
 from disco.local.database import database
 from disco.local.home import Home
 from disco.local.services import SLOW_WORKER_NICENESS
+from specs.code import taster
 from tests.installation import DISCO, Installation, has_ended, scratch_folder, wait_for
 
 
@@ -143,7 +144,9 @@ def test_a_dead_worker_shows_in_the_health_check_and_children_are_restarted(disc
 
 @pytest.mark.parametrize("mark", ["disco.local.keeper", "listen_addresses="], ids=["keeper", "postgres"])
 def test_the_database_comes_back_after_a_kill(disco, mark):
-    items, processes = count(disco, "records_item"), disco.processes()
+    items = count(disco, "records_item")
+    # The parser that indexed the demo's code needs no database, and stays.
+    processes = [process for process in disco.processes() if process != find(disco, taster.__file__)]
     find(disco, mark).kill()
     wait_for(lambda: all(map(has_ended, processes)))
     wait_for(disco.is_healthy)

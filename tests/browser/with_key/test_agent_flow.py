@@ -1,54 +1,19 @@
 """From one prompt to a ready spec, on a real `disco up` whose workers call the loopback service."""
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.agents import drafted
 from tests.browser.steps import follow, go_to, item, press
 from tests.browser.test_accessibility import findings
 from tests.browser.test_code import upload
-from tests.browser.test_main_flow import create_account
 from tests.browser.test_spec_flow import tab
-from tests.claude import Claude, Fault, Reply
+from tests.claude import Fault, Reply
 from tests.discovery.agents.replies import ANSWERS, intake_reply
 from tests.discovery.loop import replies
-from tests.installation import Installation, scratch_folder, wait_for
+from tests.installation import wait_for
 from tests.specs.agents import replies as spec_replies
 
 DIRECTION = "Offer the seat in the app as well as by text."
-
-
-@pytest.fixture(scope="module")
-def service():
-    with Claude() as claude:
-        replies.script(claude)
-        spec_replies.script_all(claude)
-        yield claude
-
-
-@pytest.fixture(scope="module")
-def disco(chromium, service):
-    with (
-        scratch_folder() as folder,
-        Installation(folder / "data", environment=service.environment).start() as up,
-    ):
-        yield up
-        assert "Traceback" not in up.output, up.output
-
-
-@pytest.fixture(scope="module")
-def founder():
-    """The first account's login, as its link works only once."""
-    return {}
-
-
-@pytest.fixture
-def page(disco, new_page, founder):
-    opened = new_page(storage_state=founder or None)
-    if not founder:
-        create_account(opened, disco.first_account_link, "Fay Founder", workspace="Studio")
-        founder.update(opened.context.storage_state())
-    return opened
 
 
 def until(page, selector, text):
