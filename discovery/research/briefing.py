@@ -6,30 +6,36 @@ from datetime import datetime, timedelta
 from functools import cached_property
 from typing import Any
 
-from django.db.models.functions import Length
+from django.template.defaultfilters import pluralize
 from django.utils import timezone
+from django.utils.text import get_text_list
 
 from disco.base.errors import Refused
 from discovery.research.agents.cmo import STANDINGS, Standing
-from discovery.research.dimensions import LEVELS, Line, access_tiers, dimensions_of, extras_of
+from discovery.research.dimensions import Line, dimensions_of, extras_of
 from discovery.research.importing import moment
 from discovery.research.models import Capture, Crawl, Report, Source, Study
 from discovery.research.output.document import Discovery
 from discovery.research.output.ranking import Scored, scored, why_inconclusive
 from discovery.research.shelf import Shelf
-from discovery.research.vocabulary import ReportKind
+from discovery.research.vocabulary import Kind, ReportKind
 
 GETS_OLD = timedelta(days=30)
+FACTOR_NAMES = {"usage": "Usage", "population": "Reach", "shape": "Task"}
 FACTOR_WORDS = {
-    **LEVELS,
-    "majority": "Most engineers",
-    "minority": "One function",
-    "small_team": "A small team",
-    "external": "Outsiders",
-    "USE": "For using it",
-    "AUTHOR": "For extending it",
-    "INTEGRATE": "For integrating with it",
+    "confirmed": "confirmed",
+    "inferred": "inferred",
+    "weak": "a weak sign",
+    "none": "no sign",
+    "majority": "most engineers",
+    "minority": "one function",
+    "small_team": "a small team",
+    "external": "outsiders",
+    "USE": "using it",
+    "AUTHOR": "extending it",
+    "INTEGRATE": "integrating with it",
 }
+CHANGE_WORDS = {"changed": "changed", "new": "appeared", "gone": "disappeared"}
 
 
 @dataclass(frozen=True)
@@ -47,9 +53,11 @@ class ShownTarget:
     feature_url: str
 
     @property
-    def factors(self) -> list[tuple[str, float]]:
-        weights = [(FACTOR_WORDS[factor.choice], factor.weight) for factor in self.scored.factors]
-        return [("Confidence", self.scored.target.confidence), *weights]
+    def factors(self) -> list[tuple[str, float, str]]:
+        """What its confidence is multiplied by: each name and weight, and the reason for that."""
+        return [
+            (FACTOR_NAMES[each.name], each.weight, FACTOR_WORDS[each.choice]) for each in self.scored.factors
+        ]
 
     @property
     def extras(self) -> str:
@@ -115,13 +123,7 @@ class Briefing:
     def verdict(self) -> Verdict | None:
         document, crawl = self.document, self.last_good_crawl
         if document and document.verdict == "BUILD":
-            viable = sum(target.scored.is_viable for target in self.targets)
-            return Verdict(
-                "Build",
-                "good",
-                "circle-check",
-                f"{viable} of the targets {'is' if viable == 1 else 'are'} likely to beat what exists.",
-            )
+            return Verdict("Build", "good", "circle-check", self._why_build)
         if document and document.verdict == "SKIP":
             return Verdict("Skip", "", "circle-minus", document.skip_reason or "")
         if document:
@@ -137,6 +139,13 @@ class Briefing:
                 else f"The crawl did not finish. {self.last_crawl.message}"
             )
         return Verdict("Inconclusive", "warn", "circle-help", why)
+
+    @property
+    def _why_build(self) -> str:
+        viable = [each.scored.target for each in self.targets if each.scored.is_viable]
+        if len(viable) == 1:
+            return f"One target is likely to beat what exists: “{viable[0].title}”."
+        return f"{len(viable)} targets are likely to beat what exists. The strongest is “{viable[0].title}”."
 
     @property
     def standing(self) -> Standing | None:
@@ -155,13 +164,12 @@ class Briefing:
     def dimensions(self) -> dict[str, list[Line]]:
         return dimensions_of(self.document) if self.document else {}
 
-    @property
-    def access(self) -> list[Line]:
-        return access_tiers(self.document) if self.document else []
-
     @cached_property
     def sources(self) -> list[Source]:
-        return list(self.study.sources.defer("text", "earlier_text").annotate(length=Length("text")))
+        """Those of one kind together, the most telling kind first."""
+        places = {kind: place for place, kind in enumerate(Kind.values)}
+        found = self.study.sources.defer("text", "earlier_text")
+        return sorted(found, key=lambda source: places.get(source.kind, len(places)))
 
     @property
     def has_evidence(self) -> bool:
@@ -171,6 +179,25 @@ class Briefing:
     def changes(self) -> dict[str, int]:
         """What the last refresh found."""
         return dict(Counter(source.change for source in self.sources if source.change))
+
+    @property
+    def changes_in_words(self) -> str:
+        found = self.changes
+        parts = [
+            f"{found[change]} page{pluralize(found[change])} {verb}"
+            for change, verb in CHANGE_WORDS.items()
+            if change in found
+        ]
+        return str(get_text_list(list(parts), "and")) or "nothing changed"
+
+    @property
+    def not_added(self) -> list[tuple[str, str]]:
+        """The further addresses that were just asked for in vain, and why."""
+        if not self.crawls or not (crawl := self.crawls[-1]).only:
+            return []
+        if crawl.status == Crawl.Status.FAILED:
+            return [(url, crawl.message) for url in crawl.only]
+        return [(url, why) for url, why in crawl.skipped]
 
     @property
     def was_refreshed(self) -> bool:

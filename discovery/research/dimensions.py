@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from discovery.research.output.document import Discovery, Part
-from discovery.research.vocabulary import in_words
+from discovery.research.vocabulary import in_words, spelled
 
 TIERS = {
     "open": "Open to anyone",
@@ -30,14 +30,22 @@ class Line:
     source_ids: Sequence[str] = ()
     # What the file said besides.
     extras: str = ""
+    # What the line is about, such as an SDK's package, and where that can be found.
+    name: str = ""
+    url: str = ""
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.text or self.extras or self.name or self.url)
 
 
 def dimensions_of(document: Discovery) -> dict[str, list[Line]]:
     found = {
         "What it does": _domain(document),
+        "Who can get at what": _access(document),
         "What outsiders can call": _surface(document),
         "What its own people use": (
-            _line(LEVELS[usage.level], usage, usage.surface, usage.evidence_summary, joined=": ")
+            _line(LEVELS[usage.level], usage, usage.evidence_summary, name=usage.surface)
             for usage in document.internal_usage
         ),
         "Agents and AI": _agentic(document),
@@ -48,13 +56,13 @@ def dimensions_of(document: Discovery) -> dict[str, list[Line]]:
         ),
         "Also in the file": (Line("", extras_of(part)) for part in (document, document.company)),
     }
-    sections = {title: [line for line in lines if line.text or line.extras] for title, lines in found.items()}
+    sections = {title: [line for line in lines if not line.is_empty] for title, lines in found.items()}
     return {title: lines for title, lines in sections.items() if lines}
 
 
-def access_tiers(document: Discovery) -> list[Line]:
+def _access(document: Discovery) -> list[Line]:
     return [
-        _line(label, access, access.surface, "; ".join(access.barriers), joined=": ")
+        _line(label, access, "; ".join(access.barriers), name=access.surface)
         for tier, label in TIERS.items()
         for access in document.access_classification
         if access.tier == tier
@@ -74,7 +82,7 @@ def _domain(document: Discovery) -> Iterator[Line]:
         yield Line("Working on", ", ".join(signal.active_focus), signal.evidence_source_ids)
         for each in signal.domain_evidence:
             yield Line(
-                "Finding", each.claim or "", [each.source_id] if each.source_id else [], extras_of(each)
+                "Findings", each.claim or "", [each.source_id] if each.source_id else [], extras_of(each)
             )
         yield Line("", extras_of(signal))
 
@@ -83,65 +91,38 @@ def _surface(document: Discovery) -> Iterator[Line]:
     if not (surface := document.product_surface):
         return
     for api in surface.apis:
-        auth, spec = (
-            f"access by {_plain(api.auth)}" * bool(api.auth),
-            api.spec_url and f"specified at {api.spec_url}",
-        )
-        yield _line(
-            "API",
-            api,
-            api.endpoint or api.endpoint_family,
-            api.kind,
-            TIERS.get(api.access_tier or ""),
-            auth,
-            spec,
-        )
+        auth = api.auth and f"access by {spelled(_plain(api.auth))}"
+        facts = (spelled(api.kind or ""), TIERS.get(api.access_tier or ""), auth or "")
+        name = " at ".join(filter(None, (api.endpoint_family, api.endpoint)))
+        yield _line("APIs", api, *facts, name=name, url=api.spec_url)
     for sdk in surface.sdks:
+        release = sdk.last_release and f"last release {sdk.last_release}"
         upkeep = {True: "maintained", False: "not maintained", None: ""}[sdk.maintained]
-        yield _line(
-            "SDK",
-            sdk,
-            sdk.package,
-            sdk.language,
-            sdk.last_release and f"last release {sdk.last_release}",
-            upkeep,
-        )
-    yield from (
-        _line("Example", example, in_words(example.kind or ""), example.url) for example in surface.examples
-    )
+        yield _line("SDKs", sdk, sdk.language, release, upkeep, name=sdk.package)
+    for example in surface.examples:
+        yield _line("Examples", example, in_words(example.kind or ""), url=example.url)
     if hooks := surface.webhooks:
-        yield _line("Webhooks", hooks, "Available" if hooks.available else "None found", hooks.doc_url)
+        offered = {True: "Available", False: "None found", None: ""}[hooks.available]
+        yield _line("Webhooks", hooks, offered, url=hooks.doc_url)
     yield Line("", extras_of(surface))
 
 
 def _agentic(document: Discovery) -> Iterator[Line]:
     if not (landscape := document.agentic_landscape):
         return
-    posture = landscape.company_ai_posture
-    yield Line(
-        "Competition", landscape.competition_assessment or "", posture.evidence_source_ids if posture else ()
-    )
+    yield Line("Competition", landscape.competition_assessment or "", landscape.evidence_source_ids)
     if mcp := landscape.official_mcp:
-        yield _line("Official MCP server", mcp, mcp.url, mcp.scope, _plain(mcp.auth))
+        yield _line("Official MCP server", mcp, mcp.scope, spelled(_plain(mcp.auth)), url=mcp.url)
     for other in landscape.community_mcps:
-        yield _line(
-            "Community MCP server",
-            other,
-            other.repo,
-            f"{other.stars} stars" if other.stars else "",
-            other.last_commit,
-        )
-    yield from (
-        _line("Existing skill", skill, skill.name, skill.registry, skill.url)
-        for skill in landscape.existing_skills
-    )
-    if posture:
-        ships = {True: "Ships AI features", False: "No AI features found", None: ""}[
-            posture.ships_ai_features
-        ]
-        yield _line(
-            "Use of AI", posture, ships, "publishes AI research" * bool(posture.publishes_ai_research)
-        )
+        stars = f"{other.stars} stars" if other.stars else ""
+        commit = other.last_commit and f"last commit {other.last_commit}"
+        yield _line("Other MCP servers", other, stars, commit, name=other.repo)
+    for skill in landscape.existing_skills:
+        yield _line("Existing skills", skill, skill.registry, name=skill.name, url=skill.url)
+    if posture := landscape.company_ai_posture:
+        ships = {True: "Ships AI features", False: "No AI features found", None: ""}
+        research = "publishes AI research" * bool(posture.publishes_ai_research)
+        yield _line("Use of AI", posture, ships[posture.ships_ai_features], research)
     yield Line("", extras_of(landscape))
 
 
@@ -152,11 +133,12 @@ def _practices(document: Discovery) -> Iterator[Line]:
         yield Line("Patterns", ", ".join(practices.patterns_observed), practices.evidence_source_ids)
         for project in practices.notable_oss_authored:
             owner = project.now_owned_by and f"now owned by {project.now_owned_by}"
-            yield _line("Open source", project, project.name, project.domain, owner)
+            yield _line("Open source", project, project.domain, owner, name=project.name)
 
 
-def _line(label: str, part: Any, *facts: str | None, joined: str = " · ") -> Line:
-    return Line(label, joined.join(filter(None, facts)), part.evidence_source_ids, extras_of(part))
+def _line(label: str, part: Any, *facts: str | None, name: str | None = "", url: str | None = "") -> Line:
+    text = " · ".join(filter(None, facts))
+    return Line(label, text, part.evidence_source_ids, extras_of(part), name or "", url or "")
 
 
 def _plain(value: Any) -> str:

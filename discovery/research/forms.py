@@ -1,3 +1,4 @@
+import re
 from typing import Any
 
 from django import forms
@@ -15,6 +16,9 @@ LARGEST_MB = 25
 
 
 def _address(text: str) -> str:
+    # A mere word would be looked up as a host. One on an intranet can be given with its scheme.
+    if not re.search(r"\w\.\w|:", text.partition("/")[0]):
+        raise forms.ValidationError(f"“{text[:80]}” is not a web address, such as slotwise.example.")
     try:
         return typed_address(text)
     except Invalid as error:
@@ -51,7 +55,7 @@ class AddressForm(forms.Form):
 class EvidenceForm(forms.Form):
     addresses = forms.CharField(
         required=False,
-        help_text="One on each line. They go through the same crawl.",
+        help_text="Articles, talks or pages that the crawl missed, one on each line.",
         widget=text_area("https://news.example/interview-with-their-cto"),
     )
     documents = DocumentsField(

@@ -4,15 +4,15 @@ from dataclasses import dataclass
 
 from disco.base.accounts.actors import Actor
 from disco.base.accounts.models import Workspace
-from discovery.research.models import Crawl, Report, Study
+from discovery.research.models import Crawl, Report, Source, Study
 from discovery.research.vocabulary import ReportKind
 
 STATES = {
     "BUILD": ("Build", "good"),
     "SKIP": ("Skip", ""),
     None: ("Inconclusive", "warn"),
-    Crawl.Status.RUNNING: ("Crawling", "info"),
-    Crawl.Status.DONE: ("Not analysed", ""),
+    "crawling": ("Crawling", "info"),
+    "read": ("Not analysed", ""),
 }
 
 
@@ -33,9 +33,13 @@ def list_studies(actor: Actor, workspace: Workspace) -> list[Listed]:
         pk: rest
         for pk, *rest in outputs.values_list("study", "content__verdict", "content__skill_targets__0__title")
     }
-    crawls = dict(Crawl.objects.whole().filter(study__in=studies).values_list("study", "status"))
+    with_evidence = (
+        Source.objects.readable().filter(study__in=studies).order_by().values_list("study", flat=True)
+    )
+    crawling = Crawl.objects.unfinished().filter(study__in=studies).values_list("study", flat=True)
+    stages = dict.fromkeys(with_evidence.distinct(), "read") | dict.fromkeys(crawling, "crawling")
     listed = []
     for study in studies:
-        state, best = found.get(study.pk) or (crawls.get(study.pk), "")
-        listed.append(Listed(study, *STATES.get(state, STATES[None]), best or ""))
+        state, best = found.get(study.pk) or (stages.get(study.pk), "")
+        listed.append(Listed(study, *STATES[state], best or ""))
     return listed

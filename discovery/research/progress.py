@@ -1,28 +1,41 @@
-"""The steps of an analysis that a reader should know of: those under way, waiting, or that went wrong."""
+"""The steps of an analysis that a reader should know of: those due, under way, waiting or gone wrong."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from disco.base.accounts.actors import Actor
 from disco.base.agents.display import ShownRun
 from disco.base.agents.models import Run
-from discovery.research.agents.steps import STEPS, step_of
+from discovery.research.agents.steps import SEARCH, STEPS, Step, step_of
 from discovery.research.models import Study
+from discovery.research.shelf import Shelf
 
 
 @dataclass(frozen=True)
 class StepInView:
-    label: str
-    # None while it waits for another.
+    step: Step
+    # None while it waits.
     shown: ShownRun | None
+    waits_for: str = ""
 
 
 def steps_in_view(actor: Actor, study: Study) -> list[StepInView]:
     latest = study.space.runs.order_by("contract", "-pk").distinct("contract").defer("input", "output")
     runs = {step_of(run.contract).name: run for run in latest.prefetch_related("calls")}
     waiting = {name for name, _ in study.agenda}
-    return [
-        StepInView(step.label, None if name in waiting else ShownRun(actor, runs[name]))
-        for name, step in STEPS.items()
-        if name in waiting
-        or (name in runs and runs[name].status not in (Run.Status.DONE, Run.Status.CANCELLED))
-    ]
+    ahead = waiting | {name for name, run in runs.items() if not run.is_finished}
+    found = []
+    for name, step in STEPS.items():
+        if name in waiting:
+            before = [STEPS[other].label for other in (SEARCH, *step.needs) if other in ahead - {name}]
+            found.append(StepInView(step, None, before[-1] if before else "the crawl"))
+        elif name in runs and runs[name].status not in (Run.Status.DONE, Run.Status.CANCELLED):
+            found.append(StepInView(step, ShownRun(actor, runs[name])))
+    return found
+
+
+def steps_due(shelf: Shelf, asked: Collection[str]) -> set[str]:
+    """Those asked for, with what they read if that is missing or stale. If none is, all that are so."""
+    due = {name for name in STEPS if name != SEARCH and (name not in shelf.reports or shelf.why_stale(name))}
+    wanted = STEPS.keys() & asked
+    return wanted | {need for name in wanted for need in STEPS[name].needs if need in due} if wanted else due

@@ -2,6 +2,26 @@
 
 from django.db import models
 
+SPELLINGS = {
+    word.lower(): word
+    for word in [
+        "AI",
+        "API",
+        "CLI",
+        "GitHub",
+        "GraphQL",
+        "gRPC",
+        "MCP",
+        "OAuth",
+        "OAuth2",
+        "OpenAPI",
+        "OSS",
+        "REST",
+        "SDK",
+        "URL",
+    ]
+}
+
 
 class Mode(models.TextChoices):
     CONSUME = "consume", "What its own people use"
@@ -43,8 +63,12 @@ class ReportKind(models.TextChoices):
 
 
 def in_words(name: str) -> str:
-    return (
-        str(Kind(name).label)
-        if name in Kind.values
-        else name.replace("_", " ").capitalize().replace("Api ", "API ")
-    )
+    if name in Kind.values:
+        return str(Kind(name).label)
+    first, space, rest = spelled(name).partition(" ")
+    return (first.capitalize() if first.islower() else first) + space + rest
+
+
+def spelled(name: str) -> str:
+    """An identifier, such as `api_key`, as people write it."""
+    return " ".join(SPELLINGS.get(word, word) for word in name.replace("_", " ").split())

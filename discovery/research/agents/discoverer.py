@@ -137,7 +137,8 @@ def _dimensions(answer: Answer) -> dict[str, Any]:
             "official_mcp": next(iter(_links(answer.official_mcp, "url", "scope")), None),
             "community_mcps": _links(answer.community_mcps, "repo", "notes"),
             "existing_skills": _links(answer.existing_skills, "url", "name"),
-            "company_ai_posture": {**posture, IDS: answer.competition_assessment.source_ids},
+            "company_ai_posture": posture,
+            IDS: answer.competition_assessment.source_ids,
             "competition_assessment": answer.competition_assessment.text,
         },
         # Nobody is named on a model's word alone.

@@ -118,7 +118,7 @@ class AiPosture(Cited):
     publishes_ai_research: bool | None = None
 
 
-class AgenticLandscape(Part):
+class AgenticLandscape(Cited):
     official_mcp: OfficialMcp | None = None
     community_mcps: Listed[CommunityMcp] = []
     existing_skills: Listed[Skill] = []

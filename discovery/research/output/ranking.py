@@ -13,6 +13,7 @@ USAGE_WEIGHTS = {"confirmed": 1.0, "inferred": 0.7, "weak": 0.3, "none": 0.1}
 POPULATION_WEIGHTS = {"majority": 1.0, "minority": 0.6, "small_team": 0.4, "external": 0.2}
 SHAPE_WEIGHTS = {"USE": 1.0, "AUTHOR": 0.5, "INTEGRATE": 0.3}
 IN_USE = ("confirmed", "inferred")
+SKIP_WORDS = dict(zip(SKIP_FIELDS, ("why", "what was searched", "what would change it"), strict=True))
 
 
 @dataclass(frozen=True)
@@ -94,7 +95,8 @@ def why_inconclusive(document: Discovery, gaps: Sequence[str]) -> str:
         )
     if gaps:
         return f"No target was found, but the search was not complete. {' '.join(gaps)}"
-    return f"No target was found, and a Skip would need {', '.join(_unsaid(document))}."
+    unsaid = " and ".join(SKIP_WORDS[name] for name in _unsaid(document))
+    return f"No target was found, but a Skip must also say {unsaid}."
 
 
 def _unsaid(document: Discovery) -> list[str]:

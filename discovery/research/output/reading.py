@@ -86,11 +86,18 @@ def _check_storable(value: Any, place: str, depth: int) -> None:
 
 
 def _as_version_3(given: dict[str, Any], warnings: list[str]) -> dict[str, Any]:
+    if given.get("verdict") == "AMBIGUOUS":
+        raise Invalid("verdict: AMBIGUOUS means that the name fits several companies. Study one of them.")
     version = given.get("schema_version")
     if type(version) is not int or not 1 <= version <= VERSION:
         said = "is missing" if version is None else f"{json.dumps(version)[:40]} is unknown"
         raise Invalid(f"schema_version: {said}. Disco reads versions 1 to {VERSION}.")
     data: dict[str, Any] = {**given, "schema_version": VERSION, "verdict": None}
+    if "company" not in data and "company_slug" in data:
+        data["company"] = {"name": data.pop("company_slug")}
+    if isinstance(data.get("search_attempted"), bool):
+        warnings.append("search_attempted does not list what was searched, so it is left out.")
+        del data["search_attempted"]
     if version in MODE_OF_VERSION:
         data["mode"] = MODE_OF_VERSION[version].value
     if data.get("mode") == Mode.PRODUCE:

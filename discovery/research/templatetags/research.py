@@ -8,12 +8,14 @@ from django.utils.safestring import SafeString
 from django.utils.text import Truncator
 
 from discovery.research.models import Capture, Source
-from discovery.research.vocabulary import in_words
+from discovery.research.vocabulary import Kind, in_words
 
 register = template.Library()
 register.filter("in_words", in_words)
 
 LONGEST_LABEL = 30
+LONGEST_LINK = 70
+TOPICS = {"cmo": "Marketing", "cdo": "Interface", "bd": "Market", "coo": "Operations"}
 
 
 @register.simple_tag(takes_context=True)
@@ -30,12 +32,7 @@ def cite(context: Context, ids: str | Sequence[str]) -> SafeString:
 
 @register.filter
 def source_name(source: Source) -> str:
-    return (
-        source.title
-        or source.url.partition("://")[2].removeprefix("www.").rstrip("/")
-        or source.url
-        or source.key
-    )
+    return source.title or _short(source.url) or source.url or source.key
 
 
 @register.filter
@@ -45,12 +42,33 @@ def embedded(capture: Capture) -> str:
 
 @register.filter
 def weight(value: float) -> str:
-    return f"{round(value, 3):g}"
+    """Two decimals, so that scores line up, or three where the third counts."""
+    return f"{value:.3f}".removesuffix("0")
+
+
+@register.filter
+def topic(step: str) -> str:
+    return TOPICS.get(step, "")
+
+
+@register.filter
+def web_link(url: str) -> str:
+    """An imported file may give anything as an address."""
+    if not url.lower().startswith(("https://", "http://")):
+        return url
+    label = Truncator(_short(url)).chars(LONGEST_LINK)
+    return format_html('<a href="{}" target="_blank" rel="noopener noreferrer">{}</a>', url, label)
+
+
+def _short(url: str) -> str:
+    return url.partition("://")[2].removeprefix("www.").rstrip("/")
 
 
 def _link(cited: Source | Capture, *, is_export: bool) -> SafeString:
     name = cited.label if isinstance(cited, Capture) else source_name(cited)
-    label = Truncator(name).chars(LONGEST_LABEL)
+    is_home = isinstance(cited, Source) and cited.kind == Kind.HOME
+    # A home page's title is a slogan.
+    label = Kind.HOME.label if is_home else Truncator(name).chars(LONGEST_LABEL)
     if is_export:
         address = isinstance(cited, Source) and cited.web_address
         return format_html(

@@ -9,9 +9,10 @@ from disco.base.agents import spending, starting
 from disco.base.errors import Invalid
 from disco.base.ui.responses import changed
 from discovery.research import agenda
-from discovery.research.agents.steps import SEARCH, STEPS
+from discovery.research.agents.steps import STEPS
 from discovery.research.forms import AnalysisForm
 from discovery.research.locking import RESEARCHERS
+from discovery.research.progress import steps_due
 from discovery.research.shelf import Shelf
 from discovery.research.views.common import get_study
 
@@ -27,9 +28,7 @@ def analyse(request: Request, workspace: str, study: str) -> HttpResponse:
             )
         agenda.ask_for(actor, found, form.cleaned_data["steps"], form.cleaned_data["instruction"])
         return changed("Claude has started.")
-    shelf = Shelf(found)
-    due = [name for name in STEPS if name != SEARCH and (name not in shelf.reports or shelf.why_stale(name))]
-    ticked = request.GET.getlist("step") or due
+    ticked = steps_due(Shelf(found), request.GET.getlist("step"))
     context = {
         "missing": "" if starting.is_configured() else starting.NO_KEY,
         "left": spending.budget_of(found.space) - spending.spent_in(found.space),

@@ -1,12 +1,15 @@
+from collections import Counter
+
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.template.defaultfilters import pluralize
+from django.urls import reverse
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
 from disco.base.accounts.http import Request
 from disco.base.errors import Invalid
 from disco.base.records.files import download
-from disco.base.ui.diffs import word_diff
 from disco.base.ui.responses import changed
 from disco.base.workspaces.views.posting import posted, refusals_on
 from discovery.research import studies
@@ -14,6 +17,7 @@ from discovery.research.crawl.starting import cancel_crawl
 from discovery.research.forms import AddressForm, EvidenceForm
 from discovery.research.locking import RESEARCHERS
 from discovery.research.models import Capture, Source, Study
+from discovery.research.passages import changed_passages
 from discovery.research.views.common import get_study, render_tab
 
 
@@ -25,9 +29,11 @@ def evidence(request: Request, workspace: str, study: str) -> HttpResponse:
     if form.is_valid():
         given = form.cleaned_data
         with refusals_on(form):
+            before = _counts(found)
             studies.add_evidence(request.actor, found, **given)
-            messages.success(request, "Added. What the study held already was left as it is.")
-            return redirect("study-evidence", workspace, study)
+            messages.success(request, _what_was_added(before, _counts(found)))
+            # Else the browser keeps the form's anchor, far below the crawl's progress.
+            return redirect(reverse("study-evidence", args=[workspace, study]) + "#top")
     return render_tab(request, found, "evidence", form=form)
 
 
@@ -60,7 +66,7 @@ def source(request: Request, source_id: int) -> HttpResponse:
         "workspace": space.workspace,
         "space": space,
         "source": found,
-        "difference": word_diff(found.earlier_text, found.text) if found.earlier_text else "",
+        "passages": changed_passages(found.earlier_text, found.text) if found.earlier_text else [],
         "may_research": request.actor.holds(RESEARCHERS, space.workspace_id),
     }
     return render(request, f"discovery/research/source{'_drawer' * bool(request.htmx)}.html", context)
@@ -82,6 +88,18 @@ def capture(request: Request, capture_id: int) -> HttpResponse:
 def remove_capture(request: Request, capture_id: int) -> HttpResponse:
     studies.remove_capture(request.actor, _get_capture(request, capture_id))
     return changed("Removed.")
+
+
+def _counts(study: Study) -> Counter[str]:
+    documents = study.sources.filter(origin=Source.Origin.UPLOADED)
+    return Counter(document=documents.count(), screenshot=study.captures.count(), crawl=study.crawls.count())
+
+
+def _what_was_added(before: Counter[str], after: Counter[str]) -> str:
+    added = after - before
+    fetching = "The addresses are being fetched." * added.pop("crawl", 0)
+    files = " and ".join(f"{count} {noun}{pluralize(count)}" for noun, count in added.items())
+    return f"{f'Added {files}.' * bool(files)} {fetching}".strip() or "The study holds all of this already."
 
 
 def _get_source(request: Request, source_id: int) -> Source:

@@ -59,11 +59,11 @@ def test_the_verdict_is_computed():
     )
     assert "the best has a confidence of 0.49" in why_inconclusive(weak.document, [])
     assert read(example(skill_targets=[], **SKIP)).document.verdict == "SKIP"
-    for name in SKIP:
+    for name, words in zip(SKIP, ("why", "what was searched", "what would change it"), strict=True):
         document = read(example(skill_targets=[], **SKIP | {name: None})).document
         assert (document.verdict, why_inconclusive(document, [])) == (
             None,
-            f"No target was found, and a Skip would need {name}.",
+            f"No target was found, but a Skip must also say {words}.",
         )
 
 

@@ -9,16 +9,22 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 from pypdf import PdfReader
 
-from disco.base.errors import Refused
+from disco.base.errors import Invalid, Refused
 from disco.base.jobs.models import Job
 from disco.base.jobs.running import run_job
 from disco.base.outbound.hosts import allow_host
 from disco.cli import main
 from disco.exchange.documents.pdf import why_no_pdf
+from discovery.research.forms import EvidenceForm
+from discovery.research.listing import list_studies
 from discovery.research.models import Report, Study
+from discovery.research.passages import changed_passages
 from discovery.research.picking import pick_target
+from discovery.research.progress import steps_due
+from discovery.research.shelf import Shelf
 from tests import needs
-from tests.discovery.research.making import briefing, example, imported, read, refreshed
+from tests.agents import work_off
+from tests.discovery.research.making import briefing, crawled, example, imported, read, refreshed
 from tests.site.world import routes
 from tests.team import Feature
 
@@ -86,7 +92,7 @@ def test_picking_opens_one_feature_with_the_intent_and_the_evidence(team, site):
         pick_target(team.product, study, report.pk + 1, "tgt_02")
 
 
-def test_the_exports_hold_the_briefing(team):
+def test_the_exports_hold_the_briefing(team, caplog):
     study, client = imported(team, example()), team.client(team.viewer)
     url = study.get_absolute_url() + "study."
     assert client.get(url + "json").json() == read(example()).document.as_json()
@@ -104,6 +110,7 @@ def test_the_exports_hold_the_briefing(team):
         page.extract_text() for page in PdfReader(io.BytesIO(client.get(url + "pdf").content)).pages
     )
     assert all(words in text for words in ("0.156", "Explain a lost booking", "Customers only", "Imke Varga"))
+    assert [record.message for record in caplog.records if record.name == "weasyprint"] == []
 
 
 def test_an_old_study_says_so_and_an_inconclusive_one_has_no_json(team):
@@ -135,3 +142,63 @@ def test_a_study_is_no_feature(team):
         not in (404, 405)
     }
     assert answers == {"space-version"}
+
+
+@pytest.mark.parametrize("typed", ["see the interview", "Slotwise", "https://a.example/x\nand this"])
+def test_words_are_not_taken_for_hosts(typed):
+    assert "is not a web address" in EvidenceForm({"addresses": typed, "rank": 4}).errors["addresses"][0]
+
+
+def test_adding_evidence_says_what_came_of_it(team, site):
+    study, client = crawled(team, site), team.client(team.product)
+    url = study.get_absolute_url() + "evidence/"
+
+    def add(addresses):
+        notes = SimpleUploadedFile("notes.txt", b"They left because waitlists broke.")
+        return client.post(url, {"addresses": addresses, "rank": 4, "documents": notes}, follow=True).text
+
+    assert "Added 1 document. The addresses are being fetched." in add(f"{site.url}/nothing")
+    work_off()
+    assert briefing(study).not_added == [(f"{site.url}/nothing", "There is no such page (error 404).")]
+    assert "holds all of this already" in add(f"{site.url}/docs")
+    del site.pages["/careers"], site.pages["/about"]
+    site.pages["/pricing"] = site.pages["/pricing"].replace("49", "59")
+    assert briefing(refreshed(team, study)).changes_in_words == "1 page changed and 2 pages disappeared"
+    site.pages["/robots.txt"] = (500, {}, b"")
+    assert briefing(refreshed(team, study)).last_crawl.status == "failed"
+    assert list_studies(team.viewer, team.workspace)[0].state == "Not analysed"
+
+
+def test_a_change_in_a_long_page_is_shown_without_the_rest():
+    old = "\n".join(f"Plan {number} costs 49 euros." for number in range(500))
+    assert changed_passages(old, old.replace("250 costs 49", "250 costs 59")) == [
+        "Plan 249 costs 49 euros.\nPlan 250 costs <del>49</del><ins>59</ins> euros.\nPlan 251 costs 49 euros."
+    ]
+
+
+def test_asking_for_a_report_ticks_only_it_and_what_it_lacks(team):
+    study = imported(team, example())
+    study.reports.create(kind="cmo", content={})
+    shelf = Shelf(study)
+    assert [steps_due(shelf, asked) for asked in (["coo"], ["cmo"], [])] == [
+        {"coo", "bd"},
+        {"cmo"},
+        {"cdo", "bd", "coo"},
+    ]
+
+
+def test_a_file_that_names_its_company_by_a_slug_keeps_its_reason(team):
+    data = {"schema_version": 2, "company_slug": "shut", "verdict": "SKIP", "search_attempted": True}
+    study = imported(team, {**data, "skip_reason": "It publishes nothing."})
+    text = team.client(team.viewer).get(study.get_absolute_url()).text
+    assert (str(study), "It publishes nothing." in text) == ("shut", True)
+    assert briefing(study).verdict.why.endswith("must also say what was searched and what would change it.")
+    with pytest.raises(Invalid, match="fits several companies"):
+        read({**data, "verdict": "AMBIGUOUS"})
+
+
+def test_a_claim_does_not_borrow_its_neighbours_source(team):
+    posture = {"ships_ai_features": True, "evidence_source_ids": ["src_01"]}
+    landscape = {"competition_assessment": "Nothing exists.", "company_ai_posture": posture}
+    lines = briefing(imported(team, example(agentic_landscape=landscape))).dimensions["Agents and AI"]
+    assert [list(line.source_ids) for line in lines] == [[], ["src_01"]]
