@@ -45,7 +45,7 @@ def ask_for_the_next_gate(page, gate):
 
 
 def approve(page, gate, why):
-    follow(page, "Home", exact=True)
+    follow(page, "Disco home")
     page.get_by_role("link", name=gate).filter(has_text="asked by").click()
     page.get_by_label("Why", exact=True).fill(why)
     press(page, "Sign as")

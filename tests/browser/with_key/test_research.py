@@ -51,7 +51,7 @@ def test_from_a_site_to_a_picked_target_and_four_reports(page, service):
         press(page, "Analyse the evidence")
         press(page.locator("#drawer"), "Start")
         expect(page.locator("#summary")).to_contain_text("three introductions", timeout=CRAWL_MS)
-        expect(page.locator("#steps")).to_have_count(0)
+        expect(page.locator("#steps .step")).to_have_text([])
         assert site.asked() == crawled
 
     assert not [sent.name for sent in service.requests if re.search(r"<(html|p|nav|img|script)\b", sent.text)]
