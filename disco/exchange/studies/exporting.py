@@ -1,6 +1,7 @@
 """A study as JSON, as one HTML file or as a PDF."""
 
 import json
+import re
 from typing import Any
 
 from django.template.loader import render_to_string
@@ -20,6 +21,7 @@ from discovery.research.output.references import citations
 ASSETS = Inlined(("export/study.css", "css/briefing.css"))
 MEDIA_TYPES = {"html": "text/html; charset=utf-8", "pdf": "application/pdf", "json": "application/json"}
 PDF_NAME = "study.pdf"
+SPACE_BEFORE_INLINE = re.compile(r"(?<=[^\s>])\s+(?=<(?:a|span|strong)\b)")
 
 
 def export_study(study: Study, suffix: str) -> bytes:
@@ -36,7 +38,12 @@ def export_study(study: Study, suffix: str) -> bytes:
         "is_export": True,
     }
     html = render_to_string("exchange/studies/study.html", context)
-    return print_pdf(html) if suffix == "pdf" else html.encode()
+    return print_pdf(with_spaces_apart(html)) if suffix == "pdf" else html.encode()
+
+
+def with_spaces_apart(html: str) -> str:
+    """WeasyPrint breaks a text after its first word if all of it fits the line but its final space."""
+    return SPACE_BEFORE_INLINE.sub("<span> </span>", html)
 
 
 def stored_pdf(study: Study) -> bytes | None:

@@ -14,7 +14,8 @@ from disco.base.jobs.models import Job
 from disco.base.jobs.running import run_job
 from disco.base.outbound.hosts import allow_host
 from disco.cli import main
-from disco.exchange.documents.pdf import why_no_pdf
+from disco.exchange.documents.pdf import print_pdf, why_no_pdf
+from disco.exchange.studies.exporting import with_spaces_apart
 from discovery.research.forms import EvidenceForm
 from discovery.research.listing import list_studies
 from discovery.research.models import Report, Study
@@ -202,3 +203,12 @@ def test_a_claim_does_not_borrow_its_neighbours_source(team):
     landscape = {"competition_assessment": "Nothing exists.", "company_ai_posture": posture}
     lines = briefing(imported(team, example(agentic_landscape=landscape))).dimensions["Agents and AI"]
     assert [list(line.source_ids) for line in lines] == [[], ["src_01"]]
+
+
+def test_a_sentence_that_just_fills_its_line_is_not_broken_after_its_first_word():
+    if reason := why_no_pdf():
+        needs.lacking(reason)
+    # Half a character short of the sentence with its final space, in any monospaced font.
+    html = '<p style="font-family: monospace; width: 22.5ch">Slotwise sells to gyms <a>Pricing</a></p>'
+    text = PdfReader(io.BytesIO(print_pdf(with_spaces_apart(html)))).pages[0].extract_text()
+    assert text.splitlines()[0].strip() == "Slotwise sells to gyms"
