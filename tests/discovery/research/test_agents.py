@@ -111,7 +111,7 @@ def test_a_failed_report_stops_only_those_that_read_it(team, claude, study):
 def test_a_quote_that_is_not_in_the_evidence_is_assumed_and_has_no_name(team, claude, study):
     analysed(team, study, "cmo", "bd", "coo")
     text = team.client(team.viewer).get(study.get_absolute_url() + "reports/").text
-    assert re.search(rf"<q>{QUOTE}</q> <strong>Imke Varga", text)
+    assert re.search(rf"<q>{QUOTE}</q> — <strong>Imke Varga", text)
     assert re.search(r'Distribution beats product <span class="cite assumed"', text)
     assert "Investor" not in text + claude.sent("Report3")[0].text
 
