@@ -33,6 +33,11 @@ def test_from_a_site_to_a_picked_target_and_four_reports(page, service):
     replies.script(service)
     with hosted({}) as other, hosted(slotwise()) as site:
         site.pages |= {"/": home_that_reaches_for(other), "/moved.png": (302, {"Location": other.url}, b"")}
+        # Another test lowers it.
+        page.goto("/w/studio/agents/")
+        page.get_by_label("Budget for each feature").fill("25")
+        press(page, "Save the bounds")
+        expect(page.locator("#toasts")).to_contain_text("saved")
         page.goto("/w/studio/hosts/")
         page.get_by_label("Host", exact=True).fill(site.host)
         press(page, "Allow this host")
