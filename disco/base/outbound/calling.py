@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from http.client import HTTPException
 from typing import Self
 from urllib.parse import urljoin
@@ -15,6 +15,7 @@ from urllib3.exceptions import ConnectTimeoutError, HTTPError, SSLError
 
 from disco.base.errors import NotAllowed, Refused
 from disco.base.outbound.rule import (
+    PORTS,
     Resolver,
     Target,
     Unreachable,
@@ -65,11 +66,14 @@ class Caller:
     ) -> "Answer":
         """`secret_headers` go to the origin of `url`, and to no other that it redirects to.
 
-        `before` is called ahead of each request, a redirect's too, and may raise to prevent it.
+        `before` is called ahead of each request, a redirect's too, and may raise to prevent it. The
+        time that it takes does not count.
         """
         first = target = target_of(url)
         for _ in range(MOST_REDIRECTS + 1):
+            paused = time.monotonic()
             before(target)
+            self._deadline += time.monotonic() - paused
             secrets = secret_headers if target.origin == first.origin else None
             response = self._send(method, target, {**(headers or {}), **(secrets or {})}, body)
             if not (location := response.get_redirect_location()):
@@ -195,10 +199,16 @@ def _hang_up(link: socket.socket) -> None:
 
 
 def _redirected(source: Target, location: str) -> Target:
+    # Headers are read as Latin-1, but browsers take this one as UTF-8.
+    with suppress(UnicodeError):
+        location = location.encode("latin-1").decode()
     try:
         target = target_of(urljoin(source.url, location))
     except (Refused, ValueError) as error:
         raise Unreachable(f"{source.authority} redirects to an address that cannot be used.") from error
-    if (source.scheme, target.scheme) == ("https", "http"):
-        raise NotAllowed(f"{source.authority} redirects to an address without encryption.")
-    return target
+    if (source.scheme, target.scheme) != ("https", "http"):
+        return target
+    # A server behind a proxy often takes itself for unencrypted, as when it adds a trailing slash.
+    if (target.host, target.port) == (source.host, PORTS["http"]) and target.path != source.path:
+        return replace(source, path=target.path)
+    raise NotAllowed(f"{source.authority} redirects to an address without encryption.")

@@ -1,7 +1,5 @@
 """The private hosts that an Admin has allowed. Each change goes into the workspace's log."""
 
-import re
-
 from django.conf import settings
 from django.db import transaction
 from urllib3.util import parse_url
@@ -14,7 +12,6 @@ from disco.base.records.spaces import context_of
 from disco.base.signoff import log
 from disco.base.workspaces.members import require_admin
 
-HOST = re.compile(r"[a-z0-9_.-]{1,253}|\[[0-9a-f:.]{2,45}\]")
 NOT_A_HOST = "Give one host, such as git.example.internal or 10.0.0.5:8443."
 
 
@@ -60,6 +57,6 @@ def _host_in(typed: str) -> str:
         target = target_of(url)
     except Invalid as error:
         raise Invalid(NOT_A_HOST, field="host") from error
-    if not HOST.fullmatch(target.host) or (not is_address and target.path != "/"):
+    if not is_address and target.path != "/":
         raise Invalid(NOT_A_HOST, field="host")
     return f"{target.host}:{target.port}" if parse_url(url).port else target.host

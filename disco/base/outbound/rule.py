@@ -1,5 +1,6 @@
 """The one rule for which addresses the server may call."""
 
+import re
 import socket
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
@@ -16,6 +17,9 @@ Address = IPv4Address | IPv6Address
 Resolver = Callable[[str], Sequence[str]]
 
 PORTS = {"https": 443, "http": 80}
+HOST = re.compile(r"[a-z0-9_-][a-z0-9_.-]{0,253}|\[[0-9a-f:.]{2,45}\]")
+# Most clouds hand out a machine's credentials on a link-local address. Alibaba, AWS and Azure use these.
+CLOUD_SERVICES = tuple(map(ip_address, ("100.100.100.200", "fd00:ec2::254", "168.63.129.16")))
 NAT64 = IPv6Network("64:ff9b::/96")
 ASK_THE_OPERATOR = "Whoever runs this server must list the network in DISCO_PRIVATE_NETWORKS first."
 
@@ -52,7 +56,7 @@ def target_of(url: str) -> Target:
         parts = parse_url(url.strip())
     except LocationParseError as error:
         raise Invalid("This is not a web address.") from error
-    if parts.scheme not in PORTS or not parts.host or parts.port == 0 or " " in parts.host:
+    if parts.scheme not in PORTS or not parts.host or parts.port == 0 or not HOST.fullmatch(parts.host):
         raise Invalid("This is not a web address. One starts with https://")
     if parts.auth is not None:
         raise Invalid("Leave the user name and the password out of the address.")
@@ -73,8 +77,12 @@ def checked_addresses(target: Target, allowed: Collection[str], resolve: Resolve
         raise Unreachable(f"{target.host} could not be found. Check how it is spelled.")
     is_allowed = target.host in allowed or f"{target.host}:{target.port}" in allowed
     for address in map(_underlying, map(ip_address, found)):
-        # Clouds hand out a machine's credentials on a link-local address, so no Admin can allow those.
-        if address.is_link_local or address.is_multicast or address.is_unspecified:
+        if (
+            address.is_link_local
+            or address in CLOUD_SERVICES
+            or address.is_multicast
+            or address.is_unspecified
+        ):
             raise NotAllowed(f"{target.authority} is at a kind of address that Disco never calls.")
         if _is_public(address):
             continue

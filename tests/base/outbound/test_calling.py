@@ -1,6 +1,9 @@
+from types import SimpleNamespace
+
 import pytest
 
 from disco.base.errors import NotAllowed, Refused
+from disco.base.outbound import calling
 from disco.base.outbound.calling import MEGABYTE, Caller
 from disco.base.outbound.rule import Unreachable
 from tests.servers import LOOPBACK, NAME, make_certificate, serving
@@ -83,6 +86,27 @@ def test_https_is_never_redirected_to_http(certificate):
         with Caller({LOOPBACK}) as caller, pytest.raises(NotAllowed, match="without encryption"):
             caller.request("GET", server.url)
         assert plain.seen == []
+
+
+@pytest.mark.parametrize(
+    ("location", "reached"),
+    [(f"http://{NAME}/docs/", "/docs/"), ("/über".encode().decode("latin-1"), "/%C3%BCber")],
+)
+def test_a_careless_redirect_is_followed_with_encryption(certificate, location, reached):
+    def answer(request):
+        return (301, {"Location": location}, b"") if request.path == "/docs" else hello(request)
+
+    with serving(answer, certificate) as server:
+        host = f"{NAME}:{server.server_port}"
+        with Caller({host}, resolve=lambda name: [LOOPBACK]) as caller:
+            assert caller.request("GET", f"https://{host}/docs").target.url == f"https://{host}{reached}"
+
+
+def test_waiting_before_a_request_takes_none_of_its_time(monkeypatch):
+    now = [0]
+    monkeypatch.setattr(calling, "time", SimpleNamespace(monotonic=lambda: now[-1]))
+    with serving(redirect_to("/here")) as server, Caller({server.host}) as caller:
+        assert caller.request("GET", server.url, before=lambda _: now.append(now[-1] + 99)).read() == b"Hello"
 
 
 @pytest.mark.parametrize(

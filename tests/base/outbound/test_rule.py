@@ -22,7 +22,18 @@ PRIVATE = (
     *("240.0.0.1", "255.255.255.255", "::1", "fd12::1", "fec0::1", "2001:db8::1", "2001::1"),
     *("::ffff:10.0.0.5", "::10.0.0.5", "64:ff9b::a00:5", "64:ff9b:1::a00:5", "2002:a00:5::1"),
 )
-NEVER = ("169.254.10.1", "::ffff:169.254.10.1", "fe80::1%eth0", "224.0.0.1", "ff02::1", "0.0.0.0", "::")
+NEVER = (
+    "100.100.100.200",
+    "fd00:ec2::254",
+    "168.63.129.16",
+    "169.254.10.1",
+    "::ffff:169.254.10.1",
+    "fe80::1%eth0",
+    "224.0.0.1",
+    "ff02::1",
+    "0.0.0.0",
+    "::",
+)
 
 
 @pytest.fixture(autouse=True)
@@ -69,7 +80,17 @@ def test_an_unknown_name_is_named():
 
 @pytest.mark.parametrize(
     "url",
-    ["file:///tmp/x", "git.example/x", "https://", "https://a:99999/", "https://a b/", "https://me:hush@a/"],
+    [
+        "file:///tmp/x",
+        "git.example/x",
+        "https://",
+        "https://a:99999/",
+        "https://a b/",
+        "https://me:hush@a/",
+        "https://a\0b.example/",
+        "https://a\rb.example/",
+        "https://./",
+    ],
 )
 def test_only_plain_web_addresses_are_taken_and_none_is_repeated(url):
     with pytest.raises(Invalid) as refusal:
