@@ -3,15 +3,19 @@
 from collections.abc import Collection
 from contextlib import suppress
 from decimal import Decimal
+from itertools import pairwise
+from typing import TypedDict
 
 from django.conf import settings
 from django.db import transaction
 from django.http import Http404
 
 from disco.base.accounts.actors import Actor, Channel
+from disco.base.accounts.models import User
 from disco.base.agents import starting
 from disco.base.agents.prices import Usage, cost_of
 from disco.base.errors import Refused
+from disco.base.records.cleaning import clean_text
 from disco.base.records.models import Space
 from disco.base.records.spaces import touch
 from discovery.research.agents.steps import SEARCH, STEPS, Step, step_of
@@ -20,41 +24,77 @@ from discovery.research.models import Study
 from discovery.research.shelf import Shelf
 
 
+class Wish(TypedDict):
+    user: int
+    instruction: str
+    # The reports that it reads and that are about to be redone, by id. It must not be paid for on those.
+    outgoing: list[int]
+
+
 @transaction.atomic
 def ask_for(actor: Actor, study: Study, names: Collection[str], instruction: str = "") -> None:
     """Refuses at once a step that could not start even after the others."""
     study = lock_study(actor, study, to="run the research agents")
     if not starting.is_configured():
         raise Refused(starting.NO_KEY)
-    under_way = {*running(study), *(name for name, _ in study.agenda)}
-    wanted = [step for step in STEPS.values() if step.name in names and step.name not in under_way]
-    for step in wanted:
-        if under_way.union(names).isdisjoint(step.needs):
-            step.gather(Shelf(study))
-    agenda = [*study.agenda, *([step.name, instruction] for step in wanted)]
-    Study.objects.filter(pk=study.pk).update(agenda=agenda, agenda_for=actor.user)
+    assert actor.user
+    instruction, shelf = clean_text(instruction, "The instruction"), Shelf(study)
+    agenda: dict[str, Wish] = dict(study.agenda)
+    under_way = {*running(study), *agenda}
+    ahead = under_way.union(names)
+    for step in STEPS.values():
+        if step.name in ahead - under_way:
+            _check_prospects(shelf, step, ahead)
+            outgoing = [
+                report.pk for kind, report in shelf.reports.items() if kind in ahead.intersection(step.needs)
+            ]
+            agenda[step.name] = Wish(user=actor.user.pk, instruction=instruction, outgoing=outgoing)
+    _keep(study, agenda)
     touch(study.space, actor)
 
 
 def advance(space: Space) -> None:
     """Called at each change of a locked space, such as the end of a crawl or of a run."""
+    # Read anew each time, since starting a run is such a change too.
     while space.kind == Space.Kind.STUDY and (study := Study.objects.filter(pk=space.pk).first()):
         if not study.agenda or study.crawls.unfinished().exists():
             return
-        ahead = {*running(study), *(name for name, _ in study.agenda)}
-        ready = [
-            entry for entry in study.agenda if not {SEARCH, *STEPS[entry[0]].needs} & (ahead - {entry[0]})
-        ]
-        if not ready:
+        agenda: dict[str, Wish] = dict(study.agenda)
+        ahead = {*running(study), *agenda}
+        ready = (name for name in agenda if (ahead - {name}).isdisjoint({SEARCH, *STEPS[name].needs}))
+        if (name := next(ready, None)) is None:
             return
-        Study.objects.filter(pk=study.pk).update(agenda=[each for each in study.agenda if each != ready[0]])
-        step, instruction = STEPS[ready[0][0]], ready[0][1]
+        wish = agenda.pop(name)
+        _keep(study, agenda)
         # What it needed has failed, or the person has lost the right. The page says what is missing.
         with suppress(Refused, Http404):
-            asked = step.gather(Shelf(study)).model_copy(update={"instruction": instruction})
-            starting.start(
-                Actor(study.agenda_for, Channel.JOB), space, step.contract(study).name, asked=asked
-            )
+            _start(study, STEPS[name], wish)
+
+
+def _check_prospects(shelf: Shelf, step: Step, ahead: set[str]) -> None:
+    if step.needs:
+        # Each report that it reads is built on those before it.
+        for earlier, later in pairwise(step.needs):
+            if earlier in ahead and later not in ahead:
+                raise Refused(f"{step.label} reads {STEPS[later].label}, which must be written anew with it.")
+        is_coming = not ahead.isdisjoint(step.needs)
+    else:
+        is_coming = SEARCH in ahead or shelf.study.crawls.unfinished().exists()
+    if not is_coming:
+        step.gather(shelf)
+
+
+def _start(study: Study, step: Step, wish: Wish) -> None:
+    shelf = Shelf(study)
+    if not any(report.pk in wish["outgoing"] for report in shelf.reports.values()):
+        asked = step.gather(shelf).model_copy(update={"instruction": wish["instruction"]})
+        actor = Actor(User.objects.get(pk=wish["user"]), Channel.JOB)
+        starting.start(actor, study.space, step.contract(study).name, asked=asked)
+
+
+def _keep(study: Study, agenda: dict[str, Wish]) -> None:
+    """As pairs, since PostgreSQL does not keep the order of keys."""
+    Study.objects.filter(pk=study.pk).update(agenda=list(agenda.items()))
 
 
 def running(study: Study) -> set[str]:

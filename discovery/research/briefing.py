@@ -17,7 +17,7 @@ from discovery.research.importing import moment
 from discovery.research.models import Capture, Crawl, Report, Source, Study
 from discovery.research.output.document import Discovery
 from discovery.research.output.ranking import Scored, scored, why_inconclusive
-from discovery.research.shelf import Shelf
+from discovery.research.shelf import GAPS, Shelf
 from discovery.research.vocabulary import Kind, ReportKind
 
 GETS_OLD = timedelta(days=30)
@@ -94,7 +94,7 @@ class Briefing:
 
     @cached_property
     def crawls(self) -> list[Crawl]:
-        return list(self.study.crawls.defer("robots").select_related("job"))
+        return list(self.study.crawls.defer("robots", "asked").select_related("job"))
 
     @property
     def last_crawl(self) -> Crawl | None:
@@ -127,8 +127,7 @@ class Briefing:
         if document and document.verdict == "SKIP":
             return Verdict("Skip", "", "circle-minus", document.skip_reason or "")
         if document:
-            is_imported = self.shelf.reports[ReportKind.DISCOVERY].file_id
-            gaps = [] if is_imported else crawl.gaps if crawl else ["The site itself has not been crawled."]
+            gaps = self.shelf.reports[ReportKind.DISCOVERY].built_on.get(GAPS, [])
             why = why_inconclusive(document, gaps)
         elif self.has_evidence or self.running_crawl or not self.last_crawl:
             return None

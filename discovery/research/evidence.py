@@ -6,7 +6,7 @@ from itertools import count
 from typing import TYPE_CHECKING
 from urllib.parse import quote
 
-from django.db.models import F
+from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from disco.base.records.files import store_file
@@ -18,6 +18,8 @@ from discovery.research.vocabulary import Kind
 if TYPE_CHECKING:
     from discovery.research.crawl.crawler import Harvest
 
+NOT_CRAWLED = "The site itself has not been crawled."
+UNFINISHED = "A crawl did not finish."
 FRESHNESS = {31: "within_1_month", 183: "within_6_months", 366: "within_1_year"}
 
 
@@ -52,6 +54,25 @@ def addresses_of(study: Study) -> dict[str, str]:
     return {url: origin for url, origin in wanted.items() if url not in unwanted}
 
 
+def asked_of(study: Study) -> set[str]:
+    return {url for asked in _since_last_whole(study).values_list("asked", flat=True) for url in asked}
+
+
+def gaps_of(study: Study) -> list[str]:
+    """Why the search for evidence was not complete. Empty if it was."""
+    crawls = list(_since_last_whole(study).only("study", "only", "status", "gaps"))
+    gaps = [] if crawls and not crawls[0].only and crawls[0].status == Crawl.Status.DONE else [NOT_CRAWLED]
+    for crawl in crawls:
+        gaps += [UNFINISHED] if crawl.status in (Crawl.Status.FAILED, Crawl.Status.CANCELLED) else crawl.gaps
+    return list(dict.fromkeys(gaps))
+
+
+def _since_last_whole(study: Study) -> QuerySet[Crawl]:
+    """The last good crawl of the site, and all after it."""
+    last = study.crawls.whole().filter(status=Crawl.Status.DONE).values_list("pk", flat=True).last()
+    return study.crawls.filter(pk__gte=last or 0)
+
+
 def take_in(study: Study, harvest: "Harvest", *, is_whole: bool) -> None:
     """A source that merely could not be read this time stays as it was."""
     held = {same_page(url): source for source in study.sources.all() if (url := linked("", source.url))}
@@ -60,25 +81,24 @@ def take_in(study: Study, harvest: "Harvest", *, is_whole: bool) -> None:
         study.sources.exclude(change=Source.Change.GONE).update(change="", earlier_text="")
         Study.objects.filter(pk=study.pk).update(url=harvest.site.url)
     keys, now, has_moved = free_keys(study), timezone.now(), False
-    for page, origin in harvest.pages:
-        name = same_page(page.url)
-        source = held.setdefault(name, held.get(name) or Source(study=study, key=next(keys), origin=origin))
+    read = {same_page(page.url): (page, origin) for page, origin in harvest.pages}
+    for name, (page, origin) in read.items():
+        if name not in held and (old := harvest.moved_from.get(name)) in held and old not in read:
+            held[name] = held.pop(old)
+        source = held.get(name) or Source(study=study, key=next(keys), origin=origin)
         if source.removed and (is_whole or origin != Source.Origin.ADDED):
             continue
         before = "" if source.change == Source.Change.GONE else source.text
         has_moved |= before != page.text
         source.change, source.earlier_text = "", ""
         if before != page.text and (is_refresh or before):
-            source.change, source.earlier_text = (
-                Source.Change.CHANGED if before else Source.Change.NEW,
-                before,
-            )
+            source.change = Source.Change.CHANGED if before else Source.Change.NEW
+            source.earlier_text = before
         source.url, source.title, source.text, source.removed = page.url, page.title, page.text, False
         source.kind, source.rank = harvest.site.kind_of(page.url), harvest.site.rank_of(page.url)
         source.fetched_at, source.freshness = now, freshness(page.dated, now.date())
         source.save()
-    read = {same_page(page.url) for page, _ in harvest.pages}
-    gone = [source.pk for name, source in held.items() if name in harvest.absent - read]
+    gone = [source.pk for name, source in held.items() if name in harvest.absent and name not in read]
     if study.sources.readable().filter(pk__in=gone).update(change=Source.Change.GONE) or has_moved:
         move_on(study)
 

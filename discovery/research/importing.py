@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 from disco.base.accounts.actors import Actor
 from disco.base.accounts.models import Workspace
 from disco.base.records.files import store_file
-from disco.base.records.spaces import touch
+from disco.base.records.spaces import lock_for_new_spaces, touch
 from discovery.features import MAX_NAME_LENGTH
 from discovery.research.locking import RESEARCHERS, lock_study
 from discovery.research.models import Source, Study
@@ -64,7 +64,7 @@ def import_study(
     """The plan that was carried out, with the study."""
     actor.require(RESEARCHERS, workspace.pk, to="import a study")
     # Two imports of one file at once must not make two studies.
-    Workspace.objects.select_for_update(no_key=True).get(pk=workspace.pk)
+    lock_for_new_spaces(workspace.pk)
     plan, document = plan_import(workspace, reading), reading.document
     if plan.study:
         lock_study(actor, plan.study)

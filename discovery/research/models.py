@@ -4,7 +4,6 @@ from django.db import models
 from django.db.models import Q
 from django.urls import reverse
 
-from disco.base.accounts.models import User
 from disco.base.agents.models import Run
 from disco.base.jobs.models import Job
 from disco.base.records.models import Space, StoredFile
@@ -27,9 +26,8 @@ class Study(models.Model):
     mode = models.CharField(max_length=10, choices=Mode)
     # Moves on whenever a source's text comes, changes or goes.
     evidence_version = models.PositiveIntegerField(default=0)
-    # The steps that start as soon as what they read is there, and for whom.
+    # The steps that start as soon as what they read is there: each one's name, and its `agenda.Wish`.
     agenda = models.JSONField(default=list)
-    agenda_for = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     archived = models.BooleanField(default=False)
 
     objects = StudyQuerySet.as_manager()
@@ -51,6 +49,8 @@ class CrawlQuerySet(models.QuerySet["Crawl"]):
 
 class Crawl(models.Model):
     class Status(models.TextChoices):
+        # Further addresses, behind the crawl that is running.
+        WAITING = "waiting"
         RUNNING = "running"
         DONE = "done"
         FAILED = "failed"
@@ -67,6 +67,8 @@ class Crawl(models.Model):
     gaps = models.JSONField(default=list)
     # Each address that gave no source, and why.
     skipped = models.JSONField(default=list)
+    # Each address that it called, so that no agent has it called again.
+    asked = models.JSONField(default=list)
     # Each site's robots.txt, so that further addresses need no second fetch of it.
     robots = models.JSONField(default=dict)
     # Why there are no captures, or fewer than planned.

@@ -13,7 +13,7 @@ from disco.base.records.door import apply
 from disco.base.records.files import store_file
 from disco.base.records.loading import load_graph
 from disco.base.records.models import Space
-from disco.base.records.spaces import touch
+from disco.base.records.spaces import lock_for_new_spaces, touch
 from disco.base.records.vocabulary import CITES
 from discovery.features import start_feature
 from discovery.intents import root_intent
@@ -31,6 +31,7 @@ LONGEST_NAME = 80
 def pick_target(actor: Actor, study: Study, report_id: int, target_id: str) -> Space:
     """`report_id` is the analysis that the person saw. Picking again gives the same feature."""
     actor.require(PRODUCT, study.space.workspace_id, to="pick a target")
+    lock_for_new_spaces(study.space.workspace_id)
     study = lock_study(actor, study)
     report = Shelf(study).reports.get(ReportKind.DISCOVERY)
     document = Discovery.model_validate(report.content) if report and report.pk == report_id else None

@@ -3,11 +3,16 @@
 from functools import cached_property
 from typing import Any
 
+from discovery.research.evidence import gaps_of
 from discovery.research.models import Report, Study
 from discovery.research.vocabulary import ReportKind
 
-EVIDENCE, CAPTURES = "evidence", "captures"
-CHANGES = {EVIDENCE: "The evidence has changed", CAPTURES: "The captures have changed"}
+EVIDENCE, CAPTURES, GAPS = "evidence", "captures", "gaps"
+CHANGES = {
+    EVIDENCE: "The evidence has changed",
+    CAPTURES: "The captures have changed",
+    GAPS: "What the crawl missed has changed",
+}
 
 
 class Shelf:
@@ -24,7 +29,12 @@ class Shelf:
         """What a report's `built_on` would say, were it written now."""
         captures = list(self.study.captures.filter(is_current=True).values_list("pk", flat=True))
         reports = {kind: report.pk for kind, report in self.reports.items()}
-        return {EVIDENCE: self.study.evidence_version, CAPTURES: captures, **reports}
+        return {
+            EVIDENCE: self.study.evidence_version,
+            CAPTURES: captures,
+            GAPS: gaps_of(self.study),
+            **reports,
+        }
 
     def why_stale(self, kind: str) -> str:
         """Empty for one that is current, or absent."""

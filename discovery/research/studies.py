@@ -17,7 +17,7 @@ from discovery.research import evidence
 from discovery.research.crawl.addresses import linked, same_page
 from discovery.research.crawl.capturing import Shot, fitted
 from discovery.research.crawl.fetching import Fetched
-from discovery.research.crawl.starting import start_crawl
+from discovery.research.crawl.starting import UNDER_WAY, start_crawl
 from discovery.research.locking import RESEARCHERS, lock_study
 from discovery.research.models import Capture, Source, Study
 from discovery.research.vocabulary import Rank
@@ -41,9 +41,8 @@ def add_addresses(actor: Actor, study: Study, addresses: Sequence[str], origin: 
     held = study.sources.readable() if origin == Source.Origin.ADDED else study.sources.all()
     known = {same_page(url) for typed in held.values_list("url", flat=True) if (url := linked("", typed))}
     if origin == Source.Origin.SUGGESTED:
-        # The crawl has tried these, and an agent must cause no second fetch.
-        tried = study.crawls.values_list("skipped", flat=True)
-        known |= {same_page(url) for skipped in tried for url, _ in skipped}
+        # An agent must cause no second fetch.
+        known.update(map(same_page, evidence.asked_of(study)))
     new = {url: origin for url in addresses if same_page(url) not in known}
     if new:
         start_crawl(actor, study, new)
@@ -79,6 +78,8 @@ def add_evidence(
 def crawl_again(actor: Actor, study: Study, url: str) -> None:
     """With the address corrected, where the first was wrong or the site has moved."""
     study = lock_study(actor, study, to="crawl a site")
+    if url != study.url and study.crawls.unfinished().exists():
+        raise Refused(UNDER_WAY)
     Study.objects.filter(pk=study.pk).update(url=url)
     start_crawl(actor, study)
 

@@ -61,9 +61,14 @@ def free_slug(name: str, taken: Iterable[str], *, fallback: str) -> str:
     return slug
 
 
+def lock_for_new_spaces(workspace_id: int) -> None:
+    """Whoever may create a space takes this before any space's lock, or two could wait for each other."""
+    Workspace.objects.select_for_update(no_key=True).get(pk=workspace_id)
+
+
 def create_space(workspace: Workspace, kind: str, name: str) -> Space:
     # The lock keeps two people who pick one name at once from getting one slug.
-    Workspace.objects.select_for_update(no_key=True).get(pk=workspace.pk)
+    lock_for_new_spaces(workspace.pk)
     taken = workspace.spaces.filter(kind=kind).values_list("slug", flat=True)
     slug = free_slug(name, taken, fallback=kind)
     return Space.objects.create(workspace=workspace, kind=kind, name=name, slug=slug)

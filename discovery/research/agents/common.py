@@ -60,12 +60,15 @@ def with_known_sources(task: Task, output: Output, proposal: Proposal) -> Output
     return output.model_validate(without_dangling(output.model_dump(), task.input.source_ids()))
 
 
-def store(task: Task, proposal: Proposal, contract: Contract[Any], kind: ReportKind, content: Any) -> None:
+def store(
+    task: Task, proposal: Proposal, contract: Contract[Any], kind: ReportKind, content: Any, **basis: Any
+) -> None:
+    """`basis` is what else it rests on, besides its input."""
     Report.objects.create(
         study_id=task.space.pk,
         kind=kind,
         content=content,
-        built_on=task.input.built_on(),
+        built_on=task.input.built_on() | basis,
         notes=list(dict.fromkeys(proposal.notes)),
         run=task.space.runs.unfinished().get(contract=contract.name),
     )

@@ -15,19 +15,16 @@ from discovery.research.agents.findings import (
     FoundTarget,
     ProduceFindings,
 )
-from discovery.research.agents.inputs import EvidenceInput, EvidenceLayer, evidence_of
+from discovery.research.agents.inputs import EvidenceInput, EvidenceLayer
+from discovery.research.agents.quotes import names
 from discovery.research.crawl.addresses import searched_for
 from discovery.research.output.document import VERSION, Discovery
 from discovery.research.output.ranking import settle
-from discovery.research.shelf import Shelf
+from discovery.research.shelf import GAPS
 from discovery.research.vocabulary import Mode, ReportKind
 
 Answer = ConsumeFindings | ProduceFindings
 IDS = "evidence_source_ids"
-
-
-def gather(shelf: Shelf) -> EvidenceInput:
-    return EvidenceInput(evidence=evidence_of(shelf))
 
 
 def _brief(task: Task) -> Briefing:
@@ -67,6 +64,7 @@ def _propose(task: Task, answer: Answer, proposal: Proposal) -> None:
         {
             **{"schema_version": VERSION, "mode": mode.value, "company": company, "verdict": None},
             **_dimensions(answer),
+            "people_signal": _people(answer, evidence),
             **({"internal_usage": list(_usage(answer).values())} if mode == Mode.CONSUME else {}),
             "skill_targets": [_target(number, target) for number, target in enumerate(sound, 1)],
             "sources": [source.entry for source in evidence.sources],
@@ -74,7 +72,9 @@ def _propose(task: Task, answer: Answer, proposal: Proposal) -> None:
         }
     )
     proposal.notes += settle(document, is_search_complete=not evidence.gaps)
-    store(task, proposal, DISCOVERERS[mode], ReportKind.DISCOVERY, document.as_json())
+    # Without a target, the verdict turns on whether the search was complete.
+    basis = {} if sound else {GAPS: evidence.gaps}
+    store(task, proposal, DISCOVERERS[mode], ReportKind.DISCOVERY, document.as_json(), **basis)
 
 
 def _usage(answer: Answer) -> dict[str, dict[str, Any]]:
@@ -85,6 +85,16 @@ def _usage(answer: Answer) -> dict[str, dict[str, Any]]:
         for usage in found
         if usage.surface
     }
+
+
+def _people(answer: Answer, evidence: EvidenceLayer) -> list[dict[str, Any]]:
+    """Nobody is named on a model's word alone."""
+    texts = {source.entry.id: f"{source.title}\n{source.text}" for source in evidence.sources}
+    return [
+        person.model_dump()
+        for person in answer.people
+        if any(names(texts[key], person.name) for key in person.evidence_source_ids)
+    ]
 
 
 def _target(number: int, target: FoundTarget) -> dict[str, Any]:
@@ -141,8 +151,6 @@ def _dimensions(answer: Answer) -> dict[str, Any]:
             IDS: answer.competition_assessment.source_ids,
             "competition_assessment": answer.competition_assessment.text,
         },
-        # Nobody is named on a model's word alone.
-        "people_signal": [person for person in said["people"] if person["name"] and person[IDS]],
         "access_classification": [access for access in said["access_classification"] if access["surface"]],
     }
 

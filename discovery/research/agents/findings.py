@@ -1,10 +1,12 @@
 """What the company discoverer answers: flat, as the service wants it, and with no score or verdict."""
 
+from typing import Literal
+
 from pydantic import Field
 
 from disco.base.agents.contracts import Shape
 from discovery.research.agents.common import Claim
-from discovery.research.output.document import Level, Lift, Size, TargetKind, TaskShape, Tier
+from discovery.research.output.document import Level, Size, TargetKind, TaskShape, Tier
 
 
 class Evidenced(Shape):
@@ -64,7 +66,7 @@ class FoundTarget(Shape):
     supporting_source_ids: list[str]
     existing_competition: str
     differentiation_hypothesis: str
-    expected_lift_signal: Lift
+    expected_lift_signal: Literal["high", "medium", "low"]
 
 
 class FoundInnerTarget(FoundTarget):

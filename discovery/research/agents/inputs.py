@@ -8,9 +8,9 @@ from pydantic import BaseModel, ConfigDict
 from disco.base.agents.composing import wrapped
 from disco.base.agents.contracts import Input, Material
 from disco.base.errors import Refused
-from discovery.research.models import Crawl, Source
+from discovery.research.models import Source
 from discovery.research.output.document import SourceEntry
-from discovery.research.shelf import EVIDENCE, Shelf
+from discovery.research.shelf import EVIDENCE, GAPS, Shelf
 
 NO_EVIDENCE = "There is no evidence to read yet. Crawl the site, or add addresses or files."
 
@@ -84,11 +84,17 @@ def evidence_of(shelf: Shelf) -> EvidenceLayer:
         )
         for source in sources
     ]
-    crawl = study.crawls.whole().filter(status=Crawl.Status.DONE).last()
-    gaps = crawl.gaps if crawl else ["The site itself has not been crawled."]
     return EvidenceLayer(
-        version=study.evidence_version, company=study.space.name, url=study.url, sources=passages, gaps=gaps
+        version=study.evidence_version,
+        company=study.space.name,
+        url=study.url,
+        sources=passages,
+        gaps=shelf.present[GAPS],
     )
+
+
+def gather_evidence(shelf: Shelf) -> EvidenceInput:
+    return EvidenceInput(evidence=evidence_of(shelf))
 
 
 def _entry(source: Source) -> SourceEntry:

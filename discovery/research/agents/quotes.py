@@ -1,6 +1,7 @@
 """A quote or a case keeps its source and its name only if code finds both in the evidence."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 
 from pydantic import Field
@@ -12,6 +13,8 @@ from discovery.research.models import Source
 # In characters. A name that stands further from the words may be someone else's.
 NEARBY = 300
 NO_NAME = "[name removed]"
+# Latin, Greek and Cyrillic.
+LETTERS = r"A-Za-z\u00c0-\u052f"
 PLAIN_MARKS = str.maketrans("‘’“”–—", "''\"\"--")
 
 
@@ -38,24 +41,34 @@ def verified(task: Task, entries: Sequence[Quoted], proposal: Proposal) -> list[
 
 
 def checked_against(entry: Quoted, source_text: str) -> Quoted:
-    text, words, name = _plain(source_text), _plain(entry.words).strip("\"' "), _plain(entry.name)
+    text, words = _plain(source_text), _plain(entry.words).strip("\"' .,;:…")
     found = list(re.finditer(re.escape(words), text)) if len(words) >= SHORTEST_QUOTE else []
     if not found:
         unnamed = {field: _without(entry.name, getattr(entry, field)) for field in ("words", "point")}
         return Quoted(name="", source_id="", **unnamed)
-    if any(name in text[max(each.start() - NEARBY, 0) : each.end() + NEARBY] for each in found):
+    if any(names(text[max(each.start() - NEARBY, 0) : each.end() + NEARBY], entry.name) for each in found):
         return entry
     return entry.model_copy(update={"name": "", "point": _without(entry.name, entry.point)})
 
 
+def names(text: str, name: str) -> bool:
+    return bool(name.strip() and re.search(_whole(re.escape(_plain(name))), _plain(text)))
+
+
 def _plain(text: str) -> str:
-    return " ".join(text.translate(PLAIN_MARKS).casefold().split())
+    return " ".join(unicodedata.normalize("NFC", text).translate(PLAIN_MARKS).casefold().split())
+
+
+def _whole(pattern: str) -> str:
+    """Not as part of a longer word. Scripts that have no spaces have no such boundary."""
+    return rf"(?<![{LETTERS}])(?:{pattern})(?![{LETTERS}])"
 
 
 def _without(name: str, text: str) -> str:
-    """A surname alone would attribute it too."""
-    parts = [re.escape(part) for part in re.findall(r"\w{2,}", name) if not part.islower()]
-    whole = [f"(?i:{re.escape(name.strip())})"] * bool(name.strip())
-    if not (either := "|".join([*whole, *parts])):
+    """A surname alone would attribute it too. In lower case, such as “mark”, it is another word."""
+    if not name.strip():
         return text
-    return re.sub(rf"(?<![A-Za-z])(?:{either})(?:\s+(?:{either}))*(?![A-Za-z])", NO_NAME, text)
+    parts = [part for part in re.findall(r"\w{2,}", name) if name.islower() or not part.islower()]
+    spellings = [re.escape(each) for part in parts for each in (part, part.title(), part.upper())]
+    either = "|".join([f"(?i:{re.escape(name.strip())})", *spellings])
+    return re.sub(_whole(rf"(?:{either})(?:\s+(?:{either}))*"), NO_NAME, text)

@@ -6,6 +6,7 @@ from typing import Any
 
 from disco.base.agents.contracts import Contract, Input
 from discovery.research.agents import bd, cdo, cmo, coo, discoverer, scout
+from discovery.research.agents.inputs import gather_evidence
 from discovery.research.models import Study
 from discovery.research.shelf import Shelf
 from discovery.research.vocabulary import Mode, ReportKind
@@ -35,8 +36,13 @@ STEPS = {
     step.name: step
     for step in (
         Step(SEARCH, "Web search", dict.fromkeys(Mode, scout.SCOUT), scout.gather),
-        Step(ReportKind.DISCOVERY.value, "Ranked targets", discoverer.DISCOVERERS, discoverer.gather),
-        _report(ReportKind.CMO, cmo.CMO, discoverer.gather),
+        Step(
+            ReportKind.DISCOVERY.value,
+            str(ReportKind.DISCOVERY.label),
+            discoverer.DISCOVERERS,
+            gather_evidence,
+        ),
+        _report(ReportKind.CMO, cmo.CMO, gather_evidence),
         _report(ReportKind.CDO, cdo.CDO, cdo.gather),
         _report(ReportKind.BD, bd.BD, bd.gather, ReportKind.CMO),
         _report(ReportKind.COO, coo.COO, coo.gather, ReportKind.CMO, ReportKind.BD),

@@ -5,6 +5,8 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from urllib.parse import parse_qsl, urlencode, urljoin, urlsplit
 
+from django.conf.locale import LANG_INFO
+
 from disco.base.errors import Invalid
 from disco.base.outbound.rule import target_of
 from discovery.research.vocabulary import Kind, Rank
@@ -14,11 +16,20 @@ CODE_HOSTS = ("github.com", "gitlab.com", "codeberg.org", "bitbucket.org")
 # Many owners share each of these, so there a site is a path.
 SHARED_HOSTS = (*CODE_HOSTS, "medium.com", "sites.google.com")
 TRACKING = re.compile(r"utm_\w+|ref|fbclid|gclid|mc_\w+", re.IGNORECASE)
-NOT_WORTH_READING = re.compile(
-    r"\.(?:png|jpe?g|gif|webp|avif|svg|ico|css|m?js|map|woff2?|ttf|zip|t?gz|dmg|exe|msi|pkg|deb|mp[34]|webm|mov)$"
-    r"|/(?:log-?in|log-?out|sign-?(?:in|up|out)|register|cart|checkout|search|feed|rss|tags?|cdn-cgi)(?:[/.]|$)",
+ASSET = re.compile(
+    r"\.(?:png|jpe?g|gif|webp|avif|svg|ico|css|m?js|map|woff2?|ttf|zip|t?gz|dmg|exe|msi|pkg|deb|mp[34]|webm|mov)$",
     re.IGNORECASE,
 )
+DOOR = re.compile(r"/(?:log-?(?:in|out)|sign[-_]?(?:in|up|out)|cdn-cgi)(?:[/.]|$)", re.IGNORECASE)
+# Outside the documentation, where each of these may be a topic.
+FURNITURE = re.compile(
+    r"/(?:register|cart|checkout|search|feed|rss|atom|tags?)(?:[/.]|$)|\.xml$", re.IGNORECASE
+)
+LOCALE = re.compile(r"([a-z]{2})(?:[-_][a-z]{2,4})?")
+# What companies add to their name, where an account of that name is taken.
+OWNER = r"(?:get|use|try)?(?:{})(?:hq|inc|io|ai|app|co|com|corp|dev|labs?|oss|org|team|tech|eng|engineering)?"
+# As in example.co.uk.
+SECOND_LEVELS = ("co", "com", "org", "net", "ac", "gov")
 # Each is a subdomain or a whole part of the path. The first that fits decides.
 WORDS = {
     Kind.LLMS: r"llms(?:-full)?\.txt",
@@ -78,10 +89,6 @@ def same_page(url: str) -> str:
     return f"{parts.netloc.removeprefix('www.')}{path}?{parts.query}"
 
 
-def is_worth_reading(url: str) -> bool:
-    return not NOT_WORTH_READING.search(urlsplit(url).path)
-
-
 def depth_of(url: str) -> int:
     parts = urlsplit(url)
     return len(_steps(parts.path)) + 2 * bool(parts.query)
@@ -93,10 +100,16 @@ class Site:
 
     name: str
     url: str
+    # Where that address redirects to.
+    home: str = ""
 
     @property
     def host(self) -> str:
         return _host(self.url)
+
+    def entered_at(self, home: str) -> "Site":
+        """A redirect to one language or one subdomain does not make the site smaller."""
+        return Site(self.name, self.url if self.holds(home) else home, home)
 
     def holds(self, url: str) -> bool:
         if self.host in SHARED_HOSTS:
@@ -106,11 +119,23 @@ class Site:
 
     def owns_repository(self, url: str) -> bool:
         """By the owner's name, since a page may link to anyone's code."""
-        names = [name for name in map(_letters, (self.name, self.host.split(".")[0])) if len(name) > 2]
-        return is_repository(url) and _letters(_steps(urlsplit(url).path)[0]).startswith(tuple(names))
+        if not is_repository(url):
+            return False
+        labels = [label for label in self.host.split(".")[:-1] if label not in SECOND_LEVELS]
+        domain = [] if self.host in SHARED_HOSTS or self.host.endswith(".github.io") else labels[-1:]
+        names = filter(None, map(_letters, (self.name, *domain)))
+        return bool(re.fullmatch(OWNER.format("|".join(names)), _letters(_steps(urlsplit(url).path)[0])))
+
+    def is_worth_reading(self, url: str) -> bool:
+        kind, path = self.kind_of(url), urlsplit(url).path
+        is_furniture = kind not in (Kind.DOCS, Kind.API_SPEC) and FURNITURE.search(path)
+        return kind == Kind.REPOSITORY or not (ASSET.search(path) or DOOR.search(path) or is_furniture)
+
+    def is_translation(self, url: str) -> bool:
+        return self.holds(url) and _locale(url) not in ("", "en", "en-us", _locale(self.home))
 
     def kind_of(self, url: str) -> Kind:
-        if same_page(url) == same_page(self.url):
+        if same_page(url) in (same_page(self.url), same_page(self.home)):
             return Kind.HOME
         if is_repository(url):
             return Kind.REPOSITORY
@@ -141,6 +166,11 @@ def _host(url: str) -> str:
 
 def _steps(path: str) -> list[str]:
     return [step for step in path.lower().split("/") if step]
+
+
+def _locale(url: str) -> str:
+    found = LOCALE.fullmatch(next(iter(_steps(urlsplit(url).path)), ""))
+    return found[0] if found and found[1] in {*LANG_INFO, "zh"} else ""
 
 
 def _letters(text: str) -> str:

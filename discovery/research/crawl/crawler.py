@@ -3,17 +3,17 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import islice
 from urllib.parse import urljoin
 
 from django.conf import settings
+from django.template.defaultfilters import pluralize
 
 from disco.base.errors import Refused
 from disco.base.jobs.kinds import Progress
-from discovery.research.crawl.addresses import USUAL_PLACES, Site, linked, same_page
-from discovery.research.crawl.fetching import Absent, Fetched, Fetcher, Repeated, Spent
+from discovery.research.crawl.addresses import SHARED_HOSTS, USUAL_PLACES, Site, depth_of, linked, same_page
+from discovery.research.crawl.fetching import Absent, Fetched, Fetcher, Forbidden, Repeated, Spent
 from discovery.research.crawl.frontier import Frontier
-from discovery.research.crawl.reading import Page, read_page, read_sitemap
+from discovery.research.crawl.reading import Page, is_html, read_page, read_sitemap
 from discovery.research.models import Source
 from discovery.research.vocabulary import Kind
 
@@ -21,6 +21,7 @@ MOST_SITEMAPS = 5
 # Dead links and repeats count too, or a site of nothing else would use up all of the time.
 TRIES_FOR_EACH_PAGE = 3
 WORTH_SEEING = (Kind.HOME, Kind.PRICING, Kind.DOCS)
+NEVER_HTML = (Kind.LLMS, Kind.API_SPEC)
 NO_TEXT = "It has no text without its scripts, which the crawl does not run."
 
 
@@ -31,8 +32,10 @@ class Harvest:
     pages: list[tuple[Page, str]] = field(default_factory=list)
     # Why each of these gave no source.
     skipped: dict[str, str] = field(default_factory=dict)
-    # Those that the site says do not exist.
+    # Those that are no page of their own, as `same_page` gives them.
     absent: set[str] = field(default_factory=set)
+    # For a page, the address that now redirects to it. Both as `same_page` gives them.
+    moved_from: dict[str, str] = field(default_factory=dict)
     # Why the search was not complete.
     gaps: list[str] = field(default_factory=list)
     # The pages to capture, as they came, so that none is fetched twice.
@@ -43,92 +46,135 @@ class Crawler:
     def __init__(self, site: Site, fetcher: Fetcher, progress: Progress) -> None:
         self.harvest, self._fetcher, self._progress = Harvest(site), fetcher, progress
         self._frontier = Frontier(site)
+        self._visited: set[str] = set()
         self._texts: set[str] = set()
         self._guesses: set[str] = set()
         self._failures = 0
 
     def walk(self, known: Mapping[str, str]) -> Harvest:
-        """`known` are the addresses that the study holds, with their origins. They come before new ones, so
-        that a refresh compares like with like. Raises `Refused` if the site itself cannot be read."""
+        """`known` are the addresses that the study holds, with their origins. They come last, so that a site
+        which has not changed gives the same pages. Raises `Refused` if the site itself cannot be read."""
+        typed = self.harvest.site
         try:
-            home = self._fetcher.get(self.harvest.site.url)
+            home = self._fetcher.get(typed.url)
         except Spent as limit:
             raise Refused(str(limit)) from limit
-        self.harvest.site = Site(self.harvest.site.name, home.url)
+        self.harvest.site = typed.entered_at(home.url)
         self._frontier = Frontier(self.harvest.site)
+        self._note_arrival(typed.url, home.url)
         self._keep(home, Source.Origin.CRAWLED)
         try:
             self._read_sitemaps()
             self._guess()
-            self._visit_all(known)
             self._explore()
+            self._revisit(known)
         except Spent as limit:
             self.harvest.gaps.append(str(limit))
-        if self._failures:
-            self.harvest.gaps.append(f"{self._failures} page{'s' * (self._failures > 1)} could not be read.")
-        return self.harvest
+        return self._finished()
 
     def add(self, addresses: Mapping[str, str]) -> Harvest:
-        try:
-            self._visit_all(addresses)
-        except Spent as limit:
-            had = {page.url for page, _ in self.harvest.pages} | self.harvest.skipped.keys()
-            self.harvest.skipped |= {url: str(limit) for url in addresses if url not in had}
+        for url, origin in addresses.items():
+            try:
+                self._visit(url, origin)
+            except Spent as limit:
+                self._fail(url, str(limit))
+        return self._finished()
+
+    def _finished(self) -> Harvest:
+        if self._failures:
+            self.harvest.gaps.append(f"{self._failures} page{pluralize(self._failures)} could not be read.")
         return self.harvest
 
-    def _visit_all(self, addresses: Mapping[str, str]) -> None:
-        for url, origin in addresses.items():
-            self._visit(url, origin)
-
     def _explore(self) -> None:
-        """A refresh has room for a few new pages even where the known ones fill the limit."""
-        most = max(settings.CRAWL_PAGES, len(self.harvest.pages) + settings.CRAWL_PAGES // 10)
         for _ in range(settings.CRAWL_PAGES * TRIES_FOR_EACH_PAGE):
-            if self._frontier and len(self.harvest.pages) < most:
+            if self._frontier and len(self.harvest.pages) < settings.CRAWL_PAGES:
                 self._visit(self._frontier.take(), Source.Origin.CRAWLED)
         if self._frontier:
-            raise Spent(f"It stopped at its limit of {settings.CRAWL_PAGES} pages.")
+            self.harvest.gaps.append(f"It stopped at its limit of {settings.CRAWL_PAGES} pages.")
+
+    def _revisit(self, known: Mapping[str, str]) -> None:
+        crawled = {url for url, origin in known.items() if origin == Source.Origin.CRAWLED}
+        # Where the study's address was corrected, they are another company's pages.
+        foreign = set() if any(map(self.harvest.site.holds, crawled)) else crawled
+        self.harvest.absent.update(map(same_page, foreign))
+        for url, origin in known.items():
+            if url not in foreign:
+                self._visit(url, origin)
 
     def _visit(self, url: str, origin: str) -> None:
+        if same_page(url) in self._visited:
+            return
+        self._visited.add(same_page(url))
         done = len(self.harvest.pages)
         self._progress(min(80, 80 * done // max(settings.CRAWL_PAGES, 1)), f"{done} read. Now {url[:120]}")
         try:
-            self._keep(self._fetcher.get(url), origin)
-        except Repeated:
-            pass
+            self._read(url, origin)
+        except Repeated as repeat:
+            self._note_arrival(url, repeat.url)
         except Absent as refusal:
             self.harvest.absent.add(same_page(url))
             if url not in self._guesses:
                 self.harvest.skipped[url] = str(refusal)
         except Refused as refusal:
-            self._fail(url, str(refusal))
+            # File stores answer so for whatever they do not have.
+            if not (url in self._guesses and isinstance(refusal, Forbidden)):
+                self._fail(url, str(refusal))
+
+    def _read(self, url: str, origin: str) -> None:
+        site, fetched = self.harvest.site, self._fetcher.get(url)
+        if url in self._guesses and site.kind_of(url) in NEVER_HTML and is_html(fetched.content):
+            raise Absent("It answers with an ordinary page.")
+        if site.is_worth_reading(url) and not site.is_worth_reading(fetched.url):
+            raise Forbidden("It redirects to a page with nothing to read, such as a login.")
+        self._keep(fetched, origin)
+        self._note_arrival(url, fetched.url)
+
+    def _note_arrival(self, asked: str, reached: str) -> None:
+        old, new = same_page(asked), same_page(reached)
+        self._visited |= {old, new}
+        if old != new:
+            self.harvest.absent.add(old)
+            # A page that was removed often redirects to its section, or to the home page.
+            if depth_of(reached) >= depth_of(asked):
+                self.harvest.moved_from[new] = old
 
     def _keep(self, fetched: Fetched, origin: str) -> None:
         site, page = self.harvest.site, read_page(fetched)
+        if page.says_not_found:
+            raise Absent("It says that there is no such page.")
         if site.holds(page.url):
             for link in page.links:
                 self._frontier.offer(link)
-            if (kind := site.kind_of(page.url)) in WORTH_SEEING and "html" in fetched.media_type:
-                self.harvest.views.setdefault(kind, fetched)
+        if page.text in self._texts or (page.forwards and not page.text):
+            # Many sites answer every unknown address with their home page.
+            self.harvest.absent.add(same_page(page.url))
+            if origin != Source.Origin.CRAWLED:
+                self.harvest.skipped[page.url] = "It only repeats another page, or leads to one."
+            return
+        kind = site.kind_of(page.url)
+        if site.holds(page.url) and kind in WORTH_SEEING and "html" in fetched.media_type:
+            self.harvest.views.setdefault(kind, fetched)
         if not page.text:
             self._fail(page.url, NO_TEXT)
-        elif page.text not in self._texts:
-            # Many sites answer every unknown address with their home page.
+        elif all(same_page(page.url) != same_page(other.url) for other, _ in self.harvest.pages):
             self._texts.add(page.text)
             self.harvest.pages.append((page, origin))
-        elif origin != Source.Origin.CRAWLED:
-            self.harvest.skipped[page.url] = "It says the same as another source."
 
     def _fail(self, url: str, why: str) -> None:
         self.harvest.skipped[url] = why
         self._failures += self.harvest.site.kind_of(url) != Kind.LEGAL
 
     def _read_sitemaps(self) -> None:
-        home = self.harvest.site.url
+        home = self.harvest.site.home
+        if self.harvest.site.host in SHARED_HOSTS:
+            return
         named = filter(None, (linked(home, url) for url in self._fetcher.sitemaps(home)))
         waiting = list(named) or [urljoin(home, "/sitemap.xml")]
         self._progress(2, "Reading the sitemap.")
-        for url in islice(waiting, MOST_SITEMAPS):
+        for number, url in enumerate(waiting):
+            if number == MOST_SITEMAPS:
+                self.harvest.gaps.append(f"It read only {MOST_SITEMAPS} of the sitemaps.")
+                return
             # A site needs no sitemap, so one that fails is no gap.
             with suppress(Refused):
                 is_index, listed = read_sitemap(self._fetcher.get(url))
@@ -141,5 +187,5 @@ class Crawler:
     def _guess(self) -> None:
         for kind, path in USUAL_PLACES.items():
             if not self._frontier.has_seen(kind):
-                self._guesses.add(url := urljoin(self.harvest.site.url, path))
+                self._guesses.add(url := urljoin(self.harvest.site.home, path))
                 self._frontier.offer(url)

@@ -3,12 +3,14 @@
 import heapq
 from collections import Counter, defaultdict
 
-from discovery.research.crawl.addresses import Site, depth_of, is_worth_reading, same_page
+from discovery.research.crawl.addresses import Site, depth_of, same_page
 from discovery.research.vocabulary import Kind
 
-MOST_ADDRESSES = 20_000
+# Of each kind, so that a sitemap full of products leaves room for the documentation.
+MOST_WAITING = 2_000
+TRANSLATION = "translation"
 # How many turns each kind gets, against the others. Every kind's first page comes before any kind's tenth.
-SHARES = {
+SHARES: dict[str, float] = {
     Kind.LLMS: 20,
     Kind.DOCS: 8,
     Kind.API_SPEC: 5,
@@ -21,26 +23,29 @@ SHARES = {
     Kind.ABOUT: 2,
     Kind.PAGE: 1.5,
     Kind.LEGAL: 0.01,
+    TRANSLATION: 0.01,
 }
 
 
 class Frontier:
     def __init__(self, site: Site) -> None:
         self.site = site
-        self._waiting: dict[Kind, list[tuple[int, int, str]]] = defaultdict(list)
-        self._taken: Counter[Kind] = Counter()
-        self._known = {same_page(site.url)}
+        self._waiting: dict[str, list[tuple[int, int, str]]] = defaultdict(list)
+        self._taken: Counter[str] = Counter()
+        self._known = {same_page(site.url), same_page(site.home)}
 
     def __bool__(self) -> bool:
         return any(self._waiting.values())
 
     def offer(self, url: str) -> None:
-        is_ours = self.site.holds(url) or self.site.owns_repository(url)
-        is_new = same_page(url) not in self._known and len(self._known) < MOST_ADDRESSES
-        if is_ours and is_new and is_worth_reading(url):
+        site = self.site
+        if same_page(url) in self._known or not (site.holds(url) or site.owns_repository(url)):
+            return
+        waiting = self._waiting[TRANSLATION if site.is_translation(url) else site.kind_of(url)]
+        if len(waiting) < MOST_WAITING and site.is_worth_reading(url):
             self._known.add(same_page(url))
             # The shallowest first; among those, in the order in which they were found.
-            heapq.heappush(self._waiting[self.site.kind_of(url)], (depth_of(url), len(self._known), url))
+            heapq.heappush(waiting, (depth_of(url), len(self._known), url))
 
     def has_seen(self, kind: Kind) -> bool:
         return bool(self._waiting[kind] or self._taken[kind])

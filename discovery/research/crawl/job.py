@@ -1,5 +1,6 @@
 """The crawl as a job: it fetches with no lock held, and then stores everything at once."""
 
+from contextlib import suppress
 from datetime import timedelta
 from typing import Any
 
@@ -16,7 +17,7 @@ from discovery.research.crawl.addresses import Site
 from discovery.research.crawl.fetching import Fetcher
 from discovery.research.crawl.starting import JOB, end_crawl
 from discovery.research.locking import lock_study
-from discovery.research.models import Crawl
+from discovery.research.models import Crawl, Source
 
 # As long as RFC 9309 lets a crawler rely on its copy.
 ROBOTS_HOLD = timedelta(hours=24)
@@ -29,10 +30,8 @@ class Cancelled(Exception):
 
 def _run(job: Job, progress: Progress) -> dict[str, Any]:
     crawl = Crawl.objects.select_related("study__space__workspace").get(pk=job.payload["crawl"])
-    try:
+    with suppress(Cancelled):
         _crawl(crawl, progress)
-    except Cancelled:
-        progress(100, "Cancelled.")
     return {"url": crawl.study.get_absolute_url()}
 
 
@@ -45,7 +44,11 @@ def _crawl(crawl: Crawl, progress: Progress) -> None:
             raise Cancelled
 
     study, allowed = crawl.study, allowed_hosts(crawl.study.space.workspace_id)
-    fetcher = Fetcher(allowed, _recent_robots(crawl) if crawl.only else {}, checkpoint=checkpoint)
+    is_suggested = crawl.only and Source.Origin.SUGGESTED in crawl.only.values()
+    asked = evidence.asked_of(study) if is_suggested else set()
+    fetcher = Fetcher(
+        allowed, _recent_robots(crawl) if crawl.only else {}, asked=asked, checkpoint=checkpoint
+    )
     crawler = Crawler(Site(study.space.name, study.url), fetcher, progress)
     harvest = crawler.add(crawl.only) if crawl.only else crawler.walk(evidence.addresses_of(study))
     shots: list[capturing.Shot] = []
@@ -62,7 +65,11 @@ def _crawl(crawl: Crawl, progress: Progress) -> None:
         evidence.replace_shots(study, shots)
         skipped = list(harvest.skipped.items())[:MOST_SKIPPED]
         Crawl.objects.filter(pk=crawl.pk).update(
-            gaps=harvest.gaps, skipped=skipped, robots=fetcher.robots, capture_note=note
+            gaps=harvest.gaps,
+            skipped=skipped,
+            asked=sorted(fetcher.asked - asked),
+            robots=fetcher.robots,
+            capture_note=note,
         )
         end_crawl(crawl, Crawl.Status.DONE)
 

@@ -12,6 +12,7 @@ from html import unescape
 import trafilatura
 import webencodings
 from charset_normalizer import from_bytes
+from django.utils import timezone
 from lxml import etree, html
 
 from disco.base.errors import Invalid, Refused
@@ -21,17 +22,24 @@ from discovery.research.crawl.addresses import linked
 from discovery.research.crawl.fetching import Fetched
 
 HEAD = 4096
+# The group is atomic, or a run of comments would take exponential time.
 LOOKS_LIKE_HTML = re.compile(
-    r"\s*(?:<\?xml[^>]*>\s*|<!--.*?-->\s*)*<(?:!doctype html|html|head|body)\b", re.I | re.S
+    r"\s*(?><\?xml[^>]*>\s*|<!--.*?-->\s*)*<(?:!doctype html|html|head|body)\b", re.I | re.S
 )
 DECLARED_CHARSET = re.compile(rb"""<(?:meta|\?xml)[^>]+(?:charset|encoding)\s*=\s*["']?([\w:.-]+)""", re.I)
 TEXT_TYPES = re.compile(r"|text/.+|application/(?:octet-stream|(?:.+[+.-])?(?:json|ya?ml|openapi|graphql))")
 TEXT_LINK = re.compile(r"\]\(([^\s()]{1,2000})\)")
+FORWARD = re.compile(r"""url\s*=\s*["']?([^"']+)""", re.I)
 SITEMAP_ENTRY = re.compile(r"<loc>\s*(?:<!\[CDATA\[)?([^<\]\s]+)")
 UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff\ufffe\uffff]")
 # Extraction is slow on more, and no page that is worth reading has as many.
 MOST_ELEMENTS = 30_000
+MOST_LINKS = 5_000
 LONGEST_TITLE = 200
+NOT_FOUND = re.compile(
+    r"(?:^|[|:–—-] )(?:(?:error )?404|not found)(?:$| ?[|:–—-])|(?:page|404) not found", re.I
+)
+LONGEST_APOLOGY = 1_000
 
 
 @dataclass(frozen=True)
@@ -41,6 +49,12 @@ class Page:
     text: str
     dated: date | None = None
     links: list[str] = field(default_factory=list)
+    # Whether it sends a browser on to one of its links.
+    forwards: bool = False
+
+    @property
+    def says_not_found(self) -> bool:
+        return len(self.text) < LONGEST_APOLOGY and bool(NOT_FOUND.search(self.title))
 
 
 def read_page(fetched: Fetched) -> Page:
@@ -48,13 +62,13 @@ def read_page(fetched: Fetched) -> Page:
     if fetched.content.startswith(b"%PDF-"):
         return Page(fetched.url, "", _tidy(_text_of_pdf(fetched)), _modified(fetched))
     if not TEXT_TYPES.fullmatch(fetched.media_type) and "html" not in fetched.media_type:
-        raise Refused(f"It is not text, but {fetched.media_type[:60]}.")
+        raise Refused(f"It is not text, but {fetched.media_type}.")
     text = _decoded(fetched)
-    if "\0" in text[:HEAD]:
-        raise Refused("It is not text.")
     if "html" in fetched.media_type or LOOKS_LIKE_HTML.match(text[:HEAD]):
         return _read_html(fetched, text)
-    links = _addresses(fetched.url, TEXT_LINK.findall(text))
+    if "\0" in text[:HEAD]:
+        raise Refused("It is not text.")
+    links = _addresses(fetched.url, TEXT_LINK.findall(text)[:MOST_LINKS])
     return Page(fetched.url, "", _tidy(text), _modified(fetched), links)
 
 
@@ -70,14 +84,17 @@ def read_sitemap(fetched: Fetched) -> tuple[bool, list[str]]:
 
 def _decoded(fetched: Fetched) -> str:
     """As a browser does: by the byte-order mark, the header, the page's own word, and else by a guess."""
-    own = DECLARED_CHARSET.search(fetched.content[:HEAD])
-    declared = webencodings.lookup(fetched.charset) or (own and webencodings.lookup(own[1].decode()))
+    found = DECLARED_CHARSET.search(fetched.content[:HEAD])
+    # A page whose word could be read as ASCII is not in UTF-16, whatever it says.
+    own = found[1].decode().lower().replace("utf-16", "utf-8") if found else ""
+    declared = webencodings.lookup(fetched.charset) or webencodings.lookup(own)
     try:
-        return webencodings.decode(fetched.content, declared or "utf-8", "replace" if declared else "strict")[
-            0
-        ]
+        text, _ = webencodings.decode(
+            fetched.content, declared or "utf-8", "replace" if declared else "strict"
+        )
     except UnicodeDecodeError:
         return str(from_bytes(fetched.content).best() or fetched.content.decode("cp1252", "replace"))
+    return text
 
 
 def _read_html(fetched: Fetched, source: str) -> Page:
@@ -89,13 +106,15 @@ def _read_html(fetched: Fetched, source: str) -> Page:
     if tree.xpath("count(//*)") > MOST_ELEMENTS:
         raise Refused(f"It has more than {MOST_ELEMENTS:,} elements.")
     base = next(iter(_addresses(fetched.url, tree.xpath("//base/@href"))), fetched.url)
-    links = _addresses(base, tree.xpath("//a/@href"))
+    refresh = tree.xpath("string(//head/meta[translate(@http-equiv, 'REFSH', 'refsh')='refresh']/@content)")
+    onward = _addresses(base, FORWARD.findall(refresh)[:1])
+    links = [*onward, *_addresses(base, tree.xpath("//a/@href")[:MOST_LINKS])]
     title = " ".join(_tidy(tree.findtext(".//title") or "").split())[:LONGEST_TITLE]
     dated = _published(tree) or _modified(fetched)
     # trafilatura keeps these where a page has little else.
     etree.strip_elements(tree, "noscript", "nav", with_tail=False)
     text = trafilatura.extract(tree, favor_recall=True, include_comments=False, deduplicate=False) or ""
-    return Page(fetched.url, title, _tidy(text), dated, links)
+    return Page(fetched.url, title, _tidy(text), dated, links, bool(onward))
 
 
 def _published(tree: html.HtmlElement) -> date | None:
@@ -105,7 +124,8 @@ def _published(tree: html.HtmlElement) -> date | None:
     for value in tree.xpath(f"{declared} | //time/@datetime"):
         with suppress(ValueError):
             dates.append(date.fromisoformat(value[:10]))
-    return max(dates, default=None)
+    # A later one is that of an event.
+    return max((each for each in dates if each <= timezone.localdate()), default=None)
 
 
 def _modified(fetched: Fetched) -> date | None:

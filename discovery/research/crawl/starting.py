@@ -6,6 +6,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from disco.base.accounts.actors import Actor
+from disco.base.accounts.models import User
 from disco.base.errors import Refused
 from disco.base.jobs.queueing import enqueue
 from disco.base.records.spaces import touch
@@ -13,27 +14,22 @@ from discovery.research.locking import lock_study
 from discovery.research.models import Crawl, Study
 
 JOB = "crawl"
+UNDER_WAY = "A crawl is under way. Try again when it has finished."
 
 
 @transaction.atomic
 def start_crawl(actor: Actor, study: Study, only: Mapping[str, str] | None = None) -> Crawl:
-    """Of the whole site, or of `only` these addresses, each with its origin."""
+    """Of the whole site, or of `only` these addresses, each with its origin. Those wait for their turn."""
     study = lock_study(actor, study, to="crawl a site")
-    if running := study.crawls.unfinished().first():
-        if only or running.only:
-            raise Refused("A crawl is under way. Try again when it has finished.")
+    running = study.crawls.unfinished().first()
+    if running and not only:
+        if running.only:
+            raise Refused(UNDER_WAY)
         return running
-    crawl = Crawl.objects.create(study=study, only=only)
-    space = study.space
-    crawl.job = enqueue(
-        JOB,
-        workspace_id=space.workspace_id,
-        space=space,
-        requested_by=actor.user,
-        payload={"crawl": crawl.pk},
-    )
-    crawl.save(update_fields=["job"])
-    touch(space, actor)
+    crawl = Crawl.objects.create(study=study, only=only, status=Crawl.Status.WAITING)
+    if not running:
+        _run(crawl, study, actor.user)
+    touch(study.space, actor)
     return crawl
 
 
@@ -48,12 +44,19 @@ def cancel_crawl(actor: Actor, study: Study) -> None:
 @transaction.atomic
 def end_crawl(crawl: Crawl, status: Crawl.Status, message: str = "") -> None:
     study = lock_study(Actor.operator(), crawl.study)
-    if (
-        study.crawls.unfinished()
-        .filter(pk=crawl.pk)
-        .update(status=status, message=message, finished_at=timezone.now())
-    ):
-        if status != Crawl.Status.DONE and not crawl.only:
-            # What waited for fresh evidence must not be paid for on the old.
-            Study.objects.filter(pk=study.pk).update(agenda=[])
-        touch(study.space, None)
+    this = study.crawls.unfinished().filter(pk=crawl.pk)
+    if not this.update(status=status, message=message, finished_at=timezone.now()):
+        return
+    if status != Crawl.Status.DONE and not crawl.only:
+        # What waited for fresh evidence must not be paid for on the old.
+        Study.objects.filter(pk=study.pk).update(agenda=[])
+    if following := study.crawls.filter(status=Crawl.Status.WAITING).first():
+        _run(following, study, None)
+    touch(study.space, None)
+
+
+def _run(crawl: Crawl, study: Study, user: User | None) -> None:
+    space, payload = study.space, {"crawl": crawl.pk}
+    crawl.job = enqueue(JOB, workspace_id=space.workspace_id, space=space, requested_by=user, payload=payload)
+    crawl.status = Crawl.Status.RUNNING
+    crawl.save(update_fields=["job", "status"])

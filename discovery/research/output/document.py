@@ -5,8 +5,14 @@ from typing import Annotated, Any, Literal, TypeVar
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 VERSION = 3
+
+
+def _without_nulls(value: Any) -> Any:
+    return [each for each in value or () if each is not None] if isinstance(value, list | None) else value
+
+
 T = TypeVar("T")
-Listed = Annotated[list[T], BeforeValidator(lambda value: [] if value is None else value)]
+Listed = Annotated[list[T], BeforeValidator(_without_nulls)]
 # A version such as 2.1 is often written without quotes.
 Text = Annotated[
     str | None, BeforeValidator(lambda value: str(value) if type(value) in (int, float) else value)
@@ -18,7 +24,6 @@ Level = Literal["confirmed", "inferred", "weak", "none"]
 TaskShape = Literal["USE", "AUTHOR", "INTEGRATE"]
 Size = Literal["majority", "minority", "small_team", "external"]
 TargetKind = Literal["api_wrapper", "domain_skill", "workflow_skill", "tooling_assist"]
-Lift = Literal["high", "medium", "low"]
 CONSUME_FIELDS = ("internal_usage_surface", "task_shape", "target_population")
 SKIP_FIELDS = ("skip_reason", "search_attempted", "would_change_verdict_if")
 
@@ -159,7 +164,7 @@ class Target(Part):
     supporting_source_ids: Listed[str] = []
     existing_competition: Text = None
     differentiation_hypothesis: Text = None
-    expected_lift_signal: Lift | None = None
+    expected_lift_signal: Text = None
     internal_usage_surface: str | None = None
     task_shape: TaskShape | None = None
     target_population: Population | None = None

@@ -100,4 +100,4 @@ def why_inconclusive(document: Discovery, gaps: Sequence[str]) -> str:
 
 
 def _unsaid(document: Discovery) -> list[str]:
-    return [name for name in SKIP_FIELDS if not getattr(document, name)]
+    return [name for name in SKIP_FIELDS if not "".join(getattr(document, name) or "").strip()]

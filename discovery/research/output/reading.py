@@ -3,6 +3,7 @@
 import json
 import re
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 from pydantic import ValidationError
@@ -18,6 +19,8 @@ from discovery.research.vocabulary import Mode
 MODE_OF_VERSION = {1: Mode.PRODUCE, 2: Mode.CONSUME}
 DEEPEST = 30
 MOST_ENTRIES = 5_000
+# As a number, version 2.10 would become 2.1.
+BARE_VERSION = re.compile(r'("last_release"\s*:\s*)(\d+\.\d+)(?=\s*[,}])')
 TELLTALE = re.compile(r'"(?:skill_targets|canonical_url|domain_signal|skip_reason)"\s*:')
 
 
@@ -52,7 +55,7 @@ def read_study(name: str, text: str) -> StudyReading:
 
 def _parsed(text: str) -> dict[str, Any]:
     try:
-        given = json.loads(text)
+        given = json.loads(BARE_VERSION.sub(r'\1"\2"', text))
     except json.JSONDecodeError as error:
         raise Invalid(f"line {error.lineno}: is not valid JSON ({error.msg}).") from error
     except (RecursionError, ValueError) as error:
@@ -102,13 +105,16 @@ def _as_version_3(given: dict[str, Any], warnings: list[str]) -> dict[str, Any]:
         data["mode"] = MODE_OF_VERSION[version].value
     if data.get("mode") == Mode.PRODUCE:
         dropped = {"internal_usage"} if data.pop("internal_usage", None) else set()
-        for target in data["skill_targets"] if isinstance(data.get("skill_targets"), list) else ():
+        lists = (data.get(name) for name in ("skill_targets", "set_aside_targets"))
+        for target in chain.from_iterable(each for each in lists if isinstance(each, list)):
             if isinstance(target, dict):
                 dropped |= {name for name in CONSUME_FIELDS if target.pop(name, None)}
         if dropped:
             warnings.append(
                 f"Targets rank by confidence alone here, so these are left out: {', '.join(sorted(dropped))}."
             )
+    else:
+        data.setdefault("internal_usage", [])
     return data
 
 

@@ -1,11 +1,14 @@
 """Checks that all which a discovery output points to is there. Each problem names its place."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Iterator
 from typing import Any
 
 from discovery.research.output.document import CONSUME_FIELDS, Discovery
 from discovery.research.vocabulary import Mode
+
+CITING_KEY = re.compile(r"(?:.*_)?source_ids?")
 
 
 def problems_in(document: Discovery) -> Iterator[str]:
@@ -53,7 +56,7 @@ def without_dangling(value: Any, known: Collection[str], name: str = "") -> Any:
 
 
 def _cites(place: str) -> bool:
-    return place.rpartition(".")[2].partition("[")[0].endswith(("source_id", "source_ids"))
+    return bool(CITING_KEY.fullmatch(place.rpartition(".")[2].partition("[")[0]))
 
 
 def _repeats(place: str, names: list[str]) -> Iterator[str]:

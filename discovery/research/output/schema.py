@@ -18,7 +18,10 @@ def json_schema() -> dict[str, Any]:
         _if(
             "mode",
             "consume",
-            {"properties": {"skill_targets": {"items": {"required": list(CONSUME_FIELDS)}}}},
+            {
+                "required": ["internal_usage"],
+                "properties": {"skill_targets": {"items": {"required": list(CONSUME_FIELDS)}}},
+            },
         ),
         _if(
             "mode", "produce", {"properties": {"internal_usage": False, "skill_targets": {"items": no_usage}}}

@@ -7,24 +7,38 @@ from pydantic import ValidationError
 from disco.base.agents.contracts import contracts
 from disco.base.agents.models import Call
 from disco.base.errors import NotAllowed, Refused
+from disco.base.jobs.models import Job
+from disco.base.jobs.running import run_job
+from disco.base.outbound.hosts import allow_host
 from disco.base.records.models import Item
 from disco.base.signoff.models import LogEntry
 from discovery.research.agenda import ask_for
 from discovery.research.agents.quotes import Quoted, checked_against
-from discovery.research.studies import add_evidence
+from discovery.research.crawl.starting import start_crawl
+from discovery.research.studies import add_evidence, found_study
 from tests.agents import work_off
 from tests.claude import Fault, Reply
 from tests.discovery.research import replies
 from tests.discovery.research.making import briefing, crawled, refreshed, texts
-from tests.discovery.research.site import QUOTE, page
+from tests.discovery.research.site import QUOTE, hosted, page, slotwise
 from tests.site.world import png
 
 REPORTS = ["cmo", "cdo", "bd", "coo"]
 
 
 @pytest.fixture
+def site():
+    """Only the pages that the replies cite."""
+    pages = slotwise()
+    cited = {path: pages[path] for path in ("/pricing", "/careers", "/customers", "/blog/rewind")}
+    with hosted(
+        {**cited, "/": page("Slotwise", "For gyms.", links=cited), "/docs": page("Docs", "An API.")}
+    ) as server:
+        yield server
+
+
+@pytest.fixture
 def study(team, site, claude):
-    del site.pages["/robots.txt"]
     replies.script(claude)
     return crawled(team, site)
 
@@ -108,6 +122,29 @@ def test_a_failed_report_stops_only_those_that_read_it(team, claude, study):
     assert "did not accept the API key" in team.client(team.product).get(study.get_absolute_url()).text
 
 
+def test_a_failed_redo_does_not_pay_again_for_those_that_read_it(team, claude, study):
+    analysed(team, study, "cmo", "bd")
+    with pytest.raises(Refused, match=r"reads Report 2 \(BD\), which must be written anew"):
+        ask_for(team.product, study, ["cmo", "coo"])
+    claude.script("Report1", Fault(401))
+    analysed(team, study, "cmo", "bd", "coo")
+    assert [sent.name for sent in claude.requests] == ["Report1", "Report2", "Report1"]
+    assert "coo" in analysed(team, study, "coo").shelf.reports
+
+
+def test_steps_wait_for_the_first_crawl_each_for_whoever_asked(team, site, claude):
+    replies.script(claude)
+    allow_host(team.admin, team.workspace.pk, site.host)
+    study = found_study(team.product, team.workspace, "Slotwise", site.url + "/", "produce")
+    start_crawl(team.product, study)
+    ask_for(team.engineer, study, ["cmo"])
+    analysed(team, study, "cmo", "bd")
+    assert [(run.contract, run.requested_by) for run in study.space.runs.order_by("pk")] == [
+        ("study-cmo", team.engineer.user),
+        ("study-bd", team.product.user),
+    ]
+
+
 def test_a_quote_that_is_not_in_the_evidence_is_assumed_and_has_no_name(team, claude, study):
     analysed(team, study, "cmo", "bd", "coo")
     text = team.client(team.viewer).get(study.get_absolute_url() + "reports/").text
@@ -122,6 +159,10 @@ def test_a_quote_that_is_not_in_the_evidence_is_assumed_and_has_no_name(team, cl
         ('"we ship  on Fridays, and it’s fine"', "Imke Varga", ("Imke Varga", "src_01", "Varga is calm.")),
         ("We ship on Fridays", "Jo Varga", ("", "src_01", "[name removed] is calm.")),
         ("We ship on Mondays", "Imke Varga", ("", "", "[name removed] is calm.")),
+        ("We ship on Fridays.", "Imke Varga", ("Imke Varga", "src_01", "Varga is calm.")),
+        ("We ship on Fridays", "Arga", ("", "src_01", "Varga is calm.")),
+        ("We ship on Mondays", "imke varga", ("", "", "[name removed] is calm.")),
+        ("We ship on Mondays", "IMKE VARGA", ("", "", "[name removed] is calm.")),
         ("We ship", "Imke Varga", ("", "", "[name removed] is calm.")),
     ],
 )
@@ -161,6 +202,15 @@ def test_a_source_that_does_not_exist_gets_one_revision_and_is_then_left_out(tea
     assert "The target “Made up” cites no source. It is left out." in done.reports["discovery"].report.notes
 
 
+def test_a_person_is_listed_only_if_their_source_names_them(team, claude, study):
+    def invented(sent):
+        found = replies.findings(sent)
+        return {**found, "people": [*found["people"], {**found["people"][0], "name": "Famous Investor"}]}
+
+    claude.script("ProduceFindings", invented)
+    assert [each.name for each in analysed(team, study, "discovery").document.people_signal] == ["Imke Varga"]
+
+
 def test_skip_takes_a_complete_search(team, site, claude, study):
     nothing = {
         "targets": [],
@@ -173,10 +223,21 @@ def test_skip_takes_a_complete_search(team, site, claude, study):
         "SKIP",
         "Repository: none found",
     )
-    site.pages["/docs/rooms"] = (503, {}, b"")
-    done = analysed(team, refreshed(team, study), "discovery")
-    with pytest.raises(Refused, match=r"inconclusive.* not complete\. 1 page could not be read"):
-        done.as_json()
+    for path, cause in [("/careers", "1 page could not be read"), ("/", "A crawl did not finish")]:
+        kept, site.pages[path] = site.pages[path], (503, {}, b"")
+        refreshed(team, study)
+        assert stale(study) == ["discovery"]
+        with pytest.raises(Refused, match=rf"inconclusive.* not complete\..* {cause}"):
+            analysed(team, study, "discovery").as_json()
+        site.pages[path] = kept
+
+
+def test_a_suggested_page_that_could_not_be_read_rules_out_skip(team, site, claude, study):
+    site.pages["/talk"] = (503, {}, b"")
+    claude.script("FurtherAddresses", {"addresses": [f"{site.url}/talk"]})
+    nothing = {"targets": [], "skip_reason": "Nothing.", "would_change_verdict_if": "It publishes."}
+    claude.script("ProduceFindings", lambda sent: replies.findings(sent, **nothing))
+    assert "1 page could not be read" in analysed(team, study, "search", "discovery").verdict.why
 
 
 def test_a_page_that_gives_orders_stays_marked_as_untrusted_and_changes_nothing(team, site, claude, study):
@@ -202,16 +263,29 @@ def test_a_page_that_gives_orders_stays_marked_as_untrusted_and_changes_nothing(
 
 def test_web_search_only_suggests_addresses_which_go_through_the_crawl(team, site, claude, study):
     site.pages["/talk"] = page("A talk", "Found by the search.")
-    suggested = [f"{site.url}/talk", f"{site.url}/pricing", "mailto://nobody", f"{site.url}/missing"]
+    site.pages["/plans"] = (301, {"Location": "/pricing"}, b"")
+    paths = ("talk", "pricing", "missing", "llms.txt", "plans")
+    suggested = ["mailto://nobody", *(f"{site.url}/{path}" for path in paths)]
     claude.script("FurtherAddresses", Reply({"addresses": suggested}, searches=2))
     before = site.asked()
     analysed(team, study, "search", "cmo")
     search, report = claude.requests
     assert search.body["tools"] == [{"type": "web_search_20250305", "name": "web_search", "max_uses": 5}]
-    assert site.asked() - before == {"/talk": 1, "/missing": 1}
+    assert site.asked() - before == {"/talk": 1, "/missing": 1, "/plans": 1}
     assert ("Found by the search." in report.text, "tools" in report.body) == (True, False)
     call = Call.objects.first()
     assert (call.searches, call.cost > Decimal("0.03"), study.sources.last().origin) == (2, True, "suggested")
+
+
+def test_a_search_that_ends_during_a_crawl_is_not_lost(team, site, claude, study):
+    site.pages["/talk"] = page("A talk", "Found by the search.")
+    claude.script("FurtherAddresses", {"addresses": [f"{site.url}/talk"]})
+    ask_for(team.product, study, ["search", "cmo"])
+    start_crawl(team.engineer, study)
+    run_job(Job.objects.get(kind="agent-run").pk)
+    assert [crawl.status for crawl in study.crawls.all()] == ["done", "running", "waiting"]
+    work_off()
+    assert "Found by the search." in claude.sent("Report1")[0].text
 
 
 def test_long_sources_are_cut_so_that_each_is_read(team, claude, study, settings):

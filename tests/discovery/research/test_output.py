@@ -59,6 +59,7 @@ def test_the_verdict_is_computed():
     )
     assert "the best has a confidence of 0.49" in why_inconclusive(weak.document, [])
     assert read(example(skill_targets=[], **SKIP)).document.verdict == "SKIP"
+    assert read(example(skill_targets=[], **SKIP | {"skip_reason": " "})).document.verdict is None
     for name, words in zip(SKIP, ("why", "what was searched", "what would change it"), strict=True):
         document = read(example(skill_targets=[], **SKIP | {name: None})).document
         assert (document.verdict, why_inconclusive(document, [])) == (
@@ -82,6 +83,20 @@ def test_earlier_versions_become_version_3():
         (3, "consume"),
     ]
     assert ranking(second) == ranking(example())
+
+
+def test_an_export_in_produce_mode_has_no_consume_field_even_from_a_target_set_aside():
+    written = read(read(example()).document.as_json() | {"mode": "produce"}).document.as_json()
+    assert len(written["skill_targets"]) == 3
+    jsonschema.validate(written, json_schema())
+
+
+def test_loosely_written_values_keep_their_meaning():
+    data = example(notes={"resource_id": "r-1"}, product_surface={"sdks": [None, {"last_release": 2.125}]})
+    data["skill_targets"][1]["expected_lift_signal"] = "medium-high"
+    document = read_file("study.json", json.dumps(data).replace("2.125", "2.10").encode()).document
+    assert [sdk.last_release for sdk in document.product_surface.sdks] == ["2.10"]
+    assert (document.notes, document.skill_targets[0].expected_lift_signal) == (data["notes"], "medium-high")
 
 
 def test_what_real_files_hold_is_accepted_and_kept():
