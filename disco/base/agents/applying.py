@@ -40,7 +40,9 @@ def carry_out(proposal: Proposal, read: Mapping[int, int]) -> Outcome:
     )
     graph, revised = task.graph, list(proposal.revised.values())
     ownership = Ownership(task, read)
-    own = [each for each in revised if ownership.may_revise(each.node, each.values)]
+    own = [
+        each for each in revised if not each.needs_a_person and ownership.may_revise(each.node, each.values)
+    ]
     retired = list(filter(ownership.may_retire, proposal.retired))
     outcome.notes += [
         f"{node.ref} is not the agent’s to remove." for node in proposal.retired if node not in retired

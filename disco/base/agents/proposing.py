@@ -32,6 +32,8 @@ class Revised:
     quote: Quote | None = None
     # The newest stale mark that the model can have seen. Its rewrite settles no later one.
     seen_mark: int | None = None
+    # It becomes a suggestion even where the item is a model's own draft.
+    needs_a_person: bool = False
 
 
 class Proposal:

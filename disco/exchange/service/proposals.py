@@ -3,16 +3,17 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from django.db import transaction
+from django.db import models, transaction
 from pydantic import Field
 
 from disco.base.agents.applying import carry_out
 from disco.base.agents.contracts import Input, Task
 from disco.base.agents.proposing import Proposal, Revised
-from disco.base.errors import Invalid, Refused
+from disco.base.errors import Invalid, NotAllowed, Refused
 from disco.base.records import rights
 from disco.base.records.changes import Create, Target
 from disco.base.records.cleaning import check_edited, check_whole, clean_text, clean_values
+from disco.base.records.graph import Node
 from disco.base.records.kinds import ItemKind, item_kinds
 from disco.base.records.spaces import lock_spaces
 from disco.base.records.state import Values
@@ -25,6 +26,7 @@ from disco.exchange.service.outcomes import describe
 from disco.exchange.service.shapes import Given, Key, Outcome
 
 MOST_AT_ONCE = 200
+STATUS = "status"
 Value = str | bool | int | None
 
 
@@ -85,6 +87,17 @@ def _at(place: str) -> Iterator[None]:
         raise Invalid(str(error), field=place) from error
 
 
+def _is_settled(kind: ItemKind, values: Values) -> bool:
+    return values.get(STATUS) != kind.defaults.get(STATUS)
+
+
+def _decides(kind: ItemKind, node: Node, edited: Values) -> bool:
+    """Gates and checks go by choices and ticks. A step's contract vets those, and nothing vets these."""
+    fields = (found for name, found in kind.own_fields.items() if name in edited and node.get(name) != "")
+    is_a_state = any(found.choices or isinstance(found, models.BooleanField) for found in fields)
+    return is_a_state or _is_settled(kind, node.values)
+
+
 class _Drafting:
     def __init__(self, proposal: Proposal) -> None:
         self.proposal, self.task = proposal, proposal.task
@@ -100,6 +113,8 @@ class _Drafting:
         rights.check_add(task.actor, task.space, kind, None if parent is None else 0)
         values = {**kind.defaults, **self._cleaned(kind, new.values)}
         check_whole(kind, values, item_id=0, space=task.space, may_be_empty=False)
+        if _is_settled(kind, values):
+            raise NotAllowed(f"Only a person can set the status of a new {kind.noun}. Leave it out.")
         links = {name: self._linked(kind, name, keys) for name, keys in new.links.items()}
         # So that sending a request again, as after a timeout, adds nothing.
         twin = next((n for n in task.graph.of(kind.name) if (n.parent, n.values) == (parent, values)), None)
@@ -125,7 +140,9 @@ class _Drafting:
         if edited := {name: value for name, value in cleaned.items() if value != node.values[name]}:
             # An agent's change that does not fit is only left out, but a caller has to be told.
             check_edited(kind, node, {**node.values, **edited}, item_id=node.id, space=self.task.space)
-            self.proposal.revised[node.id] = Revised(node, edited)
+            self.proposal.revised[node.id] = Revised(
+                node, edited, needs_a_person=_decides(kind, node, edited)
+            )
         else:
             self.proposal.leave_out(f"{node.ref} says the same already.")
 

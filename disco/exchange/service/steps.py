@@ -1,5 +1,6 @@
 """An agent's step, done by the caller's own model: its instructions go out, and its answer comes back."""
 
+from collections.abc import Iterator
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -30,6 +31,8 @@ from disco.exchange.service.shapes import Outcome
 
 OWN_TOOLS = "The look-up tools that these instructions name are not offered here. Read your checkout instead."
 MOST_FAULTS = 10
+# Far more than a model writes in one answer. They are compared with each other while the feature is locked.
+MOST_ENTRIES = 1000
 
 
 class Step(BaseModel):
@@ -185,14 +188,17 @@ def _validated(contract: Contract[Any], answer: dict[str, Any]) -> Shape:
             f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors()[:MOST_FAULTS]
         )
         raise Invalid(f"The answer does not fit the schema. {'; '.join(faults)}.", field="answer") from error
-    _require_text(answer)
+    parts = list(_parts(answer))
+    if sum(isinstance(part, dict) for part in parts) > MOST_ENTRIES:
+        raise Invalid(f"The answer is over the limit of {MOST_ENTRIES:,} entries.", field="answer")
+    # The whole answer is stored, also the parts of it that become no item.
+    for text in (part for part in parts if isinstance(part, str)):
+        clean_text(text, "A text in the answer", field="answer")
     return output
 
 
-def _require_text(value: Any) -> None:
-    """The whole answer is stored, also the parts of it that become no item."""
-    if isinstance(value, str):
-        clean_text(value, "A text in the answer", field="answer")
-    elif isinstance(value, dict | list):
-        for inner in value.values() if isinstance(value, dict) else value:
-            _require_text(inner)
+def _parts(value: dict[str, Any] | list[Any]) -> Iterator[Any]:
+    for inner in value.values() if isinstance(value, dict) else value:
+        yield inner
+        if isinstance(inner, dict | list):
+            yield from _parts(inner)

@@ -20,6 +20,7 @@ SETTLED = (OpenQuestion.Status.RESOLVED, OpenQuestion.Status.DEFERRED)
 CITE_OR_RECORD = (
     "Cite the resolved question, accepted decision or principle behind it, or record it as a decision."
 )
+CONFIRM_OR_RECORD = "Confirm that, or record it as a decision."
 
 
 def clarifications_applied(subject: Subject) -> Iterator[Finding | Attest]:
@@ -30,6 +31,9 @@ def clarifications_applied(subject: Subject) -> Iterator[Finding | Attest]:
             yield Finding(
                 f"{node.key} answers {keys(still_open)}, which is still open. Resolve or defer it.", node
             )
+        elif proposed := [question for question in questions if question.is_proposal]:
+            message = f"{node.key} answers {keys(proposed)}, which only a model has settled. Confirm it."
+            yield Finding(message, node)
         elif names := listed(node.get("dangling")):
             message = f"{node.key} answers {series(map(quoted, names))}, which does not exist. Correct it."
             yield Finding(message, node)
@@ -64,17 +68,19 @@ def decisions_cited(subject: Subject) -> Iterator[Finding]:
         if not (is_marked or threshold):
             continue
         cited = _cited_by(graph, node)
-        if any(map(_is_decided, cited)) or any(source.id in ratified_sources() for source in cited):
+        decided = [each for each in cited if _is_decided(each) or each.id in ratified_sources()]
+        if any(not each.is_proposal for each in decided):
             continue
         claim = f"sets a threshold, {quoted(threshold)}," if threshold else "is marked as needing a decision"
-        if undecided := [each for each in cited if each.kind in ("question", "decision", "source")]:
+        fix = CITE_OR_RECORD
+        if decided:
+            fault, fix = f"and what it cites ({keys(decided)}) is only a model’s proposal", CONFIRM_OR_RECORD
+        elif undecided := [each for each in cited if each.kind in ("question", "decision", "source")]:
             fault = f"and what it cites ({keys(undecided)}) is not resolved, accepted or ratified"
         else:
             fault = "and cites none" if is_marked else "and cites no decision"
         waiver = waivable("decisions-cited", node, threshold) if threshold else None
-        yield Finding(
-            f"{node.key} {claim} {fault}. {CITE_OR_RECORD}", node, waiver=waiver, needs_decision=True
-        )
+        yield Finding(f"{node.key} {claim} {fault}. {fix}", node, waiver=waiver, needs_decision=True)
 
 
 def threshold_in(text: str) -> str:

@@ -39,7 +39,12 @@ def test_the_next_step_goes_out_and_its_answer_is_stored_as_a_run_at_no_cost(tea
     )
     assert "How is the member told?" in step.material
     assert "Falcon" not in step.material
-    for answer, said in (({"options": []}, "leaning: Field required"), (options("\0"), "not text")):
+    vast = {**options(), "options": options()["options"] * 1001}
+    for answer, said in (
+        ({"options": []}, "leaning: Field required"),
+        (options("\0"), "not text"),
+        (vast, "1,000 entries"),
+    ):
         with pytest.raises(Invalid, match=said):
             submit_step(caller, SLUG, step.step, step.subject, answer)
     for other in (caller_of(team, team.product, "upload"), caller_of(team, team.engineer)):

@@ -126,6 +126,25 @@ def test_what_counts_as_a_decision(kind, status, result):
     assert draft.check("decisions-cited").result == result
 
 
+@pytest.mark.parametrize("kind", ["question", "principle"])
+def test_a_models_proposal_decides_nothing(kind):
+    draft = Sketch().add(kind, "X-1", status="resolved").alter("X-1", standing="proposed")
+    (finding,) = (
+        draft.add("rule", "BR-1", "Wait 2 days.", links={"cites": "X-1"}).check("decisions-cited").findings
+    )
+    assert "(X-1) is only a model’s proposal" in finding.message
+    assert draft.alter("X-1", standing="draft").check("decisions-cited").result == "pass"
+
+
+def test_a_clarification_waits_for_a_person_to_confirm_a_models_answer():
+    draft = Sketch().add("question", "OQ-01", status="resolved").alter("OQ-01", standing="proposed")
+    draft.add("clarification", "CL-1", "30 minutes.", links={"answers": "OQ-01"})
+    assert draft.check("clarifications-applied").result == "fail"
+    assert (
+        draft.alter("OQ-01", standing="draft").check("clarifications-applied").result == "needs_attestation"
+    )
+
+
 def test_a_source_counts_once_something_from_it_is_signed():
     draft = requiring("Wait 2 days.").add("source", "SRC-1", title="PRD").add("intent", "INT-1")
     for key in ("FR-1", "INT-1"):
