@@ -12,11 +12,10 @@ from disco.base.signoff.verifying import FORMAT, FORMAT_VERSION
 def export_log(space: Space, *, include_classified: bool = False) -> Json:
     ledger = load_ledgers([space])[space.pk]
     tip = signed_tip(space, ledger)
-    withheld = frozenset() if include_classified else ledger.classified_items
     return {
         "format": FORMAT,
         "version": FORMAT_VERSION,
-        "entries": [_export_entry(space, ledger, entry, withheld) for entry in ledger.entries],
+        "entries": [_export_entry(space, ledger, entry, not include_classified) for entry in ledger.entries],
         "tip": tip,
         "keys": list(trusted_keys().values()),
     }
@@ -34,19 +33,22 @@ def signed_tip(space: Space, ledger: Ledger) -> Json:
     return make_tip(key, log=str(space.uid), name=space.name, number=len(ledger.entries), entry_hash=last)
 
 
-def _export_entry(space: Space, ledger: Ledger, entry: Entry, withheld: frozenset[int]) -> Json:
+def _export_entry(space: Space, ledger: Ledger, entry: Entry, withholds: bool) -> Json:
     exported = dict(vars(entry))
     asked = ledger.rounds.get(str(entry.data.get("request")))
-    if asked and withheld and ledger.is_classified(asked):
+    if asked and withholds and ledger.is_classified(asked):
         exported["texts"] = dict.fromkeys(entry.texts)
     if asked and entry.event == Event.REQUESTED:
-        exported["frozen"] = _export_frozen(space, asked, withheld)
+        exported["frozen"] = _export_frozen(space, asked, withholds)
     return exported
 
 
-def _export_frozen(space: Space, asked: Round, withheld: frozenset[int]) -> Json:
+def _export_frozen(space: Space, asked: Round, withholds: bool) -> Json:
     """The signed content itself, so that a reader sees what the digest stands for."""
     frozen = load_frozen(space, asked)[1]
     signed = load_signed_content(frozen)
-    content = {node.ref: None if node.id in withheld else signed[node.id] for node in frozen.nodes}
+    # By the revision, which stays classified where its item was redacted and then lowered.
+    content = {
+        node.ref: None if withholds and node.is_classified else signed[node.id] for node in frozen.nodes
+    }
     return {"manifest": frozen.manifest, "content": content}

@@ -117,3 +117,51 @@ def test_a_token_with_every_role_cannot_sign_confirm_or_get_past_the_door(team, 
     assert outcome["lapsed"] == ["Scope sign-off (G1.5)"]
     assert feature.space.log.count() == entries
     assert not Item.objects.filter(kind="scope", standing="ratified").exists()
+
+
+def test_it_settles_nothing_that_a_gate_or_a_check_goes_by(team, feature, api):
+    review = feature.graph.of("review")[0].ref
+    for settled in (
+        new("question", title="How long?", status="resolved", answer="30 minutes."),
+        new("question", title="How long?", status="deferred", reason="Later."),
+        new("finding", review, text="Links can be forwarded.", status="deferred", resolution="Later."),
+        new("candidate", title="By text", status="chosen"),
+    ):
+        assert api.post(PROPOSALS, add=[settled]).status_code == 403, settled
+    add = [
+        new("question", title="How long?"),
+        new("finding", review, text="Links can be forwarded.", severity="high"),
+        new("assumption", text="Members read texts.", load_bearing=True),
+        new("risk", text="A text is lost."),
+    ]
+    question, finding, assumption, risk = (
+        feature[key] for key in api.post(PROPOSALS, add=add).json()["added"]
+    )
+    changes = [
+        change(question, status="resolved", answer="30 minutes."),
+        change(finding, severity="low"),
+        change(assumption, load_bearing=False),
+        change(risk, impact="high"),
+    ]
+    outcome = api.post(PROPOSALS, change=changes).json()
+    assert (outcome["suggested"], outcome["changed"]) == (
+        [question.ref, finding.ref, assumption.ref],
+        [risk.ref],
+    )
+    assert feature[question.ref].get("status") == "open"
+
+
+def test_the_log_withholds_signed_words_that_were_redacted_before_their_item_was_lowered(team, feature, api):
+    feature.fill("G0").edit(feature.root, text="Buy Falcon.")
+    feature.approve("G0")
+    assert "Falcon" in api.get("/features/class-waitlist/exports/log.json").text
+    root = feature.root.id
+    for step in (
+        {"classification": "sensitive"},
+        {"values": {"text": "Grow."}},
+        {"classification": "internal"},
+    ):
+        apply(team.product, [Update(root, **step)])
+    for name in ("log.json", "brd.html"):
+        response = api.get(f"/features/class-waitlist/exports/{name}", signed=name != "log.json")
+        assert (response.status_code, "Falcon" in response.text) == (200, False), name
