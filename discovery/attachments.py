@@ -1,18 +1,20 @@
 """Documents that a feature starts with. They are kept as sources, and no item is made from them."""
 
 from collections.abc import Callable, Sequence
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from disco.base.accounts.actors import Actor
 from disco.base.accounts.roles import PRODUCT
 from disco.base.errors import Invalid
 from disco.base.records.changes import Create
 from disco.base.records.door import apply
-from disco.base.records.files import store_file
+from disco.base.records.files import safe_name, store_file
 from disco.base.records.models import Space
 
 # Each file's name and content.
 Files = Sequence[tuple[str, bytes]]
+# Agents load the whole text of each source at every run.
+LONGEST_TEXT = 2_000_000
 
 
 class Document(Protocol):
@@ -31,13 +33,35 @@ def read_document(name: str, content: bytes) -> Document:
     return read(name, content)
 
 
-def attach(actor: Actor, space: Space, files: Files) -> None:
-    actor.require(PRODUCT, space.workspace_id, to="attach a document")
-    for name, content in files:
-        try:
-            document = read_document(name, content)
-        except Invalid as refusal:
-            raise Invalid(str(refusal), field="documents") from refusal
+class Attachment(NamedTuple):
+    name: str
+    content: bytes
+    document: Document
+
+
+def read_attachments(actor: Actor, workspace_id: int, files: Files) -> list[Attachment]:
+    """A PDF can take a minute, so call this before anything is locked."""
+    _require_attacher(actor, workspace_id)
+    try:
+        return [_attachment(name, content) for name, content in files]
+    except Invalid as refusal:
+        raise Invalid(str(refusal), field="documents") from refusal
+
+
+def attach(actor: Actor, space: Space, attachments: Sequence[Attachment]) -> None:
+    _require_attacher(actor, space.workspace_id)
+    for name, content, document in attachments:
         stored = store_file(space.workspace_id, name, content, document.media_type, text=document.text)
         # It takes a mandate to set a source's file.
         apply(actor.with_mandate(), [Create(space, "source", {"title": stored.name, "file": stored.pk})])
+
+
+def _attachment(name: str, content: bytes) -> Attachment:
+    document = read_document(name, content)
+    if len(document.text) > LONGEST_TEXT:
+        raise Invalid(f"{safe_name(name)}: is over the limit of {LONGEST_TEXT:,} characters an attachment.")
+    return Attachment(name, content, document)
+
+
+def _require_attacher(actor: Actor, workspace_id: int) -> None:
+    actor.require(PRODUCT, workspace_id, to="attach a document")

@@ -2,12 +2,13 @@ from typing import Any
 
 from django import forms
 
+from disco.base.errors import Invalid
+from disco.base.records.files import check_size
 from disco.base.ui.forms import text_area
 from discovery.features import MAX_NAME_LENGTH
 from discovery.models import Feature
 
 MOST_DOCUMENTS = 10
-LARGEST_DOCUMENT_MB = 2
 
 
 class SeveralFiles(forms.FileInput):
@@ -19,17 +20,15 @@ class DocumentsField(forms.Field):
 
     widget = SeveralFiles
 
-    def __init__(self, *, largest_mb: int = LARGEST_DOCUMENT_MB, **options: Any) -> None:
-        super().__init__(**options)
-        self.largest_mb = largest_mb
-
     def to_python(self, value: Any) -> list[tuple[str, bytes]]:
         files = value or []
         if len(files) > MOST_DOCUMENTS:
             raise forms.ValidationError(f"Attach up to {MOST_DOCUMENTS} documents.")
-        for file in files:
-            if file.size > self.largest_mb * 1024 * 1024:
-                raise forms.ValidationError(f"{file.name}: is over {self.largest_mb} MB, the limit here.")
+        try:
+            for file in files:
+                check_size(file.name, file.size)
+        except Invalid as refusal:
+            raise forms.ValidationError(str(refusal)) from refusal
         return [(file.name, file.read()) for file in files]
 
 
@@ -52,5 +51,5 @@ class NewFeatureForm(forms.Form):
     documents = DocumentsField(
         label="Documents for Disco to read",
         required=False,
-        help_text="Optional. Notes, research or a draft PRD, as Markdown or text.",
+        help_text="Optional. Notes, research or a draft PRD, as Word, PDF, Markdown or text.",
     )

@@ -12,7 +12,6 @@ from discovery.research.crawl.addresses import typed_address
 from discovery.research.vocabulary import Mode, Rank
 
 MOST_ADDRESSES = 30
-LARGEST_MB = 25
 
 
 def _address(text: str) -> str:
@@ -59,7 +58,6 @@ class EvidenceForm(forms.Form):
         widget=text_area("https://news.example/interview-with-their-cto"),
     )
     documents = DocumentsField(
-        largest_mb=LARGEST_MB,
         required=False,
         help_text="Word, PDF, Markdown, text or a saved page. Every member and Claude can read them.",
     )
@@ -67,7 +65,6 @@ class EvidenceForm(forms.Form):
         label="Who wrote the documents", choices=Rank.choices, coerce=int, initial=Rank.THIRD_PARTY
     )
     screenshots = DocumentsField(
-        largest_mb=LARGEST_MB,
         required=False,
         help_text="PNG, JPEG, GIF or WebP, such as screens behind a login.",
     )

@@ -12,7 +12,7 @@ from disco.base.records.bulk import Seen
 from disco.base.records.views.lookups import get_space
 from disco.base.ui.responses import changed
 from discovery.agents.intake import talking
-from discovery.attachments import attach
+from discovery.attachments import attach, read_attachments
 from discovery.forms import IntakeMessageForm
 from discovery.loop.control import start_loop
 
@@ -22,8 +22,9 @@ def say(request: Request, space_id: int) -> HttpResponse:
     space, form = get_space(request, space_id), IntakeMessageForm(request.POST, request.FILES)
     if not form.is_valid():
         raise Invalid(" ".join(str(error) for errors in form.errors.values() for error in errors))
+    attachments = read_attachments(request.actor, space.workspace_id, form.cleaned_data["documents"])
     with transaction.atomic():
-        attach(request.actor, space, form.cleaned_data["documents"])
+        attach(request.actor, space, attachments)
         talking.say(request.actor, space, form.cleaned_data["message"])
     return changed("")
 

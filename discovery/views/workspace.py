@@ -19,7 +19,7 @@ from disco.base.records.spaces import context_of
 from disco.base.signoff.loading import load_boards
 from disco.base.ui.forms import show_refusal
 from discovery.agents.intake.talking import start_with_disco
-from discovery.attachments import Files, attach
+from discovery.attachments import Files, attach, read_attachments
 from discovery.features import start_feature
 from discovery.forms import NewFeatureForm
 from discovery.inbox import waiting_for
@@ -88,12 +88,15 @@ def new_feature(request: Request, workspace: str) -> HttpResponse:
 
 def _start(request: Request, workspace: Workspace, name: str, idea: str, size: str, documents: Files) -> str:
     """Returns the address to go on at."""
+    attachments = read_attachments(request.actor, workspace.pk, documents)
     if "with_disco" in request.POST:
-        space = start_with_disco(request.actor, workspace, name, idea=idea, size=size, files=documents)
+        space = start_with_disco(
+            request.actor, workspace, name, idea=idea, size=size, attachments=attachments
+        )
         return space.page_url("intake")
     with transaction.atomic():
         space = start_feature(request.actor, workspace, name, idea=idea, size=size)
-        attach(request.actor, space, documents)
+        attach(request.actor, space, attachments)
     return space.page_url("one-page" if size == Feature.Size.LEAN else "")
 
 

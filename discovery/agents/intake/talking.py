@@ -1,6 +1,6 @@
 """What a person does in the intake conversation: open it, reply, and confirm the draft."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from django.db import transaction
 
@@ -20,7 +20,7 @@ from disco.base.records.spaces import lock_space, touch
 from discovery.agents.intake.contract import INTAKE
 from discovery.agents.intake.drafts import drafts_of
 from discovery.agents.intake.turns import turns_of
-from discovery.attachments import Files, attach
+from discovery.attachments import Attachment, attach
 from discovery.features import start_feature
 
 LONGEST_MESSAGE = 20_000
@@ -28,11 +28,11 @@ LONGEST_MESSAGE = 20_000
 
 @transaction.atomic
 def start_with_disco(
-    actor: Actor, workspace: Workspace, name: str, *, idea: str, size: str, files: Files
+    actor: Actor, workspace: Workspace, name: str, *, idea: str, size: str, attachments: Sequence[Attachment]
 ) -> Space:
     """The idea opens the conversation. The vision stays blank until the draft is confirmed."""
     space = start_feature(actor, workspace, name, size=size)
-    attach(actor, space, files)
+    attach(actor, space, attachments)
     say(actor, space, idea)
     return space
 

@@ -1,5 +1,6 @@
 import re
 from pathlib import Path
+from random import Random
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -19,6 +20,7 @@ from discovery.loop.models import Loop
 from tests.agents import work_off
 from tests.claude import Fault
 from tests.discovery.agents.replies import ANSWERS, VISION, intake_reply
+from tests.exchange.imports.papers import docx, para, pdf, text_at
 from tests.site.world import text_of
 from tests.team import Feature, through
 
@@ -79,11 +81,13 @@ def test_one_prompt_and_a_document_open_the_conversation_and_write_no_item(team,
         ({"idea": "x" * (LONGEST_MESSAGE + 1)}, "Add it as a document instead"),
         ({"documents": [("prd.pdf", b"%PDF-1.7")]}, "prd.pdf: "),
         ({"documents": [("empty.md", b"")]}, "empty.md: is empty"),
-        ({"documents": [("big.md", b"x" * 3_000_000)]}, "big.md: is over 2 MB"),
+        ({"documents": [("big.md", b"x" * 26_300_000)]}, "big.md: is over the limit of 25 MB"),
+        ({"documents": [("long.md", b"Words. " * 20)]}, "long.md: is over the limit of 100 characters"),
         ({"documents": [("a.md", b"Words.")] * 11}, "up to 10 documents"),
     ],
 )
-def test_a_refused_start_leaves_no_feature_and_keeps_the_form(team, claude, data, message):
+def test_a_refused_start_leaves_no_feature_and_keeps_the_form(team, claude, monkeypatch, data, message):
+    monkeypatch.setattr("discovery.attachments.LONGEST_TEXT", 100)
     files = [SimpleUploadedFile(*file) for file in data.get("documents", ())]
     shown = text_of(start(team, **{**data, "documents": files}))
     assert message in shown
@@ -246,3 +250,22 @@ def test_without_a_key_one_line_says_so_and_nothing_starts(team, feature):
     assert ("needs ANTHROPIC_API_KEY" in shown, "Start with Disco" in shown) == (True, False)
     assert "Agents need an Anthropic API key" in text_of(start(team, idea="A waitlist."))
     assert (Run.objects.count(), Space.objects.features().count()) == (0, 1)
+
+
+def test_word_and_pdf_attachments_are_read_at_the_start_and_in_a_reply(team, claude):
+    # Its pictures make a real document large, and add no text.
+    paper = pdf(
+        text_at(70, 300, "Evening classes fill first."), b"%" + Random(1).randbytes(2_500_000).hex().encode()
+    )
+    assert len(paper) > 2 * 1024 * 1024
+    claude.script("IntakeReply", intake_reply())
+    start(team, documents=[SimpleUploadedFile("notes.docx", docx(para("The desk takes 40 calls.")))])
+    work_off()
+    claude.script("IntakeReply", intake_reply())
+    address = reverse("intake-say", args=[Space.objects.features().get().pk])
+    reply = {"documents": [SimpleUploadedFile("study.pdf", paper)]}
+    assert team.client(team.product).post(address, reply, headers=HTMX).status_code == 204
+    work_off()
+
+    assert "The desk takes 40 calls." in claude.requests[0].text
+    assert "Evening classes fill first." in claude.requests[1].text
