@@ -48,8 +48,8 @@ def contained(text: str) -> str:
 
 def entry(marker: str, lead: str, text: str, remarks: Sequence[str] = ()) -> str:
     """One entry of a list. Its remarks end its first paragraph, where a reader of lines finds them."""
-    if text and _parser.parse(text)[0].type != "paragraph_open":
-        # A list, a table or code has to begin a line.
+    if text and [token.type for token in _parser.parse(text)[:1]] != ["paragraph_open"]:
+        # A list, a table, code or a link's definition has to begin a line.
         text = f"\n\n{text}"
     said = f"{lead} {text}".lstrip(" ")
     first, *rest = re.split(r"(?=\n\s*(?:\n|[-*+>|] |\d+[.)] |```|~~~))", said, maxsplit=1)

@@ -142,3 +142,9 @@ def test_the_command_writes_a_folder_and_keeps_edited_files(feature, monkeypatch
         "tasks.md.orig",
     ]
     assert (tmp_path / HOME / "tasks.md.orig").read_text() == "Mine"
+
+
+def test_a_text_that_only_defines_a_link_is_kept():
+    assert entry("-", "**FR-001**:", "[rules]: https://example.com").endswith(
+        "\n\n  [rules]: https://example.com"
+    )
