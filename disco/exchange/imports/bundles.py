@@ -33,8 +33,8 @@ SKIPPED = re.compile(
 )
 # A look for these spares a long PRD a second parse.
 TELLTALE = re.compile(
-    r"(?im)^[\W\d]*(?:ADR|decision|user scenarios|requirements document|requirement\W*:)|"
-    r"^\W*[^\x00-\x7f]|^#+ (?:outcome|chosen|entsch|d[eé]cis)"
+    r"(?im)^(?:[^\w\n]|\d){0,40}(?:ADR|decision|user scenarios|requirements document|requirement\W{0,9}:)|"
+    r"^[^\w\n]{0,40}[^\x00-\x7f]|^#+ (?:outcome|chosen|entsch|d[eé]cis)"
 )
 
 

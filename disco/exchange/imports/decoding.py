@@ -15,7 +15,8 @@ MARKS = (
     (codecs.BOM_UTF8, "utf-8"),
 )
 SAMPLE = 4096
-LINE_END = re.compile(r"\r*\n|[\r\x0b\x0c\x85\u2028\u2029]")
+# Looking behind keeps a long run of carriage returns from being scanned once for each.
+LINE_END = re.compile(r"(?<!\r)\r*\n|[\r\x0b\x0c\x85\u2028\u2029]")
 # Stray marks, and the colour codes of text that was copied from a terminal.
 INVISIBLE = re.compile(r"[\ufeff\u200b\x1a]|\x1b\[[\d;]*m")
 CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f\x7f]")

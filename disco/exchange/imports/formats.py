@@ -15,7 +15,7 @@ from disco.exchange.imports.limits import check_count, check_lines
 from disco.exchange.imports.pdf.reader import read_pdf
 from disco.exchange.imports.prd.reader import read_prd
 from disco.exchange.imports.reading import Reading
-from disco.exchange.imports.word.reader import read_word
+from disco.exchange.imports.word.reader import MAIN_PART, read_word
 from disco.exchange.reqif.reader import read_reqif
 from disco.exchange.tables.mapping import Choices
 from disco.exchange.tables.reader import read_table
@@ -37,6 +37,7 @@ SIGNATURES = {
     rb'(?:\xef\xbb\xbf)?\s*(?:\[\s*)?\{\s*"': JSON,
 }
 BINARY_SUFFIXES = {".docx": WORD, ".doc": WORD, ".xlsx": SHEET, ".pdf": PDF, ".zip": ZIP, ".reqifz": ZIP}
+OFFICE_PARTS = {WORD: MAIN_PART, SHEET: re.compile(r"xl/workbook\d*\.(?:xml|bin)")}
 TEXT_SUFFIXES = {
     ".csv": SHEET,
     ".tsv": SHEET,
@@ -108,7 +109,8 @@ def _format_of(name: str, content: bytes) -> str:
     if found == ZIP:
         if re.match(rb"(?s).{30}mimetypeapplication/vnd\.oasis", content[:100]):
             return "an OpenDocument file"
-        return WORD if b"word/document" in content else SHEET if b"xl/workbook" in content else ZIP
+        paths = Archive(name, content).files
+        return next((what for what, part in OFFICE_PARTS.items() if any(map(part.fullmatch, paths))), ZIP)
     if found is None and suffix in BINARY_SUFFIXES:
         raise Invalid(
             f"{name}: is named like {BINARY_SUFFIXES[suffix]}, but is not one. If it is text, rename it."

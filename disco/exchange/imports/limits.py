@@ -5,6 +5,7 @@ import re
 from disco.base.errors import Invalid
 
 MAX_ITEMS = 100_000
+MAX_LINES = 1_000_000
 MAX_TAGS = 1_500_000
 ITEM_LINE = re.compile(
     r"^(?:[-*+] |\||\d+[.)] |[#* ]{0,9}[A-Z]+-\d|#+ (?:Scenario|Requirement))", re.MULTILINE
@@ -13,6 +14,8 @@ ITEM_LINE = re.compile(
 
 def check_lines(name: str, text: str) -> None:
     """Counting rows and list items takes a moment, where reading that many takes minutes."""
+    if text.count("\n") > MAX_LINES:
+        raise Invalid(f"{name}: is over the limit of {MAX_LINES:,} lines.")
     check_count(name, len(ITEM_LINE.findall(text)))
 
 

@@ -20,6 +20,8 @@ from disco.exchange.tables.grid import tidy
 SPEC_OBJECT = re.compile(r"<(?:\w+:)?SPEC-OBJECT\s")
 LONGEST_NAME = 200
 CONTENT = "CORE-CONTENT/REQ-IF-CONTENT"
+# An attribute's value, and whether it is free text.
+Said = tuple[str, bool]
 
 
 @dataclass
@@ -101,7 +103,7 @@ def _read(root: Element, exchange: Exchange, budget: Budget) -> None:
     names = {each.get("IDENTIFIER", ""): _name(each) for each in definitions if each.get("IDENTIFIER")}
     defaults = {
         each.get("IDENTIFIER", ""): [
-            (attribute.get("IDENTIFIER", ""), value)
+            (attribute.get("IDENTIFIER", ""), _said(value, names))
             for attribute in each.iterfind("SPEC-ATTRIBUTES/*")
             for value in attribute.iterfind("DEFAULT-VALUE/*")
         ]
@@ -133,21 +135,25 @@ def _ref(element: Element, role: str) -> str:
     return element.findtext(f"{role}/*", "").strip()
 
 
-def _object(element: Element, names: dict[str, str], defaults: list[tuple[str, Element]]) -> SpecObject:
+def _object(element: Element, names: dict[str, str], defaults: list[tuple[str, Said]]) -> SpecObject:
     kind = _ref(element, "TYPE")
     long_name, description = tidy(element.get("LONG-NAME", "")), tidy(element.get("DESC", ""))
     found = SpecObject(
         element.get("IDENTIFIER", "").strip(), names.get(kind, kind), long_name, description, {}, []
     )
-    given = {_ref(value, "DEFINITION"): value for value in element.iterfind("VALUES/*")}
-    for definition, value in (dict(defaults) | given).items():
-        if text := _value(value, names):
+    given = {_ref(value, "DEFINITION"): _said(value, names) for value in element.iterfind("VALUES/*")}
+    for definition, (text, is_free) in (dict(defaults) | given).items():
+        if text:
             name = names.get(definition, definition)
             name = f"{name} ({definition})" if name in found.values else name
             found.values[name] = text
-            if value.tag.endswith(("STRING", "XHTML")):
+            if is_free:
                 found.texts.append(name)
     return found
+
+
+def _said(value: Element, names: dict[str, str]) -> Said:
+    return _value(value, names), value.tag.endswith(("STRING", "XHTML"))
 
 
 def _value(value: Element, names: dict[str, str]) -> str:

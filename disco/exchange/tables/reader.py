@@ -151,6 +151,8 @@ def _gather(reading: TableReading, layout: Layout, main: Table, records: list[Re
     head = layout.line(main.grid, first), passage(first.cells)
     made: list[tuple[Record, Found]] = []
     spec, section = None, ""
+    # Of any sheet, since one that was added to an export has no such column.
+    has_stamps = any(STAMP in record.cells for record in records)
     has_headings = "category" not in reading.mapping and known_names(reading.mapping.values()) > 1
     for record in records:
         cells = record.cells
@@ -174,7 +176,7 @@ def _gather(reading: TableReading, layout: Layout, main: Table, records: list[Re
                 cells["category"] = section
             made.append((record, found := gatherer.requirement(spec, record)))
             _add_criteria(gatherer, spec, record, found)
-            if STAMP in cells:
+            if has_stamps:
                 shown = {name: cells[name] for name in ("criteria", "links") if name in cells}
                 reading.said[found] = Said(record.place, gatherer.values_of(record) | shown, stamp)
                 reading.origin = reading.origin or (stamp.feature if stamp else "")

@@ -9,12 +9,14 @@ from typing import Any
 
 from disco.base.errors import Invalid
 from disco.base.records.archives import Archive
-from disco.exchange.imports.limits import check_count
+from disco.exchange.imports.limits import check_count, check_tags
 from disco.exchange.imports.structure.outline import Row
 from disco.exchange.tables.budget import Budget
 from disco.exchange.tables.grid import Grid, tidy
 
 FILLED_ROW = re.compile(rb"</(?:v|is)></c></row>")
+# The parts that openpyxl loads at once, before any row is counted.
+READ_WHOLE = re.compile(r"xl/(?:styles|sharedStrings|workbook)\d*\.xml")
 FORMULA = re.compile(rb"<(?:\w+:)?f[ >]")
 # How a workbook stores a character that XML cannot hold, such as a carriage return, and its own _.
 ESCAPED = re.compile(r"_x(005F|000[9AB]|000D(?=_\n|_$))_")
@@ -46,6 +48,8 @@ def _inspect(archive: Archive) -> bool:
         part = archive.read(path)
         if not path.startswith("xl/media/") and b"<!ENTITY" in part.replace(b"\0", b""):
             raise Invalid(f"{archive.name}: {path}: declares XML entities, which Disco does not read.")
+        if READ_WHOLE.fullmatch(path):
+            check_tags(archive.name, part)
         if path.startswith("xl/worksheets/"):
             check_count(archive.name, len(FILLED_ROW.findall(part)) - 1)
             has_formulas |= FORMULA.search(part) is not None

@@ -3,9 +3,12 @@ import codecs
 import pytest
 
 from disco.base.errors import Invalid
+from disco.exchange.folder.packing import as_zip
 from disco.exchange.imports.decoding import decode
 from disco.exchange.imports.formats import read
-from tests.exchange.imports.papers import docx
+from disco.exchange.imports.structure.markdown import read_outline
+from disco.exchange.imports.structure.outline import Paragraph
+from tests.exchange.imports.papers import docx, row
 
 TEXT = "# Café\n\nIt’s “open” – now.\n"
 
@@ -43,6 +46,13 @@ def test_a_text_reads_the_same_however_it_was_saved(content):
         ("prd.rtf", b"{\\rtf1", "is an RTF document, which Disco does not read"),
         ("a.reqif", b"<REQ-IF>" + b"<a/>" * 1_500_000, "is over the limit of 1,500,000 XML tags"),
         ("prd.docx", docx("<w:p/>" * 100_001), "is over the limit of 100,000 paragraphs"),
+        ("prd.docx", docx("<w:tbl>", row(*"a" * 3000), row("b") * 3000, "</w:tbl>"), "5,000,000 cells"),
+        (
+            "a.xlsx",
+            as_zip({"xl/workbook.xml": "", "xl/styles.xml": "<xf/>" * 1_500_001}),
+            "1,500,000 XML tags",
+        ),
+        ("prd.md", b"a" + b"\r" * 1_000_001, "is over the limit of 1,000,000 lines"),
         ("prd.pdf", b"# Title", "is named like a PDF, but is not one"),
         (
             "prd.md",
@@ -67,3 +77,16 @@ def test_the_limits_on_size_and_items_are_named(monkeypatch):
     monkeypatch.setattr("disco.exchange.imports.limits.MAX_ITEMS", 3)
     with pytest.raises(Invalid, match="limit of 3 items an import"):
         read("prd.md", b"It shall work. " * 9)
+
+
+def test_a_zip_is_not_taken_for_an_office_file_by_a_part_of_some_path():
+    record = (
+        "# 1. Use texts\n\n## Status\n\nAccepted\n\n## Context\n\nCalls cost.\n\n## Decision\n\nSend texts.\n"
+    )
+    files = {"adr/0001-use-texts.md": record, "password/documents.py": "", "xxl/workbook.py": ""}
+    assert read("shop.zip", as_zip(files)).format == "adr"
+
+
+def test_a_line_of_countless_tabs_heads_no_table():
+    blocks = read_outline("a" + "\t" * 5000 + "b\n" + "a\tb\n" * 3).root.blocks
+    assert [type(block) for block in blocks] == [Paragraph]

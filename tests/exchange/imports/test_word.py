@@ -4,7 +4,8 @@ from disco.base.errors import Invalid
 from disco.exchange.folder.packing import as_zip
 from disco.exchange.imports.formats import read
 from tests.exchange.imports.documents import keys, links, said
-from tests.exchange.imports.papers import docx, heading, para, row, run
+from tests.exchange.imports.papers import W, docx, heading, para, row, run
+from tests.exchange.tables.files import unzipped
 
 
 def reading_of(*body):
@@ -115,3 +116,11 @@ def test_code_is_not_read_unless_all_of_the_document_has_its_style():
         "FR-1"
     ]
     assert keys(read("prd.docx", docx(sample)), "requirement") == ["FR-9"]
+
+
+def test_endnotes_are_read_as_footnotes_are():
+    marked = para(run("FR-1: A card must last.") + '<w:r><w:endnoteReference w:id="2"/></w:r>')
+    notes = f'<w:endnotes {W}><w:endnote w:id="2">{para("Five years in Ireland.")}</w:endnote></w:endnotes>'
+    text = read("prd.docx", as_zip({**unzipped(docx(marked)), "word/endnotes.xml": notes})).text
+    assert "must last. [endnote 2]" in text
+    assert "[endnote 2] Five years in Ireland." in text

@@ -136,3 +136,12 @@ def test_the_mapping_is_changed_on_the_page_and_reaches_the_job(team):
     browser.post(url, {"ticket": asked["ticket"], "name": "Seats", **preview.context["chosen"]})
     run_job(Job.objects.get(kind="import").pk)
     assert texts(Feature(team, Space.objects.features().get())) == {"FR-1": "New words"}
+
+
+def test_a_sheet_that_was_added_to_an_export_brings_its_rows(team, feature, rows):
+    book = load_workbook(io.BytesIO(exported(feature, "requirements.xlsx")))
+    added = book.create_sheet("More")
+    added.append(list(rows[0])[:5])
+    added.append(["SPEC-001", "", "", "", "It must text the desk."])
+    bring(team, saved(book), "edited.xlsx")
+    assert list(texts(feature).values())[len(rows) :] == ["It must text the desk."]

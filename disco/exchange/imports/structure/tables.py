@@ -8,6 +8,8 @@ PIPE = re.compile(r"(?<!\\)\|")
 CODE_SPAN = re.compile(r"`[^`]+`")
 BREAK = re.compile(r"<br ?/?>|</(?:li|p)>", re.IGNORECASE)
 LAYOUT_TAG = re.compile(r"</?(?:p|ul|ol|li|span|div)(?: [^<>]*)?>", re.IGNORECASE)
+# Each row is padded to the header's width.
+MOST_TABS = 64
 
 
 def piped_table(lines: list[tuple[int, str]], warnings: list[str]) -> Table:
@@ -31,7 +33,7 @@ def piped_table(lines: list[tuple[int, str]], warnings: list[str]) -> Table:
 def tabbed_table(first: int, lines: list[str]) -> Table | None:
     """A table copied from a word processor arrives as lines with the same number of tabs."""
     tabs = lines[0].count("\t")
-    if len(lines) < 2 or not tabs or re.search(r"\d", lines[0].partition("\t")[0]):
+    if len(lines) < 2 or not 0 < tabs < MOST_TABS or re.search(r"\d", lines[0].partition("\t")[0]):
         return None
     if any(not 0 < line.count("\t") <= tabs for line in lines):
         return None

@@ -10,6 +10,7 @@ from disco.exchange.imports.word.numbering import BULLET, Numbering
 from disco.exchange.imports.word.package import number, value
 from disco.exchange.imports.word.runs import Piece, Runs, unmarked, with_bold_lead
 from disco.exchange.imports.word.styles import Styles
+from disco.exchange.tables.budget import Budget
 
 LONGEST_HEADING, LONGEST_LABEL = 200, 50
 WRAPPERS = ("sdt", "sdtContent", "customXml", "ins", "moveTo")
@@ -18,8 +19,8 @@ MOST_COLUMNS = 63
 
 
 class Body:
-    def __init__(self, document: Element, styles: Styles, numbering: Numbering) -> None:
-        self.styles, self.numbering = styles, numbering
+    def __init__(self, document: Element, styles: Styles, numbering: Numbering, budget: Budget) -> None:
+        self.styles, self.numbering, self._budget = styles, numbering, budget
         # A text file that was saved as a document has the style of code throughout.
         are_code = [styles.is_code(paragraph) for paragraph in document.iter("p")]
         self._marks_code = 2 * sum(are_code) < len(are_code)
@@ -101,6 +102,10 @@ class Body:
             for cells in rows:
                 yield from self._frame(cells)
             return
+        # Every row is padded to the widest, so a small file could make a vast table.
+        width = max(sum(map(_span, cells)) for cells in rows)
+        for _ in rows:
+            self._budget.spend(width)
         filled = [row for row in map(self._cells, rows) if any(row)]
         while len(filled) > 1 and not any(filled[0][1:]) and len(rows[0]) == 1:
             # A row that spans the table above its header is a caption.
@@ -121,8 +126,7 @@ class Body:
     def _cells(self, cells: list[Element]) -> list[str]:
         texts = []
         for cell in cells:
-            spanned = min(number(value(cell, "tcPr/gridSpan"), 1), MOST_COLUMNS)
-            texts += ["\n".join(self._lines(cell)).strip(), *[""] * (spanned - 1)]
+            texts += ["\n".join(self._lines(cell)).strip(), *[""] * (_span(cell) - 1)]
         return texts
 
     def _lines(self, cell: Element) -> Iterator[str]:
@@ -138,6 +142,10 @@ def _is_more_than_a_label(box: Element) -> bool:
     """A diagram is made of text boxes too."""
     words = " ".join(unmarked(list(Runs().pieces(each))) for each in box.iter("p")).strip()
     return len(words) > LONGEST_LABEL or words.endswith((".", "。")) or bool(split_key(words)[0])
+
+
+def _span(cell: Element) -> int:
+    return max(1, min(number(value(cell, "tcPr/gridSpan"), 1), MOST_COLUMNS))
 
 
 def _rows(table: Element) -> Iterator[Element]:

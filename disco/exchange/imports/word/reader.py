@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from xml.etree.ElementTree import Element
 
 from disco.base.errors import Invalid
 from disco.base.records.archives import Archive
@@ -13,8 +12,9 @@ from disco.exchange.imports.structure.writing import as_heading, as_paragraph
 from disco.exchange.imports.word.body import Body
 from disco.exchange.imports.word.numbering import Numbering
 from disco.exchange.imports.word.package import read_part
-from disco.exchange.imports.word.runs import Runs, unmarked
+from disco.exchange.imports.word.runs import NOTES, Runs, unmarked
 from disco.exchange.imports.word.styles import Styles
+from disco.exchange.tables.budget import Budget
 
 DOCX = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
 # Word for the web calls it document2.xml.
@@ -35,9 +35,9 @@ def read_word(name: str, content: bytes) -> Reading:
     if document is None:
         raise Invalid(f"{name}: is a damaged Word document: it has no body.")
     styles = Styles(read_part(archive, "word/styles.xml"))
-    body = Body(document, styles, Numbering(read_part(archive, "word/numbering.xml")))
+    body = Body(document, styles, Numbering(read_part(archive, "word/numbering.xml")), Budget(name))
     try:
-        blocks = [*body.blocks(document), *_footnotes(read_part(archive, "word/footnotes.xml"))]
+        blocks = [*body.blocks(document), *_notes(archive, "footnote"), *_notes(archive, "endnote")]
     except RecursionError as error:
         raise Invalid(f"{name}: {main}: is nested too deeply to be a Word document.") from error
     met = Counter(element.tag for element in document.iter()) + body.runs.met
@@ -49,11 +49,15 @@ def read_word(name: str, content: bytes) -> Reading:
     return reading
 
 
-def _footnotes(part: Element) -> Iterator[str]:
+def _notes(archive: Archive, kind: str) -> Iterator[str]:
     notes = {
         note.get("id"): " ".join(unmarked(list(Runs().pieces(each))) for each in note.findall("p")).strip()
-        for note in part.findall("footnote")
+        for note in read_part(archive, f"word/{kind}s.xml").findall(kind)
     }
     if any(notes.values()):
-        yield as_heading(2, "Footnotes")
-        yield from (as_paragraph(f"[note {name}] {text}") for name, text in notes.items() if text)
+        yield as_heading(2, f"{kind.capitalize()}s")
+        yield from (
+            as_paragraph(f"[{NOTES[f'{kind}Reference']} {name}] {text}")
+            for name, text in notes.items()
+            if text
+        )

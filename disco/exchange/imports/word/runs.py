@@ -9,6 +9,7 @@ from disco.base.records.keys import is_key
 from disco.exchange.imports.word.package import is_on
 
 CHARACTERS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
+NOTES = {"footnoteReference": "note", "endnoteReference": "endnote"}
 # A fallback says the same again, for older versions of Word.
 SKIPPED = {"pPr", "rPr", "sdtPr", "Fallback", "del", "moveFrom", "rt"}
 
@@ -29,8 +30,8 @@ class Runs:
                 yield CHARACTERS[child.tag], is_bold
             elif child.tag == "txbxContent":
                 self.boxes.append(child)
-            elif child.tag == "footnoteReference":
-                yield f" [note {child.get('id', '')}]", False
+            elif child.tag in NOTES:
+                yield f" [{NOTES[child.tag]} {child.get('id', '')}]", False
             elif child.tag == "r":
                 yield from self._run(child)
             elif child.tag not in SKIPPED and not is_on(child, "sdtPr/showingPlcHdr"):
