@@ -6,6 +6,8 @@ Pages read revisions, not the item tables, so what a person sees is what a signa
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
+from datetime import UTC, datetime
+from itertools import pairwise
 from typing import Any
 
 from django.db.models import Count, Exists, Max, OuterRef, Q, QuerySet
@@ -155,6 +157,24 @@ def last_classified(item_ids: Iterable[int]) -> dict[int, int]:
     revision and the earlier ones stay classified."""
     rows = Revision.objects.filter(item_id__in=list(item_ids), state__classification__in=list(CLASSIFIED))
     return dict(rows.values_list("item_id").annotate(Max("number")))
+
+
+def covered_until(spaces: Sequence[Space]) -> dict[int, datetime]:
+    """By item, up to when words that quote it are withheld: for good, or until it was redacted."""
+    classified = Revision.objects.filter(item__space__in=spaces, state__classification__in=list(CLASSIFIED))
+    rows = Revision.objects.filter(item__in=classified.values("item")).order_by("number")
+    histories = defaultdict(list)
+    for row in rows.values_list("item_id", "digest", "created_at", "state__classification", named=True):
+        histories[row.item_id].append(row)
+    until = {}
+    for item_id, history in histories.items():
+        last = max(at for at, row in enumerate(history) if row.state__classification in CLASSIFIED)
+        for old, new in pairwise(history[: last + 2]):
+            if old.digest != history[-1].digest:
+                until[item_id] = new.created_at
+        if last == len(history) - 1:
+            until[item_id] = datetime.max.replace(tzinfo=UTC)
+    return until
 
 
 def classifyings() -> QuerySet[Revision]:

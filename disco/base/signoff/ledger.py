@@ -1,6 +1,6 @@
 """What a log says about its sign-offs. A request or a verdict counts only if a trusted key signed it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
@@ -76,9 +76,9 @@ class Ledger:
         entries: Sequence[Entry],
         keys: Keyring,
         tip: Json | None = None,
-        classified_items: frozenset[int] = frozenset(),
+        covered_until: Mapping[int, datetime] | None = None,
     ) -> None:
-        self.classified_items = classified_items
+        self.covered_until = covered_until or {}
         self.entries = list(entries)
         self.rounds: dict[str, Round] = {}
         damage = first_break(entries, log, keys) or ("" if tip is None else tip_mismatch(tip, entries))
@@ -100,7 +100,8 @@ class Ledger:
 
     def is_classified(self, asked: Round) -> bool:
         """A round's free texts may repeat its items, so they are withheld along with them."""
-        return not asked.all_items.isdisjoint(self.classified_items)
+        until = self.covered_until
+        return any(asked.asked_at <= until[item] for item in asked.all_items if item in until)
 
     def _read(self, entry: Entry) -> None:
         if entry.event == Event.REQUESTED:

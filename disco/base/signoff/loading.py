@@ -7,9 +7,8 @@ from disco.base.digests import salted_digest
 from disco.base.errors import Refused
 from disco.base.records.graph import Graph
 from disco.base.records.kinds import item_kinds
-from disco.base.records.loading import load_graphs, load_revisions
-from disco.base.records.models import Item, Revision, Space
-from disco.base.records.vocabulary import CLASSIFIED
+from disco.base.records.loading import covered_until, load_graphs, load_revisions
+from disco.base.records.models import Revision, Space
 from disco.base.signoff.board import Board
 from disco.base.signoff.chain import Entry, Json
 from disco.base.signoff.frozen import Frozen, freeze
@@ -36,11 +35,9 @@ def load_ledgers(spaces: Sequence[Space]) -> dict[int, Ledger]:
     entries: dict[int, list[Entry]] = defaultdict(list)
     for row in LogEntry.objects.filter(space__in=spaces):
         entries[row.space_id].append(row.as_entry())
-    classified = Item.objects.filter(space__in=spaces, classification__in=CLASSIFIED)
-    classified_ids, keys = frozenset(classified.values_list("pk", flat=True)), trusted_keys()
+    covered, keys = covered_until(spaces), trusted_keys()
     return {
-        space.pk: Ledger(str(space.uid), entries[space.pk], keys, tips[space.pk], classified_ids)
-        for space in spaces
+        space.pk: Ledger(str(space.uid), entries[space.pk], keys, tips[space.pk], covered) for space in spaces
     }
 
 
