@@ -23,7 +23,9 @@ on("click", "#drawer", (event) => {
 
 document.addEventListener("changed", async ({ target }) => {
   if (!drawer?.open) return;
-  if (target.matches?.("[data-closes-drawer]")) return drawer.close();
+  // Such a form shows nothing that a change outdates, and a reload would undo its ticks.
+  const choice = drawer.querySelector("[data-closes-drawer]");
+  if (choice) return choice === target && drawer.close();
   // The reload must not take a half-written comment with it, unless that is what was just sent.
   const comment = drawer.querySelector("#comment-text");
   const unsent = comment && comment.form !== target ? comment.value : "";
