@@ -5,6 +5,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests import needs
 from tests.installation import Installation, scratch_folder
+from tests.mail import MailServer
 
 PATIENCE_MS = 30_000
 expect.set_options(timeout=PATIENCE_MS)
@@ -19,8 +20,19 @@ def chromium():
 
 
 @pytest.fixture(scope="package")
-def disco(chromium):
-    with scratch_folder() as folder, Installation(folder / "my data").start("--demo") as installation:
+def mail():
+    """Receives what `disco` sends: `mail.wait_for(address, words)`."""
+    with MailServer() as server:
+        yield server
+
+
+@pytest.fixture(scope="package")
+def disco(chromium, mail):
+    environment = {**mail.environment}
+    with (
+        scratch_folder() as folder,
+        Installation(folder / "my data", environment=environment).start("--demo") as installation,
+    ):
         yield installation
         assert "Traceback" not in installation.output, installation.output
 
