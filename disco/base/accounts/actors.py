@@ -33,6 +33,9 @@ class Actor:
     has_mandate: bool = False
     # The one workspace that a token reaches, whatever others its member belongs to.
     confined_to: int | None = None
+    # Set for what Disco does to every feature after someone's act, such as marking what new code outdates.
+    # It reaches private features too, so nothing that is read this way may be shown.
+    is_upkeep: bool = False
 
     @classmethod
     def in_browser(cls, user: User, *, confirmed_at: datetime | None = None) -> "Actor":
@@ -45,6 +48,9 @@ class Actor:
 
     def with_mandate(self) -> "Actor":
         return replace(self, has_mandate=True)
+
+    def for_upkeep(self) -> "Actor":
+        return replace(self, has_mandate=True, is_upkeep=True)
 
     def refreshed(self) -> "Actor":
         """The same actor with roles read anew, for a check under a lock."""

@@ -1,6 +1,7 @@
 from typing import TYPE_CHECKING
 
 from django.db import models
+from django.db.models import Q
 from django.urls import reverse
 
 from disco.base.accounts.models import User, Workspace
@@ -13,7 +14,8 @@ if TYPE_CHECKING:
 class JobQuerySet(models.QuerySet["Job"]):
     def visible_to(self, actor: "Actor") -> "JobQuerySet":
         """A job's result may hold what only the person who asked for it may read."""
-        return self.filter(workspace_id__in=actor.workspace_ids, requested_by=actor.user)
+        in_reach = Q(space=None) | Q(space__in=Space.objects.visible_to(actor))
+        return self.filter(in_reach, workspace_id__in=actor.workspace_ids, requested_by=actor.user)
 
 
 class Job(models.Model):

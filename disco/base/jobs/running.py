@@ -10,6 +10,7 @@ from typing import Any
 
 from django.db import Error, OperationalError, connection, transaction
 from django.db.models import F, QuerySet
+from django.http import Http404
 from django.utils import timezone
 
 from disco.base.errors import Refused
@@ -39,6 +40,8 @@ def run_job(job_id: int) -> None:
         _finish(this_attempt, Job.Status.DONE, result=result, percent=100, message="")
     except Refused as refusal:
         _finish(this_attempt, Job.Status.FAILED, message=str(refusal))
+    except Http404:
+        _finish(this_attempt, Job.Status.FAILED, message="Whoever asked for it no longer has access.")
     except OperationalError:
         # A lost connection or a deadlock is not the job's fault. It falls silent, and the sweeper retries it.
         logger.exception("%s was interrupted.", job)

@@ -9,7 +9,7 @@ from django.utils.http import content_disposition_header
 from PIL import Image
 
 from disco.base.errors import Invalid
-from disco.base.records.models import Item, StoredFile
+from disco.base.records.models import Item, Space, StoredFile
 
 MAX_FILE_BYTES = 25 * 1024 * 1024
 IMAGE_FORMATS = ("PNG", "JPEG", "GIF", "WEBP")
@@ -26,11 +26,19 @@ def safe_name(name: str) -> str:
 
 
 def store_file(
-    workspace_id: int, name: str, content: bytes, media_type: str, *, text: str = "", item: Item | None = None
+    workspace_id: int,
+    name: str,
+    content: bytes,
+    media_type: str,
+    *,
+    text: str = "",
+    item: Item | None = None,
+    pasted_into: Space | None = None,
 ) -> StoredFile:
     return StoredFile.objects.create(
         workspace_id=workspace_id,
         item=item,
+        pasted_into=pasted_into,
         name=safe_name(name),
         media_type=media_type,
         sha256=hashlib.sha256(content).hexdigest(),

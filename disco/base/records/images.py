@@ -12,7 +12,7 @@ from disco.base.ui.markdown import STORED_IMAGE
 
 def store_image(actor: Actor, space: Space, name: str, content: bytes) -> StoredFile:
     actor.require(BUILDERS, space.workspace_id, to="add images")
-    return store_file(space.workspace_id, name, content, image_media_type(name, content))
+    return store_file(space.workspace_id, name, content, image_media_type(name, content), pasted_into=space)
 
 
 def attach_images(space: Space, item_id: int, values: Values) -> None:
@@ -21,7 +21,7 @@ def attach_images(space: Space, item_id: int, values: Values) -> None:
         found for value in values.values() if isinstance(value, str) for found in STORED_IMAGE.findall(value)
     ]
     if ids:
-        _images().filter(pk__in=ids, workspace_id=space.workspace_id, item=None).update(item_id=item_id)
+        _images().filter(pk__in=ids, pasted_into=space, item=None).update(item_id=item_id)
 
 
 def visible_image(actor: Actor, image_id: int) -> StoredFile | None:

@@ -6,10 +6,10 @@ import pgtrigger
 from django.contrib.postgres.indexes import GinIndex
 from django.contrib.postgres.search import SearchVector, SearchVectorField
 from django.db import models
-from django.db.models import F, Q
+from django.db.models import Exists, F, Q
 from django.urls import reverse
 
-from disco.base.accounts.models import User, Workspace
+from disco.base.accounts.models import Membership, User, Workspace
 from disco.base.records.vocabulary import CLASSIFIED, Classification, Origin, Standing
 
 if TYPE_CHECKING:
@@ -35,7 +35,18 @@ def new_salt() -> str:
 
 class SpaceQuerySet(models.QuerySet["Space"]):
     def visible_to(self, actor: "Actor") -> "SpaceQuerySet":
-        return self if actor.is_operator else self.filter(workspace_id__in=actor.workspace_ids)
+        """The one rule of access. No role opens a private feature; `Space.members` is the inverse."""
+        if actor.is_operator:
+            return self
+        spaces = self.filter(workspace_id__in=actor.workspace_ids)
+        if actor.is_upkeep:
+            return spaces
+        named_in = Grant.objects.filter(membership__user=actor.user).values("space")
+        return spaces.filter(Q(is_private=False) | Q(pk__in=named_in))
+
+    def open_to_all(self) -> "SpaceQuerySet":
+        """For whatever the whole workspace will read, whoever it is that asks."""
+        return self.filter(is_private=False)
 
     def features(self) -> "SpaceQuerySet":
         return self.filter(kind=Space.Kind.FEATURE)
@@ -63,6 +74,8 @@ class Space(models.Model):
     version = models.PositiveBigIntegerField(default=0)
     changed_at = models.DateTimeField(auto_now_add=True)
     changed_by = models.CharField(max_length=120, blank=True)
+    # Only the members with a `Grant` reach it.
+    is_private = models.BooleanField(default=False)
 
     objects = SpaceQuerySet.as_manager()
 
@@ -71,6 +84,9 @@ class Space(models.Model):
             models.UniqueConstraint(fields=["workspace", "kind", "slug"], name="one_space_per_slug"),
             models.UniqueConstraint(
                 fields=["workspace"], condition=Q(kind="context"), name="one_context_per_workspace"
+            ),
+            models.CheckConstraint(
+                condition=Q(is_private=False) | Q(kind="feature"), name="only_a_feature_is_private"
             ),
         ]
 
@@ -88,6 +104,26 @@ class Space(models.Model):
     @property
     def is_context(self) -> bool:
         return self.kind == Space.Kind.CONTEXT
+
+    def members(self) -> models.QuerySet[Membership]:
+        """Those who can open it, as the database has it now."""
+        is_open = Exists(Space.objects.open_to_all().filter(pk=self.pk))
+        is_named = Q(pk__in=self.grants.values("membership"))
+        return Membership.objects.filter(is_open | is_named, workspace_id=self.workspace_id)
+
+
+class Grant(models.Model):
+    """Names a member in a private feature."""
+
+    space = models.ForeignKey(Space, models.CASCADE, related_name="grants", db_index=False)
+    # So that it ends with the membership, and does not come back when its member does.
+    membership = models.ForeignKey(Membership, models.CASCADE, related_name="grants")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["space", "membership"], name="one_grant_per_member")]
+
+    def __str__(self) -> str:
+        return f"Member {self.membership_id} in space {self.space_id}"
 
 
 class ItemQuerySet(models.QuerySet["Item"]):
@@ -263,6 +299,8 @@ class StoredFile(models.Model):
     workspace = models.ForeignKey(Workspace, models.PROTECT, related_name="+")
     # Set for a pasted image, which is as classified as its item.
     item = models.ForeignKey(Item, models.PROTECT, null=True, related_name="images")
+    # Where an image was pasted. No item of another space can take it for its own.
+    pasted_into = models.ForeignKey(Space, models.PROTECT, null=True, related_name="+")
     name = models.CharField(max_length=255)
     media_type = models.CharField(max_length=100)
     sha256 = models.CharField(max_length=64)

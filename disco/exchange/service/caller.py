@@ -29,7 +29,7 @@ class Caller:
 
     @cached_property
     def features(self) -> list[Space]:
-        return list(self.workspace.spaces.features().order_by("pk"))
+        return list(self.workspace.spaces.visible_to(self.actor).features().order_by("pk"))
 
     def feature(self, slug: str) -> Space:
         for space in self.features:

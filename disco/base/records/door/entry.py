@@ -37,7 +37,7 @@ def apply(actor: Actor, changes: Sequence[Change], *, note: str = "") -> Applied
         ]
         if following:
             # An agent must not reach a person's item by way of a consequence.
-            follower = actor if actor.is_model else actor.with_mandate()
+            follower = actor if actor.is_model else actor.for_upkeep()
             applied.written += apply(follower, following).written
         return applied
 
