@@ -8,7 +8,7 @@ from disco.base.accounts.actors import Actor
 from disco.base.accounts.models import Workspace
 from disco.base.records.graph import Graph, Node
 from disco.base.records.loading import for_reader, nodes_of
-from disco.base.records.models import Item, Revision, Space
+from disco.base.records.models import Item, Revision, Space, SpaceQuerySet
 
 
 class Found(NamedTuple):
@@ -28,7 +28,16 @@ class Audits:
 
 def load_audits(actor: Actor, workspace: Workspace) -> Audits:
     """In a fixed number of queries, and without the rest of each feature."""
-    spaces = Space.objects.visible_to(actor).filter(workspace=workspace).select_related("workspace").in_bulk()
+    return _load(actor, workspace.spaces.visible_to(actor))
+
+
+def load_open_audits(actor: Actor, workspace: Workspace) -> Audits:
+    """What a workspace lesson may be drawn from. Every member reads it, so private features are left out."""
+    return _load(actor, workspace.spaces.visible_to(actor).open_to_all())
+
+
+def _load(actor: Actor, reach: SpaceQuerySet) -> Audits:
+    spaces = reach.select_related("workspace").in_bulk()
     live = Item.objects.live().filter(space__in=spaces)
     items = live.filter(kind__in=(ENTRY.name, *LESSON_KINDS))
     nodes = nodes_of(Revision.objects.current().filter(item__in=items))

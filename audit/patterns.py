@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from django.db import transaction
 
-from audit.findings import Audits, Found, load_audits
+from audit.findings import Audits, Found, load_open_audits
 from audit.kinds import WORKSPACE_LESSON
 from audit.lessons import is_approved
 from audit.models import Category, Severity
@@ -54,6 +54,10 @@ class Pattern:
         return len(self.features) >= FEWEST_FEATURES or len(self.entries) >= FEWEST_ENTRIES_IN_ONE
 
     @property
+    def recurs_in_the_open(self) -> bool:
+        return replace(self, entries=[found for found in self.entries if not found.space.is_private]).recurs
+
+    @property
     def is_answered(self) -> bool:
         return self.lesson is not None and is_approved(self.lesson)
 
@@ -88,9 +92,10 @@ def propose_lesson(actor: Actor, context: Space, category: str, section: str) ->
     """The lesson is Assumed, and does nothing until a person approves it."""
     lock_spaces(actor, [context.pk], with_dependants=True)
     rights.check_add(actor, context, WORKSPACE_LESSON, None)
-    patterns = {(p.category, p.section): p for p in patterns_in(load_audits(actor, context.workspace))}
+    audits = load_open_audits(actor, context.workspace)
+    patterns = {(p.category, p.section): p for p in patterns_in(audits)}
     if (pattern := patterns.get((category, section))) is None:
-        raise Refused("Those entries no longer make a pattern.")
+        raise Refused("Those entries no longer make a pattern, or only with those of private features.")
     if pattern.lesson:
         raise Refused(f"{pattern.lesson.ref} is the lesson for this pattern already.")
     # A lesson is of most use if everyone can read it, so it leaves classified entries out where it can.

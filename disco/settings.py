@@ -50,6 +50,7 @@ INSTALLED_APPS = [
     "specs.agents",
     "audit",
     "disco.exchange",
+    "disco.exchange.sharing",
     "disco.local",
     "allauth",
     "allauth.account",

@@ -31,13 +31,14 @@ def start_feature(
     idea: str = "",
     size: str = Feature.Size.LEAN,
     is_reference: bool = False,
+    is_private: bool = False,
 ) -> Space:
     """A new feature with its frame: the root intent, the intake, the reviews and the brief."""
     actor.require(PRODUCT, workspace.pk, to="start a feature")
     name = " ".join(clean_text(name, "The name", field="name").split())
     if not 0 < len(name) <= MAX_NAME_LENGTH:
         raise Invalid(f"Give the feature a name of up to {MAX_NAME_LENGTH} characters.", field="name")
-    space = create_space(workspace, Space.Kind.FEATURE, name)
+    space = create_space(workspace, Space.Kind.FEATURE, name, private_to=actor if is_private else None)
     details = {"title": name, "size": size, "owner": actor.user_id, "is_reference": is_reference}
     frame = [
         Create(space, "feature", details),
@@ -48,6 +49,8 @@ def start_feature(
         Create(space, "brief", {}),
     ]
     apply(actor.with_mandate(), frame)
+    if is_private:
+        log.note(actor, space, f"Started the feature as private, for {actor.name}.", named=[actor.user_id])
     space.refresh_from_db()
     return space
 

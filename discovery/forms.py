@@ -49,6 +49,11 @@ class NewFeatureForm(forms.Form):
         widget=text_area("Each freed seat is offered to the next member, with no phone calls.", rows=3),
     )
     size = forms.ChoiceField(choices=Feature.Size.choices, initial=Feature.Size.LEAN)
+    is_private = forms.BooleanField(
+        label="Keep it private",
+        required=False,
+        help_text="Only you see it, until you name others on its Sharing page.",
+    )
     documents = DocumentsField(
         label="Documents for Disco to read",
         required=False,

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pydantic import Field
 
-from audit.findings import Audits, Found, load_audits
+from audit.findings import Audits, Found, load_open_audits
 from audit.kinds import WORKSPACE_LESSON
 from audit.models import Category
 from audit.patterns import patterns_in
@@ -35,7 +35,7 @@ class AuditLessons(Shape):
 
 def _audits(task: Task) -> Audits:
     """They live in the features, outside the task's graph. An agent is never given a classified one."""
-    return load_audits(task.actor, task.space.workspace)
+    return load_open_audits(task.actor, task.space.workspace)
 
 
 def _key(found: Found) -> str:
@@ -96,8 +96,8 @@ REVIEW = Contract(
     agent="Audit reviewer",
     action="Ask the audit reviewer",
     about=(
-        "Reads the audit entries of every feature, and proposes lessons and better guidance for the sections "
-        "that go wrong. None takes effect until a person approves it."
+        "Reads the audit entries of every feature that is not private, and proposes lessons and better "
+        "guidance for the sections that go wrong. None takes effect until a person approves it."
     ),
     prompt=Path(__file__).with_name("prompts") / "review.md",
     output=AuditLessons,

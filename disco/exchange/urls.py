@@ -6,4 +6,5 @@ urlpatterns = [
     path("", include("disco.exchange.folder.urls")),
     path("", include("disco.exchange.studies.urls")),
     path("", include("disco.exchange.exports.urls")),
+    path("", include("disco.exchange.sharing.urls")),
 ]

@@ -101,7 +101,7 @@ def _run(job: Job, progress: Progress) -> dict[str, Any]:
     try:
         advance(job.space_id)
     except Http404 as error:
-        raise Refused("The person who started it is no longer a member.") from error
+        raise Refused("The person who started it no longer has access.") from error
     return {}
 
 

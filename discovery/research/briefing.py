@@ -9,7 +9,9 @@ from typing import Any
 from django.db.models.functions import Length
 from django.utils import timezone
 
+from disco.base.accounts.actors import Actor
 from disco.base.errors import Refused
+from disco.base.records.models import Space
 from discovery.research.agents.cmo import STANDINGS, Standing
 from discovery.research.dimensions import LEVELS, Line, access_tiers, dimensions_of, extras_of
 from discovery.research.importing import moment
@@ -64,8 +66,9 @@ class ShownReport:
 
 
 class Briefing:
-    def __init__(self, study: Study) -> None:
-        self.study, self.shelf = study, Shelf(study)
+    def __init__(self, study: Study, reader: Actor | None = None) -> None:
+        """With no reader, as for an export, it names no feature."""
+        self.study, self.shelf, self.reader = study, Shelf(study), reader
 
     @cached_property
     def reports(self) -> dict[str, ShownReport]:
@@ -205,5 +208,6 @@ class Briefing:
 
     @cached_property
     def _picked(self) -> dict[str, str]:
-        picks = self.study.picks.select_related("feature__workspace")
+        features = Space.objects.visible_to(self.reader) if self.reader else Space.objects.none()
+        picks = self.study.picks.filter(feature__in=features).select_related("feature__workspace")
         return {pick.title: pick.feature.get_absolute_url() for pick in picks}

@@ -37,7 +37,7 @@ def pick_target(actor: Actor, study: Study, report_id: int, target_id: str) -> S
     targets = [*document.skill_targets, *document.set_aside_targets] if document else []
     if document is None or (target := next((each for each in targets if each.id == target_id), None)) is None:
         raise Refused("The targets have changed since you opened this page. Look again, and pick one.")
-    if pick := study.picks.filter(title=target.title).first():
+    if pick := study.picks.filter(title=target.title, feature__in=Space.objects.visible_to(actor)).first():
         return pick.feature
     name = (
         shorten(target.title, LONGEST_NAME, placeholder="…").strip("…") or target.title.strip()[:LONGEST_NAME]

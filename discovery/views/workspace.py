@@ -86,13 +86,23 @@ def new_feature(request: Request, workspace: str) -> HttpResponse:
     return render(request, "discovery/new_feature.html", context)
 
 
-def _start(request: Request, workspace: Workspace, name: str, idea: str, size: str, documents: Files) -> str:
+def _start(
+    request: Request,
+    workspace: Workspace,
+    name: str,
+    idea: str,
+    size: str,
+    is_private: bool,
+    documents: Files,
+) -> str:
     """Returns the address to go on at."""
     if "with_disco" in request.POST:
-        space = start_with_disco(request.actor, workspace, name, idea=idea, size=size, files=documents)
+        space = start_with_disco(
+            request.actor, workspace, name, idea=idea, size=size, files=documents, is_private=is_private
+        )
         return space.page_url("intake")
     with transaction.atomic():
-        space = start_feature(request.actor, workspace, name, idea=idea, size=size)
+        space = start_feature(request.actor, workspace, name, idea=idea, size=size, is_private=is_private)
         attach(request.actor, space, documents)
     return space.page_url("one-page" if size == Feature.Size.LEAN else "")
 

@@ -42,7 +42,7 @@ class Outcome:
 
 
 def locked_specs(actor: Actor, workspace_id: int) -> Iterator[tuple[Space, Board, Node]]:
-    """Every spec of the workspace, under a lock, so that none is made or signed meanwhile."""
+    """Every spec of the workspace, private ones too, locked so that none is made or signed meanwhile."""
     spaces = lock_spaces(actor, [context_of(workspace_id).pk], with_dependants=True)
     with_specs = Space.objects.filter(workspace_id=workspace_id, items__kind="spec").distinct()
     for space_id, board in load_boards(list(with_specs.filter(pk__in=spaces))).items():
@@ -54,7 +54,9 @@ def follow(actor: Actor, snapshot: Snapshot, previous: Snapshot | None, code: Co
     specs = list(locked_specs(actor, workspace_id))
     is_the_only_code = Repository.objects.filter(workspace_id=workspace_id).count() == 1
     arrival = _Arrival(snapshot, code_at(previous.digest) if previous else None, code)
+    in_sight, told = set(Space.objects.visible_to(actor)), Outcome()
     for space, board, spec in specs:
+        arrival.outcome = told if space in in_sight else Outcome()
         pin = pin_of(board.graph, spec)
         if pin and pin.get("repository") == snapshot.repository.name:
             arrival.mark_drift(space, board, spec, pin)
@@ -62,8 +64,8 @@ def follow(actor: Actor, snapshot: Snapshot, previous: Snapshot | None, code: Co
         elif not pin and is_the_only_code:
             arrival.move_pin(space, board, spec, None)
     if changes := arrival.changes:
-        apply(actor.with_mandate(), changes)
-    return arrival.outcome
+        apply(actor.for_upkeep(), changes)
+    return told
 
 
 @dataclass
@@ -71,6 +73,7 @@ class _Arrival:
     snapshot: Snapshot
     previous: Code | None
     code: Code
+    # Where the spec at hand is counted.
     outcome: Outcome = field(default_factory=Outcome)
     pins: list[Change] = field(default_factory=list)
     stale: dict[str, list[int]] = field(default_factory=lambda: defaultdict(list))

@@ -6,6 +6,7 @@ from disco.base.accounts.actors import Actor
 from disco.base.errors import Refused
 from disco.base.records.changes import Archive
 from disco.base.records.door import apply
+from disco.base.records.models import Space
 from disco.base.records.spaces import context_of
 from disco.base.signoff import log
 from specs.grounding.following import locked_specs
@@ -26,12 +27,11 @@ def remove_repository(actor: Actor, repository: Repository) -> None:
         pin = pin_of(board.graph, spec)
         if pin and pin.get("repository") == repository.name:
             if is_held(board, spec):
-                raise Refused(
-                    f"{spec.ref} of {space.name} is signed or in review with this code. "
-                    "Pin it to other code first."
-                )
+                is_in_sight = Space.objects.visible_to(actor).filter(pk=space.pk).exists()
+                which = f"{spec.ref} of {space.name}" if is_in_sight else "A spec of a private feature"
+                raise Refused(f"{which} is signed or in review with this code. Pin it to other code first.")
             unpinning.append(Archive(pin.id))
-    apply(actor.with_mandate(), unpinning)
+    apply(actor.for_upkeep(), unpinning)
     log.note(actor, context_of(repository.workspace_id), f"Removed the repository {repository}.")
     repository.delete()
 

@@ -23,6 +23,7 @@ from disco.base.jobs.kinds import JobKind, Progress, Queue
 from disco.base.jobs.models import Job
 from disco.base.records.graph import Graph
 from disco.base.records.loading import classifyings
+from disco.base.records.models import Space
 from disco.base.records.spaces import lock_space, lock_spaces, touch
 
 
@@ -119,7 +120,10 @@ def _stop_if_classified(run: Run) -> None:
 
 def _task(contract: Contract[Any], run: Run) -> Task:
     agent = agent_for(contract, run.requested_by, run.pk)
-    return task_for(contract, agent, run.space, run.subject_id, contract.input.model_validate(run.input))
+    task = task_for(contract, agent, run.space, run.subject_id, contract.input.model_validate(run.input))
+    if not Space.objects.visible_to(agent).filter(pk=run.space_id).exists():
+        raise Http404
+    return task
 
 
 def _ask_the_model(contract: Contract[Any], run: Run) -> Shape:

@@ -94,9 +94,13 @@ def _clean_reference(
     given = str(value.pk if isinstance(value, models.Model) else value)
     pk = int(given) if ROW_ID.fullmatch(given) else 0
     model: Any = found.related_model
+    row = (model, pk, space.pk)
+    if row in known:
+        return pk
     path = "memberships__workspace_id" if model is User else "workspace_id"
-    row = (model, pk, space.workspace_id)
-    if row not in known and not model.objects.filter(pk=pk, **{path: space.workspace_id}).exists():
+    if not model.objects.filter(pk=pk, **{path: space.workspace_id}).exists():
         raise Invalid(f"That {found.verbose_name} is not in this workspace.", field=found.name)
+    if model is User and space.is_private and not space.members().filter(user=pk).exists():
+        raise Invalid(f"That {found.verbose_name} has no access to this private feature.", field=found.name)
     known.add(row)
     return pk

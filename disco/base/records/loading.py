@@ -15,7 +15,7 @@ from disco.base.accounts.models import Membership
 from disco.base.errors import Invalid
 from disco.base.records.graph import Edge, Graph, Mark, Node
 from disco.base.records.kinds import read_state
-from disco.base.records.models import Comment, FormerKey, Item, Revision, Space, StaleMark, Suggestion
+from disco.base.records.models import Comment, FormerKey, Grant, Item, Revision, Space, StaleMark, Suggestion
 from disco.base.records.state import State
 from disco.base.records.vocabulary import CLASSIFIED, Classification
 from disco.base.records.withholding import withhold
@@ -45,14 +45,14 @@ def load_graphs(spaces: Sequence[Space]) -> dict[int, Graph]:
     for space_id, *row in revisions.values_list("item__space_id", *REVISION_COLUMNS):
         rows[space_id].append(row)
     context = [row for pk, kind in kinds.items() if kind == Space.Kind.CONTEXT for row in rows[pk]]
-    people = people_of(workspace_id)
+    people = _people_by_space(spaces)
     former = list(FormerKey.objects.filter(item__space_id__in=kinds).values_list("canonical_ref", "item_id"))
     graphs = {}
     for space in spaces:
         nodes, edges = _read(rows[space.pk], extras)
         if not space.is_context:
             nodes += _read(context, extras, shared=True)[0]
-        graphs[space.pk] = Graph(nodes, edges, people=people, former_keys=former)
+        graphs[space.pk] = Graph(nodes, edges, people=people[space.pk], former_keys=former)
     return graphs
 
 
@@ -102,6 +102,16 @@ def state_at(item: Item, number: int) -> State:
 
 def people_of(workspace_id: int) -> dict[int, str]:
     return dict(Membership.objects.filter(workspace_id=workspace_id).values_list("user_id", "user__name"))
+
+
+def _people_by_space(spaces: Sequence[Space]) -> dict[int, dict[int, str]]:
+    """Those who can open each, and so can own or sign something in it."""
+    everyone = people_of(spaces[0].workspace_id)
+    people = {space.pk: {} if space.is_private else everyone for space in spaces}
+    grants = Grant.objects.filter(space__in=[space.pk for space in spaces if space.is_private])
+    for space_id, user_id, name in grants.values_list("space", "membership__user", "membership__user__name"):
+        people[space_id][user_id] = name
+    return people
 
 
 class _Extras:

@@ -1,9 +1,11 @@
 """Locking spaces and moving their versions on."""
 
+import secrets
 from collections.abc import Callable, Iterable
 
 from django.db.models import Q
 from django.http import Http404
+from django.shortcuts import get_object_or_404
 from django.utils import timezone
 from django.utils.text import slugify
 
@@ -61,9 +63,16 @@ def free_slug(name: str, taken: Iterable[str], *, fallback: str) -> str:
     return slug
 
 
-def create_space(workspace: Workspace, kind: str, name: str) -> Space:
+def create_space(workspace: Workspace, kind: str, name: str, *, private_to: Actor | None = None) -> Space:
     # The lock keeps two people who pick one name at once from getting one slug.
     Workspace.objects.select_for_update(no_key=True).get(pk=workspace.pk)
     taken = workspace.spaces.filter(kind=kind).values_list("slug", flat=True)
-    slug = free_slug(name, taken, fallback=kind)
-    return Space.objects.create(workspace=workspace, kind=kind, name=name, slug=slug)
+    # Or whoever later picked the same name would learn of it from the number in their own address.
+    stem = f"{name[:50]} {secrets.token_hex(3)}" if private_to else name
+    slug = free_slug(stem, taken, fallback=kind)
+    space = Space.objects.create(
+        workspace=workspace, kind=kind, name=name, slug=slug, is_private=bool(private_to)
+    )
+    if private_to:
+        space.grants.create(membership=get_object_or_404(workspace.memberships, user=private_to.user))
+    return space

@@ -7,7 +7,6 @@ from django.http import Http404
 from django.utils import timezone
 
 from disco.base.accounts.actors import Actor
-from disco.base.accounts.models import Membership
 from disco.base.accounts.roles import SIGNERS, Role
 from disco.base.errors import Invalid, Refused
 from disco.base.records.cleaning import clean_text
@@ -145,10 +144,12 @@ def _lock_open(actor: Actor, request: SignoffRequest, *, to: str) -> tuple[Actor
 def _checked_names(
     space: Space, seats: tuple[str, ...], distinct_people: bool, named: Mapping[str, int]
 ) -> dict[str, int]:
-    members = Membership.objects.filter(workspace_id=space.workspace_id)
+    members = space.members()
     for seat, user_id in named.items():
         if seat not in seats:
             raise Invalid(f"This sign-off awaits no {seat} seat.")
+        if space.is_private and not members.filter(user_id=user_id).exists():
+            raise Invalid(f"The person named for the {Role(seat).label} seat has no access to this feature.")
         if not members.filter(user_id=user_id, roles__contains=[seat]).exists():
             raise Invalid(f"The person named for the {Role(seat).label} seat does not hold that role.")
     if distinct_people and len(set(named.values())) < len(named):

@@ -7,11 +7,12 @@ from django import forms
 from disco.base.accounts.actors import Actor
 from disco.base.accounts.confirmation import confirm_password, confirmed_at
 from disco.base.accounts.http import Request
-from disco.base.accounts.models import Membership
 from disco.base.accounts.roles import Role
 from disco.base.errors import Refused
 from disco.base.records.kinds import name_of
+from disco.base.records.models import Space
 from disco.base.signoff.board import Signoff
+from disco.base.signoff.display.cards import nobody_for_a_seat
 from disco.base.signoff.kinds import Card, Decision, Reversibility, VerdictKind
 from disco.base.signoff.ledger import APPROVE
 from disco.base.ui.forms import text_area
@@ -22,10 +23,10 @@ MOST_PICKABLE = 500
 class SeatsForm(forms.Form):
     """Names a person for each seat, or leaves it to anyone with the role."""
 
-    def __init__(self, workspace_id: int, seats: list[str], data: Any = None, **options: Any) -> None:
+    def __init__(self, space: Space, seats: list[str], data: Any = None, **options: Any) -> None:
         super().__init__(data, **options)
         self.seats = seats
-        members = list(Membership.objects.filter(workspace_id=workspace_id).select_related("user"))
+        members = list(space.members().select_related("user"))
         for seat in seats:
             holders = [(member.user_id, member.user.name) for member in members if seat in member.roles]
             self.fields[seat] = forms.TypedChoiceField(
@@ -33,7 +34,7 @@ class SeatsForm(forms.Form):
                 choices=[("", "Anyone with this role"), *holders],
                 coerce=int,
                 required=False,
-                help_text="" if holders else "Nobody holds this role yet. An Admin can give it in Settings.",
+                help_text="" if holders else nobody_for_a_seat(space),
             )
 
     @property
@@ -47,8 +48,8 @@ class AskForm(SeatsForm):
     recommendation = forms.CharField(label="Your recommendation", widget=text_area(), required=False)
     reversibility = forms.ChoiceField(label="How hard is it to undo?", choices=Reversibility.choices)
 
-    def __init__(self, workspace_id: int, seats: list[str], card: Card, data: Any = None) -> None:
-        super().__init__(workspace_id, seats, data, initial=asdict(card))
+    def __init__(self, space: Space, seats: list[str], card: Card, data: Any = None) -> None:
+        super().__init__(space, seats, data, initial=asdict(card))
 
     @property
     def card(self) -> Card:

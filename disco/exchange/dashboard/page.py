@@ -22,7 +22,7 @@ from discovery.intents import root_intent
 from discovery.progress import Progress, awaited_at, progress_of
 
 ASSETS = Inlined(
-    ("css/tokens.css", "export/blocks.css", "export/phone.css", "export/dashboard.css"),
+    ("css/tokens.css", "export/blocks.css", "export/phone.css", "export/dashboard.css", "export/banner.css"),
     ("export/dashboard.js",),
 )
 SUMMARY_LENGTH = 420

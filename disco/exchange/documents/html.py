@@ -11,7 +11,7 @@ from disco.exchange.documents.markup import Markup
 from disco.exchange.documents.model import Document, Section, numbered
 
 FOR_PDF = Inlined(("export/blocks.css", "export/document.css", "export/paged.css"))
-FOR_BROWSER = Inlined((*FOR_PDF.styles, "export/browser.css", "export/phone.css"))
+FOR_BROWSER = Inlined((*FOR_PDF.styles, "export/browser.css", "export/phone.css", "export/banner.css"))
 
 
 @dataclass(frozen=True)

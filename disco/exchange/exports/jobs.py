@@ -26,9 +26,13 @@ def start(space: Space, order: Order, user: User | None) -> Job:
         space=space,
         requested_by=user,
         payload=payload,
-        # With the person in it, since only whoever asked for a job can watch it.
-        key=f"{order.file_name(str(space.pk))} for {user.pk if user else 'everyone'}",
+        key=key_of(space, order, user),
     )
+
+
+def key_of(space: Space, order: Order, user: User | None) -> str:
+    """With the person in it, since only whoever asked for a job can watch it."""
+    return f"{order.file_name(str(space.pk))} for {user.pk if user else 'everyone'}"
 
 
 def keep_current(space: Space) -> None:

@@ -5,15 +5,12 @@ from django.views.decorators.http import require_GET, require_http_methods
 
 from disco.base.accounts.http import Request
 from disco.base.jobs.kinds import job_kinds
-from disco.base.records.files import download
 from disco.base.records.models import Space
 from disco.exchange.documents.pdf import why_no_pdf
 from disco.exchange.exports import jobs, making, shelf
 from disco.exchange.exports.catalogue import DASHBOARD, GROUPS, HTML, PDF, Order
+from disco.exchange.exports.sending import send
 from discovery.pages import open_feature
-
-# Some browsers show a PDF as an object in a page of their own, which the site's policy would block.
-PDF_VIEWER_POLICY = "default-src 'none'; object-src 'self'; style-src 'unsafe-inline'"
 
 
 @require_GET
@@ -75,20 +72,11 @@ def _fetch(request: Request, space: Space, order: Order, *, view: bool) -> HttpR
         making.require_classified_reader(request.actor, space)
     content = shelf.fetch(space, order, request.user)
     if content is not None:
-        return _send(space, order, content, view=view)
+        return send(space, order, content, view=view)
     if order.includes_classified:
         # Each such file takes a logged choice, which following a link is not.
         messages.warning(request, "That file is out of date. Choose again to include classified items.")
         return redirect("documents", space.workspace.slug, space.slug)
     if order.suffix == PDF:
         return _ask_for(request, space, order, view=view)
-    return _send(space, order, shelf.fetch_or_make(space, order, request.user), view=view)
-
-
-def _send(space: Space, order: Order, content: bytes, *, view: bool) -> HttpResponse:
-    response = download(
-        order.file_name(space.slug), content, order.media_type, inline=view and order.suffix in (HTML, PDF)
-    )
-    policy = order.assets.policy if order.suffix == HTML else PDF_VIEWER_POLICY
-    response["Content-Security-Policy"] = f"{policy}; frame-ancestors 'none'"
-    return response
+    return send(space, order, shelf.fetch_or_make(space, order, request.user), view=view)

@@ -52,7 +52,7 @@ def import_reading(
     # The lock keeps one file, sent twice at once, from starting two features.
     Workspace.objects.select_for_update(no_key=True).get(pk=workspace.pk)
     require_importer(actor.refreshed(), workspace)
-    target = find_target(workspace, reading, into=into, name=name)
+    target = find_target(actor, workspace, reading, into=into, name=name)
     space = lock_space(actor, (target.space or start_feature(actor, workspace, name or reading.name)).pk)
     plan = replace(target, space=space).plan(reading)
     source = target.source if target.has_same_text else None

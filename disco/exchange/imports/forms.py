@@ -3,6 +3,7 @@ from typing import Any
 
 from django import forms
 
+from disco.base.accounts.actors import Actor
 from disco.base.accounts.models import Workspace
 from disco.base.errors import Invalid
 from disco.base.records.files import MAX_FILE_BYTES, check_size
@@ -36,9 +37,9 @@ class FeatureForm(forms.Form):
         empty_label="A new feature",
     )
 
-    def __init__(self, workspace: Workspace, *args: Any, **kwargs: Any) -> None:
+    def __init__(self, actor: Actor, workspace: Workspace, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.features = workspace.spaces.filter(kind=Space.Kind.FEATURE).order_by("name")
+        self.features = workspace.spaces.visible_to(actor).features().order_by("name")
         self.fields["into"].queryset = self.features  # type: ignore[attr-defined]
 
 

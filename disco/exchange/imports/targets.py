@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from django.db.models import Q
 
+from disco.base.accounts.actors import Actor
 from disco.base.accounts.models import Workspace
 from disco.base.records.models import Item, Space, StoredFile
 from disco.base.records.vocabulary import Origin
@@ -35,16 +36,15 @@ class Target:
 
 
 def find_target(
-    workspace: Workspace, reading: Reading, *, into: Space | None = None, name: str = ""
+    actor: Actor, workspace: Workspace, reading: Reading, *, into: Space | None = None, name: str = ""
 ) -> Target:
     """With a name, only a feature of that name can be meant; any other name starts a new one."""
+    features = workspace.spaces.visible_to(actor).features()
     if isinstance(reading, TableReading) and reading.origin:
-        home = workspace.spaces.filter(kind=Space.Kind.FEATURE, slug=reading.origin).first()
+        home = features.filter(slug=reading.origin).first()
         if home and into in (None, home) and name.casefold() in ("", home.name.casefold()):
             return Target(home, is_return=True)
-    sources = Item.objects.filter(kind="source", space__workspace=workspace).select_related(
-        "space__workspace"
-    )
+    sources = Item.objects.filter(kind="source", space__in=features).select_related("space__workspace")
     if into or name:
         sources = sources.filter(space=into) if into else sources.filter(space__name__iexact=name)
     sources = sources.order_by("archived", "-pk")

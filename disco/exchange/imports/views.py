@@ -26,7 +26,9 @@ def import_document(request: Request, workspace: str) -> HttpResponse:
     home = get_workspace(request, workspace)
     require_importer(request.actor, home)
     if request.method == "GET":
-        return _start(request, home, DocumentForm(home, initial={"into": request.GET.get("into")}))
+        return _start(
+            request, home, DocumentForm(request.actor, home, initial={"into": request.GET.get("into")})
+        )
     if "remap" in request.POST:
         return _remap(request, home)
     return _confirm(request, home) if "ticket" in request.POST else _read(request, home)
@@ -37,21 +39,26 @@ def _start(request: Request, workspace: Workspace, form: DocumentForm) -> HttpRe
 
 
 def _read(request: Request, workspace: Workspace) -> HttpResponse:
-    form = DocumentForm(workspace, request.POST, request.FILES)
+    form = DocumentForm(request.actor, workspace, request.POST, request.FILES)
     if not form.is_valid():
         return _start(request, workspace, form)
     if form.study:
         return study_preview(request, workspace, form.study, form.content)
     if folder := form.folder:
         ticket = uploads.hold(request.actor, workspace, form.cleaned_data["file"].name, form.content)
-        into = form.cleaned_data["into"] or find_feature_of(workspace, folder)
+        into = form.cleaned_data["into"] or find_feature_of(request.actor, workspace, folder)
         return folder_preview(
-            request, workspace, folder, into, ConfirmForm(workspace, initial={"name": folder.name}), ticket
+            request,
+            workspace,
+            folder,
+            into,
+            ConfirmForm(request.actor, workspace, initial={"name": folder.name}),
+            ticket,
         )
     reading = form.reading
     ticket = uploads.hold(request.actor, workspace, reading.file_name, form.content)
-    target = find_target(workspace, reading, into=form.cleaned_data["into"])
-    confirm = ConfirmForm(workspace, initial={"name": reading.name})
+    target = find_target(request.actor, workspace, reading, into=form.cleaned_data["into"])
+    confirm = ConfirmForm(request.actor, workspace, initial={"name": reading.name})
     return _preview(request, workspace, reading, target, confirm, ticket)
 
 
@@ -63,16 +70,20 @@ def _remap(request: Request, workspace: Workspace) -> HttpResponse:
     except Invalid as error:
         messages.error(request, f"{error} The columns are as Disco guessed them.")
         reading = read(upload.name, bytes(upload.content))
-    form = FeatureForm(workspace, request.POST)
-    target = find_target(workspace, reading, into=form.cleaned_data["into"] if form.is_valid() else None)
-    confirm = ConfirmForm(workspace, initial={"name": request.POST.get("name") or reading.name})
+    form = FeatureForm(request.actor, workspace, request.POST)
+    target = find_target(
+        request.actor, workspace, reading, into=form.cleaned_data["into"] if form.is_valid() else None
+    )
+    confirm = ConfirmForm(
+        request.actor, workspace, initial={"name": request.POST.get("name") or reading.name}
+    )
     return _preview(request, workspace, reading, target, confirm, ticket)
 
 
 def _confirm(request: Request, workspace: Workspace) -> HttpResponse:
     ticket = request.POST["ticket"]
     upload = uploads.held_file(request.actor, workspace, ticket)
-    form = ConfirmForm(workspace, request.POST)
+    form = ConfirmForm(request.actor, workspace, request.POST)
     content = bytes(upload.content)
     kind = IMPORT_FOLDER if is_folder(upload.name, content) else uploads.IMPORT
     choices = choices_in(request.POST)

@@ -89,7 +89,7 @@ def _with_database(options: argparse.Namespace) -> None:
         reading, content = _read(options)
         into = find_feature(options.into, options.workspace) if options.into else None
         if into and options.dry_run:
-            plan = find_target(into.workspace, reading, into=into).plan(reading)
+            plan = find_target(Actor.operator(), into.workspace, reading, into=into).plan(reading)
             _print(options, plan, into.slug, expected_keys(plan))
             return
         with transaction.atomic():

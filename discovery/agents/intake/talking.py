@@ -28,10 +28,17 @@ LONGEST_MESSAGE = 20_000
 
 @transaction.atomic
 def start_with_disco(
-    actor: Actor, workspace: Workspace, name: str, *, idea: str, size: str, files: Files
+    actor: Actor,
+    workspace: Workspace,
+    name: str,
+    *,
+    idea: str,
+    size: str,
+    files: Files,
+    is_private: bool = False,
 ) -> Space:
     """The idea opens the conversation. The vision stays blank until the draft is confirmed."""
-    space = start_feature(actor, workspace, name, size=size)
+    space = start_feature(actor, workspace, name, size=size, is_private=is_private)
     attach(actor, space, files)
     say(actor, space, idea)
     return space

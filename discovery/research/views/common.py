@@ -19,7 +19,7 @@ def get_study(request: Request, workspace: str, slug: str) -> Study:
 
 
 def render_tab(request: Request, study: Study, tab: str, **more: Any) -> HttpResponse:
-    space, briefing = study.space, Briefing(study)
+    space, briefing = study.space, Briefing(study, request.actor)
     context = {
         "workspace": space.workspace,
         "space": space,

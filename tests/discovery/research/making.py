@@ -1,6 +1,7 @@
 import json
 import re
 
+from disco.base.accounts.actors import Actor
 from disco.base.outbound.hosts import allow_host
 from disco.exchange.studies.importing import read_file
 from disco.local.demo.study import FILE
@@ -41,7 +42,7 @@ def refreshed(team, study):
 
 
 def briefing(study):
-    return Briefing(Study.objects.get(pk=study.pk))
+    return Briefing(Study.objects.get(pk=study.pk), Actor.operator())
 
 
 def texts(study):

@@ -30,6 +30,8 @@ class Seat:
     signature: Signature | None
     verdict: str
     named: str
+    # Why nobody can sign it as things stand.
+    obstacle: str = ""
 
     @property
     def approved(self) -> bool:
@@ -41,6 +43,12 @@ def as_read_by(actor: Actor, space: Space, ledger: Ledger, asked: Round) -> Roun
         return asked
     signatures = [replace(found, rationale=PLACEHOLDER, statement="") for found in asked.signatures]
     return replace(asked, texts=dict.fromkeys(asked.texts, PLACEHOLDER), signatures=signatures)
+
+
+def nobody_for_a_seat(space: Space) -> str:
+    if space.is_private:
+        return "Nobody with access to this private feature holds this role. Name someone under Sharing."
+    return "Nobody holds this role yet. An Admin can give it in Settings."
 
 
 def verdict_label(kind: str, name: str) -> str:
@@ -110,9 +118,22 @@ class RequestCard:
                 signature=signed.get(seat),
                 verdict=verdict_label(self.whole.kind, signed[seat].verdict) if seat in signed else "",
                 named=self.board.graph.people.get(self.whole.named.get(seat, 0), ""),
+                obstacle=self._obstacle(seat) if self.is_open and seat not in signed else "",
             )
             for seat in self.whole.seats
         ]
+
+    def _obstacle(self, seat: str) -> str:
+        holders = [user for user, roles in self._roles.items() if seat in roles]
+        if not holders:
+            return nobody_for_a_seat(self.space)
+        if seat in self.whole.named and self.whole.named[seat] not in holders:
+            return "The person named for this seat can no longer sign here. Reassign the request."
+        return ""
+
+    @cached_property
+    def _roles(self) -> dict[int, list[str]]:
+        return dict(self.space.members().values_list("user", "roles"))
 
     @cached_property
     def _frozen(self) -> tuple[Graph, Frozen]:

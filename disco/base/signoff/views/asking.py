@@ -32,7 +32,7 @@ def signoff(request: Request, space_id: int, kind: str) -> HttpResponse:
         return redirect("signoff-request", found.open.uid)
     if may_ask(request.actor, space):
         card = found.kind.card(board.graph, found.subject)
-        form = AskForm(space.workspace_id, list(policy.seats), card, request.POST or None)
+        form = AskForm(space, list(policy.seats), card, request.POST or None)
     if form and form.is_valid():
         try:
             asked = ask(request.actor, space, kind, subject=subject, card=form.card, named=form.named)

@@ -83,7 +83,7 @@ def _show(
         "form": form,
         "impact": impact,
         "voided": _signed_among(card, impact.effect.voids) if impact else [],
-        "seats_form": SeatsForm(space.workspace_id, asked.awaited, initial=asked.named) if manages else None,
+        "seats_form": SeatsForm(space, asked.awaited, initial=asked.named) if manages else None,
     }
     return render(request, "signoff/request.html", context)
 
@@ -97,7 +97,7 @@ def _signed_among(card: RequestCard, kinds: Sequence[str]) -> list[str]:
 @require_POST
 def reassign(request: Request, uid: UUID) -> HttpResponse:
     found = _get_request(request, uid)
-    form = SeatsForm(found.space.workspace_id, _card(request, found).whole.awaited, request.POST)
+    form = SeatsForm(found.space, _card(request, found).whole.awaited, request.POST)
     if not form.is_valid():
         raise Invalid("That person does not hold the seat’s role.")
     asking.reassign(request.actor, found, form.named)

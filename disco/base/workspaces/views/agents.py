@@ -6,8 +6,9 @@ from django.shortcuts import redirect
 from django.views.decorators.http import require_http_methods
 
 from disco.base.accounts.http import Request, get_workspace
+from disco.base.accounts.roles import ADMINS
 from disco.base.agents.limits import LimitsForm, set_limits
-from disco.base.agents.models import Limits
+from disco.base.agents.models import Call, Limits
 from disco.base.agents.prices import has_price
 from disco.base.agents.starting import NO_KEY, is_configured
 from disco.base.records.models import Space
@@ -30,6 +31,8 @@ def agents(request: Request, workspace: str) -> HttpResponse:
     spending = spaces.annotate(
         run_count=Count("runs", distinct=True), spent=Sum("runs__calls__cost", default=0)
     )
+    unseen = Call.objects.filter(run__space__workspace=found).exclude(run__space__in=spaces)
+    is_admin = request.actor.holds(ADMINS, found.pk)
     return render_tab(
         request,
         found,
@@ -40,4 +43,6 @@ def agents(request: Request, workspace: str) -> HttpResponse:
         model=settings.AGENT_MODEL,
         has_price=has_price(settings.AGENT_MODEL),
         spending=spending.filter(run_count__gt=0).order_by("-spent"),
+        # An Admin answers for the bill, and so gets the sum, with no names.
+        spent_in_private=unseen.aggregate(total=Sum("cost"))["total"] if is_admin else None,
     )

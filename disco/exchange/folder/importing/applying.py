@@ -32,9 +32,11 @@ class ImportedFolder:
     plan: Plan
 
 
-def find_feature_of(workspace: Workspace, reading: FolderReading, name: str = "") -> Space | None:
+def find_feature_of(
+    actor: Actor, workspace: Workspace, reading: FolderReading, name: str = ""
+) -> Space | None:
     """With a name, only a feature of that name can be meant."""
-    features = workspace.spaces.filter(kind=Space.Kind.FEATURE).select_related("workspace").order_by("pk")
+    features = workspace.spaces.visible_to(actor).features().select_related("workspace").order_by("pk")
     if name:
         return features.filter(name__iexact=name).first()
     exported_as = reading.manifest.feature if reading.manifest else reading.name
@@ -62,7 +64,7 @@ def import_folder(
     # The lock keeps one folder, sent twice at once, from starting two features.
     Workspace.objects.select_for_update(no_key=True).get(pk=workspace.pk)
     require_folder_importer(actor.refreshed(), workspace)
-    found = into or find_feature_of(workspace, reading, name)
+    found = into or find_feature_of(actor, workspace, reading, name)
     space = found or start_feature(actor, workspace, name or reading.name[:MAX_NAME_LENGTH])
     context = context_of(workspace.pk)
     space = lock_spaces(actor, [space.pk, context.pk], with_dependants=True)[space.pk]

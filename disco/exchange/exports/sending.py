@@ -1,0 +1,17 @@
+from django.http import HttpResponse
+
+from disco.base.records.files import download
+from disco.base.records.models import Space
+from disco.exchange.exports.catalogue import HTML, PDF, Order
+
+# Some browsers show a PDF as an object in a page of their own, which the site's policy would block.
+PDF_VIEWER_POLICY = "default-src 'none'; object-src 'self'; style-src 'unsafe-inline'"
+
+
+def send(space: Space, order: Order, content: bytes, *, view: bool) -> HttpResponse:
+    response = download(
+        order.file_name(space.slug), content, order.media_type, inline=view and order.suffix in (HTML, PDF)
+    )
+    policy = order.assets.policy if order.suffix == HTML else PDF_VIEWER_POLICY
+    response["Content-Security-Policy"] = f"{policy}; frame-ancestors 'none'"
+    return response

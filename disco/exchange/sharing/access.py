@@ -1,0 +1,108 @@
+"""Making a feature private, and naming who can open it. Each change goes into the feature's log."""
+
+from collections.abc import Collection, Iterable
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.shortcuts import get_object_or_404
+from django.utils.text import get_text_list
+
+from disco.base.accounts.actors import Actor
+from disco.base.accounts.models import Membership, Workspace
+from disco.base.accounts.roles import PRODUCT, Role
+from disco.base.digests import digest
+from disco.base.errors import Invalid, Refused
+from disco.base.records.models import Grant, Space
+from disco.base.records.spaces import context_of, lock_spaces
+from disco.base.signoff import log
+from disco.base.workspaces.members import require_admin
+from disco.exchange.sharing import links
+
+
+def fingerprint(space: Space) -> str:
+    """Changes with its access, so that a form left open cannot undo what someone else decided since."""
+    return digest([space.is_private, sorted(space.grants.values_list("membership", flat=True))])
+
+
+@transaction.atomic
+def set_access(
+    actor: Actor, space: Space, *, is_private: bool, named: Collection[int] = (), seen: str = ""
+) -> None:
+    """`named` holds user ids, and `seen` the `fingerprint` that the person was looking at."""
+    space = _lock(actor, space)
+    actor.require_person(to="change who can open a feature")
+    actor.refreshed().require(PRODUCT, space.workspace_id, to="change who can open a feature")
+    if seen and seen != fingerprint(space):
+        raise Refused("Someone has changed who can open this feature. Here is how it stands now.")
+    if is_private:
+        _close(actor, space, _checked(space, named))
+    elif space.is_private:
+        log.note(actor, space, "Opened the feature to everyone in the workspace.")
+        space.grants.all().delete()
+        Space.objects.filter(pk=space.pk).update(is_private=False)
+
+
+def stranded(workspace: Workspace) -> QuerySet[Space]:
+    """The private features whose access nobody is left to manage."""
+    kept = Grant.objects.filter(membership__in=possible_keepers(workspace)).values("space")
+    return workspace.spaces.filter(is_private=True).exclude(pk__in=kept).order_by("pk")
+
+
+def possible_keepers(workspace: Workspace) -> QuerySet[Membership]:
+    members = workspace.memberships.filter(roles__contains=[Role.PRODUCT], user__is_active=True)
+    return members.select_related("user").order_by("user__name", "pk")
+
+
+@transaction.atomic
+def hand_over(actor: Actor, workspace: Workspace, space_id: int, user_id: int | None) -> None:
+    """An Admin's one way into a private feature. It is also logged where every member can read it."""
+    require_admin(actor, workspace.pk, to="hand over a private feature")
+    keeper = actor.for_upkeep()
+    space = _lock(keeper, get_object_or_404(workspace.spaces.features(), pk=space_id))
+    require_admin(actor.refreshed(), workspace.pk, to="hand over a private feature")
+    if not stranded(workspace).filter(pk=space.pk).exists():
+        raise Refused("Someone with the Product role has access to that feature, and decides who else does.")
+    if (member := possible_keepers(workspace).filter(user=user_id or 0).first()) is None:
+        raise Invalid("Pick a member with the Product role.")
+    space.grants.create(membership=member)
+    what = f"to {member.user.name}, as nobody with the Product role had access."
+    named = sorted(space.grants.values_list("membership__user", flat=True))
+    log.note(keeper, space, f"Handed the feature over {what}", named=named)
+    log.note(actor, context_of(workspace.pk), f"Handed private feature {space.pk} over {what}")
+
+
+def _lock(actor: Actor, space: Space) -> Space:
+    """With the workspace's own space, under which members are removed and roles change."""
+    return lock_spaces(actor, [context_of(space.workspace_id).pk, space.pk])[space.pk]
+
+
+def _checked(space: Space, named: Collection[int]) -> set[Membership]:
+    members = set(space.workspace.memberships.filter(user__in=named).select_related("user"))
+    if len(members) != len(set(named)):
+        raise Invalid("One of those people is no longer a member of this workspace.", field="named")
+    if members.isdisjoint(possible_keepers(space.workspace)):
+        raise Invalid("Name at least one person with the Product role, to look after it.", field="named")
+    return members
+
+
+def _close(actor: Actor, space: Space, members: set[Membership]) -> None:
+    before = {grant.membership for grant in space.grants.select_related("membership__user")}
+    if space.is_private:
+        changes = (("Gave access to", members - before), ("Took access from", before - members))
+        what = " ".join(f"{act} {_names(whom)}." for act, whom in changes if whom)
+        ending = space.share_links.exclude(maker__in=members)
+    else:
+        what, ending = f"Made the feature private, for {_names(members)}.", space.share_links.all()
+    if not what:
+        return
+    # Logged first, as the actor may be among those who lose access.
+    log.note(actor, space, what, named=sorted(member.user_id for member in members))
+    for link in ending.unexpired():
+        links.end(actor, link)
+    space.grants.exclude(membership__in=members).delete()
+    Grant.objects.bulk_create(Grant(space=space, membership=member) for member in members - before)
+    Space.objects.filter(pk=space.pk).update(is_private=True)
+
+
+def _names(members: Iterable[Membership]) -> str:
+    return get_text_list(sorted(member.user.name for member in members), "and")

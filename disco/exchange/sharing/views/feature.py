@@ -1,0 +1,100 @@
+"""A feature's Sharing page."""
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_http_methods, require_POST
+
+from disco.base.accounts.http import Request, get_workspace
+from disco.base.accounts.roles import PRODUCT
+from disco.base.errors import Invalid
+from disco.base.records.models import Space
+from disco.base.signoff.kinds import signoff_kinds
+from disco.base.signoff.policy import policies_of
+from disco.base.ui.forms import show_refusal
+from disco.base.workspaces.staffing import shortage
+from disco.base.workspaces.views.posting import refusals_on
+from disco.exchange.exports.making import has_signatures
+from disco.exchange.sharing import access, links
+from disco.exchange.sharing.forms import AccessForm, LinkForm
+from discovery.pages import FeaturePage, open_feature
+
+
+@require_http_methods(["GET", "POST"])
+def sharing(request: Request, workspace: str, feature: str) -> HttpResponse:
+    page = open_feature(request, workspace, feature)
+    if request.method == "GET":
+        return _show(page)
+    request.actor.require(PRODUCT, page.space.workspace_id, to="change who can open a feature")
+    form = AccessForm(page.space, request.POST)
+    if form.is_valid():
+        try:
+            access.set_access(request.actor, page.space, **form.cleaned_data)
+        except Invalid as refusal:
+            show_refusal(form, refusal)
+        else:
+            return _after_saving(request, page.space)
+    return _show(page, access_form=form, live=None)
+
+
+def _after_saving(request: Request, space: Space) -> HttpResponse:
+    if Space.objects.visible_to(request.actor).filter(pk=space.pk).exists():
+        messages.success(request, "Access is saved.")
+        return redirect(space.page_url("sharing"))
+    messages.success(request, f"You no longer have access to {space.name}.")
+    return redirect(space.workspace)
+
+
+@never_cache
+@require_POST
+def make_link(request: Request, workspace: str, feature: str) -> HttpResponse:
+    page, form = open_feature(request, workspace, feature), LinkForm(request.POST)
+    request.actor.require(PRODUCT, page.space.workspace_id, to="make a share link")
+    if form.is_valid():
+        with refusals_on(form):
+            made, address = links.make_link(request.actor, page.space, **form.cleaned_data)
+            # Shown here and not after a redirect, which would have to store the address.
+            context = {"made": made, "link": address, "live": None}
+            return page.render("exchange/sharing/made.html", context, panel="sharing")
+    return _show(page, link_form=form, live=None)
+
+
+@require_POST
+def revoke_link(request: Request, workspace: str, link_id: int) -> HttpResponse:
+    found = get_workspace(request, workspace)
+    link = get_object_or_404(links.links_in_reach(request.actor, found.pk), pk=link_id)
+    links.revoke_link(request.actor, link)
+    messages.success(request, "The link no longer works.")
+    if "in_settings" in request.POST or not link.space.members().filter(user=request.user).exists():
+        return redirect("sharing-settings", workspace)
+    return redirect(link.space.page_url("sharing"))
+
+
+def _show(page: FeaturePage, **overrides: object) -> HttpResponse:
+    space, actor = page.space, page.request.actor
+    members = list(space.members().select_related("user").order_by("user__name", "pk"))
+    initial = {
+        "is_private": "yes" if space.is_private else "no",
+        "named": [member.user_id for member in members] if space.is_private else [actor.user_id],
+        "seen": access.fingerprint(space),
+    }
+    shown = space.share_links.select_related("maker__user")
+    context = {
+        "members": members,
+        "access_form": AccessForm(space, initial=initial),
+        "unsignable": _unsignable(space, [member.roles for member in members]) if space.is_private else [],
+        "links": [(link, links.may_revoke(actor, link)) for link in shown],
+        "link_form": LinkForm(),
+        "has_signatures": has_signatures(page.board),
+    }
+    return page.render("exchange/sharing/feature.html", context | overrides, panel="sharing")
+
+
+def _unsignable(space: Space, team: list[list[str]]) -> list[tuple[str, str]]:
+    policies = policies_of(space.workspace_id)
+    return [
+        (kind.label, str(policies[kind.name]))
+        for kind in signoff_kinds
+        if shortage(policies[kind.name], team)
+    ]
