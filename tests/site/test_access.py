@@ -5,10 +5,16 @@ from django.db import transaction
 from django.test import Client
 from django.urls import reverse
 
-from tests.site.world import World, routes, stored_state, text_of
+from disco.base.records.models import Item
+from disco.exchange.sharing.access import set_access
+from disco.exchange.sharing.links import make_link
+from tests.site.world import World, attempt, routes, stored_state, text_of
 from tests.team import Team
+from tests.tokens import Api
 
+SHARED = {"shared", "shared-pdf"}
 PUBLIC = {
+    *SHARED,
     *("account_login", "account_logout", "account_inactive", "account_reset_password"),
     *("account_reset_password_done", "account_reset_password_from_key"),
     *("first-account", "invitation", "reset-link", "healthz"),
@@ -32,22 +38,31 @@ WITHOUT_EFFECT |= {"agent-ask", "intake-say", "study-analyse"}
 WITHOUT_EFFECT |= {"results-record", "results-match", "results-observe"}
 # These need the token of a finding or a passed G2. tests/specs covers their rights.
 WITHOUT_EFFECT |= {"spec-review", "spec-attest", "spec-finding"}
+# Only for a private feature that nobody looks after, as in tests/exchange/sharing.
+WITHOUT_EFFECT |= {"hand-over"}
 INSIDE = [route for route in routes() if route.name not in PUBLIC | OWN]
 
 
+# A route with one of these leads into the feature, unless its item is one of the product context's.
+INTO_THE_FEATURE = {"feature", "space_id", "item_id", "suggestion_id", "image_id", "job_id", "uid", "run_id"}
+# In the feature's name and in all its texts, and nowhere else.
+SECRET = "zeppelin"
+
+pytestmark = pytest.mark.django_db
+
+
+@pytest.fixture(scope="module")
+def world(module_db):
+    return World(Team(), "Zeppelin words", words_outside="Plain words")
+
+
 @pytest.fixture
-def world(team):
-    return World(team)
+def team(world):
+    return world.team
 
 
-def attempt(client, url, data):
-    """The answer to a POST and the tables that it changed. The change is then undone."""
-    before = stored_state()
-    with transaction.atomic():
-        response = client.post(url, data)
-        after = stored_state()
-        transaction.set_rollback(True)
-    return response, {table for table in before if before[table] != after[table]}
+def tells_the_secret(response):
+    return SECRET in f"{text_of(response)} {response.headers}".lower()
 
 
 def test_the_public_routes_are_the_intended_ones():
@@ -57,7 +72,7 @@ def test_the_public_routes_are_the_intended_ones():
 def test_logged_out_every_other_route_asks_for_a_login(world):
     client, before = Client(), stored_state()
     for route in (route for route in routes() if not route.is_public):
-        for url in world.urls(route):
+        for url in world.one_url_for_all_kinds(route):
             for response in (client.get(url), client.post(url, world.valid_post(route))):
                 assert (response.status_code, response.url.split("?")[0]) == (
                     302,
@@ -71,7 +86,7 @@ def test_to_a_member_of_another_workspace_nothing_exists(world):
     others = Team("Rival")
     client, before = others.client(others.founder, confirmed=True), stored_state()
     for route in INSIDE:
-        for url in world.urls(route):
+        for url in world.one_url_for_all_kinds(route):
             answers = {client.get(url).status_code, client.post(url, world.valid_post(route)).status_code}
             assert answers in ({404}, {404, 405}), url
     assert stored_state() == before
@@ -79,15 +94,15 @@ def test_to_a_member_of_another_workspace_nothing_exists(world):
 
 def test_a_viewer_changes_nothing_that_the_founder_can(world, team):
     viewer, founder = team.client(team.viewer, confirmed=True), team.client(team.founder, confirmed=True)
-    without_effect = set()
+    before, without_effect = stored_state(), set()
     for route in INSIDE:
         url = world.urls(route)[0]
-        allowed, changed = attempt(founder, url, world.valid_post(route))
+        allowed, changed = attempt(founder, url, world.valid_post(route), before)
         if allowed.status_code == 405:
             continue
         if not changed:
             without_effect.add(route.name)
-        refused, changed = attempt(viewer, url, world.valid_post(route))
+        refused, changed = attempt(viewer, url, world.valid_post(route), before)
         if route.name in OPEN_TO_VIEWERS:
             assert changed == {*OPEN_TO_VIEWERS[route.name], "records.Space"}, url
         else:
@@ -101,27 +116,66 @@ def test_a_viewer_changes_nothing_that_the_founder_can(world, team):
     assert without_effect - WITHOUT_EFFECT == set(), "Give each a valid POST in tests/site/world.py."
 
 
-def test_every_route_answers_the_founder(world, team):
-    answers = {url: response.status_code for url, response in world.pages(team.client(team.founder))}
-    # The world's spec is not signed. tests/exchange/folder/test_hand_off.py fetches one that is.
-    assert answers.pop(reverse("hand-off-download", args=[world.items["spec"]])) == 409
-    assert {url: status for url, status in answers.items() if status not in (200, 302, 405)} == {}
+def test_to_a_member_who_is_not_named_a_private_feature_does_not_exist(world, team):
+    """The founder holds every role, Admin too."""
+    client = team.client(team.founder, confirmed=True)
+    around = [
+        route for route in routes() if not route.is_public and INTO_THE_FEATURE.isdisjoint(route.parameters)
+    ]
+
+    def telling():
+        return {r.name for r in around for url in world.urls(r) if tells_the_secret(client.get(url))}
+
+    lists = {
+        "home",
+        "search",
+        "similar-features",
+        "audit-review",
+        "import",
+        "agent-settings",
+        "sharing-settings",
+    }
+    assert telling() >= lists | {"repository", "study"}
+    set_access(team.product, world.space, is_private=True, named=[team.product.user_id, team.viewer.user_id])
+    make_link(team.product, world.space, "brd", days=1, label=world.words)
+    assert telling() == set()
+
+    before, shared = stored_state(), set(world.context.items.values_list("pk", flat=True))
+    for route in (route for route in INSIDE if route not in around):
+        for url, arguments in zip(world.urls(route), world.arguments(route), strict=True):
+            if arguments.get("item_id") in shared:
+                assert not tells_the_secret(client.get(url)), url
+            else:
+                answers = {client.get(url).status_code, client.post(url, world.valid_post(route)).status_code}
+                assert answers in ({404}, {404, 405}), url
+    assert stored_state() == before
+
+    for route in (route for route in around if route in INSIDE):
+        with transaction.atomic():
+            assert not tells_the_secret(client.post(world.urls(route)[0], world.valid_post(route))), route
+            assert not Item.objects.exclude(space=world.space).filter(search_text__icontains=SECRET), route
+            transaction.set_rollback(True)
+    assert tells_the_secret(team.client(team.viewer).get(world.space.get_absolute_url()))
 
 
-def test_no_route_shows_a_viewer_what_is_classified(team):
-    world = World(team, "Confidential words", classification="sensitive")
+def test_a_share_link_opens_its_own_routes_and_no_other(world, team):
+    address = make_link(team.product, world.space, "brd", days=1)[1]
+    client, token = Client(), address.split("/")[-2]
+    assert tells_the_secret(client.get(address))
+    assert not client.cookies
+    assert Api(token).get("/me").status_code == 401
+    taking_one = {
+        route.name: reverse(route.name, args=[token]) for route in routes() if route.parameters == ("token",)
+    }
+    opened = {name for name, url in taking_one.items() if client.get(url).status_code != 404}
+    assert opened == SHARED < set(taking_one)
+    assert {client.post(taking_one[name]).status_code for name in SHARED} == {405}
 
-    def showing_it(actor):
-        pages = world.pages(team.client(actor))
-        return {url for url, response in pages if "Confidential" in text_of(response)}
-
-    assert showing_it(team.viewer) == set()
-    assert len(showing_it(team.sponsor)) > 50
-    image = reverse("image", args=[world.image.pk])
-    assert (team.client(team.viewer).get(image).status_code, team.client(team.qa).get(image).status_code) == (
-        404,
-        200,
-    )
+    set_access(team.product, world.space, is_private=True, named=[team.product.user_id])
+    for visitor in (client, team.client(team.product)):
+        for name in SHARED:
+            response = visitor.get(taking_one[name])
+            assert (response.status_code, tells_the_secret(response)) == (404, False), name
 
 
 @pytest.mark.parametrize("url", ["/w/stu%00dio/", "/w/studio/f/wait%00list/"])

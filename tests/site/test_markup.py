@@ -1,11 +1,17 @@
-"""Script tags and javascript: links, typed into every field, stay text on every route."""
+"""Every route answers, and script tags and javascript: links, typed into every field, stay text on it."""
 
 from html.parser import HTMLParser
 
 import pytest
+from django.test import Client
+from django.urls import reverse
 
 from disco.base.accounts.models import User, Workspace
+from disco.exchange.sharing.links import SHAREABLE, make_link
 from tests.site.world import World, text_of
+from tests.team import Team
+
+pytestmark = pytest.mark.django_db
 
 HOSTILE = (
     "words \"'><script>pwned()</script><img src=x onerror=pwned()><svg onload=pwned()></textarea></title>"
@@ -38,16 +44,41 @@ class Inspection(HTMLParser):
             (self.live if "pwned" in data else self.inline).append((self._tag, data[:40]))
 
 
-@pytest.fixture
-def pages(team):
+@pytest.fixture(scope="module")
+def world(module_db):
+    team = Team()
     User.objects.update(name=HOSTILE_NAME)
     Workspace.objects.update(name=HOSTILE_NAME)
     for actor in (team.product, team.sponsor, team.engineer):
         actor.user.refresh_from_db()
     world = World(team, HOSTILE)
     world.feature.edit(world.feature.graph.first("feature"), title=HOSTILE_NAME)
-    answers = world.pages(team.client(team.founder))
+    return world
+
+
+@pytest.fixture(scope="module")
+def answers(world):
+    return list(world.pages(world.team.client(world.team.founder)))
+
+
+@pytest.fixture
+def pages(answers):
     return [(url, found) for url, found in answers if found.get("Content-Type", "").startswith("text/html")]
+
+
+def test_every_route_answers_the_founder(world, answers):
+    statuses = {url: response.status_code for url, response in answers}
+    # The world's spec is not signed. tests/exchange/folder/test_hand_off.py fetches one that is.
+    assert statuses.pop(reverse("hand-off-download", args=[world.items["spec"]])) == 409
+    assert {url: status for url, status in statuses.items() if status not in (200, 302, 405)} == {}
+
+
+def test_nothing_typed_comes_alive_behind_a_share_link(world):
+    for document in SHAREABLE:
+        address = make_link(world.team.product, world.space, document, days=1)[1]
+        page = Client().get(address).text
+        assert "pwned" in page
+        assert Inspection(page).live == [], document
 
 
 def test_the_inspection_notices_live_markup():

@@ -10,7 +10,7 @@ def counts(world, client):
     found = {}
     for route in (route for route in routes() if not route.is_public):
         # The editors of the other kinds run the same view.
-        for url in world.urls(route)[: 1 if route.name.startswith("item-") else None]:
+        for url in world.one_url_for_all_kinds(route):
             with CaptureQueriesContext(connection) as queries:
                 client.get(url)
             found[url] = len(queries)

@@ -1,64 +1,37 @@
-"""Every route of the API, with each token that should not get through. A new route is covered by itself."""
+"""Every API route and MCP tool, with each token that should not get through. A new one joins by itself."""
 
 import re
-import zipfile
-from io import BytesIO
 from pathlib import Path
 
-from django.core.files.uploadedfile import SimpleUploadedFile
+import pytest
+from mcp.server.mcpserver.exceptions import ToolError
 
 from disco.base.accounts.models import Membership
 from disco.base.jobs.models import Job
-from disco.base.jobs.queueing import enqueue
 from disco.base.tokens.issuing import revoke_token
 from disco.base.tokens.recognising import recognise
-from disco.exchange.api.application import ROOT, schema
-from disco.exchange.service.files import list_exports
-from disco.exchange.service.shapes import Paging
+from disco.exchange.mcp import tools
+from disco.exchange.mcp.serving import current_token
+from disco.exchange.sharing.access import set_access
+from tests.site.calls import NEED_A_SIGNATURE, ROUTES, WRITING, Caller
 from tests.site.world import World, stored_state
-from tests.specs.evidence.making import case, xml
-from tests.specs.grounding.code import FILES, zipped
 from tests.team import Team
 from tests.tokens import Api, secret_of
 
-ROUTES = {
-    operation["operationId"]: (method, "/" + path.removeprefix(ROOT))
-    for path, methods in schema()["paths"].items()
-    for method, operation in methods.items()
-}
-WRITING = {name for name, (method, _) in ROUTES.items() if method != "get"}
-# The world's spec is not signed. tests/exchange/api calls these on one that is.
-NEED_A_SIGNATURE = {"get_hand_off", "get_hand_off_zip", "upload_results"}
+pytestmark = pytest.mark.django_db
 
 
-class Caller:
-    def __init__(self, world):
-        team = world.team
-        job = enqueue("snapshot-zip", workspace_id=team.workspace.pk, requested_by=team.founder.user)
-        # A new parameter has to be given a value here.
-        self.values = {"feature": world.space.slug, "spec": "SPEC-001", "key": world.persona.ref}
-        self.values |= {"name": "brd.html", "job": job.pk}
-
-    def call(self, api, name, /, **values):
-        method, path = ROUTES[name]
-        fields = {
-            "search": {"query": "words"},
-            "propose": {"add": [{"kind": "persona", "values": {"title": "The Newcomer"}}]},
-            "upload_results": {"file": SimpleUploadedFile("r.xml", xml(case("test_a"))), "commit": "abcd"},
-            "upload_snapshot": {"file": SimpleUploadedFile("c.zip", zipped(FILES)), "repository": "shop"},
-        }
-        return getattr(api, method)(path.format(**self.values | values), **fields.get(name, {}))
-
-    def statuses(self, api, names=ROUTES):
-        return {name: self.call(api, name).status_code for name in names}
+@pytest.fixture(scope="module")
+def world(module_db):
+    return World(Team(), "Zeppelin words", words_outside="Plain words")
 
 
 def state():
     return {**stored_state(), "tokens.Token": None, "jobs": Job.objects.count()}
 
 
-def test_each_token_gets_as_far_as_its_scope_member_and_workspace_allow(team):
-    world, others = World(team), Team("Rival")
+def test_each_token_gets_as_far_as_its_scope_member_and_workspace_allow(world):
+    team, others = world.team, Team("Rival")
     revoked = secret_of(team, team.founder)
     revoke_token(team.admin, recognise(f"Bearer {revoked}"))
     logged_in = Api("")
@@ -90,26 +63,52 @@ def test_each_token_gets_as_far_as_its_scope_member_and_workspace_allow(team):
     assert caller.call(upload, "upload_snapshot").status_code == 202
 
 
-def everything_shown(world):
-    api, caller = Api.of(world.team, world.team.founder), Caller(world)
-    exports = [each.name for each in list_exports(Paging()).entries if not each.name.endswith(".pdf")]
-    answers = {name: caller.call(api, name) for name in ROUTES if name not in WRITING}
-    answers |= {name: caller.call(api, "get_export", name=name) for name in exports}
-    answers["context"] = caller.call(api, "list_items", feature="_context")
-    answers["all items"] = api.get(f"/features/{world.space.slug}/items", limit=500)
-    for name, response in answers.items():
-        assert response.status_code < 500, name
-        content = response.content
-        if zipfile.is_zipfile(BytesIO(content)):
-            with zipfile.ZipFile(BytesIO(content)) as archive:
-                content = b"".join(map(archive.read, archive.namelist()))
-        yield name, content.decode(errors="replace")
+def call_tool(name, token, values):
+    """With a value for each argument that it needs. A new one has to be given a value here."""
+    tool = tools.server._tool_manager.get_tool(name)
+    needed = tool.parameters.get("required", ())
+    reset = current_token.set(token)
+    try:
+        return tool.fn(**{name: values[name] for name in needed}).model_dump_json()
+    except ToolError as error:
+        return str(error)
+    finally:
+        current_token.reset(reset)
 
 
-def test_no_route_shows_a_token_what_is_classified_whatever_its_members_roles(team):
-    shown = dict(everything_shown(World(team, "Confidential words", classification="sensitive")))
-    assert [name for name, text in shown.items() if "Confidential" in text] == []
-    assert len(re.findall(r'"withheld": true', shown["all items"])) > 50
+def test_to_the_token_of_a_member_who_is_not_named_a_private_feature_does_not_exist(world, monkeypatch):
+    # It would close the connection that holds the test's transaction.
+    monkeypatch.setattr(tools, "close_old_connections", lambda: None)
+    team, caller, slug = world.team, Caller(world), world.space.slug
+    outsider, insider = (secret_of(team, member) for member in (team.founder, team.product))
+    set_access(team.product, world.space, is_private=True, named=[team.product.user_id])
+    before = state()
+
+    for name, (method, path) in ROUTES.items():
+        if "{feature}" in path:
+            answer = caller.call(Api(outsider), name)
+            unknown = caller.call(Api(outsider), name, feature="unknown")
+            assert (answer.status_code, answer.text.replace(slug, "unknown")) == (404, unknown.text), name
+            if method == "get":
+                assert caller.call(Api(insider), name).status_code in (200, 409), name
+        elif method == "get":
+            assert "zeppelin" not in caller.call(Api(outsider), name).text.lower(), name
+    for name in ("list_features", "list_specs", "search"):
+        assert slug in caller.call(Api(insider), name).text, name
+
+    words = ("question", "junit_xml", "commit", "title", "correction", "step", "as_of", "query")
+    values = dict.fromkeys(words, "words") | caller.values | {"tasks": [], "answer": {}}
+    values |= {"category": "gap", "severity": "low"}
+    hidden, named = (recognise(f"Bearer {secret}") for secret in (outsider, insider))
+    for tool in tools.server._tool_manager.list_tools():
+        answer = call_tool(tool.name, hidden, values)
+        if "feature" in tool.parameters.get("required", ()):
+            assert answer.startswith("not_found: This workspace has no feature"), tool.name
+        else:
+            assert "zeppelin" not in answer.lower(), tool.name
+    for name in ("list_features", "search", "get_item"):
+        assert "Zeppelin" in call_tool(name, named, values), name
+    assert state() == before
 
 
 def test_no_route_can_sign():

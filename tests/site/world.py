@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from io import BytesIO
 
 from django.apps import apps
-from django.db import models
+from django.db import connection, models, transaction
 from django.urls import URLResolver, get_resolver, reverse
 from PIL import Image
 
@@ -26,13 +26,15 @@ from disco.base.signoff.signing import sign
 from disco.base.tokens.issuing import make_token
 from disco.base.tokens.models import Scope
 from disco.base.workspaces.invitations import invite
+from disco.exchange.sharing.access import fingerprint
+from disco.exchange.sharing.links import make_link
 from discovery.loop.deciding import about_the_budget
 from discovery.loop.loading import load_situation
 from discovery.loop.models import Loop
 from discovery.panels import panels
 from discovery.research.crawl.starting import start_crawl
 from tests.discovery.agents.replies import finished_turn
-from tests.discovery.research.making import study_saying
+from tests.discovery.research.making import briefing, study_saying
 from tests.specs.evidence.making import store_evidence
 from tests.specs.grounding.code import fetched_repository
 
@@ -70,13 +72,24 @@ def png():
 
 
 def stored_state():
-    """Every row that a request could change."""
-    watched = [
-        model
-        for model in apps.get_models()
+    """A checksum of each table that a request could change, all in one query."""
+    sums = (
+        f"SELECT '{model._meta.label}', sum(hashtextextended(each::text, 0)) FROM {model._meta.db_table} each"
+        for model in apps.get_models(include_auto_created=True)
         if model._meta.label not in SIDE_EFFECTS_OF_READING and model._meta.app_label != "exchange"
-    ]
-    return {model._meta.label: list(model._base_manager.order_by("pk").values()) for model in watched}
+    )
+    with connection.cursor() as cursor:
+        cursor.execute(" UNION ALL ".join(sums))
+        return dict(cursor.fetchall())
+
+
+def attempt(client, url, data, before):
+    """The answer to a POST and the tables in which it changed `before`. The change is then undone."""
+    with transaction.atomic():
+        response = client.post(url, data)
+        after = stored_state()
+        transaction.set_rollback(True)
+    return response, {table for table in before if before[table] != after[table]}
 
 
 def free_text(kind, words):
@@ -99,9 +112,11 @@ def free_text(kind, words):
 class World:
     """`words` goes into every field, comment, rationale and card. G0 has passed and G1.5 is open."""
 
-    def __init__(self, team, words="Plain words", *, classification=None):
+    def __init__(self, team, words="Plain words", *, classification=None, words_outside=None):
+        """`words_outside` takes their place in all that is no part of the feature."""
         self.team, self.words, self.classification = team, words, classification
-        self.feature = team.start("Class waitlist")
+        self.words_outside = words_outside or words
+        self.feature = team.start("Zeppelin waitlist")
         self.space, self.context = self.feature.space, context_of(team.workspace.pk)
         self.turn = finished_turn(self.feature, words)
         self.source = self.feature.add_source(f"# Notes\n\n{words}\n")
@@ -136,7 +151,11 @@ class World:
         )
         Loop.objects.create(space=self.space, driver=team.product.user)
         self.budget_question = about_the_budget(load_situation(self.space, self.feature.board)).token
-        self.job = enqueue("export-html", workspace_id=team.workspace.pk, requested_by=team.founder.user)
+        self.job = enqueue(
+            "export-html", workspace_id=team.workspace.pk, space=self.space, requested_by=team.founder.user
+        )
+        self.access = fingerprint(self.space)
+        self.share_link = make_link(team.product, self.space, "brd", days=7, label=words[:80])[0]
 
     def _fill_the_frame(self):
         fixed = [node for node in self.feature.graph.own if item_kinds[node.kind].is_fixed(node.parent)]
@@ -163,7 +182,7 @@ class World:
             create = Create(
                 self.space if in_feature else self.context,
                 kind.name,
-                free_text(kind, self.words),
+                free_text(kind, self.words if in_feature else self.words_outside),
                 parent,
                 links,
                 classification=self.classification,
@@ -195,9 +214,10 @@ class World:
 
     def _research(self):
         """A study is as open as the web that it was made from, so it has no classified words."""
-        words = "Open words" if self.classification else self.words
+        words = "Open words" if self.classification else self.words_outside
         self.study = study_saying(self.team, words)
         start_crawl(self.team.product, self.study)
+        self.study.picks.create(title=briefing(self.study).targets[0].scored.target.title, feature=self.space)
 
     def arguments(self, route):
         """Each set of arguments worth trying. A new parameter has to be given a value here."""
@@ -212,6 +232,8 @@ class World:
             "repository_id": self.repository.pk,
             "host_id": self.host.pk,
             "token_id": self.token.pk,
+            "link_id": self.share_link.pk,
+            "feature_id": self.space.pk,
             "uid": self.request.uid,
             "number": 1,
             "contract": "options",
@@ -271,6 +293,10 @@ class World:
             reverse(route.name, kwargs=found) + query.get(route.name, "") for found in self.arguments(route)
         ]
 
+    def one_url_for_all_kinds(self, route):
+        """For a check in which the kind of item plays no part."""
+        return self.urls(route)[: 1 if route.name.startswith("item-") else None]
+
     def pages(self, client):
         """What a GET of each route inside the workspace answers."""
         for route in routes():
@@ -314,6 +340,9 @@ class World:
             "lesson-propose": {"category": "gap", "section": "rule"},
             "private-hosts": {"host": "wiki.studio.example"},
             "tokens": {"name": "CI", "scope": "write"},
+            "sharing": {"is_private": "yes", "named": [self.team.product.user_id], "seen": self.access},
+            "share-link-make": {"document": "dashboard", "days": 7},
+            "hand-over": {"member": self.team.founder.user_id},
             "code-pin": {"repository": "booking"},
             "intent-park": {"parked": "yes"},
             "new-study": {"name": "Benchmate", "url": "benchmate.example", "mode": "produce"},

@@ -62,8 +62,10 @@ def study_saying(team, words):
     study = imported(team, filled(example()))
     add_evidence(team.product, study, documents=[("notes.txt", f"Notes. {words}".encode())])
     add_capture(study, Shot(words, "", b"A picture"))
-    said = {"text": words, "source_ids": ["src_01"], "name": words}
+    said = {"text": words, "source_ids": ["src_01"]}
     quote = {"words": words, "name": words, "source_id": "src_01", "point": words}
     content = {"verdict": "repeatable", "verdict_reason": said, "positioning": [said], "quotes": [quote]}
+    content |= {"narrative": [said], "cases": [quote], "companies_named": [said]}
+    content["distribution"] = [{**said, "name": words, "state": "working"}]
     study.reports.create(kind="cmo", content=content, notes=[words])
     return study

@@ -1,0 +1,39 @@
+"""A valid call of each route of the API."""
+
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from disco.base.jobs.queueing import enqueue
+from disco.exchange.api.application import ROOT, schema
+from tests.specs.evidence.making import case, xml
+from tests.specs.grounding.code import FILES, zipped
+
+ROUTES = {
+    operation["operationId"]: (method, "/" + path.removeprefix(ROOT))
+    for path, methods in schema()["paths"].items()
+    for method, operation in methods.items()
+}
+WRITING = {name for name, (method, _) in ROUTES.items() if method != "get"}
+# The world's spec is not signed. tests/exchange/api calls these on one that is.
+NEED_A_SIGNATURE = {"get_hand_off", "get_hand_off_zip", "upload_results"}
+
+
+class Caller:
+    def __init__(self, world):
+        team = world.team
+        job = enqueue("snapshot-zip", workspace_id=team.workspace.pk, requested_by=team.founder.user)
+        # A new parameter has to be given a value here.
+        self.values = {"feature": world.space.slug, "spec": "SPEC-001", "key": world.persona.ref}
+        self.values |= {"name": "brd.html", "job": job.pk}
+
+    def call(self, api, name, /, **values):
+        method, path = ROUTES[name]
+        fields = {
+            "search": {"query": "words"},
+            "propose": {"add": [{"kind": "persona", "values": {"title": "The Newcomer"}}]},
+            "upload_results": {"file": SimpleUploadedFile("r.xml", xml(case("test_a"))), "commit": "abcd"},
+            "upload_snapshot": {"file": SimpleUploadedFile("c.zip", zipped(FILES)), "repository": "shop"},
+        }
+        return getattr(api, method)(path.format(**self.values | values), **fields.get(name, {}))
+
+    def statuses(self, api, names=ROUTES):
+        return {name: self.call(api, name).status_code for name in names}
