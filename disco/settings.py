@@ -40,6 +40,7 @@ INSTALLED_APPS = [
     "disco.base.agents",
     "disco.base.workspaces",
     "disco.base.outbound",
+    "disco.base.notices",
     "disco.base.tokens",
     "discovery",
     "discovery.loop",

@@ -5,6 +5,7 @@ urlpatterns = [
     path("", include("disco.base.records.urls")),
     path("", include("disco.base.jobs.urls")),
     path("", include("disco.base.outbound.urls")),
+    path("", include("disco.base.notices.urls")),
     path("", include("disco.base.tokens.urls")),
     path("", include("disco.base.signoff.urls")),
     path("", include("disco.base.agents.urls")),

@@ -7,7 +7,7 @@ class DiscoveryConfig(AppConfig):
     def ready(self) -> None:
         from disco.base.agents.contracts import contracts, layers
         from disco.base.records.kinds import item_kinds
-        from disco.base.records.views.extensions import comment_actions, drawer_sections
+        from disco.base.records.views.extensions import comment_actions, drawer_sections, thread_actions
         from disco.base.signoff.kinds import signoff_kinds
         from discovery.agents.area import AREA
         from discovery.agents.comment import COMMENT
@@ -26,4 +26,5 @@ class DiscoveryConfig(AppConfig):
         layers.register(*LAYERS)
         contracts.register(INTAKE, AREA, OPTIONS, DECISION, SUMMARY, COMMENT)
         comment_actions.append("discovery/agents/comment_action.html")
+        thread_actions.append("discovery/thread_to_question.html")
         drawer_sections.append("discovery/agents/comment_run.html")

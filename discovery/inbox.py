@@ -17,7 +17,7 @@ from disco.base.signoff.display.cards import verdict_label
 from disco.base.signoff.models import SignoffRequest
 from disco.base.signoff.signing import seats_open_to
 from discovery.intents import is_set_aside, root_intent
-from discovery.models.questions import UNSETTLED
+from discovery.models.questions import UNSETTLED, is_overdue
 
 
 @dataclass(frozen=True)
@@ -78,10 +78,15 @@ def _signatures(actor: Actor, space: Space, board: Board, nudges: Mapping[str, s
 def _items(actor: Actor, space: Space, graph: Graph) -> Iterator[Waiting]:
     for source in item_sources:
         yield from source(actor, space, graph)
-    for node in graph.of("question", owner=actor.user_id):
+    for node in sorted(
+        graph.of("question", owner=actor.user_id), key=lambda node: node.get("due") or "never"
+    ):
         if node.get("status") in UNSETTLED:
             url = reverse("item", args=[node.id])
-            yield Waiting("circle-help", node.title, f"{space.name} · {node.ref} is yours", url, "Answer")
+            where = f"{space.name} · {node.ref} is yours"
+            if due := item_kinds["question"].show("due", node.get("due"), {}):
+                where += f" · {'overdue since' if is_overdue(node) else 'due'} {due}"
+            yield Waiting("circle-help", node.title, where, url, "Answer")
     mine = [node for node in graph.own if rights.may_edit(actor, space, item_kinds[node.kind])]
     yield from _in_the_context(space, mine) if space.is_context else _to_review(space, mine)
 

@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from discovery.views import feature, intake, one_page, workspace
+from discovery.views import feature, intake, one_page, threads, workspace
 
 of_a_workspace = [
     path("", workspace.home, name="home"),
@@ -17,6 +17,11 @@ urlpatterns = [
     path("w/<str:workspace>/", include(of_a_workspace)),
     path("items/<int:item_id>/park/", feature.park, name="intent-park"),
     path("items/<int:item_id>/accept/", feature.accept_decision, name="decision-accept"),
+    path(
+        "items/<int:item_id>/comments/<int:comment_id>/question/",
+        threads.to_question,
+        name="thread-to-question",
+    ),
     path("spaces/<int:space_id>/intake/", intake.say, name="intake-say"),
     path("runs/<int:run_id>/confirm/", intake.confirm, name="intake-confirm"),
 ]

@@ -87,7 +87,7 @@ KINDS = (
         parents=("area",),
         links={COUPLED: ("question",)},
         shows_incoming=(COUPLED, CITES),
-        unsigned=("owner", "discipline"),
+        unsigned=("owner", "due", "discipline"),
         row_template="discovery/rows/question.html",
     ),
     ItemKind(

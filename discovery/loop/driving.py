@@ -14,6 +14,7 @@ from disco.base.errors import Refused
 from disco.base.jobs.kinds import JobKind, Progress
 from disco.base.jobs.models import Job
 from disco.base.jobs.queueing import enqueue
+from disco.base.notices.watching import agents_paused
 from disco.base.records.models import Space
 from disco.base.records.spaces import lock_space, touch
 from disco.base.signoff.loading import load_board
@@ -47,7 +48,11 @@ def advance(space_id: int) -> None:
     elif move.why is Why.FINISHED:
         # Edits made while specifying, perhaps months later, must not spend money unasked.
         loop.state = Loop.State.FINISHED
-    loop.waiting_for = move.headline if isinstance(move, Pause) and _needs_prompting(move) else ""
+    waiting_for = move.headline if isinstance(move, Pause) and _needs_prompting(move) else ""
+    # Once for each stop: the reason changes as a person works through what is missing.
+    if waiting_for and not loop.waiting_for:
+        agents_paused(space, loop.driver_id, waiting_for)
+    loop.waiting_for = waiting_for
     loop.save()
 
 
@@ -112,6 +117,7 @@ def _give_up(job: Job) -> None:
     if loop := Loop.objects.filter(space=space, state=Loop.State.ON).first():
         loop.state, loop.note, loop.waiting_for = Loop.State.PAUSED, note, note
         loop.save()
+        agents_paused(space, loop.driver_id, note)
         touch(space, Actor(loop.driver, Channel.JOB))
 
 

@@ -4,7 +4,9 @@ import re
 
 from django.core.exceptions import ValidationError
 from django.db import models
+from django.utils import timezone
 
+from disco.base.records.graph import Node
 from disco.base.records.kinds import item_kinds
 from disco.base.records.models import Item
 from discovery.models import fields
@@ -58,6 +60,7 @@ class OpenQuestion(Item):
     reason = fields.prose("why it stays open", "Needed when it is surfaced or deferred.")
     status = fields.choice("status", Status, Status.OPEN)
     owner = fields.owner()
+    due = models.DateField(null=True, blank=True)
     discipline = fields.choice("for", Discipline)
 
     def clean(self) -> None:
@@ -68,6 +71,11 @@ class OpenQuestion(Item):
 
 
 UNSETTLED = (OpenQuestion.Status.OPEN, OpenQuestion.Status.DIRECTION_SET)
+
+
+def is_overdue(question: Node) -> bool:
+    due = question.get("due")
+    return bool(due) and question.get("status") in UNSETTLED and due < timezone.localdate().isoformat()
 
 
 class Option(Item):

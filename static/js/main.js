@@ -4,6 +4,8 @@ import "./live.js";
 import "./editor.js";
 import "./picker.js";
 import "./suggest.js";
+import "./mentions.js";
+import "./bell.js";
 import "./images.js";
 import "./drawer.js";
 import "./lists.js";

@@ -23,6 +23,7 @@ PUBLIC = {
 }
 # A person's own pages, which name no workspace.
 OWN = {"start", "profile", "new-workspace", "account_change_password"}
+OWN |= {"inbox", "inbox-unread", "inbox-read", "inbox-mail"}
 # What every member may do: comment, make a token, and suggest a change, which a Viewer's edit becomes.
 OPEN_TO_VIEWERS = {
     "item-comment": {"records.Comment"},

@@ -12,6 +12,8 @@ from PIL import Image
 from audit.models import Correction
 from disco.base.agents.models import Run
 from disco.base.jobs.queueing import enqueue
+from disco.base.notices.models import Notice
+from disco.base.notices.webhooks import add_webhook
 from disco.base.outbound.hosts import allow_host
 from disco.base.records.changes import Create, Quote, Update
 from disco.base.records.discussion import add_comment, suggest
@@ -136,6 +138,7 @@ class World:
         self.invitation = invite(team.admin, team.workspace, ["qa"])[0]
         self.repository = fetched_repository(team)
         self.host = allow_host(team.admin, team.workspace.pk, "git.studio.example")
+        self._notify()
         self._research()
         self.token = make_token(team.qa, team.workspace, "Nightly", Scope.READ)[0]
         self.run = Run.objects.create(
@@ -200,7 +203,7 @@ class World:
             "fact", text="A fact.", links={"cites": [self.feature.graph[persona.pk]]}
         )
         apply(team.product, [Update(persona.pk, values=picture)])
-        add_comment(team.engineer, persona, self.words)
+        self.comment = add_comment(team.engineer, persona, f"@Fay @Viewer {self.words}")
         self.suggestion = suggest(team.engineer, persona, base=2, values={"motivation": f"{self.words}!"})
         archived = self.feature.add("term", title=self.words, classification=self.classification)
         self.feature.archive(archived)
@@ -211,6 +214,15 @@ class World:
         for _ in range(3):
             self.feature.add("audit_entry", classification=self.classification, **values)
         Correction.objects.create(item_id=self.items["rule"], number=1, engineer=self.team.founder.user)
+
+    def _notify(self):
+        team = self.team
+        self.webhook = add_webhook(
+            team.admin, team.workspace, "Chat", "https://chat.studio.example/", ["stale"]
+        )
+        # The tests ask as the founder, who has signed nothing.
+        Notice.objects.filter(kind="receipt", space=self.space).update(recipient=team.founder.user)
+        self.receipt = Notice.objects.filter(kind="receipt", space=self.space).first()
 
     def _research(self):
         """A study is as open as the web that it was made from, so it has no classified words."""
@@ -227,6 +239,9 @@ class World:
             "space_id": self.space.pk,
             "item_id": self.persona.pk,
             "suggestion_id": self.suggestion.pk,
+            "comment_id": self.comment.pk,
+            "notice_id": self.receipt.pk,
+            "webhook_id": self.webhook.pk,
             "image_id": self.image.pk,
             "job_id": self.job.pk,
             "repository_id": self.repository.pk,
@@ -319,6 +334,9 @@ class World:
             "item-edit": {"base": 2, "title": "Another name"},
             "item-validate": {"evidence": "Seen in interviews."},
             "item-comment": {"text": "A remark."},
+            "thread-to-question": {"title": "Is that so?"},
+            "webhooks": {"name": "Ops", "url": "https://ops.studio.example/", "kinds": ["pause"]},
+            "webhook-act": {"act": "remove"},
             "suggestion-decide": {"decision": "accept"},
             "item-add": {"title": "The Newcomer"},
             "item-act": {"act": "archive", "seen": seen},

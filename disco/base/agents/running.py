@@ -1,5 +1,6 @@
 """Carries one run from its job to its end. It may be tried again at any point, and is applied once."""
 
+from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any
 
@@ -25,6 +26,9 @@ from disco.base.records.graph import Graph
 from disco.base.records.loading import classifyings
 from disco.base.records.models import Space
 from disco.base.records.spaces import lock_space, lock_spaces, touch
+
+# Called inside the transaction that ends a run. Higher layers add theirs in `ready()`.
+end_watchers: list[Callable[[Run, Run.Status], None]] = []
 
 
 class Ended(Exception):
@@ -93,6 +97,8 @@ def end(run: Run, status: Run.Status, message: str = "") -> bool:
     if ended:
         contract = contracts.get(run.contract)
         touch(space, agent_for(contract, run.requested_by) if contract else Actor.operator())
+        for watcher in end_watchers:
+            watcher(run, status)
     return bool(ended)
 
 

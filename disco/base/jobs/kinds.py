@@ -38,3 +38,5 @@ class JobKind:
 
 
 job_kinds: Registry[JobKind] = Registry()
+# Called at each sweep, by every worker, to start work whose time has come. They must be quick.
+routines: list[Callable[[], None]] = []

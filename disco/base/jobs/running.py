@@ -14,7 +14,7 @@ from django.http import Http404
 from django.utils import timezone
 
 from disco.base.errors import Refused
-from disco.base.jobs.kinds import JobKind, Progress, job_kinds, queues_in_use
+from disco.base.jobs.kinds import JobKind, Progress, job_kinds, queues_in_use, routines
 from disco.base.jobs.models import Job
 from disco.base.jobs.queueing import deliver
 
@@ -72,7 +72,7 @@ def _clean_up(kind: JobKind, job: Job) -> None:
 
 
 def sweep() -> None:
-    """Send again what never arrived, and what lost its worker."""
+    """Send again what never arrived, and what lost its worker. Then start what is due."""
     now = timezone.now()
     silent = Job.objects.filter(heard_at__lt=now - SILENCE_MEANS_LOST)
     lost = silent.filter(status=Job.Status.RUNNING)
@@ -89,6 +89,8 @@ def sweep() -> None:
         if Job.objects.filter(pk=job.pk, heard_at=job.heard_at).update(heard_at=now):
             deliver(job)
     Job.objects.filter(finished_at__lt=now - KEEP_FINISHED).delete()
+    for routine in routines:
+        routine()
 
 
 @contextmanager

@@ -1,30 +1,81 @@
 """What every member may add to an item without editing it: comments and suggested changes."""
 
 from django.db import transaction
+from django.utils import timezone
 
 from disco.base.accounts.actors import Actor
+from disco.base.accounts.models import User
+from disco.base.accounts.roles import READERS_OF_CLASSIFIED
 from disco.base.errors import Invalid, NotAllowed, Refused
-from disco.base.records import rights
+from disco.base.records import rights, watchers
 from disco.base.records.changes import Update, Written
 from disco.base.records.cleaning import check_edited, clean_text, clean_values
 from disco.base.records.door import apply
+from disco.base.records.handles import find_mentions
 from disco.base.records.images import attach_images
 from disco.base.records.kinds import item_kinds
 from disco.base.records.loading import state_at
 from disco.base.records.models import Comment, Item, Space, Suggestion
 from disco.base.records.spaces import lock_space, lock_spaces, touch
 from disco.base.records.state import Values
+from disco.base.records.vocabulary import CLASSIFIED
+
+
+def members_around(space: Space) -> list[User]:
+    return list(User.objects.filter(memberships__workspace=space.workspace_id))
+
+
+def readers_of(item: Item) -> list[User]:
+    members = item.space.members().filter(user__is_active=True)
+    if item.classification in CLASSIFIED:
+        members = members.filter(roles__overlap=sorted(READERS_OF_CLASSIFIED))
+    return [member.user for member in members.select_related("user").order_by("user__name")]
+
+
+def add_comment(actor: Actor, item: Item, text: str, *, reply_to: Comment | None = None) -> Comment:
+    """A reply joins the end of that comment's thread, and reopens it."""
+    if not (text := clean_text(text, "The comment")):
+        raise Invalid("Write something first.")
+    # Among all members, so that the author can be told of one who cannot read the item.
+    mentions = find_mentions(text, members_around(item.space)) if "@" in text else {}
+    with transaction.atomic():
+        space = _lock_readable(actor, item)
+        assert actor.user is not None
+        thread_id = (reply_to.thread_id or reply_to.pk) if reply_to else None
+        comment = Comment.objects.create(
+            item=item, author=actor.user, text=text, thread_id=thread_id, mentions=mentions
+        )
+        if thread_id:
+            Comment.objects.filter(pk=thread_id).update(resolved_at=None, resolved_by="")
+        for watcher in watchers.of_comments:
+            watcher(comment)
+        touch(space, actor)
+    return comment
+
+
+def mentioned_in_vain(comment: Comment) -> list[User]:
+    if not comment.mentions:
+        return []
+    readers = [user.pk for user in readers_of(comment.item)]
+    return list(User.objects.filter(pk__in=comment.mentions.values()).exclude(pk__in=readers))
+
+
+def may_resolve(actor: Actor, item: Item, thread: Comment) -> bool:
+    is_theirs = actor.user_id in (thread.author_id, *thread.mentions.values())
+    return is_theirs or actor.holds(item_kinds[item.kind].editors, item.space.workspace_id)
 
 
 @transaction.atomic
-def add_comment(actor: Actor, item: Item, text: str) -> Comment:
-    space = _lock_readable(actor, item)
-    if not (text := clean_text(text, "The comment")):
-        raise Invalid("Write something first.")
-    assert actor.user is not None
-    comment = Comment.objects.create(item=item, author=actor.user, text=text)
-    touch(space, actor)
-    return comment
+def set_resolved(actor: Actor, thread: Comment, *, resolved: bool) -> None:
+    space = _lock_readable(actor, thread.item)
+    if not may_resolve(actor.refreshed(), thread.item, thread):
+        raise NotAllowed("It takes the comment’s author, someone it mentions or an editor of the item.")
+    state = {
+        "resolved_at": timezone.now() if resolved else None,
+        "resolved_by": actor.name if resolved else "",
+    }
+    if Comment.objects.filter(pk=thread.pk, resolved_at__isnull=resolved).update(**state):
+        touch(space, actor)
 
 
 @transaction.atomic

@@ -123,7 +123,9 @@ class _Extras:
         unsettled = StaleMark.objects.filter(here, settled_at=None).order_by("pk")
         for item_id, *mark in unsettled.values_list("item_id", "pk", "cause__item_id", "reason", "tag"):
             self.marks[item_id].append(Mark(*mark))  # type: ignore[arg-type]
-        self.comments = _count_by_item(Comment.objects.filter(here))
+        self.comments = _count_by_item(
+            Comment.objects.filter(here, resolved_at=None, thread__resolved_at=None)
+        )
         self.suggestions = _count_by_item(Suggestion.objects.filter(here, status=Suggestion.Status.OPEN))
 
 

@@ -255,6 +255,13 @@ class Comment(models.Model):
     item = models.ForeignKey(Item, models.PROTECT, related_name="comments")
     author = models.ForeignKey(User, models.PROTECT, related_name="+")
     text = models.TextField()
+    # User ids by the handles that follow an @ in the text.
+    mentions = models.JSONField(default=dict)
+    # For a reply, the comment that began the thread. That one holds the thread's state.
+    thread = models.ForeignKey("self", models.PROTECT, null=True, related_name="replies")
+    resolved_at = models.DateTimeField(null=True)
+    resolved_by = models.CharField(max_length=120, blank=True)
+    became = models.ForeignKey(Item, models.PROTECT, null=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:

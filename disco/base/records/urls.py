@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from disco.base.records.views import acts, adding, editing, files, reading, reviewing
+from disco.base.records.views import acts, adding, commenting, editing, files, reading, reviewing
 
 of_an_item = [
     path("", reading.item, name="item"),
@@ -8,7 +8,8 @@ of_an_item = [
     path("edit/", editing.edit, name="item-edit"),
     path("details/", reading.details, name="item-details"),
     path("validate/", acts.validate, name="item-validate"),
-    path("comments/", acts.comment, name="item-comment"),
+    path("comments/", commenting.comment, name="item-comment"),
+    path("comments/<int:comment_id>/resolve/", commenting.resolve, name="thread-resolve"),
     path("revisions/<int:number>/restore/", acts.restore, name="item-restore"),
     path("suggestions/<int:suggestion_id>/", acts.decide, name="suggestion-decide"),
     path("text/", files.source, name="source"),

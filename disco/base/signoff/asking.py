@@ -1,6 +1,6 @@
 """Asking for a sign-off, and looking after the request while it is open."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from django.db import transaction
 from django.http import Http404
@@ -20,6 +20,9 @@ from disco.base.signoff.ledger import Round
 from disco.base.signoff.loading import load_board
 from disco.base.signoff.models import SignoffRequest
 from disco.base.signoff.policy import policies_of
+
+# Called inside the transaction of a nudge, which is not logged. Higher layers add theirs in `ready()`.
+nudge_watchers: list[Callable[[Actor, SignoffRequest, Round], None]] = []
 
 
 class NotReady(Refused):
@@ -130,8 +133,10 @@ def withdraw(actor: Actor, request: SignoffRequest) -> None:
 
 @transaction.atomic
 def nudge(actor: Actor, request: SignoffRequest) -> None:
-    actor, space, _ = _lock_open(actor, request, to="nudge the signers")
+    actor, space, asked = _lock_open(actor, request, to="nudge the signers")
     SignoffRequest.objects.filter(pk=request.pk).update(nudged_at=timezone.now(), nudged_by=actor.name)
+    for watcher in nudge_watchers:
+        watcher(actor, request, asked)
     touch(space, actor)
 
 

@@ -1,6 +1,6 @@
 """Appending to a space's log."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from django.db import transaction
 from django.utils import timezone
@@ -15,6 +15,9 @@ from disco.base.signoff.chain import GENESIS, Event, Json, entry_message, make_t
 from disco.base.signoff.keystore import signing_key, trusted_keys
 from disco.base.signoff.models import LogEntry
 from disco.base.signoff.tips import read_tip, write_tip
+
+# Called inside the transaction with each new entry and its signed tip. Higher layers add theirs in `ready()`.
+entry_watchers: list[Callable[[Actor, LogEntry, Json | None], None]] = []
 
 
 @transaction.atomic
@@ -43,12 +46,15 @@ def append(
         **({"key": fingerprint} if key else {}),
     }
     entry = LogEntry(space=space, number=number, body=body, hash=digest(body), texts=salted)
+    tip: Json | None = None
     if key:
         entry.key = fingerprint
         entry.signature = keys.sign(key, entry_message(entry.hash))
         tip = make_tip(key, log=str(space.uid), name=space.name, number=number, entry_hash=entry.hash)
         transaction.on_commit(lambda: write_tip(tip), robust=True)
     entry.save()
+    for watcher in entry_watchers:
+        watcher(actor, entry, tip)
     touch(space, actor)
     return entry
 

@@ -44,14 +44,23 @@ def get_item(caller: Caller, feature: str, key: str) -> shapes.ItemInFull:
     # What was written while it was classified stays so.
     covered = last_classified([node.id]).get(node.id, 0)
     history = Revision.objects.filter(item_id=node.id, number__gt=covered).order_by("number")
-    comments = Comment.objects.filter(item_id=node.id).select_related("author")
+    comments = Comment.objects.filter(item_id=node.id).select_related("author", "thread")
     suggestions = Suggestion.objects.filter(item_id=node.id, base__gt=covered).select_related("author")
     return shapes.ItemInFull(
         **dict(_item(graph, node)),
         children=[child.ref for child in graph.children(node)],
         linked_from=_by_type((edge.type, graph[edge.source]) for edge in graph.incoming(node)),
         history=[*map(_revision, history)],
-        comments=[shapes.Comment(by=c.author.name, at=c.created_at, text=c.text) for c in comments],
+        comments=[
+            shapes.Comment(
+                by=c.author.name,
+                at=c.created_at,
+                text=c.text,
+                thread=c.thread_id or c.pk,
+                resolved=bool((c.thread or c).resolved_at),
+            )
+            for c in comments
+        ],
         suggestions=[*map(_suggestion, suggestions)],
     )
 

@@ -126,6 +126,8 @@ class Comment(BaseModel):
     by: str
     at: datetime
     text: str
+    thread: int = Field(description="The same for a comment and its replies.")
+    resolved: bool = Field(description="Whether its thread is resolved.")
 
 
 class Suggestion(BaseModel):

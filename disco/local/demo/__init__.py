@@ -2,6 +2,7 @@
 
 from django.db import transaction
 
+from disco.base.notices.models import Notice
 from disco.local.demo import context, people, study
 from disco.local.demo.features import cancellation_fees, class_waitlist, gift_cards, referrals, substitutes
 from disco.local.home import Home
@@ -19,3 +20,7 @@ def add_demo(home: Home) -> None:
     for story in STORIES:
         story.tell(team)
     study.tell(team)
+    # The invented addresses would only bounce.
+    Notice.objects.filter(space__workspace=team.workspace).update(
+        status=Notice.Status.NOT_WANTED, due_at=None
+    )

@@ -80,6 +80,10 @@ class Story:
     def comment(self, ref: str, by: Actor, text: str) -> None:
         add_comment(by, self.item(ref), text)
 
+    def reply(self, ref: str, by: Actor, text: str) -> None:
+        item = self.item(ref)
+        add_comment(by, item, text, reply_to=item.comments.last())
+
     def suggest(self, ref: str, by: Actor, **values: Any) -> None:
         item = self.item(ref)
         suggest(by, item, base=item.revision, values=values)

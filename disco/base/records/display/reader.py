@@ -1,6 +1,6 @@
 """One person's view of one space, from which pages take their lists and rows."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -13,6 +13,7 @@ from disco.base.accounts.actors import Actor
 from disco.base.records import rights
 from disco.base.records.display.rows import Row
 from disco.base.records.graph import Graph, Node
+from disco.base.records.handles import spans
 from disco.base.records.kinds import ItemKind, item_kinds, name_of
 from disco.base.records.loading import load_graph
 from disco.base.records.models import Space
@@ -53,11 +54,17 @@ class Reader:
     def url_of(self, node: Node) -> str:
         return self._item_url.format(node.id)
 
-    def prose(self, text: str, scope: str = "") -> SafeString:
-        def keys(stretch: str) -> Iterator[KeyLink]:
-            for start, end, item_id in self.graph.keys.mentions(stretch, scope):
-                node = self.graph[item_id]
-                yield KeyLink(start, end, self.url_of(node), name_of(node))
+    def prose(self, text: str, scope: str = "", *, handles: Collection[str] = ()) -> SafeString:
+        """`handles` are those of the people whom a comment mentions."""
+
+        def keys(stretch: str) -> list[KeyLink]:
+            people = [KeyLink(start, end, "") for start, end, _ in spans(stretch, handles)] if handles else []
+            items = [
+                KeyLink(start, end, self.url_of(node := self.graph[item_id]), name_of(node))
+                for start, end, item_id in self.graph.keys.mentions(stretch, scope)
+                if not any(start < person.end and person.start < end for person in people)
+            ]
+            return sorted([*people, *items], key=lambda link: link.start)
 
         return render_markdown(text, keys=keys)
 

@@ -12,7 +12,7 @@ from disco.base.records.changes import Create, Target
 from disco.base.records.cleaning import Known
 from disco.base.records.door.keygiver import KeyGiver
 from disco.base.records.kinds import ItemKind, item_kinds, read_state
-from disco.base.records.models import Item, Revision, Space, new_salt
+from disco.base.records.models import Item, Revision, Space, StaleMark, new_salt
 from disco.base.records.state import State
 
 
@@ -55,6 +55,7 @@ class Bench:
         self.new_ids: dict[Create, int] = {}
         self.keys = KeyGiver()
         self.known: Known = set()
+        self.new_marks: list[StaleMark] = []
 
     def load(self, ids: Iterable[int]) -> None:
         wanted = {item_id for item_id in ids if item_id not in self.drafts}

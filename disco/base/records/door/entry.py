@@ -4,6 +4,7 @@ from django.db import transaction
 from django.http import Http404
 
 from disco.base.accounts.actors import Actor
+from disco.base.records import watchers
 from disco.base.records.changes import Applied, Change, Create, MarkStale, Reorder, StillHolds, Written
 from disco.base.records.door import staleness
 from disco.base.records.door.bench import Bench
@@ -62,6 +63,10 @@ def _write(bench: Bench, changes: Sequence[Change]) -> Applied:
     for space_id in sorted(behind):
         touch(bench.spaces[space_id], bench.actor if space_id in touched else None)
     written = [Written(draft.id, draft.space, draft.before, draft.after) for draft in drafts]
+    for of_writes in watchers.of_writes:
+        of_writes(bench.actor, written)
+    for of_marks in watchers.of_marks if bench.new_marks else ():
+        of_marks(bench.actor, bench.new_marks)
     return Applied(written, bench.new_ids)
 
 

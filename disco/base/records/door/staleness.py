@@ -37,7 +37,7 @@ def follow_edits(bench: Bench, drafts: list[Draft], revisions: dict[int, Revisio
         return set()
     dependants = Dependants(_edges(bench))
     trails = [_trail(dependants.of([d.id]), skip=reworked, cause=revisions[d.id]) for d in causes]
-    return _store_marks([step for trail in trails for step in trail])
+    return _store_marks(bench, [step for trail in trails for step in trail])
 
 
 def mark(bench: Bench, change: MarkStale) -> set[int]:
@@ -46,7 +46,7 @@ def mark(bench: Bench, change: MarkStale) -> set[int]:
     reached = dict.fromkeys(change.items, 0)
     if change.with_downstream:
         reached |= downstream(_edges(bench), change.items)
-    return _store_marks(_trail(reached, skip=(), reason=change.reason[:300], tag=change.tag))
+    return _store_marks(bench, _trail(reached, skip=(), reason=change.reason[:300], tag=change.tag))
 
 
 def still_holds(bench: Bench, change: StillHolds) -> set[int]:
@@ -99,7 +99,7 @@ def _trail(reached: dict[int, int], *, skip: Collection[int], **why: Any) -> lis
     return [(found, marks.get(reached[item_id])) for item_id, found in marks.items()]
 
 
-def _store_marks(steps: list[_Step]) -> set[int]:
+def _store_marks(bench: Bench, steps: list[_Step]) -> set[int]:
     """Level by level, as a mark needs the id of the one that it came through."""
     waiting = steps
     while waiting:
@@ -108,6 +108,7 @@ def _store_marks(steps: list[_Step]) -> set[int]:
         for found, via in ready:
             found.via = via
         StaleMark.objects.bulk_create([found for found, _ in ready], batch_size=1000)
+    bench.new_marks += [found for found, _ in steps]
     return _spaces_of({found.item_id for found, _ in steps})
 
 

@@ -10,7 +10,7 @@ from disco.base.errors import Invalid
 from disco.base.records import bulk
 from disco.base.records.changes import Confirm, Reorder, Update
 from disco.base.records.cleaning import ROW_ID
-from disco.base.records.discussion import add_comment, decide_suggestion
+from disco.base.records.discussion import decide_suggestion
 from disco.base.records.display.reader import Reader
 from disco.base.records.door import apply
 from disco.base.records.kinds import item_kinds
@@ -71,12 +71,6 @@ def validate(request: Request, item_id: int) -> HttpResponse:
         raise Invalid("Only evidence validates. Say what was observed, and where it is written down.")
     apply(request.actor, [Confirm(item.pk, number_in(request.POST, "base"), evidence)])
     return changed(f"Validated {item.ref}.")
-
-
-@require_POST
-def comment(request: Request, item_id: int) -> HttpResponse:
-    add_comment(request.actor, get_item(request, item_id), request.POST.get("text", ""))
-    return changed("Comment added.")
 
 
 @require_POST

@@ -12,6 +12,8 @@ edit_watchers: list[Callable[[Request, Sequence[Written]], Mapping[str, Any]]] =
 drawer_sections: list[str] = []
 # Templates for what can be done with one comment, which get the `comment` too.
 comment_actions: list[str] = []
+# The same for an open `thread`, shown to those who may resolve it.
+thread_actions: list[str] = []
 
 
 def after_edit(request: Request, written: Sequence[Written]) -> dict[str, Any]:

@@ -10,10 +10,11 @@ from disco.base.records import search as searching
 from disco.base.records.bulk import destinations
 from disco.base.records.display.history import causes_of, history_of, suggestions_for
 from disco.base.records.display.reader import Reader
+from disco.base.records.display.threads import Discussion
 from disco.base.records.kinds import item_kinds, name_of
 from disco.base.records.loading import archived_nodes
 from disco.base.records.models import Space
-from disco.base.records.views.extensions import comment_actions, drawer_sections
+from disco.base.records.views.extensions import comment_actions, drawer_sections, thread_actions
 from disco.base.records.views.lookups import get_item, get_kind, get_space, number_in
 from disco.base.records.vocabulary import LINK_TYPES
 
@@ -54,11 +55,12 @@ def details(request: Request, item_id: int) -> HttpResponse:
         "linked": linked,
         "causes": causes_of(found, reader),
         "suggestions": suggestions_for(found, graph),
-        "comments": found.comments.select_related("author"),
+        "discussion": Discussion(found, reader),
         "history": history_of(found, reader),
         "destinations": destinations([node], graph),
         "further_sections": drawer_sections,
         "comment_actions": comment_actions,
+        "thread_actions": thread_actions,
     }
     return render(request, "records/details.html", context)
 

@@ -39,7 +39,7 @@ def signoff(request: Request, space_id: int, kind: str) -> HttpResponse:
         except Refused as refusal:
             show_refusal(form, refusal)
         else:
-            messages.success(request, "The content is frozen, and the request is on each signer’s home page.")
+            messages.success(request, "The content is frozen, and the request is in each signer’s inbox.")
             return redirect(asked)
     reader = Reader(request.actor, space, board.graph)
     cards = [RequestCard(request.actor, space, board, found, asked) for asked in reversed(found.history)]

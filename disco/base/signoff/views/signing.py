@@ -109,7 +109,7 @@ def reassign(request: Request, uid: UUID) -> HttpResponse:
 def nudge(request: Request, uid: UUID) -> HttpResponse:
     found = _get_request(request, uid)
     asking.nudge(request.actor, found)
-    messages.success(request, "The request now carries your nudge on each signer’s home page.")
+    messages.success(request, "Each signer has your nudge in their inbox.")
     return redirect(found)
 
 

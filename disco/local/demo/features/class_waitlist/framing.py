@@ -159,4 +159,4 @@ def shape(story: Story) -> None:
     for side, text in SCOPE:
         story.add("scope", side=side, text=text)
     story.comment("CAND-4", story.team.sponsor, "Airlines do this. Why can’t we?")
-    story.comment("CAND-4", story.team.product, "They have a later flight to offer. We have 16 bikes.")
+    story.reply("CAND-4", story.team.product, "They have a later flight to offer. We have 16 bikes.")

@@ -103,6 +103,7 @@ def notifications(story: Story) -> None:
         status="surfaced",
         discipline="business",
         owner=team.sponsor.user_id,
+        due=days_from_now(7),
         links={"coupled": ["WF-02"]},
     )
     _options(
@@ -127,7 +128,9 @@ def notifications(story: Story) -> None:
         reversibility="reversible",
         links={"cites": ["FACT-4"]},
     )
-    story.comment("NTF-02", team.sponsor, "I lean towards quiet hours. Show me the pilot’s early classes.")
+    story.comment(
+        "NTF-02", team.sponsor, "I lean towards quiet hours. @Priya Raman, show me the pilot’s early classes."
+    )
 
 
 def _options(story: Story, question: str, *options: tuple[str, str, str]) -> None:

@@ -140,4 +140,4 @@ def first_spec(story: Story) -> None:
             links={"covers": [f"{SPEC}/AC-{number}"]},
         )
     story.comment(f"{SPEC}/FR-3", team.qa, "What if the class starts in 20 minutes?")
-    story.comment(f"{SPEC}/FR-3", team.product, "Then the offer ends with the start. I will add it to BL-2.")
+    story.reply(f"{SPEC}/FR-3", team.product, "Then the offer ends with the start. I will add it to BL-2.")

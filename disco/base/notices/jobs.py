@@ -1,0 +1,53 @@
+"""The rows are the queue: a worker's sweep finds those that are due, and starts a job to send them."""
+
+from datetime import timedelta
+from typing import Any
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from disco.base.jobs.kinds import JobKind, Progress, Queue
+from disco.base.jobs.models import Job
+from disco.base.jobs.queueing import enqueue
+from disco.base.notices import outbox
+from disco.base.notices.mailing import send_mail
+from disco.base.notices.models import Kind, Notice, Post
+from disco.base.notices.posting import send_posts
+from disco.base.workspaces.mail import can_send_mail
+
+KEEP_READ_NOTICES = timedelta(days=90)
+KEEP_POSTS = timedelta(days=30)
+
+
+def start_what_is_due() -> None:
+    if can_send_mail():
+        _start(MAIL_JOB, Notice.objects.all())
+    _start(POST_JOB, Post.objects.filter(webhook__is_removed=False))
+
+
+def _start(kind: JobKind, messages: QuerySet[Any]) -> None:
+    for workspace_id in outbox.due(messages).values_list("space__workspace", flat=True).distinct():
+        enqueue(kind.name, workspace_id=workspace_id, key=str(workspace_id))
+
+
+def forget_what_is_old() -> None:
+    now = timezone.now()
+    Notice.objects.filter(created_at__lt=now - KEEP_READ_NOTICES, read_at__isnull=False).exclude(
+        kind=Kind.RECEIPT
+    ).delete()
+    Post.objects.filter(created_at__lt=now - KEEP_POSTS).delete()
+
+
+def _mail(job: Job, progress: Progress) -> dict[str, Any]:
+    send_mail(job.workspace_id)
+    return {}
+
+
+def _post(job: Job, progress: Progress) -> dict[str, Any]:
+    send_posts(job.workspace_id)
+    return {}
+
+
+# Nobody asks for these, so nobody sees their page. A receiver that hangs must hold up no dashboard.
+MAIL_JOB = JobKind("notices-mail", "Mailing notices", _mail, "", Queue.SLOW)
+POST_JOB = JobKind("notices-post", "Posting to webhooks", _post, "", Queue.SLOW)

@@ -1,0 +1,114 @@
+"""Posts to webhooks: a body that Slack takes, with the headers and signature of Standard Webhooks."""
+
+import base64
+import hmac
+import json
+import time
+from datetime import timedelta
+from html import escape
+from http import HTTPStatus
+
+from django.conf import settings
+
+from disco.base.errors import Refused
+from disco.base.notices import outbox
+from disco.base.notices.models import SECRET_PREFIX, Post, Webhook
+from disco.base.notices.wording import Wording, word
+from disco.base.outbound.calling import Caller
+from disco.base.outbound.hosts import allowed_hosts
+from disco.base.outbound.rule import Target
+from disco.base.records.models import Space
+
+SECONDS_TO_ANSWER = 10
+# One job's share for one webhook. The next job takes the rest.
+MOST_IN_A_ROW = 10
+TRY_AGAIN = (HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.TOO_MANY_REQUESTS)
+
+
+class NotTaken(Refused):
+    def __init__(self, message: str, *, is_final: bool, pause: timedelta | None = None) -> None:
+        super().__init__(message)
+        self.is_final = is_final
+        self.pause = pause
+
+
+def send_posts(workspace_id: int) -> None:
+    for webhook in Webhook.objects.in_use().filter(workspace_id=workspace_id):
+        for _ in range(MOST_IN_A_ROW):
+            claimed = outbox.claim(webhook.posts.all(), 1)
+            if not claimed or not _deliver(webhook, claimed[0]):
+                break
+
+
+def _deliver(webhook: Webhook, post: Post) -> bool:
+    """Whether to go on with the next."""
+    # Anyone may be in the channel, so it is told only of what the whole workspace can open.
+    spaces = Space.objects.open_to_all()
+    [wording] = word([post], spaces)
+    if not spaces.filter(pk=post.space_id).exists() or (post.items and not wording.items):
+        outbox.finish([post], Post.Status.NOT_WANTED)
+        return True
+    try:
+        _send(webhook, post, json.dumps({"text": slack_text(wording)}).encode())
+    except Refused as refusal:
+        if isinstance(refusal, NotTaken) and refusal.is_final:
+            outbox.finish([post], Post.Status.FAILED, str(refusal))
+            return True
+        # The rest would fare no better now, and should not overtake this one.
+        held_up = [post, *outbox.claim(webhook.posts.all(), 1000)]
+        outbox.try_later(
+            held_up, str(refusal), pause=refusal.pause if isinstance(refusal, NotTaken) else None
+        )
+        return False
+    outbox.finish([post], Post.Status.SENT)
+    outbox.hurry(webhook.posts.all())
+    return True
+
+
+def _send(webhook: Webhook, post: Post, body: bytes) -> None:
+    identifier, now = f"msg_{post.uid.hex}", str(int(time.time()))
+    headers = {
+        "Content-Type": "application/json",
+        "Disco-Event": post.kind,
+        "webhook-id": identifier,
+        "webhook-timestamp": now,
+        "webhook-signature": _signature(webhook.secret, f"{identifier}.{now}.".encode() + body),
+    }
+    visited: list[Target] = []
+
+    def refuse_a_redirect(target: Target) -> None:
+        """Most turn the POST into a GET, whose 200 would pass for a delivery."""
+        if visited:
+            raise NotTaken(f"{webhook.host} redirects elsewhere. Add the final address.", is_final=True)
+        visited.append(target)
+
+    with Caller(allowed_hosts(webhook.workspace_id), max_seconds=SECONDS_TO_ANSWER) as caller:
+        answer = caller.request("POST", webhook.url, headers=headers, body=body, before=refuse_a_redirect)
+        status, asked_pause = answer.status, answer.header("Retry-After")
+    if not HTTPStatus.OK <= status < HTTPStatus.MULTIPLE_CHOICES:
+        is_final = status < HTTPStatus.INTERNAL_SERVER_ERROR and status not in TRY_AGAIN
+        is_seconds = asked_pause.isdecimal() and len(asked_pause) < 8
+        pause = min(timedelta(seconds=int(asked_pause)), outbox.LONGEST_PAUSE) if is_seconds else None
+        raise NotTaken(f"{webhook.host} answered {status}.", is_final=is_final, pause=pause)
+
+
+def _signature(secret: str, signed: bytes) -> str:
+    key = base64.b64decode(secret.removeprefix(SECRET_PREFIX))
+    return "v1," + base64.b64encode(hmac.digest(key, signed, "sha256")).decode()
+
+
+def slack_text(wording: Wording) -> str:
+    """Slack reads &, < and > as markup, with which a comment could ping the channel or hide a link."""
+
+    def plain(text: str) -> str:
+        return escape(text, quote=False)
+
+    lines = [f"<{settings.DISCO_URL}{wording.path}|{plain(wording.headline)}> · {plain(wording.where)}"]
+    lines += [f"• {plain(item.ref)} {plain(item.name)}" for item in wording.items]
+    if wording.more_items:
+        lines.append(f"and {wording.more_items} more")
+    if wording.quote:
+        lines.append(f"> {plain(wording.quote)}")
+    if tip := wording.message.tip:
+        lines.append(f"The log’s entry {tip['number']}: `{tip['hash']}`")
+    return "\n".join(lines)

@@ -1,0 +1,57 @@
+"""An item's comments as its drawer shows them."""
+
+import json
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from django.utils.safestring import SafeString
+from django.utils.text import Truncator
+
+from disco.base.records.discussion import may_resolve, members_around, readers_of
+from disco.base.records.display.reader import Reader
+from disco.base.records.handles import handles_of, spans
+from disco.base.records.keys import scope_of
+from disco.base.records.models import Comment, Item
+
+LONGEST_GIST = 200
+
+
+class Said(NamedTuple):
+    comment: Comment
+    html: SafeString
+
+
+@dataclass
+class Thread:
+    first: Comment
+    may_resolve: bool
+    said: list[Said] = field(default_factory=list)
+
+    @property
+    def gist(self) -> str:
+        """Its first line, without the names that it opens with."""
+        line, position = self.first.text.partition("\n")[0], 0
+        for start, end, _ in spans(line, self.first.mentions):
+            if not line[position:start].strip(" ,"):
+                position = end
+        gist = Truncator(line[position:].lstrip(" ,:")).chars(LONGEST_GIST)
+        return gist[:1].upper() + gist[1:]
+
+
+class Discussion:
+    def __init__(self, item: Item, reader: Reader) -> None:
+        threads: dict[int, Thread] = {}
+        for comment in item.comments.select_related("author", "became"):
+            if comment.thread_id is None:
+                threads[comment.pk] = Thread(comment, may_resolve(reader.actor, item, comment))
+            html = reader.prose(comment.text, scope_of(item.ref), handles=comment.mentions)
+            threads[comment.thread_id or comment.pk].said.append(Said(comment, html))
+        self.threads = sorted(threads.values(), key=lambda thread: thread.first.resolved_at is None)
+        self.people = readers_of(item)
+        self._reader = reader
+
+    @property
+    def completions(self) -> str:
+        handles = handles_of(members_around(self._reader.space))
+        others = [user for user in self.people if user.pk != self._reader.actor.user_id]
+        return json.dumps([{"name": user.name, "handle": handles[user.pk]} for user in others])

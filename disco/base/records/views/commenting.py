@@ -1,0 +1,33 @@
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404
+from django.utils.text import get_text_list
+from django.views.decorators.http import require_POST
+
+from disco.base.accounts.http import Request
+from disco.base.records.discussion import add_comment, mentioned_in_vain, set_resolved
+from disco.base.records.models import Comment
+from disco.base.records.views.lookups import get_item, number_in
+from disco.base.ui.responses import changed
+
+
+def get_thread(request: Request, item_id: int, comment_id: int) -> Comment:
+    return get_object_or_404(get_item(request, item_id).comments, pk=comment_id, thread=None)
+
+
+@require_POST
+def comment(request: Request, item_id: int) -> HttpResponse:
+    item, reply_to = get_item(request, item_id), None
+    if "reply_to" in request.POST:
+        reply_to = get_object_or_404(item.comments, pk=number_in(request.POST, "reply_to"))
+    added = add_comment(request.actor, item, request.POST.get("text", ""), reply_to=reply_to)
+    if missed := mentioned_in_vain(added):
+        names = get_text_list([user.name for user in missed], "and")
+        return changed(f"Comment added. {names} cannot read {item.ref}, and will not hear of it.", stays=True)
+    return changed("Reply added." if reply_to else "Comment added.")
+
+
+@require_POST
+def resolve(request: Request, item_id: int, comment_id: int) -> HttpResponse:
+    resolved = request.POST.get("resolved") != "no"
+    set_resolved(request.actor, get_thread(request, item_id, comment_id), resolved=resolved)
+    return changed("Thread resolved." if resolved else "Thread reopened.")

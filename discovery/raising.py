@@ -1,0 +1,46 @@
+"""A thread that turns out to need a decision becomes an open question."""
+
+from django.db import transaction
+
+from disco.base.accounts.actors import Actor
+from disco.base.errors import Refused
+from disco.base.records.changes import Create
+from disco.base.records.cleaning import MAX_FIELD_LENGTH
+from disco.base.records.discussion import set_resolved
+from disco.base.records.door import apply
+from disco.base.records.models import Comment, Item
+from disco.base.records.state import Values
+from disco.base.records.vocabulary import CITES, CLASSIFIED
+
+
+@transaction.atomic
+def raise_from_thread(actor: Actor, thread: Comment, values: Values) -> Item:
+    """The question holds what was said, so it is as classified as the item. The thread is resolved."""
+    # First, as it takes the lock and checks the right.
+    set_resolved(actor, thread, resolved=True)
+    thread = Comment.objects.select_related("item__space", "became", "author").get(pk=thread.pk)
+    item = thread.item
+    if item.space.is_context:
+        raise Refused("Questions belong to a feature. Raise it there.")
+    if thread.became:
+        raise Refused(f"This thread has become {thread.became.ref} already.")
+    said = [
+        f"**{each.author.name}:** {each.text}" for each in (thread, *thread.replies.select_related("author"))
+    ]
+    create = Create(
+        item.space,
+        "question",
+        {**values, "text": "\n\n".join(said)[:MAX_FIELD_LENGTH]},
+        parent=_area_of(item),
+        links={CITES: [item.pk]},
+        classification=item.classification if item.classification in CLASSIFIED else None,
+    )
+    question = Item.objects.get(pk=apply(actor, [create], note=f"From a comment on {item.ref}").ids[create])
+    Comment.objects.filter(pk=thread.pk).update(became=question)
+    return question
+
+
+def _area_of(item: Item | None) -> int | None:
+    while item and item.kind != "area":
+        item = item.parent
+    return item.pk if item else None

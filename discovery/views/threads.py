@@ -1,0 +1,14 @@
+from django.http import HttpResponse
+from django.views.decorators.http import require_POST
+
+from disco.base.accounts.http import Request
+from disco.base.records.views.commenting import get_thread
+from disco.base.ui.responses import changed
+from discovery.raising import raise_from_thread
+
+
+@require_POST
+def to_question(request: Request, item_id: int, comment_id: int) -> HttpResponse:
+    values = {name: request.POST.get(name, "") for name in ("title", "owner", "due")}
+    question = raise_from_thread(request.actor, get_thread(request, item_id, comment_id), values)
+    return changed(f"Raised as {question.ref}.")

@@ -1,0 +1,153 @@
+import json
+
+import pytest
+from django.urls import reverse
+
+from disco.base.agents.models import Run
+from disco.base.agents.running import end
+from disco.base.errors import Invalid
+from disco.base.notices.models import Notice
+from disco.base.records.changes import Create, Update
+from disco.base.records.discussion import add_comment
+from disco.base.records.door import apply
+from disco.base.records.spaces import context_of
+from disco.base.signoff.asking import nudge, reassign, withdraw
+from disco.base.signoff.chain import tip_is_signed, tip_mismatch
+from disco.base.signoff.keystore import trusted_keys
+from disco.base.signoff.signing import approve_in_a_row, sign
+from tests.base.notices.helpers import headlines, inbox, make_private
+from tests.team import APPROVE, through
+
+
+def test_a_mention_and_a_reply_reach_those_in_the_thread_but_not_their_author(team, item):
+    first = add_comment(team.engineer, item, "@Sponsor Person, is that so? I, @Engineer, doubt it.")
+    add_comment(team.qa, item, "@Viewer knows.", reply_to=first)
+    assert headlines(team.sponsor) == ["Engineer Person mentioned you on PER-1", "QA Person replied on PER-1"]
+    assert headlines(team.engineer) == ["QA Person replied on PER-1"]
+    assert headlines(team.viewer) == ["QA Person mentioned you on PER-1"]
+    assert headlines(team.qa) == headlines(team.product) == []
+
+
+def test_what_is_classified_later_leaves_the_inbox(team, feature, item):
+    add_comment(team.engineer, item, "@Viewer, she has asthma.")
+    client = team.client(team.viewer)
+    assert "asthma" in client.get(reverse("inbox")).text
+    feature.edit(feature["PER-1"], classification="sensitive")
+    page = client.get(reverse("inbox")).text
+    assert ("asthma" in page, "The Regular" in page, "Withheld (sensitive)" in page) == (False, False, True)
+
+
+def test_a_private_feature_tells_only_its_members_and_takes_back_what_it_told(team, feature, item):
+    add_comment(team.product, item, "@QA look.")
+    make_private(feature.space, team.product, team.sponsor)
+    add_comment(team.product, item, "@Engineer and @Sponsor look.")
+    feature.fill("G0").ask("G0")
+    assert headlines(team.qa) == []
+    assert {notice.recipient for notice in Notice.objects.all()} == {team.qa.user, team.sponsor.user}
+
+
+def test_an_import_that_assigns_many_gives_one_notice(team, feature):
+    for _ in range(2):
+        values = {"title": "Who?", "owner": team.qa.user_id}
+        apply(team.product, [Create(feature.space, "question", values) for _ in range(100)])
+    [notice] = inbox(team.qa)
+    assert notice.headline == "Product Person assigned 200 items to you"
+    assert (len(notice.items), notice.more_items) == (5, 195)
+    assert headlines(team.product) == []
+
+
+def test_only_a_new_owner_is_told_and_only_of_a_change_that_was_stored(team, feature):
+    question = feature.add("question", title="Who?", owner=team.qa.user_id)
+    Notice.objects.all().delete()
+    feature.edit(question, title="Who first?")
+    with pytest.raises(Invalid):
+        feature.edit(question, owner=team.engineer.user_id, status="resolved")
+    assert not Notice.objects.exists()
+    feature.edit(question, owner=team.engineer.user_id)
+    assert headlines(team.engineer) == ["Product Person assigned OQ-01 to you"]
+
+
+def test_a_cascade_over_several_features_gives_each_person_one_notice(team, feature):
+    principle = Create(context_of(team.workspace.pk), "principle", {"title": "Be fair", "text": "Always."})
+    cited = apply(team.product, [principle]).ids[principle]
+    links = {"cites": [cited]}
+    for space in (feature.space, team.start("Gift cards").space):
+        apply(team.engineer, [Create(space, "fact", {"text": "So."}, links=links) for _ in range(50)])
+    owned = Create(feature.space, "question", {"title": "Why?", "owner": team.qa.user_id}, links=links)
+    apply(team.engineer, [owned])
+
+    apply(team.product, [Update(cited, values={"text": "Mostly."})])
+    [notice] = inbox(team.engineer)
+    assert (notice.headline, notice.where) == (
+        "A change by Product Person made 100 items of yours stale",
+        "2 features",
+    )
+    assert headlines(team.qa, "stale") == ["A change by Product Person made your OQ-01 stale"]
+
+    apply(team.founder, [Update(cited, values={"text": "Seldom."})])
+    assert len(inbox(team.engineer)) == 1, "They were stale already."
+
+
+def test_a_request_calls_its_signers_until_their_seat_is_filled(team, feature):
+    request = feature.fill("G0").approve("G0") and feature.fill("G1.5").ask("G1.5")
+    [call] = inbox(team.sponsor, "signature")
+    assert call.path == request.get_absolute_url()
+    assert headlines(team.engineer) == headlines(team.product, "signature") == []
+
+    sign(team.sponsor, request, APPROVE)
+    assert headlines(team.sponsor, "signature") == []
+    assert len(headlines(team.founder, "signature")) == 1, "The Product seat is still open."
+    assert "G1.5" in headlines(team.product, "verdict")[-1]
+    withdraw(team.product, request)
+    assert headlines(team.founder, "signature") == []
+
+
+def test_naming_and_nudging_call_just_that_person(team, feature):
+    request = feature.fill("G0").ask("G0", named={"sponsor": team.sponsor.user_id})
+    assert (len(inbox(team.sponsor)), len(inbox(team.founder))) == (1, 0)
+    reassign(team.product, request, {"sponsor": team.founder.user_id})
+    assert (len(inbox(team.sponsor)), len(inbox(team.founder))) == (0, 1)
+    team.client(team.founder).get(inbox(team.founder)[0].message.get_absolute_url())
+    nudge(team.product, request)
+    nudge(team.product, request)
+    assert Notice.objects.visible_to(team.founder).unread().count() == 1
+
+
+def test_signing_in_a_row_gives_one_receipt_and_calls_nobody(team, feature):
+    feature.fill("G0").fill("G1.5")
+    assert approve_in_a_row(team.founder, feature.space, ["G0", "G1.5"], "Fine.") == ["G0", "G1.5"]
+    notice = Notice.objects.get()
+    assert (notice.recipient, notice.kind, len(notice.lines)) == (team.founder.user, "receipt", 2)
+    tip = json.loads(team.client(team.founder).get(reverse("notice-receipt", args=[notice.pk])).content)
+    entries = feature.board.ledger.entries
+    assert tip_is_signed(tip, trusted_keys())
+    assert (tip["number"], tip_mismatch(tip, entries)) == (len(entries), "")
+    assert "cut short" in tip_mismatch(tip, entries[:-1])
+
+
+def test_a_run_that_stops_at_the_budget_tells_who_asked(team, feature):
+    for status in (Run.Status.DONE, Run.Status.OVER_BUDGET):
+        run = Run.objects.create(
+            space=feature.space, contract="options", version=1, requested_by=team.product.user
+        )
+        end(run, status)
+    assert headlines(team.product) == ["The agents have paused: A run stopped at the budget."]
+
+
+def test_what_a_token_assigns_to_its_own_member_is_news_to_them(team, feature):
+    feature.add("question", title="Who?", owner=team.qa.user_id, by=through("token", team.qa))
+    assert headlines(team.qa) == ["token 7 assigned OQ-01 to you"]
+
+
+def test_opening_marks_one_read_and_marking_all_spares_a_newer_one(team, item):
+    client = team.client(team.qa)
+    for _ in range(3):
+        add_comment(team.engineer, item, "@QA look.")
+    first, second, _ = Notice.objects.order_by("pk")
+    assert '<span id="unread-count">3<' in client.get(team.workspace.get_absolute_url()).text
+    assert team.client(team.founder).get(first.get_absolute_url()).status_code == 404
+    assert client.get(first.get_absolute_url()).url == f"{item.get_absolute_url()}?details"
+    assert client.get(reverse("inbox-unread")).text == "2"
+    client.post(reverse("inbox-read"), {"up_to": second.pk})
+    assert client.get(reverse("inbox-unread")).text == "1"
+    assert client.post(reverse("inbox-read"), {"up_to": "all"}).status_code == 400

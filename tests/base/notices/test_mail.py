@@ -1,0 +1,126 @@
+import json
+from datetime import UTC, datetime
+
+import pytest
+from django.urls import reverse
+
+from disco.base.accounts.models import Membership
+from disco.base.notices import outbox
+from disco.base.notices.models import Notice
+from disco.base.notices.pace import choose_pace, next_digest
+from disco.base.records.discussion import add_comment
+from tests.base.notices.helpers import headlines, inbox, make_private, work
+from tests.mail import text_of
+
+
+def test_a_mention_is_mailed_once_by_a_job_and_never_by_the_save(team, item, mail, settings):
+    text = "@QA is <b>this</b> so?"
+    team.client(team.engineer).post(reverse("item-comment", args=[item.pk]), {"text": text})
+    assert mail.messages == []
+    work()
+    work(hours=2)
+    [message] = mail.messages
+    assert message["To"] == team.qa.user.email
+    assert message["Subject"].strip() == "[Disco] Engineer Person mentioned you on PER-1 · Class waitlist"
+    assert text in text_of(message)
+    assert settings.DISCO_URL + Notice.objects.get().get_absolute_url() in text_of(message)
+    assert "&lt;b&gt;this" in text_of(message, "html")
+
+
+def test_a_mail_server_that_is_down_loses_nothing(team, item, mail):
+    mail.stop()
+    add_comment(team.engineer, item, "@QA first, and @Viewer.")
+    work()
+    work(hours=1)
+    assert "E-mail to you is delayed" in team.client(team.qa).get(reverse("inbox")).text
+    mail.start()
+    work()
+    assert mail.messages == [], "It is not due again yet."
+    work(hours=1)
+    assert sorted(message["To"] for message in mail.messages) == [team.qa.user.email, team.viewer.user.email]
+    assert "delayed" not in team.client(team.qa).get(reverse("inbox")).text
+
+
+def test_a_refused_address_holds_nobody_else_up_and_is_given_up_in_the_end(team, item, mail):
+    mail.refuses[team.engineer.user.email] = "550 No such user"
+    add_comment(team.product, item, "@Engineer and @QA")
+    work()
+    assert [message["To"] for message in mail.messages] == [team.qa.user.email]
+    Notice.objects.update(attempts=outbox.MOST_ATTEMPTS - 1)
+    work(hours=1)
+    assert "could not be mailed" in team.client(team.engineer).get(reverse("inbox")).text
+
+
+def test_what_a_dead_worker_had_claimed_is_sent_by_the_next(team, item, mail):
+    add_comment(team.engineer, item, "@QA look.")
+    outbox.claim(Notice.objects.all(), 10)
+    work()
+    assert mail.messages == []
+    work(minutes=6)
+    assert len(mail.messages) == 1
+
+
+def test_an_assignment_after_the_mail_has_left_is_mailed_too(team, feature, mail):
+    for title in ("First?", "Second?"):
+        feature.add("question", title=title, owner=team.qa.user_id)
+    work(minutes=1)
+    feature.add("question", title="Third?", owner=team.qa.user_id)
+    work(minutes=1)
+    together, later = map(text_of, mail.messages)
+    assert ("First?" in together, "Second?" in together, "Third?" in later) == (True, True, True)
+
+
+def test_a_digest_holds_the_day_s_unread_notices(team, item, mail):
+    client = team.client(team.qa)
+    add_comment(team.engineer, item, "@QA one.")
+    assert client.post(reverse("inbox-mail"), {"pace": "hourly"}).status_code == 400
+    client.post(reverse("inbox-mail"), {"pace": "daily"})
+    choose_pace(team.viewer.user, "never")
+    add_comment(team.engineer, item, "@QA two, and @Viewer.")
+    add_comment(team.engineer, item, "@QA three.")
+    client.get(inbox(team.qa)[2].message.get_absolute_url())
+    work()
+    assert mail.messages == []
+    work(days=1)
+    [digest] = mail.messages
+    assert digest["Subject"] == "[Disco] Your daily digest: 2 from Studio"
+    assert [word in text_of(digest) for word in ("one.", "two,", "three.")] == [True, True, False]
+    assert len(headlines(team.viewer)) == 1
+
+
+@pytest.mark.parametrize(("hour", "day"), [(7, 3), (8, 4), (23, 4)])
+def test_the_digest_comes_at_the_next_eight_o_clock(team, hour, day):
+    now = datetime(2027, 3, 3, hour, tzinfo=UTC)
+    assert next_digest(team.qa.user, now) == datetime(2027, 3, day, 8, tzinfo=UTC)
+
+
+def test_access_and_classification_count_as_they_are_when_the_mail_leaves(team, feature, item, mail):
+    add_comment(team.product, item, "@QA @Engineer @Sponsor she has asthma.")
+    make_private(feature.space, team.product, team.sponsor, team.engineer)
+    Membership.objects.filter(user=team.engineer.user).delete()
+    feature.edit(feature["PER-1"], classification="regulated")
+    work()
+    [message] = mail.messages
+    assert message["To"] == team.sponsor.user.email
+    for text in (text_of(message), text_of(message, "html")):
+        assert ("asthma" in text, "The Regular" in text, "Withheld (regulated)" in text) == (
+            False,
+            False,
+            True,
+        )
+
+
+def test_a_receipt_is_attached_and_a_request_signed_meanwhile_is_not_mailed(team, feature, mail):
+    feature.fill("G0").approve("G0")
+    work()
+    [message] = mail.to(team.sponsor.user.email)
+    [attachment] = message.iter_attachments()
+    assert json.loads(attachment.get_content())["hash"] == feature.space.log.last().hash
+    assert mail.to(team.founder.user.email) == []
+
+
+def test_notices_from_before_mail_was_set_up_are_not_mailed(team, item, request):
+    add_comment(team.engineer, item, "@QA look.")
+    mail = request.getfixturevalue("mail")
+    work()
+    assert (mail.messages, len(inbox(team.qa))) == ([], 1)
