@@ -11,7 +11,7 @@ WAITLIST = f"{WORKSPACE}f/class-waitlist/"
 THEMES = ["light", "dark"]
 ELSEWHERE = [
     *("", "context/", "context/audits/", "new/", "import/", "search/?q=seat", "members/", "policy/", "keys/"),
-    *("code/", "code/new/", "hosts/", "tokens/"),
+    *("code/", "code/new/", "hosts/", "tokens/", "webhooks/"),
     *("research/", "new-study/", "import-study/", "research/slotwise-invented/"),
     *("f/gift-cards/", "f/gift-cards/intake/", "f/gift-cards/one-page/", "f/substitute-instructors/stale/"),
     *("f/class-waitlist/specs/SPEC-001/", "f/class-waitlist/dashboard/"),
@@ -33,7 +33,7 @@ def every_page(page):
     linked = page.locator(".rail li a, .ladder a").evaluate_all("links => links.map((link) => link.href)")
     assert len(linked) > 20
     linked += [address.replace("/log/", "/changes/") for address in linked if address.endswith("/log/")]
-    for address in (*linked, *(WORKSPACE + path for path in ELSEWHERE), "/accounts/profile/"):
+    for address in (*linked, *(WORKSPACE + path for path in ELSEWHERE), "/accounts/profile/", "/inbox/"):
         assert page.goto(address).ok, address
         yield page
 

@@ -46,6 +46,7 @@ INSIDE = [route for route in routes() if route.name not in PUBLIC | OWN]
 
 # A route with one of these leads into the feature, unless its item is one of the product context's.
 INTO_THE_FEATURE = {"feature", "space_id", "item_id", "suggestion_id", "image_id", "job_id", "uid", "run_id"}
+INTO_THE_FEATURE |= {"notice_id"}
 # In the feature's name and in all its texts, and nowhere else.
 SECRET = "zeppelin"
 
@@ -133,6 +134,7 @@ def test_to_a_member_who_is_not_named_a_private_feature_does_not_exist(world, te
         "similar-features",
         "audit-review",
         "import",
+        "inbox",
         "agent-settings",
         "sharing-settings",
     }

@@ -203,7 +203,7 @@ class World:
             "fact", text="A fact.", links={"cites": [self.feature.graph[persona.pk]]}
         )
         apply(team.product, [Update(persona.pk, values=picture)])
-        self.comment = add_comment(team.engineer, persona, f"@Fay @Viewer {self.words}")
+        self.comment = add_comment(team.engineer, persona, f"@Fay {self.words}")
         self.suggestion = suggest(team.engineer, persona, base=2, values={"motivation": f"{self.words}!"})
         archived = self.feature.add("term", title=self.words, classification=self.classification)
         self.feature.archive(archived)
