@@ -7,7 +7,14 @@ from urllib.parse import urlsplit
 
 import django_stubs_ext
 
-from disco.local.environment import external_database, networks, prices, public_url, whole_number
+from disco.local.environment import (
+    external_database,
+    networks,
+    openid_provider,
+    prices,
+    public_url,
+    whole_number,
+)
 from disco.local.home import DATABASE_NAME, DATABASE_USER, Home
 
 django_stubs_ext.monkeypatch()
@@ -55,6 +62,8 @@ INSTALLED_APPS = [
     "disco.local",
     "allauth",
     "allauth.account",
+    "allauth.mfa",
+    "allauth.socialaccount",
     "django_htmx",
     "pgtrigger",
     "template_partials",
@@ -81,6 +90,7 @@ MIDDLEWARE = [
     "django_htmx.middleware.HtmxMiddleware",
     "allauth.account.middleware.AccountMiddleware",
     "disco.base.accounts.middleware.ActorMiddleware",
+    "disco.base.accounts.zones.ZoneMiddleware",
     "disco.base.ui.middleware.RefusalMiddleware",
     "disco.base.workspaces.last_used.RememberWorkspaceMiddleware",
 ]
@@ -141,6 +151,14 @@ ACCOUNT_EMAIL_SUBJECT_PREFIX = "[Disco] "
 ACCOUNT_SESSION_REMEMBER = True
 ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False
 ACCOUNT_LOGOUT_REDIRECT_URL = "account_login"
+MFA_ADAPTER = "disco.base.accounts.second_factor.SecondFactorAdapter"
+MFA_ALLOW_UNVERIFIED_EMAIL = True
+# The views ask by Disco's rule: allauth's would take a password alone.
+MFA_REAUTHENTICATION_REQUIRED = False
+MFA_RECOVERY_CODES_SHOW_ONCE = True
+MFA_TOTP_ISSUER = "Disco"
+MFA_TOTP_TOLERANCE = 1
+DISCO_OIDC = openid_provider()
 
 EMAIL_HOST = os.environ.get("DISCO_SMTP_HOST", "")
 EMAIL_PORT = whole_number("DISCO_SMTP_PORT", 587)

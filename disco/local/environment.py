@@ -35,6 +35,30 @@ def external_database() -> dict[str, Any]:
     raise SetupError("DATABASE_URL: is not of the form postgresql://USER:PASSWORD@HOST:PORT/NAME.")
 
 
+def openid_provider() -> dict[str, Any]:
+    """Empty where single sign-on is off."""
+    needed = ("DISCO_OIDC_ISSUER", "DISCO_OIDC_CLIENT_ID", "DISCO_OIDC_CLIENT_SECRET")
+    given = {name: os.environ.get(name, "").strip() for name in needed}
+    if not any(given.values()):
+        return {}
+    if missing := [name for name, value in given.items() if not value]:
+        raise SetupError(f"{missing[0]}: is not set. Single sign-on takes all of {', '.join(needed)}.")
+    url, client_id, secret = given.values()
+    issuer = url.removesuffix("/.well-known/openid-configuration").rstrip("/")
+    with suppress(ValueError):
+        parts = urlsplit(issuer)
+        is_local = parts.scheme == "http" and parts.hostname in (HOST, "localhost", "::1")
+        if (parts.scheme == "https" or is_local) and parts.hostname and not parts.query and parts.port != 0:
+            return {
+                "issuer": issuer,
+                "client_id": client_id,
+                "secret": secret,
+                "name": os.environ.get("DISCO_OIDC_NAME", "").strip() or parts.hostname,
+                "trusts_email": os.environ.get("DISCO_OIDC_TRUST_EMAIL") == "1",
+            }
+    raise SetupError(f"DISCO_OIDC_ISSUER: “{url}” is not an https address such as https://login.example.com.")
+
+
 def whole_number(name: str, default: int) -> int:
     text = os.environ.get(name) or str(default)
     if not text.isdecimal():

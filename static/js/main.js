@@ -1,4 +1,5 @@
 import "./shell.js";
+import "./zone.js";
 import "./requests.js";
 import "./live.js";
 import "./editor.js";

@@ -18,12 +18,15 @@ PUBLIC = {
     *("account_login", "account_logout", "account_inactive", "account_reset_password"),
     *("account_reset_password_done", "account_reset_password_from_key"),
     *("first-account", "invitation", "reset-link", "healthz"),
+    *("mfa_authenticate", "provider-login", "provider-callback"),
     # "api" takes a token in place of a login. test_token_access.py tries each route behind it.
     *("api", "api-docs", "api-schema"),
 }
 # A person's own pages, which name no workspace.
 OWN = {"start", "profile", "new-workspace", "account_change_password"}
 OWN |= {"inbox", "inbox-unread", "inbox-read", "inbox-mail"}
+OWN |= {"confirm", "provider-connect", "mfa_activate_totp", "mfa_deactivate_totp"}
+OWN |= {"mfa_view_recovery_codes", "mfa_generate_recovery_codes"}
 # What every member may do: comment, make a token, and suggest a change, which a Viewer's edit becomes.
 OPEN_TO_VIEWERS = {
     "item-comment": {"records.Comment"},

@@ -5,6 +5,7 @@ from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.db.models.functions import Lower
 from django.urls import reverse
+from django.utils.crypto import salted_hmac
 
 from disco.base.accounts.roles import Role
 
@@ -28,6 +29,11 @@ class User(AbstractBaseUser):
     name = models.CharField(max_length=120)
     is_active = models.BooleanField(default=True)
     date_joined = models.DateTimeField(auto_now_add=True)
+    # Empty to follow the browser.
+    time_zone = models.CharField(max_length=64, blank=True, default="")
+    last_browser_zone = models.CharField(max_length=64, blank=True, default="")
+    # Raised to end every login while the password stays as it is.
+    login_generation = models.PositiveIntegerField(default=0)
 
     USERNAME_FIELD = "email"
     EMAIL_FIELD = "email"
@@ -40,6 +46,21 @@ class User(AbstractBaseUser):
 
     def __str__(self) -> str:
         return self.name
+
+    def get_session_auth_hash(self) -> str:
+        of_password = super().get_session_auth_hash()
+        if not self.login_generation:
+            return of_password
+        return salted_hmac(f"login {self.login_generation}", of_password, algorithm="sha256").hexdigest()
+
+    def end_logins(self) -> None:
+        User.objects.filter(pk=self.pk).update(login_generation=models.F("login_generation") + 1)
+        self.refresh_from_db(fields=["login_generation"])
+
+    @property
+    def uses_provider(self) -> bool:
+        """An account has a password or single sign-on, never both."""
+        return not self.has_usable_password()
 
     @property
     def workspaces(self) -> models.QuerySet["Workspace"]:

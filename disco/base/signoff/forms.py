@@ -1,11 +1,12 @@
 from collections.abc import Mapping
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from typing import Any
 
 from django import forms
+from django.utils.html import format_html
 
 from disco.base.accounts.actors import Actor
-from disco.base.accounts.confirmation import confirm_password, confirmed_at
+from disco.base.accounts.forms import ConfirmingForm
 from disco.base.accounts.http import Request
 from disco.base.accounts.roles import Role
 from disco.base.errors import Refused
@@ -56,8 +57,8 @@ class AskForm(SeatsForm):
         return Card(**{name: self.cleaned_data[name] for name in asdict(Card())})
 
 
-class SignatureForm(forms.Form):
-    """A rationale, and the password unless the login was confirmed in the last five minutes."""
+class SignatureForm(ConfirmingForm):
+    password_help = "Signing needs a login confirmed in the last five minutes."
 
     rationale = forms.CharField(
         label="Why",
@@ -67,30 +68,14 @@ class SignatureForm(forms.Form):
     )
 
     def __init__(self, request: Request, data: Mapping[str, Any] | None = None, **options: Any) -> None:
-        super().__init__(data, use_required_attribute=False, **options)
-        self.request = request
-        if not request.actor.is_confirmed:
-            self.fields["password"] = forms.CharField(
-                label="Your password",
-                help_text="Signing needs a login confirmed in the last five minutes.",
-                widget=forms.PasswordInput({"autocomplete": "current-password"}),
-                strip=False,
-                error_messages={"required": "Enter your password to confirm that it is you."},
-            )
-
-    def clean_password(self) -> str:
-        if not confirm_password(self.request, self.cleaned_data["password"]):
-            raise forms.ValidationError("That is not your password.")
-        return ""
-
-    def clean(self) -> None:
-        if "password" in self.cleaned_data:
-            # Confirmed now, so a second step such as checking the impact does not ask again.
-            del self.fields["password"]
+        super().__init__(request, data, use_required_attribute=False, **options)
+        if self.needs_provider:
+            why = self.fields["rationale"]
+            why.help_text = format_html("{} {} What you wrote is kept.", why.help_text, self.provider_note)
 
     @property
     def signer(self) -> Actor:
-        return replace(self.request.actor, confirmed_at=confirmed_at(self.request))
+        return self.confirmed_actor
 
 
 class VerdictForm(SignatureForm):

@@ -123,7 +123,7 @@ def may_sign(actor: Actor, space: Space, signoff: Signoff) -> bool:
 def _require_confirmed_person(actor: Actor) -> None:
     actor.require_person(to="sign")
     if not actor.is_confirmed:
-        raise NotAllowed("Signing takes a login confirmed in the last five minutes. Enter your password.")
+        raise NotAllowed("Signing takes a login confirmed in the last five minutes.")
 
 
 def _seats_to_take(actor: Actor, space: Space, asked: Round, wanted: Sequence[str] | None) -> list[str]:

@@ -33,7 +33,9 @@ def ago(moment: datetime) -> SafeString:
 @register.filter
 def stamp(moment: datetime) -> str:
     local = timezone.localtime(moment)
-    return f"{local.day} {local:%b %Y, %H:%M %Z}"
+    # Many zones have no letters of their own, only an offset such as +04.
+    zone = f"{local:%Z}" if f"{local:%Z}".isalpha() else f"UTC{local:%Z}"
+    return f"{local.day} {local:%b %Y, %H:%M} {zone}"
 
 
 @register.filter

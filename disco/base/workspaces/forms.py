@@ -2,10 +2,13 @@ from typing import Any
 
 from django import forms
 from django.contrib.auth.password_validation import validate_password
-from django.http import HttpRequest
+from django.http import QueryDict
 
-from disco.base.accounts.confirmation import confirm_password
+from disco.base.accounts.forms import ConfirmingForm
+from disco.base.accounts.models import User
 from disco.base.accounts.roles import ROLE_SUMMARIES, SIGNERS, Role
+from disco.base.accounts.second_factor import code_field, has_second_factor, spend_code
+from disco.base.accounts.zones import zone_choices
 from disco.base.workspaces.newcomers import Newcomer
 
 PASSWORD_HELP = "At least 10 characters, and not a common one."
@@ -49,8 +52,18 @@ class RoleBoxes(forms.CheckboxSelectMultiple):
 class ProfileForm(forms.Form):
     name = own_name()
 
+    def __init__(self, user: User, browser_zone: str, data: QueryDict | None) -> None:
+        super().__init__(data, initial={"name": user.name, "time_zone": user.time_zone})
+        automatic = "As in my browser" + f" ({browser_zone.replace('_', ' ')})" * bool(browser_zone)
+        self.fields["time_zone"] = forms.ChoiceField(
+            choices=[("", automatic), *zone_choices()],
+            help_text="Pages show times in it. Exported files are in UTC, and say so.",
+            required=False,
+        )
 
-class NewcomerForm(ProfileForm):
+
+class NewcomerForm(forms.Form):
+    name = own_name()
     email = forms.EmailField(
         label="E-mail address",
         help_text="You log in with it.",
@@ -75,6 +88,16 @@ class WorkspaceForm(forms.Form):
 class NewPasswordForm(forms.Form):
     password = new_password("New password")
 
+    def __init__(self, owner: User, data: QueryDict | None) -> None:
+        super().__init__(data)
+        self.owner = owner
+        if has_second_factor(owner):
+            self.fields["code"] = code_field()
+
+    def clean(self) -> None:
+        if "code" in self.fields and not self.errors:
+            spend_code(self.owner, self.cleaned_data["code"])
+
 
 class RolesForm(forms.Form):
     roles = forms.MultipleChoiceField(
@@ -91,20 +114,9 @@ class InvitationForm(RolesForm):
     )
 
 
-class ConfirmationForm(forms.Form):
-    password = forms.CharField(
-        label="Your own password",
-        strip=False,
-        widget=forms.PasswordInput({"autocomplete": "current-password"}),
-    )
-
-    def __init__(self, request: HttpRequest) -> None:
-        super().__init__(request.POST if request.method == "POST" else None)
-        self.request = request
-
-    def clean_password(self) -> None:
-        if not confirm_password(self.request, self.cleaned_data["password"]):
-            raise forms.ValidationError("That is not your password.")
+class ResetLinkForm(ConfirmingForm):
+    password_label = "Your own password"
+    always_asks_password = True
 
 
 class SeatsForm(forms.Form):

@@ -14,7 +14,8 @@ DEMO_DOMAIN = "@demo.example"
 class Newcomer:
     name: str
     email: str
-    password: str = field(repr=False)
+    # None for someone who logs in through the provider.
+    password: str | None = field(repr=False)
 
 
 def has_real_account() -> bool:

@@ -1,7 +1,17 @@
 from allauth.account import views as allauth
 from django.urls import include, path, re_path
 
-from disco.base.workspaces.views import agents, entering, keys, members, own, passwords, policy
+from disco.base.workspaces.views import (
+    agents,
+    entering,
+    keys,
+    members,
+    own,
+    passwords,
+    policy,
+    provider,
+    second_factors,
+)
 
 # allauth finds its pages by these names. Its sign-up and e-mail pages are left out.
 accounts = [
@@ -20,6 +30,17 @@ accounts = [
     path("first/<slug:token>/", entering.first_account, name="first-account"),
     path("join/<slug:token>/", entering.invitation, name="invitation"),
     path("profile/", own.profile, name="profile"),
+    path("confirm/", own.confirm, name="confirm"),
+    path("sso/", provider.log_in, name="provider-login"),
+    path("sso/callback/", provider.callback, name="provider-callback"),
+    path("sso/connect/", provider.connect, name="provider-connect"),
+    path("login/code/", second_factors.AskForCode.as_view(), name="mfa_authenticate"),
+    path("second-factor/on/", second_factors.TurnOn.as_view(), name="mfa_activate_totp"),
+    path("second-factor/off/", second_factors.TurnOff.as_view(), name="mfa_deactivate_totp"),
+    path("recovery-codes/", second_factors.RecoveryCodes.as_view(), name="mfa_view_recovery_codes"),
+    path(
+        "recovery-codes/new/", second_factors.NewRecoveryCodes.as_view(), name="mfa_generate_recovery_codes"
+    ),
 ]
 
 settings = [

@@ -36,6 +36,12 @@ def accept(actor: Actor, space: Space, order: Order) -> None:
 
 
 def make(space: Space, order: Order, progress: Progress = unreported) -> bytes:
+    """In UTC, as the file is stored and passed on to readers in other zones."""
+    with timezone.override("UTC"):
+        return _make(space, order, progress)
+
+
+def _make(space: Space, order: Order, progress: Progress) -> bytes:
     progress(5, "Reading the feature")
     edition = load_edition(
         space, from_signed=order.from_signed, includes_classified=order.includes_classified

@@ -5,6 +5,7 @@ from typing import Any
 
 from django.template.loader import render_to_string
 from django.urls import reverse
+from django.utils import timezone
 
 from disco.base.accounts.actors import Actor
 from disco.base.jobs.kinds import JobKind, Progress, Queue
@@ -35,7 +36,8 @@ def export_study(study: Study, suffix: str) -> bytes:
         "assets": ASSETS,
         "is_export": True,
     }
-    html = render_to_string("exchange/studies/study.html", context)
+    with timezone.override("UTC"):
+        html = render_to_string("exchange/studies/study.html", context)
     return print_pdf(html) if suffix == "pdf" else html.encode()
 
 

@@ -1,12 +1,9 @@
 from datetime import timedelta
 from unittest.mock import patch
 
-import pytest
-from allauth.core.context import request_context
-from django.core.exceptions import ValidationError
 from django.utils import timezone
 
-from disco.base.accounts.confirmation import confirm_password, confirmed_at
+from disco.base.accounts.confirmation import confirmed_at
 from tests.team import PASSWORD
 
 PAGE = "/accounts/profile/"
@@ -17,11 +14,7 @@ def actor_of(client):
 
 
 def confirm(client, password):
-    request = client.post(PAGE).wsgi_request
-    with request_context(request):
-        is_right = confirm_password(request, password)
-    request.session.save()
-    return is_right
+    return client.post("/accounts/confirm/", {"password": password}).status_code == 302
 
 
 def test_a_mere_session_is_not_confirmed(team):
@@ -53,15 +46,13 @@ def test_a_confirmation_does_not_pass_to_the_next_person_at_the_browser(team):
 def test_guesses_share_the_login_limit(team):
     client = team.client(team.sponsor)
     assert not any(confirm(client, "a guess") for _ in range(5))
-    with pytest.raises(ValidationError, match="Too many wrong passwords"):
-        confirm(client, PASSWORD)
+    assert "Too many wrong passwords" in client.post("/accounts/confirm/", {"password": PASSWORD}).text
     assert actor_of(client).confirmed_at is None
     assert "_auth_user_id" not in team.client(team.sponsor, confirmed=True).session
 
 
 def test_right_passwords_use_up_nothing(team):
-    client = team.client(team.sponsor)
-    assert all(confirm(client, PASSWORD) for _ in range(12))
+    assert all(confirm(team.client(team.sponsor), PASSWORD) for _ in range(12))
 
 
 def test_the_signing_form_is_rate_limited(team, feature):

@@ -7,11 +7,13 @@ from disco.base.accounts.models import Membership
 from disco.base.accounts.roles import ROLE_SUMMARIES
 from disco.base.errors import NotAllowed, Refused
 from disco.base.signoff import log
+from disco.base.workspaces.founding import found_workspace
 from disco.base.workspaces.invitations import invite
 from disco.base.workspaces.members import change_roles, remove_member
 from tests.base.workspaces.helpers import notes, roles, url
 from tests.races import at_once
 from tests.team import Team
+from tests.tokens import Api
 
 
 def test_every_member_reads_the_list_and_only_admins_see_invitations(team):
@@ -87,6 +89,20 @@ def test_removal_ends_access_at_once_and_signatures_stay(team, feature):
     assert sponsor.get(url("members", team)).status_code == 404
     assert feature.board.get("G0").stands
     assert notes(team.workspace)[-1] == ("Admin Person", "Removed Sponsor Person, who was Sponsor.")
+
+
+def test_removal_ends_tokens_and_a_signing_under_way_but_no_other_workspace(team, feature):
+    page, leaver = feature.fill("G0").ask("G0").get_absolute_url(), team.join("Eve", "sponsor")
+    other = found_workspace(leaver, "Elsewhere")
+    browser, api = team.client(leaver, confirmed=True), Api.of(team, leaver.refreshed())
+    assert (browser.get(page).status_code, api.get("/me").status_code) == (200, 200)
+
+    team.client(team.admin).post(url("member-remove", team, leaver.user_id))
+
+    assert api.get("/me").status_code == 401
+    assert browser.post(page, {"verdict": "approve", "rationale": "On my way out."}).status_code == 404
+    assert not feature.board.get("G0").stands
+    assert browser.get(other.get_absolute_url()).status_code == 200
 
 
 def test_an_admin_may_leave_but_the_last_may_not(team):

@@ -9,6 +9,7 @@ from django.views.decorators.http import require_http_methods
 
 from disco.base.accounts.confirmation import log_in_with_new_password
 from disco.base.accounts.models import User
+from disco.base.accounts.provider import Purpose, depart, provider_name
 from disco.base.workspaces import invitations, resets
 from disco.base.workspaces.forms import FirstAccountForm, NewcomerForm, NewPasswordForm
 from disco.base.workspaces.members import role_list
@@ -42,6 +43,10 @@ def invitation(request: HttpRequest, token: str) -> HttpResponse:
         return _dead_link(request, "invitation")
     if isinstance(request.user, User):
         return _join_with_account(request, found, request.user)
+    if "provider" in request.POST:
+        return depart(
+            request, Purpose.JOIN, next_url=request.path, invitation=found.pk, login_hint=found.email
+        )
     form = NewcomerForm(posted(request), initial={"email": found.email})
     if found.email:
         form.fields["email"].disabled = True
@@ -49,8 +54,8 @@ def invitation(request: HttpRequest, token: str) -> HttpResponse:
     if form.is_valid():
         with refusals_on(form):
             log_in_with_new_password(request, invitations.accept(found, form.newcomer))
-            return _welcome(request, found)
-    return _invitation_page(request, found, form=form)
+            return welcome(request, found)
+    return _invitation_page(request, found, form=form, provider=provider_name())
 
 
 @login_not_required
@@ -60,7 +65,7 @@ def reset_link(request: HttpRequest, token: str) -> HttpResponse:
     link = resets.find_reset_link(token)
     if link is None:
         return _dead_link(request, "reset")
-    form = NewPasswordForm(posted(request))
+    form = NewPasswordForm(link.user, posted(request))
     if form.is_valid():
         log_in_with_new_password(request, resets.reset_password(token, form.cleaned_data["password"]))
         messages.success(request, "Your password is changed.")
@@ -71,7 +76,7 @@ def reset_link(request: HttpRequest, token: str) -> HttpResponse:
 def _join_with_account(request: HttpRequest, found: Invitation, user: User) -> HttpResponse:
     if request.method == "POST":
         invitations.accept(found, user)
-        return _welcome(request, found)
+        return welcome(request, found)
     is_member = found.workspace.memberships.filter(user=user).exists()
     return _invitation_page(
         request, found, is_member=is_member, is_theirs=invitations.is_meant_for(found, user)
@@ -84,7 +89,7 @@ def _invitation_page(request: HttpRequest, found: Invitation, **context: object)
     )
 
 
-def _welcome(request: HttpRequest, found: Invitation) -> HttpResponse:
+def welcome(request: HttpRequest, found: Invitation) -> HttpResponse:
     messages.success(request, f"You joined {found.workspace} as {role_list(found.roles)}.")
     return redirect(found.workspace)
 

@@ -4,13 +4,12 @@ from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
-from disco.base.accounts.actors import Actor
-from disco.base.accounts.confirmation import confirmed_at
 from disco.base.accounts.http import Request, get_workspace
 from disco.base.accounts.models import Membership, Workspace
 from disco.base.accounts.roles import ROLE_SUMMARIES
+from disco.base.accounts.second_factor import has_second_factor
 from disco.base.workspaces import invitations, mail, resets
-from disco.base.workspaces.forms import ConfirmationForm, InvitationForm, RolesForm
+from disco.base.workspaces.forms import InvitationForm, ResetLinkForm, RolesForm
 from disco.base.workspaces.members import change_roles, remove_member, require_admin
 from disco.base.workspaces.views.posting import posted, refusals_on
 from disco.base.workspaces.views.tabs import render_tab
@@ -63,7 +62,8 @@ def member(request: Request, workspace: str, member: int) -> HttpResponse:
             messages.success(request, f"The roles of {found.user.name} are saved.")
             return redirect("members", workspace)
     no_reset = resets.why_not_reset(request.actor, found.user)
-    return _render(request, found.workspace, "member.html", member=found.user, form=form, no_reset=no_reset)
+    context = {"member": found.user, "has_second_factor": has_second_factor(found.user)}
+    return _render(request, found.workspace, "member.html", form=form, no_reset=no_reset, **context)
 
 
 @require_http_methods(["GET", "POST"])
@@ -80,12 +80,12 @@ def remove(request: Request, workspace: str, member: int) -> HttpResponse:
 @require_http_methods(["GET", "POST"])
 def make_reset_link(request: Request, workspace: str, member: int) -> HttpResponse:
     found = _managed(request, workspace, member)
-    form, link = ConfirmationForm(request), ""
+    form, link = ResetLinkForm(request, posted(request)), ""
     if form.is_valid():
         with refusals_on(form):
-            actor = Actor.in_browser(request.user, confirmed_at=confirmed_at(request))
-            link = resets.make_reset_link(actor, found.user)
-    return _render(request, found.workspace, "reset_link.html", member=found.user, form=form, link=link)
+            link = resets.make_reset_link(form.confirmed_actor, found.user)
+    context = {"member": found.user, "has_second_factor": has_second_factor(found.user)}
+    return _render(request, found.workspace, "reset_link.html", form=form, link=link, **context)
 
 
 def _managed(request: Request, workspace: str, user_id: int) -> Membership:

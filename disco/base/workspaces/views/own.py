@@ -1,11 +1,16 @@
 """A person's own pages, which belong to no workspace."""
 
+from allauth.account.utils import get_next_redirect_url
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_GET, require_http_methods
 
+from disco.base.accounts.forms import ConfirmingForm
 from disco.base.accounts.http import Request
+from disco.base.accounts.provider import provider_name
+from disco.base.accounts.second_factor import has_second_factor, recovery_codes_left
+from disco.base.accounts.zones import browser_zone
 from disco.base.workspaces.forms import ProfileForm, WorkspaceForm
 from disco.base.workspaces.founding import found_workspace
 from disco.base.workspaces.last_used import last_used_workspace
@@ -21,14 +26,32 @@ def start(request: Request) -> HttpResponse:
 
 @require_http_methods(["GET", "POST"])
 def profile(request: Request) -> HttpResponse:
-    form = ProfileForm(posted(request), initial={"name": request.user.name})
+    user = request.user
+    form = ProfileForm(user, browser_zone(request), posted(request))
     if form.is_valid():
         with refusals_on(form):
-            rename(request.user, form.cleaned_data["name"])
-            messages.success(request, "Your name is saved.")
+            rename(user, form.cleaned_data["name"])
+            user.time_zone = form.cleaned_data["time_zone"]
+            user.save(update_fields=["time_zone"])
+            messages.success(request, "Your profile is saved.")
             return redirect("profile")
-    memberships = request.user.memberships.select_related("workspace").order_by("workspace__name")
-    return render(request, "workspaces/profile.html", {"form": form, "memberships": memberships})
+    context = {
+        "form": form,
+        "memberships": user.memberships.select_related("workspace").order_by("workspace__name"),
+        "provider": provider_name(),
+        "has_second_factor": has_second_factor(user),
+        "codes_left": recovery_codes_left(user),
+    }
+    return render(request, "workspaces/profile.html", context)
+
+
+@require_http_methods(["GET", "POST"])
+def confirm(request: Request) -> HttpResponse:
+    """Stands before the pages that change how someone logs in."""
+    form = ConfirmingForm(request, posted(request))
+    if request.actor.is_confirmed or form.is_valid():
+        return redirect(get_next_redirect_url(request) or "profile")
+    return render(request, "account/confirm.html", {"form": form})
 
 
 @require_http_methods(["GET", "POST"])

@@ -5,10 +5,13 @@ from typing import Any
 
 from allauth.account import views
 from django.forms import Form
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import redirect
 from django.urls import reverse, reverse_lazy
 from django.views.generic import FormView
 
+from disco.base.accounts.models import User
+from disco.base.accounts.provider import provider_name
 from disco.base.workspaces.forms import PASSWORD_HELP
 from disco.base.workspaces.mail import can_send_mail
 from disco.base.workspaces.newcomers import has_real_account
@@ -39,10 +42,17 @@ class PlainFormView(FormView[Form]):
 
 class Login(views.LoginView, PlainFormView):
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
-        return super().get_context_data(has_real_account=has_real_account(), **kwargs)
+        return super().get_context_data(
+            has_real_account=has_real_account(), provider=provider_name(), **kwargs
+        )
 
 
 class ChangePassword(views.PasswordChangeView, PlainFormView):
+    def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+        if isinstance(request.user, User) and request.user.uses_provider:
+            return redirect("profile")
+        return super().dispatch(request, *args, **kwargs)
+
     def get_default_success_url(self) -> str:
         return reverse("profile")
 

@@ -3,8 +3,8 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from disco.base.accounts.actors import Actor
-from disco.base.accounts.models import User
 from disco.base.errors import Refused
+from disco.base.workspaces.management.accounts import account_of
 from disco.base.workspaces.resets import make_reset_link
 
 
@@ -15,9 +15,7 @@ class Command(BaseCommand):
         parser.add_argument("email", help="the address that the person logs in with")
 
     def handle(self, *args: Any, email: str, **options: Any) -> None:
-        user = User.objects.filter(email__iexact=email.strip(), is_active=True).first()
-        if user is None:
-            raise CommandError(f"No active account has the address {email}.")
+        user = account_of(email)
         try:
             self.stdout.write(make_reset_link(Actor.operator(), user))
         except Refused as refusal:

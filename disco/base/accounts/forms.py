@@ -1,0 +1,87 @@
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from allauth.account.adapter import get_adapter
+from allauth.core.exceptions import ImmediateHttpResponse
+from django import forms
+
+from disco.base.accounts.actors import Actor
+from disco.base.accounts.confirmation import confirmed_at, note_confirmation
+from disco.base.accounts.holding import REFUSAL_FIELD, hold_and_depart
+from disco.base.accounts.http import Request
+from disco.base.accounts.provider import provider_name
+from disco.base.accounts.second_factor import code_field, has_second_factor, spend_code
+from disco.base.errors import Refused
+
+PROOFS = ("password", "code")
+
+
+class ConfirmingForm(forms.Form):
+    """Unless the login was confirmed in the last five minutes, asks for all that a login would.
+
+    Wrong guesses are counted in the database, so validate it outside any transaction.
+    """
+
+    password_label = "Your password"
+    password_help = ""
+    always_asks_password = False
+
+    def __init__(self, request: Request, data: Mapping[str, Any] | None = None, **options: Any) -> None:
+        super().__init__(data, **options)
+        self.request, user = request, request.user
+        asks = not request.actor.is_confirmed or (self.always_asks_password and not user.uses_provider)
+        self.needs_provider = asks and user.uses_provider
+        if asks and not user.uses_provider:
+            self.fields["password"] = forms.CharField(
+                label=self.password_label,
+                help_text=self.password_help,
+                widget=forms.PasswordInput({"autocomplete": "current-password"}),
+                strip=False,
+                error_messages={"required": "Enter your password to confirm that it is you."},
+            )
+        if asks and has_second_factor(user):
+            self.fields["code"] = code_field()
+
+    @property
+    def proof_fields(self) -> list[forms.BoundField]:
+        return [self[name] for name in PROOFS if name in self.fields]
+
+    @property
+    def provider_note(self) -> str:
+        name = provider_name() or "Your provider"
+        return f"{name} will ask you to log in again." if self.needs_provider else ""
+
+    @property
+    def confirmed_actor(self) -> Actor:
+        return replace(self.request.actor, confirmed_at=confirmed_at(self.request))
+
+    def clean_password(self) -> str:
+        if not get_adapter(self.request).reauthenticate(self.request.user, self.cleaned_data["password"]):
+            raise forms.ValidationError("That is not your password.")
+        return ""
+
+    def clean(self) -> None:
+        if refusal := self.data.get(REFUSAL_FIELD):
+            self.errors.pop("code", None)
+            raise forms.ValidationError(refusal)
+        asked = [name for name in PROOFS if name in self.fields]
+        # A code works once, so it is not spent on an attempt that must fail.
+        if any(name in self.errors for name in asked) or (self.needs_provider and self.errors):
+            return
+        if "code" in asked:
+            spend_code(self.request.user, self.cleaned_data["code"])
+        if "password" in asked:
+            note_confirmation(self.request)
+            # Confirmed now, so a second step such as checking the impact does not ask again.
+            for name in () if self.always_asks_password else asked:
+                del self.fields[name]
+
+    def is_valid(self) -> bool:
+        """If only the provider's word is missing, the request ends here, and is posted again after it."""
+        if super().is_valid() and self.needs_provider:
+            try:
+                raise ImmediateHttpResponse(hold_and_depart(self.request))
+            except Refused as refusal:
+                self.add_error(None, str(refusal))
+        return super().is_valid()

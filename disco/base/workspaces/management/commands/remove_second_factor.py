@@ -1,0 +1,23 @@
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandError, CommandParser
+
+from disco.base.accounts.actors import Actor
+from disco.base.errors import Refused
+from disco.base.workspaces.credentials import remove_second_factor
+from disco.base.workspaces.management.accounts import account_of
+
+
+class Command(BaseCommand):
+    help = "Remove a lost second factor from an account, and end its logins. Its workspaces log this."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("email", help="the address that the person logs in with")
+
+    def handle(self, *args: Any, email: str, **options: Any) -> None:
+        user = account_of(email)
+        try:
+            remove_second_factor(Actor.operator(), user)
+        except Refused as refusal:
+            raise CommandError(refusal) from refusal
+        self.stdout.write(f"{user.name} can log in without a code, and set up a new app in their profile.")

@@ -1,0 +1,268 @@
+"""Against a real provider on loopback. Disco's side of each exchange goes over HTTP."""
+
+import socket
+import time
+from unittest.mock import patch
+
+import pytest
+from django.test import Client
+from django.urls import reverse
+
+from disco.base.accounts.actors import Actor
+from disco.base.accounts.models import Membership, User
+from disco.base.errors import NotAllowed
+from disco.base.workspaces.invitations import find_invitation, invite, revoke
+from disco.base.workspaces.members import remove_member
+from disco.base.workspaces.resets import make_reset_link
+from disco.local.environment import openid_provider
+from disco.local.home import SetupError
+from tests.base.accounts.authenticator import App
+from tests.base.workspaces.helpers import notes, roles, token_of
+from tests.provider import asked_by, resume, running_provider
+from tests.team import PASSWORD
+
+PROFILE = "/accounts/profile/"
+VERDICT = {"verdict": "approve", "rationale": 'Worth "doing" <now>.\nÇa vaut la peine.'}
+
+
+@pytest.fixture(scope="module")
+def server():
+    with running_provider() as provider:
+        yield provider
+
+
+@pytest.fixture
+def provider(server, settings, monkeypatch):
+    for name, value in server.environment.items():
+        monkeypatch.setenv(name, value)
+    settings.DISCO_OIDC = openid_provider()
+    return server
+
+
+@pytest.fixture
+def nia(team, provider):
+    """The browser of a Sponsor who joined through the provider."""
+    client, answer = join(provider, invite(team.admin, team.workspace, ["sponsor"])[1], "nia", name="Nia New")
+    assert answer.url == team.workspace.get_absolute_url()
+    return client
+
+
+@pytest.fixture
+def vision(feature):
+    return feature.fill("G0").ask("G0").get_absolute_url()
+
+
+def join(provider, link, subject, **claims):
+    client = Client()
+    return client, provider.visit(client, client.post(link, {"provider": ""}), subject, **claims)
+
+
+def log_in(provider, subject, next_url="", **claims):
+    client = Client()
+    return client, provider.visit(
+        client, client.post("/accounts/sso/", {"next": next_url}), subject, **claims
+    )
+
+
+def who(client):
+    page = client.get(PROFILE)
+    return page.context["user"].email if page.status_code == 200 else None
+
+
+def population():
+    return User.objects.count(), Membership.objects.count()
+
+
+def test_an_invitation_makes_an_account_with_no_password(team, provider, nia):
+    user = User.objects.get(email="nia@studio.example")
+    assert (who(nia), user.name, user.has_usable_password()) == (user.email, "Nia New", False)
+    assert roles(team.workspace, user.email) == ["sponsor"]
+    assert nia.get(reverse("account_change_password")).url == PROFILE
+    client, answer = log_in(provider, "nia", "/w/studio/members/", email="renamed@studio.example")
+    assert (who(client), answer.url) == (user.email, "/w/studio/members/")
+    assert log_in(provider, "nia", "https://elsewhere.example/")[1].url == "/"
+
+
+def test_the_way_out_is_a_page_so_that_forms_may_post_to_disco_alone(db, provider, client):
+    assert "Log in with Studio ID" in client.get("/accounts/login/").text
+    leaving = client.post("/accounts/sso/")
+    assert leaving.status_code == 200
+    assert "form-action 'self'" in leaving["Content-Security-Policy"].split("; ")
+    assert asked_by(leaving)["code_challenge_method"] == "S256"
+
+
+def test_a_stranger_gets_no_account(team, provider):
+    before = population()
+    client, answer = log_in(provider, "stranger")
+    assert (answer.status_code, who(client), population()) == (403, None, before)
+    assert "invitation link" in answer.text
+
+
+@pytest.mark.parametrize("verified", [True, False, None])
+def test_an_address_opens_no_account(team, provider, verified):
+    link, before = invite(team.admin, team.workspace, ["qa"])[1], population()
+    claims = {"email": team.founder.user.email.upper(), "email_verified": verified}
+    for client, answer in (log_in(provider, "other", **claims), join(provider, link, "other", **claims)):
+        assert (answer.status_code, who(client), population()) == (403, None, before)
+        assert ("connect it in your profile" in answer.text) == bool(verified)
+    assert find_invitation(token_of(link))
+
+
+def test_an_invitation_holds_to_its_address_and_its_end(team, provider, settings):
+    invitation, link = invite(team.admin, team.workspace, ["qa"], email="nia@studio.example")
+    before = population()
+    assert "is for nia@studio.example" in join(provider, link, "other")[1].text
+    assert "cannot use" in join(provider, link, "nia", email="no address")[1].text
+    assert "no verified" in join(provider, link, "nia", email_verified=None)[1].text
+    settings.DISCO_OIDC["trusts_email"] = True
+    assert "no verified" in join(provider, link, "nia", email_verified=False)[1].text
+    client = Client()
+    leaving = client.post(link, {"provider": ""})
+    revoke(team.admin, team.workspace, invitation.pk)
+    assert provider.visit(client, leaving, "nia").status_code == 404
+    assert population() == before
+    link = invite(team.admin, team.workspace, ["qa"])[1]
+    assert who(join(provider, link, "nia", email_verified=None)[0]) == "nia@studio.example"
+
+
+def test_an_answer_counts_once_and_only_in_the_browser_that_asked(provider, nia):
+    client, other = Client(), Client()
+    back = provider.answer(client.post("/accounts/sso/"), "nia")
+    assert (other.get(back).status_code, who(other)) == (409, None)
+    assert [client.get(back).status_code for _ in range(2)] == [302, 409]
+
+
+def test_an_exchange_that_fails_logs_nobody_in_and_the_log_says_why(provider, nia, settings, caplog):
+    client = Client()
+    provider.visit(client, client.post("/accounts/sso/"), "nia", changing={"nonce": "of another trip"})
+    assert "made for another request" in caplog.text
+    settings.DISCO_OIDC["secret"] = "outdated"
+    assert "cannot accept" in provider.visit(client, client.post("/accounts/sso/"), "nia").text
+    assert "invalid_client" in caplog.text
+    settings.DISCO_OIDC["issuer"] += "/.well-known/openid-configuration"
+    assert "cannot accept" in client.post("/accounts/sso/").text
+    assert "calls itself" in caplog.text
+    assert who(client) is None
+
+
+def test_another_provider_cannot_speak_for_the_same_subject(nia, settings, monkeypatch):
+    with running_provider() as other:
+        for name, value in other.environment.items():
+            monkeypatch.setenv(name, value)
+        settings.DISCO_OIDC = openid_provider()
+        assert who(log_in(other, "nia")[0]) is None
+
+
+def test_signing_goes_by_the_provider_even_straight_after_a_login(provider, nia, feature, vision):
+    leaving = nia.post(vision, VERDICT)
+    assert (asked_by(leaving)["prompt"], asked_by(leaving)["max_age"]) == ("login", "0")
+    back = provider.visit(nia, leaving, "nia")
+    assert not feature.board.get("G0").stands
+    assert resume(nia, back).status_code == 302
+    (signature,) = feature.board.get("G0").passed.signatures
+    assert (signature.name, signature.rationale) == ("Nia New", VERDICT["rationale"])
+
+
+@pytest.mark.parametrize(
+    ("subject", "how", "reason"),
+    [
+        ("nia", lambda: {"auth_time": int(time.time()) - 90}, "did not ask you to log in again"),
+        ("nia", lambda: {"auth_time": int(time.time()) + 90}, "did not ask you to log in again"),
+        ("nia", lambda: {"auth_time": None}, "must add the claim auth_time"),
+        ("nia", lambda: {"action": "deny"}, "cancelled"),
+        ("other", lambda: {"email": "nia@studio.example"}, "someone other than Nia New"),
+    ],
+)
+def test_without_a_fresh_login_nothing_is_signed_or_lost(
+    provider, nia, feature, vision, subject, how, reason
+):
+    leaving = nia.post(vision, {**VERDICT, "verdict": "park"})
+    url = provider.answer(leaving, subject, **how())
+    # The standard has a refusal carry the state, but this provider leaves it out.
+    page = resume(nia, nia.get(url if "state=" in url else f"{url}&state={asked_by(leaving)['state']}"))
+    form = page.context["form"]
+    assert reason in page.text
+    assert (form["verdict"].value(), form["rationale"].value()) == ("park", VERDICT["rationale"])
+    assert not feature.board.get("G0").open.signatures
+    assert (who(nia), nia.get(PROFILE).wsgi_request.actor.is_confirmed) == ("nia@studio.example", False)
+
+
+def test_the_verdict_outlasts_a_slow_trip_and_a_provider_that_is_down(provider, nia, vision, settings):
+    back = provider.answer(nia.post(vision, VERDICT), "nia")
+    with patch("allauth.socialaccount.internal.statekit.STATE_TTL", -1):
+        late = resume(nia, nia.get(back))
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        settings.DISCO_OIDC["issuer"] = f"http://127.0.0.1:{closed.getsockname()[1]}"
+        down = nia.post(vision, VERDICT)
+    for page, reason in ((late, "over ten minutes"), (down, "could not be reached")):
+        assert reason in page.text
+        assert "Ça vaut la peine." in page.text
+
+
+def test_a_second_factor_comes_on_top_of_the_provider(provider, nia, feature, vision):
+    resume(nia, provider.visit(nia, nia.post(reverse("confirm")), "nia"))
+    app = App(nia)
+    client, answer = log_in(provider, "nia", vision)
+    assert who(client) is None
+    assert client.post(answer.url, {"code": app.code()}).url == vision
+    assert "Enter the code" in client.post(vision, VERDICT).text
+    back = provider.visit(client, client.post(vision, {**VERDICT, "code": app.recovery_codes[0]}), "nia")
+    assert app.recovery_codes[0] not in back.text
+    resume(client, back)
+    assert feature.board.get("G0").stands
+
+
+def test_connecting_trades_the_password_for_the_provider(team, provider, nia):
+    client, elsewhere, page = team.client(team.qa), team.client(team.qa), reverse("provider-connect")
+    assert "Enter your password" in client.post(page).text
+    leaving = client.post(page, {"password": PASSWORD})
+    assert "connected to an account already" in provider.visit(client, leaving, "nia").text
+    assert "auth_time" in provider.visit(client, client.post(page), "quinn", auth_time=None).text
+    assert who(team.client(team.qa, confirmed=True))
+    assert provider.visit(client, client.post(page), "quinn").url == PROFILE
+    assert who(client) == who(log_in(provider, "quinn")[0]) == team.qa.user.email
+    assert who(elsewhere) is who(team.client(team.qa, confirmed=True)) is None
+    assert notes(team.workspace)[-1] == ("QA Person", "Gave up their password for single sign-on.")
+
+
+def test_only_the_operator_gives_such_an_account_a_password(team, provider, nia, settings, mailoutbox):
+    user, settings.EMAIL_HOST = User.objects.get(email="nia@studio.example"), "127.0.0.1"
+    with pytest.raises(NotAllowed, match="uses single sign-on"):
+        make_reset_link(team.admin, user)
+    Client().post("/accounts/password/reset/", {"email": user.email})
+    assert "It has none" in mailoutbox[0].body
+    assert "/reset/" not in mailoutbox[0].body
+    client = Client()
+    client.post(make_reset_link(Actor.operator(), user), {"password": PASSWORD})
+    assert (who(client), who(nia), who(log_in(provider, "nia")[0])) == (user.email, None, None)
+
+
+def test_a_removed_member_comes_back_by_invitation_alone(team, provider, nia):
+    remove_member(team.admin, team.workspace, User.objects.get(email="nia@studio.example"))
+    for client in (nia, log_in(provider, "nia")[0]):
+        assert client.get(team.workspace.get_absolute_url()).status_code == 404
+    client, answer = join(provider, invite(team.admin, team.workspace, ["qa"])[1], "nia")
+    client.post(answer.url)
+    assert roles(team.workspace, "nia@studio.example") == ["qa"]
+
+
+def test_unless_it_is_set_up_nothing_offers_it(db, client):
+    assert "/accounts/sso/" not in client.get("/accounts/login/").text
+    for answer in (client.post("/accounts/sso/"), client.get("/accounts/sso/callback/")):
+        assert "not set up" in answer.text
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("DISCO_OIDC_CLIENT_SECRET", ""),
+        ("DISCO_OIDC_ISSUER", "http://login.studio.example"),
+        ("DISCO_OIDC_ISSUER", "login.studio.example"),
+        ("DISCO_OIDC_ISSUER", "https://login.studio.example:port"),
+    ],
+)
+def test_a_wrong_setting_is_named(provider, monkeypatch, name, value):
+    monkeypatch.setenv(name, value)
+    with pytest.raises(SetupError, match=f"^{name}: "):
+        openid_provider()
