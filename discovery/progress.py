@@ -10,6 +10,9 @@ from discovery.features import details_of
 from discovery.gates.names import STAGES
 from discovery.intents import is_set_aside, root_intent
 
+# Every stage that a `Progress` can name, in the order of the work.
+STAGE_ORDER = (*STAGES.values(), "Specify", "Plan", "Build", "Done", "Parked", "Abandoned", "Reference")
+
 
 @dataclass(frozen=True)
 class Progress:

@@ -1,10 +1,12 @@
 from django.urls import include, path
 
-from discovery.views import feature, intake, one_page, threads, workspace
+from discovery.views import feature, intake, one_page, portfolio, threads, validation, workspace
 
 of_a_workspace = [
     path("", workspace.home, name="home"),
     path("context/", workspace.product_context, name="context"),
+    path("portfolio/", portfolio.page, name="portfolio"),
+    path("assumptions/", validation.board, name="validation-board"),
     path("new/", workspace.new_feature, name="new-feature"),
     path("new/similar/", workspace.similar, name="similar-features"),
     path("f/<str:feature>/", feature.overview, name="feature"),
@@ -16,6 +18,7 @@ of_a_workspace = [
 urlpatterns = [
     path("w/<str:workspace>/", include(of_a_workspace)),
     path("items/<int:item_id>/park/", feature.park, name="intent-park"),
+    path("items/<int:item_id>/validation/", validation.move, name="assumption-move"),
     path("items/<int:item_id>/accept/", feature.accept_decision, name="decision-accept"),
     path(
         "items/<int:item_id>/comments/<int:comment_id>/question/",

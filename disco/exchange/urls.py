@@ -7,4 +7,5 @@ urlpatterns = [
     path("", include("disco.exchange.studies.urls")),
     path("", include("disco.exchange.exports.urls")),
     path("", include("disco.exchange.sharing.urls")),
+    path("", include("disco.exchange.portfolio.urls")),
 ]

@@ -74,6 +74,9 @@ class Assumption(Item):
             raise ValidationError({"evidence": f"It takes evidence to call an assumption {self.validation}."})
 
 
+UNTESTED = (Assumption.Validation.HYPOTHESIS, Assumption.Validation.VALIDATING)
+
+
 class Candidate(Item):
     class Altitude(models.TextChoices):
         STEP = "step", "One step"

@@ -13,7 +13,8 @@ from disco.base.signoff.kinds import Gap
 from disco.base.signoff.signing import may_sign
 from disco.base.ui.responses import changed
 from discovery.features import set_parked
-from discovery.models import Assumption, Decision
+from discovery.models import Decision
+from discovery.models.framing import UNTESTED
 from discovery.models.questions import UNSETTLED
 from discovery.pages import FeaturePage, open_feature
 from discovery.panels import panels
@@ -25,14 +26,13 @@ from discovery.review import ToReview
 def overview(request: Request, workspace: str, feature: str) -> HttpResponse:
     page = open_feature(request, workspace, feature)
     graph, gate = page.board.graph, progress_of(page.board).gate
-    untested = (Assumption.Validation.HYPOTHESIS, Assumption.Validation.VALIDATING)
     context = {
         "sent_back": _sent_back(page),
         "only_stale": bool(gate and gate.refusals and all(_is_stale(graph, gap) for gap in gate.refusals)),
         "may_ask": may_ask(request.actor, page.space),
         "may_sign": gate is not None and may_sign(request.actor, page.space, gate),
         "open_questions": sum(node.get("status") in UNSETTLED for node in graph.of("question")),
-        "untested": sum(node.get("validation") in untested for node in graph.of("assumption")),
+        "untested": sum(node.get("validation") in UNTESTED for node in graph.of("assumption")),
     }
     return page.render("discovery/overview.html", context)
 

@@ -11,6 +11,7 @@ WAITLIST = f"{WORKSPACE}f/class-waitlist/"
 THEMES = ["light", "dark"]
 ELSEWHERE = [
     *("", "context/", "context/audits/", "new/", "import/", "search/?q=seat", "members/", "policy/", "keys/"),
+    *("portfolio/", "portfolio/dashboard.html?view", "assumptions/"),
     *("code/", "code/new/", "hosts/", "tokens/", "webhooks/"),
     *("research/", "new-study/", "import-study/", "research/slotwise-invented/"),
     *("f/gift-cards/", "f/gift-cards/intake/", "f/gift-cards/one-page/", "f/substitute-instructors/stale/"),
@@ -33,6 +34,8 @@ def every_page(page):
     linked = page.locator(".rail li a, .ladder a").evaluate_all("links => links.map((link) => link.href)")
     assert len(linked) > 20
     linked += [address.replace("/log/", "/changes/") for address in linked if address.endswith("/log/")]
+    page.goto(f"{WORKSPACE}assumptions/")
+    linked.append(page.get_by_role("link", name="Refute ASM").first.get_attribute("href"))
     for address in (*linked, *(WORKSPACE + path for path in ELSEWHERE), "/accounts/profile/", "/inbox/"):
         assert page.goto(address).ok, address
         yield page

@@ -291,6 +291,7 @@ class World:
             "code-suggest": [{"item_id": self.items["spec"]}],
             "intake-confirm": [{"run_id": self.turn.pk}],
             "decision-accept": [{"item_id": self.items["decision"]}],
+            "assumption-move": [{"item_id": self.items["assumption"]}],
             "intent-park": [{"item_id": self.feature.root.id}],
             "item-row": [{}, *every_item],
             "item-edit": [
@@ -362,6 +363,7 @@ class World:
             "share-link-make": {"document": "dashboard", "days": 7},
             "hand-over": {"member": self.team.founder.user_id},
             "code-pin": {"repository": "booking"},
+            "assumption-move": {"to": "hypothesis", "was": "hypothesis", "evidence": "Seen in interviews."},
             "intent-park": {"parked": "yes"},
             "new-study": {"name": "Benchmate", "url": "benchmate.example", "mode": "produce"},
             "study-pick": {"report": self.study.reports.first().pk, "target": "tgt_02"},

@@ -17,6 +17,7 @@ from disco.exchange.documents.inlining import Inlined
 from disco.exchange.documents.items import badges, key, provenance, written
 from disco.exchange.documents.markup import Markup
 from disco.exchange.documents.model import Badge, Block, Prose, aside, homes, line
+from discovery.blockers import blockers_of
 from discovery.features import details_of
 from discovery.intents import root_intent
 from discovery.progress import Progress, awaited_at, progress_of
@@ -42,7 +43,7 @@ def dashboard_html(edition: Edition) -> str:
     cards = [card for topic in found for group in topic.groups for card in group.cards]
     markup = Markup(edition, {item for card in cards for item in homes(card.blocks)})
     details, own = details_of(edition.graph), edition.graph.own
-    blockers = _blockers(edition.board, progress)
+    blockers = [gap.message for gap in blockers_of(edition.board, progress)]
     context = {
         "assets": ASSETS,
         "edition": edition,
@@ -87,17 +88,6 @@ def _opening(node: Node) -> Prose:
 
 def _ladder(board: Board, progress: Progress) -> list[Rung]:
     return [Rung(gate, signatures.status_badge(gate), gate is progress.gate) for gate in board.ladder]
-
-
-def _blockers(board: Board, progress: Progress) -> list[str]:
-    changed = [signoff for signoff in board.all if signoff.passed and not signoff.stands]
-    # One edit can undo all five of a spec's sign-offs, and the first of them says it.
-    first = {signoff.subject: signoff for signoff in reversed(changed)}
-    changed = [signoff for signoff in changed if not signoff.subject or signoff is first[signoff.subject]]
-    return [
-        *(f"Reaffirm {signoff.label}: its content has changed." for signoff in changed if progress.is_active),
-        *(gap.message for gap in progress.blockers),
-    ]
 
 
 def _groups(markup: Markup, topic: Topic) -> list[tuple[Group, list[tuple[str, object]]]]:

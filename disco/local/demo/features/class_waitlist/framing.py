@@ -111,6 +111,7 @@ def strategy(story: Story) -> None:
         kill_condition="More than 60% of offers are declined or expire in the pilot’s first month.",
         validation_activity="Counting claimed, declined and expired offers at five pilot studios.",
         validation="validating",
+        evidence="After one week at two of the five studios, 19 of 31 offers were claimed.",
         owner=team.product.user_id,
     )
     story.add(

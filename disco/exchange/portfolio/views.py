@@ -1,0 +1,27 @@
+from django.http import HttpResponse
+from django.utils import timezone
+from django.views.decorators.http import require_GET
+
+from disco.base.accounts.http import Request, get_workspace
+from disco.base.errors import Invalid
+from disco.base.records.files import download
+from disco.base.records.loading import people_of
+from disco.exchange.portfolio.page import ASSETS, portfolio_html
+from discovery.portfolio.filters import Filters
+
+
+@require_GET
+def dashboard(request: Request, workspace: str) -> HttpResponse:
+    """Made for each download and never stored, as no two people need see the same features."""
+    found = get_workspace(request, workspace)
+    filters = Filters(request.GET, people_of(found.pk))
+    if filters.errors:
+        raise Invalid(" ".join(str(message) for errors in filters.errors.values() for message in errors))
+    response = download(
+        f"{found.slug}-portfolio-{timezone.localdate()}.html",
+        portfolio_html(request.actor, found, filters).encode(),
+        "text/html; charset=utf-8",
+        inline="view" in request.GET,
+    )
+    response["Content-Security-Policy"] = f"{ASSETS.policy}; frame-ancestors 'none'"
+    return response

@@ -1,0 +1,78 @@
+from django.contrib import messages
+from django.http import Http404, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_GET, require_http_methods
+
+from disco.base.accounts.http import Request, get_workspace
+from disco.base.errors import Refused
+from disco.base.records.kinds import item_kinds, name_of
+from disco.base.records.loading import for_reader
+from disco.base.records.models import Item, Space
+from disco.base.records.views.lookups import get_item
+from disco.base.signoff.loading import load_board
+from disco.base.ui.forms import show_refusal
+from discovery.models import Assumption
+from discovery.validation.cards import COLUMNS, ValidationBoard, card_for
+from discovery.validation.forms import MoveForm
+from discovery.validation.impact import impact_of
+from discovery.validation.moving import Move, live_assumption, move_assumption
+
+
+@require_GET
+def board(request: Request, workspace: str) -> HttpResponse:
+    found, slug = get_workspace(request, workspace), request.GET.get("feature", "")
+    visible = Space.objects.visible_to(request.actor).features().filter(workspace=found)
+    features = sorted(visible.select_related("workspace"), key=lambda space: space.name.casefold())
+    shown = [space for space in features if slug in ("", space.slug)]
+    if slug and not shown:
+        raise Http404
+    context = {
+        "workspace": found,
+        "features": features,
+        "chosen": shown[0] if slug else None,
+        "board": ValidationBoard(request.actor, shown, with_set_aside=bool(slug)),
+    }
+    return render(request, "discovery/validation/board.html", context)
+
+
+@require_http_methods(["GET", "POST"])
+def move(request: Request, item_id: int) -> HttpResponse:
+    item = get_item(request, item_id)
+    if item.kind != "assumption":
+        raise Http404
+    request.actor.require(item_kinds[item.kind].editors, item.space.workspace_id, to="change assumptions")
+    form = MoveForm(request.POST if request.method == "POST" else None)
+    if form.is_valid():
+        try:
+            messages.success(request, move_assumption(request.actor, item, Move(**form.cleaned_data)))
+            return redirect(_back_to_the_board(request, item))
+        except Refused as refusal:
+            show_refusal(form, refusal)
+    return _show(request, item, form)
+
+
+def _show(request: Request, item: Item, form: MoveForm) -> HttpResponse:
+    space, gates = item.space, load_board(item.space)
+    graph = for_reader(gates.graph, request.actor, space)
+    # An assumption that was archived meanwhile still gets its form back, with the evidence that was typed.
+    node = graph.get(item.pk) if form.is_bound else live_assumption(graph, item)
+    context = {"workspace": space.workspace, "space": space, "item": item, "form": form}
+    if node:
+        impact, wanted = impact_of(gates, gates.graph[item.pk]), form["to"].value() or request.GET.get("to")
+        context |= {
+            "card": card_for(request.actor, space, graph, node),
+            "columns": COLUMNS,
+            "wanted": wanted if wanted in Assumption.Validation.values else node.get("validation"),
+            "impact": impact,
+            "going_stale": [(graph[pk], name_of(graph[pk])) for pk in impact.stale],
+        }
+    context["back"] = _back_to_the_board(request, item)
+    return render(request, "discovery/validation/move.html", context)
+
+
+def _back_to_the_board(request: Request, item: Item) -> str:
+    """To the card, so that a keyboard goes on from where it was."""
+    query = {"feature": item.space.slug} if "alone" in request.GET else {}
+    slug = item.space.workspace.slug
+    return reverse("validation-board", args=[slug], query=query, fragment=f"card-{item.pk}")
