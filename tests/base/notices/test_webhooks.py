@@ -81,8 +81,9 @@ def test_a_post_is_slack_s_text_with_a_standard_signature(team, item, webhook, r
     assert receiver.requests == []
     work()
     [(body, headers)] = receiver.requests
+    link = f"{settings.DISCO_URL}/items/{item.pk}/?details"
     assert standardwebhooks.Webhook(webhook.secret).verify(body, dict(headers)) == {
-        "text": f"<{settings.DISCO_URL}/items/{item.pk}/?details|Engineer Person mentioned QA Person on PER-1>"
+        "text": f"<{link}|Engineer Person mentioned QA Person on PER-1>"
         " · Class waitlist\n• PER-1 The Regular\n> @QA &amp; &lt;!channel&gt; é"
     }
     assert (headers["Content-Type"], headers["Disco-Event"]) == ("application/json", "mention")
