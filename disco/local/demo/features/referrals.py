@@ -1,5 +1,6 @@
-"""A feature that passed G0 and was then parked."""
+"""A feature that passed G0 and was then parked. It is private."""
 
+from disco.exchange.sharing.access import set_access
 from disco.local.demo.people import Team
 from disco.local.demo.story import ROOT, Story
 from discovery.features import set_parked
@@ -36,3 +37,5 @@ def tell(team: Team) -> None:
         "Parking this. The classes that friends want are the full ones, so the waitlist comes first.",
     )
     set_parked(team.product, story.space, story.item(ROOT).pk, parked=True)
+    named = [actor.user.pk for actor in (team.product, team.engineer, team.sponsor) if actor.user]
+    set_access(team.product, story.space, is_private=True, named=named)
