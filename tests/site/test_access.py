@@ -8,6 +8,7 @@ from django.urls import reverse
 from disco.base.records.models import Item
 from disco.exchange.sharing.access import set_access
 from disco.exchange.sharing.links import make_link
+from specs.grounding.pins import pin_spec
 from tests.site.world import World, attempt, routes, stored_state, text_of
 from tests.team import Team
 from tests.tokens import Api
@@ -49,7 +50,7 @@ INSIDE = [route for route in routes() if route.name not in PUBLIC | OWN]
 
 # A route with one of these leads into the feature, unless its item is one of the product context's.
 INTO_THE_FEATURE = {"feature", "space_id", "item_id", "suggestion_id", "image_id", "job_id", "uid", "run_id"}
-INTO_THE_FEATURE |= {"notice_id"}
+INTO_THE_FEATURE |= {"notice_id", "comment_id"}
 # In the feature's name and in all its texts, and nowhere else.
 SECRET = "zeppelin"
 
@@ -123,6 +124,8 @@ def test_a_viewer_changes_nothing_that_the_founder_can(world, team):
 
 def test_to_a_member_who_is_not_named_a_private_feature_does_not_exist(world, team):
     """The founder holds every role, Admin too."""
+    world.study.picks.create(title=world.words_outside, feature=world.space)
+    pin_spec(team.product, Item.objects.get(pk=world.items["spec"]), world.repository.name)
     client = team.client(team.founder, confirmed=True)
     around = [
         route for route in routes() if not route.is_public and INTO_THE_FEATURE.isdisjoint(route.parameters)
@@ -141,7 +144,7 @@ def test_to_a_member_who_is_not_named_a_private_feature_does_not_exist(world, te
         "agent-settings",
         "sharing-settings",
     }
-    assert telling() >= lists | {"repository", "study"}
+    assert telling() >= lists | {"repository", "study", "portfolio"}
     set_access(team.product, world.space, is_private=True, named=[team.product.user_id, team.viewer.user_id])
     make_link(team.product, world.space, "brd", days=1, label=world.words)
     assert telling() == set()

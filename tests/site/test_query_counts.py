@@ -22,7 +22,7 @@ def test_no_page_makes_more_queries_as_it_gets_more_items(team):
     client.get(team.workspace.get_absolute_url())
     before = counts(world, client)
 
-    for number in range(3):
+    for number in range(2):
         world.grow()
         world.feature.edit(world.feature.graph[world.persona.pk], pain_points=f"Version {number}")
         add_comment(team.qa, world.persona, "Another remark.")

@@ -36,7 +36,7 @@ from discovery.loop.models import Loop
 from discovery.panels import panels
 from discovery.research.crawl.starting import start_crawl
 from tests.discovery.agents.replies import finished_turn
-from tests.discovery.research.making import briefing, study_saying
+from tests.discovery.research.making import study_saying
 from tests.specs.evidence.making import store_evidence
 from tests.specs.grounding.code import fetched_repository
 
@@ -158,7 +158,9 @@ class World:
             "export-html", workspace_id=team.workspace.pk, space=self.space, requested_by=team.founder.user
         )
         self.access = fingerprint(self.space)
-        self.share_link = make_link(team.product, self.space, "brd", days=7, label=words[:80])[0]
+        # A link's note has no classification.
+        label = "" if classification else words[:80]
+        self.share_link = make_link(team.product, self.space, "brd", days=7, label=label)[0]
 
     def _fill_the_frame(self):
         fixed = [node for node in self.feature.graph.own if item_kinds[node.kind].is_fixed(node.parent)]
@@ -229,7 +231,6 @@ class World:
         words = "Open words" if self.classification else self.words_outside
         self.study = study_saying(self.team, words)
         start_crawl(self.team.product, self.study)
-        self.study.picks.create(title=briefing(self.study).targets[0].scored.target.title, feature=self.space)
 
     def arguments(self, route):
         """Each set of arguments worth trying. A new parameter has to be given a value here."""

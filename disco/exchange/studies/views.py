@@ -64,4 +64,6 @@ def export(request: Request, workspace: str, study: str, suffix: str) -> HttpRes
     content = exporting.stored_pdf(found) if suffix == "pdf" else exporting.export_study(found, suffix)
     if content is None:
         return redirect(exporting.start_pdf(request.actor, found))
-    return download(f"{found.space.slug}-study.{suffix}", content, exporting.MEDIA_TYPES[suffix])
+    response = download(f"{found.space.slug}-study.{suffix}", content, exporting.MEDIA_TYPES[suffix])
+    response["Content-Security-Policy"] = f"{exporting.ASSETS.policy}; frame-ancestors 'none'"
+    return response
