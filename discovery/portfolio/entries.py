@@ -23,7 +23,7 @@ from discovery.features import details_of
 from discovery.intents import is_set_aside, root_intent
 from discovery.models import Assumption
 from discovery.models.framing import UNTESTED
-from discovery.models.questions import UNSETTLED
+from discovery.models.questions import UNSETTLED, is_overdue
 from discovery.progress import Progress, awaited_at, progress_of
 
 
@@ -37,6 +37,10 @@ class Question:
     @property
     def days(self) -> int:
         return (timezone.now() - self.since).days
+
+    @property
+    def is_overdue(self) -> bool:
+        return is_overdue(self.node)
 
     @property
     def age(self) -> str:
@@ -66,7 +70,7 @@ class Entry:
 
     @property
     def owner_id(self) -> int | None:
-        """None too when the owner has left the workspace."""
+        """None too when the owner can no longer open the feature."""
         owner: int | None = details_of(self.graph).get("owner")
         return owner if owner in self.graph.people else None
 
@@ -107,6 +111,10 @@ class Entry:
             for node in _open_questions(self.graph)
         )
         return sorted(found, key=lambda question: question.since)
+
+    @property
+    def overdue(self) -> int:
+        return sum(question.is_overdue for question in self.questions)
 
     @cached_property
     def untested(self) -> list[Node]:

@@ -91,7 +91,7 @@ def test_a_question_ages_from_when_it_was_raised_or_reopened(team, feature):
     with days_ago(7):
         feature.edit(reopened, status="open")
     feature.edit(old, status="direction_set", leaning="No.")
-    feature.add("question", title="New?")
+    feature.add("question", title="New?", due="2020-01-31")
 
     portfolio = team.client(team.viewer).get(PAGE).context["portfolio"]
     assert [(found.node.title, found.age) for found in portfolio.questions] == [
@@ -99,6 +99,7 @@ def test_a_question_ages_from_when_it_was_raised_or_reopened(team, feature):
         ("Again?", "7 days"),
         ("New?", "under a day"),
     ]
+    assert portfolio.entries[0].overdue == 1
     assert portfolio.ages == [("Under a week", 1), ("1 to 4 weeks", 1), ("Over 4 weeks", 1)]
 
 
@@ -175,6 +176,19 @@ def test_the_file_withholds_classified_items_from_everyone(team, feature):
     assert len(trusted.get(PAGE, {"q": "hushed"}).context["portfolio"].entries) == 1
     assert "No feature matches" in viewer.get(PAGE, {"q": "hushed"}).text
     assert "No feature matches" in trusted.get(FILE, {"q": "hushed"}).text
+
+
+def test_a_private_feature_shows_and_counts_for_its_members_alone(team, feature):
+    private = team.start("Layoffs", is_private=True)
+    private.add("assumption", text="Nobody will mind.")
+    spend(private, "7.77")
+    member, other = team.client(team.product), team.client(team.founder)
+    for url, words in ((PAGE, "$7.77"), (FILE, "$7.77"), (BOARD, "Nobody will mind.")):
+        inside, outside = member.get(url).text, other.get(url).text
+        assert ("Layoffs" in inside, words in inside) == (True, True)
+        assert ("Layoffs" in outside, words in outside) == (False, False)
+    assert "holds 1 private feature." in member.get(FILE).text
+    assert other.get(BOARD, {"feature": "layoffs"}).status_code == 404
 
 
 def test_more_features_take_no_more_queries(team, feature):

@@ -57,6 +57,7 @@ def portfolio_html(actor: Actor, workspace: Workspace, filters: Filters) -> str:
         "made_for": actor.name,
         "filters": filters.in_words(),
         "portfolio": portfolio,
+        "private": sum(entry.space.is_private for entry in portfolio.entries),
         "largest_stage": max((len(held) for _, held in portfolio.stages), default=1),
         "awaited": sorted(awaited, key=lambda row: row[0]),
         "questions": [(found, line(entries[found.space], found.node)) for found in portfolio.questions],
