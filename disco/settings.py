@@ -44,6 +44,7 @@ INSTALLED_APPS = [
     "disco.base.records",
     "disco.base.jobs",
     "disco.base.signoff",
+    "disco.base.live",
     "disco.base.agents",
     "disco.base.workspaces",
     "disco.base.outbound",

@@ -4,6 +4,7 @@ urlpatterns = [
     path("", include("disco.base.workspaces.urls")),
     path("", include("disco.base.records.urls")),
     path("", include("disco.base.jobs.urls")),
+    path("", include("disco.base.live.urls")),
     path("", include("disco.base.outbound.urls")),
     path("", include("disco.base.notices.urls")),
     path("", include("disco.base.tokens.urls")),

@@ -7,6 +7,7 @@ of_a_workspace = [
     path("context/", workspace.product_context, name="context"),
     path("portfolio/", portfolio.page, name="portfolio"),
     path("assumptions/", validation.board, name="validation-board"),
+    path("palette/", workspace.palette, name="palette"),
     path("new/", workspace.new_feature, name="new-feature"),
     path("new/similar/", workspace.similar, name="similar-features"),
     path("f/<str:feature>/", feature.overview, name="feature"),

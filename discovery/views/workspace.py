@@ -16,6 +16,7 @@ from disco.base.records.display.reader import Reader
 from disco.base.records.loading import for_reader, load_graph
 from disco.base.records.models import Space
 from disco.base.records.spaces import context_of
+from disco.base.records.views.lookups import number_in
 from disco.base.signoff.loading import load_boards
 from disco.base.ui.forms import show_refusal
 from discovery.agents.intake.talking import start_with_disco
@@ -25,6 +26,7 @@ from discovery.forms import NewFeatureForm
 from discovery.inbox import waiting_for
 from discovery.intents import root_intent
 from discovery.models import Feature, Intent
+from discovery.palette import Palette
 from discovery.progress import progress_of
 
 MOST_SIMILAR = 4
@@ -53,6 +55,14 @@ def home(request: Request, workspace: str) -> HttpResponse:
         "is_product": actor.holds(PRODUCT, found.pk),
     }
     return render(request, "discovery/home.html", context)
+
+
+@require_GET
+def palette(request: Request, workspace: str) -> HttpResponse:
+    found, typed = get_workspace(request, workspace), request.GET.get("q", "")
+    offer = Palette(request.actor, found, typed, number_in(request.GET, "in"))
+    context = {"workspace": found, "typed": typed, "groups": offer.groups, "has_more": offer.has_more}
+    return render(request, "discovery/palette.html", context)
 
 
 @require_GET

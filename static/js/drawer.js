@@ -1,37 +1,47 @@
 // The drawer with an item's links, history and comments.
 import { on } from "./dom.js";
+import { morph } from "./morph.js";
 
 const drawer = document.getElementById("drawer");
-let shown = "";
+const body = document.getElementById("drawer-body");
+let loads = 0;
 
-const load = () => htmx.ajax("GET", shown, { source: drawer, target: "#drawer-body", swap: "innerHTML" });
+// Whatever is half written in it comes back as a draft.
+function load() {
+  loads++;
+  return htmx.ajax("GET", drawer.dataset.url, { source: drawer, target: body, swap: "innerHTML" });
+}
 
-async function open(url) {
-  shown = url;
+export async function openDrawer(url) {
+  drawer.dataset.url = url;
   await load();
   if (!drawer.open) drawer.showModal();
 }
 
 on("click", "[data-details]", (event, trigger) => {
   event.preventDefault();
-  open(trigger.dataset.details);
+  openDrawer(trigger.dataset.details);
 });
 
 on("click", "#drawer", (event) => {
   if (event.target === drawer || event.target.closest("[data-close], a[href]")) drawer.close();
 });
 
-document.addEventListener("changed", async ({ target }) => {
+document.addEventListener("changed", ({ target }) => {
   if (!drawer?.open) return;
-  if (target.matches?.("[data-closes-drawer]")) return drawer.close();
-  // The reload must not take a half-written comment with it, unless that is what was just sent.
-  const comment = drawer.querySelector("#comment-text");
-  const unsent = comment && comment.form !== target ? comment.value : "";
-  await load();
-  if (unsent) drawer.querySelector("#comment-text").value = unsent;
+  if (target.matches?.("[data-closes-drawer]")) drawer.close();
+  else load();
+});
+
+document.addEventListener("changed-elsewhere", async () => {
+  if (!drawer.open) return;
+  const turn = ++loads;
+  const response = await fetch(drawer.dataset.url, { headers: { "HX-Request": "true" } }).catch(() => null);
+  const fresh = response?.ok && (await response.text());
+  if (fresh && turn === loads) morph(body, fresh, { morphStyle: "innerHTML", scroller: drawer });
 });
 
 if (new URLSearchParams(location.search).has("details") && location.hash) {
   const trigger = document.getElementById(location.hash.slice(1))?.querySelector("[data-details]");
-  if (trigger) open(trigger.dataset.details);
+  if (trigger) openDrawer(trigger.dataset.details);
 }

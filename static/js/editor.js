@@ -30,6 +30,7 @@ on("click", "[data-cancel]", (event, button) => {
     undo: () => {
       document.getElementById(typed.id)?.replaceWith(typed);
       htmx.process(typed);
+      typed.querySelector("form").dispatchEvent(new Event("input", { bubbles: true }));
     },
   });
 });

@@ -1,46 +1,83 @@
-// Keeps the page in step with its space, without touching anything that is being typed.
+// Keeps the page in step with its space and with the people in it.
 import { on } from "./dom.js";
+import { owner } from "./draft-store.js";
+import { morph } from "./morph.js";
+import { ownReport, showPeople, showTrouble } from "./presence.js";
 
-const POLL_MS = 4000;
-const IN_USE = ".is-editing, [data-dirty]";
+const POLL_MS = 3000;
+const PATIENCE_MS = 30_000;
+const page = document.getElementById("page");
+const tab = Math.random().toString(36).slice(2, 14);
+// What the last answer said. While both hold, the server answers 204.
+let heard = {};
 let latest = 0;
+let isPolling = false;
 
-const isElement = (node) => node.nodeType === Node.ELEMENT_NODE;
-const callbacks = {
-  beforeNodeMorphed: (node) => !(isElement(node) && node.matches(`${IN_USE}, [data-select], [data-keep]`)),
-  beforeNodeRemoved: (node) => !(isElement(node) && (node.matches(IN_USE) || node.querySelector(IN_USE))),
-  beforeAttributeUpdated: (name) => name !== "open",
-};
+// Someone else has logged in on this browser. The text that was typed here stays with its author.
+function startOver() {
+  for (const typed of document.querySelectorAll("[data-dirty]")) typed.removeAttribute("data-dirty");
+  location.assign(location.pathname + location.search);
+}
 
 async function refresh() {
-  const page = document.getElementById("page");
   if (!page?.dataset.versionUrl) return;
   const turn = ++latest;
-  const response = await fetch(location.href);
+  const response = await fetch(location.href, { signal: AbortSignal.timeout(PATIENCE_MS) });
   const fresh = new DOMParser().parseFromString(await response.text(), "text/html").getElementById("page");
   if (turn !== latest || !response.ok || response.redirected || !fresh) return;
-  Idiomorph.morph(page, fresh, { callbacks });
-  htmx.process(page);
+  if (fresh.dataset.owner !== owner) return startOver();
+  morph(page, fresh);
   document.dispatchEvent(new Event("refreshed"));
 }
 
-async function poll() {
-  const { versionUrl, version, polls } = document.getElementById("page")?.dataset ?? {};
-  if (!versionUrl || polls === "no" || document.hidden) return;
-  const response = await fetch(`${versionUrl}?seen=${version}`, { headers: { "HX-Request": "true" } });
-  if (response.status === 200) await refresh();
+function ask(query, options) {
+  const address = `${page.dataset.versionUrl}?${new URLSearchParams({ tab, ...query })}`;
+  return fetch(address, { headers: { "HX-Request": "true" }, ...options });
 }
 
-// Being offline is reported when the person next saves, which is when it matters.
+async function poll() {
+  const follows = page.dataset.polls !== "no" && !document.hidden;
+  const seen = follows ? page.dataset.version : (heard.version ?? "");
+  const query = { seen, company: heard.company ?? "", ...ownReport() };
+  const response = await ask(query, { signal: AbortSignal.timeout(PATIENCE_MS) }).catch(() => null);
+  showTrouble(response);
+  if (!response?.ok) heard = {};
+  if (response?.status !== 200) return;
+  heard = await response.json();
+  if (heard.owner !== owner) return startOver();
+  showPeople(heard);
+  if (!follows || heard.version === Number(page.dataset.version)) return;
+  await refresh();
+  document.dispatchEvent(new Event("changed-elsewhere"));
+}
+
 const quietly = (task) => () => task().catch(() => {});
-setInterval(quietly(poll), POLL_MS);
+const leave = quietly(() => ask({ gone: 1 }, { keepalive: true }));
+// A hidden tab counts as here only while it has an editor open.
+const isAway = () => document.hidden && !ownReport().editing;
+
+async function tick() {
+  if (isPolling || isAway()) return;
+  isPolling = true;
+  await quietly(poll)();
+  isPolling = false;
+}
+
+if (page?.dataset.versionUrl) {
+  setInterval(tick, POLL_MS);
+  addEventListener("pageshow", tick);
+  addEventListener("online", tick);
+  addEventListener("pagehide", leave);
+  document.addEventListener("visibilitychange", () => (isAway() ? leave() : tick()));
+}
+
 document.addEventListener("changed", quietly(refresh));
 // A refresh that began before a swap would put the old row back.
 document.addEventListener("htmx:beforeSwap", ({ detail }) => {
   if (detail.shouldSwap && detail.requestConfig.verb === "post") latest++;
 });
 
-on("input", "#page .slot, #page form", (event, element) => element.setAttribute("data-dirty", ""));
+on("input", ":is(#page, #drawer) :is(.slot, form)", (event, element) => element.setAttribute("data-dirty", ""));
 
 // Once it has been taken, such a form holds nothing that a refresh could lose.
 document.addEventListener("htmx:afterRequest", ({ detail: { elt, successful } }) => {

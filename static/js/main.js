@@ -2,6 +2,8 @@ import "./shell.js";
 import "./zone.js";
 import "./requests.js";
 import "./live.js";
+// Before the editor, which would give a reopened draft the focus.
+import "./drafts.js";
 import "./editor.js";
 import "./picker.js";
 import "./suggest.js";
@@ -10,4 +12,5 @@ import "./bell.js";
 import "./images.js";
 import "./drawer.js";
 import "./lists.js";
+import "./palette.js";
 import "./audit.js";

@@ -7,6 +7,11 @@ document.addEventListener("htmx:configRequest", (event) => {
   event.detail.headers["X-CSRFToken"] = csrfToken();
 });
 
+document.addEventListener("submit", ({ target: form }) => {
+  const field = form.elements.csrfmiddlewaretoken;
+  if (field && csrfToken()) field.value = csrfToken();
+});
+
 document.addEventListener("htmx:responseError", ({ detail: { xhr } }) => {
   const isRefusal = xhr.getResponseHeader("Content-Type")?.startsWith("text/plain");
   const fallback = xhr.status === 404 ? "That is no longer there." : "That did not work. Please try again.";

@@ -1,6 +1,10 @@
 """Things that people do, in the words that they see."""
 
+from itertools import count
+
 from playwright.sync_api import expect
+
+numbers = count(1)
 
 
 def press(scope, name, **options):
@@ -41,3 +45,18 @@ def add(page, noun, **fields):
     save(page, "Added")
     page.keyboard.press("Escape")
     expect(page.locator(".editor")).to_have_count(0)
+
+
+def personas_page(page):
+    """A new feature's Personas page, with one persona."""
+    page.goto("/w/studiobook-invented-demo/")
+    start_feature(page, f"Scratch {next(numbers)}")
+    go_to(page, "Personas")
+    add(page, "persona", title="The Regular", text="Comes every week.")
+    return page
+
+
+def open_drawer(page, key):
+    item(page, key).locator(".item-head > .key").click()
+    expect(page.locator("#drawer .drawer-head")).to_contain_text(key)
+    return page.locator("#drawer")

@@ -1,43 +1,17 @@
 """The in-place editor and what surrounds it, as people use them."""
 
 import base64
-from itertools import count
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.steps import add, follow, go_to, item, press, save, start_feature
+from tests.browser.steps import add, follow, go_to, item, open_drawer, personas_page, press, save
 from tests.site.world import png
-
-numbers = count(1)
 
 
 @pytest.fixture
 def page(log_in):
-    """A new feature's Personas page, with one persona."""
-    page = log_in("product")
-    page.goto("/w/studiobook-invented-demo/")
-    start_feature(page, f"Scratch {next(numbers)}")
-    go_to(page, "Personas")
-    add(page, "persona", title="The Regular", text="Comes every week.")
-    return page
-
-
-def open_drawer(page, key):
-    item(page, key).locator(".item-head > .key").click()
-    expect(page.locator("#drawer .drawer-head")).to_contain_text(key)
-    return page.locator("#drawer")
-
-
-def test_the_next_item_is_added_without_a_mouse(page):
-    page.get_by_role("button", name="Add persona").press("Enter")
-    for name, key in (("The Owner", "PER-2"), ("The Coach", "PER-3")):
-        expect(page.locator(".adder [name=title]")).to_be_focused()
-        page.keyboard.type(name)
-        save(page, f"Added {key}")
-    page.keyboard.press("Escape")
-    expect(page.get_by_role("button", name="Add persona")).to_be_focused()
-    expect(page.locator(".item-title")).to_have_text(["The Regular", "The Owner", "The Coach"])
+    return personas_page(log_in("product"))
 
 
 def test_escape_cancels_and_the_text_can_be_had_back(page):
@@ -51,40 +25,6 @@ def test_escape_cancels_and_the_text_can_be_had_back(page):
     page.get_by_label("Profile").focus()
     save(page, "Saved PER-1")
     expect(item(page, "PER-1")).to_contain_text("Comes every week. And on holidays.")
-
-
-def test_a_conflict_keeps_both_texts_and_other_saves_leave_an_open_editor_alone(page, log_in):
-    other = log_in("product")
-    other.goto(page.url)
-    for browser, text in ((page, "Comes on Mondays."), (other, "Comes on Fridays.")):
-        browser.get_by_text("Comes every week.").click()
-        browser.get_by_label("Profile").fill(text)
-    other.get_by_label("Motivation").fill("A routine.")
-    save(other, "Saved PER-1")
-    add(other, "persona", title="The Owner")
-
-    expect(item(page, "PER-2")).to_contain_text("The Owner")
-    expect(page.get_by_label("Profile")).to_have_value("Comes on Mondays.")
-    page.keyboard.press("Control+Enter")
-    expect(page.locator(".clash")).to_contain_text("Fridays")
-    expect(page.get_by_label("Profile")).to_have_value("Comes on Mondays.")
-    save(page, "Saved PER-1")
-    expect(item(page, "PER-1")).to_contain_text("Comes on Mondays.")
-    expect(item(page, "PER-1")).to_contain_text("A routine.")
-
-
-def test_a_failed_request_keeps_the_text(page):
-    page.get_by_text("Comes every week.").click()
-    page.get_by_label("Profile").fill("Typed in a tunnel.")
-    page.context.set_offline(True)
-    save(page, "cannot be reached")
-    page.context.set_offline(False)
-    cookies = page.context.cookies()
-    page.context.clear_cookies(name="sessionid")
-    save(page, "Your login has ended")
-    page.context.add_cookies(cookies)
-    save(page, "Saved PER-1")
-    expect(item(page, "PER-1")).to_contain_text("Typed in a tunnel.")
 
 
 def test_a_picked_link_carries_a_change_until_the_item_still_holds(page):

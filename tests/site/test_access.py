@@ -35,7 +35,7 @@ OPEN_TO_VIEWERS = {
     "tokens": {"tokens.Token", "signoff.LogEntry"},
 }
 # These accept a POST, but store nothing that `stored_state` watches.
-WITHOUT_EFFECT = {"bulk-options", "document", "folder-download", "image-upload", "import"}
+WITHOUT_EFFECT = {"bulk-options", "document", "folder-download", "image-upload", "import", "catch-up"}
 WITHOUT_EFFECT |= {"repository-add", "snapshot-add", "repository-refresh", "import-study"}
 # Without an API key no run starts. tests/discovery/agents posts with one.
 WITHOUT_EFFECT |= {"agent-ask", "intake-say", "study-analyse"}
@@ -115,6 +115,7 @@ def test_a_viewer_changes_nothing_that_the_founder_can(world, team):
             assert not changed, url
             assert refused.status_code == 403 or route.name in (
                 "bulk-options",
+                "catch-up",
                 "document",
                 "folder-download",
             ), url

@@ -12,6 +12,7 @@ from PIL import Image
 from audit.models import Correction
 from disco.base.agents.models import Run
 from disco.base.jobs.queueing import enqueue
+from disco.base.live.visits import begin_visits
 from disco.base.notices.models import Notice
 from disco.base.notices.webhooks import add_webhook
 from disco.base.outbound.hosts import allow_host
@@ -42,8 +43,8 @@ from tests.specs.grounding.code import fetched_repository
 
 # Fields with a format of their own, or that hold no person's words.
 NOT_FREE_TEXT = ("prefix", "conditions")
-# Logins, rate limits, jobs and the files that jobs make change when someone only reads.
-SIDE_EFFECTS_OF_READING = ("sessions.Session", "jobs.Job", "records.StoredFile")
+# Logins, visits, rate limits, jobs and the files that jobs make change when someone only reads.
+SIDE_EFFECTS_OF_READING = ("live.Visit", "sessions.Session", "jobs.Job", "records.StoredFile")
 
 
 @dataclass(frozen=True)
@@ -120,6 +121,8 @@ class World:
         self.words_outside = words_outside or words
         self.feature = team.start("Zeppelin waitlist")
         self.space, self.context = self.feature.space, context_of(team.workspace.pk)
+        for reader in (team.founder, team.sponsor, team.viewer):
+            begin_visits(self.space, reader.user)
         self.turn = finished_turn(self.feature, words)
         self.source = self.feature.add_source(f"# Notes\n\n{words}\n")
         self.feature.fill("G0").fill("G1.5")
@@ -306,6 +309,7 @@ class World:
 
     def urls(self, route):
         query = {"search": "?q=words", "similar-features": "?name=words", "item-pick": "?q=words"}
+        query["palette"] = "?q=words"
         return [
             reverse(route.name, kwargs=found) + query.get(route.name, "") for found in self.arguments(route)
         ]

@@ -171,6 +171,16 @@ class ItemKind:
     def guidance_for(self, values: Values) -> tuple[str, str]:
         return self.guidance.get(values.get(self.headed_by, ""), ("", ""))
 
+    def prose(self, values: Values) -> list[str]:
+        """The values that are someone's words, and so worth searching."""
+        return [
+            value
+            for name, value in values.items()
+            if value
+            and isinstance(value, str)
+            and not (name in self.own_fields and self.own_fields[name].choices)
+        ]
+
     def editable(self, values: Values) -> dict[str, Any]:
         """The values that an editor offers."""
         unused = [name for name, prompt in (("title", self.title), ("text", self.text)) if not prompt]

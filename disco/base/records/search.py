@@ -1,9 +1,12 @@
+import re
 from collections.abc import Sequence
 from functools import reduce
 from operator import or_
+from unicodedata import normalize
 
 from django.contrib.postgres.search import SearchQuery, SearchRank
-from django.db.models import Case, F, Q, Value, When
+from django.db.models import Case, F, Func, Q, TextField, Value, When
+from django.db.models.functions import Concat, Lower
 
 from disco.base.accounts.actors import Actor
 from disco.base.accounts.models import Workspace
@@ -15,19 +18,45 @@ from disco.base.records.models import FormerKey, Item, ItemQuerySet, Revision, S
 
 MOST_RESULTS = 100
 MOST_WORDS = 40
+KEY_START = re.compile(r"[a-z][a-z0-9/. -]{0,40}", re.ASCII | re.IGNORECASE)
+KEY_PARTS = re.compile(r"[a-z]+|[0-9]+", re.IGNORECASE)
 Hit = tuple[Space, Node]
 
 
-def search(actor: Actor, workspace: Workspace, text: str) -> list[Hit]:
-    """By key first, then by words in any form, then by any stretch of characters."""
+def search(
+    actor: Actor, workspace: Workspace, text: str, *, near: int | None = None, most: int = MOST_RESULTS
+) -> list[Hit]:
+    """By key first, then by the start of a key, then by text. Among equals, those in the space `near`.
+
+    Full-text search finds words in any form. Stretches of characters find the rest: half a word, and
+    Chinese and Japanese, which have no spaces to tell words by.
+    """
     if not (text := _typed(text)):
         return []
     key, words = canonical(text), SearchQuery(text, search_type="websearch", config="english")
     moved = FormerKey.objects.filter(_has_key(key)).values("item")
-    by_key = _has_key(key) | Q(pk__in=moved)
-    found = _reach(actor, workspace).filter(by_key | Q(search_vector=words) | Q(search_text__icontains=text))
-    rank = Case(When(by_key, then=Value(10.0)), default=SearchRank(F("search_vector"), words))
-    return _hits(found.annotate(rank=rank), MOST_RESULTS)
+    by_key, by_key_start = _has_key(key) | Q(pk__in=moved), _key_starts_with(text)
+    by_stretches = Q(*(Q(plain__contains=word) for word in words_of(text)))
+    in_title = Q(*(Q(title__icontains=word) for word in words_of(text)))
+    whole = Concat("ref", Value(" "), "search_text", output_field=TextField())
+    plain = Func(whole, template="normalize(%(expressions)s, NFKC)")
+    found = (
+        _reach(actor, workspace)
+        .alias(plain=Lower(plain, output_field=TextField()))
+        .filter(by_key | by_key_start | Q(search_vector=words) | by_stretches)
+    )
+    text_rank = SearchRank(F("search_vector"), words) + _bonus(in_title, 1.0)
+    rank = Case(When(by_key, then=Value(10.0)), When(by_key_start, then=Value(5.0)), default=text_rank)
+    return _hits(found.annotate(rank=rank + _bonus(Q(space=near), 0.5)), most)
+
+
+def words_of(text: str) -> list[str]:
+    return _typed(text).lower().split()[:MOST_WORDS]
+
+
+def has_all(text: str, words: Sequence[str]) -> bool:
+    plain = normalize("NFKC", text).lower()
+    return all(word in plain for word in words)
 
 
 def similar(actor: Actor, workspace: Workspace, text: str, *, among: Q, most: int) -> list[Hit]:
@@ -42,18 +71,29 @@ def similar(actor: Actor, workspace: Workspace, text: str, *, among: Q, most: in
 
 def matching(nodes: Sequence[Node], text: str) -> list[Node]:
     """Of these items, those with the key or all of the words; the one with the key first."""
-    key, words = canonical(text), text.casefold().split()
+    key, words = canonical(_typed(text)), words_of(text)
     keyed = [node for node in nodes if key in (canonical(node.key), canonical(node.ref))]
-    worded = [
-        node
-        for node in nodes
-        if all(w in f"{node.ref} {name_of(node)} {node.text}".casefold() for w in words)
-    ]
+    worded = [node for node in nodes if has_all(f"{node.ref} {name_of(node)} {node.text}", words)]
     return list(dict.fromkeys([*keyed, *worded]))
 
 
 def _typed(text: str) -> str:
-    return " ".join(text.replace("\x00", "").split())[:500]
+    """NFKC makes the full-width letters of a Japanese keyboard plain, and half-width kana whole."""
+    return " ".join(normalize("NFKC", text).replace("\x00", "").split())[:500]
+
+
+def _bonus(condition: Q, points: float) -> Case:
+    return Case(When(condition, then=Value(points)), default=Value(0.0))
+
+
+def _key_starts_with(text: str) -> Q:
+    """`adr`, `fr-1`, `FR 1` and `spec1/` each start a key, however it is padded."""
+    if not KEY_START.fullmatch(text):
+        return Q(pk=None)
+    parts = [f"0*{int(part)}" if part.isdigit() else part for part in KEY_PARTS.findall(text)]
+    # Letters alone may as well start a word, so they have to be a whole prefix.
+    end = "/" if text.endswith("/") else "(?![a-z])" if text.isalpha() else ""
+    return Q(ref__iregex=f"(^|/){'[-/.]?'.join(parts)}{end}")
 
 
 def _has_key(key: str) -> Q:

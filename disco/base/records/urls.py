@@ -17,7 +17,6 @@ of_an_item = [
 ]
 
 of_a_space = [
-    path("version/", reading.version, name="space-version"),
     path("archive/", reading.archive, name="space-archive"),
     path("add/<str:kind>/", adding.add, name="item-add"),
     path("pick/<str:kind>/<str:link_type>/", reading.pick, name="item-pick"),

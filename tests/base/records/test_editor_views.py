@@ -110,14 +110,6 @@ def test_an_item_address_follows_the_item(client, feature, persona):
     assert "The Regular" in client.get(url, follow=True).text
 
 
-def test_a_poll_answers_204_until_something_changes(client, feature, persona):
-    feature.space.refresh_from_db()
-    url = f"{reverse('space-version', args=[feature.space.pk])}?seen={feature.space.version}"
-    assert client.get(url).status_code == 204
-    feature.edit(persona, text="Comes daily.")
-    assert client.get(url).status_code == 200
-
-
 @pytest.mark.parametrize(
     "content", [b"", b"MZ\x90\x00", b"<svg onload='x()'/>", b"\x89PNG\r\n\x1a\n cut short"]
 )

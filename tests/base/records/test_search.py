@@ -8,7 +8,7 @@ from tests.team import Team
 
 @pytest.fixture
 def found(team, feature):
-    spec = feature.add("spec", title="Joining")
+    spec = feature.add("spec", title="Joining", text="会员通过ＡＰＩ加入候补名单。")
     feature.add("requirement", parent=spec, key="FR-003", text="Offers expire after half an hour.")
     feature.add("fact", text="FR-3 came from the desk. 順番待ちのリスト")
     feature.add("fact", text="The margin on offers is thin.", classification="sensitive")
@@ -25,6 +25,18 @@ def found(team, feature):
         ("expiring offer", ["SPEC-001/FR-003"]),
         ("xpire", ["SPEC-001/FR-003"]),
         ("順番待ち", ["FACT-1"]),
+        ("リスト 順番", ["FACT-1"]),
+        ("ﾘｽﾄ", ["FACT-1"]),
+        ("候补", ["SPEC-001"]),
+        ("api", ["SPEC-001"]),
+        ("ＦＲ－３", ["SPEC-001/FR-003", "FACT-1"]),
+        ("hour expir", ["SPEC-001/FR-003"]),
+        ("fr 3", ["SPEC-001/FR-003", "FACT-1"]),
+        ("spec-00", ["SPEC-001", "SPEC-001/FR-003"]),
+        ("spec1/", ["SPEC-001/FR-003"]),
+        ("SPEC-1/f", ["SPEC-001/FR-003"]),
+        ("fr-4", []),
+        ("%", []),
         ("  ", []),
         ("') & | ! \x00", []),
     ],

@@ -55,11 +55,6 @@ def reorder(bench: Bench, change: Reorder) -> set[int]:
 
 def _item_row(draft: Draft) -> Item:
     state, kind = draft.after, draft.kind
-    prose = [
-        value
-        for name, value in state.values.items()
-        if isinstance(value, str) and not (name in kind.own_fields and kind.own_fields[name].choices)
-    ]
     return Item(
         id=draft.id,
         space_id=draft.space.pk,
@@ -78,7 +73,7 @@ def _item_row(draft: Draft) -> Item:
         revision=draft.revision + 1,
         salt=draft.salt,
         # PostgreSQL refuses a search vector over one megabyte.
-        search_text="\n".join(filter(None, prose))[:MAX_FIELD_LENGTH],
+        search_text="\n".join(kind.prose(state.values))[:MAX_FIELD_LENGTH],
     )
 
 

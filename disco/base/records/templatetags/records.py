@@ -4,6 +4,7 @@ from django import template
 from django.template import Context
 from django.utils.safestring import SafeString
 
+from disco.base.records.display.excerpts import excerpt, marked
 from disco.base.records.display.reader import Reader
 from disco.base.records.display.rows import Row
 from disco.base.records.graph import Node
@@ -11,6 +12,8 @@ from disco.base.records.kinds import item_kinds, name_of
 
 register = template.Library()
 register.filter("name", name_of)
+register.filter(excerpt)
+register.filter(marked)
 
 
 @register.inclusion_tag("records/listing.html", takes_context=True)

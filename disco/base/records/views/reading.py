@@ -1,7 +1,7 @@
 """Finding items, and looking into one."""
 
 from django.http import Http404, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_GET
 
@@ -13,9 +13,8 @@ from disco.base.records.display.reader import Reader
 from disco.base.records.display.threads import Discussion
 from disco.base.records.kinds import item_kinds, name_of
 from disco.base.records.loading import archived_nodes
-from disco.base.records.models import Space
 from disco.base.records.views.extensions import comment_actions, drawer_sections, thread_actions
-from disco.base.records.views.lookups import get_item, get_kind, get_space, number_in
+from disco.base.records.views.lookups import get_item, get_kind, get_space
 from disco.base.records.vocabulary import LINK_TYPES
 
 PICKER_RESULTS = 12
@@ -94,11 +93,3 @@ def archive(request: Request, space_id: int) -> HttpResponse:
     rows = [reader.row(node) for node in archived_nodes(request.actor, space)]
     context = {"workspace": space.workspace, "space": space, "live": space, "rows": rows}
     return render(request, "records/archive.html", context)
-
-
-@require_GET
-def version(request: Request, space_id: int) -> HttpResponse:
-    current = get_object_or_404(Space.objects.visible_to(request.actor), pk=space_id).version
-    if number_in(request.GET, "seen") == current:
-        return HttpResponse(status=204)
-    return HttpResponse(str(current), content_type="text/plain")

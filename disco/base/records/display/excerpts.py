@@ -1,0 +1,42 @@
+"""Shows why a search found something."""
+
+import re
+
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString
+
+from disco.base.records.graph import Node
+from disco.base.records.kinds import item_kinds, name_of
+from disco.base.records.search import words_of
+
+LEAD = 30
+LENGTH = 160
+
+
+def excerpt(node: Node, typed: str) -> str:
+    """The passage around the first word that the item's name lacks, or else the start of its text."""
+    name = name_of(node)
+    lacking = _any_of([word for word in words_of(typed) if word not in name.lower()])
+    for text in (" ".join(value.split()) for value in item_kinds[node.kind].prose(node.values)):
+        if found := lacking.search(text):
+            start = max(found.start() - LEAD, 0)
+            if start and " " in text[start : found.start()]:
+                start = text.index(" ", start) + 1
+            return _cut(text, start)
+    text = " ".join(node.text.split())
+    return "" if name == node.label and not node.title else _cut(text, 0)
+
+
+def marked(text: str, typed: str) -> SafeString:
+    parts = _any_of(words_of(typed)).split(text)
+    shown = (format_html("<mark>{}</mark>", part) if odd % 2 else part for odd, part in enumerate(parts))
+    return format_html_join("", "{}", ((part,) for part in shown))
+
+
+def _any_of(words: list[str]) -> re.Pattern[str]:
+    longest_first = sorted(words, key=len, reverse=True)
+    return re.compile(f"({'|'.join(map(re.escape, longest_first)) or '(?!)'})", re.IGNORECASE)
+
+
+def _cut(text: str, start: int) -> str:
+    return f"{'…' * (start > 0)}{text[start : start + LENGTH]}{'…' * (len(text) > start + LENGTH)}"

@@ -1,0 +1,118 @@
+"""Two people at once, drafts that outlast the page, and a keyboard alone."""
+
+from playwright.sync_api import expect
+
+from tests.browser.steps import add, go_to, item, open_drawer, personas_page, press, save, start_feature
+
+
+def test_two_people_see_each_other_their_saves_and_both_texts_of_a_conflict(log_in):
+    mine = personas_page(log_in("product", viewport={"width": 1280, "height": 500}))
+    add(mine, "persona", title="The Owner", text="Runs the studio.")
+    theirs = log_in("product")
+    theirs.goto(mine.url)
+    watcher = log_in("engineer")
+    watcher.goto(mine.url)
+    expect(mine.get_by_label("Also here")).to_be_visible()
+    for page, text in ((mine, "Teaches on Mondays."), (theirs, "Teaches on Fridays.")):
+        page.get_by_text("Runs the studio.").click()
+        page.get_by_label("Profile").fill(text)
+    expect(item(watcher, "PER-2")).to_contain_text("is editing")
+
+    place = mine.get_by_label("Profile").bounding_box()
+    theirs.get_by_label("Motivation").fill("Full classes.")
+    save(theirs, "Saved PER-2")
+    theirs.get_by_text("Comes every week.").click()
+    theirs.get_by_label("Profile").fill("Comes every week.\n\nRain\n\nor\n\nshine.")
+    save(theirs, "Saved PER-1")
+    expect(item(mine, "PER-1")).to_contain_text("shine")
+    expect(mine.get_by_label("Profile")).to_be_focused()
+    assert abs(mine.get_by_label("Profile").bounding_box()["y"] - place["y"]) <= 1
+
+    # The draft comes back with the revision that it was based on.
+    mine.reload()
+    expect(mine.get_by_label("Profile")).to_have_value("Teaches on Mondays.")
+    mine.get_by_label("Profile").press("Control+Enter")
+    expect(mine.locator(".clash")).to_contain_text("Fridays")
+    expect(mine.get_by_label("Profile")).to_have_value("Teaches on Mondays.")
+    save(mine, "Saved PER-2")
+    expect(item(watcher, "PER-2")).to_contain_text("Teaches on Mondays.")
+    expect(item(watcher, "PER-2")).to_contain_text("Full classes.")
+
+    drawer = open_drawer(mine, "PER-2")
+    drawer.get_by_label("Your comment").fill("Half a thought")
+    open_drawer(watcher, "PER-2").get_by_label("Your comment").fill("Is that so?")
+    watcher.keyboard.press("Control+Enter")
+    expect(drawer).to_contain_text("Is that so?")
+    expect(drawer.get_by_label("Your comment")).to_be_focused()
+    mine.reload()
+    press(mine.get_by_label("Unsent drafts"), "Open")
+    expect(drawer.get_by_label("Your comment")).to_have_value("Half a thought")
+
+
+def test_a_draft_outlasts_the_connection_and_the_login_and_is_its_authors_alone(log_in):
+    page, colleague = personas_page(log_in("product")), log_in("engineer").context.cookies()
+    browser, own = page.context, page.context.cookies()
+    page.get_by_text("Comes every week.").click()
+    page.get_by_label("Profile").fill("Typed in a tunnel.")
+    browser.set_offline(True)
+    save(page, "cannot be reached")
+    browser.set_offline(False)
+    browser.clear_cookies(name="sessionid")
+    save(page, "Your login has ended")
+
+    browser.add_cookies(colleague)
+
+    item(page, "PER-1").get_by_role("button", name="Suggest a change").press("Enter")
+    expect(page.get_by_label("Profile")).to_have_value("Comes every week.")
+    expect(page.locator("body")).not_to_contain_text("tunnel")
+
+    browser.add_cookies(own)
+    expect(page.get_by_label("Profile")).to_have_value("Typed in a tunnel.")
+    page.get_by_label("Profile").focus()
+    save(page, "Saved PER-1")
+
+    # A form that is a whole page: sent with no login, then sent for good.
+    go_to(page, "All on one page")
+    address, blank = page.url, page.locator(".slot textarea").first
+    blank.fill("Seats stay empty.")
+    browser.clear_cookies(name="sessionid")
+    press(page, "Save only")
+    page.wait_for_url("**/login/**")
+    browser.add_cookies(own)
+    page.goto(address)
+    expect(blank).to_have_value("Seats stay empty.")
+    press(page, "Save only")
+    expect(page.locator(".item", has_text="Seats stay empty.")).to_be_visible()
+    assert page.evaluate("Object.keys(localStorage)") == []
+
+
+def tab_to(page, target):
+    expect(target).to_be_attached()
+    for _ in range(120):
+        if target.evaluate("element => element === document.activeElement"):
+            return
+        page.keyboard.press("Tab")
+    raise AssertionError(f"Tab does not reach {target}.")
+
+
+def activate(page, role, name):
+    tab_to(page, page.locator("main").get_by_role(role, name=name).first)
+    page.keyboard.press("Enter")
+
+
+def write(page, field, text):
+    expect(field).to_be_focused()
+    page.keyboard.insert_text(text)
+
+
+def jump(page, words):
+    page.keyboard.press("Control+K")
+    page.keyboard.insert_text(words)
+    with page.expect_navigation():
+        page.keyboard.press("Enter")
+
+
+def test_a_keyboard_alone_gets_through_intake_an_open_question_and_a_signature(log_in, disco):
+    page = log_in("product")
+    start_feature(page, "Typed only")
+    jump(page, "intake")
