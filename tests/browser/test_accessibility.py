@@ -61,6 +61,10 @@ def test_axe_finds_nothing_serious_while_editing_signing_or_logging_in(log_in, n
     item(page, "FR-1").locator(".item-head > .key").click()
     expect(page.locator("#drawer")).to_be_visible()
     found += findings(page)
+    page.keyboard.press("Control+K")
+    page.keyboard.insert_text("waitlist")
+    expect(page.get_by_role("option", name="Show all")).to_be_attached()
+    found += findings(page)
 
     sponsor = log_in("sponsor", color_scheme=theme)
     follow(sponsor, "Vision sign-off (G0)")

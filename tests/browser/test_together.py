@@ -106,7 +106,9 @@ def write(page, field, text):
 
 
 def jump(page, words):
+    page.wait_for_load_state()
     page.keyboard.press("Control+K")
+    expect(page.get_by_role("combobox", name="Search keys")).to_be_focused()
     page.keyboard.insert_text(words)
     with page.expect_navigation():
         page.keyboard.press("Enter")
@@ -114,5 +116,44 @@ def jump(page, words):
 
 def test_a_keyboard_alone_gets_through_intake_an_open_question_and_a_signature(log_in, disco):
     page = log_in("product")
+    page.goto("/w/studiobook-invented-demo/")
     start_feature(page, "Typed only")
     jump(page, "intake")
+    for number in range(1, 6):
+        activate(page, "button", "Write it")
+        write(page, page.locator(".editor textarea").first, f"Coaches lose {number} seats a week by June.")
+        save(page, "Saved")
+
+    jump(page, "questions")
+    activate(page, "button", "Add question")
+    for title, key in (("Who gets the seat?", "OQ-01"), ("席は誰のもの", "OQ-02")):
+        write(page, page.locator(".adder [name=title]"), title)
+        save(page, f"Added {key}")
+    page.keyboard.press("Escape")
+    expect(page.get_by_role("button", name="Add question")).to_be_focused()
+    jump(page, "誰の")
+    expect(item(page, "OQ-02")).to_be_focused()
+    activate(page, "button", "Resolve OQ-02")
+    write(page, page.get_by_label("Answer"), "The first in line.")
+    save(page, "Saved OQ-02")
+
+    jump(page, "typed only")
+    activate(page, "link", "Ask for sign-off")
+    activate(page, "button", "Ask for sign-off")
+    expect(page.get_by_text("Awaiting signatures")).to_be_visible()
+
+    sponsor = log_in("sponsor")
+    sponsor.goto("/w/studiobook-invented-demo/")
+    jump(sponsor, "typed only")
+    activate(sponsor, "link", "Review and sign")
+    activate(sponsor, "link", "Give your verdict")
+    tab_to(sponsor, why := sponsor.get_by_label("Why", exact=True))
+    write(sponsor, why, "Empty seats cost us members.")
+    sponsor.reload()
+    expect(why).to_have_value("Empty seats cost us members.")
+    if (password := sponsor.get_by_label("Your password")).count():
+        tab_to(sponsor, password)
+        write(sponsor, password, disco.logins["sponsor"][1])
+    activate(sponsor, "button", "Sign as")
+    expect(sponsor.locator("#toasts")).to_contain_text("Your verdict is signed")
+    assert sponsor.evaluate("Object.keys(localStorage)") == []
