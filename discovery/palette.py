@@ -23,6 +23,8 @@ MOST_PLACES = 5
 WORKSPACE_PAGES = (
     ("Home", "home", "house"),
     ("Product context", "context", "book-open"),
+    ("Portfolio", "portfolio", "layout-dashboard"),
+    ("Validation board", "validation-board", "flask-conical"),
     ("Research", "studies", "flask-conical"),
     ("Code", "code", "code"),
     ("Review audits", "audit-review", "clipboard-check"),
@@ -32,6 +34,8 @@ WORKSPACE_PAGES = (
     ("Settings: tokens", "tokens", "settings"),
     ("Settings: signing keys", "public-keys", "settings"),
     ("Settings: private hosts", "private-hosts", "settings"),
+    ("Settings: sharing", "sharing-settings", "settings"),
+    ("Settings: webhooks", "webhooks", "settings"),
 )
 PRODUCT_PAGES = (
     ("New feature", "new-feature", "plus"),
@@ -105,6 +109,7 @@ class Palette:
         starts = PRODUCT_PAGES if self.actor.holds(PRODUCT, self.workspace.pk) else ()
         for name, route, icon in (*WORKSPACE_PAGES, *starts):
             yield Choice(name, reverse(route, args=[self.workspace.slug]), icon)
+        yield Choice("Inbox", reverse("inbox"), "bell")
         yield Choice("Your profile", reverse("profile"), "user")
         for space in self.features:
             if space.pk != self.here and self.words:

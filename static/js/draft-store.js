@@ -38,14 +38,15 @@ export function write(key, draft) {
 }
 
 // A plain form's answer is another page, which has to learn what was being sent.
-export const noteSending = (key) => attempt(() => sessionStorage.setItem("sending", key));
+export const noteSending = (key) =>
+  attempt(() => sessionStorage.setItem("sending", JSON.stringify({ key, from: location.pathname })));
 
 export const takeSending = () =>
   attempt(() => {
-    const key = sessionStorage.getItem("sending");
+    const sending = JSON.parse(sessionStorage.getItem("sending"));
     sessionStorage.removeItem("sending");
-    return key;
-  }, null);
+    return sending;
+  }) ?? {};
 
 for (const name of namesFrom(ANYONES)) {
   if (!(Date.now() - parsed(name)?.at < KEPT_MS)) localStorage.removeItem(name);

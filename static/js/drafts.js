@@ -91,10 +91,9 @@ async function bringBack(key) {
 
 // Only a page of the same person that answers the form, and shows no error, proves that it arrived.
 function settleSending() {
-  const key = store.takeSending();
-  const draft = key && store.read(key);
+  const { key, from } = store.takeSending();
   const [{ type } = {}] = performance.getEntriesByType("navigation");
-  const isAnswer = type === "navigate" && document.referrer && new URL(document.referrer).pathname === draft?.page;
+  const isAnswer = type === "navigate" && document.referrer && new URL(document.referrer).pathname === from;
   if (!isAnswer) return;
   if (document.querySelector(REFUSED)) typedHere.add(key);
   else store.drop(key);
@@ -157,4 +156,8 @@ async function start() {
 
 // After htmx has set itself up.
 if (store.owner) document.addEventListener("DOMContentLoaded", start);
-else store.takeSending();
+else {
+  // A login page or an error page means that the form did not arrive. Those of single sign-on pass it on.
+  const { key } = store.takeSending();
+  if (key && document.querySelector("[data-passes-form-on]")) store.noteSending(key);
+}

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 from tests.browser.steps import add, go_to, item, open_drawer, personas_page, press, save, start_feature
 
 
-def test_two_people_see_each_other_their_saves_and_both_texts_of_a_conflict(log_in):
+def test_two_people_meet_with_presence_live_saves_a_conflict_and_a_mention(log_in, disco, mail):
     mine = personas_page(log_in("product", viewport={"width": 1280, "height": 500}))
     add(mine, "persona", title="The Owner", text="Runs the studio.")
     theirs = log_in("product")
@@ -40,13 +40,19 @@ def test_two_people_see_each_other_their_saves_and_both_texts_of_a_conflict(log_
 
     drawer = open_drawer(mine, "PER-2")
     drawer.get_by_label("Your comment").fill("Half a thought")
-    open_drawer(watcher, "PER-2").get_by_label("Your comment").fill("Is that so?")
+    open_drawer(watcher, "PER-2").get_by_label("Your comment").press_sequentially("@pri")
+    watcher.keyboard.press("Enter")
+    watcher.keyboard.insert_text("Is that so?")
     watcher.keyboard.press("Control+Enter")
     expect(drawer).to_contain_text("Is that so?")
     expect(drawer.get_by_label("Your comment")).to_be_focused()
     mine.reload()
     press(mine.get_by_label("Unsent drafts"), "Open")
     expect(drawer.get_by_label("Your comment")).to_have_value("Half a thought")
+
+    mail.wait_for(disco.logins["product"][0], "Is that so?")
+    mine.goto("/inbox/")
+    expect(mine.locator(".is-unread", has_text="Is that so?")).to_contain_text("Elias Berg")
 
 
 def test_a_draft_outlasts_the_connection_and_the_login_and_is_its_authors_alone(log_in):
