@@ -118,6 +118,9 @@ def jump(page, words):
     page.keyboard.insert_text(words)
     with page.expect_navigation():
         page.keyboard.press("Enter")
+    if "#" not in page.url:
+        tab_to(page, page.get_by_role("link", name="Skip to the content"))
+        page.keyboard.press("Enter")
 
 
 def test_a_keyboard_alone_gets_through_intake_an_open_question_and_a_signature(log_in, disco):
