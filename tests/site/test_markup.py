@@ -19,7 +19,7 @@ HOSTILE = (
     " ![b](javascript:pwned()) <a href='javascript:pwned()'>c</a>"
 )
 HOSTILE_NAME = "\"'><script>pwned()</script><img src=x onerror=pwned()>"
-HOLD_TEXT = ("title", "alt", "value", "aria-label", "placeholder", "content", "data-subject")
+HOLD_TEXT = ("title", "alt", "value", "aria-label", "placeholder", "content", "data-subject", "data-people")
 
 
 class Inspection(HTMLParser):
