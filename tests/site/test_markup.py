@@ -1,5 +1,6 @@
 """Every route answers, and script tags and javascript: links, typed into every field, stay text on it."""
 
+import re
 from html.parser import HTMLParser
 
 import pytest
@@ -20,6 +21,8 @@ HOSTILE = (
 )
 HOSTILE_NAME = "\"'><script>pwned()</script><img src=x onerror=pwned()>"
 HOLD_TEXT = ("title", "alt", "value", "aria-label", "placeholder", "content", "data-subject", "data-people")
+# A slug keeps the letters of a name, and nothing that could run.
+OWN_PATH = re.compile(r"/w/[\w/.?=&#-]+")
 
 
 class Inspection(HTMLParser):
@@ -31,7 +34,7 @@ class Inspection(HTMLParser):
     def handle_starttag(self, tag, attributes):
         self._tag = tag
         for name, value in attributes:
-            if "pwned" in f"{name}{value}" and name not in HOLD_TEXT:
+            if "pwned" in f"{name}{value}" and name not in HOLD_TEXT and not OWN_PATH.fullmatch(value or ""):
                 self.live.append((tag, name, value))
             if name == "style" or name.startswith(("on", "hx-on")):
                 self.inline.append((tag, name))
