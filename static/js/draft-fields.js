@@ -1,5 +1,5 @@
 // Turns a form into a draft, and a draft back into the form.
-const NEVER_KEPT = "[type=hidden], [type=password], [type=file], [type=search], [readonly], button, fieldset";
+const NEVER_KEPT = "[type=hidden], [type=password], [autocomplete=one-time-code], [type=file], [type=search], [readonly], button, fieldset";
 // The revision that the text was based on comes back with it, so that saving it late still merges or clashes.
 const BASES = "[name=base], [name$='-base'], [name=seen_mark]";
 

@@ -1,11 +1,13 @@
 """When a person is mailed."""
 
 from datetime import datetime, time, timedelta
+from zoneinfo import ZoneInfo
 
 from django.db import transaction
 from django.utils import timezone
 
 from disco.base.accounts.models import User
+from disco.base.accounts.zones import zone_of
 from disco.base.notices.models import MailChoice, Notice
 from disco.base.workspaces.mail import can_send_mail
 
@@ -19,7 +21,7 @@ def pace_of(user: User) -> Pace:
 
 
 def next_digest(user: User, now: datetime) -> datetime:
-    local = now.astimezone(timezone.get_default_timezone())
+    local = now.astimezone(ZoneInfo(zone_of(user)))
     today = datetime.combine(local.date(), DIGEST_AT, local.tzinfo)
     return today if today > local else today + timedelta(days=1)
 

@@ -67,4 +67,5 @@ def portfolio_html(actor: Actor, workspace: Workspace, filters: Filters) -> str:
             *(line(entry, node) for entry in portfolio.pursued for node in entry.untested),
         ],
     }
-    return render_to_string("exchange/dashboard/portfolio.html", context)
+    with timezone.override("UTC"):
+        return render_to_string("exchange/dashboard/portfolio.html", context)

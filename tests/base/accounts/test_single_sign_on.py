@@ -10,14 +10,18 @@ from django.urls import reverse
 
 from disco.base.accounts.actors import Actor
 from disco.base.accounts.models import Membership, User
+from disco.base.accounts.roles import Role
 from disco.base.errors import NotAllowed
 from disco.base.workspaces.invitations import find_invitation, invite, revoke
 from disco.base.workspaces.members import remove_member
+from disco.base.workspaces.models import ResetLink
 from disco.base.workspaces.resets import make_reset_link
 from disco.local.environment import openid_provider
 from disco.local.home import SetupError
 from tests.base.accounts.authenticator import App
 from tests.base.workspaces.helpers import notes, roles, token_of
+from tests.discovery.test_one_page import URL as ONE_PAGE
+from tests.discovery.test_one_page import filled_in
 from tests.provider import asked_by, resume, running_provider
 from tests.team import PASSWORD
 
@@ -198,6 +202,16 @@ def test_the_verdict_outlasts_a_slow_trip_and_a_provider_that_is_down(provider, 
     for page, reason in ((late, "over ten minutes"), (down, "could not be reached")):
         assert reason in page.text
         assert "Ça vaut la peine." in page.text
+
+
+def test_the_one_page_and_an_admins_reset_link_wait_for_the_provider_too(team, provider, feature):
+    client, _ = join(provider, invite(team.admin, team.workspace, Role.values)[1], "ada")
+    resume(client, provider.visit(client, client.post(ONE_PAGE, filled_in(client)), "ada"))
+    assert feature.board.get("G2").stands
+    client, _ = log_in(provider, "ada")
+    leaving = client.post(reverse("member-reset-link", args=["studio", team.qa.user_id]))
+    assert not ResetLink.objects.exists()
+    assert "/password/reset/link/" in resume(client, provider.visit(client, leaving, "ada")).text
 
 
 def test_a_second_factor_comes_on_top_of_the_provider(provider, nia, feature, vision):

@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from disco.base.accounts.models import User
 from disco.base.accounts.zones import zone_of
+from disco.base.notices.pace import next_digest
 from disco.base.ui.tags import stamp
 from disco.base.workspaces.invitations import invite
 
@@ -63,3 +64,8 @@ def test_an_export_is_in_utc_whoever_asks_first(team, feature):
     page = client.get(reverse("document", args=["studio", feature.space.slug, "dashboard.html"])).text
     assert " UTC (version" in page
     assert " JST" not in page
+
+
+def test_the_digest_comes_in_the_readers_morning():
+    now = datetime(2026, 1, 15, 12, tzinfo=UTC)
+    assert next_digest(User(last_browser_zone="Asia/Tokyo"), now) == datetime(2026, 1, 15, 23, tzinfo=UTC)
