@@ -1,10 +1,10 @@
 import json
-from datetime import UTC, datetime
+from datetime import datetime
 
 import pytest
 from django.urls import reverse
 
-from disco.base.accounts.models import Membership
+from disco.base.accounts.models import Membership, User
 from disco.base.notices import outbox
 from disco.base.notices.models import Notice
 from disco.base.notices.pace import choose_pace, next_digest
@@ -88,10 +88,18 @@ def test_a_digest_holds_the_day_s_unread_notices(team, item, mail):
     assert len(headlines(team.viewer)) == 1
 
 
-@pytest.mark.parametrize(("hour", "day"), [(7, 3), (8, 4), (23, 4)])
-def test_the_digest_comes_at_the_next_eight_o_clock(team, hour, day):
-    now = datetime(2027, 3, 3, hour, tzinfo=UTC)
-    assert next_digest(team.qa.user, now) == datetime(2027, 3, day, 8, tzinfo=UTC)
+@pytest.mark.parametrize(
+    ("zone", "now", "due"),
+    [
+        ("", "2027-03-03T07:59Z", "2027-03-03T08:00Z"),
+        ("", "2027-03-03T08:00Z", "2027-03-04T08:00Z"),
+        ("Asia/Tokyo", "2027-03-03T22:00Z", "2027-03-03T23:00Z"),
+        # The clocks go forward that night.
+        ("Europe/Berlin", "2027-03-27T12:00Z", "2027-03-28T06:00Z"),
+    ],
+)
+def test_the_digest_comes_at_the_person_s_next_eight_o_clock(zone, now, due):
+    assert next_digest(User(time_zone=zone), datetime.fromisoformat(now)) == datetime.fromisoformat(due)
 
 
 def test_access_and_classification_count_as_they_are_when_the_mail_leaves(team, feature, item, mail):
