@@ -28,7 +28,10 @@ document.addEventListener("keydown", (event) => {
   if (event.key === "Escape") document.querySelector(".menu[open]")?.removeAttribute("open");
 });
 
+// For a link at the foot of the rail, the browser would move the page along with it.
+const { scrollX, scrollY } = window;
 document.querySelector(".rail [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
+if (window.scrollY !== scrollY) window.scrollTo(scrollX, scrollY);
 
 // On a long form, the field that was refused may be far below the fold.
 const refused = document.querySelector("main [aria-invalid=true]");
