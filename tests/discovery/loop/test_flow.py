@@ -11,6 +11,7 @@ from discovery.loop import control
 from discovery.loop.driving import advance
 from discovery.loop.models import Loop, Step
 from tests.agents import drafted
+from tests.base.notices.helpers import headlines
 from tests.discovery.loop import replies
 from tests.discovery.loop.conftest import Driven
 
@@ -27,6 +28,7 @@ def test_it_drafts_up_to_each_gate_and_waits_there(team, feature, claude):
     replies.script(claude)
     driven = Driven(feature)
     assert (driven.start(), driven.pause.gate.kind.name) == ([], "G0")
+    assert headlines(team.product, "pause") == [f"The agents have paused: {driven.pause.headline}"]
 
     feature.sign_through("G0")
     assert driven.go() == SHAPING
