@@ -1,10 +1,13 @@
 from django.urls import include, path
 
-from discovery.views import feature, intake, one_page, workspace
+from discovery.views import feature, intake, one_page, portfolio, threads, validation, workspace
 
 of_a_workspace = [
     path("", workspace.home, name="home"),
     path("context/", workspace.product_context, name="context"),
+    path("portfolio/", portfolio.page, name="portfolio"),
+    path("assumptions/", validation.board, name="validation-board"),
+    path("palette/", workspace.palette, name="palette"),
     path("new/", workspace.new_feature, name="new-feature"),
     path("new/similar/", workspace.similar, name="similar-features"),
     path("f/<str:feature>/", feature.overview, name="feature"),
@@ -16,7 +19,13 @@ of_a_workspace = [
 urlpatterns = [
     path("w/<str:workspace>/", include(of_a_workspace)),
     path("items/<int:item_id>/park/", feature.park, name="intent-park"),
+    path("items/<int:item_id>/validation/", validation.move, name="assumption-move"),
     path("items/<int:item_id>/accept/", feature.accept_decision, name="decision-accept"),
+    path(
+        "items/<int:item_id>/comments/<int:comment_id>/question/",
+        threads.to_question,
+        name="thread-to-question",
+    ),
     path("spaces/<int:space_id>/intake/", intake.say, name="intake-say"),
     path("runs/<int:run_id>/confirm/", intake.confirm, name="intake-confirm"),
 ]

@@ -26,13 +26,12 @@ document.addEventListener("click", (event) => {
 
 document.addEventListener("keydown", (event) => {
   if (event.key === "Escape") document.querySelector(".menu[open]")?.removeAttribute("open");
-  if (event.key === "/" && !event.target.closest("input, textarea, select")) {
-    event.preventDefault();
-    document.getElementById("quick-search")?.focus();
-  }
 });
 
+// For a link at the foot of the rail, the browser would move the page along with it.
+const { scrollX, scrollY } = window;
 document.querySelector(".rail [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
+if (window.scrollY !== scrollY) window.scrollTo(scrollX, scrollY);
 
 // On a long form, the field that was refused may be far below the fold.
 const refused = document.querySelector("main [aria-invalid=true]");

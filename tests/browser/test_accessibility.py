@@ -12,7 +12,8 @@ ONLY_VIOLATIONS = {"resultTypes": ["violations"]}
 COLOURS = {**ONLY_VIOLATIONS, "runOnly": ["color-contrast", "link-in-text-block"]}
 ELSEWHERE = [
     *("", "context/", "context/audits/", "new/", "import/", "search/?q=seat", "members/", "policy/", "keys/"),
-    *("code/", "code/new/", "hosts/", "tokens/"),
+    *("portfolio/", "portfolio/dashboard.html?view", "assumptions/"),
+    *("code/", "code/new/", "hosts/", "tokens/", "webhooks/"),
     *("research/", "new-study/", "import-study/", "research/slotwise-invented/"),
     *("f/gift-cards/", "f/gift-cards/intake/", "f/gift-cards/one-page/", "f/substitute-instructors/stale/"),
     *("f/class-waitlist/specs/SPEC-001/", "f/class-waitlist/dashboard/"),
@@ -38,7 +39,9 @@ def every_page(page):
     linked = page.locator(".rail li a, .ladder a").evaluate_all("links => links.map((link) => link.href)")
     assert len(linked) > 20
     linked += [address.replace("/log/", "/changes/") for address in linked if address.endswith("/log/")]
-    for address in (*linked, *(WORKSPACE + path for path in ELSEWHERE), "/accounts/profile/"):
+    page.goto(f"{WORKSPACE}assumptions/")
+    linked.append(page.get_by_role("link", name="Refute ASM").first.get_attribute("href"))
+    for address in (*linked, *(WORKSPACE + path for path in ELSEWHERE), "/accounts/profile/", "/inbox/"):
         assert page.goto(address).ok, address
         yield page
 
@@ -67,6 +70,10 @@ def test_axe_finds_nothing_serious_while_editing_signing_or_logging_in(log_in, n
     found = findings(page)
     item(page, "FR-1").locator(".item-head > .key").click()
     expect(page.locator("#drawer")).to_be_visible()
+    found += findings(page)
+    page.keyboard.press("Control+K")
+    page.keyboard.insert_text("waitlist")
+    expect(page.get_by_role("option", name="Show all")).to_be_attached()
     found += findings(page)
 
     sponsor = log_in("sponsor")

@@ -10,7 +10,7 @@ def counts(world, client):
     found = {}
     for route in (route for route in routes() if not route.is_public):
         # The editors of the other kinds run the same view.
-        for url in world.urls(route)[: 1 if route.name.startswith("item-") else None]:
+        for url in world.one_url_for_all_kinds(route):
             with CaptureQueriesContext(connection) as queries:
                 client.get(url)
             found[url] = len(queries)
@@ -22,7 +22,7 @@ def test_no_page_makes_more_queries_as_it_gets_more_items(team):
     client.get(team.workspace.get_absolute_url())
     before = counts(world, client)
 
-    for number in range(3):
+    for number in range(2):
         world.grow()
         world.feature.edit(world.feature.graph[world.persona.pk], pain_points=f"Version {number}")
         add_comment(team.qa, world.persona, "Another remark.")

@@ -5,13 +5,16 @@ from dataclasses import dataclass
 from io import BytesIO
 
 from django.apps import apps
-from django.db import models
+from django.db import connection, models, transaction
 from django.urls import URLResolver, get_resolver, reverse
 from PIL import Image
 
 from audit.models import Correction
 from disco.base.agents.models import Run
 from disco.base.jobs.queueing import enqueue
+from disco.base.live.visits import begin_visits
+from disco.base.notices.models import Notice
+from disco.base.notices.webhooks import add_webhook
 from disco.base.outbound.hosts import allow_host
 from disco.base.records.changes import Create, Quote, Update
 from disco.base.records.discussion import add_comment, suggest
@@ -26,6 +29,8 @@ from disco.base.signoff.signing import sign
 from disco.base.tokens.issuing import make_token
 from disco.base.tokens.models import Scope
 from disco.base.workspaces.invitations import invite
+from disco.exchange.sharing.access import fingerprint
+from disco.exchange.sharing.links import make_link
 from discovery.loop.deciding import about_the_budget
 from discovery.loop.loading import load_situation
 from discovery.loop.models import Loop
@@ -38,8 +43,8 @@ from tests.specs.grounding.code import fetched_repository
 
 # Fields with a format of their own, or that hold no person's words.
 NOT_FREE_TEXT = ("prefix", "conditions")
-# Logins, rate limits, jobs and the files that jobs make change when someone only reads.
-SIDE_EFFECTS_OF_READING = ("sessions.Session", "jobs.Job", "records.StoredFile")
+# Logins, visits, rate limits, jobs and the files that jobs make change when someone only reads.
+SIDE_EFFECTS_OF_READING = ("live.Visit", "sessions.Session", "jobs.Job", "records.StoredFile")
 
 
 @dataclass(frozen=True)
@@ -70,13 +75,24 @@ def png():
 
 
 def stored_state():
-    """Every row that a request could change."""
-    watched = [
-        model
-        for model in apps.get_models()
+    """A checksum of each table that a request could change, all in one query."""
+    sums = (
+        f"SELECT '{model._meta.label}', sum(hashtextextended(each::text, 0)) FROM {model._meta.db_table} each"
+        for model in apps.get_models(include_auto_created=True)
         if model._meta.label not in SIDE_EFFECTS_OF_READING and model._meta.app_label != "exchange"
-    ]
-    return {model._meta.label: list(model._base_manager.order_by("pk").values()) for model in watched}
+    )
+    with connection.cursor() as cursor:
+        cursor.execute(" UNION ALL ".join(sums))
+        return dict(cursor.fetchall())
+
+
+def attempt(client, url, data, before):
+    """The answer to a POST and the tables in which it changed `before`. The change is then undone."""
+    with transaction.atomic():
+        response = client.post(url, data)
+        after = stored_state()
+        transaction.set_rollback(True)
+    return response, {table for table in before if before[table] != after[table]}
 
 
 def free_text(kind, words):
@@ -99,10 +115,14 @@ def free_text(kind, words):
 class World:
     """`words` goes into every field, comment, rationale and card. G0 has passed and G1.5 is open."""
 
-    def __init__(self, team, words="Plain words", *, classification=None):
+    def __init__(self, team, words="Plain words", *, classification=None, words_outside=None):
+        """`words_outside` takes their place in all that is no part of the feature."""
         self.team, self.words, self.classification = team, words, classification
-        self.feature = team.start("Class waitlist")
+        self.words_outside = words_outside or words
+        self.feature = team.start("Zeppelin waitlist")
         self.space, self.context = self.feature.space, context_of(team.workspace.pk)
+        for reader in (team.founder, team.sponsor, team.viewer):
+            begin_visits(self.space, reader.user)
         self.turn = finished_turn(self.feature, words)
         self.source = self.feature.add_source(f"# Notes\n\n{words}\n")
         self.feature.fill("G0").fill("G1.5")
@@ -121,6 +141,7 @@ class World:
         self.invitation = invite(team.admin, team.workspace, ["qa"])[0]
         self.repository = fetched_repository(team)
         self.host = allow_host(team.admin, team.workspace.pk, "git.studio.example")
+        self._notify()
         self._research()
         self.token = make_token(team.qa, team.workspace, "Nightly", Scope.READ)[0]
         self.run = Run.objects.create(
@@ -136,7 +157,13 @@ class World:
         )
         Loop.objects.create(space=self.space, driver=team.product.user)
         self.budget_question = about_the_budget(load_situation(self.space, self.feature.board)).token
-        self.job = enqueue("export-html", workspace_id=team.workspace.pk, requested_by=team.founder.user)
+        self.job = enqueue(
+            "export-html", workspace_id=team.workspace.pk, space=self.space, requested_by=team.founder.user
+        )
+        self.access = fingerprint(self.space)
+        # A link's note has no classification.
+        label = "" if classification else words[:80]
+        self.share_link = make_link(team.product, self.space, "brd", days=7, label=label)[0]
 
     def _fill_the_frame(self):
         fixed = [node for node in self.feature.graph.own if item_kinds[node.kind].is_fixed(node.parent)]
@@ -163,7 +190,7 @@ class World:
             create = Create(
                 self.space if in_feature else self.context,
                 kind.name,
-                free_text(kind, self.words),
+                free_text(kind, self.words if in_feature else self.words_outside),
                 parent,
                 links,
                 classification=self.classification,
@@ -181,7 +208,7 @@ class World:
             "fact", text="A fact.", links={"cites": [self.feature.graph[persona.pk]]}
         )
         apply(team.product, [Update(persona.pk, values=picture)])
-        add_comment(team.engineer, persona, self.words)
+        self.comment = add_comment(team.engineer, persona, f"@Fay {self.words}")
         self.suggestion = suggest(team.engineer, persona, base=2, values={"motivation": f"{self.words}!"})
         archived = self.feature.add("term", title=self.words, classification=self.classification)
         self.feature.archive(archived)
@@ -193,9 +220,18 @@ class World:
             self.feature.add("audit_entry", classification=self.classification, **values)
         Correction.objects.create(item_id=self.items["rule"], number=1, engineer=self.team.founder.user)
 
+    def _notify(self):
+        team = self.team
+        self.webhook = add_webhook(
+            team.admin, team.workspace, "Chat", "https://chat.studio.example/", ["stale"]
+        )
+        # The tests ask as the founder, who has signed nothing.
+        Notice.objects.filter(kind="receipt", space=self.space).update(recipient=team.founder.user)
+        self.receipt = Notice.objects.filter(kind="receipt", space=self.space).first()
+
     def _research(self):
         """A study is as open as the web that it was made from, so it has no classified words."""
-        words = "Open words" if self.classification else self.words
+        words = "Open words" if self.classification else self.words_outside
         self.study = study_saying(self.team, words)
         start_crawl(self.team.product, self.study)
 
@@ -207,11 +243,16 @@ class World:
             "space_id": self.space.pk,
             "item_id": self.persona.pk,
             "suggestion_id": self.suggestion.pk,
+            "comment_id": self.comment.pk,
+            "notice_id": self.receipt.pk,
+            "webhook_id": self.webhook.pk,
             "image_id": self.image.pk,
             "job_id": self.job.pk,
             "repository_id": self.repository.pk,
             "host_id": self.host.pk,
             "token_id": self.token.pk,
+            "link_id": self.share_link.pk,
+            "feature_id": self.space.pk,
             "uid": self.request.uid,
             "number": 1,
             "contract": "options",
@@ -254,6 +295,7 @@ class World:
             "code-suggest": [{"item_id": self.items["spec"]}],
             "intake-confirm": [{"run_id": self.turn.pk}],
             "decision-accept": [{"item_id": self.items["decision"]}],
+            "assumption-move": [{"item_id": self.items["assumption"]}],
             "intent-park": [{"item_id": self.feature.root.id}],
             "item-row": [{}, *every_item],
             "item-edit": [
@@ -267,9 +309,14 @@ class World:
 
     def urls(self, route):
         query = {"search": "?q=words", "similar-features": "?name=words", "item-pick": "?q=words"}
+        query["palette"] = "?q=words"
         return [
             reverse(route.name, kwargs=found) + query.get(route.name, "") for found in self.arguments(route)
         ]
+
+    def one_url_for_all_kinds(self, route):
+        """For a check in which the kind of item plays no part."""
+        return self.urls(route)[: 1 if route.name.startswith("item-") else None]
 
     def pages(self, client):
         """What a GET of each route inside the workspace answers."""
@@ -293,6 +340,9 @@ class World:
             "item-edit": {"base": 2, "title": "Another name"},
             "item-validate": {"evidence": "Seen in interviews."},
             "item-comment": {"text": "A remark."},
+            "thread-to-question": {"title": "Is that so?"},
+            "webhooks": {"name": "Ops", "url": "https://ops.studio.example/", "kinds": ["pause"]},
+            "webhook-act": {"act": "remove"},
             "suggestion-decide": {"decision": "accept"},
             "item-add": {"title": "The Newcomer"},
             "item-act": {"act": "archive", "seen": seen},
@@ -314,7 +364,11 @@ class World:
             "lesson-propose": {"category": "gap", "section": "rule"},
             "private-hosts": {"host": "wiki.studio.example"},
             "tokens": {"name": "CI", "scope": "write"},
+            "sharing": {"is_private": "yes", "named": [self.team.product.user_id], "seen": self.access},
+            "share-link-make": {"document": "dashboard", "days": 7},
+            "hand-over": {"member": self.team.founder.user_id},
             "code-pin": {"repository": "booking"},
+            "assumption-move": {"to": "hypothesis", "was": "hypothesis", "evidence": "Seen in interviews."},
             "intent-park": {"parked": "yes"},
             "new-study": {"name": "Benchmate", "url": "benchmate.example", "mode": "produce"},
             "study-pick": {"report": self.study.reports.first().pk, "target": "tgt_02"},

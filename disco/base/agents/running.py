@@ -1,5 +1,6 @@
 """Carries one run from its job to its end. It may be tried again at any point, and is applied once."""
 
+from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any
 
@@ -23,7 +24,11 @@ from disco.base.jobs.kinds import JobKind, Progress, Queue
 from disco.base.jobs.models import Job
 from disco.base.records.graph import Graph
 from disco.base.records.loading import classifyings
+from disco.base.records.models import Space
 from disco.base.records.spaces import lock_space, lock_spaces, touch
+
+# Called inside the transaction that ends a run. Higher layers add theirs in `ready()`.
+end_watchers: list[Callable[[Run, Run.Status], None]] = []
 
 
 class Ended(Exception):
@@ -92,6 +97,8 @@ def end(run: Run, status: Run.Status, message: str = "") -> bool:
     if ended:
         contract = contracts.get(run.contract)
         touch(space, agent_for(contract, run.requested_by) if contract else Actor.operator())
+        for watcher in end_watchers:
+            watcher(run, status)
     return bool(ended)
 
 
@@ -119,7 +126,10 @@ def _stop_if_classified(run: Run) -> None:
 
 def _task(contract: Contract[Any], run: Run) -> Task:
     agent = agent_for(contract, run.requested_by, run.pk)
-    return task_for(contract, agent, run.space, run.subject_id, contract.input.model_validate(run.input))
+    task = task_for(contract, agent, run.space, run.subject_id, contract.input.model_validate(run.input))
+    if not Space.objects.visible_to(agent).filter(pk=run.space_id).exists():
+        raise Http404
+    return task
 
 
 def _ask_the_model(contract: Contract[Any], run: Run) -> Shape:

@@ -10,10 +10,11 @@ from typing import Any
 
 from django.db import Error, OperationalError, connection, transaction
 from django.db.models import F, QuerySet
+from django.http import Http404
 from django.utils import timezone
 
 from disco.base.errors import Refused
-from disco.base.jobs.kinds import JobKind, Progress, job_kinds, queues_in_use
+from disco.base.jobs.kinds import JobKind, Progress, job_kinds, queues_in_use, routines
 from disco.base.jobs.models import Job
 from disco.base.jobs.queueing import deliver
 
@@ -39,6 +40,8 @@ def run_job(job_id: int) -> None:
         _finish(this_attempt, Job.Status.DONE, result=result, percent=100, message="")
     except Refused as refusal:
         _finish(this_attempt, Job.Status.FAILED, message=str(refusal))
+    except Http404:
+        _finish(this_attempt, Job.Status.FAILED, message="Whoever asked for it no longer has access.")
     except OperationalError:
         # A lost connection or a deadlock is not the job's fault. It falls silent, and the sweeper retries it.
         logger.exception("%s was interrupted.", job)
@@ -69,7 +72,7 @@ def _clean_up(kind: JobKind, job: Job) -> None:
 
 
 def sweep() -> None:
-    """Send again what never arrived, and what lost its worker."""
+    """Send again what never arrived, and what lost its worker. Then start what is due."""
     now = timezone.now()
     silent = Job.objects.filter(heard_at__lt=now - SILENCE_MEANS_LOST)
     lost = silent.filter(status=Job.Status.RUNNING)
@@ -86,6 +89,8 @@ def sweep() -> None:
         if Job.objects.filter(pk=job.pk, heard_at=job.heard_at).update(heard_at=now):
             deliver(job)
     Job.objects.filter(finished_at__lt=now - KEEP_FINISHED).delete()
+    for routine in routines:
+        routine()
 
 
 @contextmanager

@@ -1,13 +1,12 @@
 """Asking for a sign-off, and looking after the request while it is open."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from django.db import transaction
 from django.http import Http404
 from django.utils import timezone
 
 from disco.base.accounts.actors import Actor
-from disco.base.accounts.models import Membership
 from disco.base.accounts.roles import SIGNERS, Role
 from disco.base.errors import Invalid, Refused
 from disco.base.records.cleaning import clean_text
@@ -21,6 +20,9 @@ from disco.base.signoff.ledger import Round
 from disco.base.signoff.loading import load_board
 from disco.base.signoff.models import SignoffRequest
 from disco.base.signoff.policy import policies_of
+
+# Called inside the transaction of a nudge, which is not logged. Higher layers add theirs in `ready()`.
+nudge_watchers: list[Callable[[Actor, SignoffRequest, Round], None]] = []
 
 
 class NotReady(Refused):
@@ -131,8 +133,10 @@ def withdraw(actor: Actor, request: SignoffRequest) -> None:
 
 @transaction.atomic
 def nudge(actor: Actor, request: SignoffRequest) -> None:
-    actor, space, _ = _lock_open(actor, request, to="nudge the signers")
+    actor, space, asked = _lock_open(actor, request, to="nudge the signers")
     SignoffRequest.objects.filter(pk=request.pk).update(nudged_at=timezone.now(), nudged_by=actor.name)
+    for watcher in nudge_watchers:
+        watcher(actor, request, asked)
     touch(space, actor)
 
 
@@ -145,10 +149,12 @@ def _lock_open(actor: Actor, request: SignoffRequest, *, to: str) -> tuple[Actor
 def _checked_names(
     space: Space, seats: tuple[str, ...], distinct_people: bool, named: Mapping[str, int]
 ) -> dict[str, int]:
-    members = Membership.objects.filter(workspace_id=space.workspace_id)
+    members = space.members()
     for seat, user_id in named.items():
         if seat not in seats:
             raise Invalid(f"This sign-off awaits no {seat} seat.")
+        if space.is_private and not members.filter(user_id=user_id).exists():
+            raise Invalid(f"The person named for the {Role(seat).label} seat has no access to this feature.")
         if not members.filter(user_id=user_id, roles__contains=[seat]).exists():
             raise Invalid(f"The person named for the {Role(seat).label} seat does not hold that role.")
     if distinct_people and len(set(named.values())) < len(named):

@@ -1,17 +1,19 @@
 from collections.abc import Mapping
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from typing import Any
 
 from django import forms
+from django.utils.html import format_html
 
 from disco.base.accounts.actors import Actor
-from disco.base.accounts.confirmation import confirm_password, confirmed_at
+from disco.base.accounts.forms import ConfirmingForm
 from disco.base.accounts.http import Request
-from disco.base.accounts.models import Membership
 from disco.base.accounts.roles import Role
 from disco.base.errors import Refused
 from disco.base.records.kinds import name_of
+from disco.base.records.models import Space
 from disco.base.signoff.board import Signoff
+from disco.base.signoff.display.cards import nobody_for_a_seat
 from disco.base.signoff.kinds import Card, Decision, Reversibility, VerdictKind
 from disco.base.signoff.ledger import APPROVE
 from disco.base.ui.forms import text_area
@@ -22,10 +24,10 @@ MOST_PICKABLE = 500
 class SeatsForm(forms.Form):
     """Names a person for each seat, or leaves it to anyone with the role."""
 
-    def __init__(self, workspace_id: int, seats: list[str], data: Any = None, **options: Any) -> None:
+    def __init__(self, space: Space, seats: list[str], data: Any = None, **options: Any) -> None:
         super().__init__(data, **options)
         self.seats = seats
-        members = list(Membership.objects.filter(workspace_id=workspace_id).select_related("user"))
+        members = list(space.members().select_related("user"))
         for seat in seats:
             holders = [(member.user_id, member.user.name) for member in members if seat in member.roles]
             self.fields[seat] = forms.TypedChoiceField(
@@ -33,7 +35,7 @@ class SeatsForm(forms.Form):
                 choices=[("", "Anyone with this role"), *holders],
                 coerce=int,
                 required=False,
-                help_text="" if holders else "Nobody holds this role yet. An Admin can give it in Settings.",
+                help_text="" if holders else nobody_for_a_seat(space),
             )
 
     @property
@@ -47,16 +49,16 @@ class AskForm(SeatsForm):
     recommendation = forms.CharField(label="Your recommendation", widget=text_area(), required=False)
     reversibility = forms.ChoiceField(label="How hard is it to undo?", choices=Reversibility.choices)
 
-    def __init__(self, workspace_id: int, seats: list[str], card: Card, data: Any = None) -> None:
-        super().__init__(workspace_id, seats, data, initial=asdict(card))
+    def __init__(self, space: Space, seats: list[str], card: Card, data: Any = None) -> None:
+        super().__init__(space, seats, data, initial=asdict(card))
 
     @property
     def card(self) -> Card:
         return Card(**{name: self.cleaned_data[name] for name in asdict(Card())})
 
 
-class SignatureForm(forms.Form):
-    """A rationale, and the password unless the login was confirmed in the last five minutes."""
+class SignatureForm(ConfirmingForm):
+    password_help = "Signing needs a login confirmed in the last five minutes."
 
     rationale = forms.CharField(
         label="Why",
@@ -66,30 +68,14 @@ class SignatureForm(forms.Form):
     )
 
     def __init__(self, request: Request, data: Mapping[str, Any] | None = None, **options: Any) -> None:
-        super().__init__(data, use_required_attribute=False, **options)
-        self.request = request
-        if not request.actor.is_confirmed:
-            self.fields["password"] = forms.CharField(
-                label="Your password",
-                help_text="Signing needs a login confirmed in the last five minutes.",
-                widget=forms.PasswordInput({"autocomplete": "current-password"}),
-                strip=False,
-                error_messages={"required": "Enter your password to confirm that it is you."},
-            )
-
-    def clean_password(self) -> str:
-        if not confirm_password(self.request, self.cleaned_data["password"]):
-            raise forms.ValidationError("That is not your password.")
-        return ""
-
-    def clean(self) -> None:
-        if "password" in self.cleaned_data:
-            # Confirmed now, so a second step such as checking the impact does not ask again.
-            del self.fields["password"]
+        super().__init__(request, data, use_required_attribute=False, **options)
+        if self.needs_provider:
+            why = self.fields["rationale"]
+            why.help_text = format_html("{} {} What you wrote is kept.", why.help_text, self.provider_note)
 
     @property
     def signer(self) -> Actor:
-        return replace(self.request.actor, confirmed_at=confirmed_at(self.request))
+        return self.confirmed_actor
 
 
 class VerdictForm(SignatureForm):

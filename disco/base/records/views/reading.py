@@ -1,7 +1,7 @@
 """Finding items, and looking into one."""
 
 from django.http import Http404, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_GET
 
@@ -10,11 +10,11 @@ from disco.base.records import search as searching
 from disco.base.records.bulk import destinations
 from disco.base.records.display.history import causes_of, history_of, suggestions_for
 from disco.base.records.display.reader import Reader
+from disco.base.records.display.threads import Discussion
 from disco.base.records.kinds import item_kinds, name_of
 from disco.base.records.loading import archived_nodes
-from disco.base.records.models import Space
-from disco.base.records.views.extensions import comment_actions, drawer_sections
-from disco.base.records.views.lookups import get_item, get_kind, get_space, number_in
+from disco.base.records.views.extensions import comment_actions, drawer_sections, thread_actions
+from disco.base.records.views.lookups import get_item, get_kind, get_space
 from disco.base.records.vocabulary import LINK_TYPES
 
 PICKER_RESULTS = 12
@@ -54,11 +54,12 @@ def details(request: Request, item_id: int) -> HttpResponse:
         "linked": linked,
         "causes": causes_of(found, reader),
         "suggestions": suggestions_for(found, graph),
-        "comments": found.comments.select_related("author"),
+        "discussion": Discussion(found, reader),
         "history": history_of(found, reader),
         "destinations": destinations([node], graph),
         "further_sections": drawer_sections,
         "comment_actions": comment_actions,
+        "thread_actions": thread_actions,
     }
     return render(request, "records/details.html", context)
 
@@ -92,11 +93,3 @@ def archive(request: Request, space_id: int) -> HttpResponse:
     rows = [reader.row(node) for node in archived_nodes(request.actor, space)]
     context = {"workspace": space.workspace, "space": space, "live": space, "rows": rows}
     return render(request, "records/archive.html", context)
-
-
-@require_GET
-def version(request: Request, space_id: int) -> HttpResponse:
-    current = get_object_or_404(Space.objects.visible_to(request.actor), pk=space_id).version
-    if number_in(request.GET, "seen") == current:
-        return HttpResponse(status=204)
-    return HttpResponse(str(current), content_type="text/plain")

@@ -32,14 +32,14 @@ def signoff(request: Request, space_id: int, kind: str) -> HttpResponse:
         return redirect("signoff-request", found.open.uid)
     if may_ask(request.actor, space):
         card = found.kind.card(board.graph, found.subject)
-        form = AskForm(space.workspace_id, list(policy.seats), card, request.POST or None)
+        form = AskForm(space, list(policy.seats), card, request.POST or None)
     if form and form.is_valid():
         try:
             asked = ask(request.actor, space, kind, subject=subject, card=form.card, named=form.named)
         except Refused as refusal:
             show_refusal(form, refusal)
         else:
-            messages.success(request, "The content is frozen, and the request is on each signer’s home page.")
+            messages.success(request, "The content is frozen, and the request is in each signer’s inbox.")
             return redirect(asked)
     reader = Reader(request.actor, space, board.graph)
     cards = [RequestCard(request.actor, space, board, found, asked) for asked in reversed(found.history)]

@@ -111,6 +111,7 @@ def strategy(story: Story) -> None:
         kill_condition="More than 60% of offers are declined or expire in the pilot’s first month.",
         validation_activity="Counting claimed, declined and expired offers at five pilot studios.",
         validation="validating",
+        evidence="After one week at two of the five studios, 19 of 31 offers were claimed.",
         owner=team.product.user_id,
     )
     story.add(
@@ -159,4 +160,4 @@ def shape(story: Story) -> None:
     for side, text in SCOPE:
         story.add("scope", side=side, text=text)
     story.comment("CAND-4", story.team.sponsor, "Airlines do this. Why can’t we?")
-    story.comment("CAND-4", story.team.product, "They have a later flight to offer. We have 16 bikes.")
+    story.reply("CAND-4", story.team.product, "They have a later flight to offer. We have 16 bikes.")
