@@ -109,7 +109,13 @@ def _start(
     attachments = read_attachments(request.actor, workspace.pk, documents)
     if "with_disco" in request.POST:
         space = start_with_disco(
-            request.actor, workspace, name, idea=idea, size=size, attachments=attachments, is_private=is_private
+            request.actor,
+            workspace,
+            name,
+            idea=idea,
+            size=size,
+            attachments=attachments,
+            is_private=is_private,
         )
         return space.page_url("intake")
     with transaction.atomic():
