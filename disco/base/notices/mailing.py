@@ -39,13 +39,16 @@ def send_mail(workspace_id: int) -> None:
             continue
         try:
             _compose(user, wanted).send()
-        except ValueError:
-            outbox.finish(wanted, Notice.Status.FAILED, "The address cannot be written in an e-mail.")
+        # First, as a certificate that does not verify is a ValueError too.
         except OSError as error:
             logger.warning("A notice could not be mailed, and will be tried again: %s", error)
             is_answer = isinstance(error, SMTPRecipientsRefused | SMTPResponseException)
             outage = "" if is_answer else "The mail server cannot be reached."
             outbox.try_later(wanted, outage or "The mail server did not take it.")
+        except ValueError as error:
+            # The fault may lie in the sender's address or the SMTP password, which can be put right.
+            logger.warning("A notice could not be written as a mail, and will be tried again: %s", error)
+            outbox.try_later(wanted, "An address or a mail setting is not valid.")
         else:
             outbox.finish(wanted, Notice.Status.SENT)
             outbox.hurry(theirs)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 from django.db.models import Q
 from django.utils import timezone
@@ -91,9 +92,7 @@ def logged(actor: Actor, entry: LogEntry, tip: chain.Json | None) -> None:
     elif event == chain.Event.REQUESTED:
         _ask_signers(actor, request, _signers(space, asked))
     elif event == chain.Event.REASSIGNED:
-        told = Notice.objects.filter(kind=Kind.SIGNATURE, request=request).values_list("recipient", flat=True)
-        named = set(data["named"].values())
-        _ask_signers(actor, request, _signers(space, asked) - (set(told) - named))
+        _ask_signers(actor, request, _signers(space, asked) - _called_already(entry, request, asked))
     _take_back_what_is_moot(space, rounds)
 
 
@@ -104,6 +103,15 @@ def nudged(actor: Actor, request: SignoffRequest, asked: Round) -> None:
 def _ask_signers(actor: Actor, request: SignoffRequest, signers: set[int]) -> None:
     event = Event(Kind.SIGNATURE, request.space, actor.name, request=request, lines=[_label(request)])
     tell(event, signers - {actor.user_id})
+
+
+def _called_already(reassigning: LogEntry, request: SignoffRequest, asked: Round) -> set[int]:
+    """Those whose notice still stood before this entry, but for anyone whom it newly names."""
+    namings = request.space.log.filter(body__data__request=asked.uid, body__data__has_key="named")
+    before = namings.filter(number__lt=reassigning.number).latest("number").body["data"]["named"]
+    newly_named = {person for seat, person in asked.named.items() if before.get(seat) != person}
+    told = Notice.objects.filter(kind=Kind.SIGNATURE, request=request).values_list("recipient", flat=True)
+    return (set(told) & _signers(request.space, replace(asked, named=before))) - newly_named
 
 
 def _signers(space: Space, asked: Round) -> set[int]:
@@ -120,14 +128,16 @@ def _label(request: SignoffRequest) -> str:
 
 def _take_back_what_is_moot(space: Space, rounds: dict[str, Round]) -> None:
     """Nobody is called to a seat that has been filled, or to a request that is closed."""
-    calls = Notice.objects.filter(kind=Kind.SIGNATURE, space=space).unread()
+    # One that was read in the inbox may still be waiting for the mail server.
+    pending = Q(read_at=None) | Q(status=Message.Status.WAITING)
+    calls = Notice.objects.filter(pending, kind=Kind.SIGNATURE, space=space)
     for request in SignoffRequest.objects.filter(pk__in=calls.values("request")):
         asked = rounds.get(str(request.uid))
         moot = calls.filter(request=request).exclude(recipient__in=_signers(space, asked) if asked else [])
-        moot.filter(attempts=0).delete()
+        moot.unread().filter(attempts=0).delete()
         # One that may have been mailed stays, as the mail links to it.
         moot.filter(status=Message.Status.WAITING).update(status=Message.Status.NOT_WANTED, failure="")
-        moot.update(read_at=timezone.now())
+        moot.unread().update(read_at=timezone.now())
     closed = [uid for uid, asked in rounds.items() if asked.outcome]
     unsent = Post.objects.filter(kind=Kind.SIGNATURE, space=space, status=Message.Status.WAITING)
     unsent.filter(request__uid__in=closed).delete()

@@ -113,6 +113,22 @@ def test_naming_and_nudging_call_just_that_person(team, feature):
     assert Notice.objects.visible_to(team.founder).unread().count() == 1
 
 
+def test_a_reassignment_calls_those_whose_seat_is_new_and_nobody_twice(team, feature):
+    def unread(actor):
+        return Notice.objects.visible_to(actor).filter(kind="signature").unread().count()
+
+    request = feature.fill("G0").ask("G0", named={"sponsor": team.sponsor.user_id})
+    # As if mailed, so that it can neither be joined nor deleted.
+    Notice.objects.update(attempts=1)
+    reassign(team.product, request, {"sponsor": team.sponsor.user_id})
+    assert (unread(team.sponsor), unread(team.founder)) == (1, 0)
+    reassign(team.product, request, {"sponsor": team.founder.user_id})
+    Notice.objects.update(attempts=1)
+    assert (unread(team.sponsor), unread(team.founder)) == (0, 1)
+    reassign(team.product, request, {})
+    assert (unread(team.sponsor), unread(team.founder)) == (1, 1)
+
+
 def test_signing_in_a_row_gives_one_receipt_and_calls_nobody(team, feature):
     feature.fill("G0").fill("G1.5")
     assert approve_in_a_row(team.founder, feature.space, ["G0", "G1.5"], "Fine.") == ["G0", "G1.5"]

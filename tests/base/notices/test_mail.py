@@ -1,5 +1,7 @@
 import json
 from datetime import datetime
+from ssl import SSLCertVerificationError
+from unittest.mock import patch
 
 import pytest
 from django.urls import reverse
@@ -9,8 +11,10 @@ from disco.base.notices import outbox
 from disco.base.notices.models import Notice
 from disco.base.notices.pace import choose_pace, next_digest
 from disco.base.records.discussion import add_comment
+from disco.base.signoff.signing import sign
 from tests.base.notices.helpers import headlines, inbox, make_private, work
 from tests.mail import text_of
+from tests.team import APPROVE
 
 
 def test_a_mention_is_mailed_once_by_a_job_and_never_by_the_save(team, item, mail, settings):
@@ -39,6 +43,19 @@ def test_a_mail_server_that_is_down_loses_nothing(team, item, mail):
     work(hours=1)
     assert sorted(message["To"] for message in mail.messages) == [team.qa.user.email, team.viewer.user.email]
     assert "delayed" not in team.client(team.qa).get(reverse("inbox")).text
+
+
+def test_an_expired_certificate_or_a_wrong_setting_loses_nothing(team, item, mail, settings):
+    add_comment(team.engineer, item, "@QA look.")
+    with patch("smtplib.SMTP.connect", side_effect=SSLCertVerificationError("certificate has expired")):
+        work()
+    assert Notice.objects.get().failure == "The mail server cannot be reached."
+    settings.DEFAULT_FROM_EMAIL = "Disco, Inc. <disco@studio.example>"
+    work(hours=1)
+    assert Notice.objects.get().failure == "An address or a mail setting is not valid."
+    settings.DEFAULT_FROM_EMAIL = "disco@studio.example"
+    work(hours=1)
+    assert len(mail.messages) == 1
 
 
 def test_a_refused_address_holds_nobody_else_up_and_is_given_up_in_the_end(team, item, mail):
@@ -125,6 +142,16 @@ def test_a_receipt_is_attached_and_a_request_signed_meanwhile_is_not_mailed(team
     [attachment] = message.iter_attachments()
     assert json.loads(attachment.get_content())["hash"] == feature.space.log.last().hash
     assert mail.to(team.founder.user.email) == []
+
+
+def test_a_call_that_was_read_and_signed_before_its_mail_left_is_not_mailed(team, feature, mail):
+    request = feature.fill("G0").ask("G0")
+    team.client(team.sponsor).get(inbox(team.sponsor)[0].message.get_absolute_url())
+    sign(team.sponsor, request, APPROVE)
+    work()
+    [message] = mail.to(team.sponsor.user.email)
+    assert ("You signed" in text_of(message), "asks you" in text_of(message)) == (True, False)
+    assert len(inbox(team.sponsor, "signature")) == 1
 
 
 def test_notices_from_before_mail_was_set_up_are_not_mailed(team, item, request):
