@@ -13,10 +13,10 @@ WORD = r"0-9_A-Za-zÀ-ÖØ-öø-ɏͰ-ԯ"
 
 def handles_of(people: Sequence[User]) -> dict[int, str]:
     """What to type for each: the name, unless two share it or Markdown would break it up."""
-    names = Counter(user.name.lower() for user in people)
+    names = Counter(_lower(user.name) for user in people)
     return {
         user.pk: user.email
-        if names[user.name.lower()] > 1 or re.search(r"[*`\[\]\\~<]", user.name)
+        if names[_lower(user.name)] > 1 or re.search(r"[*`\[\]\\~<]", user.name)
         else user.name
         for user in people
     }
@@ -26,11 +26,11 @@ def find_mentions(text: str, people: Sequence[User]) -> dict[str, int]:
     """User ids by the handles that the text uses, in lower case. Code and links mention nobody."""
     if "@" not in text:
         return {}
-    first_names = {user.pk: user.name.lower().partition(" ")[0] for user in people}
+    first_names = {user.pk: _lower(user.name).partition(" ")[0] for user in people}
     shared = Counter(first_names.values())
     known = {name: pk for pk, name in first_names.items() if shared[name] == 1}
-    known |= {user.email.lower(): user.pk for user in people}
-    known |= {handle.lower(): pk for pk, handle in handles_of(people).items()}
+    known |= {_lower(user.email): user.pk for user in people}
+    known |= {_lower(handle): pk for pk, handle in handles_of(people).items()}
     found = {}
 
     def collect(stretch: str) -> Iterable[KeyLink]:
@@ -46,6 +46,11 @@ def spans(text: str, handles: Collection[str]) -> Iterator[tuple[int, int, str]]
     for at in re.finditer(rf"(?<![{WORD}.@])@", text):
         for handle in longest_first:
             end = at.end() + len(handle)
-            if text[at.end() : end].lower() == handle and not re.match(rf"[{WORD}@]", text[end : end + 1]):
+            if _lower(text[at.end() : end]) == handle and not re.match(rf"[{WORD}@]", text[end : end + 1]):
                 yield at.start(), end, handle
                 break
+
+
+def _lower(text: str) -> str:
+    """Keeps the length, by which a handle is found. İ is the one letter that `lower` makes two of."""
+    return text.replace("İ", "i").lower()

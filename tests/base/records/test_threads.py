@@ -10,7 +10,7 @@ from disco.base.records.discussion import add_comment, set_resolved
 from disco.base.records.handles import find_mentions, handles_of
 from disco.base.records.models import Comment, Item
 
-NAMES = ["Ana Ruiz", "Ana Ruiz Mora", "Émile Zola", "Sam Lee", "Sam Lee", "田中"]
+NAMES = ["Ana Ruiz", "Ana Ruiz Mora", "Émile Zola", "Sam Lee", "Sam Lee", "田中", "İpek İnce"]
 PEOPLE = [User(pk=pk, name=name, email=f"p{pk}@studio.example") for pk, name in enumerate(NAMES)]
 
 
@@ -21,6 +21,7 @@ PEOPLE = [User(pk=pk, name=name, email=f"p{pk}@studio.example") for pk, name in 
         ("**@émile**’s point", {2}),
         ("@Ana or @Sam Lee could be either", set()),
         ("@p4@studio.example.", {4}),
+        ("@İpek, look.", {6}),
         ("これは@田中さんへ", {5}),
         ("@Émilee, mail@Émile, `@Émile` and https://x.example/@Émile", set()),
     ],
