@@ -6,6 +6,7 @@ class DiscoveryConfig(AppConfig):
 
     def ready(self) -> None:
         from disco.base.agents.contracts import contracts, layers
+        from disco.base.records.door.quoting import copy_finders
         from disco.base.records.kinds import item_kinds
         from disco.base.records.views.extensions import comment_actions, drawer_sections, thread_actions
         from disco.base.signoff.kinds import signoff_kinds
@@ -19,12 +20,14 @@ class DiscoveryConfig(AppConfig):
         from discovery.gates.ladder import GATES
         from discovery.kinds import KINDS
         from discovery.panels import DISCOVERY_PANELS, panels
+        from discovery.raising import questions_raised_on
 
         item_kinds.register(*KINDS)
         signoff_kinds.register(*GATES)
         panels.register(*DISCOVERY_PANELS)
         layers.register(*LAYERS)
         contracts.register(INTAKE, AREA, OPTIONS, DECISION, SUMMARY, COMMENT)
+        copy_finders.append(questions_raised_on)
         comment_actions.append("discovery/agents/comment_action.html")
         thread_actions.append("discovery/thread_to_question.html")
         drawer_sections.append("discovery/agents/comment_run.html")

@@ -6,9 +6,12 @@ from django.utils import timezone
 
 from disco.base.accounts.models import User
 from disco.base.errors import NotAllowed
+from disco.base.records.changes import Archive
 from disco.base.records.discussion import add_comment, set_resolved
+from disco.base.records.door import apply
 from disco.base.records.handles import find_mentions, handles_of
 from disco.base.records.models import Comment, Item
+from discovery.raising import raise_from_thread
 
 NAMES = ["Ana Ruiz", "Ana Ruiz Mora", "Émile Zola", "Sam Lee", "Sam Lee", "田中", "İpek İnce"]
 PEOPLE = [User(pk=pk, name=name, email=f"p{pk}@studio.example") for pk, name in enumerate(NAMES)]
@@ -97,3 +100,11 @@ def test_a_thread_becomes_one_question_with_an_owner_and_a_due_date(team, featur
     assert "Overdue" in owner.get(feature.space.page_url("questions")).text
     feature.edit(question, status="resolved", answer="QA.")
     assert "Overdue" not in owner.get(feature.space.page_url("questions")).text
+
+
+def test_classifying_an_item_later_covers_the_questions_made_of_its_threads(team, feature, item):
+    threads = [add_comment(team.qa, item, "She has asthma.") for _ in range(2)]
+    live, archived = (raise_from_thread(team.qa, thread, {"title": "Who checks?"}) for thread in threads)
+    apply(team.product, [Archive(archived.pk)])
+    feature.edit(feature["FACT-1"], classification="sensitive")
+    assert not Item.objects.visible_to(team.viewer).filter(pk__in=[live.pk, archived.pk]).exists()
