@@ -58,6 +58,9 @@ def _still_wanted(user: User, claimed: Sequence[Notice]) -> list[Notice]:
     """Access is checked at the moment of sending. A digest leaves out what was read meanwhile."""
     visible = Notice.objects.visible_to(as_recipient(user)).filter(pk__in=[notice.pk for notice in claimed])
     allowed = set(visible.values_list("pk", flat=True)) if user.is_active else set()
+    # One about several features is filed under the workspace, and so outlasts the access to them.
+    worded = word(claimed, Space.objects.visible_to(as_recipient(user)))
+    allowed -= {each.message.pk for each in worded if each.message.items and not each.items}
     is_digest = pace_of(user) is Pace.DAILY
     wanted = [
         notice

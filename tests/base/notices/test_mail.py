@@ -10,7 +10,9 @@ from disco.base.accounts.models import Membership, User
 from disco.base.notices import outbox
 from disco.base.notices.models import Notice
 from disco.base.notices.pace import choose_pace, next_digest
+from disco.base.records.changes import Create
 from disco.base.records.discussion import add_comment
+from disco.base.records.door import apply
 from disco.base.signoff.signing import sign
 from tests.base.notices.helpers import headlines, inbox, make_private, work
 from tests.mail import text_of
@@ -133,6 +135,19 @@ def test_access_and_classification_count_as_they_are_when_the_mail_leaves(team, 
             False,
             True,
         )
+
+
+def test_a_notice_about_several_features_is_not_mailed_once_all_are_closed(team, feature, mail):
+    spaces, values = (
+        (feature.space, team.start("Gift cards").space),
+        {"title": "Who?", "owner": team.qa.user_id},
+    )
+    apply(team.product, [Create(space, "question", values) for space in spaces])
+    assert inbox(team.qa)[0].where == "2 features"
+    for space in spaces:
+        make_private(space, team.product)
+    work(minutes=1)
+    assert mail.messages == []
 
 
 def test_a_receipt_is_attached_and_a_request_signed_meanwhile_is_not_mailed(team, feature, mail):
