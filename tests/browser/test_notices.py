@@ -58,6 +58,7 @@ def test_a_mention_is_mailed_and_a_sponsor_goes_from_a_mail_to_a_signed_gate(dis
     phone.keyboard.press("Enter")
     phone.get_by_label("Why", exact=True).fill("Members keep asking for it.")
     assert phone.evaluate("document.documentElement.scrollWidth") <= 390
+    assert phone.locator(".topbar nav").evaluate("nav => nav.scrollWidth <= nav.clientWidth")
     phone.get_by_role("button", name="Sign as").tap()
     expect(phone.locator("#toasts")).to_contain_text("Your verdict is signed")
     product.goto(f"{WORKSPACE}f/locker-rental/")
