@@ -47,6 +47,7 @@ def test_two_people_meet_with_presence_live_saves_a_conflict_and_a_mention(log_i
     expect(drawer).to_contain_text("Is that so?")
     expect(drawer.get_by_label("Your comment")).to_be_focused()
     mine.reload()
+    expect(mine.get_by_label("Unsent drafts")).to_be_in_viewport(ratio=1)
     press(mine.get_by_label("Unsent drafts"), "Open")
     expect(drawer.get_by_label("Your comment")).to_have_value("Half a thought")
 
