@@ -36,6 +36,7 @@ from discovery.loop.loading import load_situation
 from discovery.loop.models import Loop
 from discovery.panels import panels
 from discovery.research.crawl.starting import start_crawl
+from discovery.research.studies import found_study
 from tests.discovery.agents.replies import finished_turn
 from tests.discovery.research.making import study_saying
 from tests.specs.evidence.making import store_evidence
@@ -234,6 +235,7 @@ class World:
         words = "Open words" if self.classification else self.words_outside
         self.study = study_saying(self.team, words)
         start_crawl(self.team.product, self.study)
+        self.idle_study = found_study(self.team.product, self.team.workspace, "Rota", "", "produce")
 
     def arguments(self, route):
         """Each set of arguments worth trying. A new parameter has to be given a value here."""
@@ -286,6 +288,7 @@ class World:
                 f"spec-{act}": [{"item_id": self.items["spec"]}]
                 for act in ("readiness", "fill", "attest", "finding", "barry")
             },
+            "study-crawl": [{"study": self.idle_study.space.slug}, {}],
             "hand-off-download": [{"item_id": self.items["spec"]}],
             "spec-withdraw": [{"item_id": self.items["attestation"]}],
             "audit-ask": [{"item_id": self.items["rule"]}],
