@@ -63,6 +63,9 @@ def _check(node: Node, move: Move) -> None:
         raise Refused(f"Someone reworded {node.ref} in the meantime. Read it again.")
     if state not in UNTESTED and move.to not in UNTESTED and not move.evidence:
         raise Invalid(f"The evidence so far {state} it. Add what shows otherwise.", field="evidence")
+    # Earlier evidence may well speak for it, and a refutation stops the feature.
+    if move.to == Assumption.Validation.REFUTED and node.get("evidence") and not move.evidence:
+        raise Invalid("Say what refutes it, even if that is among the evidence so far.", field="evidence")
 
 
 def _with_evidence(node: Node, text: str, name: str) -> str:

@@ -141,3 +141,9 @@ def test_only_product_and_engineers_move_and_only_assumptions(team, feature, ass
         assert Form(team, assumption, actor).save("validating", "Seen.").status_code == 403
     assert Form(team, feature.root).save("validating").status_code == 404
     assert feature["ASM-1"].revision == 1
+
+
+def test_evidence_that_is_there_already_refutes_nothing(team, feature, assumption):
+    Form(team, assumption).save("validating", "Nine of ten answered.")
+    assert "Say what refutes it" in Form(team, assumption).save("refuted").text
+    assert feature["ASM-1"].get("validation") == "validating"
