@@ -13,7 +13,9 @@ from disco.local.environment import (
     networks,
     openid_provider,
     prices,
+    public_keys,
     public_url,
+    redis_url,
     whole_number,
 )
 from disco.local.home import DATABASE_NAME, DATABASE_USER, Home
@@ -40,7 +42,10 @@ DISCO_PRIVATE_NETWORKS = networks("DISCO_PRIVATE_NETWORKS")
 # An empty value means that this process cannot sign, which is how workers run.
 DISCO_SIGNING_KEY_FILE = os.environ.get("DISCO_SIGNING_KEY_FILE", str(HOME.signing_key_file))
 DISCO_PUBLIC_KEYS_DIR = Path(os.environ.get("DISCO_PUBLIC_KEYS_DIR", HOME.public_keys))
+DISCO_PUBLIC_KEYS = public_keys()
 DISCO_TIPS_DIR = Path(os.environ.get("DISCO_TIPS_DIR", HOME.tips))
+# Delivers the jobs and holds the tips. Without it, the database and DISCO_TIPS_DIR do.
+DISCO_REDIS_URL = redis_url()
 
 INSTALLED_APPS = [
     "disco.base.ui",

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from contextlib import suppress
 from ipaddress import IPv4Network, IPv6Network, ip_network
 from typing import Any
@@ -9,10 +10,13 @@ from urllib.parse import urlsplit
 
 import dj_database_url
 
+from disco.base.signoff.keys import keyring
 from disco.local.home import SetupError
 
 HOST = "127.0.0.1"
 DEFAULT_PORT = 8000
+PEM_START, PEM_END = "-----BEGIN PUBLIC KEY-----", "-----END PUBLIC KEY-----"
+PEM = re.compile(rf"{PEM_START}\s*(\S+?)\s*{PEM_END}")
 
 
 def public_url(port: int = DEFAULT_PORT) -> str:
@@ -33,6 +37,29 @@ def external_database() -> dict[str, Any]:
         if url.startswith(("postgres://", "postgresql://")) and (found := dj_database_url.parse(url))["NAME"]:
             return dict(found)
     raise SetupError("DATABASE_URL: is not of the form postgresql://USER:PASSWORD@HOST:PORT/NAME.")
+
+
+def redis_url() -> str:
+    """Empty where the database is the broker."""
+    url = os.environ.get("DISCO_REDIS_URL", "").strip()
+    with suppress(ValueError):
+        parts = urlsplit(url)
+        is_numbered = re.fullmatch(r"/?\d*", parts.path)
+        if not url or (
+            parts.scheme in ("redis", "rediss") and parts.hostname and parts.port != 0 and is_numbered
+        ):
+            return url
+    raise SetupError("DISCO_REDIS_URL: is not of the form redis://:PASSWORD@HOST:PORT/NUMBER, or rediss://.")
+
+
+def public_keys() -> list[str]:
+    """PEM texts. Line ends are put back, since many places that hold variables lose them."""
+    text = os.environ.get("DISCO_PUBLIC_KEYS", "").replace("\\n", " ")
+    pems = [f"{PEM_START}\n{body}\n{PEM_END}\n" for body in PEM.findall(text)]
+    with suppress(ValueError):
+        if not PEM.sub("", text).strip():
+            return list(keyring(pems).values())
+    raise SetupError("DISCO_PUBLIC_KEYS: is not a series of Ed25519 public keys in PEM form.")
 
 
 def openid_provider() -> dict[str, Any]:

@@ -21,7 +21,8 @@ def signing_key() -> Ed25519PrivateKey | None:
 
 
 def trusted_keys() -> Keyring:
-    return keyring([path.read_text() for path in sorted(settings.DISCO_PUBLIC_KEYS_DIR.glob("*.pem"))])
+    in_files = [path.read_text() for path in sorted(settings.DISCO_PUBLIC_KEYS_DIR.glob("*.pem"))]
+    return keyring([*in_files, *settings.DISCO_PUBLIC_KEYS])
 
 
 def ensure_signing_key() -> None:

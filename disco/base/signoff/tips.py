@@ -1,35 +1,58 @@
 """Each log's signed tip, kept outside the database. It may lag behind the log, but must never lead."""
 
-import fcntl
 import json
-from pathlib import Path
+from functools import partial
 
 from django.conf import settings
 
 from disco.base.signoff.chain import Json, is_tip
-from disco.base.signoff.keystore import write_atomically
-
-
-def _path(log: str) -> Path:
-    return settings.DISCO_TIPS_DIR / f"{log}.json"
+from disco.base.signoff.tip_stores import FolderStore, RedisStore, Unreachable, redis_store
 
 
 def read_tip(log: str) -> Json | None:
-    """None if there is no tip yet, and empty if its file is damaged."""
-    try:
-        tip = json.loads(_path(log).read_bytes())
-    except FileNotFoundError:
-        return None
-    except ValueError:
-        return {}
-    return tip if is_tip(tip) else {}
+    """None if there is no tip yet, and empty if it is damaged."""
+    for store in _stores():
+        try:
+            if (stored := store.read(log)) is not None:
+                return _parse(stored)
+        except Unreachable:
+            # Work goes on. A log that is cut meanwhile will still not match once the tip can be read.
+            continue
+    return None
 
 
 def write_tip(tip: Json) -> None:
-    settings.DISCO_TIPS_DIR.mkdir(parents=True, exist_ok=True)
-    with (settings.DISCO_TIPS_DIR / "lock").open("a") as lock:
-        # Two commits can reach this point in either order.
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        known = read_tip(tip["log"])
-        if known is None or (known and known["number"] < tip["number"]):
-            write_atomically(_path(tip["log"]), json.dumps(tip, indent=2).encode(), mode=0o600)
+    _stores()[0].replace(tip["log"], json.dumps(tip, indent=2).encode(), only_if=partial(_is_behind, tip))
+
+
+def all_tips() -> list[Json]:
+    """Without the damaged ones. Refuses when a store cannot be reached."""
+    logs = sorted({log for store in _stores() for log in store.logs()})
+    return [tip for log in logs if (tip := read_tip(log))]
+
+
+def forget_tips() -> None:
+    for store in _stores():
+        store.clear()
+
+
+def _stores() -> list[FolderStore | RedisStore]:
+    """New tips go to the first. The folder may hold some from before Redis was set."""
+    folder = FolderStore(settings.DISCO_TIPS_DIR)
+    return [redis_store(settings.DISCO_REDIS_URL), folder] if settings.DISCO_REDIS_URL else [folder]
+
+
+def _is_behind(tip: Json, stored: bytes | None) -> bool:
+    """Two commits can write their tips in either order. A damaged tip stays, as evidence."""
+    if stored is None:
+        return True
+    known = _parse(stored)
+    return bool(known) and known["number"] < tip["number"]
+
+
+def _parse(stored: bytes) -> Json:
+    try:
+        tip = json.loads(stored)
+    except ValueError:
+        return {}
+    return tip if is_tip(tip) else {}
