@@ -50,6 +50,12 @@ def run_job(job_id: int) -> None:
         _finish(this_attempt, Job.Status.FAILED, message="Something went wrong. The server’s log has more.")
 
 
+def fail_unfinished(message: str) -> None:
+    """For when no worker runs. A job's failure may queue another, such as the crawl that waited for it."""
+    while (unfinished := Job.objects.filter(status__in=[Job.Status.QUEUED, Job.Status.RUNNING])).exists():
+        _finish(unfinished, Job.Status.FAILED, message=message)
+
+
 def _finish(attempt: QuerySet[Job], status: Job.Status, **outcome: Any) -> None:
     with transaction.atomic():
         for job in attempt.select_for_update():

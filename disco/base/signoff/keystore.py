@@ -25,6 +25,11 @@ def trusted_keys() -> Keyring:
     return keyring([*in_files, *settings.DISCO_PUBLIC_KEYS])
 
 
+def trust_key(pem: str) -> None:
+    settings.DISCO_PUBLIC_KEYS_DIR.mkdir(parents=True, exist_ok=True)
+    write_atomically(settings.DISCO_PUBLIC_KEYS_DIR / f"{fingerprint(pem)}.pem", pem.encode(), mode=0o644)
+
+
 def ensure_signing_key() -> None:
     if settings.DISCO_SIGNING_KEY_FILE and not Path(settings.DISCO_SIGNING_KEY_FILE).exists():
         rotate_signing_key()
@@ -37,8 +42,7 @@ def rotate_signing_key() -> str:
     key = Ed25519PrivateKey.generate()
     pem = public_pem(key)
     # Trusted first and used second, so that no signature is ever made with an unknown key.
-    settings.DISCO_PUBLIC_KEYS_DIR.mkdir(parents=True, exist_ok=True)
-    write_atomically(settings.DISCO_PUBLIC_KEYS_DIR / f"{fingerprint(pem)}.pem", pem.encode(), mode=0o644)
+    trust_key(pem)
     private = key.private_bytes(
         serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
     )
