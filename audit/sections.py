@@ -1,6 +1,5 @@
 """The sections that an entry implicates and a lesson applies to, named as kinds and topics are."""
 
-from disco.base.records.graph import Node
 from specs.sections import Topic
 
 # What a spec rests on, outside itself.
@@ -50,7 +49,3 @@ def section_named(kind_or_topic: str) -> str:
     """Empty for what is no part of a spec, and nothing that one rests on."""
     name = PART_OF.get(kind_or_topic, kind_or_topic)
     return name if name in SECTIONS else ""
-
-
-def section_of(node: Node) -> str:
-    return section_named(node.get("topic") if node.kind == "section" else node.kind)

@@ -1,12 +1,12 @@
 from typing import Any
 
 from django import template
-from django.template import Context, TemplateSyntaxError
+from django.template import Context
 
 from audit.corrections import is_auditable
 from audit.kinds import ENTRY
 from audit.lessons import is_approved, lessons_in_force
-from audit.sections import FOUNDATIONS, SECTIONS, section_named
+from audit.sections import FOUNDATIONS, SECTIONS
 from disco.base.records.display.rows import Row
 from disco.base.records.graph import Node
 from disco.base.records.kinds import item_kinds
@@ -19,22 +19,14 @@ register.filter(is_approved)
 
 
 @register.inclusion_tag("audit/reminder.html", takes_context=True)
-def lessons_for(context: Context, *sections: str, general: bool = False) -> dict[str, Any]:
-    """The lessons in force for these kinds or topics. `general` adds those that name no section."""
-    if unknown := [name for name in sections if not section_named(name)]:
-        raise TemplateSyntaxError(f"No lesson can name {', '.join(unknown)}.")
-    lessons = lessons_in_force(context["graph"], *sections, general=general or not sections)
-    return {"rows": [context["reader"].row(node) for node in lessons]}
-
-
-@register.inclusion_tag("audit/reminder.html", takes_context=True)
 def lessons_on(context: Context, page: str, spec: Node | None = None) -> dict[str, Any]:
-    """Those for whatever is written on this page of the feature, or of the spec."""
+    """The lessons in force for whatever is written on this page of the feature, or of the spec."""
     if spec:
         sections = [name for name in SECTIONS if _page_of(name, spec.ref) == page_on(page, spec.ref)]
     else:
         sections = [name for name in FOUNDATIONS if item_kinds[name].page == page]
-    return lessons_for(context, *sections, general="spec" in sections) if sections else {}
+    lessons = lessons_in_force(context["graph"], *sections, general="spec" in sections) if sections else []
+    return {"rows": [context["reader"].row(node) for node in lessons]}
 
 
 def _page_of(section: str, spec: str) -> str:

@@ -1,5 +1,5 @@
 import pytest
-from django.template import Context, Template, TemplateSyntaxError
+from django.template import Context, Template
 from django.urls import reverse
 
 from audit.lessons import approve, lessons_in_force
@@ -91,21 +91,17 @@ def test_lessons_apply_by_section_with_the_features_own_first(team, feature, sev
 
 
 def test_the_reminder_shows_what_applies_and_what_the_reader_may_see(team, feature, several):
-    def reminder(actor, arguments):
-        reader = Reader(actor, feature.space)
-        template = Template(f"{{% load audit %}}{{% lessons_for {arguments} %}}")
-        return template.render(Context({"reader": reader, "graph": reader.graph})).strip()
+    spec = feature.add("spec", title="Join")
 
-    shown = reminder(team.product, '"edge_case" "health"')
-    assert ("<strong>night</strong>" in shown, "scheduler" in shown, "failure" in shown) == (
-        True,
-        True,
-        False,
-    )
-    assert "failure" in reminder(team.product, '"rule" general=True')
-    assert reminder(team.viewer, '"health"') == ""
-    with pytest.raises(TemplateSyntaxError, match="edge_cases"):
-        reminder(team.product, '"edge_cases"')
+    def reminded_of(actor, tab):
+        reader = Reader(actor, feature.space)
+        context = Context({"reader": reader, "graph": reader.graph, "tab": tab, "spec": spec})
+        shown = Template("{% load audit %}{% lessons_on tab spec %}").render(context)
+        return {words for words in ("<strong>night</strong>", "scheduler", "failure") if words in shown}
+
+    assert reminded_of(team.product, "") == {"<strong>night</strong>", "failure"}
+    assert reminded_of(team.product, "grounding") == {"scheduler"}
+    assert reminded_of(team.viewer, "grounding") == set()
 
 
 def test_a_lesson_drawn_from_an_entry_starts_from_its_implication(team, feature):
