@@ -1,3 +1,5 @@
+from functools import partial
+
 from django.apps import AppConfig
 
 
@@ -6,7 +8,7 @@ class DiscoveryConfig(AppConfig):
 
     def ready(self) -> None:
         from disco.base.agents.contracts import contracts, layers
-        from disco.base.records.door.quoting import copy_finders
+        from disco.base.records.door.copies import copy_finders
         from disco.base.records.kinds import item_kinds
         from disco.base.records.views.extensions import comment_actions, drawer_sections, thread_actions
         from disco.base.signoff.kinds import signoff_kinds
@@ -17,6 +19,7 @@ class DiscoveryConfig(AppConfig):
         from discovery.agents.layers import LAYERS
         from discovery.agents.options import OPTIONS
         from discovery.agents.summary import SUMMARY
+        from discovery.copies import imported_copies
         from discovery.gates.ladder import GATES
         from discovery.kinds import KINDS
         from discovery.panels import DISCOVERY_PANELS, panels
@@ -27,7 +30,7 @@ class DiscoveryConfig(AppConfig):
         panels.register(*DISCOVERY_PANELS)
         layers.register(*LAYERS)
         contracts.register(INTAKE, AREA, OPTIONS, DECISION, SUMMARY, COMMENT)
-        copy_finders.append(questions_raised_on)
+        copy_finders.extend([questions_raised_on, partial(imported_copies, KINDS)])
         comment_actions.append("discovery/agents/comment_action.html")
         thread_actions.append("discovery/thread_to_question.html")
         drawer_sections.append("discovery/agents/comment_run.html")

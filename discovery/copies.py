@@ -2,22 +2,15 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from collections.abc import Collection, Iterable, Iterator
 
-from disco.base.records.changes import Change, Update, Written
 from disco.base.records.kinds import ItemKind
 from disco.base.records.models import Item, Revision
-from disco.base.records.vocabulary import CLASSIFIED, Classification, secrecy
 
 # The kinds that an import fills with words which another item has too.
 REPEATING = ("intake", "brief", "review", "intent", "candidate", "scope", "metric")
 # Fewer words than this turn up in two items by chance.
 TELLING_WORDS = 5
-
-
-def covering_copies(kind: ItemKind) -> ItemKind:
-    return replace(kind, consequences=lambda written: [*kind.consequences(written), *_cover(written)])
 
 
 def ever_said(item_ids: Iterable[int], *fields: str) -> dict[int, set[str]]:
@@ -28,19 +21,18 @@ def ever_said(item_ids: Iterable[int], *fields: str) -> dict[int, set[str]]:
     return said
 
 
-def _cover(written: Written) -> Iterator[Change]:
-    before, level = written.before, written.after.classification
-    if not (before and written.after.provenance.quote) or level not in CLASSIFIED:
-        return
-    if secrecy(level) <= secrecy(before.classification):
+def imported_copies(kinds: Iterable[ItemKind], raised: Collection[int]) -> Iterator[tuple[int, int]]:
+    """Pairs of an imported item of these kinds and its copy, which may be an archived one."""
+    originals = Revision.objects.current().filter(
+        item__in=raised, item__kind__in=[kind.name for kind in kinds], state__provenance__has_key="quote"
+    )
+    if not (homes := dict(originals.values_list("item", "item__space"))):
         return
     # The item may have been reworded since its words were copied.
-    said = ever_said([written.id], "title", "text")[written.id]
-    more_open = Classification.values[: secrecy(level)]
-    for other in Item.objects.filter(space=written.space, kind__in=REPEATING, classification__in=more_open):
-        # An archived item cannot be changed.
-        if not other.archived and _repeats(other, said):
-            yield Update(other.pk, classification=level, note=f"It repeats {written.after.ref}")
+    said = ever_said(homes, "title", "text")
+    for other in Item.objects.filter(space__in=set(homes.values()), kind__in=REPEATING):
+        near = (item for item, space in homes.items() if space == other.space_id)
+        yield from ((item, other.pk) for item in near if _repeats(other, said[item]))
 
 
 def _repeats(item: Item, said: Iterable[str]) -> bool:

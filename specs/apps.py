@@ -5,7 +5,7 @@ class SpecsConfig(AppConfig):
     name = "specs"
 
     def ready(self) -> None:
-        from disco.base.records.door.quoting import copy_finders
+        from disco.base.records.door.copies import copy_finders
         from disco.base.records.kinds import item_kinds
         from disco.base.signoff.kinds import signoff_kinds
         from discovery import inbox, progress

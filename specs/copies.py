@@ -8,7 +8,8 @@ from django.db.models import F, Q, QuerySet
 
 from disco.base.records.models import Item, Link
 from disco.base.records.vocabulary import ANSWERS, CITES, COVERS, SERVES
-from discovery.copies import ever_said
+from discovery.copies import ever_said, imported_copies
+from specs.kinds import behaviour
 from specs.models import Endorsement
 
 # A kind that may start as a copy, and the link by which it names its original.
@@ -21,6 +22,7 @@ def copies_of(raised: Collection[int]) -> Iterator[tuple[int, int]]:
     said = ever_said({item for pair in pairs for item in pair}, "title", "text")
     yield from ((original, copy) for original, copy in pairs if said[original] & said[copy])
     yield from _waivers(raised)
+    yield from imported_copies(behaviour.KINDS, raised)
 
 
 def _candidates(raised: Collection[int]) -> Iterator[tuple[int, int]]:

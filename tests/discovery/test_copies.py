@@ -1,5 +1,6 @@
 import pytest
 
+from disco.base.records.loading import archived_nodes
 from disco.base.records.withholding import withhold
 from tests.exchange.imports.documents import bring
 from tests.team import Feature
@@ -46,3 +47,14 @@ def test_lowering_an_item_leaves_its_copies_classified(imported):
     imported.edit(imported["SC-3"], classification="sensitive")
     imported.edit(imported["SC-3"], classification="internal")
     assert classified(imported) == {"ASK-5"}
+
+
+def test_an_archived_copy_is_covered_too_as_viewers_read_the_archive(team):
+    secret = "This feature adds a takeover bid for our rival."
+    feature = Feature(team, bring(team, f"# Bid\n\n## Summary\n\nWe are slow to grow. {secret}\n").space)
+    feature.archive(feature["CAND-1"])
+    assert [node.ref for node in archived_nodes(team.viewer, feature.space)] == ["CAND-1"]
+    feature.edit(feature["SC-1"], classification="sensitive")
+    assert archived_nodes(team.viewer, feature.space) == []
+    (kept,) = archived_nodes(team.product, feature.space)
+    assert (kept.ref, kept.classification) == ("CAND-1", "sensitive")

@@ -8,9 +8,9 @@ from disco.base.records import watchers
 from disco.base.records.changes import Applied, Change, Create, MarkStale, Reorder, StillHolds, Written
 from disco.base.records.door import staleness
 from disco.base.records.door.bench import Bench
+from disco.base.records.door.copies import classify_copies
 from disco.base.records.door.mentions import link_mentions
 from disco.base.records.door.quotes import check_quotes
-from disco.base.records.door.quoting import classify_quoting_items
 from disco.base.records.door.staging import stage
 from disco.base.records.door.storing import reorder, store
 from disco.base.records.kinds import item_kinds
@@ -46,7 +46,7 @@ def apply(actor: Actor, changes: Sequence[Change], *, note: str = "") -> Applied
 def _write(bench: Bench, changes: Sequence[Change]) -> Applied:
     stage(bench, changes)
     link_mentions(bench)
-    classify_quoting_items(bench)
+    classify_copies(bench)
     drafts = bench.changed()
     revisions = store(bench, drafts)
     touched = {draft.space.pk for draft in drafts}

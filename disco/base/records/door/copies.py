@@ -14,7 +14,7 @@ QUOTING = [name for name, link in LINK_TYPES.items() if link.quotes]
 copy_finders: list[Callable[[Collection[int]], Iterable[tuple[int, int]]]] = []
 
 
-def classify_quoting_items(bench: Bench) -> None:
+def classify_copies(bench: Bench) -> None:
     while True:
         raised = {draft.id for draft in bench.drafts.values() if _was_raised(draft)}
         if raised:
@@ -42,9 +42,10 @@ def _lagging_copies(bench: Bench, raised: set[int]) -> Iterator[tuple[Draft, str
     pairs = [pair for find in copy_finders for pair in find(stored)] if stored else []
     bench.load(copy for _, copy in pairs)
     for original, copy in pairs:
-        needed = bench.get(original).after.classification
-        if secrecy(needed) > secrecy(bench.get(copy).after.classification):
-            yield bench.get(copy), needed
+        repeated, draft = bench.get(original).after, bench.get(copy)
+        if secrecy(repeated.classification) > secrecy(draft.after.classification):
+            draft.note = draft.note or f"It repeats {repeated.ref}"
+            yield draft, repeated.classification
 
 
 def _was_raised(draft: Draft) -> bool:
