@@ -22,6 +22,11 @@ def chromium():
     return lacking("Chromium is missing: sudo apt-get install chromium")
 
 
+def headless_chromium():
+    """For Playwright. The shell is the same engine without a browser's windows, and takes half the CPU."""
+    return shutil.which("chromium-headless-shell") or chromium()
+
+
 def corpus(path):
     """Public files that are not part of this repository, so that their absence is never a failure."""
     if not (CORPUS / path).exists():

@@ -14,7 +14,7 @@ expect.set_options(timeout=PATIENCE_MS)
 # For this package only: Django refuses database calls while Playwright's event loop is running.
 @pytest.fixture(scope="package")
 def chromium():
-    path = needs.chromium()
+    path = needs.headless_chromium()
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path)
 

@@ -5,7 +5,7 @@ from playwright.sync_api import expect, sync_playwright
 from disco.base.signoff.signing import sign
 from discovery.features import set_parked
 from tests.exchange.exports.reading import add_spec, export
-from tests.needs import chromium
+from tests.needs import headless_chromium
 from tests.team import APPROVE
 
 
@@ -83,7 +83,7 @@ def test_in_a_browser(rich, tmp_path):
     for name in ("dashboard", "srs"):
         (tmp_path / f"{name}.html").write_text(export(rich, f"{name}.html").source, "utf-8")
     dashboard, srs = (tmp_path / "dashboard.html").as_uri(), (tmp_path / "srs.html").as_uri()
-    path = chromium()
+    path = headless_chromium()
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=path).new_page(color_scheme="light")
         requests, complaints = [], []
