@@ -235,10 +235,15 @@ class World:
         words = "Open words" if self.classification else self.words_outside
         self.study = study_saying(self.team, words)
         start_crawl(self.team.product, self.study)
+        self.study_source, self.capture = self.study.sources.last(), self.study.captures.get()
+        self.report = self.study.reports.first()
         self.idle_study = found_study(self.team.product, self.team.workspace, "Rota", "", "produce")
 
     def arguments(self, route):
-        """Each set of arguments worth trying. A new parameter has to be given a value here."""
+        """Each set of arguments worth trying. A new parameter has to be given a value here.
+
+        Read nothing from the database in here, since it runs for every route in every test.
+        """
         usual = {
             "workspace": self.team.workspace.slug,
             "feature": self.space.slug,
@@ -270,8 +275,8 @@ class World:
             "token": "unknown",
             "uidb36": "0",
             "study": self.study.space.slug,
-            "source_id": self.study.sources.last().pk,
-            "capture_id": self.study.captures.get().pk,
+            "source_id": self.study_source.pk,
+            "capture_id": self.capture.pk,
             "suffix": "html",
         }
         every_item = [{"item_id": item_id} for item_id in (*self.items.values(), self.dependant.id)]
@@ -299,7 +304,7 @@ class World:
             "intake-confirm": [{"run_id": self.turn.pk}],
             "decision-accept": [{"item_id": self.items["decision"]}],
             "assumption-move": [{"item_id": self.items["assumption"]}],
-            "intent-park": [{"item_id": self.feature.root.id}],
+            "intent-park": [{"item_id": self.items["intent"]}],
             "item-row": [{}, *every_item],
             "item-edit": [
                 {},
@@ -374,7 +379,7 @@ class World:
             "assumption-move": {"to": "hypothesis", "was": "hypothesis", "evidence": "Seen in interviews."},
             "intent-park": {"parked": "yes"},
             "new-study": {"name": "Benchmate", "url": "benchmate.example", "mode": "produce"},
-            "study-pick": {"report": self.study.reports.first().pk, "target": "tgt_02"},
+            "study-pick": {"report": self.report.pk, "target": "tgt_02"},
             "study-archive": {"archived": "yes"},
             "study-evidence": {"rank": 4, "screenshots": png()},
             "study-crawl": {"url": "moved.example"},
