@@ -9,12 +9,16 @@ from django.test import TransactionTestCase
 from disco.base.signoff.keystore import ensure_signing_key
 from disco.local.database import database
 from tests.claude import KEY, Claude
+from tests.homes import migrated_home
 from tests.team import Team
 
 
 @pytest.fixture(scope="session")
 def django_db_modify_db_settings():
     """Starts the embedded PostgreSQL before Django makes its test database there."""
+    migrated_home(settings.HOME.path)
+    # Nothing in this cluster has to outlast a power cut.
+    (settings.HOME.postgres_data / "postgresql.auto.conf").write_text("fsync = off\nfull_page_writes = off\n")
     with database(settings.HOME):
         ensure_signing_key()
         yield

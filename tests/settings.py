@@ -19,5 +19,7 @@ os.environ["DISCO_PRIVATE_NETWORKS"] = "127.0.0.1"
 
 from disco.settings import *  # noqa: E402, F403
 
+# The home's own database is migrated already.
+DATABASES["default"]["TEST"] = {"TEMPLATE": DATABASES["default"]["NAME"]}  # noqa: F405
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 WHITENOISE_AUTOREFRESH = True

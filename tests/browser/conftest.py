@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests import needs
+from tests.homes import migrated_home
 from tests.installation import Installation, scratch_folder
 from tests.mail import MailServer
 
@@ -31,7 +32,9 @@ def disco(chromium, mail):
     environment = {**mail.environment}
     with (
         scratch_folder() as folder,
-        Installation(folder / "my data", environment=environment).start("--demo") as installation,
+        Installation(migrated_home(folder / "my data"), environment=environment).start(
+            "--demo"
+        ) as installation,
     ):
         yield installation
         assert "Traceback" not in installation.output, installation.output

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from specs.readiness.reporting import report_on
+from tests.homes import migrated_home
 from tests.installation import scratch_folder
 from tests.specs.readiness.drafts import FEATURE, PLAN, SAMPLE, SPEC, Sketch, copy_sample, named, rewrite
 
@@ -72,7 +73,7 @@ def test_unusable_input_exits_2_with_one_line(tmp_path, arguments, cause):
 
 def test_a_stored_feature_gets_the_same_results_as_its_folder():
     with scratch_folder() as folder:
-        home = Path(folder) / "home"
+        home = migrated_home(folder / "home")
         assert disco(home, "import", SAMPLE / FEATURE).returncode == 0
         stored = disco(home, "check", "Class Waitlist", "--repo", SAMPLE, "--json")
     assert results(stored) == results(disco(home, "check", SAMPLE, "--repo", SAMPLE, "--json"))

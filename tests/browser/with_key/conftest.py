@@ -5,6 +5,7 @@ import pytest
 from tests.browser.test_main_flow import create_account
 from tests.claude import Claude
 from tests.discovery.loop import replies
+from tests.homes import migrated_home
 from tests.installation import Installation, scratch_folder
 from tests.specs.agents import replies as spec_replies
 
@@ -22,7 +23,7 @@ def disco(chromium, service):
     environment = {**service.environment, "DISCO_PRIVATE_NETWORKS": "127.0.0.1", "DISCO_CRAWL_PAUSE_MS": "0"}
     with (
         scratch_folder() as folder,
-        Installation(folder / "data", environment=environment).start() as up,
+        Installation(migrated_home(folder / "data"), environment=environment).start() as up,
     ):
         yield up
         assert "Traceback" not in up.output, up.output

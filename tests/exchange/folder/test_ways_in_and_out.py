@@ -16,6 +16,7 @@ from disco.base.records.archives import Archive
 from disco.base.records.models import Space
 from disco.exchange.folder.packing import as_zip, write_into
 from tests.exchange.folder.folders import HOME, SAMPLE, SPEC, edited, files_in, give_out
+from tests.homes import migrated_home
 
 
 @pytest.fixture
@@ -103,6 +104,7 @@ def test_the_commands(tmp_path):
 
     dry = json.loads(disco("import", SAMPLE, "--dry-run", "--json").stdout)
     assert not home.exists()
+    migrated_home(home)
     assert json.loads(disco("import", SAMPLE, "--json").stdout) == dry
     criterion = next(item for item in dry["items"] if item["kind"] == "criterion")
     assert (dry["format"], criterion["key"], criterion["links"][0]["key"]) == ("folder", "AC-1", "FR-1")
