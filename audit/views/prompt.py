@@ -20,7 +20,7 @@ from disco.base.records.changes import Written
 from disco.base.records.models import Item
 from disco.base.records.views.lookups import get_item, number_in
 from disco.base.ui.diffs import word_diff
-from disco.base.ui.forms import show_refusal
+from disco.base.ui.forms import posted, show_refusal
 from disco.base.ui.responses import changed
 
 # In the session, which logging out empties.
@@ -57,7 +57,7 @@ def ask(request: Request, item_id: int, number: int) -> HttpResponse:
 def log(request: Request, item_id: int) -> HttpResponse:
     item = _item_to_audit(request, item_id)
     draft = draft_entry(request.actor, item, number_in(request.GET, "revision") or None)
-    data = request.POST if request.method == "POST" else None
+    data = posted(request)
     form = EntryForm(data, initial=dict(draft.values), auto_id=f"audit-{item.pk}-%s")
     if form.is_valid():
         try:

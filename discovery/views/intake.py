@@ -7,9 +7,10 @@ from django.views.decorators.http import require_POST
 
 from disco.base.accounts.http import Request
 from disco.base.agents.models import Run
-from disco.base.errors import Invalid, Refused
+from disco.base.errors import Refused
 from disco.base.records.bulk import Seen
 from disco.base.records.views.lookups import get_space
+from disco.base.ui.forms import cleaned
 from disco.base.ui.responses import changed
 from discovery.agents.intake import talking
 from discovery.attachments import attach, read_attachments
@@ -19,13 +20,11 @@ from discovery.loop.control import start_loop
 
 @require_POST
 def say(request: Request, space_id: int) -> HttpResponse:
-    space, form = get_space(request, space_id), IntakeMessageForm(request.POST, request.FILES)
-    if not form.is_valid():
-        raise Invalid(" ".join(str(error) for errors in form.errors.values() for error in errors))
-    attachments = read_attachments(request.actor, space.workspace_id, form.cleaned_data["documents"])
+    space, sent = get_space(request, space_id), cleaned(IntakeMessageForm(request.POST, request.FILES))
+    attachments = read_attachments(request.actor, space.workspace_id, sent["documents"])
     with transaction.atomic():
         attach(request.actor, space, attachments)
-        talking.say(request.actor, space, form.cleaned_data["message"])
+        talking.say(request.actor, space, sent["message"])
     return changed("")
 
 

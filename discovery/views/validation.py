@@ -11,7 +11,7 @@ from disco.base.records.loading import for_reader
 from disco.base.records.models import Item, Space
 from disco.base.records.views.lookups import get_item
 from disco.base.signoff.loading import load_board
-from disco.base.ui.forms import show_refusal
+from disco.base.ui.forms import posted, show_refusal
 from discovery.models import Assumption
 from discovery.validation.cards import COLUMNS, ValidationBoard, card_for
 from discovery.validation.forms import MoveForm
@@ -42,7 +42,7 @@ def move(request: Request, item_id: int) -> HttpResponse:
     if item.kind != "assumption":
         raise Http404
     request.actor.require(item_kinds[item.kind].editors, item.space.workspace_id, to="change assumptions")
-    form = MoveForm(request.POST if request.method == "POST" else None)
+    form = MoveForm(posted(request))
     if form.is_valid():
         try:
             messages.success(request, move_assumption(request.actor, item, Move(**form.cleaned_data)))

@@ -2,7 +2,6 @@ from typing import Any
 
 from django import forms
 
-from disco.base.errors import Invalid
 from disco.base.records.graph import Node
 from disco.base.ui.forms import text_area
 from specs.traits import listed
@@ -49,10 +48,3 @@ class MatchForm(forms.Form):
     test = forms.RegexField(r"\A[0-9a-f]{20}\Z")
     row = forms.IntegerField(error_messages={"required": "Pick a row first."})
     undo = forms.BooleanField(required=False)
-
-
-def cleaned(form: forms.Form) -> dict[str, Any]:
-    """A refusal shows as a toast, which keeps the chosen file and the typed words in the form."""
-    if not form.is_valid():
-        raise Invalid(str(next(iter(form.errors.values()))[0]))
-    return form.cleaned_data

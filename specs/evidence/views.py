@@ -8,12 +8,13 @@ from disco.base.accounts.roles import BUILDERS
 from disco.base.errors import NotAllowed
 from disco.base.records.files import check_size, download
 from disco.base.records.graph import Node
+from disco.base.ui.forms import cleaned
 from disco.base.ui.responses import changed
 from discovery.pages import FeaturePage, open_feature
 from specs.contents import revision_of
 from specs.evidence import display, recording
 from specs.evidence.filtering import TraceFilter
-from specs.evidence.forms import MatchForm, ObservationForm, UploadForm, cleaned, observation_form
+from specs.evidence.forms import MatchForm, ObservationForm, UploadForm, observation_form
 from specs.evidence.junit import read_junit
 from specs.evidence.matching import rows_for_tests
 from specs.evidence.models import Observation, Upload

@@ -9,8 +9,8 @@ from disco.base.accounts.http import Request, get_workspace
 from disco.base.accounts.models import Workspace
 from disco.base.accounts.roles import PRODUCT_AND_ENGINEERS
 from disco.base.records.views.lookups import get_item
+from disco.base.ui.forms import refusals_on
 from disco.base.ui.responses import changed
-from disco.base.workspaces.views.posting import refusals_on
 from specs.code.model import Code
 from specs.grounding import repositories
 from specs.grounding.display import snapshot_rows

@@ -6,8 +6,8 @@ from django.views.decorators.http import require_http_methods, require_POST
 
 from disco.base.accounts.http import Request, get_workspace
 from disco.base.outbound.hosts import allow_host, disallow_host, reach_of_admins
+from disco.base.ui.forms import posted, refusals_on
 from disco.base.workspaces.members import require_admin
-from disco.base.workspaces.views.posting import posted, refusals_on
 from disco.base.workspaces.views.tabs import render_tab
 
 

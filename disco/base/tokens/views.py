@@ -10,7 +10,7 @@ from disco.base.accounts.http import Request, get_workspace
 from disco.base.tokens import issuing
 from disco.base.tokens.connecting import connections
 from disco.base.tokens.models import SCOPE_SUMMARIES, Scope
-from disco.base.workspaces.views.posting import posted, refusals_on
+from disco.base.ui.forms import posted, refusals_on
 from disco.base.workspaces.views.tabs import render_tab
 
 

@@ -3,9 +3,9 @@ from django.utils import timezone
 from django.views.decorators.http import require_GET
 
 from disco.base.accounts.http import Request, get_workspace
-from disco.base.errors import Invalid
 from disco.base.records.files import download
 from disco.base.records.loading import people_of
+from disco.base.ui.forms import cleaned
 from disco.exchange.portfolio.page import ASSETS, portfolio_html
 from discovery.portfolio.filters import Filters
 
@@ -15,8 +15,8 @@ def dashboard(request: Request, workspace: str) -> HttpResponse:
     """Made for each download and never stored, as no two people need see the same features."""
     found = get_workspace(request, workspace)
     filters = Filters(request.GET, people_of(found.pk))
-    if filters.errors:
-        raise Invalid(" ".join(str(message) for errors in filters.errors.values() for message in errors))
+    # The page ignores a filter that is not valid, but a file would hold more than was asked for.
+    cleaned(filters)
     response = download(
         f"{found.slug}-portfolio-{timezone.localdate()}.html",
         portfolio_html(request.actor, found, filters).encode(),

@@ -7,7 +7,7 @@ from django.views.decorators.http import require_GET, require_http_methods
 from disco.base.accounts.http import Request, get_workspace
 from disco.base.accounts.models import Workspace
 from disco.base.records.files import MAX_FILE_BYTES, download
-from disco.base.workspaces.views.posting import posted, refusals_on
+from disco.base.ui.forms import posted, refusals_on
 from disco.exchange.imports import uploads
 from disco.exchange.studies import exporting, importing
 from discovery.research.importing import import_study, plan_import

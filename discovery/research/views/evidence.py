@@ -10,8 +10,8 @@ from django.views.decorators.http import require_GET, require_http_methods, requ
 from disco.base.accounts.http import Request
 from disco.base.errors import Invalid
 from disco.base.records.files import download
+from disco.base.ui.forms import posted, refusals_on
 from disco.base.ui.responses import changed
-from disco.base.workspaces.views.posting import posted, refusals_on
 from discovery.research import studies
 from discovery.research.crawl.starting import cancel_crawl
 from discovery.research.forms import AddressForm, EvidenceForm

@@ -6,7 +6,7 @@ from django.views.decorators.http import require_GET, require_http_methods, requ
 
 from disco.base.accounts.http import Request, get_workspace
 from disco.base.records.views.lookups import number_in
-from disco.base.workspaces.views.posting import posted, refusals_on
+from disco.base.ui.forms import posted, refusals_on
 from discovery.research.crawl.starting import start_crawl
 from discovery.research.forms import StudyForm
 from discovery.research.listing import list_studies

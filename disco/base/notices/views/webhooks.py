@@ -13,8 +13,8 @@ from disco.base.errors import Invalid
 from disco.base.notices.models import Kind, Post, Webhook
 from disco.base.notices.telling import FOR_WEBHOOKS
 from disco.base.notices.webhooks import TO_MANAGE, add_webhook, remove_webhook, send_again, send_test
+from disco.base.ui.forms import posted, refusals_on
 from disco.base.workspaces.members import require_admin
-from disco.base.workspaces.views.posting import posted, refusals_on
 from disco.base.workspaces.views.tabs import render_tab
 
 

@@ -23,7 +23,7 @@ from disco.base.records.loading import state_at
 from disco.base.records.models import Item
 from disco.base.records.views.extensions import after_edit
 from disco.base.records.views.lookups import get_item, number_in, presets_in
-from disco.base.ui.forms import show_refusal
+from disco.base.ui.forms import posted, show_refusal
 from disco.base.ui.responses import changed
 
 
@@ -108,7 +108,7 @@ class Editing:
 @require_http_methods(["GET", "POST"])
 def edit(request: Request, item_id: int) -> HttpResponse:
     editing = Editing(request, get_item(request, item_id))
-    form = editing.form(request.POST if request.method == "POST" else None)
+    form = editing.form(posted(request))
     if form.is_valid():
         try:
             message = editing.save(form)

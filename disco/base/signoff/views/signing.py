@@ -18,6 +18,7 @@ from disco.base.signoff.forms import SeatsForm, VerdictForm
 from disco.base.signoff.loading import load_board
 from disco.base.signoff.models import SignoffRequest
 from disco.base.signoff.signing import ConfirmImpact, seats_open_to, sign
+from disco.base.ui.forms import posted
 
 
 def _get_request(request: Request, uid: UUID) -> SignoffRequest:
@@ -41,7 +42,7 @@ def option_card(request: Request, uid: UUID) -> HttpResponse:
     if request.method == "POST":
         request.actor.require(SIGNERS, space.workspace_id, to="sign")
     if seats or request.method == "POST":
-        form = VerdictForm(request, card.signoff, seats, request.POST if request.method == "POST" else None)
+        form = VerdictForm(request, card.signoff, seats, posted(request))
     if form and form.is_valid():
         try:
             _sign(found, form)

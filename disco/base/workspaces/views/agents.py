@@ -12,8 +12,8 @@ from disco.base.agents.models import Call, Limits
 from disco.base.agents.prices import has_price
 from disco.base.agents.starting import NO_KEY, is_configured
 from disco.base.records.models import Space
+from disco.base.ui.forms import posted
 from disco.base.workspaces.members import require_admin
-from disco.base.workspaces.views.posting import posted
 from disco.base.workspaces.views.tabs import render_tab
 
 

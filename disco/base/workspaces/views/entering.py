@@ -10,11 +10,11 @@ from django.views.decorators.http import require_http_methods
 from disco.base.accounts.confirmation import log_in_with_new_password
 from disco.base.accounts.models import User
 from disco.base.accounts.provider import Purpose, depart, provider_name
+from disco.base.ui.forms import posted, refusals_on
 from disco.base.workspaces import invitations, resets
 from disco.base.workspaces.forms import FirstAccountForm, NewcomerForm, NewPasswordForm
 from disco.base.workspaces.members import role_list
 from disco.base.workspaces.models import Invitation
-from disco.base.workspaces.views.posting import posted, refusals_on
 
 
 @login_not_required

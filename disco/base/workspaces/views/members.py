@@ -8,10 +8,10 @@ from disco.base.accounts.http import Request, get_workspace
 from disco.base.accounts.models import Membership, Workspace
 from disco.base.accounts.roles import ROLE_SUMMARIES
 from disco.base.accounts.second_factor import has_second_factor
+from disco.base.ui.forms import posted, refusals_on
 from disco.base.workspaces import invitations, mail, resets
 from disco.base.workspaces.forms import InvitationForm, ResetLinkForm, RolesForm
 from disco.base.workspaces.members import change_roles, remove_member, require_admin
-from disco.base.workspaces.views.posting import posted, refusals_on
 from disco.base.workspaces.views.tabs import render_tab
 
 

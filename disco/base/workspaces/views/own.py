@@ -11,11 +11,11 @@ from disco.base.accounts.http import Request
 from disco.base.accounts.provider import provider_name
 from disco.base.accounts.second_factor import has_second_factor, recovery_codes_left
 from disco.base.accounts.zones import browser_zone
+from disco.base.ui.forms import posted, refusals_on
 from disco.base.workspaces.forms import ProfileForm, WorkspaceForm
 from disco.base.workspaces.founding import found_workspace
 from disco.base.workspaces.last_used import last_used_workspace
 from disco.base.workspaces.members import rename
-from disco.base.workspaces.views.posting import posted, refusals_on
 
 
 @require_GET

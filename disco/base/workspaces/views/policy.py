@@ -7,10 +7,10 @@ from django.views.decorators.http import require_http_methods
 from disco.base.accounts.http import Request, get_workspace
 from disco.base.signoff.kinds import signoff_kinds
 from disco.base.signoff.policy import policies_of, set_policy
+from disco.base.ui.forms import posted
 from disco.base.workspaces.forms import SeatsForm
 from disco.base.workspaces.members import require_admin
 from disco.base.workspaces.staffing import shortage
-from disco.base.workspaces.views.posting import posted
 from disco.base.workspaces.views.tabs import render_tab
 
 

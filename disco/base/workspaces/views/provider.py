@@ -16,9 +16,9 @@ from disco.base.accounts.http import Request
 from disco.base.accounts.models import User
 from disco.base.accounts.provider import Arrival, Purpose, arrive, depart, provider_name
 from disco.base.errors import NotAllowed, Refused
+from disco.base.ui.forms import posted, refusals_on
 from disco.base.workspaces import credentials, invitations
 from disco.base.workspaces.views.entering import welcome
-from disco.base.workspaces.views.posting import posted, refusals_on
 
 
 @login_not_required

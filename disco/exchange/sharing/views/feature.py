@@ -12,9 +12,8 @@ from disco.base.errors import Invalid
 from disco.base.records.models import Space
 from disco.base.signoff.kinds import signoff_kinds
 from disco.base.signoff.policy import policies_of
-from disco.base.ui.forms import show_refusal
+from disco.base.ui.forms import refusals_on, show_refusal
 from disco.base.workspaces.staffing import shortage
-from disco.base.workspaces.views.posting import refusals_on
 from disco.exchange.exports.making import has_signatures
 from disco.exchange.sharing import access, links
 from disco.exchange.sharing.forms import AccessForm, LinkForm
