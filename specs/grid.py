@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 from django.core.paginator import Page, Paginator
 
-from disco.base.errors import Invalid
+from disco.base.errors import OutdatedPage
 from disco.base.records.changes import Update
+from disco.base.records.cleaning import ROW_ID
 from disco.base.records.graph import Graph, Node
 from disco.base.records.vocabulary import COVERS
 
@@ -55,7 +56,7 @@ def _by_criterion(cells: Iterable[str]) -> dict[int, list[int]]:
     found = defaultdict(list)
     for cell in cells:
         criterion, _, requirement = cell.partition("-")
-        if not all(part.isdecimal() and len(part) < 18 for part in (criterion, requirement)):
-            raise Invalid("Reload the page and try again.")
+        if not all(map(ROW_ID.fullmatch, (criterion, requirement))):
+            raise OutdatedPage
         found[int(criterion)].append(int(requirement))
     return found

@@ -11,7 +11,7 @@ from audit.kinds import ENTRY, WORKSPACE_LESSON
 from audit.models import MEANINGS, Category
 from audit.review import Review
 from disco.base.accounts.http import Request, get_workspace
-from disco.base.errors import Invalid
+from disco.base.errors import OutdatedPage
 from disco.base.records.display.reader import Reader
 from disco.base.records.spaces import context_of
 from disco.base.records.views.lookups import get_item, number_in
@@ -70,6 +70,6 @@ def approve(request: Request, item_id: int) -> HttpResponse:
         lessons.withdraw_approval(request.actor, lesson)
         return changed(f"{lesson.ref} is no longer in force.")
     if (seen := number_in(request.POST, "seen")) is None:
-        raise Invalid("Reload the page and try again.")
+        raise OutdatedPage
     lessons.approve(request.actor, lesson, seen=seen)
     return changed(f"{lesson.ref} is in force.")

@@ -17,3 +17,10 @@ class Invalid(Refused):
     def __init__(self, message: str, *, field: str | None = None) -> None:
         super().__init__(message)
         self.field = field
+
+
+class OutdatedPage(Invalid):
+    """The request holds what no current page would send."""
+
+    def __init__(self) -> None:
+        super().__init__("Reload the page and try again.")

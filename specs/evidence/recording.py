@@ -11,6 +11,7 @@ from django.http import Http404
 from disco.base.accounts.actors import Actor, Channel
 from disco.base.accounts.roles import BUILDERS
 from disco.base.errors import Invalid, NotAllowed, Refused
+from disco.base.records import rights
 from disco.base.records.cleaning import clean_text
 from disco.base.records.files import store_file
 from disco.base.records.graph import Graph, Node
@@ -158,8 +159,7 @@ def _open(actor: Actor, space: Space, spec_id: int, *, to: str) -> tuple[Space, 
     spec = board.graph.get(spec_id)
     if spec is None or spec.kind != "spec":
         raise Http404
-    if spec.is_classified and not actor.reads_classified(space.workspace_id):
-        raise NotAllowed(f"{spec.ref} is {spec.classification}, and withheld from you.")
+    rights.check_read(actor, space, spec)
     if reason := why_closed(board, spec):
         raise Refused(reason)
     return space, board.graph, spec

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from disco.base.errors import Invalid
+from disco.base.errors import Invalid, OutdatedPage
 from disco.base.records.changes import Archive, Change, Confirm, StillHolds, Unarchive, Update
 from disco.base.records.cleaning import ROW_ID
 from disco.base.records.graph import Graph, Node
@@ -33,7 +33,7 @@ class Seen(NamedTuple):
     def parse(cls, text: str) -> "Seen":
         parts = text.split(":")
         if len(parts) != len(cls._fields) or not all(map(ROW_ID.fullmatch, parts)):
-            raise Invalid("Reload the page and try again.")
+            raise OutdatedPage
         return cls(*map(int, parts))
 
 

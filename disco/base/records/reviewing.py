@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from django.db import transaction
 
 from disco.base.accounts.actors import Actor
-from disco.base.errors import Invalid, Refused
+from disco.base.errors import OutdatedPage, Refused
 from disco.base.records import rights
 from disco.base.records.bulk import Seen
 from disco.base.records.changes import Archive, Confirm, Written
@@ -70,7 +70,7 @@ def decide_all(
     lock_spaces(actor, [space.pk], with_dependants=True)
     suggestions = list(Suggestion.objects.filter(pk__in=seen, item__space=space).select_related("item"))
     if not suggestions:
-        raise Invalid("Reload the page and try again.")
+        raise OutdatedPage
     settled = Settled()
     revisions = {found.pk: found.item.revision for found in suggestions}
     for found in suggestions:
@@ -91,14 +91,13 @@ def _as_seen(actor: Actor, space: Space, seen: Sequence[Seen]) -> tuple[Settled,
     actor.require_person(to="confirm or reject a proposal")
     graph, settled, nodes = for_reader(load_graph(space), actor, space), Settled(), []
     if not seen:
-        raise Invalid("Reload the page and try again.")
+        raise OutdatedPage
     for each in dict.fromkeys(seen):
         node = graph.get(each.item)
         if node is None or node.shared:
             settled.skipped.append("An item has been archived since you opened the page.")
             continue
-        rights.refuse_record(kind := item_kinds[node.kind])
-        actor.require(kind.editors, space.workspace_id, to=f"change {kind.plural.lower()}")
+        rights.check_editor(actor, space, item_kinds[node.kind])
         if node.revision == each.revision:
             nodes.append(node)
         else:

@@ -4,7 +4,7 @@ from disco.base.accounts.actors import Actor
 from disco.base.errors import NotAllowed
 from disco.base.records.graph import Node
 from disco.base.records.kinds import ItemKind, item_kinds
-from disco.base.records.models import Space
+from disco.base.records.models import Item, Space
 from disco.base.records.state import State, Values
 from disco.base.records.vocabulary import CLASSIFIED, Origin, Standing
 
@@ -42,16 +42,20 @@ def check_contribution(actor: Actor, space: Space, kind: ItemKind, values: Value
             actor.require(kind.editors, space.workspace_id, to=f"set “{kind.field_label(name)}”")
 
 
-def check_read(actor: Actor, space: Space, state: State) -> None:
+def check_read(actor: Actor, space: Space, state: State | Node | Item) -> None:
     if state.classification in CLASSIFIED and not actor.reads_classified(space.workspace_id):
         raise NotAllowed(f"{state.ref} is {state.classification}, and withheld from you.")
+
+
+def check_editor(actor: Actor, space: Space, kind: ItemKind) -> None:
+    refuse_record(kind)
+    actor.require(kind.editors, space.workspace_id, to=f"change {kind.plural.lower()}")
 
 
 def check_edit(actor: Actor, space: Space, kind: ItemKind, state: State) -> None:
     if actor.has_mandate:
         return
-    refuse_record(kind)
-    actor.require(kind.editors, space.workspace_id, to=f"change {kind.plural.lower()}")
+    check_editor(actor, space, kind)
     check_read(actor, space, state)
     if actor.is_model and not _is_open_to_agents(state):
         raise NotAllowed(f"An agent can only suggest a change to {state.ref}.")

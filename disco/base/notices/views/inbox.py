@@ -8,7 +8,7 @@ from django.utils import timezone
 from django.views.decorators.http import require_GET, require_POST
 
 from disco.base.accounts.http import Request
-from disco.base.errors import Invalid
+from disco.base.errors import Invalid, OutdatedPage
 from disco.base.notices.mailing import receipt_file
 from disco.base.notices.models import Kind, Notice, NoticeQuerySet
 from disco.base.notices.pace import DIGEST_AT, Pace, choose_pace, pace_of
@@ -55,7 +55,7 @@ def unread(request: Request) -> HttpResponse:
 def mark_read(request: Request) -> HttpResponse:
     """Only as far as the page went, so that one which has arrived since is not missed."""
     if (newest := number_in(request.POST, "up_to")) is None:
-        raise Invalid("Reload the page and try again.")
+        raise OutdatedPage
     _own(request).unread().filter(pk__lte=newest).update(read_at=timezone.now())
     return redirect("inbox")
 

@@ -9,7 +9,7 @@ from django.views.decorators.http import require_http_methods, require_POST
 
 from disco.base.accounts.http import Request, get_workspace
 from disco.base.accounts.models import Workspace
-from disco.base.errors import Invalid
+from disco.base.errors import OutdatedPage
 from disco.base.notices.models import Kind, Post, Webhook
 from disco.base.notices.telling import FOR_WEBHOOKS
 from disco.base.notices.webhooks import TO_MANAGE, add_webhook, remove_webhook, send_again, send_test
@@ -76,5 +76,5 @@ def act(request: Request, workspace: str, webhook_id: int) -> HttpResponse:
             remove_webhook(request.actor, webhook)
             messages.success(request, f"Disco no longer posts to {webhook}.")
         case _:
-            raise Invalid("Reload the page and try again.")
+            raise OutdatedPage
     return redirect("webhooks", workspace)

@@ -6,7 +6,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from disco.base.accounts.http import Request
-from disco.base.errors import Invalid
+from disco.base.errors import Invalid, OutdatedPage
 from disco.base.records import bulk
 from disco.base.records.changes import Confirm, Reorder, Update
 from disco.base.records.cleaning import ROW_ID
@@ -50,7 +50,7 @@ def reorder(request: Request, space_id: int) -> HttpResponse:
     space = get_space(request, space_id)
     ids = [int(text) for text in request.POST.getlist("item") if ROW_ID.fullmatch(text)]
     if not ids or space.items.filter(pk__in=ids).count() != len(ids):
-        raise Invalid("Reload the page and try again.")
+        raise OutdatedPage
     apply(request.actor, [Reorder(ids)])
     return changed("Order saved.")
 

@@ -4,7 +4,7 @@ from django.http import Http404, QueryDict
 from django.shortcuts import get_object_or_404
 
 from disco.base.accounts.http import Request
-from disco.base.errors import NotAllowed
+from disco.base.records import rights
 from disco.base.records.kinds import ItemKind, item_kinds
 from disco.base.records.models import Item, Space
 
@@ -17,8 +17,8 @@ def get_space(request: Request, space_id: int) -> Space:
 def get_item(request: Request, item_id: int, *, or_placeholder: bool = False) -> Item:
     items = Item.objects.within_reach_of(request.actor).select_related("space__workspace")
     item = get_object_or_404(items, pk=item_id)
-    if not or_placeholder and not Item.objects.visible_to(request.actor).filter(pk=item_id).exists():
-        raise NotAllowed(f"{item.ref} is {item.classification}, and withheld from you.")
+    if not or_placeholder:
+        rights.check_read(request.actor, item.space, item)
     return item
 
 

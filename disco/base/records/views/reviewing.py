@@ -7,7 +7,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from disco.base.accounts.http import Request
-from disco.base.errors import Invalid, Refused
+from disco.base.errors import Invalid, OutdatedPage, Refused
 from disco.base.records import reviewing
 from disco.base.records.bulk import Seen
 from disco.base.records.cleaning import ROW_ID
@@ -37,7 +37,7 @@ def suggestions(request: Request, space_id: int) -> HttpResponse:
     space, act = get_space(request, space_id), request.POST.get("act")
     pairs = [text.partition(":")[::2] for text in request.POST.get("seen", "").split()]
     if act not in ("accept", "override", "reject") or not all(ROW_ID.fullmatch(n) for p in pairs for n in p):
-        raise Invalid("Reload the page and try again.")
+        raise OutdatedPage
     seen, accept = {int(pk): int(revision) for pk, revision in pairs}, act != "reject"
     settled = reviewing.decide_all(request.actor, space, seen, accept=accept, overriding=act == "override")
     verb = "Accepted" if accept else "Rejected"
