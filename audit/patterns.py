@@ -20,6 +20,7 @@ from disco.base.records.graph import Node
 from disco.base.records.models import Item, Space
 from disco.base.records.spaces import lock_spaces
 from disco.base.records.vocabulary import strictest
+from disco.base.wording import counted
 
 FEWEST_FEATURES = 2
 FEWEST_ENTRIES_IN_ONE = 3
@@ -63,7 +64,7 @@ class Pattern:
 
     @property
     def sentence(self) -> str:
-        features = f"{len(self.features)} of {self.out_of} feature{'s' * (self.out_of > 1)}"
+        features = f"{len(self.features)} of {counted(self.out_of, 'feature')}"
         return f"{features} had {FAULTS[self.category]} in “{SECTIONS[self.section]}”"
 
     @property

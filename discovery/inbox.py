@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from django.template.defaultfilters import pluralize
 from django.urls import reverse
 
 from disco.base.accounts.actors import Actor
@@ -16,6 +15,7 @@ from disco.base.signoff.board import Board
 from disco.base.signoff.display.cards import verdict_label
 from disco.base.signoff.models import SignoffRequest
 from disco.base.signoff.signing import seats_open_to
+from disco.base.wording import counted
 from discovery.intents import is_set_aside, root_intent
 from discovery.models.questions import UNSETTLED, is_overdue
 
@@ -97,7 +97,7 @@ def _to_review(space: Space, nodes: list[Node]) -> Iterator[Waiting]:
         "proposed item": sum(node.is_proposal for node in nodes),
         "suggested change": sum(node.suggestions for node in nodes),
     }
-    if parts := [f"{count} {noun}{pluralize(count)}" for noun, count in counts.items() if count]:
+    if parts := [counted(count, noun) for noun, count in counts.items() if count]:
         yield Waiting("pen-line", " and ".join(parts), space.name, space.page_url("stale"), "Review")
 
 

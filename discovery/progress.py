@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from disco.base.accounts.roles import Role
 from disco.base.signoff.board import Board, Signoff, Status
 from disco.base.signoff.kinds import Gap
+from disco.base.wording import counted
 from discovery.features import details_of
 from discovery.gates.names import STAGES
 from discovery.intents import is_set_aside, root_intent
@@ -70,5 +71,4 @@ def _headline(gate: Signoff) -> str:
             return f"A risk trigger fired, so {gate.label} needs a signature."
         case Status.READY:
             return f"Everything is in place for {gate.label}."
-    count = len(gate.refusals)
-    return f"{count} thing{'s' * (count != 1)} to do before {gate.label}."
+    return f"{counted(len(gate.refusals), 'thing')} to do before {gate.label}."

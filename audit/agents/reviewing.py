@@ -15,6 +15,7 @@ from disco.base.agents.contracts import Briefing, Contract, Drafted, Shape, Task
 from disco.base.agents.proposing import Proposal
 from disco.base.records.graph import Node
 from disco.base.records.models import Space
+from disco.base.wording import counted
 from specs.sections import GUIDES
 
 ALL_SECTIONS = "all"
@@ -85,9 +86,8 @@ def _propose(task: Task, output: AuditLessons, proposal: Proposal) -> None:
 
 
 def _basis(entries: Sequence[Found]) -> str:
-    count, features = len(entries), len({found.space for found in entries})
-    counted = f"{count} {'entry' if count == 1 else 'entries'} in {features} feature{'s' * (features > 1)}"
-    return f"{counted}: {', '.join(map(_key, entries))}"
+    features = counted(len({found.space for found in entries}), "feature")
+    return f"{counted(len(entries), 'entry', 'entries')} in {features}: {', '.join(map(_key, entries))}"
 
 
 REVIEW = Contract(

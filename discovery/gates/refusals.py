@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from disco.base.records.graph import Graph, Node
 from disco.base.records.vocabulary import Origin
 from disco.base.signoff.kinds import Gap
+from disco.base.wording import counted, first_few
 from discovery.features import details_of, is_lean
 from discovery.gates import names, sets
 from discovery.gates.triggers import triggers
@@ -62,7 +63,7 @@ def scope(graph: Graph, subject: Node | None) -> list[Gap]:
     candidates = graph.of("candidate")
     if (missing := candidates_needed(graph) - len(candidates)) > 0:
         more = "more " if candidates else ""
-        gaps.append(Gap(f"Add {missing} {more}candidate{'s' * (missing > 1)} to compare.", "shape"))
+        gaps.append(Gap(f"Add {counted(missing, f'{more}candidate')} to compare.", "shape"))
     in_play = [node for node in candidates if node.get("status") != Candidate.Status.SET_ASIDE]
     gaps += _each(
         [n for n in in_play if not n.get("riskiest_assumption")], "Name the riskiest assumption of {}."
@@ -125,8 +126,7 @@ def _each(nodes: Iterable[Node], message: str, *, page: str = "") -> Iterator[Ga
     """One gap for each item, or one for them all where that would be a long list."""
     found = list(nodes)
     if len(found) > KEYS_NAMED:
-        keys = ", ".join(node.ref for node in found[: KEYS_NAMED - 1])
-        listed = f"{keys} and {len(found) - KEYS_NAMED + 1} more"
+        listed = first_few([node.ref for node in found], KEYS_NAMED - 1)
         yield Gap(message.format(listed), page, None if page else found[0].id)
     else:
         yield from (Gap(message.format(node.ref), item=node.id) for node in found)

@@ -2,6 +2,7 @@
 
 from disco.base.records.graph import Graph, Node
 from disco.base.records.vocabulary import Standing
+from disco.base.wording import first_few
 from discovery.gates import names
 from discovery.gates.refusals import KEYS_NAMED, candidates_needed
 from discovery.gates.sets import chosen_candidate
@@ -102,8 +103,7 @@ def is_passed_over(situation: Situation, stage: Stage) -> bool:
 
 
 def keys_of(nodes: list[Node]) -> str:
-    named = ", ".join(node.ref for node in nodes[:KEYS_NAMED])
-    return f"{named} and {len(nodes) - KEYS_NAMED} more" if len(nodes) > KEYS_NAMED else named
+    return first_few([node.ref for node in nodes], KEYS_NAMED)
 
 
 def _reason(situation: Situation, stage: Stage, idea: int | None) -> str:

@@ -18,6 +18,7 @@ from disco.base.records.withholding import withhold
 from disco.base.signoff.board import Board, Signoff
 from disco.base.signoff.kinds import Gap
 from disco.base.signoff.loading import load_boards
+from disco.base.wording import counted
 from discovery.blockers import blockers_of
 from discovery.features import details_of
 from discovery.intents import is_set_aside, root_intent
@@ -44,7 +45,7 @@ class Question:
 
     @property
     def age(self) -> str:
-        return f"{self.days} day{'s' * (self.days != 1)}" if self.days > 0 else "under a day"
+        return counted(self.days, "day") if self.days > 0 else "under a day"
 
 
 @dataclass(frozen=True)

@@ -6,13 +6,13 @@ from datetime import datetime, timedelta
 from functools import cached_property
 from typing import Any
 
-from django.template.defaultfilters import pluralize
 from django.utils import timezone
 from django.utils.text import get_text_list
 
 from disco.base.accounts.actors import Actor
 from disco.base.errors import Refused
 from disco.base.records.models import Space
+from disco.base.wording import counted
 from discovery.research.agents.cmo import STANDINGS, Standing
 from discovery.research.dimensions import Line, dimensions_of, extras_of
 from discovery.research.importing import moment
@@ -186,7 +186,7 @@ class Briefing:
     def changes_in_words(self) -> str:
         found = self.changes
         parts = [
-            f"{found[change]} page{pluralize(found[change])} {verb}"
+            f"{counted(found[change], 'page')} {verb}"
             for change, verb in CHANGE_WORDS.items()
             if change in found
         ]

@@ -12,6 +12,7 @@ from disco.base.accounts.models import Workspace
 from disco.base.accounts.roles import PRODUCT_AND_ENGINEERS
 from disco.base.errors import Invalid
 from disco.base.jobs.kinds import Progress
+from disco.base.wording import counted
 from specs.grounding.following import Outcome, follow
 from specs.grounding.models import Repository, Snapshot
 from specs.grounding.sources.tree import Entry, Tree, clean_path, own_code, read_tree
@@ -31,8 +32,7 @@ class Arrival:
     def summary(self) -> str:
         if self.outcome is None:
             return f"{self.snapshot} is there already. Nothing was added."
-        count = self.snapshot.file_count
-        return f"Added {self.snapshot}: {count:,} file{'s' * (count != 1)}. {self.outcome}".strip()
+        return f"Added {self.snapshot}: {counted(self.snapshot.file_count, 'file')}. {self.outcome}".strip()
 
 
 def add_snapshot(

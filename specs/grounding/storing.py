@@ -1,11 +1,12 @@
 """Turns a tree into the rows of a snapshot."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from functools import cached_property, partial
 
 from disco.base.digests import digest
 from disco.base.jobs.kinds import Progress
+from disco.base.wording import first_few
 from specs.code.model import Code
 from specs.grounding.graphify import CodeGraph
 from specs.grounding.keeping import Kept, texts_to_keep
@@ -40,7 +41,9 @@ class Prepared:
             "Likely secrets, whose text is not kept": self.kept.secrets,
             "Long files, whose text is not kept": self.kept.too_long,
         }
-        named = [f"{what}: {_some_of(paths)}." for what, paths in left_out.items() if paths]
+        named = [
+            f"{what}: {first_few(sorted(paths), PATHS_NAMED)}." for what, paths in left_out.items() if paths
+        ]
         return [*named, self.graph.problem] if self.graph.problem else named
 
 
@@ -100,8 +103,3 @@ def _text_ids(repository: Repository, texts: Mapping[str, str]) -> dict[str, int
     known = dict(stored.values_list("digest", "pk"))
     new = [SourceText(repository=repository, digest=key, content=texts[key]) for key in texts.keys() - known]
     return known | {text.digest: text.pk for text in SourceText.objects.bulk_create(new, BATCH)}
-
-
-def _some_of(paths: Sequence[str]) -> str:
-    more = len(paths) - PATHS_NAMED
-    return ", ".join(sorted(paths)[:PATHS_NAMED]) + (f" and {more:,} more" if more > 0 else "")

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from disco.base.records.graph import Graph, Node
 from disco.base.signoff.kinds import Gap
+from disco.base.wording import counted
 from discovery.intents import is_set_aside, root_intent
 from specs.contents import content_of, parts
 from specs.coverage import uncovered_requirements
@@ -48,7 +49,7 @@ def readiness(graph: Graph, spec: Node) -> Iterator[Gap]:
     yield from unsound(graph, spec)
     if count := len(readiness_of(graph, spec).awaiting):
         page = page_on(REVIEW, spec.ref)
-        yield Gap(f"An engineer must attest {count} check{'s' * (count != 1)}.", page=page)
+        yield Gap(f"An engineer must attest {counted(count, 'check')}.", page=page)
 
 
 def plan(graph: Graph, spec: Node) -> Iterator[Gap]:

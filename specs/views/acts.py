@@ -1,7 +1,6 @@
 """One-click acts on a spec. Each answers with no content; the page then brings itself up to date."""
 
 from django.http import HttpResponse
-from django.template.defaultfilters import pluralize
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRedirect
 
@@ -9,6 +8,7 @@ from disco.base.accounts.http import Request
 from disco.base.records.kinds import item_kinds
 from disco.base.records.views.lookups import get_item, number_in
 from disco.base.ui.responses import changed
+from disco.base.wording import counted
 from specs import endorsing, filling
 from specs.starting import start_spec
 
@@ -27,7 +27,7 @@ def fill(request: Request, item_id: int) -> HttpResponse:
         count = filling.start_matrix(request.actor, spec, request.POST["conditions"])
     else:
         count = filling.fill_in(request.actor, spec, request.POST.get("what", ""))
-    return changed(f"Added {count} item{pluralize(count)}." if count else "Nothing was missing.")
+    return changed(f"Added {counted(count, 'item')}." if count else "Nothing was missing.")
 
 
 @require_POST

@@ -8,6 +8,7 @@ from disco.base.accounts.actors import Actor
 from disco.base.agents.applying import Outcome
 from disco.base.agents.contracts import contracts
 from disco.base.agents.models import Run
+from disco.base.wording import counted
 
 LOOKS = {
     Run.Status.QUEUED: ("", "clock"),
@@ -71,7 +72,7 @@ class ShownRun:
             (found.retired, "withdrawn draft"),
             (found.suggestions, "suggestion"),
         )
-        parts = [f"{len(ids)} {noun}{'s' * (len(ids) != 1)}" for ids, noun in counts if ids]
+        parts = [counted(len(ids), noun) for ids, noun in counts if ids]
         return ", ".join(parts) or found.product or "No item changed"
 
     @property

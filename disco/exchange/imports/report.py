@@ -6,6 +6,7 @@ from typing import Any
 from disco.base.records.door.keygiver import prefix_for
 from disco.base.records.keys import split_key
 from disco.base.records.kinds import item_kinds
+from disco.base.wording import counted
 from disco.exchange.imports.planning import Outcome, Plan, Step
 from disco.exchange.imports.reading import Found
 from disco.exchange.tables.reader import TableReading
@@ -75,7 +76,7 @@ def plural(kind: str) -> str:
 def tally(plan: Plan) -> str:
     counts, total = plan.counts, plan.counts.total()
     parts = ", ".join(f"{counts[each]:,} {each.value}" for each in Outcome if counts[each])
-    return f"{total:,} item{'s' * (total != 1)} ({parts})" if total else "no items"
+    return f"{counted(total, 'item')} ({parts})" if total else "no items"
 
 
 def as_lines(plan: Plan, keys: dict[Found, str]) -> list[str]:

@@ -16,6 +16,7 @@ from disco.base.records.cleaning import clean_text
 from disco.base.records.models import Space
 from disco.base.records.spaces import lock_space
 from disco.base.signoff import log
+from disco.base.wording import counted
 from disco.base.workspaces.models import hash_of
 from disco.exchange.exports import making
 from disco.exchange.exports.catalogue import DASHBOARD, DOCUMENTS, HTML, Order
@@ -50,7 +51,7 @@ def make_link(
         expires_at=timezone.now() + timedelta(days=days),
     )
     shown = link.output.label + ", signed revisions only" * from_signed
-    log.note(actor, space, f"Made {link}, for {days} day{'s' * (days > 1)}: {shown}.", link=link.pk)
+    log.note(actor, space, f"Made {link}, for {counted(days, 'day')}: {shown}.", link=link.pk)
     return link, settings.DISCO_URL + reverse("shared", args=[token])
 
 

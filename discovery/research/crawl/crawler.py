@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from urllib.parse import urljoin
 
 from django.conf import settings
-from django.template.defaultfilters import pluralize
 
 from disco.base.errors import Refused
 from disco.base.jobs.kinds import Progress
+from disco.base.wording import counted
 from discovery.research.crawl.addresses import SHARED_HOSTS, USUAL_PLACES, Site, depth_of, linked, same_page
 from discovery.research.crawl.fetching import Absent, Fetched, Fetcher, Forbidden, Repeated, Spent
 from discovery.research.crawl.frontier import Frontier
@@ -82,7 +82,7 @@ class Crawler:
 
     def _finished(self) -> Harvest:
         if self._failures:
-            self.harvest.gaps.append(f"{self._failures} page{pluralize(self._failures)} could not be read.")
+            self.harvest.gaps.append(f"{counted(self._failures, 'page')} could not be read.")
         return self.harvest
 
     def _explore(self) -> None:

@@ -3,7 +3,6 @@ from collections import Counter
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.template.defaultfilters import pluralize
 from django.urls import reverse
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
@@ -12,6 +11,7 @@ from disco.base.errors import Invalid
 from disco.base.records.files import download
 from disco.base.ui.forms import posted, refusals_on
 from disco.base.ui.responses import changed
+from disco.base.wording import counted
 from discovery.research import studies
 from discovery.research.crawl.starting import cancel_crawl
 from discovery.research.forms import AddressForm, EvidenceForm
@@ -98,7 +98,7 @@ def _counts(study: Study) -> Counter[str]:
 def _what_was_added(before: Counter[str], after: Counter[str]) -> str:
     added = after - before
     fetching = "The addresses are being fetched." * added.pop("crawl", 0)
-    files = " and ".join(f"{count} {noun}{pluralize(count)}" for noun, count in added.items())
+    files = " and ".join(counted(count, noun) for noun, count in added.items())
     return f"{f'Added {files}.' * bool(files)} {fetching}".strip() or "The study holds all of this already."
 
 

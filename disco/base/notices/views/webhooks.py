@@ -3,7 +3,6 @@ from django.contrib import messages
 from django.db.models import Count, OuterRef, Q, Subquery
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
-from django.template.defaultfilters import pluralize
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST
 
@@ -14,6 +13,7 @@ from disco.base.notices.models import Kind, Post, Webhook
 from disco.base.notices.telling import FOR_WEBHOOKS
 from disco.base.notices.webhooks import TO_MANAGE, add_webhook, remove_webhook, send_again, send_test
 from disco.base.ui.forms import posted, refusals_on
+from disco.base.wording import counted
 from disco.base.workspaces.members import require_admin
 from disco.base.workspaces.views.tabs import render_tab
 
@@ -71,7 +71,7 @@ def act(request: Request, workspace: str, webhook_id: int) -> HttpResponse:
             messages.success(request, "A test is on its way. Reload in a few seconds to see how it went.")
         case "again":
             count = send_again(request.actor, webhook)
-            messages.success(request, f"{count} post{pluralize(count)} will be tried again in a few seconds.")
+            messages.success(request, f"{counted(count, 'post')} will be tried again in a few seconds.")
         case "remove":
             remove_webhook(request.actor, webhook)
             messages.success(request, f"Disco no longer posts to {webhook}.")
