@@ -3,7 +3,7 @@
 from collections import Counter
 
 from disco.base.records.graph import Graph, Node
-from discovery.models.questions import UNSETTLED
+from discovery.models.questions import is_unsettled
 
 THIN_CONTEXT_CHARACTERS = 150
 CROWDED_AREA = 6
@@ -16,7 +16,7 @@ def context_is_thin(graph: Graph) -> bool:
 
 
 def reason_to_split(graph: Graph, area: Node) -> str:
-    questions = [node for node in graph.children(area, "question") if node.get("status") in UNSETTLED]
+    questions = list(filter(is_unsettled, graph.children(area, "question")))
     disciplines = Counter(node.get("discipline") for node in questions if node.get("discipline"))
     if len(disciplines) > 1:
         if concern := next((name for name in CROSS_CUTTING if name in disciplines), None):

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from disco.base.records.kinds import item_kinds
 from disco.base.signoff.board import Board, Signoff, Status
 from disco.base.signoff.kinds import Gap
 from discovery.progress import Progress
@@ -29,9 +28,7 @@ def _setbacks(board: Board) -> Iterator[Gap]:
 def _setback(signoff: Signoff) -> str:
     if signoff.passed:
         return "" if signoff.stands else f"Reaffirm {signoff.label}: its content has changed."
-    # A record cannot be reworked, so a verdict on it leaves nothing to do.
-    is_record = signoff.subject is not None and item_kinds[signoff.subject.kind].is_record
-    if is_record or not signoff.history or not signoff.needs_signature or signoff.open:
+    if not signoff.can_be_reworked or not signoff.history or not signoff.needs_signature or signoff.open:
         return ""
     if signoff.unclosed:
         return f"Ask again for {signoff.label}: the request lapsed when its content changed."

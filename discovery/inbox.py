@@ -17,7 +17,7 @@ from disco.base.signoff.models import SignoffRequest
 from disco.base.signoff.signing import seats_open_to
 from disco.base.wording import counted
 from discovery.intents import is_set_aside, root_intent
-from discovery.models.questions import UNSETTLED, is_overdue
+from discovery.models.questions import is_overdue, is_unsettled
 
 
 @dataclass(frozen=True)
@@ -64,8 +64,7 @@ def _signatures(actor: Actor, space: Space, board: Board, nudges: Mapping[str, s
             yield Waiting(
                 "signature", signoff.label, where, reverse("signoff-request", args=[asked.uid]), "Sign"
             )
-        elif signoff.subject and item_kinds[signoff.subject.kind].is_record:
-            # A record cannot be reworked, so a verdict on it leaves nothing to do.
+        elif not signoff.can_be_reworked:
             continue
         elif signoff.history and (last := signoff.history[-1]).asker == actor.user_id and last.was_sent_back:
             verdict = last.signatures[-1]
@@ -81,7 +80,7 @@ def _items(actor: Actor, space: Space, graph: Graph) -> Iterator[Waiting]:
     for node in sorted(
         graph.of("question", owner=actor.user_id), key=lambda node: node.get("due") or "never"
     ):
-        if node.get("status") in UNSETTLED:
+        if is_unsettled(node):
             url = reverse("item", args=[node.id])
             where = f"{space.name} · {node.ref} is yours"
             if due := item_kinds["question"].show("due", node.get("due"), {}):

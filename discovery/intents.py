@@ -16,6 +16,12 @@ def is_set_aside(intent: Node) -> bool:
     return intent.get("lifecycle") in SET_ASIDE
 
 
+def why_set_aside(graph: Graph) -> str:
+    """Empty unless the whole feature is parked or abandoned."""
+    root = root_intent(graph)
+    return f"This feature is {root.get('lifecycle')}." if is_set_aside(root) else ""
+
+
 def orphans(graph: Graph) -> list[Node]:
     """The items of the trace chain that no path connects to the root intent."""
     reached = {root_intent(graph).id}

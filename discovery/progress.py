@@ -9,7 +9,7 @@ from disco.base.signoff.kinds import Gap
 from disco.base.wording import counted
 from discovery.features import details_of
 from discovery.gates.names import STAGES
-from discovery.intents import is_set_aside, root_intent
+from discovery.intents import root_intent, why_set_aside
 
 # Every stage that a `Progress` can name, in the order of the work.
 STAGE_ORDER = (*STAGES.values(), "Specify", "Plan", "Build", "Done", "Parked", "Abandoned", "Reference")
@@ -39,9 +39,8 @@ def progress_of(board: Board) -> Progress:
     graph = board.graph
     if details_of(graph).get("is_reference"):
         return Progress("Reference", "Shipped work, kept for reference. It has no gates.", is_active=False)
-    if is_set_aside(root := root_intent(graph)):
-        lifecycle = root.get("lifecycle")
-        return Progress(lifecycle.capitalize(), f"This feature is {lifecycle}.", is_active=False)
+    if reason := why_set_aside(graph):
+        return Progress(root_intent(graph).get("lifecycle").capitalize(), reason, is_active=False)
     gate = next((signoff for signoff in board.ladder if signoff.open or not signoff.stands), None)
     if gate is None:
         unspecified = Progress("Specify", "Every gate has passed. The backlog can be turned into specs.")

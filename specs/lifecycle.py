@@ -9,7 +9,7 @@ from disco.base.records.graph import Node
 from disco.base.signoff.board import Board, Signoff
 from disco.base.signoff.kinds import Gap
 from discovery.gates.names import HAND_OFF
-from discovery.intents import is_set_aside, root_intent
+from discovery.intents import why_set_aside
 from specs.reviews import names
 from specs.reviews.refusals import unsound
 
@@ -71,8 +71,8 @@ class SpecState:
     def hand_off_gaps(self) -> list[Gap]:
         """Why the spec cannot go to a developer or a coding agent now. Empty if it can."""
         graph, readiness, triggers = self.board.graph, self.signoff(names.READINESS), self.board.get(HAND_OFF)
-        if is_set_aside(root := root_intent(graph)):
-            return [Gap(f"This feature is {root.get('lifecycle')}.")]
+        if reason := why_set_aside(graph):
+            return [Gap(reason)]
         missing = readiness.blocker or (None if readiness.stands else readiness)
         if missing is None and triggers.needs_signature and not triggers.stands:
             missing = triggers

@@ -10,9 +10,9 @@ from discovery.features import details_of, is_lean
 from discovery.gates import names, sets
 from discovery.gates.triggers import triggers
 from discovery.intake import Rating, assess
-from discovery.intents import is_set_aside, orphans, root_intent
+from discovery.intents import orphans, root_intent, why_set_aside
 from discovery.models import Candidate, Finding, Intake, OpenQuestion, Review, Scope
-from discovery.models.questions import UNSETTLED
+from discovery.models.questions import unsettled_questions
 
 CANDIDATES_LEAN = 2
 CANDIDATES_FULL = 4
@@ -88,8 +88,7 @@ def brief(graph: Graph, subject: Node | None) -> list[Gap]:
         if not review.text:
             gaps.append(Gap(f"Do the {Review.Lens(review.get('lens')).label.lower()}.", item=review.id))
     gaps += _each(graph.of("finding", status=Finding.Status.OPEN), "Resolve or defer {}.")
-    unsettled = [node for node in graph.of("question") if node.get("status") in UNSETTLED]
-    gaps += _each(unsettled, "Resolve {}, or surface it with a reason.")
+    gaps += _each(unsettled_questions(graph), "Resolve {}, or surface it with a reason.")
     if unattested := [module for module in graph.of("coverage") if not is_attested(module)]:
         gaps.append(Gap(f"Attest the coverage checks: {len(unattested)} of 7 to go.", item=unattested[0].id))
     gaps += _each(orphans(graph), "Link {} to what it serves: no path leads there from the vision.")
@@ -115,8 +114,8 @@ def _common(graph: Graph, gate: str, must_be_fresh: Iterable[Node]) -> list[Gap]
     gaps = []
     if details_of(graph).get("is_reference"):
         gaps.append(Gap("This feature is kept as reference, so it has no gates."))
-    if is_set_aside(root_intent(graph)):
-        gaps.append(Gap(f"This feature is {root_intent(graph).get('lifecycle')}."))
+    if reason := why_set_aside(graph):
+        gaps.append(Gap(reason))
     constrained = [node for node in graph.own if any(m.tag == constraint_tag(gate) for m in node.marks)]
     stale = {node.id: node for node in (*must_be_fresh, *constrained) if node.is_stale}
     return [*gaps, *_each(stale.values(), "Review {}: stale since a change or a verdict.", page="stale")]

@@ -28,9 +28,13 @@ class Trigger:
         return self.node.kind in STRATEGY_KINDS
 
 
+def work_in(graph: Graph) -> list[Node]:
+    """The feature's own items, without those that only look back on it."""
+    return [node for node in graph.own if not item_kinds[node.kind].is_commentary]
+
+
 def triggers(graph: Graph) -> list[Trigger]:
-    work = [node for node in graph.own if not item_kinds[node.kind].is_commentary]
-    return [Trigger(node, reason) for node in work for reason in _reasons(node)]
+    return [Trigger(node, reason) for node in work_in(graph) for reason in _reasons(node)]
 
 
 def _reasons(node: Node) -> Iterator[str]:

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from disco.base.records.changes import Change, Create, MarkStale, Update
 from disco.base.records.graph import Graph, Node, downstream
-from disco.base.records.kinds import item_kinds
 from disco.base.records.models import Space
 from disco.base.records.vocabulary import Classification
 from disco.base.signoff.frozen import Frozen
@@ -12,6 +11,7 @@ from disco.base.signoff.kinds import Decision, Effect, SignoffKind, VerdictKind,
 from discovery.gates import names
 from discovery.gates.refusals import constraint_tag
 from discovery.gates.sets import chosen_candidate
+from discovery.gates.triggers import work_in
 from discovery.intents import is_set_aside, root_intent
 from discovery.models import Candidate, Intent, Scope
 
@@ -21,8 +21,7 @@ GOES_STALE = "goes stale"
 
 def _content(graph: Graph, frozen: Frozen) -> Sequence[Node]:
     """The frozen items first, as the signer has just read them."""
-    work = [node for node in graph.own if not item_kinds[node.kind].is_commentary]
-    nodes = dict.fromkeys([*frozen.nodes, *work])
+    nodes = dict.fromkeys([*frozen.nodes, *work_in(graph)])
     return [node for node in nodes if node.kind not in NOT_PICKABLE and (node.title or node.text)]
 
 

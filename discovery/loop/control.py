@@ -16,7 +16,7 @@ from disco.base.records.spaces import lock_space, touch
 from disco.base.signoff.board import Board
 from disco.base.signoff.loading import load_board
 from discovery.features import details_of
-from discovery.intents import is_set_aside, root_intent
+from discovery.intents import is_set_aside, why_set_aside
 from discovery.loop import stages
 from discovery.loop.lead import STOPPED
 from discovery.loop.loading import load_situation
@@ -33,8 +33,8 @@ def start_loop(actor: Actor, space: Space) -> Loop:
     graph = load_graph(space)
     if details_of(graph).get("is_reference"):
         raise Refused("This feature is kept as reference, so there is nothing to draft.")
-    if is_set_aside(root := root_intent(graph)):
-        raise Refused(f"This feature is {root.get('lifecycle')}.")
+    if reason := why_set_aside(graph):
+        raise Refused(reason)
     settings = {"state": Loop.State.ON, "driver": actor.user, "note": "", "waiting_for": ""}
     loop, _ = Loop.objects.update_or_create(space=space, defaults=settings)
     touch(space, actor)

@@ -12,7 +12,7 @@ from discovery.loop import stages
 from discovery.loop.situation import Order, Situation
 from discovery.loop.stages import Stage
 from discovery.models import Finding
-from discovery.models.questions import UNSETTLED
+from discovery.models.questions import unsettled_questions
 
 LENSES = (stages.SOLO, *stages.TEAM)
 # New items from these stages have not been seen by the stage that follows them.
@@ -65,8 +65,7 @@ def author_of(situation: Situation, node: Node) -> tuple[Stage, int | None] | No
 
 
 def unsettled_in(graph: Graph) -> list[Node]:
-    questions = [node for node in graph.of("question") if node.get("status") in UNSETTLED]
-    return [*questions, *graph.of("finding", status=Finding.Status.OPEN), *orphans(graph)]
+    return [*unsettled_questions(graph), *graph.of("finding", status=Finding.Status.OPEN), *orphans(graph)]
 
 
 def basis_of(situation: Situation, stage: Stage) -> str:

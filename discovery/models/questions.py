@@ -6,7 +6,7 @@ from django.core.exceptions import ValidationError
 from django.db import models
 from django.utils import timezone
 
-from disco.base.records.graph import Node
+from disco.base.records.graph import Graph, Node
 from disco.base.records.kinds import item_kinds
 from disco.base.records.models import Item
 from discovery.models import fields
@@ -73,9 +73,17 @@ class OpenQuestion(Item):
 UNSETTLED = (OpenQuestion.Status.OPEN, OpenQuestion.Status.DIRECTION_SET)
 
 
+def is_unsettled(question: Node) -> bool:
+    return question.get("status") in UNSETTLED
+
+
+def unsettled_questions(graph: Graph) -> list[Node]:
+    return list(filter(is_unsettled, graph.of("question")))
+
+
 def is_overdue(question: Node) -> bool:
     due = question.get("due")
-    return bool(due) and question.get("status") in UNSETTLED and due < timezone.localdate().isoformat()
+    return bool(due) and is_unsettled(question) and due < timezone.localdate().isoformat()
 
 
 class Option(Item):

@@ -9,7 +9,7 @@ from discovery.gates import names
 from discovery.gates.refusals import CANDIDATES_LEAN, lacks_validation_hook
 from discovery.intents import root_intent
 from discovery.models import Candidate, Finding, OpenQuestion, Scope
-from discovery.models.questions import UNSETTLED
+from discovery.models.questions import is_unsettled
 
 
 @dataclass(frozen=True)
@@ -129,7 +129,7 @@ OUTLINE: dict[str, tuple[Part, ...]] = {
             "Open questions",
             "question",
             ("answer", "reason"),
-            lambda node: node.get("status") in UNSETTLED,
+            is_unsettled,
             shows=lambda graph, node: node.get("status") != OpenQuestion.Status.RESOLVED,
             implied=_status_of_question,
         ),

@@ -24,7 +24,7 @@ from discovery.features import details_of
 from discovery.intents import is_set_aside, root_intent
 from discovery.models import Assumption
 from discovery.models.framing import UNTESTED
-from discovery.models.questions import UNSETTLED, is_overdue
+from discovery.models.questions import UNSETTLED, is_overdue, unsettled_questions
 from discovery.progress import Progress, awaited_at, progress_of
 
 
@@ -109,7 +109,7 @@ class Entry:
         """The open ones, oldest first."""
         found = (
             Question(node, self.space, self.graph.people.get(node.get("owner"), ""), self.open_since[node.id])
-            for node in _open_questions(self.graph)
+            for node in unsettled_questions(self.graph)
         )
         return sorted(found, key=lambda question: question.since)
 
@@ -145,17 +145,13 @@ def load_entries(actor: Actor, workspace: Workspace, *, to_leave: bool = False) 
     boards = load_boards(spaces)
     is_trusted = actor.reads_classified(workspace.pk) and not to_leave
     graphs = {pk: board.graph if is_trusted else withhold(board.graph) for pk, board in boards.items()}
-    since = _open_since(node for graph in graphs.values() for node in _open_questions(graph))
+    since = _open_since(node for graph in graphs.values() for node in unsettled_questions(graph))
     calls = Call.objects.filter(run__space__in=spaces).order_by()
     spent = dict(calls.values_list("run__space_id").annotate(Sum("cost")))
     return [
         Entry(space, boards[space.pk], graphs[space.pk], since, spent.get(space.pk, Decimal(0)))
         for space in spaces
     ]
-
-
-def _open_questions(graph: Graph) -> list[Node]:
-    return [node for node in graph.of("question") if node.get("status") in UNSETTLED]
 
 
 def _open_since(questions: Iterable[Node]) -> dict[int, datetime]:

@@ -15,7 +15,7 @@ from disco.base.ui.responses import changed
 from discovery.features import set_parked
 from discovery.models import Decision
 from discovery.models.framing import UNTESTED
-from discovery.models.questions import UNSETTLED
+from discovery.models.questions import unsettled_questions
 from discovery.pages import FeaturePage, open_feature
 from discovery.panels import panels
 from discovery.progress import progress_of
@@ -31,7 +31,7 @@ def overview(request: Request, workspace: str, feature: str) -> HttpResponse:
         "only_stale": bool(gate and gate.refusals and all(_is_stale(graph, gap) for gap in gate.refusals)),
         "may_ask": may_ask(request.actor, page.space),
         "may_sign": gate is not None and may_sign(request.actor, page.space, gate),
-        "open_questions": sum(node.get("status") in UNSETTLED for node in graph.of("question")),
+        "open_questions": len(unsettled_questions(graph)),
         "untested": sum(node.get("validation") in UNTESTED for node in graph.of("assumption")),
     }
     return page.render("discovery/overview.html", context)

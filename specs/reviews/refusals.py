@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from disco.base.records.graph import Graph, Node
 from disco.base.signoff.kinds import Gap
 from disco.base.wording import counted
-from discovery.intents import is_set_aside, root_intent
+from discovery.intents import why_set_aside
 from specs.contents import content_of, parts
 from specs.coverage import uncovered_requirements
 from specs.evidence.results import Outcome, results_of
@@ -20,8 +20,8 @@ from specs.sections import PILLARS, PLAN, REVIEW, TESTS, sections_of
 
 def pm_review(graph: Graph, spec: Node) -> Iterator[Gap]:
     yield from stale(sets.intent(graph, spec).nodes)
-    if is_set_aside(root := root_intent(graph)):
-        yield Gap(f"This feature is {root.get('lifecycle')}.")
+    if reason := why_set_aside(graph):
+        yield Gap(reason)
     if not graph.children(spec, "requirement"):
         yield Gap("Add a requirement.", item=spec.id)
 

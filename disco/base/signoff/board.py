@@ -6,6 +6,7 @@ from functools import cached_property
 from django.db import models
 
 from disco.base.records.graph import Graph, Node
+from disco.base.records.kinds import item_kinds
 from disco.base.signoff.frozen import Frozen
 from disco.base.signoff.kinds import Gap, SignoffKind, signoff_kinds
 from disco.base.signoff.ledger import PASSED, Ledger, Round
@@ -32,6 +33,11 @@ class Signoff:
     @property
     def label(self) -> str:
         return f"{self.kind.label} of {self.subject.ref}" if self.subject else self.kind.label
+
+    @property
+    def can_be_reworked(self) -> bool:
+        """A record cannot, so a verdict on one leaves nothing to do."""
+        return self.subject is None or not item_kinds[self.subject.kind].is_record
 
     @cached_property
     def fresh(self) -> Frozen:

@@ -15,7 +15,7 @@ from discovery.loop.contracts.common import REVIEWED, refs, stage_contract
 from discovery.loop.due import unsettled_in
 from discovery.models import Finding, OpenQuestion
 from discovery.models.fields import Level
-from discovery.models.questions import UNSETTLED
+from discovery.models.questions import is_unsettled
 
 UNPROVEN = "No source was found that settles it."
 
@@ -70,7 +70,7 @@ def _propose(task: Task, output: SettlingWork, proposal: Proposal) -> None:
 
 def _settle_question(proposal: Proposal, outcome: QuestionOutcome) -> None:
     node, is_fact = proposal.existing(outcome.key), outcome.nature == "fact" and bool(outcome.answer)
-    if node and not (node.kind == "question" and (node.get("status") in UNSETTLED or node.is_stale)):
+    if node and not (node.kind == "question" and (is_unsettled(node) or node.is_stale)):
         return
     proof = _proof(proposal, outcome.quote.strip(), node) if is_fact else None
     if proof:
