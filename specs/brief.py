@@ -7,7 +7,7 @@ from disco.base.records.kinds import item_kinds
 from disco.base.records.vocabulary import COVERS
 from specs.contents import parts
 from specs.evidence.results import ROW_KINDS
-from specs.models.fields import BY_HAND
+from specs.models.fields import is_by_hand
 from specs.sections import Topic, section_text
 
 READ = "Read the whole spec, `{spec}.md`, and the files below. If something is unclear, ask; do not guess."
@@ -32,7 +32,7 @@ the tested commit on the Tests page of {spec} in Disco, or hand both to someone 
 
 def test_generation_brief(graph: Graph, spec: Node, *, has_approved_plan: bool) -> str:
     rows = parts(graph, spec, *ROW_KINDS)
-    by_hand = [row for row in rows if row.get("test_type") in BY_HAND]
+    by_hand = list(filter(is_by_hand, rows))
     is_automated = not rows or len(by_hand) < len(rows)
     steps = _steps(graph, spec, has_approved_plan=has_approved_plan, is_automated=is_automated)
     sections = {

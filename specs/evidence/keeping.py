@@ -14,8 +14,9 @@ from specs.contents import parts
 from specs.evidence.cases import Case
 from specs.evidence.matching import match
 from specs.evidence.models import HandMatch, Observation, Upload
-from specs.evidence.results import RESULTS_KIND, ROW_KINDS, Outcome, is_by_hand
+from specs.evidence.results import RESULTS_KIND, ROW_KINDS, Outcome
 from specs.evidence.standing import Verdict, add_up, verdicts_of
+from specs.models.fields import is_by_hand
 from specs.platforms import platforms_of
 
 Rows = dict[str, dict[str, Any]]

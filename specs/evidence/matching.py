@@ -10,7 +10,8 @@ from disco.base.records.vocabulary import COVERS
 from specs.contents import parts
 from specs.evidence.cases import Case
 from specs.evidence.places import fits
-from specs.evidence.results import ROW_KINDS, is_by_hand
+from specs.evidence.results import ROW_KINDS
+from specs.models.fields import is_by_hand
 from specs.platforms import may_run_on
 from specs.traits import listed
 

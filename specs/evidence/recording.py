@@ -24,7 +24,8 @@ from specs.evidence.junit import Report
 from specs.evidence.keeping import derive_rows, held_rows, refresh_results, set_cases
 from specs.evidence.matching import rows_for_tests
 from specs.evidence.models import HandMatch, Observation, Upload
-from specs.evidence.results import ROW_KINDS, is_by_hand
+from specs.evidence.results import ROW_KINDS
+from specs.models.fields import is_by_hand
 from specs.reviews.names import READINESS
 from specs.traits import listed
 

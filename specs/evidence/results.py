@@ -8,7 +8,6 @@ from django.db import models
 
 from disco.base.records.graph import Graph, Node
 from specs.contents import parts, revision_of
-from specs.models.fields import BY_HAND
 
 ROW_KINDS = ("test_row", "failure_test")
 # One item a spec holds the latest result of each row, so that rules and documents need no database.
@@ -81,10 +80,6 @@ def results_by_row(graph: Graph) -> dict[int, RowResult]:
             found.row.id: found for spec in graph.of("spec") for found in results_of(graph, spec)
         }
     return _by_row[graph]
-
-
-def is_by_hand(row: Node) -> bool:
-    return row.get("test_type") in BY_HAND
 
 
 def results_of(graph: Graph, spec: Node) -> list[RowResult]:

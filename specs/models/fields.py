@@ -4,6 +4,7 @@ from typing import Any
 
 from django.db import models
 
+from disco.base.records.graph import Node
 from discovery.models import fields
 
 
@@ -20,10 +21,6 @@ class TestType(models.TextChoices):
     DEMONSTRATION = "demonstration"
 
 
-# These need no file and no code, and pass on recorded evidence.
-BY_HAND = (TestType.INSPECTION, TestType.DEMONSTRATION)
-
-
 def dangling() -> Any:
     """What an imported row names that matches no item, separated by commas. The checks report it."""
     return fields.line("names that match no item")
@@ -35,3 +32,8 @@ def flag(label: str) -> Any:
 
 def non_default() -> Any:
     return flag("needs a decision: it is a constraint, or not what people would expect")
+
+
+def is_by_hand(row: Node) -> bool:
+    """A person checks it, and no test runs."""
+    return row.get("test_type") in (TestType.INSPECTION, TestType.DEMONSTRATION)

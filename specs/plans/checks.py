@@ -10,7 +10,7 @@ from disco.base.records.vocabulary import AFTER, COVERS
 from specs.code.citations import citations_of, files_in
 from specs.code.paths import is_within
 from specs.coverage import covering
-from specs.models.fields import BY_HAND, Parallel
+from specs.models.fields import Parallel, is_by_hand
 from specs.readiness.context import Check, Subject
 from specs.readiness.phrasing import grouped, keys, quoted, series
 from specs.readiness.results import Finding, Report
@@ -56,7 +56,11 @@ def _scope(subject: Subject) -> Iterator[Finding]:
         "cover nothing in the spec. Link each to what it builds, or remove it.",
     )
     yield from grouped(
-        [task for task in tasks if not files_in(task.get("path")) and not _is_by_hand(subject.graph, task)],
+        [
+            task
+            for task in tasks
+            if not files_in(task.get("path")) and not _changes_no_file(subject.graph, task)
+        ],
         "names no file. Give the exact path that it creates or edits.",
         "name no file. Give the exact paths that they create or edit.",
     )
@@ -132,10 +136,10 @@ def _rows_of(graph: Graph, task: Node) -> list[Node]:
     return list(dict.fromkeys(node for node in covered if node.kind == "test_row"))
 
 
-def _is_by_hand(graph: Graph, task: Node) -> bool:
+def _changes_no_file(graph: Graph, task: Node) -> bool:
     """Carrying out an inspection or a demonstration changes no file."""
     covered = graph.targets(task, COVERS)
-    return bool(covered) and all(node.get("test_type") in BY_HAND for node in covered)
+    return bool(covered) and all(map(is_by_hand, covered))
 
 
 def _all_before(graph: Graph, task: Node) -> set[Node]:

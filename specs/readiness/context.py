@@ -12,7 +12,7 @@ from specs.code.contracts import Contract
 from specs.code.model import Code
 from specs.code.testfiles import SpecTests, files_of_tests
 from specs.contents import parts
-from specs.models.fields import BY_HAND
+from specs.models.fields import is_by_hand
 from specs.readiness.results import Claim, Finding
 from specs.sections import section_text, sections_of
 
@@ -49,7 +49,7 @@ class Subject:
     def is_tested_by_hand(self) -> bool:
         """Every row is an inspection or a demonstration, so there is nothing to run."""
         rows = self.of("test_row", "failure_test")
-        return bool(rows) and all(row.get("test_type") in BY_HAND for row in rows)
+        return bool(rows) and all(map(is_by_hand, rows))
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,8 @@ from specs.evidence.display import is_withheld, uploads_of
 from specs.evidence.forms import UploadForm, observation_form
 from specs.evidence.models import Observation
 from specs.evidence.recording import why_closed
-from specs.evidence.results import RESULTS_KIND, TONES, Cause, Outcome, is_by_hand, results_by_row, results_of
+from specs.evidence.results import RESULTS_KIND, TONES, Cause, Outcome, results_by_row, results_of
+from specs.models.fields import is_by_hand
 from specs.readiness.phrasing import keys
 from specs.reviews.names import DONE
 

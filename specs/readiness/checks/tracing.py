@@ -9,7 +9,7 @@ from specs.code.citations import files_in
 from specs.coverage import covering_within, uncovered, uncovered_requirements
 from specs.matrix import is_impossible
 from specs.models import FailureTest
-from specs.models.fields import BY_HAND
+from specs.models.fields import is_by_hand
 from specs.platforms import names_platform
 from specs.readiness.context import Subject
 from specs.readiness.phrasing import grouped, keys, quoted, series
@@ -47,7 +47,7 @@ def boundary_map_complete(subject: Subject) -> Iterator[Finding]:
         "are tested by no row. Add a test row for each, or for one of its criteria.",
     )
     yield from grouped(
-        [row for row in rows if row.get("test_type") not in BY_HAND and not files_in(row.get("path"))],
+        [row for row in rows if not is_by_hand(row) and not files_in(row.get("path"))],
         "names no test file. Add its path, or make it an inspection or a demonstration.",
         "name no test file. Add the paths, or make them inspections or demonstrations.",
     )
