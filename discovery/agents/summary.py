@@ -7,6 +7,7 @@ from pydantic import Field
 from disco.base.accounts.roles import PRODUCT
 from disco.base.agents.contracts import Briefing, Contract, Shape, Task
 from disco.base.agents.proposing import Proposal
+from disco.base.agents.starting import why_unreadable
 from disco.base.records.vocabulary import CITES
 from discovery.intents import root_intent
 
@@ -35,7 +36,7 @@ def _propose(task: Task, output: SummaryDraft, proposal: Proposal) -> None:
 def _refusal(task: Task) -> str:
     graph = task.graph
     if (summary := graph.first("summary")) and summary.withheld:
-        return f"{summary.ref} is {summary.classification}, so no agent may read it."
+        return why_unreadable(summary)
     if not any(node.text for node in (root_intent(graph), *graph.of(*READ))):
         return "There is nothing to summarise yet. Write the vision first."
     return ""

@@ -7,7 +7,7 @@ from django.db import transaction
 from disco.base.accounts.actors import Actor
 from disco.base.accounts.roles import PRODUCT
 from disco.base.agents.models import Run
-from disco.base.agents.starting import NO_KEY, is_configured
+from disco.base.agents.starting import NO_KEY, is_configured, why_unreadable
 from disco.base.errors import Invalid, Refused
 from disco.base.records.cleaning import clean_text
 from disco.base.records.loading import load_graph
@@ -70,8 +70,8 @@ def descend(actor: Actor, space: Space, idea_id: int | None, instruction: str = 
         raise Invalid("Only a goal or a sub-idea can be explored.")
     if is_set_aside(idea):
         raise Refused(f"{idea.ref} is {idea.get('lifecycle')}.")
-    if idea.is_classified:
-        raise Refused(f"{idea.ref} is {idea.classification}, so no agent may read it.")
+    if refusal := why_unreadable(idea):
+        raise Refused(refusal)
     reason = f"{actor.name} asked to explore {idea.ref}."
     _ask_for(loop, board, Order(stages.DESCENT, reason, idea.id, instruction=instruction))
 

@@ -74,7 +74,7 @@ def _taken(step: Step, open_suggestions: set[int]) -> Taken:
         had_company=step.had_company,
         is_waved_on=step.is_waved_on,
         after_entry=step.after_entry,
-        cost=sum((call.cost for call in step.run.calls.all()), Decimal(0)),
+        cost=step.run.cost,
         added=tuple(outcome.added),
         changed=tuple(outcome.changed),
         held_back=outcome.held_back,

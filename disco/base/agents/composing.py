@@ -13,6 +13,8 @@ from disco.base.agents.contracts import Briefing, Contract, Picture, Task, layer
 from disco.base.records.graph import Node
 from disco.base.records.kinds import name_of
 
+# Starts the note on a layer that had nothing to give.
+ABSENT = "Absent: "
 CLOSING_TAG = re.compile(
     r"<(?=\s*/\s*(?:document|context|items|tool_result)\b)|<(?=\s*/?request\b)", re.IGNORECASE
 )
@@ -70,7 +72,7 @@ def _layers(task: Task, context: Context, room: int) -> list[str]:
             text = "\n".join(describing.describe(task.graph, node, shows_authoring=False) for node in loaded)
             context.read |= {node.id: node.revision for node in loaded if not node.withheld}
         if not text:
-            context.notes.append(f"Absent: {layer.name}.")
+            context.notes.append(f"{ABSENT}{layer.name}.")
         elif len(text) > room:
             context.notes.append(f"Cut: the last {len(text) - room:,} characters of {layer.name}.")
         blocks.append(wrapped("context", text[:room], name=layer.name))

@@ -77,7 +77,7 @@ class ShownRun:
 
     @property
     def cost(self) -> Decimal:
-        return sum((call.cost for call in self.run.calls.all()), Decimal(0))
+        return self.run.cost
 
     @property
     def tokens(self) -> int:

@@ -113,6 +113,11 @@ class Run(models.Model):
     def is_finished(self) -> bool:
         return self.status not in self.UNFINISHED
 
+    @property
+    def cost(self) -> Decimal:
+        """Prefetch `calls` for a list of runs."""
+        return sum((call.cost for call in self.calls.all()), Decimal(0))
+
 
 class Call(models.Model):
     """One request to the model. It is stored before it is sent, so that no spending goes unrecorded."""

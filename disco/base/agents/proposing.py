@@ -13,6 +13,7 @@ from disco.base.records import rights
 from disco.base.records.changes import Create, Quote, Target
 from disco.base.records.cleaning import check_whole, clean_values
 from disco.base.records.graph import Node
+from disco.base.records.keys import scope_of
 from disco.base.records.kinds import ItemKind, item_kinds
 from disco.base.records.state import Values
 from disco.base.records.withholding import PLACEHOLDER
@@ -161,7 +162,7 @@ class Proposal:
     def existing(self, named: Named | None) -> Node | None:
         graph, subject = self.task.graph, self.task.subject
         if isinstance(named, str):
-            node = graph.find(named.strip(), subject.ref.partition("/")[0] if subject else "")
+            node = graph.find(named.strip(), scope_of(subject.ref) if subject else "")
         elif isinstance(named, Node):
             node = graph.get(named.id)
         else:

@@ -16,6 +16,7 @@ from disco.base.agents.prices import TOKENS_A_PICTURE, TOKENS_A_SEARCH, Usage, c
 from disco.base.errors import Invalid, Refused
 from disco.base.jobs.queueing import enqueue
 from disco.base.records.cleaning import clean_text
+from disco.base.records.graph import Node
 from disco.base.records.loading import for_reader, load_graph
 from disco.base.records.models import Space
 from disco.base.records.spaces import lock_space, touch
@@ -45,6 +46,11 @@ def agent_for(contract: Contract[Any], user: User | None, run_id: int | None = N
     return Actor(user, Channel.AGENT, label=f"{contract.agent} (run {run_id})" if run_id else contract.agent)
 
 
+def why_unreadable(node: Node) -> str:
+    """Empty if an agent may read it."""
+    return f"{node.ref} is {node.classification}, so no agent may read it." if node.is_classified else ""
+
+
 def task_for(
     contract: Contract[Any], agent: Actor, space: Space, subject_id: int | None, asked: Input
 ) -> Task:
@@ -53,7 +59,7 @@ def task_for(
     graph = for_reader(load_graph(space), agent, space)
     subject = graph.get(subject_id)
     if subject and subject.withheld:
-        raise Refused(f"{subject.ref} is {subject.classification}, so no agent may read it.")
+        raise Refused(why_unreadable(subject))
     if subject_id is not None and subject is None:
         raise Refused("The item to work on has been archived.")
     if space.kind != contract.space or not contract.works_on(subject):

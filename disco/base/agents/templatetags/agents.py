@@ -5,13 +5,13 @@ from django import template
 from django.urls import reverse
 from django.utils.text import get_text_list
 
+from disco.base.agents.composing import ABSENT
 from disco.base.agents.contracts import Contract, contracts, no_tools
 from disco.base.records.display.reader import Reader
 from disco.base.records.graph import Node
 
 register = template.Library()
 
-ABSENT = "Absent: "
 ENDINGS = {
     "": "Under way",
     "end_turn": "Answered",
