@@ -2,11 +2,9 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from datetime import timedelta
 from typing import Any
 
 from django.db import OperationalError, transaction
-from django.utils import timezone
 
 from disco.base.accounts.actors import Actor, Channel
 from disco.base.accounts.models import Workspace
@@ -15,7 +13,7 @@ from disco.base.jobs.kinds import JobKind, Progress, Queue
 from disco.base.jobs.models import Job
 from disco.base.jobs.queueing import enqueue
 from disco.base.outbound.hosts import allowed_hosts
-from disco.base.records.files import safe_name, store_file
+from disco.base.records.files import safe_name, store_waiting_file
 from disco.base.records.models import StoredFile
 from specs.grounding.models import Repository
 from specs.grounding.snapshots import Arrival, add_tree, clean_commit, clean_name, require_keeper
@@ -25,7 +23,6 @@ from specs.grounding.tokens import seal, unseal
 
 # Marks a zip that waits for its job. It may hold secrets, so it is not kept beyond that.
 WAITING = "application/x-disco-code-upload"
-ABANDONED_AFTER = timedelta(days=1)
 DONE = "specs/grounding/done.html"
 
 
@@ -36,9 +33,7 @@ def start_upload(
     require_keeper(actor, workspace.pk)
     payload: dict[str, Any] = {"name": clean_name(name), "commit": clean_commit(commit)}
     check_zip(safe_name(file_name), content)
-    abandoned = StoredFile.objects.filter(media_type=WAITING, created_at__lt=timezone.now() - ABANDONED_AFTER)
-    abandoned.only("pk").delete()
-    payload["file"] = store_file(workspace.pk, file_name, content, WAITING).pk
+    payload["file"] = store_waiting_file(workspace.pk, file_name, content, WAITING).pk
     return enqueue(FROM_ZIP.name, workspace_id=workspace.pk, requested_by=actor.user, payload=payload)
 
 

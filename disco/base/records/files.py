@@ -2,9 +2,11 @@
 
 import hashlib
 import re
+from datetime import timedelta
 from io import BytesIO
 
 from django.http import HttpResponse
+from django.utils import timezone
 from django.utils.http import content_disposition_header
 from PIL import Image
 
@@ -12,6 +14,7 @@ from disco.base.errors import Invalid
 from disco.base.records.models import Item, Space, StoredFile
 
 MAX_FILE_BYTES = 25 * 1024 * 1024
+ABANDONED_AFTER = timedelta(days=1)
 IMAGE_FORMATS = ("PNG", "JPEG", "GIF", "WEBP")
 
 
@@ -46,6 +49,13 @@ def store_file(
         content=content,
         text=text,
     )
+
+
+def store_waiting_file(workspace_id: int, name: str, content: bytes, mark: str) -> StoredFile:
+    """For an upload that no item refers to. `mark` stands for its media type; old ones are cleared away."""
+    abandoned = StoredFile.objects.filter(media_type=mark, created_at__lt=timezone.now() - ABANDONED_AFTER)
+    abandoned.only("pk").delete()
+    return store_file(workspace_id, name, content, mark)
 
 
 def image_media_type(name: str, content: bytes) -> str:

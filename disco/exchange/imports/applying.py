@@ -14,7 +14,7 @@ from disco.base.records.changes import Archive, Change, Create, Quote, Target, U
 from disco.base.records.door import apply
 from disco.base.records.files import store_file
 from disco.base.records.models import Space
-from disco.base.records.spaces import lock_space
+from disco.base.records.spaces import lock_for_new_spaces, lock_space
 from disco.exchange.imports.holdings import IMPORTED
 from disco.exchange.imports.planning import Outcome, Plan, Step
 from disco.exchange.imports.reading import Found, Reading
@@ -50,7 +50,7 @@ def import_reading(
     name: str = "",
 ) -> Imported:
     # The lock keeps one file, sent twice at once, from starting two features.
-    Workspace.objects.select_for_update(no_key=True).get(pk=workspace.pk)
+    lock_for_new_spaces(workspace.pk)
     require_importer(actor.refreshed(), workspace)
     target = find_target(actor, workspace, reading, into=into, name=name)
     space = lock_space(actor, (target.space or start_feature(actor, workspace, name or reading.name)).pk)

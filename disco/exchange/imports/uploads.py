@@ -1,11 +1,9 @@
 """Holds a file between its preview and its import, and runs that import as a job."""
 
 from dataclasses import asdict
-from datetime import timedelta
 from typing import Any
 
 from django.core import signing
-from django.utils import timezone
 
 from disco.base.accounts.actors import Actor, Channel
 from disco.base.accounts.models import Workspace
@@ -13,7 +11,7 @@ from disco.base.errors import Refused
 from disco.base.jobs.kinds import JobKind, Progress, Queue
 from disco.base.jobs.models import Job
 from disco.base.jobs.queueing import enqueue
-from disco.base.records.files import store_file
+from disco.base.records.files import store_waiting_file
 from disco.base.records.models import Space, StoredFile
 from disco.exchange.imports.applying import import_reading
 from disco.exchange.imports.formats import read
@@ -23,14 +21,12 @@ from disco.exchange.tables.mapping import Choices
 
 # Marks a file that no item refers to, so that it can be cleared away.
 WAITING = "application/x-disco-upload"
-KEPT = timedelta(days=1)
 GONE = "This preview has expired. Choose the file again, or paste its text."
 
 
 def hold(actor: Actor, workspace: Workspace, name: str, content: bytes) -> str:
     """A ticket with which this person alone can import the file."""
-    StoredFile.objects.filter(media_type=WAITING, created_at__lt=timezone.now() - KEPT).only("pk").delete()
-    return _signer(actor).sign(str(store_file(workspace.pk, name, content, WAITING).pk))
+    return _signer(actor).sign(str(store_waiting_file(workspace.pk, name, content, WAITING).pk))
 
 
 def held_file(actor: Actor, workspace: Workspace, ticket: str) -> StoredFile:
