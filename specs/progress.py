@@ -10,12 +10,12 @@ from disco.base.records.models import Space
 from disco.base.signoff.board import Board
 from discovery.inbox import Waiting
 from discovery.progress import Progress, awaited_at
+from specs.authoring.starting import spec_of
 from specs.coverage import coverage_of
 from specs.kinds.parts import page_on
 from specs.lifecycle import SpecState
 from specs.reviews import names
 from specs.sections import BEHAVIOUR, PLAN, REVIEW, TESTS
-from specs.starting import spec_of
 
 # For each sign-off that comes next: the feature's stage, what there is to do, and on which page.
 STEPS = {

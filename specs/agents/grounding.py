@@ -13,7 +13,7 @@ from specs.agents.exploring import code_tools
 from specs.agents.remits import DESIGN
 from specs.agents.shapes import REMARK, WITHDRAWN, ComponentAudit
 from specs.agents.writing import Part, Writer
-from specs.risks import UNIVERSAL_RISKS
+from specs.authoring.risks import UNIVERSAL_RISKS
 from specs.sections import Topic
 
 

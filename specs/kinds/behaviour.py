@@ -3,7 +3,7 @@ from disco.base.records.keys import split_key
 from disco.base.records.kinds import ItemKind, Prompt
 from disco.base.records.state import State, Values
 from disco.base.records.vocabulary import ANSWERS, COVERS, SERVES, TESTED_BY
-from specs import deriving
+from specs.authoring import deriving
 from specs.evidence.results import ROW_KINDS
 from specs.grounding.pins import pin_new_spec
 from specs.kinds.parts import page_on, part

@@ -1,7 +1,7 @@
 from disco.base.accounts.roles import BUILDERS
 from disco.base.records.kinds import Prompt
 from disco.base.records.vocabulary import COVERS
-from specs import deriving
+from specs.authoring import deriving
 from specs.kinds.parts import part
 from specs.models import CodeBlock, FailureTest, TestRow
 from specs.sections import TESTS

@@ -6,9 +6,9 @@ from django.db import models
 from disco.base.records.fields import CodeField
 from disco.base.records.models import Item
 from discovery.models import fields
-from specs.matrix import read_conditions
 from specs.models.fields import dangling, flag, non_default
 from specs.sections import Topic
+from specs.state_matrix import read_conditions
 
 
 class Spec(Item):

@@ -10,14 +10,14 @@ from disco.base.records.display.rows import Row
 from disco.base.records.graph import Graph, Node
 from disco.base.records.kinds import item_kinds
 from disco.base.records.templatetags.records import items
-from specs import deriving, starting
-from specs.brief import test_generation_brief
+from specs.authoring import deriving, starting
+from specs.authoring.risks import risks_to_consider
 from specs.coverage import coverage_of, covering_within, uncovered
+from specs.generation_brief import test_generation_brief
 from specs.lifecycle import SpecState
-from specs.matrix import ANY, Matrix
 from specs.plans.picture import plan_picture
-from specs.risks import risks_to_consider
 from specs.sections import GUIDES, Topic
+from specs.state_matrix import ANY, Matrix
 
 register = template.Library()
 register.filter("coverage", coverage_of)

@@ -9,8 +9,9 @@ from disco.base.records.kinds import item_kinds
 from disco.base.records.views.lookups import get_item, number_in
 from disco.base.ui.responses import changed
 from disco.base.wording import counted
-from specs import endorsing, filling
-from specs.starting import start_spec
+from specs.authoring import filling
+from specs.authoring.starting import start_spec
+from specs.readiness import endorsing
 
 
 @require_POST

@@ -19,10 +19,10 @@ from disco.base.signoff.forms import SignatureForm
 from disco.base.ui.forms import show_refusal
 from discovery.pages import FeaturePage, open_feature
 from specs import sections
+from specs.authoring.link_grid import changes_between, grid_of
 from specs.contents import content_of
-from specs.display import ShownReport
-from specs.grid import changes_between, grid_of
 from specs.lifecycle import SpecState
+from specs.readiness.display import ShownReport
 from specs.readiness.hints import hints_for
 from specs.readiness.stored import readiness_of
 from specs.reviews import approving

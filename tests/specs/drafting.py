@@ -1,8 +1,9 @@
 """A spec, and short ways to bring it to any stage."""
 
 from disco.base.records.models import Item
-from specs import endorsing, filling
+from specs.authoring import filling
 from specs.lifecycle import SpecState
+from specs.readiness import endorsing
 from specs.readiness.stored import readiness_of
 from specs.reviews import names
 

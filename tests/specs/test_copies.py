@@ -3,9 +3,9 @@
 import pytest
 
 from disco.base.records.models import Item
-from specs import endorsing
-from specs.filling import fill_in
-from specs.starting import start_spec
+from specs.authoring.filling import fill_in
+from specs.authoring.starting import start_spec
+from specs.readiness import endorsing
 from tests.specs.drafting import Draft
 
 

@@ -3,8 +3,8 @@ from django.urls import reverse
 
 from disco.base.errors import Invalid, NotAllowed, Refused
 from disco.base.records.models import Item
-from specs import endorsing
-from specs.endorsing import token_of
+from specs.readiness import endorsing
+from specs.readiness.endorsing import token_of
 from tests.specs.drafting import Draft
 from tests.team import through
 

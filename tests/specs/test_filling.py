@@ -7,11 +7,11 @@ from hypothesis import strategies as st
 
 from disco.base.errors import Invalid
 from disco.base.records.graph import Node
-from specs.brief import test_generation_brief as brief_of
-from specs.filling import fill_in, start_matrix
-from specs.matrix import Matrix, read_conditions, write_conditions
+from specs.authoring.filling import fill_in, start_matrix
+from specs.generation_brief import test_generation_brief as brief_of
 from specs.plans.checks import check_plan
 from specs.plans.picture import plan_picture
+from specs.state_matrix import Matrix, read_conditions, write_conditions
 from tests.specs.drafting import Draft
 
 

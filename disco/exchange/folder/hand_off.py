@@ -15,7 +15,7 @@ from disco.exchange.folder.syntax.escaping import as_cell
 from disco.exchange.folder.syntax.tables import as_table
 from disco.exchange.folder.telling import exportable
 from disco.exchange.folder.writing import write_folder
-from specs.brief import test_generation_brief
+from specs.generation_brief import test_generation_brief
 from specs.lifecycle import SpecState
 
 BRIEF, SIGN_OFFS, RECEIPT = "TEST-GENERATION-BRIEF.md", "SIGN-OFFS.md", "receipt.json"

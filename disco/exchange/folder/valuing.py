@@ -22,7 +22,7 @@ from disco.exchange.folder.attributes import (
     read_mark,
 )
 from disco.exchange.folder.syntax.sheet import Entry, Sheet
-from specs.matrix import read_conditions
+from specs.state_matrix import read_conditions
 
 FIRST_WORDS = re.compile(r"[\W_]*((\w+)(?:[ -]\w+)?)")
 

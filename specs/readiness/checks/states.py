@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from itertools import combinations, islice
 
 from disco.base.records.graph import Node
-from specs.deriving import unnamed_branches
-from specs.matrix import ANY, Matrix, is_impossible, read_conditions
+from specs.authoring.deriving import unnamed_branches
 from specs.readiness.context import Subject
 from specs.readiness.phrasing import MOST_NAMED, grouped, quoted, series
 from specs.readiness.prose import english, is_blank, says_nothing
 from specs.readiness.results import Finding
+from specs.state_matrix import ANY, Matrix, is_impossible, read_conditions
 from specs.traits import listed
 
 DEPENDS = re.compile(r"\bdepend(?:s|ing)\b", re.IGNORECASE)

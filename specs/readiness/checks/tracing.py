@@ -7,7 +7,6 @@ from disco.base.records.graph import Node
 from disco.base.records.vocabulary import COVERS, TESTED_BY
 from specs.code.citations import files_in
 from specs.coverage import covering_within, uncovered, uncovered_requirements
-from specs.matrix import is_impossible
 from specs.models import FailureTest
 from specs.models.fields import is_by_hand
 from specs.platforms import names_platform
@@ -15,6 +14,7 @@ from specs.readiness.context import Subject
 from specs.readiness.phrasing import grouped, keys, quoted, series
 from specs.readiness.prose import says_nothing
 from specs.readiness.results import Finding
+from specs.state_matrix import is_impossible
 from specs.traits import listed
 
 INTENTS = ("criterion", "requirement")

@@ -4,7 +4,7 @@ from disco.base.records.changes import Confirm
 from disco.base.records.discussion import decide_suggestion
 from disco.base.records.door import apply
 from disco.base.records.models import Item, Suggestion
-from specs.starting import start_spec
+from specs.authoring.starting import start_spec
 from tests.agents import run_agent
 from tests.specs.agents import replies
 from tests.specs.drafting import Draft

@@ -9,7 +9,7 @@ from disco.exchange.folder.syntax.scanning import Line
 from disco.exchange.folder.syntax.sheet import Sheet
 from disco.exchange.folder.syntax.slots import Slot, foreign_slot
 from disco.exchange.folder.syntax.tables import Table
-from specs.matrix import read_conditions, write_conditions
+from specs.state_matrix import read_conditions, write_conditions
 
 CONDITIONS, ARROWS = "conditions", ("→", "->", "=>")
 

@@ -5,12 +5,12 @@ from disco.local.demo.features.class_waitlist.audit import audit
 from disco.local.demo.features.class_waitlist.grounding import COMMIT, TEST_FILE
 from disco.local.demo.features.class_waitlist.spec import SPEC
 from disco.local.demo.story import Story
-from specs import endorsing
+from specs.authoring.starting import start_spec
 from specs.evidence.junit import read_junit
 from specs.evidence.recording import record_upload
+from specs.readiness import endorsing
 from specs.readiness.stored import readiness_of
 from specs.reviews import names
-from specs.starting import start_spec
 
 REASONS = {
     "no-io-in-pure-code": "Only `offer_seat` sends anything, by the outbox. There is no second store.",

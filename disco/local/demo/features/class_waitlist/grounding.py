@@ -5,7 +5,7 @@ from pathlib import Path
 from disco.local.demo.features.class_waitlist.spec import SPEC
 from disco.local.demo.story import Story
 from specs.grounding.snapshots import add_snapshot
-from specs.matrix import write_conditions
+from specs.state_matrix import write_conditions
 
 # Kept as text files, so that no tool takes them for Disco's own code.
 FILES = Path(__file__).parent / "files"

@@ -1,5 +1,5 @@
 from disco.local.demo.story import Story
-from specs.starting import start_spec
+from specs.authoring.starting import start_spec
 
 SPEC = "SPEC-001"
 # Each with its title, its text, its priority and its links.

@@ -13,10 +13,10 @@ from disco.base.records.changes import Create
 from disco.base.records.door import apply
 from disco.base.records.graph import Graph, Node
 from disco.base.records.models import Item, Space
-from specs import deriving
+from specs.authoring import deriving
 from specs.locking import lock_spec
-from specs.matrix import write_conditions
 from specs.plans.drafting import draft_tasks
+from specs.state_matrix import write_conditions
 from specs.traits import listed
 
 FILLERS: Mapping[str, Callable[[Space, Graph, Node], Iterable[Create]]] = {

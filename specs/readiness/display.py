@@ -7,8 +7,8 @@ from functools import cached_property
 from disco.base.records.display.reader import Reader
 from disco.base.records.graph import Node
 from disco.base.records.kinds import item_kinds
-from specs.endorsing import ENDORSERS, token_of
 from specs.kinds.parts import page_on
+from specs.readiness.endorsing import ENDORSERS, token_of
 from specs.readiness.results import Checked, Claim, Finding, Report, Result
 from specs.sections import GUIDES
 

@@ -10,7 +10,7 @@ from disco.base.records.models import Space
 from disco.base.records.state import Values
 from disco.base.records.vocabulary import COVERS, strictest
 from specs.coverage import uncovered
-from specs.matrix import Matrix, write_conditions
+from specs.state_matrix import Matrix, write_conditions
 from specs.traits import listed
 
 BRANCHES = ("Available", "Exhausted", "Absent", "Early return")
