@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 
 from django.db import transaction
 
-from audit.findings import Audits, Found, load_open_audits
 from audit.kinds import WORKSPACE_LESSON
 from audit.lessons import is_approved
+from audit.loading import Audits, Found, load_open_audits
 from audit.models import Category, Severity
 from audit.sections import SECTIONS
 from disco.base.accounts.actors import Actor

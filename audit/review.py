@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from audit.findings import Audits, Found
+from audit.loading import Audits, Found
 from audit.models import Category, Severity
 from audit.sections import SECTIONS
 

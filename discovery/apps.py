@@ -23,7 +23,7 @@ class DiscoveryConfig(AppConfig):
         from discovery.gates.ladder import GATES
         from discovery.kinds import KINDS
         from discovery.panels import DISCOVERY_PANELS, panels
-        from discovery.raising import questions_raised_on
+        from discovery.thread_questions import questions_raised_on
 
         item_kinds.register(*KINDS)
         signoff_kinds.register(*GATES)

@@ -17,7 +17,7 @@ from discovery.features import details_of, is_lean
 from discovery.intents import root_intent
 from discovery.panels import page_of_gap, panels, rail
 from discovery.progress import progress_of
-from discovery.review import count_to_review
+from discovery.to_review import count_to_review
 
 
 class FeaturePage:

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from pydantic import Field
 
-from audit.findings import Audits, Found, load_open_audits
 from audit.kinds import WORKSPACE_LESSON
+from audit.loading import Audits, Found, load_open_audits
 from audit.models import Category
 from audit.patterns import patterns_in
 from audit.sections import SECTIONS

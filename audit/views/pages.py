@@ -6,8 +6,8 @@ from django.views.decorators.http import require_GET, require_POST
 
 from audit import lessons, patterns
 from audit.corrections import unanswered
-from audit.findings import load_audits
 from audit.kinds import ENTRY, WORKSPACE_LESSON
+from audit.loading import load_audits
 from audit.models import MEANINGS, Category
 from audit.review import Review
 from disco.base.accounts.http import Request, get_workspace

@@ -7,9 +7,9 @@ from disco.base.records.kinds import ItemKind, Prefill, Prompt, always
 from disco.base.records.models import Link, Space
 from disco.base.records.state import Values
 from disco.base.records.vocabulary import CITES, CLASSIFIED, SERVES, Classification, secrecy
-from discovery.guidance import GUIDANCE
 from discovery.intake import says_unknown
 from discovery.intents import root_intent
+from discovery.kinds.guidance import GUIDANCE
 from discovery.models import Assumption, Candidate, Feature, Intake, Intent, Metric, Persona, Scope
 
 

@@ -19,7 +19,7 @@ from discovery.models.questions import unsettled_questions
 from discovery.pages import FeaturePage, open_feature
 from discovery.panels import panels
 from discovery.progress import progress_of
-from discovery.review import ToReview
+from discovery.to_review import ToReview
 
 
 @require_GET

@@ -4,7 +4,7 @@ from django.views.decorators.http import require_POST
 from disco.base.accounts.http import Request
 from disco.base.records.views.commenting import get_thread
 from disco.base.ui.responses import changed
-from discovery.raising import raise_from_thread
+from discovery.thread_questions import raise_from_thread
 
 
 @require_POST

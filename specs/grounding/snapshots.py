@@ -14,9 +14,9 @@ from disco.base.errors import Invalid
 from disco.base.jobs.kinds import Progress
 from disco.base.wording import counted
 from specs.grounding.following import Outcome, follow
+from specs.grounding.indexing.storing import prepare, store
 from specs.grounding.models import Repository, Snapshot
 from specs.grounding.sources.tree import Entry, Tree, clean_path, own_code, read_tree
-from specs.grounding.storing import prepare, store
 
 NAME = re.compile(r"\w[\w .+/-]{0,79}")
 COMMIT = re.compile(r"[A-Za-z0-9][A-Za-z0-9._+/-]{0,63}")

@@ -7,7 +7,7 @@ from disco.base.digests import digest
 from disco.base.records.files import MAX_FILE_BYTES
 from specs.code.indexing import index_file
 from specs.code.model import Code, IndexedFile
-from specs.grounding.graphify import GRAPH_PATH, CodeGraph, read_graph, with_graph
+from specs.grounding.indexing.graphify import GRAPH_PATH, CodeGraph, read_graph, with_graph
 from specs.grounding.sources.folders import list_folder
 
 

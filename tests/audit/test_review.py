@@ -1,7 +1,7 @@
 import pytest
 from django.urls import reverse
 
-from audit.findings import Audits, Found, load_audits
+from audit.loading import Audits, Found, load_audits
 from audit.patterns import patterns_in, propose_lesson
 from audit.review import Review
 from disco.base.errors import Refused

@@ -8,7 +8,7 @@ from disco.base.records.discussion import suggest
 from disco.base.records.display.reader import Reader
 from disco.base.records.door import apply
 from disco.base.records.models import Item, Suggestion
-from discovery.review import ToReview
+from discovery.to_review import ToReview
 from tests.site.world import text_of
 from tests.team import through
 

@@ -17,7 +17,7 @@ from discovery.research.crawl.starting import cancel_crawl
 from discovery.research.forms import AddressForm, EvidenceForm
 from discovery.research.locking import RESEARCHERS
 from discovery.research.models import Capture, Source, Study
-from discovery.research.passages import changed_passages
+from discovery.research.page_changes import changed_passages
 from discovery.research.views.common import get_study, render_tab
 
 

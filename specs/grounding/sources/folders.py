@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from disco.base.errors import Invalid
-from specs.grounding.graphify import GRAPH_PATH
+from specs.grounding.indexing.graphify import GRAPH_PATH
 from specs.grounding.sources.tree import SKIPPED, VIRTUALENV_MARK, Entry, Tree, clean_path, read_tree
 
 if TYPE_CHECKING:

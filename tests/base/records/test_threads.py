@@ -11,7 +11,7 @@ from disco.base.records.discussion import add_comment, set_resolved
 from disco.base.records.door import apply
 from disco.base.records.handles import find_mentions, handles_of
 from disco.base.records.models import Comment, Item
-from discovery.raising import raise_from_thread
+from discovery.thread_questions import raise_from_thread
 
 NAMES = ["Ana Ruiz", "Ana Ruiz Mora", "Émile Zola", "Sam Lee", "Sam Lee", "田中", "İpek İnce"]
 PEOPLE = [User(pk=pk, name=name, email=f"p{pk}@studio.example") for pk, name in enumerate(NAMES)]

@@ -19,7 +19,7 @@ from disco.exchange.studies.exporting import with_spaces_apart
 from discovery.research.forms import EvidenceForm
 from discovery.research.listing import list_studies
 from discovery.research.models import Report, Study
-from discovery.research.passages import changed_passages
+from discovery.research.page_changes import changed_passages
 from discovery.research.picking import pick_target
 from discovery.research.progress import steps_due
 from discovery.research.shelf import Shelf

@@ -4,7 +4,7 @@ import pytest
 
 from specs.code.model import Citation
 from specs.code.presence import Presence, presence_of
-from specs.grounding.graphify import GRAPH_PATH, Symbol, read_graph
+from specs.grounding.indexing.graphify import GRAPH_PATH, Symbol, read_graph
 from specs.grounding.trees import code_of_folder
 from tests import needs
 from tests.specs.grounding.code import FILES

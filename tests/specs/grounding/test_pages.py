@@ -9,7 +9,7 @@ from disco.base.jobs.models import Job
 from disco.base.jobs.running import run_job
 from disco.base.records.models import StoredFile
 from disco.cli import main
-from specs.grounding.graphify import GRAPH_PATH
+from specs.grounding.indexing.graphify import GRAPH_PATH
 from specs.grounding.models import Snapshot
 from specs.reviews.names import ENGINEERING_REVIEW
 from tests.site.world import text_of

@@ -1,7 +1,7 @@
 import pytest
 
 from disco.base.errors import Invalid, NotAllowed
-from specs.grounding import keeping
+from specs.grounding.indexing import kept_texts
 from specs.grounding.loading import code_at
 from specs.grounding.models import FileVersion, Snapshot, SourceText
 from specs.grounding.reading import Match, list_files, read_file, search
@@ -47,8 +47,8 @@ def test_likely_secrets_are_known_by_path_and_their_text_is_not_kept(team):
 
 
 def test_kept_text_is_bounded_and_programs_go_first(monkeypatch):
-    monkeypatch.setattr(keeping, "MAX_KEPT_BYTES", 10)
-    kept = keeping.texts_to_keep({"a.md": b"12345", "b.py": b"12345678", "c.png": b"\0"})
+    monkeypatch.setattr(kept_texts, "MAX_KEPT_BYTES", 10)
+    kept = kept_texts.texts_to_keep({"a.md": b"12345", "b.py": b"12345678", "c.png": b"\0"})
     assert (kept.texts, kept.too_long) == ({"b.py": "12345678"}, ["a.md"])
 
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from specs.grounding.graphify import GRAPH_PATH
-from specs.grounding.languages import language_of
+from specs.grounding.indexing.graphify import GRAPH_PATH
+from specs.grounding.indexing.languages import language_of
 
 MAX_TEXT_BYTES = 512 * 1024
 MAX_KEPT_BYTES = 64 * 1024 * 1024

@@ -8,9 +8,9 @@ from disco.base.digests import digest
 from disco.base.jobs.kinds import Progress
 from disco.base.wording import first_few
 from specs.code.model import Code
-from specs.grounding.graphify import CodeGraph
-from specs.grounding.keeping import Kept, texts_to_keep
-from specs.grounding.languages import count_languages
+from specs.grounding.indexing.graphify import CodeGraph
+from specs.grounding.indexing.kept_texts import Kept, texts_to_keep
+from specs.grounding.indexing.languages import count_languages
 from specs.grounding.models import FileVersion, Repository, Snapshot, SourceText
 from specs.grounding.sources.tree import Tree
 from specs.grounding.trees import index_tree

@@ -1,0 +1,1 @@
+"""From a tree of files to the rows of a snapshot."""
