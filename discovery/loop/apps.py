@@ -10,8 +10,8 @@ class LoopConfig(AppConfig):
         from disco.base.agents.contracts import contracts
         from disco.base.agents.spending import extensions
         from disco.base.jobs.kinds import job_kinds
+        from disco.base.records import watchers
         from disco.base.records.kinds import item_kinds
-        from disco.base.records.spaces import watchers
         from disco.base.signoff.kinds import signoff_kinds
         from discovery.inbox import sources
         from discovery.loop import driving, inbox, kinds, loading
@@ -24,6 +24,6 @@ class LoopConfig(AppConfig):
         contracts.register(*reviews.CONTRACTS, *settling.CONTRACTS, *closing.CONTRACTS)
         job_kinds.register(driving.LEAD_JOB)
         panels.register(Panel("agents", "Agents", "Frame", "sparkles", LEDE))
-        watchers.append(driving.wake)
+        watchers.of_spaces.append(driving.wake)
         extensions.append(loading.signed_budget)
         sources.append(inbox.pauses)

@@ -4,7 +4,7 @@ from graphlib import TopologicalSorter
 
 from disco.base.records.graph import Graph, Node
 from disco.base.records.vocabulary import AFTER
-from discovery.trace_picture import Picture, draw
+from discovery.column_picture import Picture, draw
 
 
 def plan_picture(graph: Graph, spec: Node) -> Picture | None:

@@ -1,7 +1,7 @@
 """Locking spaces and moving their versions on."""
 
 import secrets
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
 from django.db.models import Q
 from django.http import Http404
@@ -11,10 +11,8 @@ from django.utils.text import slugify
 
 from disco.base.accounts.actors import Actor
 from disco.base.accounts.models import Workspace
+from disco.base.records import watchers
 from disco.base.records.models import Space
-
-# Called inside the transaction of every change to a space. Higher layers add theirs in `ready()`.
-watchers: list[Callable[[Space], None]] = []
 
 
 def context_of(workspace_id: int) -> Space:
@@ -50,7 +48,7 @@ def touch(space: Space, actor: Actor | None) -> None:
     if actor:
         space.changed_at, space.changed_by = timezone.now(), actor.name
     space.save(update_fields=["version", "changed_at", "changed_by"] if actor else ["version"])
-    for watcher in watchers:
+    for watcher in watchers.of_spaces:
         watcher(space)
 
 

@@ -1,5 +1,5 @@
 from disco.base.jobs.kinds import job_kinds
-from disco.base.records.spaces import watchers
+from disco.base.records import watchers
 from disco.exchange.exports import jobs
 from discovery.panels import Panel, panels
 
@@ -9,4 +9,4 @@ LEDE = "Each is one file that you can send on, made from the feature as it stand
 def register() -> None:
     job_kinds.register(jobs.HTML_JOB, jobs.PDF_JOB)
     panels.register(Panel("documents", "Documents", "Outputs", "download", LEDE))
-    watchers.append(jobs.keep_current)
+    watchers.of_spaces.append(jobs.keep_current)
