@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from importlib.metadata import version
 
 from disco.base.errors import Refused
-from disco.local.commands import agents, check, export, import_, manage, snapshot, up, verify
+from disco.local.commands import agents, backup, check, export, import_, manage, restore, snapshot, up, verify
 from disco.local.home import SetupError
 
 COMMANDS = {
@@ -15,6 +15,8 @@ COMMANDS = {
     "export": export,
     "check": check,
     "verify": verify,
+    "backup": backup,
+    "restore": restore,
     "snapshot": snapshot,
     "agents": agents,
     "manage": manage,

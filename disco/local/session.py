@@ -28,7 +28,7 @@ def installation() -> Iterator[Home]:
     with database(home), closing_connections():
         set_up_django()
         with locked(home.locks / "migrate"):
-            _migrate()
+            _migrate(home)
             _make_signing_key()
         yield home
 
@@ -45,8 +45,12 @@ def closing_connections() -> Iterator[None]:
                 connection.close_pool()  # type: ignore[attr-defined]
 
 
-def _migrate() -> None:
+def _migrate(home: Home) -> None:
+    # This needs Django to be set up.
+    from disco.local.backups.upgrading import back_up_before_migrating
+
     try:
+        back_up_before_migrating(home)
         call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
     except DatabaseError as error:
         raise SetupError(f"The database could not be migrated: {str(error).splitlines()[0]}") from error

@@ -1,0 +1,43 @@
+"""Restoring a backup. The database changes in one transaction, so a killed restore leaves it empty."""
+
+from dataclasses import dataclass
+
+from django.conf import settings
+
+from disco.base.errors import Refused
+from disco.local.backups import aftermath, succession, tables
+from disco.local.backups.archive import Backup
+from disco.local.backups.rebuilding import rebuild
+from disco.local.environment import external_database
+
+
+@dataclass(frozen=True)
+class Restored:
+    logs: succession.Outcome
+    # Tables that shared Disco's database.
+    left_out: list[str]
+
+
+def restore(backup: Backup, *, take_over: bool = False) -> Restored:
+    """`take_over` lets it replace the signing key and the tips of an earlier installation."""
+    try:
+        _refuse_unless_empty()
+        succession.check_way_is_clear(backup.manifest, take_over=take_over)
+        with tables.all_or_nothing():
+            left_out = rebuild(backup)
+            aftermath.end_access()
+            aftermath.stop_work()
+            # Last, as no rollback takes back a key. A new one does not stand in another attempt's way.
+            return Restored(succession.take_up_logs(backup.manifest), left_out)
+    except tables.DATABASE_ERRORS as error:
+        raise Refused(f"{backup.path}: could not be restored ({tables.cause_of(error)}).") from error
+    except OSError as error:
+        raise Refused(f"{error.filename}: cannot keep the keys or tips here ({error.strerror}).") from error
+
+
+def _refuse_unless_empty() -> None:
+    if not tables.names():
+        return
+    if external_database():
+        raise Refused("DATABASE_URL: the database is not empty. Restore into one that has no tables.")
+    raise Refused(f"{settings.HOME.path}: is not empty: it holds a database. Set DISCO_HOME to a new folder.")

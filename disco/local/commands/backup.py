@@ -1,0 +1,38 @@
+"""Write the database, the uploads and the public keys to one new file. Disco may be running."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from disco.local.database import database
+from disco.local.endings import treat_stop_signals_alike
+from disco.local.environment import external_database
+from disco.local.home import Home, SetupError
+from disco.local.session import closing_connections, set_up_django
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", type=Path, metavar="FILE", help="must not exist yet; it will be a zip")
+
+
+def run(options: argparse.Namespace) -> int:
+    home = Home.from_environment()
+    if not (external_database() or home.postgres.exists()):
+        raise SetupError(f"{home.path}: holds no database to back up. Set DISCO_HOME or DATABASE_URL.")
+    # So that a backup which is stopped removes its draft.
+    treat_stop_signals_alike()
+    # Not `installation()`, which migrates: an earlier release may be running on this database.
+    with database(home), closing_connections():
+        set_up_django()
+        from disco.local.backups.making import back_up
+
+        made = back_up(options.file)
+    rows = sum(table.rows for table in made.manifest.tables.values())
+    print(f"Wrote {options.file} ({rows:,} rows, {options.file.stat().st_size:,} bytes).")
+    for key in made.missing_keys:
+        print(
+            f"disco: the public key {key} is not trusted here, so the backup lacks it, "
+            "and what it signed will not count after a restore.",
+            file=sys.stderr,
+        )
+    return 0
