@@ -81,7 +81,7 @@ def test_a_backup_that_is_stopped_leaves_nothing(tmp_path):
 
 def test_a_missing_folder_is_named(tmp_path):
     with (
-        pytest.raises(Invalid, match="no/backup.zip: cannot be written"),
+        pytest.raises(Invalid, match=r"no/backup\.zip: cannot be written"),
         archive.creating(tmp_path / "no/backup.zip"),
     ):
         pass
