@@ -1,5 +1,3 @@
-from functools import partial
-
 from django.apps import AppConfig
 
 
@@ -19,18 +17,17 @@ class DiscoveryConfig(AppConfig):
         from discovery.agents.layers import LAYERS
         from discovery.agents.options import OPTIONS
         from discovery.agents.summary import SUMMARY
-        from discovery.copies import imported_copies
+        from discovery.copies import copies_of
         from discovery.gates.ladder import GATES
         from discovery.kinds import KINDS
         from discovery.panels import DISCOVERY_PANELS, panels
-        from discovery.thread_questions import questions_raised_on
 
         item_kinds.register(*KINDS)
         signoff_kinds.register(*GATES)
         panels.register(*DISCOVERY_PANELS)
         layers.register(*LAYERS)
         contracts.register(INTAKE, AREA, OPTIONS, DECISION, SUMMARY, COMMENT)
-        copy_finders.extend([questions_raised_on, partial(imported_copies, KINDS)])
+        copy_finders.append(copies_of)
         comment_actions.append("discovery/agents/comment_action.html")
         thread_actions.append("discovery/thread_to_question.html")
         drawer_sections.append("discovery/agents/comment_run.html")

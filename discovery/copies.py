@@ -1,16 +1,32 @@
-"""An import repeats a passage in several items. Classifying one of them classifies its copies too."""
+"""Where discovery has copied an item's words, so that raising it raises those too, archived or not."""
 
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 
+from django.db.models import F
+
 from disco.base.records.kinds import ItemKind
-from disco.base.records.models import Item, Revision
+from disco.base.records.models import Comment, Item, Link, Revision
+from disco.base.records.vocabulary import CITES
+from discovery.kinds import KINDS
 
 # The kinds that an import fills with words which another item has too.
 REPEATING = ("intake", "brief", "review", "intent", "candidate", "scope", "metric")
+# The fields of a question and of a decision between which words are carried over.
+RECORDED = ("title", "text", "context", "answer", "leaning")
 # Fewer words than this turn up in two items by chance.
 TELLING_WORDS = 5
+
+
+def copies_of(raised: Collection[int]) -> Iterator[tuple[int, int]]:
+    """Pairs of an original and its copy."""
+    # Classifying an item withholds its comments, so the questions that were made of them must follow.
+    yield from Comment.objects.filter(item__in=raised, became__isnull=False).values_list("item", "became")
+    # "I don't know" at intake raises a question that repeats the answer.
+    yield from _citing(raised, "intake", by="question")
+    yield from _recorded_decisions(raised)
+    yield from imported_copies(KINDS, raised)
 
 
 def ever_said(item_ids: Iterable[int], *fields: str) -> dict[int, set[str]]:
@@ -22,7 +38,7 @@ def ever_said(item_ids: Iterable[int], *fields: str) -> dict[int, set[str]]:
 
 
 def imported_copies(kinds: Iterable[ItemKind], raised: Collection[int]) -> Iterator[tuple[int, int]]:
-    """Pairs of an imported item of these kinds and its copy, which may be an archived one."""
+    """An import repeats a passage in several items. `kinds` are those whose words it repeats."""
     originals = Revision.objects.current().filter(
         item__in=raised, item__kind__in=[kind.name for kind in kinds], state__provenance__has_key="quote"
     )
@@ -33,6 +49,18 @@ def imported_copies(kinds: Iterable[ItemKind], raised: Collection[int]) -> Itera
     for other in Item.objects.filter(space__in=set(homes.values()), kind__in=REPEATING):
         near = (item for item, space in homes.items() if space == other.space_id)
         yield from ((item, other.pk) for item in near if _repeats(other, said[item]))
+
+
+def _citing(raised: Collection[int], kind: str, *, by: str) -> list[tuple[int, int]]:
+    links = Link.objects.filter(type=CITES, target__in=raised, target__kind=kind, source__kind=by)
+    return list(links.filter(source__space=F("target__space")).values_list("target", "source"))
+
+
+def _recorded_decisions(raised: Collection[int]) -> Iterator[tuple[int, int]]:
+    """Recording a question as a decision fills that in with the question's words."""
+    if pairs := _citing(raised, "question", by="decision"):
+        said = ever_said({item for pair in pairs for item in pair}, *RECORDED)
+        yield from ((question, decision) for question, decision in pairs if said[question] & said[decision])
 
 
 def _repeats(item: Item, said: Iterable[str]) -> bool:

@@ -1,7 +1,5 @@
 """A thread that turns out to need a decision becomes an open question."""
 
-from collections.abc import Collection, Iterator
-
 from django.db import transaction
 
 from disco.base.accounts.actors import Actor
@@ -40,11 +38,6 @@ def raise_from_thread(actor: Actor, thread: Comment, values: Values) -> Item:
     question = Item.objects.get(pk=apply(actor, [create], note=f"From a comment on {item.ref}").ids[create])
     Comment.objects.filter(pk=thread.pk).update(became=question)
     return question
-
-
-def questions_raised_on(item_ids: Collection[int]) -> Iterator[tuple[int, int]]:
-    """Classifying an item withholds its comments, so the questions that repeat them must follow."""
-    yield from Comment.objects.filter(item__in=item_ids, became__isnull=False).values_list("item", "became")
 
 
 def _area_of(item: Item | None) -> int | None:

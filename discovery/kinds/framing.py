@@ -6,7 +6,7 @@ from disco.base.records.graph import Graph, Node
 from disco.base.records.kinds import ItemKind, Prefill, Prompt, always
 from disco.base.records.models import Link, Space
 from disco.base.records.state import Values
-from disco.base.records.vocabulary import CITES, CLASSIFIED, SERVES, Classification, secrecy
+from disco.base.records.vocabulary import CITES, SERVES
 from discovery.intake import says_unknown
 from discovery.intents import root_intent
 from discovery.kinds.guidance import GUIDANCE
@@ -26,16 +26,6 @@ def _rename_the_space(written: Written) -> Iterator[Change]:
 def _raise_unknown_as_question(written: Written) -> Iterator[Change]:
     state = written.after
     raised = Link.objects.filter(target_id=written.id, type=CITES, source__kind="question")
-    before = written.before
-    if (
-        before
-        and state.classification in CLASSIFIED
-        and secrecy(state.classification) > secrecy(before.classification)
-    ):
-        # The question repeats the answer.
-        more_open = Classification.values[: secrecy(state.classification)]
-        copies = raised.filter(source__archived=False, source__classification__in=more_open)
-        yield from (Update(link.source_id, classification=state.classification) for link in copies)
     if written.changed("text") and says_unknown(state.values["text"]) and not raised.exists():
         yield Create(
             written.space,

@@ -1,5 +1,6 @@
 import pytest
 
+from disco.base.records.kinds import item_kinds
 from disco.base.records.loading import archived_nodes
 from disco.base.records.withholding import withhold
 from tests.exchange.imports.documents import bring
@@ -58,3 +59,20 @@ def test_an_archived_copy_is_covered_too_as_viewers_read_the_archive(team):
     assert archived_nodes(team.viewer, feature.space) == []
     (kept,) = archived_nodes(team.product, feature.space)
     assert (kept.ref, kept.classification) == ("CAND-1", "sensitive")
+
+
+def test_the_question_raised_by_an_unknown_answer_is_covered_in_the_archive(team, feature):
+    feature.edit(feature["ASK-1"], text="I don't know who buys us.")
+    feature.archive(feature["OQ-01"])
+    feature.edit(feature["ASK-1"], classification="sensitive")
+    assert archived_nodes(team.viewer, feature.space) == []
+    assert [node.ref for node in archived_nodes(team.product, feature.space)] == ["OQ-01"]
+
+
+def test_a_decision_recorded_from_a_question_follows_it_but_one_that_only_cites_it_does_not(feature):
+    question = feature.add("question", title="Do we buy our rival?", status="resolved", answer="Yes, in May.")
+    recorded = item_kinds["decision"].prefill(feature.graph, question).values
+    feature.add("decision", links={"cites": [question]}, **{**recorded, "title": "The takeover"})
+    feature.add("decision", links={"cites": [question]}, title="Hire a lawyer", text="For the summer.")
+    feature.edit(question, classification="sensitive")
+    assert classified(feature) == {"OQ-01", "ADR-001"}
