@@ -18,3 +18,8 @@ def digest(value: Any) -> str:
 def salted_digest(salt: str, value: Any) -> str:
     """The salt keeps anyone from guessing a withheld text from its digest."""
     return digest([salt, value])
+
+
+def hash_of(token: str) -> str:
+    """What is stored of a secret, so that a copy of the database opens no door."""
+    return hashlib.sha256(token.encode()).hexdigest()

@@ -11,12 +11,12 @@ from django.utils import timezone
 from disco.base.accounts.actors import Actor
 from disco.base.accounts.models import Workspace
 from disco.base.accounts.roles import ADMINS
+from disco.base.digests import hash_of
 from disco.base.errors import Invalid
 from disco.base.records.spaces import context_of, lock_space
 from disco.base.signoff import log
 from disco.base.tokens.models import Scope, Token
 from disco.base.workspaces.members import require_admin
-from disco.base.workspaces.models import hash_of
 
 # Lets a secret scanner recognise a token that was committed by mistake.
 PREFIX = "disco_"

@@ -4,9 +4,9 @@ from datetime import timedelta
 
 from django.utils import timezone
 
+from disco.base.digests import hash_of
 from disco.base.errors import Refused
 from disco.base.tokens.models import Token
-from disco.base.workspaces.models import hash_of
 
 # Spares a busy client a write with each read.
 USE_NOTED_EVERY = timedelta(minutes=1)

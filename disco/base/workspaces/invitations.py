@@ -10,11 +10,12 @@ from django.utils import timezone
 from disco.base.accounts.actors import Actor
 from disco.base.accounts.models import User, Workspace
 from disco.base.accounts.roles import Role
+from disco.base.digests import hash_of
 from disco.base.errors import Invalid, NotAllowed, Refused
 from disco.base.signoff import log
 from disco.base.workspaces.founding import found_workspace
 from disco.base.workspaces.members import admit, checked_roles, lock_as_admin, lock_workspace, role_list
-from disco.base.workspaces.models import FirstAccountLink, Invitation, hash_of
+from disco.base.workspaces.models import FirstAccountLink, Invitation
 from disco.base.workspaces.newcomers import Newcomer, create_account, has_real_account
 
 INVITATION_LASTS = timedelta(days=7)

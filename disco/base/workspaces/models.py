@@ -1,6 +1,5 @@
 """Links that work once. Each row is deleted when it is used; the workspace's log keeps the record."""
 
-import hashlib
 import secrets
 from typing import ClassVar
 
@@ -11,10 +10,7 @@ from django.urls import reverse
 
 from disco.base.accounts.models import User, Workspace
 from disco.base.accounts.roles import Role
-
-
-def hash_of(token: str) -> str:
-    return hashlib.sha256(token.encode()).hexdigest()
+from disco.base.digests import hash_of
 
 
 class OneTimeLink(models.Model):

@@ -15,11 +15,12 @@ from disco.base.accounts.actors import Actor
 from disco.base.accounts.models import User
 from disco.base.accounts.roles import ADMINS
 from disco.base.accounts.second_factor import has_second_factor
+from disco.base.digests import hash_of
 from disco.base.errors import NotAllowed
 from disco.base.signoff import log
 from disco.base.workspaces.invitations import DeadLink
 from disco.base.workspaces.members import lock_workspaces_of
-from disco.base.workspaces.models import ResetLink, hash_of
+from disco.base.workspaces.models import ResetLink
 
 RESET_LINK_LASTS = timedelta(hours=24)
 

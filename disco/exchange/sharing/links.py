@@ -11,13 +11,13 @@ from django.utils import timezone
 
 from disco.base.accounts.actors import Actor
 from disco.base.accounts.roles import ADMINS, PRODUCT
+from disco.base.digests import hash_of
 from disco.base.errors import Invalid
 from disco.base.records.cleaning import clean_text
 from disco.base.records.models import Space
 from disco.base.records.spaces import lock_space
 from disco.base.signoff import log
 from disco.base.wording import counted
-from disco.base.workspaces.models import hash_of
 from disco.exchange.exports import making
 from disco.exchange.exports.catalogue import DASHBOARD, DOCUMENTS, HTML, Order
 from disco.exchange.sharing.models import ShareLink, ShareLinkQuerySet
