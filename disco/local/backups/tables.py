@@ -7,7 +7,7 @@ from typing import Any
 
 import psycopg
 from django.db import Error, connection, transaction
-from psycopg.sql import SQL, Composable, Identifier
+from psycopg.sql import SQL, Composed, Identifier
 
 from disco.local.backups.manifest import Table
 
@@ -106,7 +106,7 @@ def _wait_until_sent() -> None:
             selector.select(timeout=1)
 
 
-def _copy(table: str, columns: Iterable[str], direction: SQL) -> Composable:
+def _copy(table: str, columns: Iterable[str], direction: SQL) -> Composed:
     return SQL("COPY {} ({}) {}").format(
         Identifier(table), SQL(", ").join(map(Identifier, columns)), direction
     )
@@ -117,6 +117,6 @@ def _use_own_settings() -> None:
         _execute(SQL("SET LOCAL {} = {}").format(Identifier(name), value))
 
 
-def _execute(query: str | Composable, values: list[Any] | None = None) -> psycopg.Cursor[Any]:
+def _execute(query: str | Composed, values: list[Any] | None = None) -> psycopg.Cursor[Any]:
     connection.ensure_connection()
     return connection.connection.execute(query, values)
