@@ -4,6 +4,7 @@ from typing import Any
 
 from django import template
 from django.template import Context
+from django.template.loader import render_to_string
 
 from disco.base.records.display.reader import Reader
 from disco.base.records.display.rows import Row
@@ -95,9 +96,10 @@ def may_start_spec(origin: Row) -> bool:
     return origin.reader.may_edit(item_kinds["spec"])
 
 
-@register.inclusion_tag("specs/rows/cover.html")
-def cover(row: Row, kind: str) -> dict[str, object]:
+@register.simple_tag
+def cover(row: Row, kind: str) -> str:
     """Says so when nothing of this kind covers the item, and offers to add one."""
-    is_covered = bool(covering_within(row.reader.graph, row.node, kind))
-    may_add = row.reader.may_edit(item_kinds[kind])
-    return {"row": row, "kind": item_kinds[kind], "is_covered": is_covered, "may_add": may_add}
+    if not row.is_interactive or covering_within(row.reader.graph, row.node, kind):
+        return ""
+    context = {"row": row, "kind": item_kinds[kind], "may_add": row.reader.may_edit(item_kinds[kind])}
+    return render_to_string("specs/rows/cover.html", context)

@@ -123,6 +123,12 @@ class ItemKind:
         return {found.name: found for found in self.model._meta.local_fields if not found.primary_key}
 
     @cached_property
+    def row_fields(self) -> dict[str, models.Field[Any, Any]]:
+        """Its own fields, less those that a row's place or heading shows already."""
+        hidden = {*self.managed, *self.placing, self.headed_by}
+        return {name: found for name, found in self.own_fields.items() if name not in hidden}
+
+    @cached_property
     def defaults(self) -> Values:
         own = {name: found.get_default() for name, found in self.own_fields.items()}
         plain = {name: str(value) if isinstance(value, str) else value for name, value in own.items()}

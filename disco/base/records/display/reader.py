@@ -34,6 +34,7 @@ class Reader:
             passages, sources = passages_withheld_from(actor, space), classified_sources(space)
             self.graph = withhold(self.graph, passages=passages, sources=sources)
         self.read_only = read_only
+        self._addresses: dict[str, str] = {}
 
     def row(self, node: Node) -> Row:
         return Row(self, node)
@@ -45,14 +46,19 @@ class Reader:
         """Scoped kinds are left out: they have a page of their own, as a spec's requirements do."""
         if (own := item_kinds[node.kind]).fixed_page and own.is_fixed(node.parent):
             return []
-        kinds = [kind for kind in item_kinds if node.kind in kind.parents and not kind.scoped]
-        return [Listing(self, kind, node) for kind in kinds]
+        return [Listing(self, kind, node) for kind in self._kinds_within.get(node.kind, ())]
 
     def may_edit(self, kind: ItemKind) -> bool:
         return not self.read_only and rights.may_edit(self.actor, self.space, kind)
 
     def url_of(self, node: Node) -> str:
-        return self._item_url.format(node.id)
+        return self.address("item", node.id)
+
+    def address(self, route: str, number: int) -> str:
+        """Of a route that takes one id. It is reversed once, as a long page has thousands of these."""
+        if route not in self._addresses:
+            self._addresses[route] = reverse(route, args=[0]).replace("/0/", "/{}/")
+        return self._addresses[route].format(number)
 
     def prose(self, text: str, scope: str = "", *, handles: Collection[str] = ()) -> SafeString:
         """`handles` are those of the people whom a comment mentions."""
@@ -69,9 +75,12 @@ class Reader:
         return render_markdown(text, keys=keys)
 
     @cached_property
-    def _item_url(self) -> str:
-        # Reversed once, as a long page has thousands of these links.
-        return reverse("item", args=[0]).replace("/0/", "/{}/")
+    def _kinds_within(self) -> dict[str, list[ItemKind]]:
+        within: dict[str, list[ItemKind]] = {}
+        for kind in item_kinds:
+            for parent in () if kind.scoped else kind.parents:
+                within.setdefault(parent, []).append(kind)
+        return within
 
 
 @dataclass

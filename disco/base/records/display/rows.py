@@ -1,7 +1,6 @@
 """What the row of an item shows, worked out from its kind."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from django.db import models
@@ -50,9 +49,8 @@ class Row:
     reader: "Reader"
     node: Node
 
-    @cached_property
-    def kind(self) -> ItemKind:
-        return item_kinds[self.node.kind]
+    def __post_init__(self) -> None:
+        self.kind: ItemKind = item_kinds[self.node.kind]
 
     @property
     def url(self) -> str:
@@ -87,7 +85,7 @@ class Row:
     def hint(self) -> str:
         return self.kind.guidance_for(self.node.values)[0] or self.kind.field_label("text")
 
-    @cached_property
+    @property
     def may_edit(self) -> bool:
         return self.reader.may_edit(self.kind) and not self.node.withheld
 
@@ -150,6 +148,14 @@ class Row:
         return list(dict.fromkeys(reasons))
 
     @property
+    def claims(self) -> str:
+        """A name that starts with a question mark is the file's own label."""
+        return "; ".join(
+            f"{name[1:] if name.startswith('?') else self.kind.field_label(name)}: {text}"
+            for name, text in sorted(self.node.provenance.claims.items())
+        )
+
+    @property
     def source(self) -> Node | None:
         return self.reader.graph.get(self.node.provenance.source)
 
@@ -162,12 +168,9 @@ class Row:
         return Reference(key, name_of(other), self.reader.url_of(other))
 
     def _filled_fields(self) -> list[tuple[str, models.Field[Any, Any], Any]]:
-        hidden = {*self.kind.managed, *self.kind.placing, self.kind.headed_by}
-        fields = self.kind.own_fields.items()
+        values = self.node.values
         return [
-            (name, found, value)
-            for name, found in fields
-            if (value := self.node.get(name)) and name not in hidden
+            (name, found, values[name]) for name, found in self.kind.row_fields.items() if values.get(name)
         ]
 
     def _html(self, found: models.Field[Any, Any], value: str) -> SafeString:

@@ -4,9 +4,10 @@ from django import template
 from django.template import Context
 from django.utils.safestring import SafeString
 
+from disco.base.records.display.drawing import Page, draw
 from disco.base.records.display.excerpts import excerpt, marked
-from disco.base.records.display.reader import Reader
-from disco.base.records.display.rows import Row
+from disco.base.records.display.reader import Listing, Reader
+from disco.base.records.display.rows import Reference, Row
 from disco.base.records.graph import Node
 from disco.base.records.kinds import item_kinds, name_of
 
@@ -52,11 +53,27 @@ def group(node: Node) -> str:
     return item_kinds[node.kind].group_of(node)
 
 
-@register.filter
-def claims(node: Node) -> str:
-    """A name that starts with a question mark is the file's own label."""
-    kind = item_kinds[node.kind]
-    labels = {
-        name: name[1:] if name.startswith("?") else kind.field_label(name) for name in node.provenance.claims
-    }
-    return "; ".join(f"{labels[name]}: {text}" for name, text in sorted(node.provenance.claims.items()))
+@register.simple_tag(takes_context=True)
+def entries(context: Context, listing: Listing) -> SafeString:
+    return draw("entries", listing, Page(context))
+
+
+@register.simple_tag(takes_context=True)
+def entry(context: Context, row: Row, *, focus: bool = False) -> SafeString:
+    """A row as it stands in a list, with the lists inside it."""
+    return draw("entry", row, Page(context), focus)
+
+
+@register.simple_tag(takes_context=True)
+def item_row(context: Context, row: Row, *, focus: bool = False, is_grouped: bool = False) -> SafeString:
+    return draw("item", row, Page(context), focus, is_grouped=is_grouped)
+
+
+@register.simple_tag
+def provenance_of(node: Node, source: Node | None) -> SafeString:
+    return draw("provenance", node, item_kinds[node.kind], source)
+
+
+@register.simple_tag
+def spelled_out(references: list[Reference]) -> SafeString:
+    return draw("references", references, spell_out=True)
