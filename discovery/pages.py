@@ -58,7 +58,7 @@ class FeaturePage:
             "gaps_here": [
                 gap for gap in progress.blockers if panel and page_of_gap(board.graph, gap) == panel
             ],
-            "stale": [node for node in self.graph.own if node.is_stale],
+            "stale": self.graph.stale,
             "to_review": count_to_review(self.graph),
             "is_product": self.request.actor.holds(PRODUCT, space.workspace_id),
             "has_one_page": is_lean(board.graph) and progress.is_active,

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
-from disco.base.records.graph import Graph
+from disco.base.records.graph import Graph, once_per_graph
 from disco.base.records.kinds import item_kinds
 from disco.base.registry import Registry
 from disco.base.signoff.board import Board
@@ -46,18 +46,22 @@ def page_of_gap(graph: Graph, gap: Gap) -> str:
 
 def rail(board: Board, progress: Progress) -> list[tuple[str, list[RailLink]]]:
     graph = board.graph
-    dots: dict[str, str] = {}
     # Each rule overrides the ones before it.
-    dots |= {page_of_item(graph, node.id): "done" for node in graph.own if node.title or node.text}
+    dots = dict.fromkeys(_written_pages(graph), "done")
     dots |= {
         page_of_gap(graph, gap): "" for gate in board.ladder if not gate.stands for gap in gate.own_refusals
     }
     dots |= {page_of_gap(graph, gap): "todo" for gap in progress.blockers}
-    dots |= {page_of_item(graph, node.id): "stale" for node in graph.own if node.is_stale}
+    dots |= {page_of_item(graph, node.id): "stale" for node in graph.stale}
     groups: dict[str, list[RailLink]] = defaultdict(list)
     for panel in panels:
         groups[panel.group].append(RailLink(panel, dots.get(panel.name, "")))
     return [(group, groups[group]) for group in GROUPS if groups[group]]
+
+
+@once_per_graph
+def _written_pages(graph: Graph) -> frozenset[str]:
+    return frozenset(page_of_item(graph, node.id) for node in graph.own if node.title or node.text)
 
 
 def _own(name: str, label: str, group: str, icon: str, lede: str) -> Panel:

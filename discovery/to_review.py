@@ -10,7 +10,7 @@ from disco.base.records.conflicts import clashing
 from disco.base.records.display.history import Difference, value_differences
 from disco.base.records.display.reader import Reader
 from disco.base.records.display.rows import Row
-from disco.base.records.graph import Graph, Node
+from disco.base.records.graph import Graph, Node, once_per_graph
 from disco.base.records.kinds import item_kinds, name_of, read_state
 from disco.base.records.models import Revision, Suggestion
 from disco.base.records.rights import awaits_confirmation
@@ -23,6 +23,7 @@ def unconfirmed(graph: Graph) -> list[Node]:
     return [node for node in graph.own if awaits_confirmation(node) and not (node.is_stale or node.withheld)]
 
 
+@once_per_graph
 def count_to_review(graph: Graph) -> int:
     return len(unconfirmed(graph)) + sum(node.is_stale + node.suggestions for node in graph.own)
 

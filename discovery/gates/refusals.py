@@ -77,7 +77,7 @@ def scope(graph: Graph, subject: Node | None) -> list[Gap]:
 
 
 def brief(graph: Graph, subject: Node | None) -> list[Gap]:
-    gaps = _common(graph, names.BRIEF, graph.own)
+    gaps = _common(graph, names.BRIEF, graph.stale)
     if not graph.of("brief")[0].text:
         gaps.append(Gap("Write the decision brief.", "brief"))
     if not graph.of("metric"):
@@ -116,7 +116,7 @@ def _common(graph: Graph, gate: str, must_be_fresh: Iterable[Node]) -> list[Gap]
         gaps.append(Gap("This feature is kept as reference, so it has no gates."))
     if reason := why_set_aside(graph):
         gaps.append(Gap(reason))
-    constrained = [node for node in graph.own if any(m.tag == constraint_tag(gate) for m in node.marks)]
+    constrained = [node for node in graph.stale if any(m.tag == constraint_tag(gate) for m in node.marks)]
     stale = {node.id: node for node in (*must_be_fresh, *constrained) if node.is_stale}
     return [*gaps, *_each(stale.values(), "Review {}: stale since a change or a verdict.", page="stale")]
 

@@ -1,9 +1,9 @@
 """Risk triggers, which turn an automatic gate into a signed one."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from disco.base.records.graph import Graph, Node
+from disco.base.records.graph import Graph, Node, once_per_graph
 from disco.base.records.kinds import item_kinds
 from disco.base.records.vocabulary import Classification
 from disco.base.signoff.kinds import Reversibility
@@ -33,7 +33,8 @@ def work_in(graph: Graph) -> list[Node]:
     return [node for node in graph.own if not item_kinds[node.kind].is_commentary]
 
 
-def triggers(graph: Graph) -> list[Trigger]:
+@once_per_graph
+def triggers(graph: Graph) -> Sequence[Trigger]:
     return [Trigger(node, reason) for node in work_in(graph) for reason in _reasons(node)]
 
 

@@ -34,6 +34,8 @@ class TraceFilter(forms.Form):
         """A value that is not offered filters nothing, and its field says so."""
         self.is_valid()
         wanted = {name: value for name, value in self.cleaned_data.items() if value}
+        if not wanted:
+            return list(lines)
         lacking = {
             node for total in totals if wanted.get("gap") in (total.lack, ANY_GAP) for node in total.lacking
         }

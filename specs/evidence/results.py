@@ -2,11 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from weakref import WeakKeyDictionary
 
 from django.db import models
 
-from disco.base.records.graph import Graph, Node
+from disco.base.records.graph import Graph, Node, once_per_graph
 from specs.contents import parts, revision_of
 
 ROW_KINDS = ("test_row", "failure_test")
@@ -70,16 +69,10 @@ class RowResult:
         return f"recorded by {self.by}" if self.by else ""
 
 
-_by_row: WeakKeyDictionary[Graph, dict[int, RowResult]] = WeakKeyDictionary()
-
-
-def results_by_row(graph: Graph) -> dict[int, RowResult]:
-    """Of all specs. A page asks once for each of its rows, and a graph never changes."""
-    if graph not in _by_row:
-        _by_row[graph] = {
-            found.row.id: found for spec in graph.of("spec") for found in results_of(graph, spec)
-        }
-    return _by_row[graph]
+@once_per_graph
+def results_by_row(graph: Graph) -> Mapping[int, RowResult]:
+    """Of all specs."""
+    return {found.row.id: found for spec in graph.of("spec") for found in results_of(graph, spec)}
 
 
 def results_of(graph: Graph, spec: Node) -> list[RowResult]:

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from django.db import models
 
-from disco.base.records.graph import Graph, Node
+from disco.base.records.graph import Graph, Node, once_per_graph
 from disco.base.records.vocabulary import CITES, COVERS, MENTIONS, SERVES
 from specs.coverage import covering
-from specs.evidence.results import Outcome, RowResult
+from specs.evidence.results import Outcome, RowResult, results_by_row
 
 
 class Lack(models.TextChoices):
@@ -76,6 +76,13 @@ def traces(graph: Graph, spec: Node) -> Iterator[Trace]:
         if not graph.targets(test, COVERS):
             yield Trace(spec, tests=[test])
     yield from _failure_modes(graph, spec)
+
+
+@once_per_graph
+def whole_matrix(graph: Graph) -> tuple[Sequence[Trace], Sequence[Total]]:
+    """The lines of all specs, and their totals."""
+    lines = [line for spec in graph.of("spec") for line in traces(graph, spec)]
+    return lines, totals(lines, results_by_row(graph))
 
 
 def _failure_modes(graph: Graph, spec: Node) -> Iterator[Trace]:

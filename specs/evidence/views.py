@@ -19,7 +19,7 @@ from specs.evidence.junit import read_junit
 from specs.evidence.matching import rows_for_tests
 from specs.evidence.models import Observation, Upload
 from specs.evidence.results import results_by_row
-from specs.evidence.tracing import totals, traces
+from specs.evidence.tracing import whole_matrix
 
 PAGE_SIZE = 50
 
@@ -28,8 +28,7 @@ PAGE_SIZE = 50
 def matrix(request: Request, workspace: str, feature: str) -> HttpResponse:
     page = open_feature(request, workspace, feature)
     graph, results = page.graph, results_by_row(page.graph)
-    lines = [line for spec in graph.of("spec") for line in traces(graph, spec)]
-    sums, form = totals(lines, results), TraceFilter(graph, request.GET)
+    (lines, sums), form = whole_matrix(graph), TraceFilter(graph, request.GET)
     shown = Paginator(form.select(lines, sums, results), PAGE_SIZE).get_page(request.GET.get("page"))
     context = {
         "totals": [total for total in sums if total.out_of],

@@ -1,19 +1,13 @@
 """The readiness of a stored spec, against the code snapshot that it is pinned to."""
 
-from weakref import WeakKeyDictionary
-
-from disco.base.records.graph import Graph, Node
+from disco.base.records.graph import Graph, Node, once_per_graph
 from specs.grounding.loading import code_for
 from specs.readiness.checking import check_spec
 from specs.readiness.results import Report
 
-# One page asks several times. A graph never changes, so neither do its reports.
-_reports: WeakKeyDictionary[Graph, dict[int, Report]] = WeakKeyDictionary()
+_checked = once_per_graph(check_spec)
 
 
 def readiness_of(graph: Graph, spec: Node) -> Report:
     """`graph` is the whole one: withholding must not change what is ready."""
-    reports = _reports.setdefault(graph, {})
-    if spec.id not in reports:
-        reports[spec.id] = check_spec(graph, spec, code_for(graph, spec))
-    return reports[spec.id]
+    return _checked(graph, spec, code_for(graph, spec))

@@ -1,11 +1,10 @@
 """A frozen picture of a space, on which all rules and documents work without a database."""
 
 from collections import defaultdict, deque
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
-from textwrap import shorten
-from typing import Any, NamedTuple
+from functools import cached_property, wraps
+from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeVar
 
 from disco.base.records.keys import KeyIndex
 from disco.base.records.state import Provenance, Values
@@ -19,6 +18,9 @@ from disco.base.records.vocabulary import (
 )
 
 LABEL_LENGTH = 110
+
+P = ParamSpec("P")
+T = TypeVar("T")
 
 
 class Edge(NamedTuple):
@@ -73,14 +75,15 @@ class Node:
         """A field's value; None on a withheld item."""
         return self.values.get(name)
 
-    @property
+    @cached_property
     def label(self) -> str:
         """One plain line that names the item."""
         if self.title:
             return self.title
-        plain = self.text[: LABEL_LENGTH * 2].replace("**", "").replace("`", "")
-        short = shorten(plain, LABEL_LENGTH, placeholder="…")
-        return plain[:LABEL_LENGTH] + "…" if short == "…" else short
+        plain = " ".join(self.text[: LABEL_LENGTH * 2].replace("**", "").replace("`", "").split())
+        if len(plain) <= LABEL_LENGTH:
+            return plain
+        return (plain[:LABEL_LENGTH].rpartition(" ")[0] or plain[:LABEL_LENGTH]) + "…"
 
     @property
     def is_stale(self) -> bool:
@@ -123,6 +126,7 @@ class Graph:
         self._children: dict[tuple[int | None, str | None], list[Node]] = defaultdict(list)
         self._outgoing: dict[int, list[Edge]] = defaultdict(list)
         self._incoming: dict[int, list[Edge]] = defaultdict(list)
+        self.derived: dict[object, Any] = {}
         for node in self._nodes.values():
             self._kinds[node.kind].append(node)
             self._children[node.parent, None].append(node)
@@ -146,9 +150,14 @@ class Graph:
     def get(self, item_id: int | None) -> Node | None:
         return None if item_id is None else self._nodes.get(item_id)
 
-    @property
-    def own(self) -> list[Node]:
+    @cached_property
+    def own(self) -> Sequence[Node]:
         return [node for node in self if not node.shared]
+
+    @cached_property
+    def stale(self) -> Sequence[Node]:
+        """Of its own items."""
+        return [node for node in self.own if node.marks]
 
     def of(self, *kinds: str, **having: Any) -> list[Node]:
         """The items of these kinds, kind by kind, whose fields have the given values."""
@@ -176,14 +185,15 @@ class Graph:
 
     def targets(self, node: Node, *types: str) -> list[Node]:
         """What the item links to by these link types."""
-        return self._in_order(edge.target for edge in self.outgoing(node) if edge.type in types)
+        return self._in_order({edge.target for edge in self.outgoing(node) if edge.type in types})
 
     def sources(self, node: Node, *types: str) -> list[Node]:
         """What links to the item by these link types."""
-        return self._in_order(edge.source for edge in self.incoming(node) if edge.type in types)
+        return self._in_order({edge.source for edge in self.incoming(node) if edge.type in types})
 
-    def _in_order(self, ids: Iterable[int]) -> list[Node]:
-        return sorted((self._nodes[item_id] for item_id in set(ids)), key=lambda node: (node.order, node.id))
+    def _in_order(self, ids: set[int]) -> list[Node]:
+        nodes = [self._nodes[item_id] for item_id in ids]
+        return nodes if len(nodes) < 2 else sorted(nodes, key=lambda node: (node.order, node.id))
 
     @cached_property
     def keys(self) -> KeyIndex:
@@ -192,6 +202,19 @@ class Graph:
 
     def find(self, ref: str, scope: str = "") -> Node | None:
         return self.get(self.keys.find(ref, scope))
+
+
+def once_per_graph(rule: Callable[Concatenate[Graph, P], T]) -> Callable[Concatenate[Graph, P], T]:
+    """For a costly rule that reads only its arguments. Requests share the answer, so none may alter it."""
+
+    @wraps(rule)
+    def remembering(graph: Graph, /, *args: P.args, **kwargs: P.kwargs) -> T:
+        key = (rule, args, *kwargs.items())
+        if key not in graph.derived:
+            graph.derived[key] = rule(graph, *args, **kwargs)
+        return graph.derived[key]
+
+    return remembering
 
 
 class Dependants:

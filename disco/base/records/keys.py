@@ -3,12 +3,15 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 _PREFIX = r"[A-Z][A-Z0-9]{0,11}(?:-[A-Z][A-Z0-9]{0,11}){0,2}-|[A-Z]{1,6}"
 _NUMBER = r"[0-9]{1,30}"
 _SUFFIX = r"(?:\.[0-9]{1,6}){0,4}[a-z]?"
 _KEY = rf"(?:{_PREFIX}){_NUMBER}{_SUFFIX}"
 
+# More than the pattern allows.
+LONGEST_KEY = 120
 KEY = re.compile(rf"({_PREFIX})({_NUMBER})({_SUFFIX})", re.ASCII | re.IGNORECASE)
 # ASCII boundaries, so that a key is found in scripts that put no space around it.
 MENTION = re.compile(rf"(?<![\w-]){_KEY}(?:/{_KEY})?(?!\w)", re.ASCII)
@@ -28,10 +31,13 @@ def split_key(key: str) -> tuple[str, int, str]:
 
 def canonical(ref: str) -> str:
     """One spelling for `FR-3` and `FR-003`. Text that is not a reference comes back unchanged."""
-    parts = ref.split("/")
-    if not all(map(is_key, parts)):
-        return ref
-    return "/".join("{}{}{}".format(*split_key(part)) for part in parts)
+    parts = [_canonical_key(part) if len(part) <= LONGEST_KEY else "" for part in ref.split("/")]
+    return "/".join(parts) if all(parts) else ref
+
+
+@lru_cache(maxsize=10_000)
+def _canonical_key(text: str) -> str:
+    return "{}{}{}".format(*split_key(text)) if is_key(text) else ""
 
 
 def scope_of(ref: str) -> str:

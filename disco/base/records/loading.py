@@ -8,21 +8,20 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.db.models import Count, Exists, Max, OuterRef, Q, QuerySet
 
 from disco.base.accounts.actors import Actor
 from disco.base.accounts.models import Membership
 from disco.base.errors import Invalid
-from disco.base.records.graph import Edge, Graph, Mark, Node
+from disco.base.records.graph import Graph, Mark, Node
 from disco.base.records.kinds import read_state
 from disco.base.records.models import Comment, FormerKey, Grant, Item, Revision, Space, StaleMark, Suggestion
+from disco.base.records.recent import ITEM_COLUMNS, REVISION_COLUMNS, Contents, contents_of, read_row
 from disco.base.records.state import State
 from disco.base.records.vocabulary import CLASSIFIED, Classification
 from disco.base.records.withholding import withhold
-
-REVISION_COLUMNS = ("item_id", "number", "state", "digest", "item__order", "item__classification")
 
 
 def load_graph(space: Space) -> Graph:
@@ -35,27 +34,62 @@ def for_reader(graph: Graph, actor: Actor, space: Space) -> Graph:
 
 
 def load_graphs(spaces: Sequence[Space]) -> dict[int, Graph]:
-    """The graphs of spaces of one workspace. A feature's graph includes the workspace's context."""
+    """The graphs of spaces of one workspace. A feature's graph includes the workspace's context.
+
+    While nothing has changed, every caller in the process gets the same graph, so none may alter it.
+    """
     if not spaces:
         return {}
     workspace_id = spaces[0].workspace_id
     in_reach = Q(pk__in=[space.pk for space in spaces]) | Q(kind=Space.Kind.CONTEXT)
-    kinds = dict(Space.objects.filter(in_reach, workspace_id=workspace_id).values_list("pk", "kind"))
-    extras = _Extras(kinds)
-    rows: dict[int, list[Any]] = defaultdict(list)
-    revisions = Revision.objects.current().filter(item__space_id__in=kinds, item__archived=False)
-    for space_id, *row in revisions.values_list("item__space_id", *REVISION_COLUMNS):
-        rows[space_id].append(row)
-    context = [row for pk, kind in kinds.items() if kind == Space.Kind.CONTEXT for row in rows[pk]]
+    reached = Space.objects.filter(in_reach, workspace_id=workspace_id)
+    rows = list(reached.values_list("pk", "kind", "version", "changed_at", named=True))
+    contents = contents_of({row.pk: row for row in rows})
+    context = [row.pk for row in rows if row.kind == Space.Kind.CONTEXT]
+    extras, former = _extras_by_space(contents), _former_keys_by_space(contents)
     people = _people_by_space(spaces)
-    former = list(FormerKey.objects.filter(item__space_id__in=kinds).values_list("canonical_ref", "item_id"))
     graphs = {}
     for space in spaces:
-        nodes, edges = _read(rows[space.pk], extras)
-        if not space.is_context:
-            nodes += _read(context, extras, shared=True)[0]
-        graphs[space.pk] = Graph(nodes, edges, people=people[space.pk], former_keys=former)
+        own, shared = contents[space.pk], [] if space.is_context else context
+        beside = _Beside(
+            shared=[contents[pk] for pk in shared],
+            extras={item: fields for pk in (space.pk, *shared) for item, fields in extras[pk].items()},
+            people=people[space.pk],
+            former_keys=[pair for pk in (space.pk, *shared) for pair in former[pk]],
+        )
+        built = own.built
+        if built is None or built[0] != beside:
+            built = own.built = beside, _build(own, beside)
+        graphs[space.pk] = built[1]
     return graphs
+
+
+class _Beside(NamedTuple):
+    """All that a graph is built of, beside its space's own revisions."""
+
+    shared: list[Contents]
+    extras: dict[int, dict[str, Any]]
+    people: dict[int, str]
+    former_keys: list[tuple[str, int]]
+
+
+def _build(own: Contents, beside: _Beside) -> Graph:
+    nodes = [node for node, _ in own.revisions.values()]
+    nodes += (replace(node, shared=True) for each in beside.shared for node, _ in each.revisions.values())
+    return Graph(
+        (replace(node, **beside.extras[node.id]) if node.id in beside.extras else node for node in nodes),
+        (edge for _, edges in own.revisions.values() for edge in edges),
+        people=beside.people,
+        former_keys=beside.former_keys,
+    )
+
+
+def _former_keys_by_space(space_ids: Collection[int]) -> dict[int, list[tuple[str, int]]]:
+    rows = FormerKey.objects.filter(item__space_id__in=space_ids).order_by("pk")
+    former = defaultdict(list)
+    for space_id, ref, item_id in rows.values_list("item__space_id", "canonical_ref", "item_id"):
+        former[space_id].append((ref, item_id))
+    return former
 
 
 def load_revisions(space: Space, revisions: Mapping[int, int]) -> Graph:
@@ -67,7 +101,8 @@ def load_revisions(space: Space, revisions: Mapping[int, int]) -> Graph:
     for number, ids in by_number.items():
         which |= Q(number=number, item_id__in=ids)
     rows = Revision.objects.filter(which, item__space__workspace_id=space.workspace_id)
-    nodes, edges = _read(rows.values_list(*REVISION_COLUMNS), _Extras(()))
+    read = [read_row(*row) for row in rows.values_list(*REVISION_COLUMNS, *ITEM_COLUMNS)]
+    nodes, edges = [node for node, _ in read], [edge for _, links in read for edge in links]
     return Graph(_still_covered(nodes), edges, people=people_of(space.workspace_id))
 
 
@@ -84,7 +119,7 @@ def _still_covered(nodes: list[Node]) -> list[Node]:
 
 def nodes_of(revisions: QuerySet[Revision]) -> list[Node]:
     """Loose items, such as search results or the archive."""
-    return _read(revisions.values_list(*REVISION_COLUMNS), _Extras(()))[0]
+    return [read_row(*row)[0] for row in revisions.values_list(*REVISION_COLUMNS, *ITEM_COLUMNS)]
 
 
 def archived_nodes(actor: Actor, space: Space) -> list[Node]:
@@ -116,52 +151,22 @@ def _people_by_space(spaces: Sequence[Space]) -> dict[int, dict[int, str]]:
     return people
 
 
-class _Extras:
-    """What hangs on items without being part of a revision."""
-
-    def __init__(self, space_ids: Collection[int]) -> None:
-        here = Q(item__space_id__in=space_ids)
-        self.marks: dict[int, list[Mark]] = defaultdict(list)
-        unsettled = StaleMark.objects.filter(here, settled_at=None).order_by("pk")
-        for item_id, *mark in unsettled.values_list("item_id", "pk", "cause__item_id", "reason", "tag"):
-            self.marks[item_id].append(Mark(*mark))  # type: ignore[arg-type]
-        self.comments = _count_by_item(
-            Comment.objects.filter(here, resolved_at=None, thread__resolved_at=None)
-        )
-        self.suggestions = _count_by_item(Suggestion.objects.filter(here, status=Suggestion.Status.OPEN))
-
-
-def _count_by_item(rows: QuerySet[Any]) -> dict[int, int]:
-    return dict(rows.order_by().values_list("item_id").annotate(Count("pk")))
-
-
-def _read(rows: Iterable[Any], extras: _Extras, *, shared: bool = False) -> tuple[list[Node], list[Edge]]:
-    nodes: list[Node] = []
-    edges: list[Edge] = []
-    for item_id, number, data, digest, order, classification in rows:
-        state = read_state(data)
-        edges += (Edge(item_id, name, target) for name, ids in state.links.items() for target in ids)
-        nodes.append(
-            Node(
-                id=item_id,
-                kind=state.kind,
-                key=state.key,
-                ref=state.ref,
-                values=state.values,
-                parent=state.parent,
-                order=order,
-                standing=state.standing,
-                classification=classification,
-                provenance=state.provenance,
-                revision=number,
-                digest=digest,
-                marks=tuple(extras.marks.get(item_id, ())),
-                comments=extras.comments.get(item_id, 0),
-                suggestions=extras.suggestions.get(item_id, 0),
-                shared=shared,
-            )
-        )
-    return nodes, edges
+def _extras_by_space(space_ids: Collection[int]) -> dict[int, dict[int, dict[str, Any]]]:
+    """By space and item, the fields of a node that are no part of its revision."""
+    here, place = Q(item__space_id__in=space_ids), ("item__space_id", "item_id")
+    extras: dict[int, dict[int, dict[str, Any]]] = defaultdict(lambda: defaultdict(dict))
+    unsettled = StaleMark.objects.filter(here, settled_at=None).order_by("pk")
+    for space_id, item_id, *mark in unsettled.values_list(*place, "pk", "cause__item_id", "reason", "tag"):
+        found = extras[space_id][item_id]
+        found["marks"] = (*found.get("marks", ()), Mark(*mark))  # type: ignore[arg-type]
+    counted: dict[str, QuerySet[Any]] = {
+        "comments": Comment.objects.filter(here, resolved_at=None, thread__resolved_at=None),
+        "suggestions": Suggestion.objects.filter(here, status=Suggestion.Status.OPEN),
+    }
+    for name, rows in counted.items():
+        for space_id, item_id, count in rows.order_by().values_list(*place).annotate(Count("pk")):
+            extras[space_id][item_id][name] = count
+    return extras
 
 
 def last_classified(item_ids: Iterable[int]) -> dict[int, int]:

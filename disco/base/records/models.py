@@ -212,6 +212,14 @@ class Revision(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["item", "number"], name="one_revision_per_number")]
+        # Every page of a feature asks for these few.
+        indexes = [
+            models.Index(
+                fields=["item"],
+                condition=Q(state__classification__in=sorted(CLASSIFIED)),
+                name="classified_revisions",
+            )
+        ]
         triggers = append_only()
 
     def __str__(self) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from disco.base.records.graph import Graph, Node
+from disco.base.records.graph import Graph, Node, once_per_graph
 from disco.base.records.kinds import item_kinds
 from disco.base.records.state import Provenance
 
@@ -13,11 +13,17 @@ SHORTEST_PASSAGE = 4
 
 def withhold(graph: Graph, *, passages: Iterable[str] = (), sources: Iterable[int] = ()) -> Graph:
     """`passages` and `sources` add the classified ones that the graph lacks, such as archived ones."""
+    return _withheld(graph, frozenset(passages), frozenset(sources)) or graph
+
+
+@once_per_graph
+def _withheld(graph: Graph, passages: frozenset[str], sources: frozenset[int]) -> Graph | None:
+    """None if there is nothing to withhold: a graph that held itself would wait for the garbage collector."""
     classified = [node for node in graph if node.is_classified]
     quotes = {*passages, *(node.provenance.quote for node in classified)}
     closed = {*sources, *(node.id for node in classified)}
     if not quotes and not closed:
-        return graph
+        return None
     # No text holds a null character, so no quote can match across two passages.
     joined, lines = "\0".join(quotes), _lines_of(quotes)
 

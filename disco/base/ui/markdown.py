@@ -28,7 +28,7 @@ ImageSource = Callable[[str], str | None]
 SHORTEST_MARGIN = 60
 STORED_IMAGE = re.compile(r"/images/([0-9]{1,18})/")
 BARE_ADDRESS = re.compile(r"https?://[^\s<>]*[^\s<>.,;:!?)\]'\"”’]")
-ONLY_WORDS = re.compile(r"[^\W\d_](?:[^\W_]|[ ,.;?'’“”%])*(?<! )")
+ONLY_WORDS = re.compile(r"(?!.*_)[^\W\d][\w ,.:;?!'’“”%()–—-]*(?<! )")
 
 _parser = MarkdownIt("commonmark", {"html": False, "breaks": True}).enable(["table", "strikethrough"])
 _cleaner = nh3.Cleaner(

@@ -93,7 +93,7 @@ def test_a_heading_stays_out_of_the_pages_outline():
     assert render_markdown("# Title").strip() == "<p><strong>Title</strong></p>"
 
 
-@given(st.from_regex(markdown.ONLY_WORDS, fullmatch=True) | st.text("ab1 .,'’%?;é", min_size=1))
+@given(st.from_regex(markdown.ONLY_WORDS, fullmatch=True) | st.text("ab1 .,'’%?;é:!()_-", min_size=1))
 @example("Ends with a space ")
 def test_the_fast_path_equals_the_slow_one(text):
     fast = render_markdown(text)
