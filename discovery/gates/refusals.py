@@ -97,10 +97,32 @@ def brief(graph: Graph, subject: Node | None) -> list[Gap]:
 
 def brief_cautions(graph: Graph, subject: Node | None) -> list[Gap]:
     surfaced = graph.of("question", status=OpenQuestion.Status.SURFACED)
+    deferred = graph.of("question", status=OpenQuestion.Status.DEFERRED)
     return [
         *(Gap(f"{node.ref} is left for the signers to decide.", item=node.id) for node in surfaced),
+        *_each(deferred, "Left unanswered for now: {}."),
         *(Gap(str(trigger), item=trigger.node.id) for trigger in triggers(graph)),
+        *_unconfirmed(graph),
     ]
+
+
+def _unconfirmed(graph: Graph) -> Iterator[Gap]:
+    """G2 takes a model's word for some things that lie outside its frozen set, so its card names them."""
+    relied_on = {
+        "resolved": [
+            *graph.of("question", status=OpenQuestion.Status.RESOLVED),
+            *graph.of("finding", status=Finding.Status.RESOLVED),
+        ],
+        "deferred": graph.of("finding", status=Finding.Status.DEFERRED),
+        "wrote": graph.of("review"),
+    }
+    shown = set(sets.brief(graph).nodes)
+    for deed, nodes in relied_on.items():
+        by_a_model = [node for node in nodes if node.is_proposal]
+        shown.update(by_a_model)
+        yield from _each(by_a_model, f"A model {deed} {{}}, which no person has confirmed.", page="stale")
+    if count := sum(node.is_assumed and node not in shown for node in graph.own):
+        yield Gap(f"{count} other item{' is' if count == 1 else 's are'} still Assumed.", "stale")
 
 
 def hand_off(graph: Graph, subject: Node | None) -> list[Gap]:

@@ -127,3 +127,31 @@ def test_many_gaps_of_one_sort_make_one_line(feature):
     assert gaps(feature.fill("G2"), "G2") == [
         "Resolve OQ-01, OQ-02, OQ-03 and 2 more, or surface it with a reason."
     ]
+
+
+def test_the_brief_card_names_what_only_a_model_vouches_for(team, feature):
+    def cautions():
+        return [gap.message for gap in feature.board.get("G2").cautions]
+
+    agent, review = through("agent", team.product), feature.fill("G2")["REV-1"]
+    feature.add("question", title="By whom?", status="resolved", answer="The desk.")
+    assert cautions() == []
+    feature.edit(review, text="")
+    guesses = [
+        feature.edit(review, by=agent, text="Nothing found."),
+        feature.add("question", by=agent, title="Who is first?", status="resolved", answer="The earliest."),
+        feature.add("finding", by=agent, parent=review, text="Spam.", status="deferred", resolution="Rare."),
+        feature.add("fact", by=agent, text="Most cancel late."),
+    ]
+    feature.add("persona", by=agent, title="Listed with the frozen set")
+    feature.add("question", title="At night?", status="deferred", reason="Next year.")
+    assert gaps(feature, "G2") == []
+    assert cautions() == [
+        "Left unanswered for now: OQ-03.",
+        "A model resolved OQ-02, which no person has confirmed.",
+        "A model deferred FIND-1, which no person has confirmed.",
+        "A model wrote REV-1, which no person has confirmed.",
+        "1 other item is still Assumed.",
+    ]
+    apply(team.product, [Confirm(node.id) for node in guesses])
+    assert cautions() == ["Left unanswered for now: OQ-03."]
