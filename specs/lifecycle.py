@@ -10,8 +10,7 @@ from disco.base.signoff.board import Board, Signoff
 from disco.base.signoff.kinds import Gap
 from discovery.gates.names import HAND_OFF
 from discovery.intents import why_set_aside
-from specs.reviews import names
-from specs.reviews.refusals import unsound
+from specs.reviews import names, refusals
 
 
 class SpecStatus(models.TextChoices):
@@ -76,4 +75,4 @@ class SpecState:
         missing = readiness.blocker or (None if readiness.stands else readiness)
         if missing is None and triggers.needs_signature and not triggers.stands:
             missing = triggers
-        return [missing.as_gap] if missing else list(unsound(graph, self.spec))
+        return [missing.as_gap] if missing else list(refusals.hand_off(graph, self.spec))

@@ -75,6 +75,14 @@ def done_cautions(graph: Graph, spec: Node) -> Iterator[Gap]:
         yield Gap(f"Never seen to fail: {keys(rows)}.", page=page_on(TESTS, spec.ref))
 
 
+def hand_off(graph: Graph, spec: Node) -> Iterator[Gap]:
+    """An attestation can lapse after the signature too, as when a principle is added or changed."""
+    yield from unsound(graph, spec)
+    for check in readiness_of(graph, spec).awaiting:
+        message = f"An engineer must attest anew, as what it rests on has changed: {check.label}."
+        yield Gap(message, page=page_on(REVIEW, spec.ref))
+
+
 def unsound(graph: Graph, spec: Node) -> Iterator[Gap]:
     """Either can come about after a signature without lapsing it, as when a cited decision is withdrawn."""
     yield from stale(content_of(graph, spec))

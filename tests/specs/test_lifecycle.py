@@ -3,12 +3,14 @@ import pytest
 from disco.base.errors import Refused
 from disco.base.records.changes import MarkStale, Update
 from disco.base.records.door import apply
+from disco.base.records.spaces import context_of
 from disco.base.signoff.asking import NotReady
 from discovery.inbox import waiting_for
 from discovery.progress import progress_of
 from specs.evidence.recording import record_observation
 from specs.reviews import approving, names
 from tests.specs.drafting import Draft
+from tests.team import Feature
 
 
 @pytest.fixture
@@ -157,6 +159,23 @@ def test_no_hand_off_and_no_done_while_a_check_fails_for_a_cause_outside_the_sig
     assert gaps(draft) == ["Check fails: Every threshold and constraint cites a decision."]
     with pytest.raises(NotReady, match="Every threshold"):
         feature.ask(names.DONE, subject=draft.node.id)
+
+
+@pytest.mark.parametrize("is_new", [True, False])
+def test_no_hand_off_under_a_principle_that_no_engineer_has_attested(draft, is_new):
+    context = Feature(draft.team, context_of(draft.team.workspace.pk))
+    principle = context.add("principle", title="No surprise charges")
+    assert gaps(draft.sign_through(names.READINESS)) == []
+    if is_new:
+        context.add("principle", title="No texts at night")
+    else:
+        context.edit(principle, title="No charges at all")
+    assert gaps(draft) == [
+        "An engineer must attest anew, as what it rests on has changed: The principles are kept."
+    ]
+    draft.attest_all()
+    assert gaps(draft) == ["Readiness sign-off of SPEC-001 has to be reaffirmed, as its content changed."]
+    assert gaps(draft.sign_through(names.READINESS)) == []
 
 
 def test_no_done_over_a_stale_item(draft):
