@@ -119,9 +119,10 @@ def read_archive(name: str, content: bytes) -> Reading:
     for path, text in texts.items():
         bundle.sort(Leaf(path, text))
     if not (bundle.specs or bundle.decisions):
+        # A file that was passed over may be the cause, such as an empty spec.
         raise Invalid(
             f"{name}: holds no feature folder, no decision records and no spec of spec-kit, Kiro or "
-            "OpenSpec. Import any other document by itself."
+            f"OpenSpec. {' '.join([*bundle.warnings[:1], 'Import any other document by itself.'])}"
         )
     homes = {
         home for leaf in bundle.specs for home in homes_of(leaf.path)[: 1 + ("changes" in leaf.path.parts)]

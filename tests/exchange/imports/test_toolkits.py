@@ -288,3 +288,8 @@ def test_speckits_scenarios_may_be_a_table():
     reading = read("spec.md", f"# Cards\n\n### User Story 1 - Buy\n\nA gift.\n\n{table}\n".encode())
     assert said(reading, "criterion") == ["**Given** a card, **When** I pay, **Then** it is sent"]
     assert said(reading, "spec_note") == ["A gift."]
+
+
+def test_a_zip_whose_only_spec_is_empty_says_so():
+    with pytest.raises(Invalid, match=r"specs/001-gift/spec\.md is empty"):
+        read("specs.zip", zipped({"specs/001-gift/spec.md": "", "specs/001-gift/tasks.md": SPECKIT_TASKS}))
