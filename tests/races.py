@@ -1,7 +1,8 @@
+import time
 from concurrent.futures import ThreadPoolExecutor
 from threading import Barrier
 
-from django.db import connection
+from django.db import connection, transaction
 
 from disco.base.errors import Refused
 
@@ -22,3 +23,24 @@ def at_once(*acts):
 
     with ThreadPoolExecutor(len(acts)) as pool:
         return [refusal for refusal in pool.map(run, acts) if refusal]
+
+
+def midway(held, act, *, comes):
+    """`comes` starts when `act` has locked the `held` rows, and `act` goes on once it has ended or waits.
+
+    This forces an order that `at_once` would hit only by luck. A deadlock fails the test.
+    """
+    with ThreadPoolExecutor(1) as pool:
+        with transaction.atomic():
+            assert list(held.select_for_update())
+            other = pool.submit(at_once, comes)
+            while not other.done() and not _is_awaited():
+                time.sleep(0.01)
+            act()
+        assert other.result() == []
+
+
+def _is_awaited():
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT 1 FROM pg_locks WHERE pg_backend_pid() = ANY(pg_blocking_pids(pid))")
+        return cursor.fetchone() is not None

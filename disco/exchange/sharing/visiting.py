@@ -34,8 +34,9 @@ def pdf_of(link: ShareLink) -> bytes | None:
         return content
     require_pdf()
     with transaction.atomic():
-        # Visitors queue up here, and not for the feature's lock, which its members need.
-        list(ShareLink.objects.filter(space=link.space).order_by("pk").select_for_update().values("pk"))
+        # Visitors queue up here, and not for the feature's lock, which its members need. They lock the
+        # oldest link alone: holding several, they could deadlock with whoever deletes several.
+        ShareLink.objects.filter(space=link.space).order_by("pk").select_for_update().first()
         last = Job.objects.filter(key=jobs.key_of(link.space, order, None)).order_by("pk").last()
         if last is None or _has_rested(last):
             jobs.start(link.space, order, None)

@@ -17,7 +17,7 @@ from disco.exchange.sharing.access import set_access
 from disco.exchange.sharing.links import find_link, make_link, revoke_link
 from disco.exchange.sharing.models import ShareLink
 from tests.exchange.exports.reading import needs_pdf
-from tests.races import at_once
+from tests.races import at_once, midway
 from tests.team import through
 
 
@@ -173,6 +173,18 @@ def test_visitors_who_come_at_once_share_one_job(team, feature):
     links = [make_link(team.product, feature.space, "brd", days=1)[0] for _ in range(4)]
     at_once(*(lambda link=link: visiting.pdf_of(link) for link in links))
     assert pdf_jobs().count() == 1
+
+
+@pytest.mark.django_db(transaction=True)
+def test_removing_the_maker_of_links_does_not_deadlock_with_a_visitor(team, feature):
+    needs_pdf()
+    older, newer = (make_link(team.product, feature.space, "brd", days=1)[0] for _ in range(2))
+    midway(
+        ShareLink.objects.filter(pk=newer.pk),
+        lambda: remove_member(team.admin, team.workspace, team.product.user),
+        comes=lambda: visiting.pdf_of(older),
+    )
+    assert not ShareLink.objects.exists()
 
 
 def test_a_link_answers_only_so_often_in_a_minute(team, feature, monkeypatch):
