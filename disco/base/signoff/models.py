@@ -82,3 +82,19 @@ class SeatPolicy(models.Model):
 
     def __str__(self) -> str:
         return f"Seats of {self.kind}"
+
+
+class LoginPolicy(models.Model):
+    """What a workspace asks of a signer's account. With no row, a password will do."""
+
+    class Needs(models.TextChoices):
+        NOTHING = "nothing", "Any login"
+        SECOND_FACTOR = "second_factor", "A second factor"
+        PROVIDER = "provider", "Single sign-on"
+        EITHER = "either", "A second factor or single sign-on"
+
+    workspace = models.OneToOneField(Workspace, models.PROTECT, primary_key=True, related_name="+")
+    needs = models.CharField(max_length=20, choices=Needs)
+
+    def __str__(self) -> str:
+        return self.needs

@@ -18,6 +18,7 @@ from disco.base.signoff.effects import carry_out, ratify
 from disco.base.signoff.kinds import Decision, Effect, VerdictKind
 from disco.base.signoff.ledger import APPROVE, Round
 from disco.base.signoff.loading import load_board, load_frozen, load_ledgers, load_signed_content
+from disco.base.signoff.logins import why_not_sign
 from disco.base.signoff.models import SignoffRequest
 from disco.base.signoff.policy import policies_of
 
@@ -53,7 +54,7 @@ def sign(
     confirmed_impact: str = "",
 ) -> None:
     """Sign in the given seats, or in all that the person may take. Each seat is logged as its own verdict."""
-    _require_confirmed_person(actor)
+    _require_confirmed_person(actor, request.space)
     actor, space, board = lock_board(actor, request.space)
     asked = open_round(board, str(request.uid))
     taken = _seats_to_take(actor, space, asked, seats)
@@ -90,7 +91,7 @@ def approve_in_a_row(
 
     It signs the content as it is now, so the caller checks under the lock that the person has seen it.
     """
-    _require_confirmed_person(actor)
+    _require_confirmed_person(actor, space)
     actor, space, board = lock_board(actor, space)
     signed = []
     for kind in kinds:
@@ -120,10 +121,14 @@ def may_sign(actor: Actor, space: Space, signoff: Signoff) -> bool:
     return actor.holds(frozenset(seats), space.workspace_id)
 
 
-def _require_confirmed_person(actor: Actor) -> None:
+def _require_confirmed_person(actor: Actor, space: Space) -> None:
     actor.require_person(to="sign")
     if not actor.is_confirmed:
         raise NotAllowed("Signing takes a login confirmed in the last five minutes.")
+    assert actor.user is not None
+    # To an outsider nothing exists, which the lock goes on to say.
+    if actor.roles_in(space.workspace_id) and (why := why_not_sign(actor.user, space.workspace_id)):
+        raise NotAllowed(f"{why} Set it up in your profile, then sign.")
 
 
 def _seats_to_take(actor: Actor, space: Space, asked: Round, wanted: Sequence[str] | None) -> list[str]:

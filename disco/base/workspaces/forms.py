@@ -9,6 +9,8 @@ from disco.base.accounts.models import User
 from disco.base.accounts.roles import ROLE_SUMMARIES, SIGNERS, Role
 from disco.base.accounts.second_factor import code_field, has_second_factor, spend_code
 from disco.base.accounts.zones import zone_choices
+from disco.base.signoff.logins import Needs, can_be_asked_for
+from disco.base.signoff.models import LoginPolicy
 from disco.base.workspaces.newcomers import Newcomer
 
 PASSWORD_HELP = "At least 10 characters, and not a common one."
@@ -117,6 +119,20 @@ class InvitationForm(RolesForm):
 class ResetLinkForm(ConfirmingForm):
     password_label = "Your own password"
     always_asks_password = True
+
+
+class SignersLoginForm(forms.Form):
+    def __init__(self, needed: LoginPolicy.Needs, data: QueryDict | None) -> None:
+        super().__init__(data)
+        self.fields["login"] = forms.TypedChoiceField(
+            label="Signing takes",
+            # What is in force stays on offer, even if the provider has been switched off since.
+            choices=[(each.value, each.label) for each in Needs if each in (*can_be_asked_for(), needed)],
+            initial=needed.value,
+            coerce=Needs,
+            required=False,
+            empty_value=needed,
+        )
 
 
 class SeatsForm(forms.Form):

@@ -1,11 +1,13 @@
 from django import template
 from django.urls import reverse
 
+from disco.base.accounts.models import User
 from disco.base.records.display.reader import Reader
 from disco.base.records.kinds import name_of
 from disco.base.records.models import Space
 from disco.base.signoff.board import Signoff, Status
 from disco.base.signoff.kinds import Gap
+from disco.base.signoff.logins import why_not_sign
 
 register = template.Library()
 
@@ -52,3 +54,8 @@ def named_in(gap: Gap, reader: Reader) -> str:
     """A gap names its item by key alone; this adds the words, for a reader who may see them."""
     node = reader.graph.get(gap.item)
     return name_of(node) if node and node.ref in gap.message and " more" not in gap.message else ""
+
+
+@register.inclusion_tag("signoff/login_needed.html")
+def login_needed(user: User, space: Space) -> dict[str, str]:
+    return {"why": why_not_sign(user, space.workspace_id)}
