@@ -210,6 +210,7 @@ class World:
         )
         apply(team.product, [Update(persona.pk, values=picture)])
         self.comment = add_comment(team.engineer, persona, f"@Fay {self.words}")
+        self.reply = add_comment(team.founder, persona, self.words, reply_to=self.comment)
         self.suggestion = suggest(team.engineer, persona, base=2, values={"motivation": f"{self.words}!"})
         archived = self.feature.add("term", title=self.words, classification=self.classification)
         self.feature.archive(archived)
@@ -283,6 +284,7 @@ class World:
         special = {
             "panel": [{"name": panel.name} for panel in panels if panel.template],
             "document": [{"name": f"{name}.html"} for name in ("dashboard", "brief", "brd", "srs", "rtm")],
+            "comment-edit": [{"comment_id": self.reply.pk}],
             "signoff": [{"kind": "G0"}, {"kind": "G2"}],
             "signoff-request": [{}, {"uid": self.passed.uid}],
             "source": [{"item_id": self.source.id}],
@@ -348,6 +350,7 @@ class World:
             "item-edit": {"base": 2, "title": "Another name"},
             "item-validate": {"evidence": "Seen in interviews."},
             "item-comment": {"text": "A remark."},
+            "comment-edit": {"text": "Another remark."},
             "thread-to-question": {"title": "Is that so?"},
             "webhooks": {"name": "Ops", "url": "https://ops.studio.example/", "kinds": ["pause"]},
             "webhook-act": {"act": "remove"},

@@ -1,7 +1,7 @@
 """Who has a space open, and what they are editing."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 
@@ -49,6 +49,13 @@ def attend(space: Space, user: User, *, tab: str, place: str, editing: Sequence[
 
 def leave(space: Space, user: User, tab: str) -> None:
     Presence.objects.filter(space=space, user=user, tab=tab).delete()
+
+
+def show_out(spaces: Collection[Space], people: Collection[int]) -> None:
+    """The pages of someone who has lost access can no longer say that they have gone."""
+    pages = Presence.objects.filter(user__in=people, heard_at__gt=timezone.now() - GONE_AFTER)
+    for space in Space.objects.filter(pk__in=pages.filter(space__in=spaces).values("space")):
+        pages.filter(space=space).exclude(user__in=space.members().values("user")).delete()
 
 
 def _by_person(pages: Sequence[Presence]) -> list[Colleague]:

@@ -26,6 +26,13 @@ def due(messages: QuerySet[M]) -> QuerySet[M]:
 
 
 @transaction.atomic
+def update_free(messages: QuerySet[M], **fields: object) -> None:
+    """Passes over a row that is being written. To wait for one while holding others could deadlock."""
+    free = messages.select_for_update(of=["self"], skip_locked=True).values_list("pk", flat=True)
+    messages.model._default_manager.filter(pk__in=list(free)).update(**fields)
+
+
+@transaction.atomic
 def claim(messages: QuerySet[M], most: int) -> list[M]:
     """Once claimed, a message gains no more items, so what is sent is all of it."""
     free = due(messages).select_for_update(of=["self"], skip_locked=True).order_by("pk")
@@ -52,7 +59,7 @@ def try_later(messages: Sequence[Message], failure: str, *, pause: timedelta | N
 
 def hurry(messages: QuerySet[M]) -> None:
     """The receiver answers again, so what failed earlier need not sit out its pause."""
-    messages.filter(status=Status.WAITING).exclude(failure="").update(due_at=timezone.now())
+    update_free(messages.filter(status=Status.WAITING).exclude(failure=""), due_at=timezone.now())
 
 
 def _record(message: Message, **fields: object) -> None:

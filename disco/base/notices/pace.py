@@ -9,6 +9,7 @@ from django.utils import timezone
 from disco.base.accounts.models import User
 from disco.base.accounts.zones import zone_of
 from disco.base.notices.models import MailChoice, Notice
+from disco.base.notices.outbox import update_free
 from disco.base.workspaces.mail import can_send_mail
 
 Pace = MailChoice.Pace
@@ -40,4 +41,4 @@ def choose_pace(user: User, pace: str) -> None:
     """What has not been mailed yet follows the new choice."""
     MailChoice.objects.update_or_create(user=user, defaults={"pace": pace})
     waiting = Notice.objects.filter(recipient=user, status=Notice.Status.WAITING)
-    waiting.update(**mail_schedule(user, timezone.now()))
+    update_free(waiting, **mail_schedule(user, timezone.now()))

@@ -19,7 +19,7 @@ from disco.base.signoff import chain
 from disco.base.signoff.display.cards import verdict_label
 from disco.base.signoff.kinds import signoff_kinds
 from disco.base.signoff.ledger import Round
-from disco.base.signoff.loading import load_ledgers
+from disco.base.signoff.loading import load_board, load_ledgers
 from disco.base.signoff.models import LogEntry, SignoffRequest
 from disco.base.signoff.signing import seats_open_to
 
@@ -34,10 +34,17 @@ def commented(comment: Comment) -> None:
         for author, mentions in earlier.values_list("author", "mentions")
         for person in (author, *mentions.values())
     }
-    if not mentioned and not in_thread:
-        return
-    readers = {user.pk for user in readers_of(comment.item)} - {comment.author_id}
-    for kind, people in ((Kind.MENTION, mentioned), (Kind.REPLY, in_thread - mentioned)):
+    _tell_of_comment(comment, Kind.MENTION, mentioned)
+    _tell_of_comment(comment, Kind.REPLY, in_thread - mentioned)
+
+
+def mentioned_later(comment: Comment, people: set[int]) -> None:
+    _tell_of_comment(comment, Kind.MENTION, people)
+
+
+def _tell_of_comment(comment: Comment, kind: Kind, people: set[int]) -> None:
+    if people:
+        readers = {user.pk for user in readers_of(comment.item)} - {comment.author_id}
         event = Event(kind, comment.item.space, comment.author.name, [comment.item_id], comment)
         tell(event, people & readers)
 
@@ -98,6 +105,22 @@ def logged(actor: Actor, entry: LogEntry, tip: chain.Json | None) -> None:
 
 def nudged(actor: Actor, request: SignoffRequest, asked: Round) -> None:
     _ask_signers(actor, request, _signers(request.space, asked))
+
+
+def access_changed(spaces: Collection[Space], people: Collection[int]) -> None:
+    """Whoever can now take a seat is called to it, as if they had been there when it was asked for."""
+    waiting = SignoffRequest.objects.filter(space__in=spaces, is_open=True)
+    for space in Space.objects.filter(pk__in=waiting.values("space")).order_by("pk"):
+        board = load_board(space)
+        for request in waiting.filter(space=space):
+            asked = board.get(request.kind, request.subject_id).open
+            if asked is None:
+                continue
+            calls = Notice.objects.filter(kind=Kind.SIGNATURE, request=request)
+            called = {asked.asker, *calls.values_list("recipient", flat=True)}
+            event = Event(Kind.SIGNATURE, space, asked.asked_by, request=request, lines=[_label(request)])
+            tell(event, _signers(space, asked).intersection(people) - called)
+        _take_back_what_is_moot(space, board.ledger.rounds)
 
 
 def _ask_signers(actor: Actor, request: SignoffRequest, signers: set[int]) -> None:

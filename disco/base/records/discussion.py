@@ -34,10 +34,7 @@ def readers_of(item: Item) -> list[User]:
 
 def add_comment(actor: Actor, item: Item, text: str, *, reply_to: Comment | None = None) -> Comment:
     """A reply joins the end of that comment's thread, and reopens it."""
-    if not (text := clean_text(text, "The comment")):
-        raise Invalid("Write something first.")
-    # Among all members, so that the author can be told of one who cannot read the item.
-    mentions = find_mentions(text, members_around(item.space)) if "@" in text else {}
+    text, mentions = _written(item, text)
     with transaction.atomic():
         space = _lock_readable(actor, item)
         assert actor.user is not None
@@ -51,6 +48,30 @@ def add_comment(actor: Actor, item: Item, text: str, *, reply_to: Comment | None
             watcher(comment)
         touch(space, actor)
     return comment
+
+
+def edit_comment(actor: Actor, comment: Comment, text: str) -> Comment:
+    text, mentions = _written(comment.item, text)
+    with transaction.atomic():
+        space = _lock_readable(actor, comment.item)
+        if not actor.is_person or actor.user_id != comment.author_id:
+            raise NotAllowed("Only its author can edit a comment.")
+        comment.refresh_from_db(fields=["text", "mentions"])
+        if text != comment.text:
+            newly_mentioned = set(mentions.values()) - set(comment.mentions.values())
+            comment.text, comment.mentions, comment.edited_at = text, mentions, timezone.now()
+            comment.save(update_fields=["text", "mentions", "edited_at"])
+            for watcher in watchers.of_later_mentions:
+                watcher(comment, newly_mentioned)
+            touch(space, actor)
+    return comment
+
+
+def _written(item: Item, text: str) -> tuple[str, dict[str, int]]:
+    if not (text := clean_text(text, "The comment")):
+        raise Invalid("Write something first.")
+    # Among all members, so that the author can be told of one who cannot read the item.
+    return text, find_mentions(text, members_around(item.space)) if "@" in text else {}
 
 
 def mentioned_in_vain(comment: Comment) -> list[User]:

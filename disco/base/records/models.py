@@ -271,6 +271,7 @@ class Comment(models.Model):
     resolved_by = models.CharField(max_length=120, blank=True)
     became = models.ForeignKey(Item, models.PROTECT, null=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
+    edited_at = models.DateTimeField(null=True)
 
     class Meta:
         ordering = ["pk"]

@@ -12,3 +12,12 @@ of_marks: list[Callable[[Actor, Collection[StaleMark]], None]] = []
 # Called whenever a space's version moves on.
 of_spaces: list[Callable[[Space], None]] = []
 of_comments: list[Callable[[Comment], None]] = []
+# Called with an edited comment, and the ids of the people whom it did not mention before.
+of_later_mentions: list[Callable[[Comment, set[int]], None]] = []
+# Called with locked spaces, and the ids of the people whose roles or access there may have changed.
+of_access: list[Callable[[Collection[Space], Collection[int]], None]] = []
+
+
+def access_changed(spaces: Collection[Space], people: Collection[int]) -> None:
+    for watcher in of_access:
+        watcher(spaces, people)

@@ -1,6 +1,7 @@
 """Who belongs to a workspace, and in which roles. Its context space is the lock, and holds the log."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 from django.db import transaction
 from django.shortcuts import get_object_or_404
@@ -12,6 +13,7 @@ from disco.base.accounts.roles import ADMINS, EVERYONE, Role
 from disco.base.errors import Invalid, Refused
 from disco.base.records.models import Space
 from disco.base.records.spaces import context_of, lock_space, lock_spaces
+from disco.base.records.watchers import access_changed
 from disco.base.signoff import log
 
 
@@ -52,7 +54,8 @@ def lock_workspaces_of(user: User) -> list[Space]:
 
 def admit(user: User, context: Space, roles: list[str], *, how: str, **details: object) -> None:
     """Call with the workspace locked."""
-    Membership.objects.create(workspace_id=context.workspace_id, user=user, roles=roles)
+    with _changing_access(context, user):
+        Membership.objects.create(workspace_id=context.workspace_id, user=user, roles=roles)
     what = f"Joined as {role_list(roles)}, {how}."
     log.note(Actor.in_browser(user), context, what, member=user.pk, roles=roles, **details)
 
@@ -69,7 +72,8 @@ def change_roles(actor: Actor, workspace: Workspace, user: User, roles: Iterable
     what = f"Changed the roles of {user.name} from {role_list(before)} to {role_list(after)}."
     log.note(actor, context, what, member=user.pk, roles=after)
     membership.roles = after
-    membership.save(update_fields=["roles"])
+    with _changing_access(context, user):
+        membership.save(update_fields=["roles"])
 
 
 @transaction.atomic
@@ -80,7 +84,8 @@ def remove_member(actor: Actor, workspace: Workspace, user: User) -> None:
     _give_up_admin(membership)
     what = f"Removed {user.name}, who was {role_list(membership.roles)}."
     log.note(actor, context, what, member=user.pk, roles=[])
-    membership.delete()
+    with _changing_access(context, user):
+        membership.delete()
 
 
 @transaction.atomic
@@ -94,6 +99,14 @@ def rename(user: User, name: str) -> None:
     actor = Actor.in_browser(user)
     for context in contexts:
         log.note(actor, context, f"Changed their name from {before} to {name}.", member=user.pk)
+
+
+@contextmanager
+def _changing_access(context: Space, user: User) -> Iterator[None]:
+    """Every space is locked before the membership, as by those who change its grants and share links."""
+    spaces = lock_spaces(Actor.operator(), [context.pk], with_dependants=True)
+    yield
+    access_changed(spaces.values(), [user.pk])
 
 
 def _give_up_admin(membership: Membership) -> None:

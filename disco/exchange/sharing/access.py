@@ -14,6 +14,7 @@ from disco.base.digests import digest
 from disco.base.errors import Invalid, Refused
 from disco.base.records.models import Grant, Space
 from disco.base.records.spaces import context_of, lock_spaces
+from disco.base.records.watchers import access_changed
 from disco.base.signoff import log
 from disco.base.workspaces.members import require_admin
 from disco.exchange.sharing import links
@@ -34,12 +35,14 @@ def set_access(
     actor.refreshed().require(PRODUCT, space.workspace_id, to="change who can open a feature")
     if seen and seen != fingerprint(space):
         raise Refused("Someone has changed who can open this feature. Here is how it stands now.")
+    before = _people(space)
     if is_private:
         _close(actor, space, _checked(space, named))
     elif space.is_private:
         log.note(actor, space, "Opened the feature to everyone in the workspace.")
         space.grants.all().delete()
         Space.objects.filter(pk=space.pk).update(is_private=False)
+    access_changed([space], before ^ _people(space))
 
 
 def stranded(workspace: Workspace) -> QuerySet[Space]:
@@ -65,6 +68,7 @@ def hand_over(actor: Actor, workspace: Workspace, space_id: int, user_id: int | 
     if (member := possible_keepers(workspace).filter(user=user_id or 0).first()) is None:
         raise Invalid("Pick a member with the Product role.")
     space.grants.create(membership=member)
+    access_changed([space], [member.user_id])
     what = f"to {member.user.name}, as nobody with the Product role had access."
     named = sorted(space.grants.values_list("membership__user", flat=True))
     log.note(keeper, space, f"Handed the feature over {what}", named=named)
@@ -74,6 +78,10 @@ def hand_over(actor: Actor, workspace: Workspace, space_id: int, user_id: int | 
 def _lock(actor: Actor, space: Space) -> Space:
     """With the workspace's own space, under which members are removed and roles change."""
     return lock_spaces(actor, [context_of(space.workspace_id).pk, space.pk])[space.pk]
+
+
+def _people(space: Space) -> set[int]:
+    return set(space.members().values_list("user", flat=True))
 
 
 def _checked(space: Space, named: Collection[int]) -> set[Membership]:

@@ -8,6 +8,8 @@ from django.urls import reverse
 
 from disco.base.live.models import Presence
 from disco.base.live.presence import GONE_AFTER, RENEWED_AFTER
+from disco.base.workspaces.members import change_roles, remove_member
+from disco.exchange.sharing.access import set_access
 
 
 class Tab:
@@ -93,3 +95,19 @@ def test_each_person_has_drafts_of_their_own(team, feature):
     first, again, other = (tab.poll() and tab.heard["owner"] for tab in tabs)
     assert first == again != other
     assert f'data-owner="{first}"' in tabs[0].client.get(team.workspace.get_absolute_url()).text
+
+
+def test_whoever_loses_access_is_gone_at_once(team, feature):
+    mine = Tab(feature, team.product)
+    for actor in (team.engineer, team.qa, team.viewer):
+        Tab(feature, actor).poll()
+    remove_member(team.admin, team.workspace, team.qa.user)
+    change_roles(team.admin, team.workspace, team.engineer.user, ["sponsor"])
+    mine.poll()
+    assert [f"{role} Person" in mine.heard["people"] for role in ("Engineer", "QA", "Viewer")] == [
+        True,
+        False,
+        True,
+    ]
+    set_access(team.product, feature.space, is_private=True, named=[team.product.user_id])
+    assert (mine.poll(), mine.heard["people"].strip()) == (200, "")

@@ -3,20 +3,24 @@ import json
 import pytest
 from django.urls import reverse
 
+from disco.base.accounts.models import User
 from disco.base.agents.models import Run
 from disco.base.agents.running import end
-from disco.base.errors import Invalid
+from disco.base.errors import Invalid, NotAllowed
 from disco.base.notices.models import Notice
 from disco.base.records.changes import Create, Update
-from disco.base.records.discussion import add_comment
+from disco.base.records.discussion import add_comment, edit_comment
 from disco.base.records.door import apply
 from disco.base.records.spaces import context_of
 from disco.base.signoff.asking import nudge, reassign, withdraw
 from disco.base.signoff.chain import tip_is_signed, tip_mismatch
 from disco.base.signoff.keystore import trusted_keys
 from disco.base.signoff.signing import approve_in_a_row, sign
+from disco.base.workspaces.members import admit, change_roles
+from disco.exchange.sharing.access import set_access
 from tests.base.notices.helpers import headlines, inbox, make_private
-from tests.team import APPROVE, through
+from tests.races import midway
+from tests.team import APPROVE, person, through
 
 
 def test_a_mention_and_a_reply_reach_those_in_the_thread_but_not_their_author(team, item):
@@ -167,3 +171,67 @@ def test_opening_marks_one_read_and_marking_all_spares_a_newer_one(team, item):
     client.post(reverse("inbox-read"), {"up_to": second.pk})
     assert client.get(reverse("inbox-unread")).text == "1"
     assert client.post(reverse("inbox-read"), {"up_to": "all"}).status_code == 400
+
+
+@pytest.mark.django_db(transaction=True)
+@pytest.mark.parametrize("route", ["inbox-read", "inbox-mail"])
+def test_a_change_to_all_of_ones_notices_does_not_deadlock_with_ones_signing(team, feature, route):
+    scope = feature.sign_through("G0").fill("G1.5").ask("G1.5")
+    own, client = Notice.objects.filter(recipient=team.sponsor.user), team.client(team.sponsor)
+    own.filter(kind="receipt").delete()
+    sign(team.sponsor, feature.ask("G0"), APPROVE)
+    # Signing adds to the receipt and then takes back the call, while a scan comes to the call first.
+    for kind in ("signature", "receipt"):
+        own.filter(kind=kind).update(status="waiting")
+    form, answers = {"up_to": own.latest("pk").pk, "pace": "never"}, []
+    midway(
+        own.filter(kind="receipt"),
+        lambda: sign(team.sponsor, scope, APPROVE),
+        comes=lambda: answers.append(client.post(reverse(route), form)),
+    )
+    assert answers[0].url == reverse("inbox")
+    assert [each.kind for each in own.unread()] == ["receipt"]
+
+
+def test_someone_who_gains_a_seat_is_called_to_an_open_request_once(team, feature):
+    feature.fill("G0").ask("G0")
+    called = headlines(team.sponsor)
+    newcomer = User.objects.create_user("new@studio.example", "New Sponsor")
+    admit(newcomer, context_of(team.workspace.pk), ["sponsor"], how="invited")
+    for roles in (["qa", "sponsor"], ["engineer", "sponsor"]):
+        change_roles(team.admin, team.workspace, team.qa.user, roles)
+    change_roles(team.admin, team.workspace, team.viewer.user, ["engineer"])
+    assert len(called) == 1
+    assert headlines(person(newcomer)) == headlines(team.qa) == headlines(team.sponsor) == called
+    assert headlines(team.viewer) == []
+
+    change_roles(team.admin, team.workspace, team.qa.user, ["qa"])
+    assert headlines(team.qa) == []
+
+
+def test_so_is_someone_who_gains_access_but_nobody_to_a_lapsed_request(team, feature):
+    def open_to(*actors):
+        set_access(team.product, feature.space, is_private=True, named=[each.user_id for each in actors])
+
+    open_to(team.product)
+    feature.fill("G0").ask("G0")
+    open_to(team.product, team.sponsor)
+    feature.edit(feature.root, text="Another vision.")
+    open_to(team.product, team.sponsor, team.founder)
+    assert (len(headlines(team.sponsor)), headlines(team.founder)) == (1, [])
+
+
+def test_only_its_author_edits_a_comment_and_only_a_new_mention_is_news(team, item):
+    comment = add_comment(team.viewer, item, "@Sponsor, is taht so?")
+    client, url = team.client(team.viewer), reverse("comment-edit", args=[item.pk, comment.pk])
+    for other in (team.founder, through("token", team.viewer)):
+        with pytest.raises(NotAllowed, match="its author"):
+            edit_comment(other, comment, "Mine now.")
+    assert client.post(url, {"text": " "}).status_code == Invalid.status
+    assert edit_comment(team.viewer, comment, "@Sponsor, is taht so?").edited_at is None
+
+    client.post(url, {"text": "@Sponsor and @Engineer, is that so?"})
+
+    drawer = team.client(team.qa).get(reverse("item-details", args=[item.pk])).text
+    assert ["is that so?" in drawer, "· edited" in drawer, url in drawer] == [True, True, False]
+    assert headlines(team.sponsor) == headlines(team.engineer) == ["Viewer Person mentioned you on PER-1"]

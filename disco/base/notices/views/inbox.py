@@ -11,6 +11,7 @@ from disco.base.accounts.http import Request
 from disco.base.errors import Invalid, OutdatedPage
 from disco.base.notices.mailing import receipt_file
 from disco.base.notices.models import Kind, Notice, NoticeQuerySet
+from disco.base.notices.outbox import update_free
 from disco.base.notices.pace import DIGEST_AT, Pace, choose_pace, pace_of
 from disco.base.notices.wording import word
 from disco.base.records.files import download
@@ -56,7 +57,7 @@ def mark_read(request: Request) -> HttpResponse:
     """Only as far as the page went, so that one which has arrived since is not missed."""
     if (newest := number_in(request.POST, "up_to")) is None:
         raise OutdatedPage
-    _own(request).unread().filter(pk__lte=newest).update(read_at=timezone.now())
+    update_free(_own(request).unread().filter(pk__lte=newest), read_at=timezone.now())
     return redirect("inbox")
 
 

@@ -4,7 +4,7 @@ from django.utils.text import get_text_list
 from django.views.decorators.http import require_POST
 
 from disco.base.accounts.http import Request
-from disco.base.records.discussion import add_comment, mentioned_in_vain, set_resolved
+from disco.base.records.discussion import add_comment, edit_comment, mentioned_in_vain, set_resolved
 from disco.base.records.models import Comment
 from disco.base.records.views.lookups import get_item, number_in
 from disco.base.ui.responses import changed
@@ -20,10 +20,20 @@ def comment(request: Request, item_id: int) -> HttpResponse:
     if "reply_to" in request.POST:
         reply_to = get_object_or_404(item.comments, pk=number_in(request.POST, "reply_to"))
     added = add_comment(request.actor, item, request.POST.get("text", ""), reply_to=reply_to)
-    if missed := mentioned_in_vain(added):
+    return _saved(added, "Reply added." if reply_to else "Comment added.")
+
+
+@require_POST
+def edit(request: Request, item_id: int, comment_id: int) -> HttpResponse:
+    found = get_object_or_404(get_item(request, item_id).comments, pk=comment_id)
+    return _saved(edit_comment(request.actor, found, request.POST.get("text", "")), "Comment saved.")
+
+
+def _saved(comment: Comment, done: str) -> HttpResponse:
+    if missed := mentioned_in_vain(comment):
         names = get_text_list([user.name for user in missed], "and")
-        return changed(f"Comment added. {names} cannot read {item.ref}, and will not hear of it.", stays=True)
-    return changed("Reply added." if reply_to else "Comment added.")
+        return changed(f"{done} {names} cannot read {comment.item.ref}, and will not hear of it.", stays=True)
+    return changed(done)
 
 
 @require_POST
