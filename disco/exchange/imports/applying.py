@@ -10,6 +10,7 @@ from django.db import transaction
 from disco.base.accounts.actors import Actor
 from disco.base.accounts.models import Workspace
 from disco.base.accounts.roles import PRODUCT
+from disco.base.errors import Invalid
 from disco.base.records.changes import Archive, Change, Create, Quote, Target, Unarchive, Update
 from disco.base.records.door import apply
 from disco.base.records.files import store_file
@@ -21,6 +22,7 @@ from disco.exchange.imports.reading import Found, Reading
 from disco.exchange.imports.targets import find_target
 from disco.exchange.tables.returning import RETURNED
 from discovery.features import start_feature
+from discovery.models import Feature
 
 UNMAPPED_LISTED = 200
 
@@ -39,6 +41,17 @@ def require_importer(actor: Actor, workspace: Workspace) -> None:
     actor.require(PRODUCT, workspace.pk, to="import a document")
 
 
+def feature_for(
+    actor: Actor, workspace: Workspace, found: Space | None, name: str, is_reference: bool
+) -> Space:
+    """The feature that was found, or else a new one. No import takes the gates off one that has them."""
+    if found is None:
+        return start_feature(actor, workspace, name, is_reference=is_reference)
+    if is_reference and not Feature.objects.filter(space=found, is_reference=True).exists():
+        raise Invalid(f"{found.name} exists, with its gates. Import under another name, or edit its details.")
+    return found
+
+
 @transaction.atomic
 def import_reading(
     actor: Actor,
@@ -48,12 +61,15 @@ def import_reading(
     *,
     into: Space | None = None,
     name: str = "",
+    is_reference: bool = False,
 ) -> Imported:
     # The lock keeps one file, sent twice at once, from starting two features.
     lock_for_new_spaces(workspace.pk)
     require_importer(actor.refreshed(), workspace)
     target = find_target(actor, workspace, reading, into=into, name=name)
-    space = lock_space(actor, (target.space or start_feature(actor, workspace, name or reading.name)).pk)
+    space = lock_space(
+        actor, feature_for(actor, workspace, target.space, name or reading.name, is_reference).pk
+    )
     plan = replace(target, space=space).plan(reading)
     source = target.source if target.has_same_text else None
     if not (source or target.is_return):

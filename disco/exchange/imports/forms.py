@@ -92,6 +92,9 @@ class DocumentForm(FeatureForm):
 
 class ConfirmForm(FeatureForm):
     name = forms.CharField(label="Feature name", max_length=MAX_NAME_LENGTH, required=False)
+    is_reference = forms.BooleanField(
+        label="Shipped already: keep it as reference, with no gates", required=False
+    )
 
     def clean(self) -> None:
         if self.errors or self.cleaned_data["into"]:

@@ -42,13 +42,28 @@ def start_import(
     *,
     into: Space | None,
     name: str,
+    is_reference: bool = False,
     kind: JobKind,
     choices: Choices | None = None,
 ) -> Job:
-    payload = {"file": upload.pk, "name": name, "choices": asdict(choices or Choices())}
+    payload = {
+        "file": upload.pk,
+        "name": name,
+        "is_reference": is_reference,
+        "choices": asdict(choices or Choices()),
+    }
     return enqueue(
         kind.name, workspace_id=upload.workspace_id, space=into, requested_by=actor.user, payload=payload
     )
+
+
+def destination_of(job: Job) -> dict[str, Any]:
+    # A job that an earlier release queued does not say whether it is for reference.
+    return {
+        "into": job.space,
+        "name": job.payload["name"],
+        "is_reference": job.payload.get("is_reference", False),
+    }
 
 
 def _signer(actor: Actor) -> signing.Signer:
@@ -69,7 +84,7 @@ def _run(job: Job, progress: Progress) -> dict[str, Any]:
     reading = read(upload.name, content, Choices(**job.payload.get("choices", {})))
     progress(40, f"Writing {len(reading.items):,} items…")
     actor = Actor(job.requested_by, Channel.JOB)
-    done = import_reading(actor, job.workspace, reading, content, into=job.space, name=job.payload["name"])
+    done = import_reading(actor, job.workspace, reading, content, **destination_of(job))
     counts = done.plan.counts
     return {
         "feature": done.space.name,

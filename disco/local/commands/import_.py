@@ -20,6 +20,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("path", type=Path, metavar="PATH")
     parser.add_argument("--name", default="", help="the feature's name; by default the document's title")
     parser.add_argument("--into", metavar="FEATURE", help="add to this feature, named by slug or name")
+    parser.add_argument(
+        "--reference", action="store_true", help="start the feature as shipped work, with no gates"
+    )
     parser.add_argument("--workspace", metavar="SLUG", help="needed only when there are several")
     parser.add_argument(
         "--dry-run", action="store_true", help="show what would be imported, and write nothing"
@@ -37,6 +40,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
+    if options.reference and options.into:
+        raise Invalid("--reference starts a feature and --into adds to one. Give only one of them.")
     if import_results.applies(options):
         return import_results.run(options)
     if options.name and options.into:
@@ -94,7 +99,15 @@ def _with_database(options: argparse.Namespace) -> None:
             return
         with transaction.atomic():
             workspace = into.workspace if into else find_or_found_workspace(options.workspace)
-            done = import_reading(Actor.operator(), workspace, reading, content, into=into, name=options.name)
+            done = import_reading(
+                Actor.operator(),
+                workspace,
+                reading,
+                content,
+                into=into,
+                name=options.name,
+                is_reference=options.reference,
+            )
         _print(options, done.plan, done.space.slug, done.keys)
 
 

@@ -51,7 +51,9 @@ def with_database(options: argparse.Namespace) -> None:
         return
     with transaction.atomic():
         workspace = into.workspace if into else find_or_found_workspace(options.workspace)
-        done = import_folder(operator, workspace, reading, into=into, name=options.name)
+        done = import_folder(
+            operator, workspace, reading, into=into, name=options.name, is_reference=options.reference
+        )
     _print(options, done.plan, done.space.slug)
 
 

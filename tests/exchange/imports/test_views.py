@@ -1,10 +1,15 @@
+from pathlib import Path
+
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
+from disco.base.errors import Invalid
 from disco.base.jobs.models import Job
 from disco.base.jobs.running import run_job
 from disco.base.records.models import Space
+from disco.exchange.folder.packing import as_zip
+from discovery.models import Feature
 from tests.exchange.imports.documents import WAITLIST, bring
 from tests.team import Team
 
@@ -83,3 +88,25 @@ def test_only_product_imports_and_only_their_own_upload(team, url, browser):
 
 def test_an_empty_file_is_called_empty_whatever_its_name(url, browser):
     assert "prd.docx: is empty." in browser.post(url, upload(b"", "prd.docx")).text
+
+
+@pytest.mark.parametrize("is_folder", [False, True])
+def test_shipped_work_is_imported_as_reference(url, browser, is_folder):
+    sample = Path(__file__).parents[2] / "samples/class-waitlist"
+    files = {str(path.relative_to(sample)): path.read_text() for path in sample.glob("requirements/**/*.md")}
+    preview = browser.post(
+        url, upload(as_zip(files), "folder.zip") if is_folder else upload(WAITLIST.encode())
+    )
+    assert 'name="is_reference"' in preview.text
+    browser.post(url, {"ticket": preview.context["ticket"], "name": "Seats", "is_reference": "on"})
+    run_job(Job.objects.get(kind__startswith="import").pk)
+    assert Feature.objects.get(space__items__kind="spec").is_reference
+
+
+def test_an_import_takes_no_gate_away_and_repeats_as_reference(team):
+    bring(team)
+    with pytest.raises(Invalid, match="exists, with its gates"):
+        bring(team, is_reference=True)
+    for _ in range(2):
+        bring(team, name="Shipped", is_reference=True)
+    assert list(Feature.objects.order_by("pk").values_list("is_reference", flat=True)) == [False, True]

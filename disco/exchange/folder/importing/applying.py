@@ -18,9 +18,9 @@ from disco.exchange.folder.importing.keeping import keep_folder
 from disco.exchange.folder.importing.planning import make_plan
 from disco.exchange.folder.importing.steps import Plan, Step
 from disco.exchange.folder.reading import FolderReading
-from disco.exchange.imports.applying import require_importer
+from disco.exchange.imports.applying import feature_for, require_importer
 from disco.exchange.models import FolderImport
-from discovery.features import MAX_NAME_LENGTH, start_feature
+from discovery.features import MAX_NAME_LENGTH
 
 # Not the PRD importer's note, by which it tells its own writes from everyone else's.
 FROM_FOLDER = "Imported from the Markdown folder"
@@ -59,19 +59,25 @@ def preview_folder(actor: Actor, workspace: Workspace, reading: FolderReading, i
 
 @transaction.atomic
 def import_folder(
-    actor: Actor, workspace: Workspace, reading: FolderReading, *, into: Space | None = None, name: str = ""
+    actor: Actor,
+    workspace: Workspace,
+    reading: FolderReading,
+    *,
+    into: Space | None = None,
+    name: str = "",
+    is_reference: bool = False,
 ) -> ImportedFolder:
     # The lock keeps one folder, sent twice at once, from starting two features.
     Workspace.objects.select_for_update(no_key=True).get(pk=workspace.pk)
     require_folder_importer(actor.refreshed(), workspace)
     found = into or find_feature_of(actor, workspace, reading, name)
-    space = found or start_feature(actor, workspace, name or reading.name[:MAX_NAME_LENGTH])
+    space = feature_for(actor, workspace, found, name or reading.name[:MAX_NAME_LENGTH], is_reference)
     context = context_of(workspace.pk)
     space = lock_spaces(actor, [space.pk, context.pk], with_dependants=True)[space.pk]
     holdings = load_holdings(space, is_new=found is None)
     plan = make_plan(reading, holdings)
     if found is None:
-        _keep_own_details(plan, name)
+        _keep_own_details(plan, name, is_reference)
     # Product may edit every kind. It takes a mandate to keep a source's file, or a record as history.
     writer = actor.with_mandate()
     quotes = keep_folder(writer, space, plan, filter(needs_quote, plan.shown))
@@ -87,12 +93,12 @@ def import_folder(
     return ImportedFolder(space, plan)
 
 
-def _keep_own_details(plan: Plan, name: str) -> None:
-    """The name that was asked for; and the importer as owner, unless an export says that there is none."""
+def _keep_own_details(plan: Plan, name: str, is_reference: bool) -> None:
+    """What was asked for; and the importer as owner, unless an export says that there is none."""
     details = next(step for step in plan.steps.values() if step.node.kind == "feature")
     has_say = plan.reading.manifest or "owner" in details.meant
-    kept = {*(["title"] if name else []), *([] if has_say else ["owner"])}
-    details.taken = [field for field in details.taken if field not in kept]
+    kept = {"title": bool(name), "is_reference": is_reference, "owner": not has_say}
+    details.taken = [field for field in details.taken if not kept.get(field)]
 
 
 def _put_in_order(actor: Actor, plan: Plan, ids: dict[Step, int]) -> None:

@@ -16,7 +16,7 @@ from disco.exchange.folder.importing.report import preview_of, tally
 from disco.exchange.folder.importing.steps import Outcome
 from disco.exchange.folder.reading import FolderReading, read_zip
 from disco.exchange.imports.forms import ConfirmForm
-from disco.exchange.imports.uploads import waiting_file
+from disco.exchange.imports.uploads import destination_of, waiting_file
 
 
 def folder_preview(
@@ -38,7 +38,7 @@ def _run(job: Job, progress: Progress) -> dict[str, Any]:
     reading = read_zip(upload.name, bytes(upload.content))
     progress(40, f"Writing {len(reading.entries):,} items…")
     actor = Actor(job.requested_by, Channel.JOB)
-    done = import_folder(actor, job.workspace, reading, into=job.space, name=job.payload["name"])
+    done = import_folder(actor, job.workspace, reading, **destination_of(job))
     return {
         "feature": done.space.name,
         "url": done.space.get_absolute_url(),
