@@ -5,7 +5,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("records", "0004_threads"),
+        ("records", "0005_classified_revisions"),
     ]
 
     operations = [
