@@ -7,6 +7,19 @@ document.addEventListener("htmx:configRequest", (event) => {
   event.detail.headers["X-CSRFToken"] = csrfToken();
 });
 
+// A form that is sent again after a lost answer has the same key, so the server adds nothing twice.
+const unanswered = new WeakMap();
+
+document.addEventListener("htmx:configRequest", ({ detail: { elt, verb, headers } }) => {
+  if (verb !== "post") return;
+  if (!unanswered.has(elt)) unanswered.set(elt, crypto.getRandomValues(new Uint32Array(4)).join("-"));
+  headers["Idempotency-Key"] = unanswered.get(elt);
+});
+
+document.addEventListener("htmx:afterRequest", ({ detail }) => {
+  if (detail.successful) unanswered.delete(detail.elt);
+});
+
 document.addEventListener("submit", ({ target: form }) => {
   const field = form.elements.csrfmiddlewaretoken;
   if (field && csrfToken()) field.value = csrfToken();

@@ -15,6 +15,7 @@ from disco.base.records.forms import ItemForm
 from disco.base.records.graph import Node
 from disco.base.records.images import attach_images
 from disco.base.records.views.lookups import get_kind, get_space, number_in, presets_in
+from disco.base.records.views.repeats import once
 from disco.base.records.vocabulary import Classification
 from disco.base.ui.forms import show_refusal
 from disco.base.ui.responses import changed
@@ -31,7 +32,7 @@ def add(request: Request, space_id: int, kind: str) -> HttpResponse:
     form.initial = {**form.initial, **presets_in(request.GET, listing.kind, "start")}
     if form.is_valid():
         try:
-            item_id = _create(listing, form)
+            item_id = once(request, lambda: _create(listing, form))
         except Refused as refusal:
             show_refusal(form, refusal)
         else:

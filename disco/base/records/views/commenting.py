@@ -7,6 +7,7 @@ from disco.base.accounts.http import Request
 from disco.base.records.discussion import add_comment, edit_comment, mentioned_in_vain, set_resolved
 from disco.base.records.models import Comment
 from disco.base.records.views.lookups import get_item, number_in
+from disco.base.records.views.repeats import once
 from disco.base.ui.responses import changed
 
 
@@ -19,8 +20,9 @@ def comment(request: Request, item_id: int) -> HttpResponse:
     item, reply_to = get_item(request, item_id), None
     if "reply_to" in request.POST:
         reply_to = get_object_or_404(item.comments, pk=number_in(request.POST, "reply_to"))
-    added = add_comment(request.actor, item, request.POST.get("text", ""), reply_to=reply_to)
-    return _saved(added, "Reply added." if reply_to else "Comment added.")
+    text = request.POST.get("text", "")
+    added = once(request, lambda: add_comment(request.actor, item, text, reply_to=reply_to).pk)
+    return _saved(item.comments.get(pk=added), "Reply added." if reply_to else "Comment added.")
 
 
 @require_POST
