@@ -18,7 +18,7 @@ PUBLIC = {
     *SHARED,
     *("account_login", "account_logout", "account_inactive", "account_reset_password"),
     *("account_reset_password_done", "account_reset_password_from_key"),
-    *("first-account", "invitation", "reset-link", "healthz"),
+    *("first-account", "invitation", "reset-link"),
     *("mfa_authenticate", "provider-login", "provider-callback"),
     # "api" takes a token in place of a login. test_token_access.py tries each route behind it.
     *("api", "api-docs", "api-schema"),

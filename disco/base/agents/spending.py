@@ -1,10 +1,12 @@
 """The budget. A call holds the most that it can cost before it is sent, so parallel runs cannot overspend."""
 
 from collections.abc import Callable
+from datetime import timedelta
 from decimal import Decimal
 
 from django.db import transaction
-from django.db.models import Case, F, QuerySet, Sum, When
+from django.db.models import Case, F, Q, QuerySet, Sum, When
+from django.utils import timezone
 
 from disco.base.accounts.actors import Actor
 from disco.base.agents.models import Call, Limits, Run
@@ -27,6 +29,20 @@ def budget_of(space: Space) -> Decimal:
 
 def spent_in(space: Space) -> Decimal:
     return Call.objects.filter(run__space=space).aggregate(total=Sum("cost", default=0))["total"]
+
+
+def spend_by_period(calls: QuerySet[Call]) -> dict[str, Decimal]:
+    """Days and months are the reader's."""
+    today = timezone.localtime().replace(hour=0, minute=0, second=0, microsecond=0)
+    this_month = today.replace(day=1)
+    last_month = (this_month - timedelta(days=1)).replace(day=1)
+    periods = {
+        "today": Q(created_at__gte=today),
+        "this_month": Q(created_at__gte=this_month),
+        "last_month": Q(created_at__gte=last_month, created_at__lt=this_month),
+        "in_all": None,
+    }
+    return calls.aggregate(**{name: Sum("cost", filter=when, default=0) for name, when in periods.items()})
 
 
 @transaction.atomic

@@ -1,9 +1,11 @@
-"""The Celery app, on PGMQ in Disco's own database."""
+"""The Celery app: on Redis if DISCO_REDIS_URL is set, else on PGMQ in Disco's own database."""
 
 import os
+import ssl
 from typing import Any
 
 from celery import Celery
+from django.conf import settings
 from django.db import connection
 from psycopg.conninfo import make_conninfo
 
@@ -26,7 +28,7 @@ def conninfo() -> str:
     return make_conninfo(**{name: value for name, value in parts.items() if value})
 
 
-def _configuration() -> dict[str, Any]:
+def _on_database() -> dict[str, Any]:
     return {
         # The host is only a name for the logs.
         "broker_url": "pgmq://database",
@@ -39,6 +41,31 @@ def _configuration() -> dict[str, Any]:
             "wait_time_seconds": 1,
             "polling_interval": 0.05,
         },
+    }
+
+
+def _on_redis() -> dict[str, Any]:
+    return {
+        "broker_url": settings.DISCO_REDIS_URL,
+        # Celery would otherwise accept any certificate.
+        "broker_use_ssl": settings.DISCO_REDIS_URL.startswith("rediss:")
+        and {"ssl_cert_reqs": ssl.CERT_REQUIRED, "ssl_check_hostname": True},
+        "broker_transport_options": {
+            "global_keyprefix": "disco:queue:",
+            # A request must not wait for Redis: the sweeper sends what did not get through.
+            "max_retries": 0,
+            "socket_connect_timeout": 1,
+            "socket_timeout": 3,
+            "socket_keepalive": True,
+        },
+        # Else a busy worker would hold jobs back from an idle one.
+        "worker_disable_prefetch": True,
+    }
+
+
+def _configuration() -> dict[str, Any]:
+    return {
+        **(_on_redis() if settings.DISCO_REDIS_URL else _on_database()),
         "broker_connection_max_retries": None,
         "task_default_queue": Queue.QUICK.value,
         "task_ignore_result": True,

@@ -1,35 +1,50 @@
 """`/healthz`: 200 when the database, its migrations and a worker for each queue are ready, else 503."""
 
+from collections.abc import Callable
 from functools import cache
 
-from django.contrib.auth.decorators import login_not_required
 from django.db import Error, connection
 from django.db.migrations.loader import MigrationLoader
 from django.db.migrations.recorder import MigrationRecorder
-from django.http import HttpRequest, JsonResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from disco.base.jobs.kinds import queues_in_use
-from disco.base.jobs.presence import served_queues
+from disco.base.jobs.presence import worker_counts
+
+PATH = "/healthz"
 
 
-@login_not_required
+class HealthMiddleware:
+    """Answers first, since a load balancer asks by address and without TLS."""
+
+    def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
+        self.get_response = get_response
+
+    def __call__(self, request: HttpRequest) -> HttpResponse:
+        return healthz(request) if request.path == PATH else self.get_response(request)
+
+
 @require_safe
 @never_cache
 def healthz(request: HttpRequest) -> JsonResponse:
-    missing = missing_parts()
+    # Pages are worth serving while a worker is away.
+    missing = missing_parts(with_workers=request.GET.get("only") != "web")
     return JsonResponse({"ready": not missing, "waiting_for": missing}, status=503 if missing else 200)
 
 
-def missing_parts() -> list[str]:
+def missing_parts(*, with_workers: bool = True) -> list[str]:
     try:
-        applied = MigrationRecorder(connection).applied_migrations()
-        served = served_queues()
+        missing = [] if is_migrated() else ["migrations"]
+        workers = worker_counts()
     except Error:
         return ["database"]
-    missing = [] if _latest_migrations() <= applied.keys() else ["migrations"]
-    return missing + [f"{queue} worker" for queue in queues_in_use() if queue not in served]
+    return missing + [f"{queue} worker" for queue in queues_in_use() if with_workers and not workers[queue]]
+
+
+def is_migrated() -> bool:
+    return _latest_migrations() <= MigrationRecorder(connection).applied_migrations().keys()
 
 
 @cache

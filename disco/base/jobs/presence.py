@@ -17,8 +17,8 @@ def announce(queue: str) -> psycopg.Connection[Any]:
     return psycopg.connect(conninfo(), application_name=_name(queue), autocommit=True)
 
 
-def served_queues() -> set[Queue]:
+def worker_counts() -> dict[Queue, int]:
     with connection.cursor() as cursor:
         cursor.execute("SELECT application_name FROM pg_stat_activity WHERE datname = current_database()")
-        names = {name for (name,) in cursor.fetchall()}
-    return {queue for queue in Queue if _name(queue) in names}
+        names = [name for (name,) in cursor.fetchall()]
+    return {queue: names.count(_name(queue)) for queue in Queue}

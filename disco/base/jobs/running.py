@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from datetime import timedelta
+from functools import partial
 from typing import Any
 
 from django.db import Error, OperationalError, connection, transaction
@@ -25,6 +26,12 @@ SILENCE_MEANS_LOST = timedelta(seconds=30)
 MAX_ATTEMPTS = 3
 KEEP_FINISHED = timedelta(days=14)
 
+NO_ACCESS = "Whoever asked for it no longer has access."
+BUG = "Something went wrong. The server’s log has more."
+INTERRUPTED = "It was interrupted each time it was tried."
+# These quote nothing of a job's content, unlike a refusal.
+OWN_MESSAGES = (NO_ACCESS, BUG, INTERRUPTED)
+
 
 def run_job(job_id: int) -> None:
     """Does nothing unless the job is waiting, so a second delivery is harmless."""
@@ -41,13 +48,13 @@ def run_job(job_id: int) -> None:
     except Refused as refusal:
         _finish(this_attempt, Job.Status.FAILED, message=str(refusal))
     except Http404:
-        _finish(this_attempt, Job.Status.FAILED, message="Whoever asked for it no longer has access.")
+        _finish(this_attempt, Job.Status.FAILED, message=NO_ACCESS)
     except OperationalError:
         # A lost connection or a deadlock is not the job's fault. It falls silent, and the sweeper retries it.
         logger.exception("%s was interrupted.", job)
     except Exception:
         logger.exception("%s failed.", job)
-        _finish(this_attempt, Job.Status.FAILED, message="Something went wrong. The server’s log has more.")
+        _finish(this_attempt, Job.Status.FAILED, message=BUG)
 
 
 def fail_unfinished(message: str) -> None:
@@ -60,9 +67,16 @@ def _finish(attempt: QuerySet[Job], status: Job.Status, **outcome: Any) -> None:
     with transaction.atomic():
         for job in attempt.select_for_update():
             Job.objects.filter(pk=job.pk).update(status=status, finished_at=timezone.now(), **outcome)
+            transaction.on_commit(partial(_log_ending, job, status))
             if status == Job.Status.FAILED and (kind := job_kinds.get(job.kind)):
                 job.refresh_from_db()
                 _clean_up(kind, job)
+
+
+def _log_ending(job: Job, status: Job.Status) -> None:
+    seconds = round((timezone.now() - job.created_at).total_seconds(), 1)
+    facts = {"job": job.pk, "kind": job.kind, "status": status, "attempts": job.attempts, "seconds": seconds}
+    logger.info("%s is %s.", job, status, extra=facts)
 
 
 def _clean_up(kind: JobKind, job: Job) -> None:
@@ -85,9 +99,7 @@ def sweep() -> None:
     hopeless = lost.filter(attempts__gte=MAX_ATTEMPTS)
     # One at a time: `on_failure` may lock a space, and two held out of order could deadlock.
     for pk in hopeless.values_list("pk", flat=True):
-        _finish(
-            hopeless.filter(pk=pk), Job.Status.FAILED, message="It was interrupted each time it was tried."
-        )
+        _finish(hopeless.filter(pk=pk), Job.Status.FAILED, message=INTERRUPTED)
     lost.update(status=Job.Status.QUEUED, percent=0, message="")
     # Messages would pile up without end in a queue that has no worker, as when the API key was taken away.
     served = [kind.name for kind in job_kinds if kind.queue in queues_in_use()]

@@ -6,6 +6,7 @@ from disco.base.workspaces.views import (
     entering,
     keys,
     members,
+    operations,
     own,
     passwords,
     policy,
@@ -52,6 +53,7 @@ settings = [
     path("invitations/<int:invitation>/revoke/", members.revoke_invitation, name="invitation-revoke"),
     path("policy/", policy.policy, name="policy"),
     path("agents/", agents.agents, name="agent-settings"),
+    path("operations/", operations.operations, name="operations"),
     path("keys/", keys.keys, name="public-keys"),
     path("keys/<slug:fingerprint>.pem", keys.download_key, name="public-key"),
 ]

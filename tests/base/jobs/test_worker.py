@@ -11,7 +11,7 @@ from django.db import connection
 from django.utils import timezone
 
 from disco.base.jobs.models import Job
-from disco.base.jobs.presence import served_queues
+from disco.base.jobs.presence import worker_counts
 from disco.base.jobs.queueing import enqueue
 from tests.installation import CHECKOUT, wait_for
 
@@ -30,12 +30,12 @@ def worker(queue="quick", more_environment=None):
     command = [sys.executable, "-m", "tests.base.jobs.worker", queue]
     with subprocess.Popen(command, cwd=CHECKOUT, env=environment) as process:
         try:
-            wait_for(lambda: served_queues() or process.poll() is not None)
-            assert served_queues() == {queue}
+            wait_for(lambda: any(worker_counts().values()) or process.poll() is not None)
+            assert {name: count for name, count in worker_counts().items() if count} == {queue: 1}
             yield
         finally:
             process.kill()
-    wait_for(lambda: not served_queues())
+    wait_for(lambda: not any(worker_counts().values()))
 
 
 def once(job, **values):

@@ -1,0 +1,27 @@
+from django.http import HttpResponse
+from django.views.decorators.http import require_GET
+
+from disco.base.accounts.http import Request, get_workspace
+from disco.base.agents.models import Call
+from disco.base.agents.spending import spend_by_period
+from disco.base.jobs.figures import queue_figures
+from disco.base.jobs.running import KEEP_FINISHED
+from disco.base.workspaces.failures import recent_failures
+from disco.base.workspaces.members import require_admin
+from disco.base.workspaces.views.tabs import render_tab
+
+
+@require_GET
+def operations(request: Request, workspace: str) -> HttpResponse:
+    found = get_workspace(request, workspace)
+    require_admin(request.actor, found.pk, to="see queues, failures and spend")
+    return render_tab(
+        request,
+        found,
+        "operations.html",
+        tab="operations",
+        queues=queue_figures(),
+        failures=recent_failures(request.actor, found),
+        days_kept=KEEP_FINISHED.days,
+        spend=spend_by_period(Call.objects.filter(run__space__workspace=found)),
+    )
