@@ -6,7 +6,22 @@ from collections.abc import Sequence
 from importlib.metadata import version
 
 from disco.base.errors import Refused
-from disco.local.commands import agents, backup, check, export, import_, manage, restore, snapshot, up, verify
+from disco.local.commands import (
+    agents,
+    backup,
+    check,
+    export,
+    import_,
+    manage,
+    migrate,
+    restore,
+    snapshot,
+    status,
+    up,
+    verify,
+    web,
+    worker,
+)
 from disco.local.home import SetupError
 
 COMMANDS = {
@@ -19,6 +34,10 @@ COMMANDS = {
     "restore": restore,
     "snapshot": snapshot,
     "agents": agents,
+    "migrate": migrate,
+    "web": web,
+    "worker": worker,
+    "status": status,
     "manage": manage,
 }
 

@@ -10,6 +10,8 @@ import django_stubs_ext
 
 from disco.local.environment import (
     external_database,
+    is_production,
+    log_format,
     networks,
     openid_provider,
     prices,
@@ -19,6 +21,7 @@ from disco.local.environment import (
     whole_number,
 )
 from disco.local.home import DATABASE_NAME, DATABASE_USER, Home
+from disco.local.logs import logging_settings
 
 # At Python's default of 700, collecting takes a third of each start, and grows faster than a large import.
 gc.set_threshold(50_000)
@@ -31,11 +34,17 @@ PACKAGE = Path(__file__).resolve().parent
 ASSETS = PACKAGE if (PACKAGE / "templates").is_dir() else PACKAGE.parent
 
 DEBUG = os.environ.get("DISCO_DEBUG") == "1"
-SECRET_KEY = os.environ.get("DISCO_SECRET_KEY") or HOME.read_secret_key()
+DISCO_PRODUCTION = is_production()
+# Django refuses to say what an empty SECRET_KEY is.
+SECRET_KEY = DISCO_SECRET = os.environ.get("DISCO_SECRET_KEY") or HOME.read_secret_key()
 DISCO_URL = public_url()
 ALLOWED_HOSTS = sorted({"127.0.0.1", "localhost", urlsplit(DISCO_URL).hostname or "localhost"})
 CSRF_TRUSTED_ORIGINS = [DISCO_URL]
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = DISCO_URL.startswith("https://")
+SECURE_SSL_REDIRECT = SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = DISCO_PRODUCTION
+SECURE_HSTS_SECONDS = 365 * 24 * 60 * 60 if DISCO_PRODUCTION else 0
+# Only these are believed about the visitor's address and about TLS.
+DISCO_TRUSTED_PROXIES = networks("DISCO_TRUSTED_PROXIES", default="127.0.0.1, ::1")
 # Where a workspace's Admin may allow hosts. Any account can become an Admin, so the operator decides.
 DISCO_PRIVATE_NETWORKS = networks("DISCO_PRIVATE_NETWORKS")
 
@@ -88,8 +97,10 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
+    "disco.base.jobs.health.HealthMiddleware",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "disco.local.logs.RequestLogMiddleware",
     "csp.middleware.CSPMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -129,9 +140,12 @@ database: dict[str, Any] = external_database() or {
     "NAME": DATABASE_NAME,
     "USER": DATABASE_USER,
 }
-database["ENGINE"] = "django.db.backends.postgresql"
-database["CONN_HEALTH_CHECKS"] = True
-database["OPTIONS"] = {**database.get("OPTIONS", {}), "pool": {"min_size": 1, "max_size": 16}}
+database["ENGINE"] = "disco.local.backend"
+database["OPTIONS"] = {
+    **database.get("OPTIONS", {}),
+    # The pause between attempts to connect doubles. Giving up early lets the next request start afresh.
+    "pool": {"min_size": 1, "max_size": 16, "timeout": 20, "reconnect_timeout": 4},
+}
 DATABASES = {"default": database}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 # In the database, so that login rate limits hold across processes and restarts.
@@ -217,20 +231,4 @@ LANGUAGE_CODE = "en"
 USE_I18N = False
 TIME_ZONE = "UTC"
 
-LOGGING = {
-    "version": 1,
-    "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
-    "filters": {
-        # Not being ready yet is an answer, and no error.
-        "not_health": {
-            "()": "django.utils.log.CallbackFilter",
-            "callback": lambda record: (
-                getattr(getattr(record, "request", None), "path", "") != "/healthz" or record.exc_info
-            ),
-        }
-    },
-    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
-    "root": {"handlers": ["console"], "level": "WARNING"},
-    "loggers": {"django": {"handlers": [], "level": "ERROR"}, "django.request": {"filters": ["not_health"]}},
-}
+LOGGING = logging_settings(as_json=log_format() == "json")

@@ -1,5 +1,7 @@
 from django.urls import include, path
 
+handler500 = "disco.base.ui.outage.server_error"
+
 urlpatterns = [
     path("", include("disco.base.workspaces.urls")),
     path("", include("disco.base.records.urls")),

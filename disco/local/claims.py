@@ -1,5 +1,6 @@
 """What `disco up` must have to itself: its home and its port."""
 
+import errno
 import os
 import socket
 from collections.abc import Iterator
@@ -24,10 +25,14 @@ def claim_home(home: Home, url: str) -> Iterator[int]:
         yield lock.fileno()
 
 
-def claim_port(port: int) -> socket.socket:
+def claim_port(port: int, host: str = HOST) -> socket.socket:
     """The supervisor holds the socket, so that requests wait while the web server starts or restarts."""
     try:
-        return socket.create_server((HOST, port))
+        return socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET, backlog=2048
+        )
     except OSError as error:
+        if error.errno == errno.EADDRNOTAVAIL or (error.errno or 0) < 0:
+            raise SetupError(f"--host: “{host}” is not an address of this machine.") from error
         cause = os.strerror(error.errno or 0).lower()
         raise SetupError(f"Port {port} cannot be used: {cause}. Pick another with --port.") from error

@@ -25,7 +25,7 @@ CONNECT_TIMEOUT_SECONDS = 5
 def database(home: Home) -> Iterator[None]:
     home.prepare()
     if external_database():
-        _check_reachable(os.environ["DATABASE_URL"])
+        check_reachable()
         yield
         return
     try:
@@ -59,9 +59,9 @@ def ensure_running(home: Home) -> None:
                 connection.execute(f"CREATE DATABASE {DATABASE_NAME}")
 
 
-def _check_reachable(url: str) -> None:
+def check_reachable() -> None:
     try:
-        psycopg.connect(url, connect_timeout=CONNECT_TIMEOUT_SECONDS).close()
+        psycopg.connect(os.environ["DATABASE_URL"], connect_timeout=CONNECT_TIMEOUT_SECONDS).close()
     except psycopg.OperationalError as error:
         cause = " ".join(str(error).splitlines()[0].split())
         raise SetupError(f"DATABASE_URL: cannot reach the database ({cause}).") from error

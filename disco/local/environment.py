@@ -19,6 +19,25 @@ PEM_START, PEM_END = "-----BEGIN PUBLIC KEY-----", "-----END PUBLIC KEY-----"
 PEM = re.compile(rf"{PEM_START}\s*(\S+?)\s*{PEM_END}")
 
 
+def is_production() -> bool:
+    return _one_of("DISCO_PRODUCTION", "0", "1") == "1"
+
+
+def is_distributed() -> bool:
+    """Whether other machines may be serving the same database."""
+    return is_production() and bool(external_database())
+
+
+def log_format() -> str:
+    return _one_of("DISCO_LOG_FORMAT", *(("json", "text") if is_production() else ("text", "json")))
+
+
+def _one_of(name: str, default: str, other: str) -> str:
+    if (value := os.environ.get(name) or default) not in (default, other):
+        raise SetupError(f"{name}: “{value}” is neither {default} nor {other}.")
+    return value
+
+
 def public_url(port: int = DEFAULT_PORT) -> str:
     url = (os.environ.get("DISCO_URL") or f"http://{HOST}:{port}").rstrip("/")
     with suppress(ValueError):
@@ -93,9 +112,9 @@ def whole_number(name: str, default: int) -> int:
     return int(text)
 
 
-def networks(name: str) -> list[IPv4Network | IPv6Network]:
+def networks(name: str, default: str = "") -> list[IPv4Network | IPv6Network]:
     try:
-        return [ip_network(entry) for entry in os.environ.get(name, "").replace(",", " ").split()]
+        return [ip_network(entry) for entry in (os.environ.get(name) or default).replace(",", " ").split()]
     except ValueError as error:
         raise SetupError(f"{name}: {error}. List networks such as 10.0.0.0/24, 192.168.1.5.") from error
 

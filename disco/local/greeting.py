@@ -8,11 +8,14 @@ from disco.local.home import Home
 
 
 def greeting(home: Home) -> str:
-    lines = ["", f"Disco is ready at {settings.DISCO_URL}", ""]
-    if link := first_account_link():
-        lines += ["Create the first account with this link, which works once:", "", f"  {link}", ""]
+    lines = ["", f"Disco is ready at {settings.DISCO_URL}", "", *first_account_lines()]
     if found := logins(home):
         lines += ["Log in to the invented demo workspace as:", ""]
         lines += [f"  {login.role.label:<10}{login.email:<23}{login.password}" for login in found]
         lines += [""]
     return "\n".join([*lines, "Press Ctrl-C to stop."])
+
+
+def first_account_lines() -> list[str]:
+    link = first_account_link()
+    return ["Create the first account with this link, which works once:", "", f"  {link}", ""] if link else []

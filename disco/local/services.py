@@ -1,5 +1,6 @@
-"""What the children of `disco up` run: `web SOCKET_DESCRIPTOR`, or `worker QUEUE`."""
+"""What the supervised processes run: `web SOCKET_DESCRIPTOR`, or `worker QUEUE`."""
 
+import logging
 import os
 import socket
 import sys
@@ -9,13 +10,20 @@ import warnings
 SLOW_WORKER_NICENESS = 10
 THREADS = {"quick": 4, "slow": 2, "agents": 6}
 FINISH_REQUESTS_SECONDS = 5
+KEEP_ALIVE_SECONDS = 75
 
 
 def web(descriptor: str) -> None:
     import uvicorn
+    from django.conf import settings
+
+    from disco.asgi import application
 
     config = uvicorn.Config(
-        "disco.asgi:application",
+        application,
+        forwarded_allow_ips=[str(network) for network in settings.DISCO_TRUSTED_PROXIES],
+        # Longer than a proxy keeps an idle connection, or it would now and then send on one that is closing.
+        timeout_keep_alive=KEEP_ALIVE_SECONDS,
         lifespan="off",
         log_config=None,
         access_log=False,
@@ -66,5 +74,6 @@ def _end_with_the_supervisor() -> None:
 
 
 if __name__ == "__main__":
+    logging.captureWarnings(True)
     threading.Thread(target=_end_with_the_supervisor, daemon=True).start()
     {"web": web, "worker": worker}[sys.argv[1]](sys.argv[2])

@@ -8,25 +8,28 @@ from collections.abc import Sequence
 from contextlib import closing, suppress
 from typing import NoReturn
 
+from disco.local import safety
 from disco.local.claims import claim_home, claim_port
 from disco.local.database import database, ensure_running, has_died
 from disco.local.endings import die_with_uv, treat_stop_signals_alike
-from disco.local.environment import HOST, public_url
+from disco.local.environment import HOST, is_production, public_url
 from disco.local.home import Home, SetupError
-from disco.local.session import installation
-from disco.local.supervisor import Child, stopping
+from disco.local.session import installation, set_up_django
+from disco.local.supervisor import POLL_SECONDS, Child, stopping, tend, web_servers, workers
 
-POLL_SECONDS = 0.2
 FAILED_STARTS = 3
 
 
-def serve(port: int, *, demo: bool) -> None:
+def serve(port: int, *, demo: bool, processes: int = 1) -> None:
     """Returns after Ctrl-C or SIGTERM, when everything has stopped."""
     treat_stop_signals_alike()
     die_with_uv()
     url = os.environ["DISCO_URL"] = public_url(port)
     home = Home.from_environment()
     home.prepare()
+    if is_production():
+        set_up_django()
+        safety.refuse(*safety.unsafe_settings())
     with (
         suppress(KeyboardInterrupt),
         claim_home(home, url) as lock,
@@ -35,7 +38,7 @@ def serve(port: int, *, demo: bool) -> None:
     ):
         _say(f"Starting Disco. Its data is in {home.path}")
         greeting = _set_up(home, demo=demo)
-        children = _children(lock, listener)
+        children = _children(lock, listener, processes)
         with stopping(children):
             try:
                 _wait_until_ready(home, children, port)
@@ -47,7 +50,7 @@ def serve(port: int, *, demo: bool) -> None:
 
 
 def _set_up(home: Home, *, demo: bool) -> str:
-    with installation():
+    with installation(may_migrate=True):
         # These need Django to be set up.
         from disco.local.demo import add_demo
         from disco.local.greeting import greeting
@@ -58,13 +61,10 @@ def _set_up(home: Home, *, demo: bool) -> str:
         return greeting(home)
 
 
-def _children(lock: int, listener: socket.socket) -> list[Child]:
+def _children(lock: int, listener: socket.socket, processes: int) -> list[Child]:
     from disco.base.jobs.kinds import queues_in_use
 
-    return [
-        Child("web server", ["web", str(listener.fileno())], [lock, listener.fileno()]),
-        *(Child(f"{queue} worker", ["worker", queue], [lock]) for queue in queues_in_use()),
-    ]
+    return [*web_servers(listener, processes, lock), *workers(queues_in_use(), lock)]
 
 
 def _wait_until_ready(home: Home, children: Sequence[Child], port: int) -> None:
@@ -87,13 +87,8 @@ def _watch(home: Home, children: Sequence[Child]) -> NoReturn:
 def _tend(home: Home, children: Sequence[Child]) -> None:
     if has_died(home):
         _say("The database stopped. Starting it again.")
-        # Their pools are full of dead connections, and would keep requests waiting while they try each.
-        for child in children:
-            child.kill()
         ensure_running(home)
-    for child in children:
-        if news := child.keep_running():
-            _say(news)
+    tend(children, _say)
 
 
 def _is_healthy(port: int) -> bool:

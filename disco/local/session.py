@@ -5,12 +5,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import django
+import psycopg
 from django.conf import settings
 from django.core.management import call_command
 from django.db import DatabaseError, connections
 
-from disco.base.signoff.keystore import ensure_signing_key
+from disco.base.signoff.keystore import ensure_signing_key, trusted_keys
 from disco.local.database import database
+from disco.local.environment import external_database, is_distributed
 from disco.local.home import Home, SetupError
 from disco.local.locks import locked
 
@@ -22,15 +24,38 @@ def set_up_django() -> None:
 
 
 @contextmanager
-def installation() -> Iterator[Home]:
-    """A running, migrated database and this installation's secrets, for as long as the block lasts."""
+def installation(*, may_migrate: bool = False) -> Iterator[Home]:
+    """A running, migrated database and this installation's secrets, for as long as the block lasts.
+
+    A database that several machines share is migrated only on request, as they may run an older release.
+    """
     home = Home.from_environment()
     with database(home), closing_connections():
         set_up_django()
-        with locked(home.locks / "migrate"):
-            _migrate(home)
-            _make_signing_key()
+        if is_distributed() and not may_migrate:
+            require_migrated()
+        else:
+            with locked(home.locks / "migrate"), _turn_among_machines():
+                _migrate(home)
+                _make_signing_key()
         yield home
+
+
+def require_migrated() -> None:
+    from disco.base.jobs.health import is_migrated
+
+    if not is_migrated():
+        raise SetupError("The database is behind this release. Run `disco migrate` first.")
+
+
+@contextmanager
+def _turn_among_machines() -> Iterator[None]:
+    if not external_database():
+        yield
+        return
+    with psycopg.connect(os.environ["DATABASE_URL"], autocommit=True) as holder:
+        holder.execute("SELECT pg_advisory_lock(hashtext('disco migrate'))")
+        yield
 
 
 @contextmanager
@@ -57,6 +82,11 @@ def _migrate(home: Home) -> None:
 
 
 def _make_signing_key() -> None:
+    from disco.base.signoff.models import LogEntry
+
+    # No other machine would trust a second key, made here because this one was not given the first.
+    if is_distributed() and (trusted_keys() or LogEntry.objects.exclude(key="").exists()):
+        return
     try:
         ensure_signing_key()
     except OSError as error:

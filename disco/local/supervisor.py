@@ -1,13 +1,16 @@
 """Keeps the web server and the workers running, and stops them together."""
 
 import signal
+import socket
 import subprocess
 import sys
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from typing import NoReturn
 
+POLL_SECONDS = 0.2
 STOP_SECONDS = 8
 STEADY_AFTER_SECONDS = 30
 LONGEST_PAUSE_SECONDS = 30
@@ -67,6 +70,29 @@ class Child:
             # Ctrl-C reaches the supervisor alone, which then stops everything in order.
             process_group=0,
         )
+
+
+def web_servers(listener: socket.socket, count: int, *held: int) -> list[Child]:
+    """They take turns at one socket. `held` are descriptors for each to keep open."""
+    return [
+        Child("web server", ["web", str(listener.fileno())], [*held, listener.fileno()]) for _ in range(count)
+    ]
+
+
+def workers(queues: Iterable[str], *held: int) -> list[Child]:
+    return [Child(f"{queue} worker", ["worker", queue], held) for queue in queues]
+
+
+def tend(children: Sequence[Child], say: Callable[[str], None]) -> None:
+    for child in children:
+        if news := child.keep_running():
+            say(news)
+
+
+def watch(children: Sequence[Child], say: Callable[[str], None]) -> NoReturn:
+    while True:
+        tend(children, say)
+        time.sleep(POLL_SECONDS)
 
 
 @contextmanager

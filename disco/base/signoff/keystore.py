@@ -16,7 +16,8 @@ def signing_key() -> Ed25519PrivateKey | None:
     if not settings.DISCO_SIGNING_KEY_FILE or not Path(settings.DISCO_SIGNING_KEY_FILE).exists():
         return None
     key = serialization.load_pem_private_key(Path(settings.DISCO_SIGNING_KEY_FILE).read_bytes(), None)
-    assert isinstance(key, Ed25519PrivateKey)
+    if not isinstance(key, Ed25519PrivateKey):
+        raise ValueError("The signing key is not an Ed25519 key.")
     return key
 
 

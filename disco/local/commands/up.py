@@ -1,26 +1,17 @@
-"""Start the database, the workers and the web server."""
+"""Start the database, the workers and the web server, on 127.0.0.1."""
 
 import argparse
 
-from disco.local.environment import DEFAULT_PORT
+from disco.local.commands.options import add_port, count
 from disco.local.serving import serve
-
-HIGHEST_PORT = 65535
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--port", type=_port, default=DEFAULT_PORT, metavar="N", help="on 127.0.0.1 (default: %(default)s)"
-    )
+    add_port(parser)
     parser.add_argument("--demo", action="store_true", help="add an invented workspace to look around in")
+    parser.add_argument("--processes", type=count, default=1, metavar="N", help="web processes (default: 1)")
 
 
 def run(options: argparse.Namespace) -> int:
-    serve(options.port, demo=options.demo)
+    serve(options.port, demo=options.demo, processes=options.processes)
     return 0
-
-
-def _port(text: str) -> int:
-    if not (text.isdecimal() and 0 < int(text) <= HIGHEST_PORT):
-        raise argparse.ArgumentTypeError(f"“{text}” is not a number from 1 to {HIGHEST_PORT}")
-    return int(text)

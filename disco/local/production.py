@@ -1,0 +1,59 @@
+"""Runs one part of an installation, the web server or the workers, on a database that runs elsewhere."""
+
+import logging
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+
+from django.conf import settings
+
+from disco.local import safety
+from disco.local.claims import claim_port
+from disco.local.database import check_reachable
+from disco.local.endings import die_with_uv, treat_stop_signals_alike
+from disco.local.environment import is_distributed
+from disco.local.home import SetupError
+from disco.local.session import closing_connections, require_migrated, set_up_django
+from disco.local.supervisor import Child, stopping, watch, web_servers, workers
+
+logger = logging.getLogger(__name__)
+
+
+def serve_web(host: str, port: int, processes: int) -> None:
+    _prepare(safety.unfit_to_sign)
+    with claim_port(port, host) as listener:
+        _supervise(web_servers(listener, processes), f"Serving {settings.DISCO_URL} on {host}:{port}.")
+
+
+def run_workers(named: Sequence[str]) -> None:
+    _prepare(safety.unfit_for_a_worker)
+    from disco.base.jobs.kinds import queues_in_use
+
+    in_use = [queue.value for queue in queues_in_use()]
+    if unused := [name for name in named if name not in in_use]:
+        hint = "It needs ANTHROPIC_API_KEY." if unused[0] == "agents" else f"There are: {', '.join(in_use)}."
+        raise SetupError(f"No queue “{unused[0]}” is in use. {hint}")
+    queues = named or in_use
+    _supervise(workers(queues), f"Working on {', '.join(queues)}.")
+
+
+def _prepare(unfit: Callable[[], Iterable[str]]) -> None:
+    if not is_distributed():
+        raise SetupError(
+            "This needs DISCO_PRODUCTION=1 and DATABASE_URL. On one machine, `disco up` runs it all."
+        )
+    treat_stop_signals_alike()
+    die_with_uv()
+    set_up_django()
+    safety.refuse(*safety.unsafe_settings())
+    check_reachable()
+    with closing_connections():
+        require_migrated()
+    safety.refuse(*safety.unfit_to_verify())
+    safety.refuse(*unfit())
+
+
+def _supervise(children: Sequence[Child], announcement: str) -> None:
+    with suppress(KeyboardInterrupt), stopping(children):
+        logger.info(announcement)
+        watch(children, logger.warning)
+    logger.info("Stopped.")
