@@ -97,7 +97,8 @@ def report(record: Record, audit: dict[str, Any]) -> Iterator[str]:
             round(max(seconds) * 1000),
         ]
         yield f"| {name.capitalize()} | {' | '.join(f'{figure:,}' for figure in figures)} |"
-    yield f"\nAnswers by status ({NO_ANSWER} is none): {dict(Counter(sample.status for sample in record.samples))}"
+    statuses = Counter(sample.status for sample in record.samples)
+    yield f"\nAnswers by status ({NO_ANSWER} is none): {dict(statuses)}"
     yield f"Saves acknowledged: {sum(save.is_acknowledged for save in record.saves)} of {len(record.saves)}"
     yield f"Signatures: {len(record.signed)}. Jobs: {audit['jobs']}. Run again: {audit['jobs_run_again']}"
 

@@ -131,7 +131,7 @@ class Person:
         status, headers, body = self.browser.send(save.path, form, key=save.words)
         # A form that is shown again with an error is a 200 too.
         assert status != 200 or "HX-Trigger-After-Swap" in headers, " ".join(body.decode().split())
-        save.is_acknowledged = status == 200
+        save.is_acknowledged = status in (200, 204)
         self.unsaved = None if save.is_acknowledged else save
         return save.path, status
 
