@@ -35,9 +35,7 @@ def start_feature(
 ) -> Space:
     """A new feature with its frame: the root intent, the intake, the reviews and the brief."""
     actor.require(PRODUCT, workspace.pk, to="start a feature")
-    name = " ".join(clean_text(name, "The name", field="name").split())
-    if not 0 < len(name) <= MAX_NAME_LENGTH:
-        raise Invalid(f"Give the feature a name of up to {MAX_NAME_LENGTH} characters.", field="name")
+    name = clean_name(name, of="feature")
     space = create_space(workspace, Space.Kind.FEATURE, name, private_to=actor if is_private else None)
     details = {"title": name, "size": size, "owner": actor.user_id, "is_reference": is_reference}
     frame = [
@@ -53,6 +51,13 @@ def start_feature(
         log.note(actor, space, f"Started the feature as private, for {actor.name}.", named=[actor.user_id])
     space.refresh_from_db()
     return space
+
+
+def clean_name(name: str, *, of: str) -> str:
+    name = " ".join(clean_text(name, "The name", field="name").split())
+    if not 0 < len(name) <= MAX_NAME_LENGTH:
+        raise Invalid(f"Give the {of} a name of up to {MAX_NAME_LENGTH} characters.", field="name")
+    return name
 
 
 def details_of(graph: Graph) -> Node:

@@ -14,13 +14,13 @@ from audit.forms import EntryForm
 from audit.kinds import ENTRY
 from audit.models import Correction
 from disco.base.accounts.http import Request
-from disco.base.errors import Invalid, Refused
+from disco.base.errors import Invalid
 from disco.base.records import rights
 from disco.base.records.changes import Written
 from disco.base.records.models import Item
 from disco.base.records.views.lookups import get_item, number_in
 from disco.base.ui.diffs import word_diff
-from disco.base.ui.forms import posted, show_refusal
+from disco.base.ui.forms import posted, refusals_on
 from disco.base.ui.responses import changed
 
 # In the session, which logging out empties.
@@ -57,14 +57,10 @@ def ask(request: Request, item_id: int, number: int) -> HttpResponse:
 def log(request: Request, item_id: int) -> HttpResponse:
     item = _item_to_audit(request, item_id)
     draft = draft_entry(request.actor, item, number_in(request.GET, "revision") or None)
-    data = posted(request)
-    form = EntryForm(data, initial=dict(draft.values), auto_id=f"audit-{item.pk}-%s")
+    form = EntryForm(posted(request), initial=dict(draft.values), auto_id=f"audit-{item.pk}-%s")
     if form.is_valid():
-        try:
+        with refusals_on(form):
             entry = log_entry(request.actor, draft, form.cleaned_data)
-        except Refused as refusal:
-            show_refusal(form, refusal)
-        else:
             return changed(f"Logged as {entry.ref}.", HttpResponse())
     said, correction = draft.values["said"], draft.values.get("correction")
     difference = word_diff(said.replace("**", ""), (correction or said).replace("**", ""))

@@ -7,12 +7,12 @@ from django.db import transaction
 from disco.base.accounts.actors import Actor
 from disco.base.accounts.models import Workspace
 from disco.base.errors import Invalid, Refused
-from disco.base.records.cleaning import MAX_FIELD_LENGTH, clean_text
+from disco.base.records.cleaning import MAX_FIELD_LENGTH
 from disco.base.records.files import check_size, safe_name
 from disco.base.records.models import Space
 from disco.base.records.spaces import create_space, touch
 from discovery.attachments import Files, read_document
-from discovery.features import MAX_NAME_LENGTH
+from discovery.features import clean_name
 from discovery.research import evidence
 from discovery.research.crawl.addresses import linked, same_page
 from discovery.research.crawl.capturing import Shot, fitted
@@ -28,9 +28,7 @@ MOST_CAPTURES = 12
 @transaction.atomic
 def found_study(actor: Actor, workspace: Workspace, name: str, url: str, mode: str) -> Study:
     actor.require(RESEARCHERS, workspace.pk, to="start a study")
-    name = " ".join(clean_text(name, "The name", field="name").split())
-    if not 0 < len(name) <= MAX_NAME_LENGTH:
-        raise Invalid(f"Give the company a name of up to {MAX_NAME_LENGTH} characters.", field="name")
+    name = clean_name(name, of="company")
     return Study.objects.create(space=create_space(workspace, Space.Kind.STUDY, name), url=url, mode=mode)
 
 

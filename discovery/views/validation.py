@@ -5,13 +5,13 @@ from django.urls import reverse
 from django.views.decorators.http import require_GET, require_http_methods
 
 from disco.base.accounts.http import Request, get_workspace
-from disco.base.errors import Refused
+from disco.base.records import rights
 from disco.base.records.kinds import item_kinds, name_of
 from disco.base.records.loading import for_reader
 from disco.base.records.models import Item, Space
 from disco.base.records.views.lookups import get_item
 from disco.base.signoff.loading import load_board
-from disco.base.ui.forms import posted, show_refusal
+from disco.base.ui.forms import posted, refusals_on
 from discovery.models import Assumption
 from discovery.validation.cards import COLUMNS, ValidationBoard, card_for
 from discovery.validation.forms import MoveForm
@@ -41,14 +41,12 @@ def move(request: Request, item_id: int) -> HttpResponse:
     item = get_item(request, item_id)
     if item.kind != "assumption":
         raise Http404
-    request.actor.require(item_kinds[item.kind].editors, item.space.workspace_id, to="change assumptions")
+    rights.check_editor(request.actor, item.space, item_kinds[item.kind])
     form = MoveForm(posted(request))
     if form.is_valid():
-        try:
+        with refusals_on(form):
             messages.success(request, move_assumption(request.actor, item, Move(**form.cleaned_data)))
             return redirect(_back_to_the_board(request, item))
-        except Refused as refusal:
-            show_refusal(form, refusal)
     return _show(request, item, form)
 
 

@@ -10,7 +10,6 @@ from disco.base.accounts.http import Request, get_workspace
 from disco.base.accounts.models import Workspace
 from disco.base.accounts.roles import PRODUCT
 from disco.base.agents.starting import is_configured
-from disco.base.errors import Refused
 from disco.base.records import search
 from disco.base.records.display.reader import Reader
 from disco.base.records.loading import for_reader, load_graph
@@ -18,7 +17,7 @@ from disco.base.records.models import Space
 from disco.base.records.spaces import context_of
 from disco.base.records.views.lookups import number_in
 from disco.base.signoff.loading import load_boards
-from disco.base.ui.forms import show_refusal
+from disco.base.ui.forms import posted, refusals_on
 from discovery.agents.intake.talking import start_with_disco
 from discovery.attachments import Files, attach, read_attachments
 from discovery.features import start_feature
@@ -81,12 +80,10 @@ def product_context(request: Request, workspace: str) -> HttpResponse:
 def new_feature(request: Request, workspace: str) -> HttpResponse:
     found = get_workspace(request, workspace)
     request.actor.require(PRODUCT, found.pk, to="start a feature")
-    form = NewFeatureForm(request.POST or None, request.FILES or None)
+    form = NewFeatureForm(posted(request), request.FILES or None)
     if form.is_valid():
-        try:
+        with refusals_on(form):
             return redirect(_start(request, found, **form.cleaned_data))
-        except Refused as refusal:
-            show_refusal(form, refusal)
     context = {
         "workspace": found,
         "form": form,

@@ -7,9 +7,8 @@ from django.urls import reverse
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
 from disco.base.accounts.http import Request
-from disco.base.errors import Invalid
 from disco.base.records.files import download
-from disco.base.ui.forms import posted, refusals_on
+from disco.base.ui.forms import cleaned, posted, refusals_on
 from disco.base.ui.responses import changed
 from disco.base.wording import counted
 from discovery.research import studies
@@ -43,9 +42,8 @@ def crawl(request: Request, workspace: str, study: str) -> HttpResponse:
     found = get_study(request, workspace, study)
     if request.method == "POST":
         request.actor.require(RESEARCHERS, found.space.workspace_id, to="crawl a site")
-        if not (form := AddressForm({"url": request.POST.get("url", found.url)})).is_valid():
-            raise Invalid(str(form.errors["url"][0]))
-        studies.crawl_again(request.actor, found, form.cleaned_data["url"])
+        form = AddressForm({"url": request.POST.get("url", found.url)})
+        studies.crawl_again(request.actor, found, cleaned(form)["url"])
         return redirect(found)
     running = found.crawls.unfinished().select_related("job").first()
     response = render(request, "discovery/research/crawling.html", {"crawl": running, "space": found.space})
