@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from disco.base.digests import digest
-from disco.base.records.door.keygiver import HIGHEST_ADOPTED
-from disco.base.records.keys import canonical, is_key, split_key
+from disco.base.records.door.keygiver import can_be_adopted
+from disco.base.records.keys import canonical
 from disco.base.records.vocabulary import CITES, COVERS, SERVES
 from disco.exchange.imports.prd.scales import priority_of
 from disco.exchange.imports.reading import Found, Reading
@@ -53,7 +53,7 @@ def type_of(words: str) -> str:
 def key_of(given: str) -> str | None:
     """The source's own ID, or the nearest key: 3.1 is `FR-3.1`, and `SYS_REQ_7` is `SYS-REQ-7`."""
     key = f"FR-{given}" if NUMBERED.fullmatch(given) else re.sub(r"(?<=[^\W\d])[_ .](?=\w)", "-", given)
-    return key if is_key(key) and len(key) <= 60 and split_key(key)[1] <= HIGHEST_ADOPTED else None
+    return key if can_be_adopted(key) else None
 
 
 @dataclass

@@ -21,6 +21,11 @@ def prefix_for(kind: ItemKind, values: Values, parent: State | None) -> str:
     return kind.prefix if isinstance(kind.prefix, str) else kind.prefix(values, parent)
 
 
+def can_be_adopted(key: str) -> bool:
+    """The limits leave room for the keys that follow it, and for a scope before it."""
+    return is_key(key) and len(key) <= LONGEST_KEY and split_key(key)[1] <= HIGHEST_ADOPTED
+
+
 class KeyGiver:
     def __init__(self) -> None:
         self._taken: dict[int, set[str]] = {}
@@ -35,8 +40,7 @@ class KeyGiver:
 
     def adopt(self, space: Space, kind: ItemKind, key: str, parent: State | None) -> tuple[str, str]:
         """Keep the key that a source document uses."""
-        # The limits leave room for the keys that follow it, and for a scope before it.
-        if not is_key(key) or len(key) > LONGEST_KEY or split_key(key)[1] > HIGHEST_ADOPTED:
+        if not can_be_adopted(key):
             raise Invalid(f"“{key}” is not a key such as FR-3.")
         if space.pk not in self._taken:
             self._taken[space.pk] = refs_taken(space)
