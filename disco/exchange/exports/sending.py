@@ -12,6 +12,10 @@ def send(space: Space, order: Order, content: bytes, *, view: bool) -> HttpRespo
     response = download(
         order.file_name(space.slug), content, order.media_type, inline=view and order.suffix in (HTML, PDF)
     )
-    policy = order.assets.policy if order.suffix == HTML else PDF_VIEWER_POLICY
+    return with_policy(response, order.assets.policy if order.suffix == HTML else PDF_VIEWER_POLICY)
+
+
+def with_policy(response: HttpResponse, policy: str) -> HttpResponse:
+    """In place of the site's, which would block what a one-file export holds inline."""
     response["Content-Security-Policy"] = f"{policy}; frame-ancestors 'none'"
     return response

@@ -6,6 +6,7 @@ from disco.base.accounts.http import Request, get_workspace
 from disco.base.records.files import download
 from disco.base.records.loading import people_of
 from disco.base.ui.forms import cleaned
+from disco.exchange.exports.sending import with_policy
 from disco.exchange.portfolio.page import ASSETS, portfolio_html
 from discovery.portfolio.filters import Filters
 
@@ -23,5 +24,4 @@ def dashboard(request: Request, workspace: str) -> HttpResponse:
         "text/html; charset=utf-8",
         inline="view" in request.GET,
     )
-    response["Content-Security-Policy"] = f"{ASSETS.policy}; frame-ancestors 'none'"
-    return response
+    return with_policy(response, ASSETS.policy)

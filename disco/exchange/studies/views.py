@@ -8,6 +8,7 @@ from disco.base.accounts.http import Request, get_workspace
 from disco.base.accounts.models import Workspace
 from disco.base.records.files import MAX_FILE_BYTES, download
 from disco.base.ui.forms import posted, refusals_on
+from disco.exchange.exports.sending import with_policy
 from disco.exchange.imports import uploads
 from disco.exchange.studies import exporting, importing
 from discovery.research.importing import import_study, plan_import
@@ -65,5 +66,4 @@ def export(request: Request, workspace: str, study: str, suffix: str) -> HttpRes
     if content is None:
         return redirect(exporting.start_pdf(request.actor, found))
     response = download(f"{found.space.slug}-study.{suffix}", content, exporting.MEDIA_TYPES[suffix])
-    response["Content-Security-Policy"] = f"{exporting.ASSETS.policy}; frame-ancestors 'none'"
-    return response
+    return with_policy(response, exporting.ASSETS.policy)
