@@ -24,13 +24,13 @@ LEFT_OUT = {
     "exchange_export",
 }
 PEOPLE, LOG = "accounts_user", "signoff_logentry"
+MISSING_KEY = "The key {} is not trusted here, so what it signed will not count after a restore."
 
 
 @dataclass(frozen=True)
 class Made:
     manifest: Manifest
-    # The fingerprints of keys that signed log entries, and that this process does not trust.
-    missing_keys: list[str]
+    warnings: list[str]
 
 
 def has_data() -> bool:
@@ -71,7 +71,7 @@ def _write(writer: archive.Writer) -> Made:
         tips=tips,
     )
     writer.add_manifest(manifest)
-    return Made(manifest, sorted(signers - keys.keys()))
+    return Made(manifest, [MISSING_KEY.format(key) for key in sorted(signers - keys.keys())])
 
 
 def _copy(writer: archive.Writer, name: str) -> Table:

@@ -1,7 +1,6 @@
 """How a restored installation takes up the logs: the old public keys, a new signing key, and the tips."""
 
 from dataclasses import dataclass
-from functools import partial
 
 from django.conf import settings
 from django.db import transaction
@@ -45,9 +44,7 @@ def take_up_logs(manifest: Manifest) -> Outcome:
     """Verifies each log and records the restore in it. Call inside the restore's transaction."""
     key, lost = _install_keys(manifest), {tip["log"]: tip for tip in all_tips() if not _is_in_log(tip)}
     forget_tips()
-    for tip in manifest.tips:
-        # With these, a log that was cut before the backup still shows it.
-        transaction.on_commit(partial(write_tip, tip), robust=True)
+    transaction.on_commit(lambda: _write_tips(manifest), robust=True)
     tips, keys, alarms = {tip["log"]: tip for tip in manifest.tips}, keystore.trusted_keys(), []
     for space in Space.objects.order_by("pk"):
         uid = str(space.uid)
@@ -73,6 +70,12 @@ def _install_keys(manifest: Manifest) -> str:
     # It has signed nothing yet: it is the operator's, or that of an attempt that was killed.
     keystore.trust_key(public_pem(key))
     return fingerprint(public_pem(key))
+
+
+def _write_tips(manifest: Manifest) -> None:
+    """With these, a log that was cut before the backup still shows it."""
+    for tip in manifest.tips:
+        write_tip(tip)
 
 
 def _is_in_log(tip: Json) -> bool:

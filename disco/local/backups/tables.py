@@ -21,11 +21,13 @@ SETTINGS = {
     "statement_timeout": "0",
     "idle_in_transaction_session_timeout": "0",
 }
-# Without the tables of extensions, which hosted servers put into new databases.
+# Without the tables of extensions, which a hosted database may start with, and other owners' closed ones.
 NAMES = """
     SELECT relname FROM pg_class
     WHERE relkind = 'r' AND relnamespace = (SELECT oid FROM pg_namespace WHERE nspname = current_schema())
     AND NOT EXISTS (SELECT FROM pg_depend WHERE classid = pg_class.tableoid AND objid = oid AND deptype = 'e')
+    AND (has_table_privilege(oid, 'SELECT')
+         OR relowner = (SELECT relowner FROM pg_class WHERE oid = to_regclass('django_migrations')))
     ORDER BY relname
 """
 COLUMNS = """

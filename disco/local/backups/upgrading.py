@@ -29,7 +29,8 @@ def back_up_before_migrating(home: Home) -> None:
         folder.mkdir(mode=0o700, exist_ok=True)
         for draft in folder.glob(f"{PREFIX}*{DRAFT_SUFFIX}"):
             draft.unlink()
-        back_up(path)
+        for warning in back_up(path).warnings:
+            print(warning, file=sys.stderr)
         _prune(folder)
     except (OSError, Refused) as error:
         raise SetupError(f"The database was not migrated, as it could not be backed up: {error}") from error

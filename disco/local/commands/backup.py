@@ -29,10 +29,6 @@ def run(options: argparse.Namespace) -> int:
         made = back_up(options.file)
     rows = sum(table.rows for table in made.manifest.tables.values())
     print(f"Wrote {options.file} ({rows:,} rows, {options.file.stat().st_size:,} bytes).")
-    for key in made.missing_keys:
-        print(
-            f"disco: the public key {key} is not trusted here, so the backup lacks it, "
-            "and what it signed will not count after a restore.",
-            file=sys.stderr,
-        )
+    for warning in made.warnings:
+        print(warning, file=sys.stderr)
     return 0

@@ -13,7 +13,7 @@ from disco.local import session
 from disco.local.backups import making, tables, upgrading
 from disco.local.backups.archive import opened
 from disco.local.backups.restoring import restore
-from disco.local.home import SetupError
+from disco.local.home import DATABASE_USER, SetupError
 from tests.local.backups.files import altered, manifest
 
 ACCOUNTS = ("accounts", "0001_initial")
@@ -116,6 +116,12 @@ def test_a_backup_is_of_one_moment_which_its_tips_precede(old, tmp_path, monkeyp
         made = making.back_up(tmp_path / "backup.zip")
     assert made.manifest.tables["accounts_workspace"].rows == 1
     assert old.get_model("accounts", "Workspace").objects.count() == 4
+
+
+def test_another_owners_closed_table_does_not_stop_a_backup(old, tmp_path):
+    with psycopg.connect(conninfo(), user=DATABASE_USER, autocommit=True) as other:
+        other.execute("CREATE TABLE payroll (amount int)")
+    assert "payroll" not in making.back_up(tmp_path / "backup.zip").manifest.tables
 
 
 def test_a_restore_that_fails_half_way_leaves_nothing(old, empty_database, home, tmp_path):

@@ -20,6 +20,7 @@ from disco.base.signoff.verifying import verify
 from disco.exchange.exports.catalogue import Order
 from disco.exchange.exports.making import make
 from disco.local.backups import tables
+from disco.local.backups.making import back_up
 from tests.installation import Installation
 from tests.local.backups.files import FORMAT_1, manifest, members
 
@@ -68,6 +69,9 @@ def test_it_restores_whole(empty_database, move_to, tmp_path):
             b"PRIVATE KEY" in data for path in (FORMAT_1, again) for data in members(path).values()
         )
         assert "django_session" not in manifest(again)["tables"]
+
+        move_to(tmp_path / "a home with no keys")
+        assert len(back_up(tmp_path / "keyless.zip").warnings) == len(manifest(again)["public_keys"])
 
 
 def check_rows():
