@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 from functools import cached_property
 from typing import Any
 
+from django.db.models import Q
 from django.utils import timezone
 from django.utils.text import get_text_list
 
@@ -15,6 +16,7 @@ from disco.base.records.models import Space
 from disco.base.wording import counted
 from discovery.research.agents.cmo import STANDINGS, Standing
 from discovery.research.dimensions import Line, dimensions_of, extras_of
+from discovery.research.evidence import NOT_SEARCHED
 from discovery.research.importing import moment
 from discovery.research.models import Capture, Crawl, Report, Source, Study
 from discovery.research.output.document import Discovery
@@ -143,6 +145,13 @@ class Briefing:
         return Verdict("Inconclusive", "warn", "circle-help", why)
 
     @property
+    def lacks_web_search(self) -> bool:
+        """No target was found, and only the company's own site was looked at."""
+        report = self.shelf.reports.get(ReportKind.DISCOVERY)
+        was_lacking = report is not None and NOT_SEARCHED in report.built_on.get(GAPS, ())
+        return was_lacking and NOT_SEARCHED in self.shelf.present[GAPS]
+
+    @property
     def _why_build(self) -> str:
         viable = [each.scored.target for each in self.targets if each.scored.is_viable]
         if len(viable) == 1:
@@ -170,17 +179,21 @@ class Briefing:
     def sources(self) -> list[Source]:
         """Those of one kind together, the most telling kind first."""
         places = {kind: place for place, kind in enumerate(Kind.values)}
-        found = self.study.sources.defer("text", "earlier_text")
+        found = self.study.sources.defer("text", "earlier_text").annotate(has_text=~Q(text=""))
         return sorted(found, key=lambda source: places.get(source.kind, len(places)))
 
     @property
     def has_evidence(self) -> bool:
         return self.study.sources.readable().exists()
 
+    @cached_property
+    def changed(self) -> list[Source]:
+        """By the last refresh. A page that went at an earlier one has lost its text since."""
+        return list(self.study.sources.exclude(change="").exclude(text="").defer("text", "earlier_text"))
+
     @property
     def changes(self) -> dict[str, int]:
-        """What the last refresh found."""
-        return dict(Counter(source.change for source in self.sources if source.change))
+        return dict(Counter(source.change for source in self.changed))
 
     @property
     def changes_in_words(self) -> str:

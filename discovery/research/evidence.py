@@ -6,9 +6,12 @@ from itertools import count
 from typing import TYPE_CHECKING
 from urllib.parse import quote
 
+from django.conf import settings
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
+from disco.base.agents.models import Run
+from disco.base.errors import Refused
 from disco.base.records.files import store_file
 from discovery.research.crawl.addresses import linked, same_page
 from discovery.research.crawl.capturing import JPEG, Shot
@@ -20,6 +23,13 @@ if TYPE_CHECKING:
 
 NOT_CRAWLED = "The site itself has not been crawled."
 UNFINISHED = "A crawl did not finish."
+NOT_SEARCHED = "The web has not been searched for repositories, talks, MCP servers and skills."
+# People's addresses and files, and what web search has suggested.
+FURTHER = (Source.Origin.ADDED, Source.Origin.UPLOADED, Source.Origin.SUGGESTED)
+MOST_FURTHER = 100
+NO_ROOM = f"A study holds up to {MOST_FURTHER} sources besides those that the crawl finds. Remove some first."
+# Beside the pages of the latest walk, there is room for as many from earlier ones.
+WALKS_KEPT = 2
 FRESHNESS = {31: "within_1_month", 183: "within_6_months", 366: "within_1_year"}
 
 
@@ -46,7 +56,9 @@ def addresses_of(study: Study) -> dict[str, str]:
     }
     wanted = {url: origin for url, origin in asked.items() if origin == Source.Origin.ADDED}
     unwanted = set()
-    for url, origin, removed, change in study.sources.values_list("url", "origin", "removed", "change"):
+    sources = study.sources.exclude(origin=Source.Origin.CRAWLED, text="", removed=False)
+    # The newest first, as the last are let go first.
+    for url, origin, removed, change in sources.reverse().values_list("url", "origin", "removed", "change"):
         if removed:
             unwanted.add(url)
         elif (address := linked("", url)) and change != Source.Change.GONE:
@@ -64,7 +76,15 @@ def gaps_of(study: Study) -> list[str]:
     gaps = [] if crawls and not crawls[0].only and crawls[0].status == Crawl.Status.DONE else [NOT_CRAWLED]
     for crawl in crawls:
         gaps += [UNFINISHED] if crawl.status in (Crawl.Status.FAILED, Crawl.Status.CANCELLED) else crawl.gaps
+    if not study.space.runs.filter(status=Run.Status.DONE, calls__searches__gt=0).exists():
+        gaps.append(NOT_SEARCHED)
     return list(dict.fromkeys(gaps))
+
+
+def room_for_further(study: Study) -> int:
+    on_their_way = study.crawls.filter(status__in=(Crawl.Status.WAITING, Crawl.Status.RUNNING))
+    asked = {url for only in on_their_way.values_list("only", flat=True) for url in only or ()}
+    return max(MOST_FURTHER - study.sources.readable().filter(origin__in=FURTHER).count() - len(asked), 0)
 
 
 def _since_last_whole(study: Study) -> QuerySet[Crawl]:
@@ -79,6 +99,7 @@ def take_in(study: Study, harvest: "Harvest", *, is_whole: bool) -> None:
     is_refresh = is_whole and study.crawls.whole().filter(status=Crawl.Status.DONE).exists()
     if is_whole:
         study.sources.exclude(change=Source.Change.GONE).update(change="", earlier_text="")
+        study.sources.filter(change=Source.Change.GONE).update(text="", earlier_text="")
         Study.objects.filter(pk=study.pk).update(url=harvest.site.url)
     keys, now, has_moved = free_keys(study), timezone.now(), False
     read = {same_page(page.url): (page, origin) for page, origin in harvest.pages}
@@ -99,12 +120,24 @@ def take_in(study: Study, harvest: "Harvest", *, is_whole: bool) -> None:
         source.fetched_at, source.freshness = now, freshness(page.dated, now.date())
         source.save()
     gone = [source.pk for name, source in held.items() if name in harvest.absent and name not in read]
-    if study.sources.readable().filter(pk__in=gone).update(change=Source.Change.GONE) or has_moved:
+    has_moved |= bool(study.sources.readable().filter(pk__in=gone).update(change=Source.Change.GONE))
+    if (is_whole and _let_go_of_the_surplus(study, list(read))) or has_moved:
         move_on(study)
+
+
+def _let_go_of_the_surplus(study: Study, read: list[str]) -> int:
+    """Or a blog would add pages at each refresh, for ever. Those that were read last, or not at all, go."""
+    places = {name: place for place, name in enumerate(read)}
+    crawled = study.sources.readable().filter(origin=Source.Origin.CRAWLED).reverse().only("study", "url")
+    in_order = sorted(crawled, key=lambda source: places.get(same_page(source.url), len(places)))
+    surplus = [source.pk for source in in_order[WALKS_KEPT * settings.CRAWL_PAGES :]]
+    return study.sources.filter(pk__in=surplus).update(text="", earlier_text="", change="")
 
 
 def add_file(study: Study, name: str, text: str, rank: int) -> None:
     if not study.sources.readable().filter(text=text).exists():
+        if not room_for_further(study):
+            raise Refused(NO_ROOM)
         study.sources.create(
             key=next(free_keys(study)),
             url=f"file:{quote(name)}",

@@ -11,7 +11,7 @@ EVIDENCE, CAPTURES, GAPS = "evidence", "captures", "gaps"
 CHANGES = {
     EVIDENCE: "The evidence has changed",
     CAPTURES: "The captures have changed",
-    GAPS: "What the crawl missed has changed",
+    GAPS: "What has been searched has changed",
 }
 
 

@@ -42,6 +42,10 @@ def add_addresses(actor: Actor, study: Study, addresses: Sequence[str], origin: 
         # An agent must cause no second fetch.
         known.update(map(same_page, evidence.asked_of(study)))
     new = {url: origin for url in addresses if same_page(url) not in known}
+    if len(new) > (room := evidence.room_for_further(study)):
+        if origin == Source.Origin.ADDED:
+            raise Refused(evidence.NO_ROOM)
+        new = dict(list(new.items())[:room])
     if new:
         start_crawl(actor, study, new)
     return len(new)

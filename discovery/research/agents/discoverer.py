@@ -1,5 +1,6 @@
 """The company discoverer: its findings become a discovery output, which code then ranks and judges."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -16,15 +17,17 @@ from discovery.research.agents.findings import (
     ProduceFindings,
 )
 from discovery.research.agents.inputs import EvidenceInput, EvidenceLayer
-from discovery.research.agents.quotes import names
+from discovery.research.agents.quotes import names, shows_handle
 from discovery.research.crawl.addresses import searched_for
+from discovery.research.evidence import NOT_SEARCHED
 from discovery.research.output.document import VERSION, Discovery
-from discovery.research.output.ranking import settle
+from discovery.research.output.ranking import reach_at_odds, settle
 from discovery.research.shelf import GAPS
 from discovery.research.vocabulary import Mode, ReportKind
 
 Answer = ConsumeFindings | ProduceFindings
 IDS = "evidence_source_ids"
+WEB_SEARCHED = "The web, for MCP servers, skills, repositories, talks and people"
 
 
 def _brief(task: Task) -> Briefing:
@@ -33,7 +36,13 @@ def _brief(task: Task) -> Briefing:
 
 def _check(task: Task, answer: Answer) -> list[str]:
     flaws = [flaw for target in answer.targets for flaw in _flaws(answer, target)]
-    return [*unknown_sources(task, answer), *flaws]
+    doubts = [
+        f"The target “{target.title[:80]}” {doubt}."
+        for target in answer.targets
+        if isinstance(target, FoundInnerTarget)
+        and (doubt := reach_at_odds(target.task_shape, target.size_class))
+    ]
+    return [*unknown_sources(task, answer), *flaws, *doubts]
 
 
 def _flaws(answer: Answer, target: FoundTarget) -> Iterator[str]:
@@ -88,13 +97,18 @@ def _usage(answer: Answer) -> dict[str, dict[str, Any]]:
 
 
 def _people(answer: Answer, evidence: EvidenceLayer) -> list[dict[str, Any]]:
-    """Nobody is named on a model's word alone."""
-    texts = {source.entry.id: f"{source.title}\n{source.text}" for source in evidence.sources}
-    return [
-        person.model_dump()
-        for person in answer.people
-        if any(names(texts[key], person.name) for key in person.evidence_source_ids)
-    ]
+    """Nobody is named, and no account is put down to them, on a model's word alone."""
+    texts = {each.entry.id: f"{each.entry.url}\n{each.title}\n{each.text}" for each in evidence.sources}
+    people = []
+    for person in answer.people:
+        if naming := [texts[key] for key in person.evidence_source_ids if names(texts[key], person.name)]:
+            handles = {
+                each.network: each.handle
+                for each in person.public_handles
+                if any(shows_handle(text, each.handle) for text in naming)
+            }
+            people.append(person.model_dump() | {"public_handles": handles})
+    return people
 
 
 def _target(number: int, target: FoundTarget) -> dict[str, Any]:
@@ -108,9 +122,10 @@ def _target(number: int, target: FoundTarget) -> dict[str, Any]:
 
 
 def _skip(answer: Answer, evidence: EvidenceLayer) -> dict[str, Any]:
+    on_the_site = searched_for({source.entry.kind or "" for source in evidence.sources})
     return {
         "skip_reason": answer.skip_reason.strip() or None,
-        "search_attempted": searched_for({source.entry.kind or "" for source in evidence.sources}),
+        "search_attempted": [*on_the_site, *[WEB_SEARCHED] * (NOT_SEARCHED not in evidence.gaps)],
         "would_change_verdict_if": answer.would_change_verdict_if.strip() or None,
     }
 
@@ -131,9 +146,7 @@ def _dimensions(answer: Answer) -> dict[str, Any]:
             ],
         },
         "product_surface": {
-            "apis": [
-                {name: value if value != "" else None for name, value in api.items()} for api in said["apis"]
-            ],
+            "apis": _with_nulls(said["apis"]),
             "sdks": said["sdks"],
             "examples": _links(answer.examples, "url", "kind"),
             "webhooks": {"available": bool(webhooks), **next(iter(webhooks), {"doc_url": None})},
@@ -144,15 +157,26 @@ def _dimensions(answer: Answer) -> dict[str, Any]:
             IDS: answer.practices.source_ids,
         },
         "agentic_landscape": {
-            "official_mcp": next(iter(_links(answer.official_mcp, "url", "scope")), None),
-            "community_mcps": _links(answer.community_mcps, "repo", "notes"),
-            "existing_skills": _links(answer.existing_skills, "url", "name"),
-            "company_ai_posture": posture,
+            "official_mcp": next(iter(_with_nulls(said["official_mcp"])), None),
+            "community_mcps": [
+                each | {"stars": _count(each["stars"])} for each in _with_nulls(said["community_mcps"])
+            ],
+            "existing_skills": _with_nulls(said["existing_skills"]),
+            "company_ai_posture": {**posture, IDS: answer.ai_source_ids},
             IDS: answer.competition_assessment.source_ids,
             "competition_assessment": answer.competition_assessment.text,
         },
         "access_classification": [access for access in said["access_classification"] if access["surface"]],
     }
+
+
+def _with_nulls(entries: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    return [{name: None if value == "" else value for name, value in entry.items()} for entry in entries]
+
+
+def _count(text: str | None) -> int | str | None:
+    """A rounded one, such as 1.2k, stays as it is written."""
+    return int(text) if text and re.fullmatch("[0-9]{1,9}", text) else text
 
 
 def _links(links: list[FoundLink], url_as: str, what_as: str) -> list[dict[str, Any]]:
@@ -162,7 +186,7 @@ def _links(links: list[FoundLink], url_as: str, what_as: str) -> list[dict[str, 
 DISCOVERERS: dict[str, Contract[Any]] = {
     mode: study_contract(
         mode.value,
-        version=1,
+        version=2,
         agent="Company discoverer",
         action="Rank targets",
         about="Describes the company, and names what could be built. Disco scores and orders that.",

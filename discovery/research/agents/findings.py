@@ -34,15 +34,40 @@ class FoundLink(Evidenced):
     what: str = Field(description="What it is or covers, in a few words.")
 
 
+class FoundOfficialMcp(Evidenced):
+    url: str
+    auth: str = Field(description="How a client logs in, or empty.")
+    scope: str = Field(description="What it covers, in a few words.")
+
+
+class FoundCommunityMcp(Evidenced):
+    repo: str
+    stars: str = Field(description="As the source gives it, or empty.")
+    last_commit: str = Field(description="As the source gives it, or empty.")
+    notes: str = Field(description="What it covers, in a few words.")
+
+
+class FoundSkill(Evidenced):
+    registry: str = Field(description="Where it is published.")
+    name: str
+    url: str
+
+
 class FoundProject(Evidenced):
     name: str
     domain: str
     now_owned_by: str
 
 
+class FoundHandle(Shape):
+    network: str = Field(description="In lower case, such as github.")
+    handle: str
+
+
 class FoundPerson(Evidenced):
     name: str
     role: str
+    public_handles: list[FoundHandle] = Field(description="Only those that a cited source shows as theirs.")
     current_focus: str
 
 
@@ -89,12 +114,13 @@ class Findings(Shape):
     notable_oss_authored: list[FoundProject]
     patterns_observed: list[str]
     practices: Claim = Field(description="What their engineering, or the silence about it, tells.")
-    official_mcp: list[FoundLink] = Field(description="One entry, or none.")
-    community_mcps: list[FoundLink]
-    existing_skills: list[FoundLink]
+    official_mcp: list[FoundOfficialMcp] = Field(description="One entry, or none.")
+    community_mcps: list[FoundCommunityMcp]
+    existing_skills: list[FoundSkill]
     ships_ai_features: bool
     publishes_ai_research: bool
-    competition_assessment: Claim = Field(description="Cite the sources for their use of AI here too.")
+    ai_source_ids: list[str] = Field(description="The sources for those two answers.")
+    competition_assessment: Claim
     people: list[FoundPerson]
     access_classification: list[FoundAccess]
     skip_reason: str = Field(description="Only where there is no target.")

@@ -55,6 +55,12 @@ def names(text: str, name: str) -> bool:
     return bool(name.strip() and re.search(_whole(re.escape(_plain(name))), _plain(text)))
 
 
+def shows_handle(text: str, handle: str) -> bool:
+    """After an @ or a slash, as a handle is often a part of the name that the text holds anyway."""
+    bare = _plain(handle).strip("/").rpartition("/")[2].lstrip("@")
+    return bool(bare and re.search(rf"(?:(?<!\w)@|/){re.escape(bare)}(?![\w-])", _plain(text)))
+
+
 def _plain(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", text).translate(PLAIN_MARKS).casefold().split())
 

@@ -25,6 +25,8 @@ TaskShape = Literal["USE", "AUTHOR", "INTEGRATE"]
 Size = Literal["majority", "minority", "small_team", "external"]
 TargetKind = Literal["api_wrapper", "domain_skill", "workflow_skill", "tooling_assist"]
 CONSUME_FIELDS = ("internal_usage_surface", "task_shape", "target_population")
+# No part of the format. Some tools list under it the companies that share the name.
+BRANDS = "sub_brands_detected"
 SKIP_FIELDS = ("skip_reason", "search_attempted", "would_change_verdict_if")
 
 

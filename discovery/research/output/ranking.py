@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from math import prod
 
-from discovery.research.output.document import SKIP_FIELDS, Discovery, Target
+from discovery.research.output.document import BRANDS, SKIP_FIELDS, Discovery, Target
 from discovery.research.vocabulary import Mode
 
 VIABLE = 0.5
@@ -62,6 +62,15 @@ def scored(document: Discovery, targets: Sequence[Target]) -> list[Scored]:
     return sorted(found, key=lambda each: (-each.score, -each.target.confidence))
 
 
+def reach_at_odds(shape: str | None, size: str) -> str:
+    """Integrating is what outsiders do, so the two weights must tell one story. Empty if they do."""
+    if shape == "INTEGRATE" and size != "external":
+        return "is for integrators, yet counts the company’s own people as its reach"
+    if size == "external" and shape != "INTEGRATE":
+        return "reaches outsiders, yet its task is not to integrate"
+    return ""
+
+
 def settle(document: Discovery, *, is_search_complete: bool) -> list[str]:
     """Puts the targets in order, and decides the verdict. Returns what it had to change besides."""
     notes = []
@@ -76,6 +85,10 @@ def settle(document: Discovery, *, is_search_complete: bool) -> list[str]:
         notes.append(
             f"Set aside, as the company hardly uses their surface and a better one is viable: {names}."
         )
+    for target in (each.target for each in ranked if each.factors):
+        assert target.target_population
+        if doubt := reach_at_odds(target.task_shape, target.target_population.size_class):
+            notes.append(f"The score of {target.id} is doubtful: it {doubt}.")
     if rest := document.people_signal[MOST_PEOPLE:]:
         document.people_signal = document.people_signal[:MOST_PEOPLE]
         notes.append(f"Only the first {MOST_PEOPLE} people are kept, and {len(rest)} left out.")
@@ -93,6 +106,8 @@ def why_inconclusive(document: Discovery, gaps: Sequence[str]) -> str:
         return (
             f"Only weak targets were found: the best has a confidence of {best:g}, and Build takes {VIABLE}."
         )
+    if BRANDS in (document.model_extra or {}):
+        return "The name fits several companies, so none was examined. Start a study of one of them."
     if gaps:
         return f"No target was found, but the search was not complete. {' '.join(gaps)}"
     unsaid = " and ".join(SKIP_WORDS[name] for name in _unsaid(document))

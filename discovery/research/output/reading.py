@@ -10,18 +10,22 @@ from pydantic import ValidationError
 
 from disco.base.errors import Invalid
 from disco.base.records.cleaning import MAX_FIELD_LENGTH, NOT_TEXT
-from discovery.research.output.document import CONSUME_FIELDS, VERSION, Discovery
+from discovery.research.output.document import BRANDS, CONSUME_FIELDS, VERSION, Discovery
 from discovery.research.output.ranking import settle
 from discovery.research.output.references import problems_in
 from discovery.research.vocabulary import Mode
 
 # Version 1 knows no internal usage and ranks by confidence, as produce mode does.
 MODE_OF_VERSION = {1: Mode.PRODUCE, 2: Mode.CONSUME}
+# Some tools give up with this verdict, before searching, where a name fits several companies.
+AMBIGUOUS = "AMBIGUOUS"
 DEEPEST = 30
 MOST_ENTRIES = 5_000
 # As a number, version 2.10 would become 2.1.
 BARE_VERSION = re.compile(r'("last_release"\s*:\s*)(\d+\.\d+)(?=\s*[,}])')
-TELLTALE = re.compile(r'"(?:skill_targets|canonical_url|domain_signal|skip_reason)"\s*:')
+TELLTALE = re.compile(
+    r'"(?:skill_targets|canonical_url|domain_signal|skip_reason|sub_brands(?:_detected)?)"\s*:'
+)
 
 
 @dataclass(frozen=True)
@@ -46,7 +50,7 @@ def read_study(name: str, text: str) -> StudyReading:
     except Invalid as error:
         raise Invalid(f"{name}: {error}") from error
     # Disco cannot repeat another's search, so the file's own word on it counts.
-    warnings += settle(document, is_search_complete=True)
+    warnings += settle(document, is_search_complete=given.get("verdict") != AMBIGUOUS)
     if given.get("verdict") != document.verdict:
         said, found = str(given.get("verdict") or "no verdict")[:40], document.verdict or "inconclusive"
         warnings.append(f"The file says {said}, but by the rules the study is {found}.")
@@ -89,15 +93,14 @@ def _check_storable(value: Any, place: str, depth: int) -> None:
 
 
 def _as_version_3(given: dict[str, Any], warnings: list[str]) -> dict[str, Any]:
-    if given.get("verdict") == "AMBIGUOUS":
-        raise Invalid("verdict: AMBIGUOUS means that the name fits several companies. Study one of them.")
-    version = given.get("schema_version")
+    is_ambiguous = given.get("verdict") == AMBIGUOUS
+    # Such a file holds nothing in which the versions differ, and may name none.
+    version = given.get("schema_version", 1 if is_ambiguous else None)
     if type(version) is not int or not 1 <= version <= VERSION:
         said = "is missing" if version is None else f"{json.dumps(version)[:40]} is unknown"
         raise Invalid(f"schema_version: {said}. Disco reads versions 1 to {VERSION}.")
     data: dict[str, Any] = {**given, "schema_version": VERSION, "verdict": None}
-    if "company" not in data and "company_slug" in data:
-        data["company"] = {"name": data.pop("company_slug")}
+    _use_the_usual_keys(data, is_ambiguous=is_ambiguous)
     if isinstance(data.get("search_attempted"), bool):
         warnings.append("search_attempted does not list what was searched, so it is left out.")
         del data["search_attempted"]
@@ -116,6 +119,14 @@ def _as_version_3(given: dict[str, Any], warnings: list[str]) -> dict[str, Any]:
     else:
         data.setdefault("internal_usage", [])
     return data
+
+
+def _use_the_usual_keys(data: dict[str, Any], *, is_ambiguous: bool) -> None:
+    if is_ambiguous and BRANDS not in data:
+        data[BRANDS] = data.pop("sub_brands", [])
+    for key in ("company_name", "company_slug"):
+        if "company" not in data and key in data:
+            data["company"] = {"name": data.pop(key)}
 
 
 def _validated(data: dict[str, Any]) -> Discovery:

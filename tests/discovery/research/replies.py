@@ -50,11 +50,13 @@ def findings(sent, **changes):
         "practices": claim("It writes about support, and publishes no code.", post),
         "ships_ai_features": True,
         "publishes_ai_research": False,
+        "ai_source_ids": [home],
         "competition_assessment": claim("Nothing helps with a whole support case."),
         "people": [
             {
                 "name": "Imke Varga",
                 "role": "Head of engineering",
+                "public_handles": [],
                 "current_focus": "Support",
                 "evidence_source_ids": [post],
             }

@@ -13,6 +13,7 @@ from disco.base.outbound.hosts import allow_host
 from disco.base.records.models import Item
 from disco.base.signoff.models import LogEntry
 from discovery.research.agenda import ask_for
+from discovery.research.agents.discoverer import WEB_SEARCHED
 from discovery.research.agents.quotes import Quoted, checked_against
 from discovery.research.crawl.starting import start_crawl
 from discovery.research.studies import add_evidence, found_study
@@ -211,6 +212,46 @@ def test_a_person_is_listed_only_if_their_source_names_them(team, claude, study)
     assert [each.name for each in analysed(team, study, "discovery").document.people_signal] == ["Imke Varga"]
 
 
+def test_a_run_fills_the_agentic_landscape_and_keeps_only_handles_that_the_source_shows(team, site, claude):
+    site.pages["/blog/rewind"] = page("Support", "By Imke Varga (@imke_v), imke@slotwise.example.")
+
+    def found(sent):
+        cited = {"evidence_source_ids": [replies.source(sent, "/docs")]}
+        answer = replies.findings(
+            sent,
+            official_mcp=[{"url": "https://mcp.example", "auth": "oauth", "scope": "bookings", **cited}],
+            community_mcps=[{"repo": "jo/mcp", "stars": "234", "last_commit": "", "notes": "Reads", **cited}],
+            existing_skills=[{"registry": "A hub", "name": "Book", "url": "", **cited}],
+        )
+        handles = {"mastodon": "@imke_v", "github": "varga", "gitlab": "imke", "x": "slotwise"}
+        answer["people"][0]["public_handles"] = [{"network": n, "handle": h} for n, h in handles.items()]
+        return answer
+
+    claude.script("ProduceFindings", found)
+    study = crawled(team, site)
+    document = analysed(team, study, "discovery").document
+    landscape, (other,) = document.agentic_landscape, document.agentic_landscape.community_mcps
+    assert (landscape.official_mcp.auth, other.stars, other.last_commit) == ("oauth", 234, None)
+    assert landscape.existing_skills[0].registry == "A hub"
+    assert landscape.company_ai_posture.evidence_source_ids == [study.sources.get(kind="home").key]
+    assert document.people_signal[0].public_handles == {"mastodon": "@imke_v"}
+
+
+def test_a_reach_at_odds_with_its_task_gets_one_revision_and_then_a_note(team, site, claude):
+    def at_odds(sent):
+        answer = replies.inner_findings(sent)
+        answer["targets"][1]["task_shape"] = "INTEGRATE"
+        return answer
+
+    claude.script("ConsumeFindings", at_odds)
+    done = analysed(team, crawled(team, site, "consume"), "discovery")
+    assert "“Explain a lost booking” is for integrators" in claude.requests[1].text
+    assert (len(done.targets), done.reports["discovery"].report.notes[0][:31]) == (
+        2,
+        "The score of tgt_02 is doubtful",
+    )
+
+
 def test_skip_takes_a_complete_search(team, site, claude, study):
     nothing = {
         "targets": [],
@@ -219,10 +260,13 @@ def test_skip_takes_a_complete_search(team, site, claude, study):
     }
     claude.script("ProduceFindings", lambda sent: replies.findings(sent, **nothing))
     done = analysed(team, study, "discovery")
-    assert (done.as_json()["verdict"], done.document.search_attempted[-1]) == (
-        "SKIP",
-        "Repository: none found",
-    )
+    assert (done.verdict.label, "web has not been searched" in done.verdict.why) == ("Inconclusive", True)
+    assert "Search the web, then rank again" in team.client(team.product).get(study.get_absolute_url()).text
+    claude.script("FurtherAddresses", {"addresses": []}, Reply({"addresses": []}, searches=3))
+    assert analysed(team, study, "search", "discovery").verdict.label == "Inconclusive"
+    done = analysed(team, study, "search", "discovery")
+    assert (done.as_json()["verdict"], done.lacks_web_search) == ("SKIP", False)
+    assert done.document.search_attempted[-2:] == ["Repository: none found", WEB_SEARCHED]
     for path, cause in [("/careers", "1 page could not be read"), ("/", "A crawl did not finish")]:
         kept, site.pages[path] = site.pages[path], (503, {}, b"")
         refreshed(team, study)

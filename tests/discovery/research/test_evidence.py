@@ -4,7 +4,8 @@ import pytest
 
 from disco.base.errors import Invalid, Refused
 from disco.base.outbound.hosts import allow_host
-from discovery.research.studies import add_evidence, crawl_again, found_study, remove_source
+from discovery.research import evidence
+from discovery.research.studies import add_addresses, add_evidence, crawl_again, found_study, remove_source
 from tests.agents import work_off
 from tests.discovery.research.making import briefing, crawled, refreshed, texts
 from tests.discovery.research.site import hosted, page
@@ -54,6 +55,48 @@ def test_a_refresh_of_a_large_site_that_has_not_changed_changes_nothing(team, se
         study, once = crawled(team, site), site.asked()
         assert refreshed(team, study).evidence_version == study.evidence_version
         assert (study.sources.count(), site.asked()) == (10, once + once)
+
+
+def test_a_site_that_keeps_adding_pages_does_not_grow_the_evidence_for_ever(team, settings):
+    def linking_to(name):
+        return f'<p>The latest is <a href="/blog/{name}">{name}</a>.</p>'
+
+    settings.CRAWL_PAGES = 2
+    with hosted({"/": linking_to("a"), **{f"/blog/{name}": f"<p>{name}</p>" for name in "abcde"}}) as site:
+        study = crawled(team, site)
+        for name in "bcde":
+            site.pages["/"] = linking_to(name)
+            study = refreshed(team, study)
+        assert list(texts(study)) == ["/", "/blog/c", "/blog/d", "/blog/e"]
+        before = site.asked()
+        assert refreshed(team, study).evidence_version == study.evidence_version
+        assert not {"/blog/a", "/blog/b"} & (site.asked() - before).keys()
+        site.pages["/"] = linking_to("a")
+        study = refreshed(team, study)
+    assert (study.sources.count(), list(texts(study))) == (6, ["/", "/blog/a", "/blog/d", "/blog/e"])
+    assert (
+        team.client(team.viewer).get(study.get_absolute_url() + "evidence/").text.count("No longer kept") == 2
+    )
+
+
+def test_a_page_that_has_gone_is_news_at_one_refresh_only(team):
+    with small_site(a="<p>A</p>") as site:
+        study = crawled(team, site)
+        del site.pages["/a"]
+        assert briefing(refreshed(team, study)).changes == {"gone": 1}
+        assert briefing(refreshed(team, study)).changes == {}
+
+
+def test_further_sources_are_refused_over_their_limit_and_suggestions_are_cut(team, monkeypatch):
+    monkeypatch.setattr(evidence, "MOST_FURTHER", 2)
+    study = found_study(team.product, team.workspace, "Slotwise", "https://slotwise.example/", "produce")
+    addresses = ["https://slotwise.example/a", "https://slotwise.example/b"]
+    add_evidence(team.product, study, documents=[("one.txt", b"One.")])
+    with pytest.raises(Refused, match="Remove some first"):
+        add_evidence(team.product, study, addresses=addresses)
+    assert add_addresses(team.product, study, addresses, "suggested") == 1
+    with pytest.raises(Refused, match="Remove some first"):
+        add_evidence(team.product, study, documents=[("two.txt", b"Two.")])
 
 
 def test_a_page_that_moves_keeps_its_key_and_one_that_leads_home_is_gone(team):

@@ -9,13 +9,14 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 from pypdf import PdfReader
 
-from disco.base.errors import Invalid, Refused
+from disco.base.errors import Refused
 from disco.base.jobs.models import Job
 from disco.base.jobs.running import run_job
 from disco.base.outbound.hosts import allow_host
 from disco.cli import main
 from disco.exchange.documents.pdf import print_pdf, why_no_pdf
 from disco.exchange.studies.exporting import with_spaces_apart
+from disco.exchange.studies.importing import is_study
 from discovery.research.forms import EvidenceForm
 from discovery.research.listing import list_studies
 from discovery.research.models import Report, Study
@@ -194,8 +195,22 @@ def test_a_file_that_names_its_company_by_a_slug_keeps_its_reason(team):
     text = team.client(team.viewer).get(study.get_absolute_url()).text
     assert (str(study), "It publishes nothing." in text) == ("shut", True)
     assert briefing(study).verdict.why.endswith("must also say what was searched and what would change it.")
-    with pytest.raises(Invalid, match="fits several companies"):
-        read({**data, "verdict": "AMBIGUOUS"})
+
+
+def test_a_file_whose_name_fits_several_companies_is_inconclusive_and_lists_them(team):
+    data = {"schema_version": 2, "company_slug": "holding", "verdict": "AMBIGUOUS"}
+    brands = {"sub_brands_detected": [{"name": "Slotwise", "github_org": "slotwise"}, {"name": "Benchmate"}]}
+    assert is_study("study.json", json.dumps(data | brands).encode())
+    study = imported(team, data | brands)
+    text = team.client(team.viewer).get(study.get_absolute_url()).text
+    assert ("fits several companies" in text, "Benchmate" in text) == (True, True)
+    loose = {"verdict": "AMBIGUOUS", "company_name": "Holding", "sub_brands": ["Slotwise"]}
+    assert is_study("study.json", json.dumps(loose).encode())
+    assert read(loose).document.as_json()["sub_brands_detected"] == ["Slotwise"]
+    as_a_skip = {"skip_reason": "Two.", "search_attempted": ["docs"], "would_change_verdict_if": "One."}
+    assert read(data | as_a_skip).warnings == [
+        "The file says AMBIGUOUS, but by the rules the study is inconclusive."
+    ]
 
 
 def test_a_claim_does_not_borrow_its_neighbours_source(team):
