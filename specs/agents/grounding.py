@@ -93,7 +93,7 @@ def _propose(task: Task, output: SpecGrounding, proposal: Proposal) -> None:
 
 GROUNDING = Contract(
     name="grounding",
-    version=1,
+    version=2,
     agent=DESIGN.agent,
     action="Ground it in the code",
     about=(

@@ -6,7 +6,7 @@ from disco.base.agents.contracts import Layer, Task
 from disco.base.records.kinds import item_kinds
 from specs.agents.exploring import outline, snapshot_of
 from specs.grounding.models import Snapshot
-from specs.grounding.reading import list_files
+from specs.grounding.reading import list_files, surprises_of
 
 MOST_REPOSITORIES = 5
 MOST_ENTRIES = 40
@@ -33,7 +33,13 @@ def _summary(snapshot: Snapshot) -> str:
         f"{hub['name']} in {hub['path']}: {hub['extracted']} certain, {hub['assumed']} only inferred"
         for hub in snapshot.hubs
     )
-    return "\n".join([f"{head} Its most connected symbols, with their connections:", *hubs])
+    lines = [f"{head} Its most connected symbols, with their connections:", *hubs]
+    if surprises := surprises_of(snapshot):
+        lines.append("Connections that its report finds unexpected:")
+    for each in surprises:
+        certainty = "certain" if each.is_fact else "only inferred"
+        lines.append(f"{each.source} {each.relation} {each.target} ({certainty}) {each.files}".strip())
+    return "\n".join(lines)
 
 
 CODE_GRAPH = Layer("code graph", 60, _code_graph)

@@ -79,7 +79,7 @@ def _is_unchanged(writer: Writer, node: Node, draft: PlannedTask) -> bool:
 
 PLANNING = Contract(
     name="plan",
-    version=1,
+    version=2,
     agent=PLAN.agent,
     action="Ask the Planner",
     about=(

@@ -7,6 +7,7 @@ from itertools import islice
 from django.db.models import QuerySet
 
 from disco.base.errors import Invalid
+from specs.grounding.indexing.graphify import REPORT_PATH, Surprise, surprises_in
 from specs.grounding.models import FileVersion, Snapshot
 
 LONGEST_LINE = 300
@@ -30,6 +31,12 @@ def read_file(snapshot: Snapshot, path: str) -> str:
     if found.text is None:
         raise Invalid(f"{path}: its text is not kept, as it is binary, long or likely to hold a secret.")
     return found.text.content
+
+
+def surprises_of(snapshot: Snapshot) -> list[Surprise]:
+    """From the report that comes with its code graph, if it has one."""
+    report = snapshot.files.filter(path=REPORT_PATH).values_list("text__content", flat=True).first()
+    return surprises_in(report or "")
 
 
 def search(snapshot: Snapshot, words: str, *, folder: str = "", limit: int = 50) -> list[Match]:

@@ -9,7 +9,9 @@ from discovery.intents import why_set_aside
 from specs.contents import content_of, parts
 from specs.coverage import uncovered_requirements
 from specs.evidence.results import Outcome, results_of
+from specs.grounding.loading import code_for
 from specs.kinds.parts import page_on
+from specs.plans.cautions import cautions_for
 from specs.plans.checks import check_plan
 from specs.readiness.phrasing import keys
 from specs.readiness.results import Checked
@@ -58,6 +60,10 @@ def plan(graph: Graph, spec: Node) -> Iterator[Gap]:
     yield from (
         _failing(check_plan(graph, spec).failing, page) if tasks else [Gap("Add the tasks.", page=page)]
     )
+
+
+def plan_cautions(graph: Graph, spec: Node) -> Iterator[Gap]:
+    return cautions_for(graph, spec, code_for(graph, spec))
 
 
 def done(graph: Graph, spec: Node) -> Iterator[Gap]:

@@ -1,6 +1,7 @@
 """Reads the code graph that Graphify leaves in a repository: EXTRACTED is fact, the rest is Assumed."""
 
 import json
+import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
@@ -11,9 +12,14 @@ from specs.code.model import IndexedFile
 from specs.grounding.sources.tree import NOT_PRINTABLE
 
 GRAPH_PATH = "graphify-out/graph.json"
+REPORT_PATH = "graphify-out/GRAPH_REPORT.md"
 FACT = "EXTRACTED"
 MOST_HUBS = 10
+MOST_SURPRISES = 10
 LONGEST_NAME = 300
+SURPRISES = re.compile(r"^#+ Surprising Connections.*\n((?:(?!#).*\n?)*)", re.IGNORECASE | re.MULTILINE)
+# One line for the link, and perhaps a second for its two files.
+SURPRISE = re.compile(r"^- `(.{1,300}?)` --(\w+)--> `(.{1,300}?)` +\[(\w+).*(?:\n +(\S.*))?", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -23,6 +29,17 @@ class Symbol:
     # How many connections it has, of each sort.
     extracted: int
     assumed: int
+
+
+@dataclass(frozen=True)
+class Surprise:
+    """A link between parts of the code that seem to have nothing to do with each other."""
+
+    source: str
+    relation: str
+    target: str
+    is_fact: bool
+    files: str
 
 
 @dataclass(frozen=True)
@@ -51,6 +68,17 @@ def read_graph(content: bytes, paths: Collection[str]) -> CodeGraph:
         return CodeGraph(_symbols(data["nodes"], data.get("links") or data.get("edges") or [], paths))
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
         return CodeGraph(problem=f"{GRAPH_PATH} is not a code graph that Disco can read, and was not used.")
+
+
+def surprises_in(report: str) -> list[Surprise]:
+    section = SURPRISES.search(report.replace("\r\n", "\n"))
+    found = SURPRISE.findall(section[1])[:MOST_SURPRISES] if section else []
+    return [
+        Surprise(
+            _text(source), _text(relation).replace("_", " "), _text(target), tag == FACT, _text(files).strip()
+        )
+        for source, relation, target, tag, files in found
+    ]
 
 
 def with_graph(file: IndexedFile, symbols: list[Symbol], content: bytes) -> IndexedFile:

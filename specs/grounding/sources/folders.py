@@ -8,12 +8,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from disco.base.errors import Invalid
-from specs.grounding.indexing.graphify import GRAPH_PATH
+from specs.grounding.indexing.graphify import GRAPH_PATH, REPORT_PATH
 from specs.grounding.sources.tree import SKIPPED, VIRTUALENV_MARK, Entry, Tree, clean_path, read_tree
 
 if TYPE_CHECKING:
     from specs.grounding.sources.checkouts import Checkout
 
+GRAPH_FILES = (GRAPH_PATH, REPORT_PATH)
 GRAPH_FOLDER = f"{GRAPH_PATH.partition('/')[0]}/"
 
 
@@ -29,8 +30,8 @@ def read_folder(folder: Path, commit: str = "") -> Tree:
     tree = read_tree(_walk(folder, checkout), source=str(folder), commit=commit)
     if not checkout or not checkout.head:
         return tree
-    own = {path: content for path, content in tree.files.items() if path != GRAPH_PATH}
-    compared = tree.files if checkout.is_committed(GRAPH_PATH) else own
+    kept_out = [path for path in GRAPH_FILES if not checkout.is_committed(path)]
+    compared = {path: content for path, content in tree.files.items() if path not in kept_out}
     return replace(tree, commit=checkout.head, is_modified=checkout.differs_from_head(compared))
 
 
@@ -59,7 +60,7 @@ def _walk(root: Path, checkout: "Checkout | None") -> Iterator[Entry]:
             is_folder = child.is_dir(follow_symlinks=False)
             path = clean_path(prefix + child.name, source=str(root)) + "/" * is_folder
             # Teams often keep their code graph out of git.
-            if checkout and path not in (GRAPH_FOLDER, GRAPH_PATH) and checkout.ignores(path):
+            if checkout and path not in (GRAPH_FOLDER, *GRAPH_FILES) and checkout.ignores(path):
                 continue
             if is_folder:
                 waiting.append((path, Path(child)))

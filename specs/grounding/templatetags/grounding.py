@@ -5,8 +5,10 @@ from django.template.context import RequestContext
 
 from disco.base.accounts.roles import PRODUCT_AND_ENGINEERS
 from specs.grounding.display import pin_view
+from specs.grounding.reading import surprises_of
 
 register = template.Library()
+register.filter(surprises_of)
 
 
 @register.inclusion_tag("specs/grounding/pin.html", takes_context=True)

@@ -6,12 +6,14 @@ import pytest
 from disco.base.agents.models import Limits
 from disco.base.records.models import Suggestion
 from specs.agents.exploring import outline
+from specs.grounding.indexing.graphify import GRAPH_PATH, REPORT_PATH
 from specs.grounding.pins import pin_spec
 from specs.grounding.snapshots import add_snapshot
 from tests.agents import run_agent
 from tests.claude import Reply
 from tests.specs.agents import replies
 from tests.specs.agents.conftest import changing, said_last
+from tests.specs.grounding.test_graphify import REPORT
 
 misplaced = changing(replies.grounding, lambda body: body["context"][0].update(path="booking/rooster.py"))
 
@@ -180,10 +182,13 @@ def test_the_code_graph_layer_is_an_outline_or_the_hubs_or_absent(spec, claude):
         {"id": "outbox", "label": "Outbox", "source_file": "booking/messages.py", "file_type": "code"},
     ]
     graph = {"nodes": nodes, "links": [{"source": "roster", "target": "outbox", "confidence": "EXTRACTED"}]}
-    replies.add_sample_code(spec.team, {"graphify-out/graph.json": json.dumps(graph)})
+    replies.add_sample_code(spec.team, {GRAPH_PATH: json.dumps(graph), REPORT_PATH: REPORT})
     pin_spec(spec.team.engineer, spec.item, "booking")
     spec.run("spec")
     assert "Roster in booking/roster.py: 1 certain, 0 only inferred" in claude.requests[-1].text
+    assert "Roster shares data with charge() (only inferred) booking/roster.py" in claude.requests[-1].text
+    page = spec.team.client(spec.team.engineer).get(spec.item.space.page_url("specs/SPEC-001/grounding"))
+    assert "<code>Outbox</code> calls <code>Roster</code></td><td></td><td>Known" in page.text
 
     pin_spec(spec.team.engineer, spec.item, None)
     assert "Absent: code graph." in spec.run("spec").context_notes

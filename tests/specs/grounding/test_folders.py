@@ -37,6 +37,7 @@ def test_gitignore_holds_in_a_checkout_only_and_never_hides_what_is_committed(tm
     rules = {".gitignore": "build/\n*.log\n!keep.log\ngraphify-out/\n", "booking/.gitignore": "local.py\n"}
     ignored = {"build/a.py": "", "booking/run.log": "", "booking/local.py": "", "graphify-out/graph.html": ""}
     seen = {"keep.log": "", "local.py": "", "graphify-out/graph.json": "{}", "build/forced.py": ""}
+    seen["graphify-out/GRAPH_REPORT.md"] = ""
     write(tmp_path, FILES | rules | ignored | seen)
     assert set(ignored) < set(code_of_folder(tmp_path).files)
     commit(tmp_path, {"build/forced.py": ""})

@@ -4,13 +4,23 @@ import pytest
 
 from specs.code.model import Citation
 from specs.code.presence import Presence, presence_of
-from specs.grounding.indexing.graphify import GRAPH_PATH, Symbol, read_graph
+from specs.grounding.indexing.graphify import GRAPH_PATH, Surprise, Symbol, read_graph, surprises_in
 from specs.grounding.trees import code_of_folder
 from tests import needs
 from tests.specs.grounding.code import FILES
 from tests.specs.grounding.git import write
 
 RUBY = "class Roster\n  def book; end\n  def guess; end\n  def doubt; end\nend\n"
+REPORT = """# Graph Report
+
+## Surprising Connections (across the code)
+- `Roster` --shares_data_with--> `charge()`  [INFERRED 0.70]
+  booking/roster.py → billing/cards.py
+- `Outbox` --calls--> `Roster`  [EXTRACTED]
+
+## Ambiguous Edges
+- `A` --calls--> `B`  [AMBIGUOUS]
+"""
 
 
 def graph_of(path):
@@ -58,6 +68,15 @@ def test_hubs_count_facts_and_guesses_apart():
 def test_a_broken_graph_is_noted_and_not_used(content):
     graph = read_graph(content, ())
     assert (graph.symbols, "was not used" in graph.problem) == ([], True)
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+def test_the_reports_unexpected_connections_are_read_with_their_certainty(ending):
+    assert surprises_in(REPORT.replace("\n", ending)) == [
+        Surprise("Roster", "shares data with", "charge()", False, "booking/roster.py → billing/cards.py"),
+        Surprise("Outbox", "calls", "Roster", True, ""),
+    ]
+    assert surprises_in("## Surprising Connections\n- None detected.") == surprises_in("") == []
 
 
 def test_a_real_graph():

@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.specs.readiness.drafts import Sketch, blamed
+from specs.plans.cautions import cautions_for
+from tests.specs.readiness.drafts import Sketch, blamed, code_of
 
 
 @pytest.fixture
@@ -50,3 +51,35 @@ def test_an_inspection_needs_no_file(draft):
 )
 def test_a_folder_in_the_context_holds_all_below_it(draft, path, result):
     assert draft.add("task", "T-001", "Build", path=path).plan_check("blast-radius").result == result
+
+
+def cautions(draft):
+    return [gap.message for gap in cautions_for(draft.graph, draft.spec, draft.code)]
+
+
+def test_the_approver_is_told_of_a_failure_test_with_no_task_and_of_a_task_with_no_place(draft):
+    draft.add("edge_case", "EC-1", "Twice.").add("failure_test", "FM-1", "Twice", links={"covers": "EC-1"})
+    assert cautions(draft) == []
+    draft.add("task", "T-001", "A").add("task", "T-002", "B").add("task", "T-003", "C", parallel=True)
+    assert cautions(draft) == [
+        "Failure tests that no task covers: FM-1.",
+        "Neither marked [P] nor placed after another task: T-002.",
+    ]
+    draft.edit("T-002", parallel=True).add("task", "T-004", "D", links={"covers": "EC-1", "after": "T-001"})
+    assert cautions(draft) == []
+
+
+@pytest.mark.parametrize(
+    ("path", "importer", "source"),
+    [
+        ("shop/money.py", "shop/use{}.py", "from shop.money import Price"),
+        ("shop/money.py", "shop/use{}.py", "from .money import Price"),
+        ("shop/money/index.ts", "shop/use{}.ts", "import { Price } from './money'"),
+    ],
+)
+def test_the_approver_is_told_of_a_change_to_a_file_that_ten_others_import(draft, path, importer, source):
+    files = {path: "", "shop/__init__.py": "", "other/money.py": "", "other/use.py": "import other.money"}
+    draft.add("task", "T-001", "Build", path=f"shop/new.py, {path}")
+    for count, expected in [(9, []), (10, ["Changes to a file that much of the code imports: T-001."])]:
+        draft.code = code_of(files | {importer.format(number): source for number in range(count)})
+        assert cautions(draft) == expected
