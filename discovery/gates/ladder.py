@@ -58,6 +58,7 @@ GATES = (
         default_seats=(Role.PRODUCT, Role.SPONSOR),
         freeze=sets.scope,
         refusals=refusals.scope,
+        cautions=refusals.scope_cautions,
         verdicts=FROM_SHAPE_ON,
         card=cards.scope,
         after=names.STRATEGY,

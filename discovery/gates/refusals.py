@@ -8,7 +8,7 @@ from disco.base.signoff.kinds import Gap
 from disco.base.wording import counted, first_few
 from discovery.features import details_of, is_lean
 from discovery.gates import names, sets
-from discovery.gates.triggers import triggers
+from discovery.gates.triggers import outruns_the_review, triggers
 from discovery.intake import Rating, assess
 from discovery.intents import orphans, root_intent, why_set_aside
 from discovery.models import Candidate, Finding, Intake, OpenQuestion, Review, Scope
@@ -30,6 +30,11 @@ def candidates_needed(graph: Graph) -> int:
 def lacks_validation_hook(assumption: Node) -> bool:
     has_hook = assumption.get("kill_condition") and assumption.get("validation_activity")
     return bool(assumption.get("load_bearing")) and not has_hook
+
+
+def are_of_one_shape(candidates: list[Node]) -> bool:
+    places = {(node.get("altitude"), node.get("mechanic")) for node in candidates}
+    return len(candidates) > 1 and len(places) == 1 and all(*places)
 
 
 def is_attested(module: Node) -> bool:
@@ -76,6 +81,15 @@ def scope(graph: Graph, subject: Node | None) -> list[Gap]:
     return gaps
 
 
+def scope_cautions(graph: Graph, subject: Node | None) -> list[Gap]:
+    gaps = []
+    if are_of_one_shape(graph.of("candidate")):
+        gaps.append(Gap("All candidates have one altitude and one mechanic. Is this a real choice?", "shape"))
+    if not is_lean(graph) and not graph.of("domain"):
+        gaps.append(Gap("The domain has not been framed.", "shape"))
+    return gaps
+
+
 def brief(graph: Graph, subject: Node | None) -> list[Gap]:
     gaps = _common(graph, names.BRIEF, graph.stale)
     if not graph.of("brief")[0].text:
@@ -98,12 +112,16 @@ def brief(graph: Graph, subject: Node | None) -> list[Gap]:
 def brief_cautions(graph: Graph, subject: Node | None) -> list[Gap]:
     surfaced = graph.of("question", status=OpenQuestion.Status.SURFACED)
     deferred = graph.of("question", status=OpenQuestion.Status.DEFERRED)
-    return [
+    fired = triggers(graph)
+    gaps = [
         *(Gap(f"{node.ref} is left for the signers to decide.", item=node.id) for node in surfaced),
         *_each(deferred, "Left unanswered for now: {}."),
-        *(Gap(str(trigger), item=trigger.node.id) for trigger in triggers(graph)),
+        *(Gap(str(trigger), item=trigger.node.id) for trigger in fired),
         *_unconfirmed(graph),
     ]
+    if any(outruns_the_review(graph, trigger.node) for trigger in fired):
+        gaps.append(Gap("The threat review had no checklist for a security boundary.", "reviews"))
+    return gaps
 
 
 def _unconfirmed(graph: Graph) -> Iterator[Gap]:

@@ -138,7 +138,7 @@ KINDS = (
         about="Pieces that can ship on their own, in the order to build them. Each becomes a spec.",
         links={SERVES: ("intent", "journey_step", "screen", "service"), AFTER: ("backlog",)},
         unsigned=("priority",),
-        row_template="specs/rows/start.html",
+        row_template="discovery/rows/backlog.html",
         prefill=serving_the_root,
     ),
 )

@@ -20,6 +20,12 @@ def rounds_of(situation: Situation) -> dict[int | None, int]:
     return {step.order.idea: step.round for step in situation.taken if step.counts}
 
 
+def spent_on(situation: Situation, idea: Node) -> Decimal:
+    """With the sub-ideas below it."""
+    branch = {node.id for node in situation.graph.subtree(idea)}
+    return sum((step.cost for step in situation.taken if step.order.idea in branch), Decimal(0))
+
+
 def round_for(situation: Situation, order: Order) -> int:
     """A round ends when one of its stages has to run again."""
     current = rounds_of(situation).get(order.idea, 1)
@@ -40,8 +46,7 @@ def _needs(situation: Situation, order: Order) -> Iterator[tuple[Reached, Decima
         if idea not in situation.open_ideas:
             yield bounds.at(Name.DEPTH), len(line)
             yield bounds.at(Name.BREADTH), len(situation.open_ideas) + 1
-        branch = {node.id for node in graph.subtree(line[0])}
-        spent = sum((step.cost for step in situation.taken if step.order.idea in branch), Decimal(0))
+        spent = spent_on(situation, line[0])
         yield bounds.at(Name.SHARE, line[0].ref), 100 * spent / bounds.at(Name.BUDGET).limit
         if opens_a_round:
             yield bounds.at(Name.ROUNDS, idea.ref), next_round

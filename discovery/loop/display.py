@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
+from typing import NamedTuple
 
 from disco.base.accounts.actors import Actor
 from disco.base.accounts.roles import PRODUCT
@@ -29,6 +30,13 @@ LOOKS = {
     "Needs a person": ("warn", "user"),
     "Finished": ("good", "check"),
 }
+
+
+class ShownIdea(NamedTuple):
+    node: Node
+    is_explored: bool
+    spent: Decimal
+    rounds: int
 
 
 @dataclass
@@ -121,12 +129,18 @@ class ShownLoop:
         return shown_stages(self.situation)
 
     @property
-    def ideas(self) -> list[tuple[Node, bool]]:
-        """The goals and sub-ideas that can be explored, each with whether it has been."""
+    def ideas(self) -> list[ShownIdea]:
+        """The goals and sub-ideas that can be explored."""
         graph = for_reader(self.board.graph, self.actor, self.space)
         explored = {node.id for node in self.situation.open_ideas}
         ideas = (n for n in graph.of("intent") if n.parent and not is_set_aside(n) and not n.is_classified)
-        return [(node, node.id in explored) for node in ideas]
+        rounds = bounds.rounds_of(self.situation)
+        return [
+            ShownIdea(
+                node, node.id in explored, bounds.spent_on(self.situation, node), rounds.get(node.id, 0)
+            )
+            for node in ideas
+        ]
 
     @cached_property
     def spent(self) -> Decimal:

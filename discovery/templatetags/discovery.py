@@ -32,6 +32,11 @@ def reason_to_split(row: Row) -> str:
 
 
 @register.filter
+def listed_too_early(row: Row) -> list[str]:
+    return [node.ref for node in advice.listed_too_early(row.reader.graph, row.node)]
+
+
+@register.filter
 def parked_ideas(graph: Graph) -> list[Node]:
     return [node for node in graph.of("intent", lifecycle=Intent.Lifecycle.PARKED) if node.parent]
 

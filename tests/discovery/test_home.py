@@ -1,6 +1,6 @@
 from django.urls import reverse
 
-from disco.base.records.changes import Create
+from disco.base.records.changes import Create, Update
 from disco.base.records.discussion import suggest
 from disco.base.records.door import apply
 from disco.base.records.models import Item
@@ -79,6 +79,26 @@ def test_an_area_that_mixes_concerns_should_be_split(feature):
     assert reason_to_split(feature.graph, area) == ""
     feature.add("question", parent=area, title="Do we charge?", discipline="business")
     assert reason_to_split(feature.graph, area) == "It mixes what to build with how the business works."
+
+
+def test_an_area_with_two_groups_of_coupled_questions_should_be_split(feature):
+    area = feature.add("area", title="Flow")
+    first, second = (feature.add("question", parent=area, title=title) for title in ("Who?", "When?"))
+    for title, other in [("Why?", first), ("How?", second)]:
+        feature.add("question", parent=area, title=title, links={"coupled": [other]})
+    assert reason_to_split(feature.graph, area).startswith(
+        "OQ-01, OQ-03 hang together, and so do OQ-02, OQ-04"
+    )
+    feature.add("question", parent=area, title="Both?", links={"coupled": [first, second]})
+    assert reason_to_split(feature.graph, area) == ""
+
+
+def test_a_backlog_entry_above_one_that_it_waits_for_is_pointed_out(team, feature):
+    first, second = (feature.add("backlog", title=title) for title in ("Offer", "Join"))
+    feature.add("backlog", title="Leave", links={"after": [second]})
+    apply(team.product, [Update(first.id, link={"after": [second.id]})])
+    text = team.client(team.viewer).get(feature.space.page_url("backlog")).text
+    assert (text.count("further down the list"), "It waits for BL-2," in text) == (1, True)
 
 
 def test_the_trace_picture_marks_orphans_and_stale_paths(feature):

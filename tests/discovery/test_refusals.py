@@ -2,7 +2,9 @@ import pytest
 
 from disco.base.records.changes import Confirm, Create, StillHolds
 from disco.base.records.door import apply
+from disco.base.records.spaces import context_of
 from disco.base.signoff.asking import NotReady
+from discovery.gates.refusals import brief_cautions, scope_cautions
 from tests.team import through
 
 
@@ -155,3 +157,28 @@ def test_the_brief_card_names_what_only_a_model_vouches_for(team, feature):
     ]
     apply(team.product, [Confirm(node.id) for node in guesses])
     assert cautions() == ["Left unanswered for now: OQ-03."]
+
+
+def test_g15_cautions_of_candidates_in_one_place_and_of_a_full_feature_with_no_domain(feature):
+    def cautions():
+        return [gap.message.split()[1] for gap in scope_cautions(feature.graph, None)]
+
+    candidates = [feature.add("candidate", title=title) for title in ("By text", "By e-mail")]
+    assert cautions() == []
+    for node in candidates:
+        feature.edit(node, altitude="step", mechanic="assisted")
+    feature.edit(feature.graph.first("feature"), size="full")
+    assert cautions() == ["candidates", "domain"]
+    feature.add("candidate", title="By itself", altitude="step", mechanic="automated")
+    feature.add("domain", text="Seats are freed late.")
+    assert cautions() == []
+
+
+def test_g2_cautions_of_a_security_boundary_that_was_reviewed_with_no_checklist(team, feature):
+    feature.add("service", title="Gateway", security_boundary=True)
+    assert "had no checklist" in brief_cautions(feature.graph, None)[-1].message
+    checklist = {"title": "Links", "text": "A link works once."}
+    apply(team.product, [Create(context_of(team.workspace.pk), "checklist", checklist)])
+    assert [gap.message for gap in brief_cautions(feature.graph, None)] == [
+        "SVC-1 crosses a security boundary."
+    ]

@@ -10,7 +10,7 @@ from disco.base.records.changes import Create
 from disco.base.records.graph import Graph, Node
 from disco.base.signoff.kinds import Reversibility
 from discovery.features import is_lean
-from discovery.gates.refusals import CANDIDATES_FULL, CANDIDATES_LEAN, candidates_needed
+from discovery.gates.refusals import CANDIDATES_FULL, CANDIDATES_LEAN, are_of_one_shape, candidates_needed
 from discovery.loop import stages
 from discovery.loop.contracts.common import (
     SHAPED,
@@ -97,7 +97,10 @@ def _propose_divergence(task: Task, output: DivergenceWork, proposal: Proposal) 
 
 def _lacks_candidates(task: Task, graph: Graph) -> list[str]:
     missing = candidates_needed(graph) - len(graph.of("candidate"))
-    return [f"It takes {missing} more candidates, each different from the rest."] if missing > 0 else []
+    if missing > 0:
+        return [f"It takes {missing} more candidates, each different from the rest."]
+    is_narrow = are_of_one_shape(graph.of("candidate"))
+    return ["The candidates all have one altitude and one mechanic. Give one that differs."] * is_narrow
 
 
 def _brief_framing(task: Task) -> Briefing:

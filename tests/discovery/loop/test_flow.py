@@ -8,6 +8,7 @@ from disco.base.jobs.running import run_job
 from discovery.features import set_parked
 from discovery.intents import orphans
 from discovery.loop import control
+from discovery.loop.display import ShownLoop
 from discovery.loop.driving import advance
 from discovery.loop.models import Loop, Step
 from tests.agents import drafted
@@ -217,6 +218,16 @@ def test_a_sub_idea_is_explored_and_then_worked_into_the_design(driven, feature,
     assert [node.title for node in feature.graph.children(feature["OQ-02"])] == ["A link"]
     assert [node.ref for node in feature.graph.targets(feature["STEP-3"], "serves")] == ["INT-2"]
     assert driven.gaps == [ATTEST]
+    (idea,) = ShownLoop(feature.team.product, feature.space, feature.board).ideas
+    costs = [step.cost for step in driven.situation.taken if step.order.idea]
+    assert (len(costs), idea.spent, idea.rounds) == (2, sum(costs), 1)
+
+
+def test_candidates_that_are_all_of_one_shape_are_sent_back(driven, claude):
+    alike = [replies.candidate(f"new-{number}", title) for number, title in enumerate(("Text", "Call"), 1)]
+    claude.script("DivergenceWork", replies.divergence(*alike), replies.divergence())
+    driven.start()
+    assert "one altitude and one mechanic" in claude.sent("DivergenceWork")[1].text
 
 
 def test_a_parked_idea_is_carried_into_the_backlog(driven, feature, claude, team):
