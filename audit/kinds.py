@@ -45,6 +45,7 @@ def _lesson(name: str, label: str, plural: str, **options: Any) -> ItemKind:
         managed=APPROVAL,
         if_filled=("category",),
         is_commentary=True,
+        has_approval=True,
         row_template="audit/rows/lesson.html",
         consequences=_unapproved_when_restored,
         **options,

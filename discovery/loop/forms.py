@@ -22,7 +22,8 @@ class DecisionForm(VerdictForm):
     def __init__(self, request: Request, question: Question, graph: Graph, data: Any = None) -> None:
         super().__init__(request, Signoff(question.kind, None, graph, [], None), [], data)
         self.initial["question"] = question.token
-        self.fields["rationale"].widget.attrs["placeholder"] = "It is close, and worth finishing."
+        example = "It is close, and worth finishing." if question.bound else "Drafting commits us to nothing."
+        self.fields["rationale"].widget.attrs["placeholder"] = example
         if question.idea:
             self.initial.update({f"{verdict.name}-items": [question.idea] for verdict in (PARK, ABANDON)})
         if bound := question.bound:

@@ -207,12 +207,18 @@ class Briefing:
 
     @property
     def not_added(self) -> list[tuple[str, str]]:
-        """The further addresses that were just asked for in vain, and why."""
-        if not self.crawls or not (crawl := self.crawls[-1]).only:
+        """The addresses that were just added in vain, and why. A search's dead ends are no one's error."""
+        if not self.crawls or Source.Origin.ADDED not in ((crawl := self.crawls[-1]).only or {}).values():
             return []
         if crawl.status == Crawl.Status.FAILED:
-            return [(url, crawl.message) for url in crawl.only]
+            return [(url, crawl.message) for url in crawl.only or ()]
         return [(url, why) for url, why in crawl.skipped]
+
+    @property
+    def found_by_search(self) -> int | None:
+        """None while the web has not been searched."""
+        found = sum(source.origin == Source.Origin.SUGGESTED for source in self.sources)
+        return None if NOT_SEARCHED in self.shelf.present[GAPS] and not found else found
 
     @property
     def was_refreshed(self) -> bool:

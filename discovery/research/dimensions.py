@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from discovery.research.output.document import Discovery, Part
+from discovery.research.output.document import BRANDS, Discovery, Part
 from discovery.research.vocabulary import in_words, spelled
 
 TIERS = {
@@ -41,6 +41,7 @@ class Line:
 
 def dimensions_of(document: Discovery) -> dict[str, list[Line]]:
     found = {
+        "Companies with this name": _namesakes(document),
         "What it does": _domain(document),
         "Who can get at what": _access(document),
         "What outsiders can call": _surface(document),
@@ -60,6 +61,11 @@ def dimensions_of(document: Discovery) -> dict[str, list[Line]]:
     return {title: lines for title, lines in sections.items() if lines}
 
 
+def _namesakes(document: Discovery) -> list[Line]:
+    listed = (document.model_extra or {}).get(BRANDS)
+    return [Line("In the file", _plain(each)) for each in (listed if isinstance(listed, list) else [listed])]
+
+
 def _access(document: Discovery) -> list[Line]:
     return [
         _line(label, access, "; ".join(access.barriers), name=access.surface)
@@ -70,7 +76,7 @@ def _access(document: Discovery) -> list[Line]:
 
 
 def extras_of(part: Part) -> str:
-    extras = {name: _plain(value) for name, value in (part.model_extra or {}).items()}
+    extras = {name: _plain(value) for name, value in (part.model_extra or {}).items() if name != BRANDS}
     return " · ".join(
         text if name == "notes" else f"{in_words(name)}: {text}" for name, text in extras.items() if text
     )

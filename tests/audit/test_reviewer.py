@@ -58,6 +58,12 @@ def test_it_reads_every_features_entries_but_no_classified_one(context, feature,
     assert lessons_in_force(feature.graph) == []
 
 
+def test_a_proposed_lesson_offers_approval_and_no_second_yes(context, claude, team):
+    review(context, claude, lesson())
+    text = team.client(team.engineer).get("/w/studio/context/audits/").text
+    assert ("Approve WLES-1" in text, '"act": "confirm", "seen"' in text) == (True, False)
+
+
 def test_a_lesson_needs_real_entries_and_is_not_repeated_or_brought_back(context, feature, claude):
     entry(feature, "Classified", classification="sensitive")
     baseless = [lesson("Invented.", ["gift-cards/AUDIT-009"]), lesson("Unfounded.", [])]

@@ -107,6 +107,8 @@ class ItemKind:
     is_fixed: Callable[[int | None], bool] = lambda parent: False
     # Stating it is an attestation, which takes a person.
     attested: bool = False
+    # Its row offers an approval, which confirms it too.
+    has_approval: bool = False
     # A template for what its row shows beyond fields and links.
     row_template: str = ""
     # What a new item starts with, given the item that it is made from, if any.

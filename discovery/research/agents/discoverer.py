@@ -27,7 +27,7 @@ from discovery.research.vocabulary import Mode, ReportKind
 
 Answer = ConsumeFindings | ProduceFindings
 IDS = "evidence_source_ids"
-WEB_SEARCHED = "The web, for MCP servers, skills, repositories, talks and people"
+WEB_SEARCHED = "The web, for MCP servers, skills, repositories and talks"
 
 
 def _brief(task: Task) -> Briefing:

@@ -157,7 +157,7 @@ def is_repository(url: str) -> bool:
 def searched_for(found: Collection[str]) -> list[str]:
     """What a whole crawl looks for, and whether any of the sources' kinds was one."""
     kinds = (*USUAL_PLACES, Kind.REPOSITORY)
-    return [f"{kind.label}: {'found' if kind in found else 'none found'}" for kind in kinds]
+    return [f"{kind.label}{'' if kind in found else ' (none found)'}" for kind in kinds]
 
 
 def _host(url: str) -> str:

@@ -266,7 +266,7 @@ def test_skip_takes_a_complete_search(team, site, claude, study):
     assert analysed(team, study, "search", "discovery").verdict.label == "Inconclusive"
     done = analysed(team, study, "search", "discovery")
     assert (done.as_json()["verdict"], done.lacks_web_search) == ("SKIP", False)
-    assert done.document.search_attempted[-2:] == ["Repository: none found", WEB_SEARCHED]
+    assert done.document.search_attempted[-2:] == ["Repository (none found)", WEB_SEARCHED]
     for path, cause in [("/careers", "1 page could not be read"), ("/", "A crawl did not finish")]:
         kept, site.pages[path] = site.pages[path], (503, {}, b"")
         refreshed(team, study)
@@ -319,6 +319,9 @@ def test_web_search_only_suggests_addresses_which_go_through_the_crawl(team, sit
     assert ("Found by the search." in report.text, "tools" in report.body) == (True, False)
     call = Call.objects.first()
     assert (call.searches, call.cost > Decimal("0.03"), study.sources.last().origin) == (2, True, "suggested")
+    shown = team.client(team.viewer).get(study.get_absolute_url() + "evidence/").text
+    assert ("Web search added 1 source." in shown, "Not added" in shown) == (True, False)
+    assert "2 web searches" in team.client(team.viewer).get(call.run.get_absolute_url()).text
 
 
 def test_a_search_that_ends_during_a_crawl_is_not_lost(team, site, claude, study):

@@ -68,4 +68,8 @@ def test_the_drawer_and_the_run_page_speak_plainly(spec):
     assert "it may take several" in text_of(client.get(drawer))
     page = text_of(client.get(spec.run("spec").get_absolute_url()))
     assert "SPEC-001" in page.partition('id="suggested"')[2].partition("</section>")[0]
-    assert ("Answered" in page, "end_turn" in page, page.count("Nothing to read under")) == (True, False, 1)
+    assert ("Answered" in page, "end_turn" in page, page.count("Still empty, so not read")) == (
+        True,
+        False,
+        1,
+    )

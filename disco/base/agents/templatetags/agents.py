@@ -58,7 +58,7 @@ def as_sentences(notes: list[str]) -> list[str]:
     """A run's notes on its context, with all that was absent in one sentence."""
     absent = [note.removeprefix(ABSENT).rstrip(".") for note in notes if note.startswith(ABSENT)]
     others = [note for note in notes if not note.startswith(ABSENT)]
-    return [*others, f"Nothing to read under {get_text_list([*absent], 'or')}."] if absent else others
+    return [*others, f"Still empty, so not read: {get_text_list([*absent], 'and')}."] if absent else others
 
 
 @register.filter
