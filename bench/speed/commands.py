@@ -1,0 +1,100 @@
+"""Times what runs on the command line: the check, the import and the HTML builds."""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+
+from bench import peer_data
+from bench.speed.project import Project
+from bench.speed.results import Figure
+from bench.speed.tools import DISCO
+from disco.local.database import database
+from disco.local.home import Home
+
+CHECKS = 26
+NOWHERE = "AC01-999"
+# The feature's details and its vision.
+FRAME_ITEMS = 2
+
+
+def check(project: Project) -> None:
+    """Each tool must find one broken link."""
+    project.write()
+    if project.tool is DISCO:
+        spec = max(project.folder.glob("requirements/Bench/specs/*.md"))
+        spec.write_text(re.sub(r"\| AC-\d+(, .*\n)\Z", r"| AC-999\1", spec.read_text()))
+        done = project.run(DISCO.check, exit_code=1)
+        project.require(_reports_the_link(project, done.output), "the check gave a wrong answer", done.output)
+    else:
+        done = project.run(project.tool.check)
+        _require_a_peer_to_report_the_link(project)
+    project.record(Figure.CHECK, done.cpu_seconds)
+    project.record(Figure.CHECK_MEMORY, done.megabytes)
+
+
+def _reports_the_link(project: Project, output: str) -> bool:
+    specs = json.loads(output)["specs"] if output.startswith("{") else []
+    if [len(spec["checks"]) for spec in specs] != [CHECKS] * project.specs:
+        return False
+    broken = [
+        (spec["key"], finding["item"])
+        for spec in specs
+        for check in spec["checks"]
+        for finding in check["findings"]
+        if check["id"] == "ac-test-links" and "does not exist" in finding["message"]
+    ]
+    return broken == [(specs[-1]["key"], f"TB-{peer_data.ITEMS_PER_DOCUMENT}")]
+
+
+def _require_a_peer_to_report_the_link(project: Project) -> None:
+    """Apart from the timed run, because StrictDoc stops at the first broken link."""
+    *sound, tests = peer_data.build(peer_data.ITEMS_PER_DOCUMENT)
+    *others, last = tests.items
+    project.write([*sound, replace(tests, items=[*others, replace(last, parent=replace(last, uid=NOWHERE))])])
+    done = project.run(project.tool.check, exit_code=None)
+    project.require(done.exit_code != 0 and NOWHERE in done.output, "a broken link was missed", done.output)
+
+
+@contextmanager
+def imported(project: Project) -> Iterator[None]:
+    """A new installation with the project in it, whose database runs until the block ends."""
+    project.write()
+    with database(Home(project.home.resolve())):
+        project.run("disco manage migrate")
+        done, count = (
+            project.run("disco import requirements/Bench"),
+            project.size + project.specs + FRAME_ITEMS,
+        )
+        project.require(f"{count:,} items ({count:,} new)" in done.output, "items are missing", done.output)
+        project.record(Figure.IMPORT, done.seconds)
+        project.record(Figure.IMPORT_CPU, done.cpu_seconds)
+        project.record(Figure.IMPORT_MEMORY, done.megabytes)
+        yield
+
+
+def export_html(project: Project) -> None:
+    runs = []
+    for figure, kind in ((Figure.SRS, "srs"), (Figure.RTM, "rtm")):
+        runs.append(project.run(f"disco export bench {kind} --out {kind}.html"))
+        project.require_texts(project.items, (project.folder / f"{kind}.html").read_text(), f"{kind}.html")
+        project.record(figure, runs[-1].cpu_seconds)
+    project.record(Figure.HTML, sum(run.cpu_seconds for run in runs))
+    project.record(Figure.HTML_MEMORY, max(run.megabytes for run in runs))
+
+
+def build_html(project: Project) -> None:
+    project.write()
+    done = project.run(project.tool.build)
+    built = {path.name: path for path in project.out.rglob("*.html")}
+
+    def read(name: str) -> str:
+        return built[name].read_text() if name in built else ""
+
+    for document in project.documents:
+        name = document.name + project.tool.suffix
+        project.require_texts(document.items, read(name), name)
+    project.require_uids(read(project.tool.matrix), "the matrix")
+    project.record(Figure.HTML, done.cpu_seconds)
+    project.record(Figure.HTML_MEMORY, done.megabytes)

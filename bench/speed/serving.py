@@ -1,0 +1,95 @@
+"""Runs a tool's web server, and visits it as one person's browser would."""
+
+import os
+import signal
+import socket
+import subprocess
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from http.cookiejar import CookieJar
+from urllib.parse import urlencode
+from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
+
+from bench.speed.project import Project, Wrong, cpu_of_servers
+from bench.speed.results import Figure
+
+HOST = "127.0.0.1"
+PATIENCE_SECONDS = 900
+# Under this share of one core, a server has finished its background work.
+IDLE = 0.1
+
+
+@dataclass(frozen=True)
+class Loaded:
+    html: str
+    # From the request to the last byte.
+    seconds: float
+
+
+class Visitor:
+    def __init__(self, port: int, greeting: str) -> None:
+        # What the server printed as it started.
+        self.greeting = greeting
+        self._site, self._cookies = f"http://{HOST}:{port}", CookieJar()
+        self._opener = build_opener(ProxyHandler({}), HTTPCookieProcessor(self._cookies))
+
+    def get(self, path: str) -> Loaded:
+        return self._load(path, None)
+
+    def post(self, path: str, fields: Mapping[str, str]) -> Loaded:
+        token = next(cookie.value for cookie in self._cookies if "csrf" in cookie.name)
+        return self._load(path, urlencode({**fields, "csrfmiddlewaretoken": token}).encode())
+
+    def _load(self, path: str, body: bytes | None) -> Loaded:
+        began = time.perf_counter()
+        try:
+            with self._opener.open(self._site + path, body, PATIENCE_SECONDS) as response:
+                content = response.read()
+        except OSError as error:
+            raise Wrong(f"{self._site}{path}: {error}") from error
+        seconds = time.perf_counter() - began
+        return Loaded(content.decode(), seconds)
+
+
+@contextmanager
+def served(project: Project, command: str, port: int, *, ready: str) -> Iterator[Visitor]:
+    """`ready` is what the server prints once it answers."""
+    try:
+        socket.create_server((HOST, port)).close()
+    except OSError as error:
+        raise Wrong(f"Port {port} is in use. Pick another with --port.") from error
+    log, began = project.scratch / "server.log", time.perf_counter()
+    with log.open("w") as output:
+        server = subprocess.Popen(
+            project.arguments(f"{command} --port {port}"),
+            cwd=project.folder,
+            env={**project.environment, "PYTHONUNBUFFERED": "1"},
+            stdout=output,
+            stderr=output,
+            start_new_session=True,
+        )
+    try:
+        while ready not in (printed := log.read_text()):
+            is_starting = server.poll() is None and time.perf_counter() - began < PATIENCE_SECONDS
+            project.require(is_starting, "the server did not start", printed)
+            time.sleep(0.05)
+        project.record(Figure.START, time.perf_counter() - began)
+        wait_until_idle()
+        yield Visitor(port, printed)
+    finally:
+        if server.poll() is None:
+            os.killpg(server.pid, signal.SIGTERM)
+            server.wait()
+
+
+def wait_until_idle() -> None:
+    """Disco brings a feature's dashboard up to date in the background, after an import and each save."""
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while time.monotonic() < deadline:
+        before = cpu_of_servers()
+        time.sleep(1)
+        if cpu_of_servers() - before < IDLE:
+            return
+    raise Wrong("The server never came to rest.")
