@@ -10,11 +10,18 @@ from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from functools import cache
 from textwrap import wrap
 
+from django.conf import settings
+
 from disco.base.errors import Refused
 
 INSTALL_ON_MACOS = "brew install pango"
 INSTALL_ON_DEBIAN = "sudo apt-get install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0"
 UNBROKEN_RUN = re.compile(r"[!-~]{500,}")
+TAG = re.compile(r"<[^<>]*>")
+BLOCK_END = re.compile(r"</(?:p|li|dd|tr|h[1-6])>")
+# So many characters alone would fill a page, as would so many blocks' last lines and margins.
+CHARACTERS_A_PAGE = 6000
+BLOCKS_A_PAGE = 80
 PAGE_LAID_OUT = re.compile(r"Creating layout - Page (\d+)$")
 
 
@@ -36,8 +43,28 @@ def require_pdf() -> None:
         raise Refused(reason)
 
 
+def estimate_pages(html: str) -> int:
+    """Without laying them out. It errs low, since printing stops at the limit anyway."""
+    body = html.partition("<body")[2] or html
+    characters, blocks = len(" ".join(TAG.sub("", body).split())), len(BLOCK_END.findall(body))
+    return int(characters / CHARACTERS_A_PAGE + blocks / BLOCKS_A_PAGE) + 1
+
+
+def require_room(html: str) -> None:
+    if (pages := estimate_pages(html)) > settings.PDF_PAGES:
+        raise _too_long(f"about {pages:,} pages or more")
+
+
+def _too_long(length: str) -> Refused:
+    return Refused(
+        f"This PDF would have {length}, over the limit of {settings.PDF_PAGES:,} pages, as all are held in "
+        "memory. Export it as HTML, or have the operator raise DISCO_PDF_PAGES."
+    )
+
+
 def print_pdf(html: str, on_page: Callable[[int], None] = lambda number: None) -> bytes:
     require_pdf()
+    require_room(html)
     from weasyprint import HTML
     from weasyprint.urls import URLFetcher
 
@@ -45,7 +72,13 @@ def print_pdf(html: str, on_page: Callable[[int], None] = lambda number: None) -
     source = HTML(string=html, url_fetcher=URLFetcher(allowed_protocols={"data"}))
     for element in source.etree_element.iter():
         element.text, element.tail = _breakable(element.text), _breakable(element.tail)
-    with _watching_pages(on_page):
+
+    def count(number: int) -> None:
+        if number > settings.PDF_PAGES:
+            raise _too_long(f"{number:,} pages or more")
+        on_page(number)
+
+    with _watching_pages(count):
         return source.write_pdf(presentational_hints=True)
 
 

@@ -14,11 +14,8 @@ from disco.base.signoff.board import Board
 from disco.base.signoff.loading import load_board, load_signed_graph
 from disco.base.ui.markdown import STORED_IMAGE
 from disco.exchange.documents.edition import Edition, Image
-from disco.exchange.documents.pdf import print_pdf, require_pdf
+from disco.exchange.documents.pdf import estimate_pages, print_pdf, require_pdf, require_room
 from disco.exchange.exports.catalogue import PDF, Order
-
-# Measured on requirements and tables. It only sets the pace of the progress bar.
-CHARACTERS_A_PAGE = 5000
 
 
 def unreported(percent: int, message: str) -> None:
@@ -32,6 +29,10 @@ def accept(actor: Actor, space: Space, order: Order) -> None:
     if order.from_signed:
         require_signatures(load_board(space))
     if order.includes_classified:
+        require_classified_reader(actor, space)
+    if order.suffix == PDF:
+        require_room(order.as_html(_edition_for(space, order)))
+    if order.includes_classified:
         log_inclusion(actor, space, order.name)
 
 
@@ -43,9 +44,7 @@ def make(space: Space, order: Order, progress: Progress = unreported) -> bytes:
 
 def _make(space: Space, order: Order, progress: Progress) -> bytes:
     progress(5, "Reading the feature")
-    edition = load_edition(
-        space, from_signed=order.from_signed, includes_classified=order.includes_classified
-    )
+    edition = _edition_for(space, order)
     progress(15, "Writing")
     if write := order.output.writers.get(order.suffix):
         return write(edition)
@@ -53,7 +52,7 @@ def _make(space: Space, order: Order, progress: Progress) -> bytes:
     if order.suffix != PDF:
         return html.encode()
     progress(25, "Laying out the pages")
-    expected, reached = len(html) // CHARACTERS_A_PAGE + 1, 0
+    expected, reached = estimate_pages(html), 0
 
     def on_page(number: int) -> None:
         # The contents are laid out again once their page numbers are known.
@@ -63,6 +62,10 @@ def _make(space: Space, order: Order, progress: Progress) -> bytes:
             progress(25 + 65 * min(number, expected) // expected, f"Laying out page {number}")
 
     return print_pdf(html, on_page)
+
+
+def _edition_for(space: Space, order: Order) -> Edition:
+    return load_edition(space, from_signed=order.from_signed, includes_classified=order.includes_classified)
 
 
 def load_edition(space: Space, *, from_signed: bool = False, includes_classified: bool = False) -> Edition:

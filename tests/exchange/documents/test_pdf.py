@@ -1,5 +1,9 @@
 import re
 
+import pytest
+
+from disco.base.errors import Refused
+from disco.exchange.documents.pdf import estimate_pages, print_pdf
 from disco.exchange.exports.catalogue import Order
 from disco.exchange.exports.making import load_edition, make
 from tests.exchange.exports.reading import export_pdf, needs_pdf, paste_image
@@ -80,3 +84,22 @@ def test_progress_names_each_page_and_never_goes_back(feature):
     make(feature.space, Order.named("rtm.pdf"), lambda *report: reports.append(report))
     assert reports == sorted(reports)
     assert "Laying out page 3" in [message for _, message in reports]
+
+
+def test_the_estimate_errs_low_and_printing_stops_at_the_limit(feature, settings):
+    needs_pdf()
+    for number in range(12):
+        feature.add("risk", text=f"Hazard {number} may occur, and members would lose their seats. " * 9)
+    html, pages = Order.named("brd.pdf").as_html(load_edition(feature.space)), []
+    print_pdf(html, pages.append)
+    assert max(pages) / 3 <= estimate_pages(html) < max(pages)
+
+    settings.PDF_PAGES, pages = estimate_pages(html), []
+    with pytest.raises(Refused, match=f"over the limit of {settings.PDF_PAGES} pages"):
+        print_pdf(html, pages.append)
+    assert max(pages) == settings.PDF_PAGES
+
+
+def test_styles_and_pasted_images_count_as_no_text():
+    blob = "A" * 100_000
+    assert estimate_pages(f'<style>{blob}</style><body><p><img src="data:image/png;base64,{blob}"></p>') == 1

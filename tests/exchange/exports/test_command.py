@@ -4,6 +4,7 @@ from contextlib import nullcontext
 
 import pytest
 
+from disco.base.jobs.models import Job
 from disco.base.signoff.verifying import verify
 from disco.cli import main
 from disco.exchange.documents.pdf import why_no_pdf
@@ -108,3 +109,19 @@ def test_without_pango_the_command_and_the_page_give_the_line_that_installs_it(r
     page = team.client(team.viewer).get("/w/studio/f/class-waitlist/documents/").text
     assert why_no_pdf() in page
     assert "brd.pdf" not in page
+
+
+def test_too_long_a_pdf_is_refused_at_once_and_nothing_is_logged(run, feature, team, settings, tmp_path):
+    needs_pdf()
+    settings.PDF_PAGES = 2
+    feature.add("risk", text="A hazard. " * 2000, classification="sensitive")
+    code, _, err = run("class-waitlist brd --out a.pdf --include-classified")
+    assert (code, "over the limit of 2 pages" in err, list(tmp_path.glob("*.pdf"))) == (2, True, [])
+
+    address, htmx = f"{feature.space.get_absolute_url()}documents/brd.pdf", {"HX-Request": "true"}
+    refused = team.client(team.founder).post(address, {"classified": 1}, headers=htmx)
+    assert "over the limit of 2 pages" in refused.text
+    # Or the length would tell a viewer how much is withheld.
+    assert team.client(team.viewer).post(address, {"classified": 1}, headers=htmx).status_code == 403
+    assert not Job.objects.filter(kind="export-pdf").exists()
+    assert not feature.board.ledger.entries
