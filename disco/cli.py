@@ -1,6 +1,8 @@
 """The `disco` command. Exit 0 is success, 1 a failed check or verification, 2 unusable input."""
 
 import argparse
+import atexit
+import gc
 import sys
 from collections.abc import Sequence
 from importlib.metadata import version
@@ -51,6 +53,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         command.configure(subparser)
         subparser.set_defaults(run=command.run)
     options = parser.parse_args(arguments)
+    # Else Python would search all that the command has loaded for garbage, just before it exits.
+    atexit.register(gc.freeze)
     try:
         return options.run(options)
     except (Refused, SetupError) as error:

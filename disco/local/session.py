@@ -1,11 +1,13 @@
 """Sets Django up for a command, with or without a database."""
 
+import gc
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 import django
 import psycopg
+from django.apps import apps
 from django.conf import settings
 from django.core.management import call_command
 from django.db import DatabaseError, connections
@@ -20,7 +22,14 @@ from disco.local.locks import locked
 def set_up_django() -> None:
     """Enough for the item kinds and the importers' readers. Touches neither the home nor a database."""
     os.environ["DJANGO_SETTINGS_MODULE"] = "disco.settings"
-    django.setup()
+    if not apps.ready:
+        # What is loaded here lives as long as the process, so it is never worth searching for garbage.
+        gc.disable()
+        try:
+            django.setup()
+            gc.freeze()
+        finally:
+            gc.enable()
 
 
 @contextmanager
@@ -71,12 +80,14 @@ def closing_connections() -> Iterator[None]:
 
 
 def _migrate(home: Home) -> None:
-    # This needs Django to be set up.
+    # These need Django to be set up.
+    from disco.base.jobs.health import is_migrated
     from disco.local.backups.upgrading import back_up_before_migrating
 
     try:
-        back_up_before_migrating(home)
-        call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+        if not is_migrated():
+            back_up_before_migrating(home)
+            call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
     except DatabaseError as error:
         raise SetupError(f"The database could not be migrated: {str(error).splitlines()[0]}") from error
 

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable
 from functools import cache
+from pathlib import Path
 
+from django.apps import apps
 from django.db import Error, connection
-from django.db.migrations.loader import MigrationLoader
 from django.db.migrations.recorder import MigrationRecorder
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.views.decorators.cache import never_cache
@@ -44,9 +45,14 @@ def missing_parts(*, with_workers: bool = True) -> list[str]:
 
 
 def is_migrated() -> bool:
-    return _latest_migrations() <= MigrationRecorder(connection).applied_migrations().keys()
+    return _migrations() <= MigrationRecorder(connection).applied_migrations().keys()
 
 
 @cache
-def _latest_migrations() -> set[tuple[str, str]]:
-    return set(MigrationLoader(None).graph.leaf_nodes())
+def _migrations() -> set[tuple[str, str]]:
+    """By their files' names, as importing them all would slow each command's start."""
+    return {
+        (app.label, file.stem)
+        for app in apps.get_app_configs()
+        for file in Path(app.path, "migrations").glob("[0-9]*.py")
+    }
