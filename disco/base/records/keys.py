@@ -13,6 +13,8 @@ _KEY = rf"(?:{_PREFIX}){_NUMBER}{_SUFFIX}"
 # More than the pattern allows.
 LONGEST_KEY = 120
 KEY = re.compile(rf"({_PREFIX})({_NUMBER})({_SUFFIX})", re.ASCII | re.IGNORECASE)
+# Every key has one, and it is far quicker to look for.
+DIGIT = re.compile(r"[0-9]")
 # ASCII boundaries, so that a key is found in scripts that put no space around it.
 MENTION = re.compile(rf"(?<![\w-]){_KEY}(?:/{_KEY})?(?!\w)", re.ASCII)
 
@@ -66,7 +68,7 @@ class KeyIndex:
 
     def mentions(self, text: str, scope: str = "") -> Iterator[tuple[int, int, int]]:
         """The start, end and item id of each key in the text that names an item."""
-        for match in MENTION.finditer(text):
+        for match in MENTION.finditer(text) if DIGIT.search(text) else ():
             if found := self.find(match[0], scope):
                 yield match.start(), match.end(), found
             elif "/" in match[0]:

@@ -11,6 +11,7 @@ from typing import Any
 
 from django.db import connection
 from django.db.models import FloatField, Func, Value
+from django.db.models.expressions import RawSQL
 
 from disco.base.records.graph import Edge, Graph, Node
 from disco.base.records.kinds import read_state
@@ -94,7 +95,11 @@ def _current_stamps(space_ids: Collection[int]) -> dict[int, list[Stamp]]:
 
 def _read_stamped(stamps: Iterable[Stamp]) -> dict[Stamp, Read]:
     wanted = {stamp[0]: stamp for stamp in stamps}
-    rows = Revision.objects.filter(pk__in=wanted).values_list("pk", *REVISION_COLUMNS)
+    if not wanted:
+        return {}
+    # One parameter, as preparing one for each id would take as long as the query.
+    ids = RawSQL("SELECT unnest(%s::bigint[])", [f"{{{','.join(map(str, wanted))}}}"])
+    rows = Revision.objects.filter(pk__in=ids).values_list("pk", *REVISION_COLUMNS)
     return {wanted[pk]: read_row(*row, *wanted[pk][2:]) for pk, *row in rows}
 
 

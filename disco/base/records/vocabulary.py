@@ -29,6 +29,7 @@ class Classification(models.TextChoices):
     REGULATED = "regulated"
 
 
+CLASSIFICATIONS = frozenset(Classification.values)
 CLASSIFIED = frozenset({Classification.SENSITIVE, Classification.REGULATED})
 
 

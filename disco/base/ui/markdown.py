@@ -58,7 +58,7 @@ def render_markdown(
         return mark_safe("")
     if ONLY_WORDS.fullmatch(text) and not (keys and any(keys(text))):
         # Most text is one plain sentence, and parsing it would be most of a large document's cost.
-        return mark_safe(f"<p>{escape(text, quote=False)}</p>\n")
+        return SafeString(f"<p>{escape(text, quote=False)}</p>\n")
     tokens = _parser.parse(text)
     for token in tokens:
         if token.type in ("heading_open", "heading_close"):

@@ -1,6 +1,7 @@
 """Any kind of item as a block or a table row, always with its provenance."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache
 
 from django.db import models
 
@@ -146,10 +147,18 @@ def _body(node: Node, heading: str, skip: Iterable[str] = ()) -> Iterator[Block]
         yield line(node.title)
     if node.text:
         yield Prose(node.text, scope)
-    for name, found in kind.own_fields.items():
-        if node.get(name) and _is_long(found) and name not in (*skip, *UNPRINTED_FIELDS):
+    for name in _printed_fields(kind.name, are_long=True):
+        if node.get(name) and name not in skip:
             value = _long_value(node, name)
             yield value if name == "code" else Labelled(kind.field_label(name), value)
+
+
+@cache
+def _printed_fields(kind_name: str, *, are_long: bool) -> list[str]:
+    kind = item_kinds[kind_name]
+    unprinted = UNPRINTED_FIELDS if are_long else (*UNPRINTED_FIELDS, *STATUS_FIELDS, *kind.managed)
+    fields = kind.own_fields.items()
+    return [name for name, found in fields if _is_long(found) == are_long and name not in unprinted]
 
 
 def _is_long(found: "models.Field[object, object]") -> bool:
@@ -178,9 +187,8 @@ def _field_cell(edition: Edition, node: Node, name: str) -> Cell:
 
 def _short_fields(edition: Edition, node: Node, skip: Iterable[str]) -> Iterator[list[Inline]]:
     kind = item_kinds[node.kind]
-    unprinted = (*skip, *UNPRINTED_FIELDS, *STATUS_FIELDS, *kind.managed)
-    for name, found in kind.own_fields.items():
-        if (value := node.get(name)) and name not in unprinted and not _is_long(found):
+    for name in _printed_fields(kind.name, are_long=False):
+        if (value := node.get(name)) and name not in skip:
             label = kind.field_label(name).partition(":")[0]
             yield [label if value is True else f"{label}: {kind.show(name, value, edition.graph.people)}"]
 

@@ -42,7 +42,10 @@ class Markup:
         self._anchored: set[int] = set()
 
     def blocks(self, blocks: Iterable[Block]) -> SafeString:
-        return mark_safe("".join(map(self._block, blocks)))
+        return mark_safe(self._blocks(blocks))
+
+    def _blocks(self, blocks: Iterable[Block]) -> str:
+        return "".join(map(self._block, blocks))
 
     def _block(self, block: Block) -> str:
         match block:
@@ -74,7 +77,7 @@ class Markup:
         head = self._inlines([Strong(block.title), *block.badges])
         is_long = len(block.key.text.rpartition("/")[2]) > LONG_KEY
         key = f'<p class="item-key{" long" * is_long}">{self._key(block.key)}</p>'
-        body = (f'<p class="item-head">{head}</p>' if head else "") + self.blocks(block.blocks)
+        body = (f'<p class="item-head">{head}</p>' if head else "") + self._blocks(block.blocks)
         classes = "item short" if len(body) < SHORT_ITEM else "item"
         return f'<div class="{classes}">{key}<div class="item-body">{body}</div></div>\n'
 
@@ -83,7 +86,7 @@ class Markup:
         head = "".join(f'<th scope="col" class="w-{c.width}">{escape(c.label)}</th>' for c in table.columns)
         rows = (
             "".join(
-                f'<td data-label="{label}">{self.blocks(cell)}</td>'
+                f'<td data-label="{label}">{self._blocks(cell)}</td>'
                 for label, cell in zip(labels, row, strict=True)
             )
             for row in table.rows

@@ -7,7 +7,7 @@ from disco.base.errors import Invalid
 from disco.base.records.cleaning import MAX_FIELD_LENGTH
 from disco.base.records.kinds import item_kinds
 from disco.base.records.state import Provenance
-from disco.base.records.vocabulary import Classification, Origin
+from disco.base.records.vocabulary import CLASSIFICATIONS, Classification, Origin
 from disco.exchange.folder.attributes import (
     AS_WRITTEN,
     ASSUMED,
@@ -94,7 +94,7 @@ def classification_of(entry: Entry) -> tuple[str, bool]:
         if found := PLACEHOLDER.fullmatch(entry.texts.get(name, "")):
             return found[1], True
     written = entry.texts.get(CLASSIFICATION, "").strip("* ").lower() or Classification.INTERNAL.value
-    if written not in Classification.values:
+    if written not in CLASSIFICATIONS:
         # Guessing too low would publish it.
         choices = ", ".join(Classification.labels)
         raise Invalid(f"{entry.place}: “{written[:60]}” is not a classification. Write one of: {choices}.")

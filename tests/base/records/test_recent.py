@@ -1,4 +1,5 @@
 import textwrap
+from functools import partial
 
 import pytest
 from django.db import connection, transaction
@@ -111,3 +112,27 @@ def test_a_label_ends_at_a_word(text):
 @example("abcdx\N{COMBINING ACUTE ACCENT}fgh")
 def test_shortening_equals_djangos(text):
     assert shortened(text, 6) == Truncator(text).chars(6)
+
+
+def test_a_page_of_rows_makes_no_query_for_any_row(team, feature):
+    client, spec = team.client(team.founder), feature.add("spec", title="Join")
+    pages = [f"specs/{spec.key}", f"specs/{spec.key}/tests", "rtm"]
+
+    def counts_with(more):
+        add = partial(Create, feature.space, parent=spec.id)
+        for _ in range(more):
+            requirement = add("requirement", {"text": "Offer the seat."})
+            criterion = add("criterion", {"text": "It is offered."}, links={"covers": [requirement]})
+            test = add("test_row", {"text": "It is seen."}, links={"covers": [criterion]})
+            apply(team.founder, [requirement, criterion, test])
+        found = []
+        for page in pages:
+            with CaptureQueriesContext(connection) as queries:
+                assert (
+                    f"-{len(feature.graph.of('test_row'))}<" in client.get(feature.space.page_url(page)).text
+                )
+            found.append(len(queries))
+        return found
+
+    client.get(feature.space.get_absolute_url())
+    assert counts_with(1) == counts_with(5)

@@ -1,7 +1,7 @@
 """Working copies of the items that one change set reads or writes, held under the lock."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 from django.db import connection
@@ -34,7 +34,8 @@ class Draft:
         return item_kinds[self.after.kind]
 
     def set(self, **changes: Any) -> None:
-        self.after = replace(self.after, **changes)
+        # Quicker than `replace`, which an import would call five times an item.
+        self.after = State(**(vars(self.after) | changes))
 
     def set_links(self, link_type: str, ids: Iterable[int]) -> None:
         links = {**self.after.links, link_type: tuple(sorted(set(ids)))}

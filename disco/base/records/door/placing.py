@@ -11,11 +11,11 @@ from disco.base.records.kinds import item_kinds
 from disco.base.records.state import State
 from disco.base.records.vocabulary import (
     AFTER,
+    CLASSIFICATIONS,
     CLASSIFIED,
     LINK_TYPES,
     PART_OF,
     SUPERSEDES,
-    Classification,
     secrecy,
 )
 
@@ -85,7 +85,7 @@ def classify(bench: Bench, draft: Draft, classification: str) -> None:
 
 
 def valid_classification(classification: str) -> str:
-    if classification not in Classification.values:
+    if classification not in CLASSIFICATIONS:
         raise Invalid(f"“{classification}” is not a classification.")
     return str(classification)
 

@@ -1,8 +1,13 @@
 """Writes the working copies to the database, in bulk."""
 
 from collections import defaultdict
+from collections.abc import Iterable
+from itertools import chain
+from typing import Any
 
 from django.db import connection
+from django.db.models import Model
+from django.utils import timezone
 from psycopg.types.json import Jsonb
 
 from disco.base.digests import salted_digest
@@ -11,7 +16,7 @@ from disco.base.records.changes import Reorder
 from disco.base.records.cleaning import MAX_FIELD_LENGTH, columns
 from disco.base.records.door.bench import Bench, Draft
 from disco.base.records.keys import canonical
-from disco.base.records.kinds import ItemKind, item_kinds
+from disco.base.records.kinds import item_kinds
 from disco.base.records.models import FormerKey, Item, Link, Revision
 
 BATCH = 1000
@@ -20,27 +25,32 @@ ITEM_COLUMNS = [
     *("classification", "archived", "revision", "search_text"),
 ]
 
+# Values by column.
+Row = dict[str, Any]
+
 
 def store(bench: Bench, drafts: list[Draft]) -> dict[int, Revision]:
-    """Returns the new revision of each item."""
+    """Returns the new revision of each edited item."""
     new = [draft for draft in drafts if draft.before is None]
     edited = [draft for draft in drafts if draft.before is not None]
     # An upsert, because bulk_update builds an expression for each column of each row.
     Item.objects.bulk_create(
-        map(_item_row, drafts),
+        (Item(**_item_row(draft)) for draft in edited),
         batch_size=BATCH,
         update_conflicts=True,
         unique_fields=["id"],
         update_fields=ITEM_COLUMNS,
     )
+    _copy(Item, map(_item_row, new))
     _insert_own_columns(new)
     for draft in edited:
         _update_own_columns_and_key(draft)
     _store_links(drafts)
     for space in bench.keys.spaces.values():
         space.save(update_fields=["counters"])
-    revisions = Revision.objects.bulk_create((_revision(bench, draft) for draft in drafts), batch_size=BATCH)
-    return {revision.item_id: revision for revision in revisions}
+    _copy(Revision, (_revision_row(bench, draft) for draft in new))
+    revisions = (Revision(**_revision_row(bench, draft)) for draft in edited)
+    return {revision.item_id: revision for revision in Revision.objects.bulk_create(revisions, BATCH)}
 
 
 def reorder(bench: Bench, change: Reorder) -> set[int]:
@@ -53,48 +63,50 @@ def reorder(bench: Bench, change: Reorder) -> set[int]:
     return {draft.space.pk for draft in drafts}
 
 
-def _item_row(draft: Draft) -> Item:
+def _item_row(draft: Draft) -> Row:
     state, kind = draft.after, draft.kind
-    return Item(
-        id=draft.id,
-        space_id=draft.space.pk,
-        kind=state.kind,
-        ref=state.ref,
-        canonical_ref=canonical(state.ref),
-        title=state.values["title"],
-        text=state.values["text"],
-        parent_id=state.parent,
+    return {
+        "id": draft.id,
+        "space_id": draft.space.pk,
+        "kind": state.kind,
+        "ref": state.ref,
+        "canonical_ref": canonical(state.ref),
+        "title": state.values["title"],
+        "text": state.values["text"],
+        "parent_id": state.parent,
         # Ids only grow, so a new item comes last.
-        order=draft.id,
-        standing=state.standing,
-        origin=state.provenance.origin,
-        classification=state.classification,
-        archived=state.archived,
-        revision=draft.revision + 1,
-        salt=draft.salt,
+        "order": draft.id,
+        "standing": state.standing,
+        "origin": state.provenance.origin,
+        "classification": state.classification,
+        "archived": state.archived,
+        "revision": draft.revision + 1,
+        "salt": draft.salt,
         # PostgreSQL refuses a search vector over one megabyte.
-        search_text="\n".join(kind.prose(state.values))[:MAX_FIELD_LENGTH],
-    )
+        "search_text": "\n".join(kind.prose(state.values))[:MAX_FIELD_LENGTH],
+    }
+
+
+def _copy(model: type[Model], rows: Iterable[Row]) -> None:
+    """Several times quicker than bulk_create, which also refuses inherited models. It fills in no default."""
+    rows = iter(rows)
+    if (first := next(rows, None)) is None:
+        return
+    quote = connection.ops.quote_name
+    statement = f"COPY {quote(model._meta.db_table)} ({', '.join(map(quote, first))}) FROM STDIN"
+    with connection.wrap_database_errors, connection.cursor() as cursor, cursor.copy(statement) as copy:
+        for row in chain([first], rows):
+            copy.write_row([Jsonb(value) if isinstance(value, dict) else value for value in row.values()])
 
 
 def _insert_own_columns(drafts: list[Draft]) -> None:
-    """Django's bulk_create refuses inherited models, so their own tables are filled by COPY."""
     by_kind: dict[str, list[Draft]] = defaultdict(list)
     for draft in drafts:
         if draft.kind.own_fields:
             by_kind[draft.kind.name].append(draft)
     for name, group in by_kind.items():
         kind = item_kinds[name]
-        with connection.cursor() as cursor, cursor.copy(_copy_statement(kind)) as copy:
-            for draft in group:
-                values = columns(kind, draft.after.values).values()
-                copy.write_row([draft.id, *(Jsonb(v) if isinstance(v, dict) else v for v in values)])
-
-
-def _copy_statement(kind: ItemKind) -> str:
-    quote = connection.ops.quote_name
-    names = ["item_ptr_id", *(found.column for found in kind.own_fields.values())]
-    return f"COPY {quote(kind.model._meta.db_table)} ({', '.join(map(quote, names))}) FROM STDIN"
+        _copy(kind.model, ({"item_ptr_id": each.id, **columns(kind, each.after.values)} for each in group))
 
 
 def _update_own_columns_and_key(draft: Draft) -> None:
@@ -109,27 +121,26 @@ def _update_own_columns_and_key(draft: Draft) -> None:
 def _store_links(drafts: list[Draft]) -> None:
     relinked = [draft for draft in drafts if draft.before is None or draft.before.links != draft.after.links]
     Link.objects.filter(source_id__in=[draft.id for draft in relinked if draft.before]).delete()
-    Link.objects.bulk_create(
-        (
-            Link(source_id=draft.id, type=link_type, target_id=target)
-            for draft in relinked
-            for link_type, targets in draft.after.links.items()
-            for target in targets
-        ),
-        batch_size=BATCH,
+    links = (
+        {"source_id": draft.id, "type": link_type, "target_id": target}
+        for draft in relinked
+        for link_type, targets in draft.after.links.items()
+        for target in targets
     )
+    _copy(Link, links)
 
 
-def _revision(bench: Bench, draft: Draft) -> Revision:
+def _revision_row(bench: Bench, draft: Draft) -> Row:
     content = draft.kind.signed_content(draft.after.values)
-    return Revision(
-        item_id=draft.id,
-        number=draft.revision + 1,
-        state=draft.after.to_json(),
-        digest=salted_digest(draft.salt, content) if draft.content_changed else draft.digest,
-        author=bench.actor.user,
-        author_name=bench.actor.name,
-        channel=bench.actor.channel,
-        note=(draft.note or bench.note)[:300],
-        wording_only=draft.wording_only,
-    )
+    return {
+        "item_id": draft.id,
+        "number": draft.revision + 1,
+        "state": draft.after.to_json(),
+        "digest": salted_digest(draft.salt, content) if draft.content_changed else draft.digest,
+        "author_id": bench.actor.user_id,
+        "author_name": bench.actor.name,
+        "channel": bench.actor.channel,
+        "note": (draft.note or bench.note)[:300],
+        "wording_only": draft.wording_only,
+        "created_at": timezone.now(),
+    }

@@ -1,6 +1,6 @@
 """Carries the import of a folder out: all of it in one transaction, or none."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
 from django.db import transaction
 from django.db.models import Q
@@ -87,7 +87,7 @@ def import_folder(
     ids |= {step: step.held.id for step in plan.steps.values() if step.held}
     _put_in_order(writer, plan, ids)
     memories = holdings.memories | {item_id: step.memory for step, item_id in ids.items() if step.memory}
-    items = {item_id: asdict(memory) for item_id, memory in memories.items()}
+    items = {item_id: vars(memory) for item_id, memory in memories.items()}
     FolderImport.objects.update_or_create({"name": reading.name, "items": items}, space=space)
     space.refresh_from_db()
     return ImportedFolder(space, plan)
