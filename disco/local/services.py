@@ -30,6 +30,8 @@ def web(descriptor: str) -> None:
         server_header=False,
         timeout_graceful_shutdown=FINISH_REQUESTS_SECONDS,
     )
+    # At the default of 5 ms, each query of a small request waits that long for a page that is being drawn.
+    sys.setswitchinterval(0.001)
     uvicorn.Server(config).run(sockets=[socket.socket(fileno=int(descriptor))])
 
 

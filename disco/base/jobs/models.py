@@ -1,3 +1,4 @@
+from datetime import timedelta
 from typing import TYPE_CHECKING
 
 from django.db import models
@@ -9,6 +10,8 @@ from disco.base.records.models import Space
 
 if TYPE_CHECKING:
     from disco.base.accounts.actors import Actor
+
+SILENCE_MEANS_LOST = timedelta(seconds=30)
 
 
 class JobQuerySet(models.QuerySet["Job"]):

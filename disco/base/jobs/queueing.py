@@ -7,7 +7,7 @@ from django.db import transaction
 from disco.base.accounts.models import User
 from disco.base.jobs.broker import TASK, app
 from disco.base.jobs.kinds import job_kinds
-from disco.base.jobs.models import Job
+from disco.base.jobs.models import SILENCE_MEANS_LOST, Job
 from disco.base.records.models import Space
 
 logger = logging.getLogger(__name__)
@@ -22,7 +22,9 @@ def enqueue(
     requested_by: User | None = None,
     payload: dict[str, Any] | None = None,
     key: str = "",
+    can_wait: bool = False,
 ) -> Job:
+    """One that `can_wait` starts at the next sweep, and so takes in all that is asked for until then."""
     if key:
         # The lock holds back the worker's claim until the caller's change is there to be read.
         waiting = Job.objects.select_for_update().filter(kind=kind, key=key, status=Job.Status.QUEUED)
@@ -37,7 +39,10 @@ def enqueue(
         payload=payload or {},
         key=key,
     )
-    transaction.on_commit(partial(deliver, job))
+    if can_wait:
+        Job.objects.filter(pk=job.pk).update(heard_at=job.created_at - SILENCE_MEANS_LOST)
+    else:
+        transaction.on_commit(partial(deliver, job))
     return job
 
 

@@ -16,13 +16,12 @@ from django.utils import timezone
 
 from disco.base.errors import Refused
 from disco.base.jobs.kinds import JobKind, Progress, job_kinds, queues_in_use, routines
-from disco.base.jobs.models import Job
+from disco.base.jobs.models import SILENCE_MEANS_LOST, Job
 from disco.base.jobs.queueing import deliver
 
 logger = logging.getLogger(__name__)
 
 HEARTBEAT = timedelta(seconds=5)
-SILENCE_MEANS_LOST = timedelta(seconds=30)
 MAX_ATTEMPTS = 3
 KEEP_FINISHED = timedelta(days=14)
 

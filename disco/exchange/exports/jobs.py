@@ -14,7 +14,7 @@ from disco.exchange.exports import shelf
 from disco.exchange.exports.catalogue import DASHBOARD, HTML, PDF, Order
 
 
-def start(space: Space, order: Order, user: User | None) -> Job:
+def start(space: Space, order: Order, user: User | None, *, can_wait: bool = False) -> Job:
     payload = {
         "name": order.name,
         "from_signed": order.from_signed,
@@ -27,6 +27,7 @@ def start(space: Space, order: Order, user: User | None) -> Job:
         requested_by=user,
         payload=payload,
         key=key_of(space, order, user),
+        can_wait=can_wait,
     )
 
 
@@ -38,7 +39,8 @@ def key_of(space: Space, order: Order, user: User | None) -> str:
 def keep_current(space: Space) -> None:
     shelf.clear(space)
     if space.kind == Space.Kind.FEATURE:
-        start(space, Order(DASHBOARD, HTML), None)
+        # A download that is behind refreshes first, so nobody waits for this.
+        start(space, Order(DASHBOARD, HTML), None, can_wait=True)
 
 
 def file_url(space: Space, order: Order, *, view: bool = False) -> str:

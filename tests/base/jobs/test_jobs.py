@@ -148,3 +148,10 @@ def test_health_names_what_is_missing(db, client):
         assert client.get("/healthz").status_code == 200
         MigrationRecorder(connection).migration_qs.filter(app="jobs").delete()
         assert missing_parts() == ["migrations"]
+
+
+def test_a_job_that_can_wait_is_sent_by_the_next_sweep(add, delivered, django_capture_on_commit_callbacks):
+    with django_capture_on_commit_callbacks() as at_once:
+        job = add(can_wait=True)
+    sweep()
+    assert (at_once, delivered) == ([], [job])
