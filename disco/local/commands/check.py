@@ -2,16 +2,15 @@
 
 # ruff: noqa: PTH110, PTH112 (pathlib raises on a name that is too long, and takes "" for ".")
 import argparse
-import io
 import json
 import os
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from disco.base.errors import Invalid
 from disco.local.session import installation, set_up_django
+from disco.local.terminal import say
 
 if TYPE_CHECKING:
     from specs.code.model import Code
@@ -91,19 +90,12 @@ def _code(repo: Path | None) -> "Code | None":
 
 
 def _print(reports: list["SpecReport"], warnings: list[str]) -> None:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")
     for warning in warnings:
-        print(_printable(f"warning: {warning}"), file=sys.stderr)
+        say(f"warning: {warning}".replace("\n", " "), to_errors=True)
     for report in reports:
-        print("\n".join(map(_printable, report.as_lines())), end="\n\n")
+        say(*(line.replace("\n", " ") for line in report.as_lines()), "")
     failing = sum(report.fails for report in reports)
     ready = sum(report.readiness.is_ready and not report.fails for report in reports)
     counts = {"failing": failing, "waiting for an engineer": len(reports) - failing - ready, "ready": ready}
     tally = ", ".join(f"{count} {state}" for state, count in counts.items() if count)
     print(f"{len(reports)} spec{'s' * (len(reports) != 1)}: {tally}.")
-
-
-def _printable(line: str) -> str:
-    """A spec's text must not reach the terminal as control codes."""
-    return "".join(character if character.isprintable() else " " for character in line)

@@ -114,6 +114,8 @@ def _check_writable(path: Path) -> None:
 def _write(path: Path, content: bytes, *, is_private: bool) -> None:
     try:
         path.touch(mode=0o600 if is_private else 0o666)
+        if is_private and path.is_file():
+            path.chmod(0o600)
         path.write_bytes(content)
     except OSError as error:
         raise Invalid(f"{path}: cannot be written ({error.strerror}).") from error

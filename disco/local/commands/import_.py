@@ -1,15 +1,14 @@
 """Import a PRD, decision records, specs, a table, a ReqIF file or a Markdown folder."""
 
 import argparse
-import io
 import json
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from disco.base.errors import Invalid
 from disco.local.commands import import_folder, import_results, import_study
 from disco.local.session import installation, set_up_django
+from disco.local.terminal import read_upload, say
 
 if TYPE_CHECKING:
     from disco.exchange.imports.planning import Plan
@@ -112,7 +111,6 @@ def _with_database(options: argparse.Namespace) -> None:
 
 
 def _read(options: argparse.Namespace) -> tuple["Reading", bytes]:
-    from disco.base.records.files import MAX_FILE_BYTES
     from disco.exchange.imports.directories import packed
     from disco.exchange.imports.formats import read
     from disco.exchange.tables.mapping import Choices
@@ -124,12 +122,7 @@ def _read(options: argparse.Namespace) -> tuple["Reading", bytes]:
             return read(name, content, choices), content
         except Invalid as error:
             raise Invalid(f"{path}: {str(error).removeprefix(f'{name}: ')}") from error
-    try:
-        with path.open("rb") as file:
-            # One byte over the limit is enough to refuse the file.
-            content = file.read(MAX_FILE_BYTES + 1)
-    except OSError as error:
-        raise Invalid(f"{path}: cannot be read ({error.strerror}).") from error
+    content = read_upload(path)
     return read(path.name, content, choices), content
 
 
@@ -139,9 +132,6 @@ def _print(options: argparse.Namespace, plan: "Plan", feature: str, keys: dict["
     if options.json:
         print(json.dumps(report.as_json(plan, feature, keys), indent=2))
         return
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        # The import is done by now, and a terminal that lacks a character must not make it look failed.
-        sys.stdout.reconfigure(errors="replace")
     verb = "Would import" if options.dry_run else "Imported"
-    print(f"{verb} {plan.reading.file_name} into {feature}: {report.tally(plan)}.")
-    print("\n".join(report.as_lines(plan, keys)))
+    say(f"{verb} {plan.reading.file_name} into {feature}: {report.tally(plan)}.")
+    say("\n".join(report.as_lines(plan, keys)))

@@ -1,11 +1,11 @@
 """The part of `disco import` that takes a Markdown folder, or a zip of one."""
 
 import argparse
-import io
 import json
-import sys
 import zipfile
 from typing import TYPE_CHECKING
+
+from disco.local.terminal import say
 
 if TYPE_CHECKING:
     from disco.exchange.folder.importing.steps import Plan
@@ -63,7 +63,5 @@ def _print(options: argparse.Namespace, plan: "Plan", feature: str) -> None:
     if options.json:
         print(json.dumps(report.as_json(plan, feature), indent=2))
         return
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")
     verb = "Would import" if options.dry_run else "Imported"
-    print("\n".join([f"{verb} {options.path} into {feature}: {report.tally(plan)}.", *report.as_lines(plan)]))
+    say("\n".join([f"{verb} {options.path} into {feature}: {report.tally(plan)}.", *report.as_lines(plan)]))

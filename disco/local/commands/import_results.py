@@ -1,17 +1,14 @@
 """The part of `disco import` that takes a JUnit report."""
 
 import argparse
-import io
 import json
-import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import zip_longest
 from typing import TYPE_CHECKING
 
 from disco.base.errors import Invalid
-from disco.local.session import installation, set_up_django
-from specs.evidence.sniffing import HEAD, is_junit
+from disco.local.terminal import read_upload, say
 
 if TYPE_CHECKING:
     from specs.evidence.junit import Report
@@ -31,40 +28,7 @@ def applies(options: argparse.Namespace) -> bool:
     if not options.path.is_file():
         # Looking into a pipe would use it up.
         return False
-    try:
-        with options.path.open("rb") as file:
-            return is_junit(file.read(HEAD))
-    except OSError:
-        return False
-
-
-def run(options: argparse.Namespace) -> int:
-    if options.name:
-        raise Invalid(f"{options.path}: test results start no feature. Name theirs with --into.")
-    if options.dry_run and not options.into:
-        set_up_django()
-        from specs.evidence.cases import tally
-
-        report = _read(options)
-        _print(options, report, f"{report.file_name}: {tally(report.counts)}.", {"feature": None})
-    elif options.into and (options.commit or options.dry_run):
-        with installation():
-            _into_feature(options, _read(options))
-    else:
-        raise Invalid(f"{options.path}: test results need --into FEATURE and --commit SHA.")
-    return 0
-
-
-def _read(options: argparse.Namespace) -> "Report":
-    from disco.base.records.files import MAX_FILE_BYTES
-    from specs.evidence.junit import read_junit
-
-    try:
-        with options.path.open("rb") as file:
-            content = file.read(MAX_FILE_BYTES + 1)
-    except OSError as error:
-        raise Invalid(f"{options.path}: cannot be read ({error.strerror}).") from error
-    return read_junit(options.path.name, content)
+    return read_junit(options.path.name, read_upload(options.path))
 
 
 def _into_feature(options: argparse.Namespace, report: "Report") -> None:
@@ -122,6 +86,4 @@ def _print(
         ]
         print(json.dumps({"format": "junit", **about, "warnings": report.warnings, "items": items}, indent=2))
         return
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")
-    print(summary, *(f"Warning: {warning}" for warning in report.warnings), sep="\n")
+    say(summary, *(f"Warning: {warning}" for warning in report.warnings))

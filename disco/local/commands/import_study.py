@@ -1,12 +1,11 @@
 """The part of `disco import` that takes a company discovery output."""
 
 import argparse
-import io
 import json
-import sys
 from typing import TYPE_CHECKING
 
 from disco.base.errors import Invalid
+from disco.local.terminal import read_upload, say
 
 if TYPE_CHECKING:
     from discovery.research.importing import ImportPlan
@@ -16,7 +15,7 @@ def applies(options: argparse.Namespace) -> bool:
     from disco.exchange.studies.importing import is_study
 
     # Looking into a pipe would use it up.
-    return options.path.is_file() and is_study(options.path.name, _content(options))
+    return options.path.is_file() and is_study(options.path.name, read_upload(options.path))
 
 
 def run(options: argparse.Namespace) -> None:
@@ -31,7 +30,7 @@ def run(options: argparse.Namespace) -> None:
 
     if options.into:
         raise Invalid(f"{options.path}: is a study, which goes into no feature. Leave --into out.")
-    content = _content(options)
+    content = read_upload(options.path)
     reading = read_file(options.path.name, content)
     if options.dry_run:
         _print(
@@ -48,27 +47,15 @@ def run(options: argparse.Namespace) -> None:
     _print(options, done, done.study.space.slug)
 
 
-def _content(options: argparse.Namespace) -> bytes:
-    from disco.base.records.files import MAX_FILE_BYTES
-
-    try:
-        with options.path.open("rb") as file:
-            return file.read(MAX_FILE_BYTES + 1)
-    except OSError as error:
-        raise Invalid(f"{options.path}: cannot be read ({error.strerror}).") from error
-
-
 def _print(options: argparse.Namespace, plan: "ImportPlan", slug: str) -> None:
     from disco.exchange.studies.importing import as_json, difference, ranked
 
     if options.json:
         print(json.dumps(as_json(plan, slug), indent=2))
         return
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")
     verb = "Would import" if options.dry_run else "Nothing new in" if plan.adds_nothing else "Imported"
     verdict = plan.reading.document.verdict or "inconclusive"
-    print(f"{verb} {plan.reading.file_name}: the study {slug}, {verdict}.")
+    say(f"{verb} {plan.reading.file_name}: the study {slug}, {verdict}.")
     lines = [f"{each.score:>6.3f}  {each.target.id}  {each.target.title}" for each, _ in ranked(plan)]
     warnings = (f"Warning: {warning}" for warning in plan.reading.warnings)
-    print("\n".join(filter(None, [*lines, difference(plan), *warnings])))
+    say("\n".join(filter(None, [*lines, difference(plan), *warnings])))

@@ -1,0 +1,27 @@
+"""Printing and reading what a command is given."""
+
+import io
+import sys
+from pathlib import Path
+
+from disco.base.errors import Invalid
+
+
+def say(*texts: str, to_errors: bool = False) -> None:
+    """A line for each. Words from a file must neither steer the terminal nor fail on one that lacks them."""
+    stream = sys.stderr if to_errors else sys.stdout
+    if isinstance(stream, io.TextIOWrapper):
+        stream.reconfigure(errors="replace")
+    for text in texts:
+        print("".join(each if each.isprintable() or each == "\n" else " " for each in text), file=stream)
+
+
+def read_upload(path: Path) -> bytes:
+    from disco.base.records.files import MAX_FILE_BYTES
+
+    try:
+        with path.open("rb") as file:
+            # One byte over the limit is enough to refuse the file.
+            return file.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise Invalid(f"{path}: cannot be read ({error.strerror}).") from error
