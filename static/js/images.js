@@ -2,17 +2,20 @@
 import { csrfToken, on } from "./dom.js";
 import { toast } from "./toasts.js";
 
+const NOT_SENT = "The image could not be sent.";
+
 async function insert(file, area) {
   const body = new FormData();
   body.append("image", file);
   const headers = { "X-CSRFToken": csrfToken(), "HX-Request": "true" };
   try {
     const response = await fetch(area.form.dataset.images, { method: "POST", body, headers });
-    if (!response.ok) return toast(await response.text(), { failed: true });
+    const isRefusal = response.headers.get("Content-Type")?.startsWith("text/plain");
+    if (!response.ok) return toast(isRefusal ? await response.text() : NOT_SENT, { failed: true });
     area.setRangeText(await response.text(), area.selectionStart, area.selectionEnd, "end");
     area.dispatchEvent(new Event("input", { bubbles: true }));
   } catch {
-    toast("The image could not be sent.", { failed: true });
+    toast(NOT_SENT, { failed: true });
   }
 }
 

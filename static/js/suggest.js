@@ -92,7 +92,7 @@ on("input", FIELD, (event, input) => {
 
 on("focusout", FIELD, close);
 on("mousedown", ".suggestions", (event) => event.preventDefault());
-on("click", ".suggestions li", (event, item) => choose([...list.children].indexOf(item)));
+on("click", "#suggestions li", (event, item) => choose([...list.children].indexOf(item)));
 
 // In the capture phase, so that Esc closes the list before it would cancel the editor.
 document.addEventListener(
