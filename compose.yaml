@@ -3,8 +3,6 @@ name: disco
 
 x-disco: &disco
   build: .
-  image: disco
-  pull_policy: build
   init: true
   # Optional settings, such as ANTHROPIC_API_KEY and DISCO_SMTP_HOST, go in the same file.
   env_file: .env

@@ -53,7 +53,7 @@ def _failure(actor: Actor, failed: Job | Run, *, is_private: bool) -> Failure:
         what = kind.label if (kind := job_kinds.get(failed.kind)) else failed.kind
         has_page = is_own
     else:
-        what = f"Agent: {contract.label if (contract := contracts.get(failed.contract)) else failed.contract}"
+        what = f"{by.agent}: {by.action}" if (by := contracts.get(failed.contract)) else failed.contract
         has_page = not is_private
     return Failure(
         what=what,

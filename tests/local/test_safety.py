@@ -1,0 +1,129 @@
+import json
+import logging
+import logging.config
+from ipaddress import ip_network
+from pathlib import Path
+
+import pytest
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+from django.db import OperationalError
+from django.test import Client
+
+from disco import cli
+from disco.base.signoff.keys import public_pem
+from disco.base.signoff.keystore import rotate_signing_key
+from disco.local import environment, safety, session
+from disco.local.home import SetupError
+from disco.local.logs import logging_settings
+
+
+@pytest.fixture
+def safe(settings, tmp_path):
+    settings.DISCO_PRODUCTION, settings.DISCO_URL = True, "https://disco.example"
+    settings.DISCO_SECRET = "0123456789abcdef" * 4
+    settings.DISCO_SIGNING_KEY_FILE = str(tmp_path / "key.pem")
+    settings.DISCO_PUBLIC_KEYS_DIR, settings.DISCO_TIPS_DIR = tmp_path / "public", tmp_path / "tips"
+    rotate_signing_key()
+    assert [*safety.unsafe_settings(), *safety.unfit_to_verify(), *safety.unfit_to_sign()] == []
+    return settings
+
+
+@pytest.mark.parametrize(
+    ("changes", "named"),
+    [
+        ({"DEBUG": True}, "DISCO_DEBUG"),
+        ({"DISCO_URL": "http://disco.example"}, "DISCO_URL"),
+        ({"DISCO_SECRET": ""}, "DISCO_SECRET_KEY"),
+        ({"DISCO_SECRET": "ab" * 40}, "DISCO_SECRET_KEY"),
+        ({"DISCO_TRUSTED_PROXIES": [ip_network("0.0.0.0/0")]}, "DISCO_TRUSTED_PROXIES"),
+        ({"EMAIL_HOST_PASSWORD": "invented", "EMAIL_USE_TLS": False}, "DISCO_SMTP_TLS"),
+    ],
+)
+def test_an_unsafe_setting_is_named(safe, changes, named):
+    for name, value in changes.items():
+        setattr(safe, name, value)
+    assert [problem.msg.split(":")[0] for problem in safety.check_settings()] == [named]
+
+
+@pytest.mark.parametrize(
+    ("spoil", "words"),
+    [
+        (lambda key: key.unlink(), "no such file"),
+        (lambda key: key.write_text("not a key"), "cannot be read"),
+        (lambda key: key.chmod(0o644), "chmod 600"),
+        (lambda key: next((key.parent / "public").iterdir()).unlink(), "its public key is in neither"),
+    ],
+)
+def test_the_web_server_needs_a_private_and_trusted_key(safe, spoil, words):
+    spoil(Path(safe.DISCO_SIGNING_KEY_FILE))
+    (problem,) = safety.unfit_to_sign()
+    assert words in problem
+
+
+def test_unsafe_settings_stop_disco_up_before_anything_starts(safe, monkeypatch, tmp_path, capsys):
+    for name, value in {"DISCO_PRODUCTION": "1", "DISCO_HOME": str(tmp_path), "DISCO_URL": ""}.items():
+        monkeypatch.setenv(name, value)
+    monkeypatch.setattr("disco.local.serving.treat_stop_signals_alike", lambda: None)
+    monkeypatch.setattr("disco.local.serving.set_up_django", lambda: None)
+    safe.DEBUG = True
+    assert cli.main(["up"]) == 2
+    assert capsys.readouterr().err.startswith("disco: DISCO_DEBUG")
+    assert not (tmp_path / "postgres").exists()
+
+
+@pytest.mark.parametrize("command", ["web", "worker"])
+def test_a_part_alone_needs_production_settings(command, capsys):
+    assert cli.main([command]) == 2
+    assert "DISCO_PRODUCTION=1 and DATABASE_URL" in capsys.readouterr().err
+
+
+def test_a_machine_that_was_given_no_key_makes_none_once_something_is_signed(
+    team, safe, monkeypatch, tmp_path
+):
+    monkeypatch.setenv("DISCO_PRODUCTION", "1")
+    monkeypatch.setenv("DATABASE_URL", "postgresql://127.0.0.1/unused")
+    safe.DISCO_SIGNING_KEY_FILE, safe.DISCO_PUBLIC_KEYS_DIR = str(tmp_path / "other.pem"), tmp_path / "none"
+    session._make_signing_key()
+    assert not Path(safe.DISCO_SIGNING_KEY_FILE).exists()
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "read"),
+    [
+        ("DISCO_PRODUCTION", "true", environment.is_production),
+        ("DISCO_LOG_FORMAT", "xml", environment.log_format),
+        ("DISCO_REDIS_URL", "127.0.0.1:6379", environment.redis_url),
+        ("DISCO_REDIS_URL", "redis://:hidden@127.0.0.1/disco", environment.redis_url),
+        ("DISCO_PUBLIC_KEYS", "public.pem", environment.public_keys),
+        ("DISCO_PUBLIC_KEYS", f"{environment.PEM_START} AAAA {environment.PEM_END}", environment.public_keys),
+    ],
+)
+def test_a_mistyped_setting_is_refused_without_its_password(monkeypatch, name, value, read):
+    monkeypatch.setenv(name, value)
+    with pytest.raises(SetupError, match=name) as refused:
+        read()
+    assert "hidden" not in str(refused.value)
+
+
+@pytest.mark.parametrize("line_end", ["\n", " ", "\\n", ""])
+def test_public_keys_survive_the_loss_of_their_line_ends(monkeypatch, line_end):
+    pems = [public_pem(Ed25519PrivateKey.generate()) for _ in range(2)]
+    monkeypatch.setenv("DISCO_PUBLIC_KEYS", "".join(pems).replace("\n", line_end))
+    assert environment.public_keys() == pems
+
+
+@pytest.mark.parametrize(("error", "status"), [(OperationalError, 503), (KeyError, 500)])
+def test_an_error_is_logged_by_route_and_an_outage_says_to_try_again(db, monkeypatch, caplog, error, status):
+    def fail(token):
+        raise error("Invented.")
+
+    monkeypatch.setattr("disco.base.workspaces.invitations.hash_of", fail)
+    response = Client(raise_request_exception=False).get("/accounts/first/the-secret/")
+
+    assert (response.status_code, "Retry-After" in response.headers) == (status, status == 503)
+    layout = logging.config.DictConfigurator({}).configure_custom(
+        logging_settings(as_json=True)["formatters"]["chosen"]
+    )
+    (event,) = [json.loads(layout.format(record)) for record in caplog.records]
+    assert event["message"].endswith(": /accounts/first/<slug:token>/")
+    assert error.__name__ in event["traceback"]
