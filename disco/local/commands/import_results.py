@@ -8,7 +8,9 @@ from itertools import zip_longest
 from typing import TYPE_CHECKING
 
 from disco.base.errors import Invalid
+from disco.local.session import installation, set_up_django
 from disco.local.terminal import read_upload, say
+from specs.evidence.sniffing import HEAD, is_junit
 
 if TYPE_CHECKING:
     from specs.evidence.junit import Report
@@ -28,6 +30,33 @@ def applies(options: argparse.Namespace) -> bool:
     if not options.path.is_file():
         # Looking into a pipe would use it up.
         return False
+    try:
+        with options.path.open("rb") as file:
+            return is_junit(file.read(HEAD))
+    except OSError:
+        return False
+
+
+def run(options: argparse.Namespace) -> int:
+    if options.name:
+        raise Invalid(f"{options.path}: test results start no feature. Name theirs with --into.")
+    if options.dry_run and not options.into:
+        set_up_django()
+        from specs.evidence.cases import tally
+
+        report = _read(options)
+        _print(options, report, f"{report.file_name}: {tally(report.counts)}.", {"feature": None})
+    elif options.into and (options.commit or options.dry_run):
+        with installation():
+            _into_feature(options, _read(options))
+    else:
+        raise Invalid(f"{options.path}: test results need --into FEATURE and --commit SHA.")
+    return 0
+
+
+def _read(options: argparse.Namespace) -> "Report":
+    from specs.evidence.junit import read_junit
+
     return read_junit(options.path.name, read_upload(options.path))
 
 
