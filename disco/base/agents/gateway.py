@@ -3,9 +3,11 @@
 import json
 import random
 import re
+import ssl
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cache
 from typing import Any, Protocol
 
 import anthropic
@@ -60,8 +62,7 @@ class _Again(Exception):
 def send(request: dict[str, Any], meter: Meter, *, sleep: Callable[[float], None] = time.sleep) -> Message:
     """The SDK's own retries are off: they cover no stream that breaks, and cannot be shown or cancelled."""
     most = _most_of(request)
-    key, address = settings.ANTHROPIC_API_KEY, settings.ANTHROPIC_BASE_URL or None
-    with anthropic.Anthropic(api_key=key, base_url=address, max_retries=0, timeout=SILENCE_SECONDS) as client:
+    with _client() as client:
         attempt = 1
         while True:
             try:
@@ -77,6 +78,22 @@ def send(request: dict[str, Any], meter: Meter, *, sleep: Callable[[float], None
                     sleep(min(wait, REPORT_EVERY_SECONDS))
                     wait -= REPORT_EVERY_SECONDS
                 attempt += 1
+
+
+def _client() -> anthropic.Anthropic:
+    return anthropic.Anthropic(
+        api_key=settings.ANTHROPIC_API_KEY,
+        base_url=settings.ANTHROPIC_BASE_URL or None,
+        max_retries=0,
+        timeout=SILENCE_SECONDS,
+        http_client=anthropic.DefaultHttpxClient(verify=_trusted_certificates()),
+    )
+
+
+@cache
+def _trusted_certificates() -> ssl.SSLContext:
+    """Reading them takes longer than the rest of a call's own work."""
+    return httpx2.create_ssl_context()
 
 
 def _most_of(request: dict[str, Any]) -> Usage:
