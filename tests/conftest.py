@@ -7,9 +7,11 @@ from django.db import connection
 from django.test import TransactionTestCase
 
 from disco.base.signoff.keystore import ensure_signing_key
+from disco.base.signoff.tips import forget_tips
 from disco.local.database import database
 from tests.claude import KEY, Claude
 from tests.homes import migrated_home
+from tests.memory import remembered
 from tests.team import Team
 
 
@@ -54,10 +56,18 @@ def _let_teardown_truncate():
 
 @pytest.fixture
 def team(db):
+    # An earlier test may have taken the remembered logs further.
+    forget_tips()
+    return _new_team()
+
+
+@remembered
+def _new_team():
     return Team()
 
 
 @pytest.fixture
+@remembered
 def feature(team):
     return team.start("Class waitlist")
 

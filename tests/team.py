@@ -17,6 +17,7 @@ from disco.base.signoff.signing import ConfirmImpact, sign
 from disco.base.workspaces.founding import found_workspace
 from discovery.features import start_feature
 from discovery.intents import root_intent
+from tests.memory import remembered
 
 PASSWORD = "a long test password"
 APPROVE = Decision("approve", "It is worth doing.")
@@ -155,6 +156,7 @@ class Feature:
             sign(getattr(self.team, seat), request, APPROVE)
         return request
 
+    @remembered
     def sign_through(self, last):
         for gate in ("G0", "G1.5", "G2"):
             self.fill(gate).approve(gate)

@@ -1,7 +1,10 @@
 import pytest
 
+from tests.memory import remembered
+
 
 @pytest.fixture
+@remembered
 def spec(feature):
     """Past PM review, with FR-1 in Product's words, which relies on FACT-1."""
     feature.sign_through("G2")

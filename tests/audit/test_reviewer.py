@@ -7,6 +7,7 @@ from disco.base.errors import Refused
 from disco.base.records.models import Item
 from disco.base.records.spaces import context_of
 from tests.agents import run_agent, work_off
+from tests.memory import remembered
 from tests.site.world import text_of
 from tests.team import Feature, Team
 
@@ -23,6 +24,7 @@ def entry(feature, title, **more):
 
 
 @pytest.fixture
+@remembered
 def context(team, feature):
     entry(feature, "An unsent offer held the seat", engineer="Eli Engineer")
     entry(team.start("Gift cards"), "An unsent card was charged")

@@ -4,10 +4,12 @@ from disco.base.records.kinds import item_kinds
 from disco.base.records.loading import archived_nodes
 from disco.base.records.withholding import withhold
 from tests.exchange.imports.documents import bring
+from tests.memory import remembered
 from tests.team import Feature
 
 
 @pytest.fixture
+@remembered
 def imported(team):
     return Feature(team, bring(team).space)
 

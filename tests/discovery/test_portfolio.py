@@ -16,6 +16,7 @@ from discovery.portfolio.entries import load_entries
 from discovery.progress import STAGE_ORDER
 from specs.progress import STEPS
 from specs.reviews import names
+from tests.memory import remembered
 from tests.specs.drafting import Draft
 from tests.team import Team
 
@@ -104,6 +105,7 @@ def test_a_question_ages_from_when_it_was_raised_or_reopened(team, feature):
 
 
 @pytest.fixture
+@remembered
 def three(team, feature):
     feature.fill("G0").ask("G0")
     feature.add("assumption", text="Texts are read.")

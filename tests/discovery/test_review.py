@@ -9,6 +9,7 @@ from disco.base.records.display.reader import Reader
 from disco.base.records.door import apply
 from disco.base.records.models import Item, Suggestion
 from discovery.to_review import ToReview
+from tests.memory import remembered
 from tests.site.world import text_of
 from tests.team import through
 
@@ -19,6 +20,7 @@ def agent(team):
 
 
 @pytest.fixture
+@remembered
 def proposed(feature, agent):
     """Added out of reading order."""
     area = feature.add("area", by=agent, title="Flow", prefix="WF")

@@ -9,12 +9,14 @@ from disco.base.records.models import Item
 from disco.base.signoff.board import Status
 from disco.base.signoff.signing import approve_in_a_row, sign
 from discovery.progress import progress_of
+from tests.memory import remembered
 from tests.team import APPROVE
 
 GATES = ["G0", "G1.5", "G2"]
 
 
 @pytest.fixture
+@remembered
 def signed(team, feature):
     persona = feature.fill("G0").fill("G1.5").fill("G2").add("persona", title="The Regular")
     feature.add("assumption", text="Texts are read.", load_bearing=False, links={"cites": [persona]})

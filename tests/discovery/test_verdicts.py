@@ -9,10 +9,12 @@ from disco.base.signoff.kinds import Decision
 from disco.base.signoff.signing import ConfirmImpact, sign
 from discovery.features import set_parked
 from discovery.progress import progress_of
+from tests.memory import remembered
 from tests.team import APPROVE
 
 
 @pytest.fixture
+@remembered
 def shaped(feature):
     """Ready for G1.5, with a goal. RISK-1 relies on the chosen candidate, and FACT-1 on that."""
     feature.fill("G0").add("intent", parent=feature.root, title="A goal")
@@ -23,6 +25,7 @@ def shaped(feature):
 
 
 @pytest.fixture
+@remembered
 def briefed(shaped):
     shaped.fill("G2").approve("G1.5")
     shaped.approve("G2")

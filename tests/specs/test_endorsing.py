@@ -5,11 +5,13 @@ from disco.base.errors import Invalid, NotAllowed, Refused
 from disco.base.records.models import Item
 from specs.readiness import endorsing
 from specs.readiness.endorsing import token_of
+from tests.memory import remembered
 from tests.specs.drafting import Draft
 from tests.team import through
 
 
 @pytest.fixture
+@remembered
 def draft(feature):
     return Draft(feature).as_copy_change()
 

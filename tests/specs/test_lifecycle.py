@@ -9,11 +9,13 @@ from discovery.inbox import waiting_for
 from discovery.progress import progress_of
 from specs.evidence.recording import record_observation
 from specs.reviews import approving, names
+from tests.memory import remembered
 from tests.specs.drafting import Draft
 from tests.team import Feature
 
 
 @pytest.fixture
+@remembered
 def draft(feature):
     feature.sign_through("G2")
     entry = feature.add("backlog", title="Rename", links={"serves": [feature.root]})

@@ -4,6 +4,7 @@ from disco.base.records.models import Comment
 from disco.base.signoff.asking import NotReady
 from disco.base.signoff.board import Status
 from discovery.features import set_parked
+from tests.memory import remembered
 
 REVIEW = "pm-review"
 
@@ -15,6 +16,7 @@ def add_spec(feature, title):
 
 
 @pytest.fixture
+@remembered
 def spec(feature):
     return add_spec(feature.sign_through("G2"), "Join")
 

@@ -3,10 +3,12 @@ import pytest
 from disco.base.records.changes import Update
 from disco.base.records.door import apply
 from disco.base.records.search import search
+from tests.memory import remembered
 from tests.team import Team
 
 
 @pytest.fixture
+@remembered
 def found(team, feature):
     spec = feature.add("spec", title="Joining", text="会员通过ＡＰＩ加入候补名单。")
     feature.add("requirement", parent=spec, key="FR-003", text="Offers expire after half an hour.")

@@ -4,10 +4,12 @@ from disco.base.errors import NotAllowed
 from disco.base.records.changes import StillHolds, Unarchive, Update
 from disco.base.records.door import apply
 from disco.base.records.models import StaleMark
+from tests.memory import remembered
 from tests.team import through
 
 
 @pytest.fixture
+@remembered
 def assumption(feature):
     """RISK-1 relies on it, and FACT-1 on that. FACT-2 stands apart."""
     assumption = feature.add("assumption", text="Texts are read.")

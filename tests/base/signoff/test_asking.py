@@ -8,6 +8,7 @@ from disco.base.signoff.board import Status
 from disco.base.signoff.kinds import Card
 from disco.base.signoff.policy import Policy, policies_of, set_policy
 from disco.base.signoff.signing import sign
+from tests.memory import remembered
 from tests.team import APPROVE, through
 
 BOTH = ["product", "sponsor"]
@@ -22,6 +23,7 @@ def awaited(feature):
 
 
 @pytest.fixture
+@remembered
 def ready(feature):
     return feature.sign_through("G0").fill("G1.5")
 

@@ -3,6 +3,7 @@ from django.urls import reverse
 
 from disco.base.signoff.display.between import between, milestones
 from tests.exchange.exports.reading import Page
+from tests.memory import remembered
 from tests.specs.drafting import Draft
 
 
@@ -53,6 +54,7 @@ def test_two_rounds_of_one_gate_and_each_against_now(team, feature):
 
 
 @pytest.fixture
+@remembered
 def draft(feature):
     return Draft(feature.sign_through("G2")).as_copy_change()
 

@@ -6,12 +6,14 @@ from django.urls import reverse
 from disco.base.signoff.board import Status
 from disco.base.signoff.kinds import Decision
 from disco.base.signoff.signing import sign
+from tests.memory import remembered
 from tests.team import PASSWORD
 
 APPROVAL = {"verdict": "approve", "rationale": "It is worth doing."}
 
 
 @pytest.fixture
+@remembered
 def vision(feature):
     return feature.fill("G0").ask("G0").get_absolute_url()
 

@@ -14,6 +14,7 @@ from discovery.loop.loading import load_situation
 from discovery.loop.models import Loop, Step
 from tests.agents import work_off
 from tests.discovery.loop import replies
+from tests.memory import remembered
 
 
 class Driven:
@@ -48,6 +49,16 @@ class Driven:
         self.feature.add("metric", title="Empty seats")
         self.feature.fill("G1.5").approve("G1.5")
         return self.start()
+
+    @remembered
+    def past_shaping(self):
+        """As set-up only, before a test scripts any reply of its own."""
+        self.start()
+
+    @remembered
+    def past_converging(self):
+        """Likewise."""
+        self.converge()
 
     def attest(self):
         apply(self.team.product, [Confirm(node.id) for node in self.feature.graph.of("coverage")])

@@ -12,7 +12,7 @@ from tests.discovery.loop.test_flow import ATTEST
 
 
 def test_a_redirect_has_the_obsolete_drafts_rewritten_with_the_verdict_in_view(driven, feature, claude):
-    driven.start()
+    driven.past_shaping()
     feature.decide(feature.ask("G1.5"), "redirect", statement="Offer by push, not by text.")
     push, other = (
         replies.candidate("CAND-1", "Offer the seat by push"),
@@ -38,7 +38,7 @@ def test_a_redirect_has_the_obsolete_drafts_rewritten_with_the_verdict_in_view(d
 
 
 def test_a_verdict_on_a_sensitive_item_stays_out_of_the_request(driven, feature, claude):
-    driven.start()
+    driven.past_shaping()
     feature.add("scope", text="The merger with Acme.", side="out", classification="sensitive")
     feature.decide(feature.ask("G1.5"), "redirect", statement="Wait for Acme.")
     assert driven.go() == ["divergence", "framing"]
@@ -49,7 +49,7 @@ def test_a_verdict_on_a_sensitive_item_stays_out_of_the_request(driven, feature,
 
 
 def test_a_direction_that_is_classified_afterwards_takes_the_verdicts_words_along(driven, feature, claude):
-    driven.start()
+    driven.past_shaping()
     feature.decide(feature.ask("G1.5"), "redirect", statement="Wait for Acme.")
     feature.edit(feature.graph.first("direction"), classification="sensitive")
     assert driven.go() == ["divergence", "framing"]
@@ -57,7 +57,7 @@ def test_a_direction_that_is_classified_afterwards_takes_the_verdicts_words_alon
 
 
 def test_nothing_is_drafted_under_an_idea_that_was_parked_during_the_run(driven, feature, team):
-    driven.start()
+    driven.past_shaping()
     control.descend(team.product, driven.space, feature["INT-2"].id)
     advance(driven.space.pk)
     feature.decide(feature.ask("G1.5"), "park", feature["INT-2"])
@@ -75,7 +75,7 @@ def test_a_withheld_check_is_left_as_it_is_and_named_by_its_key(driven, feature)
 
 
 def test_what_a_re_run_leaves_stale_waits_for_a_person(driven, feature, claude, team):
-    driven.converge()
+    driven.past_converging()
     claude.script("SoloWork", replies.only())
     feature.edit(feature["STEP-2"], text="Claims it at the desk.")
 
@@ -86,7 +86,7 @@ def test_what_a_re_run_leaves_stale_waits_for_a_person(driven, feature, claude, 
 
 
 def test_an_edit_re_runs_the_stage_of_what_depends_on_it_and_nothing_else(driven, feature, claude):
-    driven.converge()
+    driven.past_converging()
     screens = [replies.traced("SCR-1", "Desk prompt", "STEP-2")]
     claude.script("SoloWork", replies.only(screens=screens, steps=[replies.traced("STEP-1", "Meddled with")]))
     feature.edit(feature["STEP-2"], text="Claims it at the desk.")
@@ -98,7 +98,7 @@ def test_an_edit_re_runs_the_stage_of_what_depends_on_it_and_nothing_else(driven
 
 
 def test_a_constraint_is_honoured_before_its_gate_is_signed_again(driven, feature, claude):
-    driven.converge()
+    driven.past_converging()
     driven.attest()
     claude.script("SoloWork", replies.only(screens=[replies.traced("SCR-1", "Evening offer", "STEP-2")]))
     feature.decide(feature.ask("G2"), "approve_with_constraint", feature["SCR-1"])
@@ -113,7 +113,7 @@ def test_a_constraint_is_honoured_before_its_gate_is_signed_again(driven, featur
 
 
 def test_explore_alternatives_brings_new_candidates_and_keeps_the_old(driven, feature, claude):
-    driven.start()
+    driven.past_shaping()
     claude.script("DivergenceWork", replies.divergence(replies.candidate("new-1", "Standing bookings")))
     lines = [
         drafted("SC-1", text="A standing booking.", side="in"),
@@ -128,7 +128,7 @@ def test_explore_alternatives_brings_new_candidates_and_keeps_the_old(driven, fe
 
 
 def test_the_scope_is_drawn_again_when_a_person_chooses_another_candidate(driven, feature):
-    driven.start()
+    driven.past_shaping()
     feature.edit(feature["CAND-2"], status="chosen")
     assert driven.go() == ["framing"]
     assert Step.objects.last().reason == "CAND-2 is now the chosen candidate."
@@ -148,7 +148,7 @@ def during_the_call(monkeypatch, act):
 
 
 def test_a_person_who_edits_during_a_run_keeps_their_words(driven, feature, claude, monkeypatch):
-    driven.start()
+    driven.past_shaping()
     claude.script(
         "FramingWork", replies.framing(scope=[drafted("SC-1", text="The agent's words.", side="in")])
     )
@@ -158,7 +158,7 @@ def test_a_person_who_edits_during_a_run_keeps_their_words(driven, feature, clau
 
 
 def test_a_rewrite_settles_no_mark_that_came_while_it_was_written(driven, feature, claude, monkeypatch):
-    driven.converge()
+    driven.past_converging()
     screens = [
         replies.only(screens=[replies.traced("SCR-1", name, "STEP-2")])
         for name in ("At the desk", "By phone")

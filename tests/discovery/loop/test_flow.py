@@ -186,7 +186,7 @@ def test_a_pause_lets_the_running_step_finish_and_starts_no_other(driven, team, 
 
 
 def test_nothing_runs_while_a_request_is_open(driven, feature):
-    driven.start()
+    driven.past_shaping()
     feature.ask("G1.5")
     with pytest.raises(Refused, match="out for signature"):
         control.redo(feature.team.product, feature.space, "framing")
@@ -195,7 +195,7 @@ def test_nothing_runs_while_a_request_is_open(driven, feature):
 
 
 def test_one_stage_is_redone_with_an_instruction(driven, feature, claude, team):
-    driven.start()
+    driven.past_shaping()
     claude.script(
         "FramingWork",
         replies.framing(

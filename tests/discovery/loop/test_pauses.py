@@ -24,6 +24,7 @@ from tests.claude import Fault, Reply
 from tests.discovery.loop import replies
 from tests.discovery.loop.conftest import add_checklist
 from tests.discovery.loop.test_flow import CHECKING, SHAPING
+from tests.memory import remembered
 from tests.team import APPROVE, through
 
 
@@ -40,14 +41,14 @@ def test_a_failed_step_waits_for_another_try(driven, claude, team):
 
 
 def test_a_step_that_was_asked_for_waits_while_a_gate_is_out_for_signature(driven, feature, team):
-    driven.start()
+    driven.past_shaping()
     control.redo(team.product, driven.space, "framing")
     feature.ask("G1.5")
     assert driven.go() == []
 
 
 def test_a_step_that_was_asked_for_waits_for_a_gate_that_has_changed_since(driven, feature, team):
-    driven.start()
+    driven.past_shaping()
     control.redo(team.product, driven.space, "framing")
     feature.edit(feature.root, text="Sell standing room instead.")
     assert (driven.go(), driven.pause.gate.kind.name, len(driven.situation.asked)) == ([], "G0", 1)
@@ -88,7 +89,7 @@ def test_it_pauses_when_its_driver_may_no_longer_run_it(driven, team):
 
 
 def test_a_wide_cascade_waits_for_a_person(driven, feature, claude):
-    driven.start()
+    driven.past_shaping()
     for number in range(9):
         feature.add("fact", text=f"Fact {number}.", links={"cites": [feature["ASM-1"]]})
     claude.script(
@@ -103,7 +104,7 @@ def test_a_wide_cascade_waits_for_a_person(driven, feature, claude):
 
 
 def test_items_that_are_stale_already_do_not_trip_the_breaker(driven, feature, claude):
-    driven.start()
+    driven.past_shaping()
     for number in range(9):
         feature.add("fact", text=f"Fact {number}.", links={"cites": [feature["ASM-1"]]})
     claude.script(
@@ -148,6 +149,11 @@ def test_a_security_boundary_is_surfaced_until_there_is_a_checklist(driven, clau
 def at_the_budget(driven, claude):
     """The strategy costs 20 cents, which leaves too little to hold the next call."""
     claude.script("StrategyWork", Reply(replies.strategy(), output_tokens=10_000))
+    return run_out_of_budget(driven)
+
+
+@remembered
+def run_out_of_budget(driven):
     driven.limit(budget=Decimal("0.40"))
     assert driven.start() == ["strategy", "divergence"]
     assert driven.pause.headline == "The budget of $0.40 does not cover the next step."

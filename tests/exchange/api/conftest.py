@@ -1,6 +1,6 @@
 import pytest
 
-from tests.specs.evidence.making import add_spec, sign_ready, without_readiness_checks
+from tests.specs.evidence.making import ready_spec
 from tests.tokens import Api
 
 
@@ -12,5 +12,4 @@ def api(team):
 
 @pytest.fixture
 def signed_spec(feature, monkeypatch):
-    without_readiness_checks(monkeypatch)
-    return sign_ready(feature, add_spec(feature.sign_through("G2")))
+    return ready_spec(feature, monkeypatch)

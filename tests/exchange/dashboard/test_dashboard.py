@@ -5,6 +5,7 @@ from playwright.sync_api import expect, sync_playwright
 from disco.base.signoff.signing import sign
 from discovery.features import set_parked
 from tests.exchange.exports.reading import add_spec, export
+from tests.memory import remembered
 from tests.needs import headless_chromium
 from tests.team import APPROVE
 
@@ -50,6 +51,7 @@ def test_parked_and_reference_features_say_so(feature, team):
 
 
 @pytest.fixture
+@remembered
 def rich(feature):
     feature.sign_through("G2")
     add_spec(feature)

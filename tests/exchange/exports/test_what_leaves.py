@@ -11,6 +11,7 @@ from disco.base.records.models import Space
 from disco.base.signoff.kinds import Decision
 from disco.base.signoff.signing import sign
 from tests.exchange.exports.reading import EVERY_HTML, export, export_pdf
+from tests.memory import remembered
 
 SCRIPTS = (
     '</title></style></script>"><script>alert(1)</script><img src=x onerror=alert(1)> '
@@ -48,6 +49,7 @@ def fill_every_field(feature, text, **options):
 
 
 @pytest.fixture
+@remembered
 def scripted(team, feature):
     User.objects.update(name='"><script>alert(1)</script>')
     Workspace.objects.update(name='"><script>alert(1)</script>')

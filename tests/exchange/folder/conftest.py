@@ -1,6 +1,7 @@
 import pytest
 
 from tests.exchange.folder.folders import SAMPLE, files_in, give_out, take_in
+from tests.memory import remembered
 
 
 @pytest.fixture
@@ -9,10 +10,12 @@ def sample():
 
 
 @pytest.fixture
+@remembered
 def imported(team, sample):
     return take_in(team, sample)[0]
 
 
 @pytest.fixture
+@remembered
 def exported(imported):
     return give_out(imported.space)

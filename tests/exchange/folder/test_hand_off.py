@@ -9,12 +9,14 @@ from disco.base.signoff.exporting import export_log
 from disco.exchange.folder.hand_off import BRIEF, RECEIPT, SIGN_OFFS, hand_off
 from specs.reviews import names
 from tests.exchange.folder.folders import HOME, SPEC, give_out, outcomes, take_in
+from tests.memory import remembered
 from tests.specs.drafting import Draft
 
 PLAN = f"{HOME}specs/SPEC-001/PLAN.md"
 
 
 @pytest.fixture
+@remembered
 def draft(feature):
     return Draft(feature.sign_through("G2")).as_copy_change()
 

@@ -10,6 +10,7 @@ from disco.base.records.sources import passages_withheld_from
 from disco.exchange.imports.applying import import_reading
 from disco.exchange.imports.planning import Outcome
 from tests.exchange.imports.documents import SAMPLES, WAITLIST, bring, reading_of
+from tests.memory import remembered
 from tests.needs import corpus
 from tests.team import Feature
 
@@ -17,6 +18,7 @@ LONGER = WAITLIST.replace("next in line after 30 minutes", "next in line after 4
 
 
 @pytest.fixture
+@remembered
 def imported(team):
     return Feature(team, bring(team).space)
 

@@ -15,6 +15,7 @@ from disco.exchange.speckit.wording import contained, entry
 from disco.exchange.speckit.writing import speckit_files
 from tests.exchange.exports.reading import paste_image
 from tests.exchange.exports.test_what_leaves import fill_every_field
+from tests.memory import remembered
 from tests.specs.drafting import Draft
 
 HOME = "specs/001-rename-the-button"
@@ -39,6 +40,7 @@ def keys(nodes):
 
 
 @pytest.fixture
+@remembered
 def draft(feature):
     draft = Draft(feature).as_copy_change()
     quality = draft.add(

@@ -13,6 +13,7 @@ from disco.base.records.models import Space
 from tests.exchange.exports.reading import add_spec
 from tests.exchange.imports.documents import bring
 from tests.exchange.tables.files import as_csv, cells, exported, records, saved
+from tests.memory import remembered
 from tests.team import Feature
 
 AWKWARD = [
@@ -29,6 +30,7 @@ AWKWARD = [
 
 
 @pytest.fixture
+@remembered
 def rows(feature):
     add_spec(feature)
     return records(exported(feature, "requirements.csv"))

@@ -6,6 +6,7 @@ from disco.base.records.door import apply
 from disco.base.records.models import Item, Suggestion
 from specs.authoring.starting import start_spec
 from tests.agents import run_agent
+from tests.memory import remembered
 from tests.specs.agents import replies
 from tests.specs.drafting import Draft
 
@@ -65,7 +66,12 @@ def changing(answer, change):
 
 
 @pytest.fixture
-def spec(team, feature, claude):
-    replies.add_sample_code(team)
+def spec(feature, claude):
     replies.script_all(claude)
+    return _start(feature)
+
+
+@remembered
+def _start(feature):
+    replies.add_sample_code(feature.team)
     return Started(discover(feature))

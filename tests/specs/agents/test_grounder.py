@@ -11,6 +11,7 @@ from specs.grounding.pins import pin_spec
 from specs.grounding.snapshots import add_snapshot
 from tests.agents import run_agent
 from tests.claude import Reply
+from tests.memory import remembered
 from tests.specs.agents import replies
 from tests.specs.agents.conftest import changing, said_last
 from tests.specs.grounding.test_graphify import REPORT
@@ -19,6 +20,7 @@ misplaced = changing(replies.grounding, lambda body: body["context"][0].update(p
 
 
 @pytest.fixture
+@remembered
 def drafted(spec):
     return spec.through("spec")
 

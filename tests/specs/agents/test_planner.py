@@ -1,12 +1,14 @@
 import pytest
 
 from specs.plans.checks import check_plan
+from tests.memory import remembered
 from tests.specs.agents import replies
 from tests.specs.agents.conftest import changing, said_last
 from tests.team import through
 
 
 @pytest.fixture
+@remembered
 def tested(spec):
     return spec.through("tests")
 

@@ -14,6 +14,7 @@ from specs.evidence.recording import record_upload
 from specs.evidence.results import results_of
 from specs.readiness.results import Report
 from specs.sections import PILLARS
+from tests.memory import remembered
 
 PATH = "tests/test_waitlist.py"
 INSIDE = {"passed": "", "failed": '<failure message="assert 1 == 2"/>', "skipped": "<skipped/>"}
@@ -63,6 +64,16 @@ def sign_ready(feature, spec):
         if not feature.board.get(name, spec.id).stands:
             feature.approve(name, subject=spec.id)
     return spec
+
+
+def ready_spec(feature, monkeypatch):
+    without_readiness_checks(monkeypatch)
+    return _add_and_sign(feature)
+
+
+@remembered
+def _add_and_sign(feature):
+    return sign_ready(feature, add_spec(feature.sign_through("G2")))
 
 
 def upload(feature, spec, *cases, commit="aaaa111", by=None, **options):

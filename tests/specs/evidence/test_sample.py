@@ -15,6 +15,7 @@ from specs.grounding.snapshots import add_tree
 from specs.grounding.sources.folders import read_folder
 from specs.lifecycle import SpecState
 from tests.exchange.folder.folders import SAMPLE, files_in, take_in
+from tests.memory import remembered
 from tests.specs.drafting import Draft
 from tests.specs.evidence.making import PATH, results
 
@@ -67,6 +68,7 @@ class Waitlist:
 
 
 @pytest.fixture
+@remembered
 def feature(team):
     add_tree(team.engineer, team.workspace, "booking", read_folder(SAMPLE))
     feature, _ = take_in(team, files_in(SAMPLE))
@@ -76,6 +78,7 @@ def feature(team):
 
 
 @pytest.fixture
+@remembered
 def spec(feature):
     return Draft(feature, feature["SPEC-001"]).sign_through("plan").node
 
