@@ -14,13 +14,15 @@ from tests.homes import migrated_home
 from tests.memory import remembered
 from tests.team import Team
 
+# Nothing has to outlast a power cut, and `_vacuumed` does the vacuuming.
+FOR_TESTS = "fsync = off\nfull_page_writes = off\nautovacuum = off\n"
+
 
 @pytest.fixture(scope="session")
 def django_db_modify_db_settings():
     """Starts the embedded PostgreSQL before Django makes its test database there."""
     migrated_home(settings.HOME.path)
-    # Nothing in this cluster has to outlast a power cut.
-    (settings.HOME.postgres_data / "postgresql.auto.conf").write_text("fsync = off\nfull_page_writes = off\n")
+    (settings.HOME.postgres_data / "postgresql.auto.conf").write_text(FOR_TESTS)
     with database(settings.HOME):
         ensure_signing_key()
         yield
@@ -54,8 +56,19 @@ def _let_teardown_truncate():
         yield
 
 
+@pytest.fixture(scope="module")
+def _vacuumed(django_db_setup, django_db_blocker):
+    """Between tests each table is empty. A planner that learns so picks joins that crawl once it fills."""
+    with django_db_blocker.unblock(), connection.cursor() as cursor:
+        if not connection.in_atomic_block:
+            cursor.execute("SELECT relname FROM pg_stat_user_tables WHERE schemaname = 'public'")
+            tables = [name for (name,) in cursor.fetchall()]
+            cursor.execute(f"VACUUM {', '.join(tables)}")
+            cursor.execute("SELECT pg_clear_relation_stats('public', unnest(%s::text[]))", [tables])
+
+
 @pytest.fixture
-def team(db):
+def team(db, _vacuumed):
     # An earlier test may have taken the remembered logs further.
     forget_tips()
     return _new_team()

@@ -20,6 +20,7 @@ from weakref import WeakSet
 
 from django.conf import settings
 from django.db import connection
+from django.utils import timezone
 
 # No row is much older than it would be on a slow machine, which keeps rules about time out of play.
 LASTS_SECONDS = 30
@@ -47,8 +48,7 @@ def remembered(step):
 
     @wraps(step)
     def recall_or_do(*arguments, **options):
-        # A test that really commits also needs what happens on commit.
-        if not any(block._from_testcase for block in connection.atomic_blocks):
+        if _really_commits() or _has_moved_the_clock():
             return step(*arguments, **options)
         before, helpers = _rows(), _helpers_among([*arguments, *options.values()])
         key = (frozenset(before), pickle.dumps((arguments, options)), _signing_key())
@@ -64,6 +64,14 @@ def remembered(step):
         return result
 
     return recall_or_do
+
+
+def _really_commits():
+    return not any(block._from_testcase for block in connection.atomic_blocks)
+
+
+def _has_moved_the_clock():
+    return abs(timezone.now().timestamp() - time.time()) > 1
 
 
 def _recall(memory, helpers):

@@ -120,6 +120,7 @@ class Feature:
             return asked.effect
         raise AssertionError(f"“{verdict}” took effect without showing its impact.")
 
+    @remembered
     def fill(self, gate):
         """Add what this one gate needs."""
         graph = self.graph

@@ -6,6 +6,7 @@ from specs.lifecycle import SpecState
 from specs.readiness import endorsing
 from specs.readiness.stored import readiness_of
 from specs.reviews import names
+from tests.memory import remembered
 
 
 class Draft:
@@ -56,6 +57,7 @@ class Draft:
         ]
         endorsing.attest(self.team.engineer, self.item, list(map(endorsing.token_of, claims)), "I looked.")
 
+    @remembered
     def sign_through(self, last):
         for name in names.IN_ORDER[: names.IN_ORDER.index(last) + 1]:
             if name == names.READINESS and self.report.awaiting:

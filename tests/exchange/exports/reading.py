@@ -11,6 +11,7 @@ from disco.base.records.models import Item
 from disco.exchange.documents.pdf import why_no_pdf
 from disco.exchange.exports.catalogue import OUTPUTS, Order
 from disco.exchange.exports.making import make
+from tests.memory import remembered
 from tests.needs import lacking
 
 EVERY_HTML = [f"{name}.html" for name, output in OUTPUTS.items() if "html" in output.suffixes]
@@ -64,6 +65,7 @@ def paste_image(feature, node):
     return f"![Sketch](/images/{stored.pk}/)"
 
 
+@remembered
 def add_spec(feature, title="Join a waitlist"):
     """A spec with one requirement that is traced all the way, and one that is not."""
     spec = feature.add("spec", title=title)

@@ -38,6 +38,7 @@ def without_readiness_checks(monkeypatch):
     monkeypatch.setattr("specs.reviews.refusals.readiness_of", lambda graph, spec: Report([]))
 
 
+@remembered
 def add_spec(feature, title="Join", *, path=PATH):
     """FR-1, with AC-1 and AC-2 and their rows; EC-1 with FM-1; and TB-3, an inspection."""
     spec = Create(feature.space, "spec", {"title": title, "platforms": "web, iOS"})
