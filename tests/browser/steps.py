@@ -2,8 +2,10 @@
 
 from itertools import count
 
+from django.utils.text import slugify
 from playwright.sync_api import expect
 
+DEMO = "/w/studiobook-invented-demo/"
 numbers = count(1)
 
 
@@ -38,6 +40,15 @@ def start_feature(page, name, idea="Fill every freed seat."):
     expect(page.get_by_role("heading", name="All on one page")).to_be_visible()
 
 
+def post_feature(page, name):
+    """The address of a new feature in the demo. Quicker than `start_feature`, as no page is drawn."""
+    token = next(cookie["value"] for cookie in page.context.cookies() if cookie["name"] == "csrftoken")
+    form = {"name": name, "idea": "Fill every freed seat.", "size": "lean", "csrfmiddlewaretoken": token}
+    answer = page.request.post(f"{DEMO}new/", form=form, max_redirects=0)
+    assert answer.status == 302, answer.text()
+    return f"{DEMO}f/{slugify(name)}/"
+
+
 def add(page, noun, **fields):
     press(page, f"Add {noun}")
     for name, value in fields.items():
@@ -49,9 +60,7 @@ def add(page, noun, **fields):
 
 def personas_page(page):
     """A new feature's Personas page, with one persona."""
-    page.goto("/w/studiobook-invented-demo/")
-    start_feature(page, f"Scratch {next(numbers)}")
-    go_to(page, "Personas")
+    page.goto(f"{post_feature(page, f'Scratch {next(numbers)}')}personas/")
     add(page, "persona", title="The Regular", text="Comes every week.")
     return page
 

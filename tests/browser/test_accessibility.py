@@ -1,5 +1,7 @@
 """axe on every kind of page in both themes, and no sideways scrolling on a phone."""
 
+from pathlib import Path
+
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
@@ -10,6 +12,8 @@ WAITLIST = f"{WORKSPACE}f/class-waitlist/"
 ONLY_VIOLATIONS = {"resultTypes": ["violations"]}
 # All that a theme changes.
 COLOURS = {**ONLY_VIOLATIONS, "runOnly": ["color-contrast", "link-in-text-block"]}
+RUN = "async (options) => (await axe.run(options)).violations"
+MEASURE_EACH_LOOK_ONCE = Path(__file__).with_name("contrast.js").read_text()
 ELSEWHERE = [
     *("", "context/", "context/audits/", "new/", "import/", "search/?q=seat", "members/", "policy/", "keys/"),
     *("portfolio/", "portfolio/dashboard.html?view", "assumptions/"),
@@ -19,19 +23,40 @@ ELSEWHERE = [
     *("f/class-waitlist/specs/SPEC-001/", "f/class-waitlist/dashboard/"),
 ]
 
+passed_looks = set()
+
 
 def findings(page):
     """In both themes."""
-    violations = Axe().run(page, options=ONLY_VIOLATIONS).response["violations"]
+    page.evaluate(Axe().axe_script)
+    page.evaluate(MEASURE_EACH_LOOK_ONCE, list(passed_looks))
+    violations = page.evaluate(RUN, ONLY_VIOLATIONS)
     page.emulate_media(color_scheme="dark")
-    violations += page.evaluate("(options) => axe.run(options)", COLOURS)["violations"]
+    violations += page.evaluate(RUN, COLOURS)
     page.emulate_media(color_scheme="light")
+    passed_looks.update(page.evaluate("[...passedLooks]"))
     return [
         f"{page.url}: {violation['id']} at {node['html'][:120]}"
         for violation in violations
         if violation["impact"] in ("serious", "critical")
         for node in violation["nodes"][:3]
     ]
+
+
+def test_faint_text_is_found_among_texts_that_pass(new_page):
+    page = new_page()
+    page.set_content(
+        """<html lang="en"><title>Contrast</title>
+        <style>p { color: #222 } @media (prefers-color-scheme: dark) { .night { background: #111 } }</style>
+        <p>Plain words</p><p>More words</p>
+        <div style="background: #333"><div><p>On grey</p></div></div>
+        <div style="opacity: 0.3"><p>Faded out</p></div>
+        <div class="night"><p>In the dark</p></div>
+        <p style="color: #ccc; clip-path: inset(50%)">Hidden away</p><p style="color: #ccc">Too pale</p>"""
+    )
+    for _ in range(2):
+        faint = {found.split(">")[1].removesuffix("</p") for found in findings(page)}
+        assert faint == {"On grey", "Faded out", "In the dark", "Too pale"}
 
 
 def every_page(page):
