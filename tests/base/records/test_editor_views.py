@@ -1,4 +1,6 @@
 import json
+import re
+from html import unescape
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -138,3 +140,10 @@ def test_classifying_an_item_masks_its_passage_in_the_source(team, feature):
     assert "Seats go empty." in viewer.get(text).text
     assert viewer.get(original).status_code == 403
     assert b"61%" in team.client(team.engineer).get(original).content
+
+
+@pytest.mark.parametrize(("status", "field"), [("resolved", "answer"), ("surfaced", "reason")])
+def test_a_questions_buttons_open_its_editor(client, feature, status, field):
+    row = client.get(reverse("item-row", args=[feature.add("question", title="Who?").id])).text
+    address = unescape(re.search(rf'hx-get="([^"]*status={status})"', row)[1])
+    assert f'name="{field}"' in client.get(address, headers=HTMX).text
