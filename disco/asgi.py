@@ -13,7 +13,11 @@ warnings.filterwarnings("ignore", "StreamingHttpResponse must consume synchronou
 
 django.setup(set_prefix=False)
 
-from disco.exchange.mcp.serving import PATHS, serve_mcp  # noqa: E402 (it needs Django set up)
+# These need Django set up.
+from disco.base.records.display.warming import warm_up  # noqa: E402
+from disco.exchange.mcp.serving import PATHS, serve_mcp  # noqa: E402
+
+warm_up()
 
 
 class OneThreadHandler(ASGIHandler):

@@ -61,7 +61,9 @@ def rail(board: Board, progress: Progress) -> list[tuple[str, list[RailLink]]]:
 
 @once_per_graph
 def _written_pages(graph: Graph) -> frozenset[str]:
-    return frozenset(page_of_item(graph, node.id) for node in graph.own if node.title or node.text)
+    # Items of one kind under one parent share a page.
+    one_of_each = {(node.kind, node.parent): node.id for node in graph.own if node.text or node.title}
+    return frozenset(page_of_item(graph, item_id) for item_id in one_of_each.values())
 
 
 def _own(name: str, label: str, group: str, icon: str, lede: str) -> Panel:

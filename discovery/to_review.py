@@ -25,7 +25,7 @@ def unconfirmed(graph: Graph) -> list[Node]:
 
 @once_per_graph
 def count_to_review(graph: Graph) -> int:
-    return len(unconfirmed(graph)) + sum(node.is_stale + node.suggestions for node in graph.own)
+    return len(unconfirmed(graph)) + len(graph.stale) + sum(node.suggestions for node in graph.own)
 
 
 @dataclass

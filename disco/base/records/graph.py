@@ -4,9 +4,10 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, wraps
+from operator import attrgetter
 from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeVar
 
-from disco.base.records.keys import KeyIndex
+from disco.base.records.keys import DIGIT, KeyIndex
 from disco.base.records.state import Provenance, Values
 from disco.base.records.vocabulary import (
     CLASSIFIED,
@@ -107,6 +108,9 @@ class Node:
         return self.classification in CLASSIFIED
 
 
+_place = attrgetter("order", "id")
+
+
 class Graph:
     """The items that are not archived, in page order, with their links indexed both ways."""
 
@@ -118,7 +122,7 @@ class Graph:
         people: Mapping[int, str] | None = None,
         former_keys: Iterable[tuple[str, int]] = (),
     ) -> None:
-        self._nodes = {node.id: node for node in sorted(nodes, key=lambda node: (node.order, node.id))}
+        self._nodes = {node.id: node for node in sorted(nodes, key=_place)}
         self.edges = [edge for edge in edges if edge.source in self._nodes and edge.target in self._nodes]
         self.people = people or {}
         self.former_keys = [pair for pair in former_keys if pair[1] in self._nodes]
@@ -161,12 +165,10 @@ class Graph:
 
     def of(self, *kinds: str, **having: Any) -> list[Node]:
         """The items of these kinds, kind by kind, whose fields have the given values."""
-        return [
-            node
-            for kind in kinds
-            for node in self._kinds.get(kind, ())
-            if all(node.get(name) == value for name, value in having.items())
-        ]
+        nodes = [node for kind in kinds for node in self._kinds.get(kind, ())]
+        for name, value in having.items():
+            nodes = [node for node in nodes if node.get(name) == value]
+        return nodes
 
     def first(self, kind: str, **having: Any) -> Node | None:
         return next(iter(self.of(kind, **having)), None)
@@ -185,15 +187,15 @@ class Graph:
 
     def targets(self, node: Node, *types: str) -> list[Node]:
         """What the item links to by these link types."""
-        return self._in_order({edge.target for edge in self.outgoing(node) if edge.type in types})
+        edges = self._outgoing.get(node.id, ())
+        nodes = [self._nodes[edge.target] for edge in edges if edge.type in types]
+        return nodes if len(nodes) < 2 else sorted(set(nodes), key=_place)
 
     def sources(self, node: Node, *types: str) -> list[Node]:
         """What links to the item by these link types."""
-        return self._in_order({edge.source for edge in self.incoming(node) if edge.type in types})
-
-    def _in_order(self, ids: set[int]) -> list[Node]:
-        nodes = [self._nodes[item_id] for item_id in ids]
-        return nodes if len(nodes) < 2 else sorted(nodes, key=lambda node: (node.order, node.id))
+        edges = self._incoming.get(node.id, ())
+        nodes = [self._nodes[edge.source] for edge in edges if edge.type in types]
+        return nodes if len(nodes) < 2 else sorted(set(nodes), key=_place)
 
     @cached_property
     def keys(self) -> KeyIndex:
@@ -201,7 +203,17 @@ class Graph:
         return KeyIndex([*((node.ref, node.id) for node in nodes), *self.former_keys])
 
     def find(self, ref: str, scope: str = "") -> Node | None:
-        return self.get(self.keys.find(ref, scope))
+        # Most addresses spell a key as it is stored, and then a large feature's index is not needed.
+        exact = None if scope else self._by_ref.get(ref)
+        return exact or self.get(self.keys.find(ref, scope))
+
+    @cached_property
+    def _by_ref(self) -> dict[str, Node]:
+        return {node.ref: node for node in reversed(self.own)}
+
+    def mentions(self, text: str, scope: str = "") -> Iterable[tuple[int, int, int]]:
+        """The start, end and item id of each key in the text that names an item."""
+        return self.keys.mentions(text, scope) if DIGIT.search(text) else ()
 
 
 def once_per_graph(rule: Callable[Concatenate[Graph, P], T]) -> Callable[Concatenate[Graph, P], T]:

@@ -68,7 +68,7 @@ class KeyIndex:
 
     def mentions(self, text: str, scope: str = "") -> Iterator[tuple[int, int, int]]:
         """The start, end and item id of each key in the text that names an item."""
-        for match in MENTION.finditer(text) if DIGIT.search(text) else ():
+        for match in MENTION.finditer(text):
             if found := self.find(match[0], scope):
                 yield match.start(), match.end(), found
             elif "/" in match[0]:

@@ -72,6 +72,8 @@ def contents_of(versions: Mapping[int, object]) -> dict[int, Contents]:
     goes_by_version = not connection.in_atomic_block
     found = {pk: _recent.get(pk) for pk in versions}
     doubtful = [pk for pk, version in versions.items() if not goes_by_version or found[pk].version != version]
+    if not doubtful:
+        return found
     stamps = _current_stamps(doubtful)
     new = _read_stamped(stamp for pk in doubtful for stamp in stamps[pk] if stamp not in found[pk].revisions)
     for pk in doubtful:

@@ -123,7 +123,7 @@ class Markup:
         return f'<span class="key" title="{preview}">{text}</span>'
 
     def _key_links(self, text: str, scope: str) -> Iterator[KeyLink]:
-        for start, end, item in self._edition.graph.keys.mentions(text, scope):
+        for start, end, item in self._edition.graph.mentions(text, scope):
             yield KeyLink(start, end, self._href(item), self._preview(item))
 
     def _href(self, item: int) -> str:

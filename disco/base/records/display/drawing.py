@@ -8,6 +8,7 @@ from django.template.base import Template
 from django.utils.safestring import SafeString
 from django.utils.text import Truncator
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2.environment import TemplateModule
 from markupsafe import Markup
 
 from disco.base.ui.tags import icon
@@ -28,11 +29,6 @@ class Page:
             return self._templates[name].render(self._context)
 
 
-class _Icons(dict[str, Markup]):
-    def __missing__(self, name: str) -> Markup:
-        return self.setdefault(name, Markup(icon(name)))
-
-
 def shortened(text: str, length: int) -> str:
     """As `truncatechars`, which looks at each character in case it combines with the one before."""
     if len(text) <= length:
@@ -47,8 +43,14 @@ _jinja = Environment(
     lstrip_blocks=True,
     trim_blocks=True,
 )
-_jinja.globals.update(icons=_Icons(), shortened=shortened)
+_jinja.filters["shortened"] = shortened
+# A filter on a constant is applied once, as the template is compiled.
+_jinja.filters["icon"] = lambda name: Markup(icon(name))
+
+
+def macros() -> TemplateModule:
+    return _jinja.get_template("records/rows.jinja").module
 
 
 def draw(macro: str, *args: object, **kwargs: object) -> SafeString:
-    return SafeString(getattr(_jinja.get_template("records/rows.jinja").module, macro)(*args, **kwargs))
+    return SafeString(getattr(macros(), macro)(*args, **kwargs))

@@ -67,7 +67,7 @@ class Reader:
             people = [KeyLink(start, end, "") for start, end, _ in spans(stretch, handles)] if handles else []
             items = [
                 KeyLink(start, end, self.url_of(node := self.graph[item_id]), name_of(node))
-                for start, end, item_id in self.graph.keys.mentions(stretch, scope)
+                for start, end, item_id in self.graph.mentions(stretch, scope)
                 if not any(start < person.end and person.start < end for person in people)
             ]
             return sorted([*people, *items], key=lambda link: link.start)

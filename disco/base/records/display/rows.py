@@ -50,7 +50,9 @@ class Row:
     node: Node
 
     def __post_init__(self) -> None:
-        self.kind: ItemKind = item_kinds[self.node.kind]
+        node = self.node
+        self.kind: ItemKind = item_kinds[node.kind]
+        self.may_edit = self.reader.may_edit(self.kind) and not node.withheld
 
     @property
     def url(self) -> str:
@@ -84,10 +86,6 @@ class Row:
     @property
     def hint(self) -> str:
         return self.kind.guidance_for(self.node.values)[0] or self.kind.field_label("text")
-
-    @property
-    def may_edit(self) -> bool:
-        return self.reader.may_edit(self.kind) and not self.node.withheld
 
     @property
     def is_interactive(self) -> bool:
@@ -131,11 +129,14 @@ class Row:
 
     @property
     def links(self) -> list[tuple[str, list[Reference]]]:
-        graph = self.reader.graph
-        groups = [(LINK_TYPES[name].label, graph.targets(self.node, name)) for name in self.kind.link_targets]
-        groups += [
-            (LINK_TYPES[name].inverse, graph.sources(self.node, name)) for name in self.kind.shows_incoming
+        graph, node, kind = self.reader.graph, self.node, self.kind
+        linked = {edge.type for edge in graph.outgoing(node)}
+        groups = [
+            (LINK_TYPES[name].label, graph.targets(node, name))
+            for name in kind.link_targets
+            if name in linked
         ]
+        groups += [(LINK_TYPES[name].inverse, graph.sources(node, name)) for name in kind.shows_incoming]
         return [(label, list(map(self.reference, nodes))) for label, nodes in groups if nodes]
 
     @property
@@ -158,6 +159,14 @@ class Row:
     @property
     def source(self) -> Node | None:
         return self.reader.graph.get(self.node.provenance.source)
+
+    @property
+    def details_url(self) -> str:
+        return self.reader.address("item-details", self.node.id)
+
+    @property
+    def edit_url(self) -> str:
+        return self.reader.address("item-edit", self.node.id)
 
     @property
     def listings(self) -> list["Listing"]:

@@ -44,6 +44,11 @@ def row(reader: Reader, node: Node) -> Row:
 
 
 @register.filter
+def url_of(reader: Reader, node: Node) -> str:
+    return reader.url_of(node)
+
+
+@register.filter
 def prose(reader: Reader, text: str) -> SafeString:
     return reader.prose(text)
 
