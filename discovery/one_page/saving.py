@@ -1,11 +1,12 @@
 """Saving the one page, and signing what it holds with one confirmation."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from django.db import transaction
 
 from disco.base.accounts.actors import Actor
-from disco.base.accounts.roles import Role
+from disco.base.accounts.roles import SIGNERS, Role
 from disco.base.digests import digest
 from disco.base.records.door import apply
 from disco.base.records.models import Space
@@ -13,7 +14,7 @@ from disco.base.signoff.asking import ask, lock_board
 from disco.base.signoff.board import Board, Signoff
 from disco.base.signoff.loading import load_board
 from disco.base.signoff.policy import policies_of
-from disco.base.signoff.signing import approve_in_a_row, seats_open_to
+from disco.base.signoff.signing import approve_in_a_row, colleagues_for, seats_within_reach
 from discovery.gates import names
 from discovery.one_page.sheet import Sheet
 
@@ -47,7 +48,9 @@ def save(actor: Actor, sheet: Sheet) -> None:
 
 
 @transaction.atomic
-def save_and_sign(actor: Actor, sheet: Sheet, *, seen: str, rationale: str) -> Outcome:
+def save_and_sign(
+    actor: Actor, sheet: Sheet, *, seen: str, rationale: str, leaving: Collection[str] = ()
+) -> Outcome:
     """The text is saved either way. It is signed only if the rest is what the person had before them."""
     actor, space, board = lock_board(actor, sheet.reader.space)
     cautions = board.get(names.VISION).cautions
@@ -56,7 +59,7 @@ def save_and_sign(actor: Actor, sheet: Sheet, *, seen: str, rationale: str) -> O
         return Outcome(others_changed=True)
     if any(gap not in cautions for gap in load_board(space).get(names.VISION).cautions):
         return Outcome(is_challenged=True)
-    signed = approve_in_a_row(actor, space, GATES, rationale)
+    signed = approve_in_a_row(actor, space, GATES, rationale, leaving=leaving)
     ask_for_the_next(actor, space)
     return Outcome(signed)
 
@@ -69,16 +72,19 @@ def ask_for_the_next(actor: Actor, space: Space) -> None:
         ask(actor, space, following.kind.name)
 
 
-def signing_plan(actor: Actor, space: Space, board: Board) -> list[Planned]:
-    plan, policies, roles = [], policies_of(space.workspace_id), actor.roles_in(space.workspace_id)
+def seats_of_colleagues(actor: Actor, space: Space) -> list[str]:
+    """Whoever fills in the page does so as Product. Their other seats are left to who else has them."""
+    return list(colleagues_for(actor, space, SIGNERS - {Role.PRODUCT}))
+
+
+def signing_plan(actor: Actor, space: Space, board: Board, leaving: Collection[str] = ()) -> list[Planned]:
+    plan, policies = [], policies_of(space.workspace_id)
     for signoff in map(board.get, GATES):
         if signoff.stands or not signoff.needs_signature:
             continue
         policy = signoff.open or policies[signoff.kind.name]
         awaited = signoff.open.awaited if signoff.open else policy.seats
-        own = (
-            seats_open_to(actor, space, signoff.open) if signoff.open else [s for s in awaited if s in roles]
-        )
+        own = [seat for seat in seats_within_reach(actor, space, signoff) if seat not in leaving]
         own = own[:1] if policy.distinct_people else own
         others = [seat for seat in awaited if seat not in own]
         plan.append(Planned(signoff, _labels(own), _labels(others)))

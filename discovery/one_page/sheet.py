@@ -18,6 +18,7 @@ from disco.base.signoff.kinds import SignoffKind, signoff_kinds
 from discovery.one_page.outline import OUTLINE, NewItem, Part
 
 FORM_ID = "one-page"
+MOST_LINES_UNFOLDED = 30
 
 
 @dataclass
@@ -36,6 +37,10 @@ class Section:
     lines: list[tuple[Row | None, Slot | None]]
     listing: Listing | None
 
+    @property
+    def has_blanks(self) -> bool:
+        return any(slot for _, slot in self.lines)
+
 
 class Sheet:
     def __init__(self, reader: Reader, data: QueryDict | None = None) -> None:
@@ -46,16 +51,23 @@ class Sheet:
         ]
 
     @property
+    def sections(self) -> list[Section]:
+        return [section for _, group in self.steps for section in group]
+
+    @property
     def slots(self) -> list[tuple[Part, Slot]]:
-        sections = (section for _, group in self.steps for section in group)
-        return [(section.part, slot) for section in sections for _, slot in section.lines if slot]
+        return [(section.part, slot) for section in self.sections for _, slot in section.lines if slot]
 
     @property
     def parts_with_blanks(self) -> list[Part]:
         """Empty where most parts have blanks, as they are then easy to find."""
-        sections = [section for _, group in self.steps for section in group]
-        blank = [section.part for section in sections if any(slot for _, slot in section.lines)]
-        return blank if 2 * len(blank) <= len(sections) else []
+        blank = [section.part for section in self.sections if section.has_blanks]
+        return blank if 2 * len(blank) <= len(self.sections) else []
+
+    @property
+    def is_long(self) -> bool:
+        """As after an import. What is written is then folded, or it would bury the blanks and the signing."""
+        return sum(not slot for section in self.sections for _, slot in section.lines) > MOST_LINES_UNFOLDED
 
     def is_valid(self) -> bool:
         for _, slot in self.slots:

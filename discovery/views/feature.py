@@ -8,14 +8,16 @@ from disco.base.records.door import apply
 from disco.base.records.graph import Graph
 from disco.base.records.views.lookups import get_item
 from disco.base.signoff.asking import may_ask
+from disco.base.signoff.board import Signoff
 from disco.base.signoff.display.cards import RequestCard
 from disco.base.signoff.kinds import Gap
-from disco.base.signoff.signing import may_sign
+from disco.base.signoff.signing import seats_open_to
 from disco.base.ui.responses import changed
 from discovery.features import set_parked
 from discovery.models import Decision
 from discovery.models.framing import UNTESTED
 from discovery.models.questions import unsettled_questions
+from discovery.one_page.saving import seats_of_colleagues
 from discovery.pages import FeaturePage, open_feature
 from discovery.panels import panels
 from discovery.progress import progress_of
@@ -30,11 +32,22 @@ def overview(request: Request, workspace: str, feature: str) -> HttpResponse:
         "sent_back": _sent_back(page),
         "only_stale": bool(gate and gate.refusals and all(_is_stale(graph, gap) for gap in gate.refusals)),
         "may_ask": may_ask(request.actor, page.space),
-        "may_sign": gate is not None and may_sign(request.actor, page.space, gate),
+        "may_sign": _is_awaited(page, gate),
         "open_questions": len(unsettled_questions(graph)),
         "untested": sum(node.get("validation") in UNTESTED for node in graph.of("assumption")),
     }
     return page.render("discovery/overview.html", context)
+
+
+def _is_awaited(page: FeaturePage, gate: Signoff | None) -> bool:
+    """Someone who holds every role and has asked their colleagues is not urged to sign in their place."""
+    if gate is None or (asked := gate.open) is None:
+        return False
+    actor = page.request.actor
+    seats = set(seats_open_to(actor, page.space, asked))
+    if seats and asked.asker == actor.user_id:
+        seats -= set(seats_of_colleagues(actor, page.space)) - set(asked.named)
+    return bool(seats)
 
 
 def _sent_back(page: FeaturePage) -> RequestCard | None:

@@ -40,7 +40,10 @@ def one_page(request: Request, workspace: str, feature: str) -> HttpResponse:
             messages.success(request, "Saved.")
             return redirect(request.path)
         rationale, seen = signature.cleaned_data["rationale"], request.POST.get("seen", "")
-        outcome = saving.save_and_sign(signature.signer, sheet, seen=seen, rationale=rationale)
+        leaving = request.POST["sign"].split()
+        outcome = saving.save_and_sign(
+            signature.signer, sheet, seen=seen, rationale=rationale, leaving=leaving
+        )
     except Refused as refusal:
         messages.error(request, f"Nothing is saved yet. {refusal}")
         sheet.move_on_from(refusal)
@@ -68,11 +71,16 @@ def _report(page: FeaturePage, outcome: saving.Outcome, signature: SignatureForm
 def _show(page: FeaturePage, sheet: Sheet, signature: SignatureForm) -> HttpResponse:
     for field in signature.fields.values():
         field.widget.attrs["form"] = FORM_ID
+    actor, space, board = page.request.actor, page.space, page.board
+    leaving = saving.seats_of_colleagues(actor, space)
+    plan, alone = saving.signing_plan(actor, space, board, leaving), saving.signing_plan(actor, space, board)
     context = {
         "sheet": sheet,
         "signature": signature,
         # Kept across a failed attempt: the blanks on the page are still those that the person first saw.
         "seen": sheet.data.get("seen") if sheet.data else saving.seen_digest(page.board),
-        "plan": saving.signing_plan(page.request.actor, page.space, page.board),
+        "plan": plan,
+        "leaving": leaving,
+        "plan_alone": alone if alone != plan else [],
     }
     return page.render("discovery/one_page.html", context, panel="one-page")

@@ -8,7 +8,7 @@ from disco.base.errors import Refused
 from disco.base.records.models import Space
 from disco.base.signoff.asking import lock_board
 from disco.base.signoff.board import Signoff
-from disco.base.signoff.signing import approve_in_a_row, may_sign
+from disco.base.signoff.signing import approve_in_a_row, colleagues_for, seats_within_reach
 from specs.lifecycle import SpecState
 from specs.reviews import names
 
@@ -16,12 +16,18 @@ BEFORE_HAND_OFF = (names.PM_REVIEW, names.ENGINEERING_REVIEW, names.READINESS)
 
 
 def within_reach(actor: Actor, space: Space, state: SpecState) -> list[Signoff]:
+    """Stops before a seat of another role that a colleague holds, as the first account holds them all."""
     reach: list[Signoff] = []
+    taken: set[str] = set()
     for signoff in map(state.signoff, BEFORE_HAND_OFF):
         if signoff.stands:
             continue
-        if (signoff.blocker and not reach) or signoff.own_refusals or not may_sign(actor, space, signoff):
+        seats = set(seats_within_reach(actor, space, signoff))
+        if (signoff.blocker and not reach) or signoff.own_refusals or not seats:
             break
+        if reach and seats - taken and colleagues_for(actor, space, seats - taken):
+            break
+        taken |= seats
         reach.append(signoff)
     return reach
 

@@ -131,3 +131,23 @@ def test_reaffirming_on_the_page_links_to_what_changed(client, feature):
     assert "see what changed" not in client.get(URL).text
     feature.edit(feature["SC-1"], text="Leaving a waitlist.")
     assert "see what changed" in client.get(URL).text
+
+
+def test_the_seats_of_colleagues_are_left_to_them_unless_asked(client, feature):
+    page = client.get(URL).text
+    assert ("Save and ask for sign-off" in page, "Sign every seat myself" in page) == (True, True)
+    feature.sign_through("G0")
+    leaving = re.search(r'name="sign" value="([^"]+)"', client.get(URL).text)[1]
+    client.post(URL, filled_in(client, sign=leaving))
+    assert feature.board.get("G1.5").open.awaited == ["sponsor"]
+    assert "See the request" in client.get(feature.space.get_absolute_url()).text
+
+
+def test_a_long_page_folds_what_is_written_and_never_a_blank(client, feature, monkeypatch):
+    def folded():
+        return set(re.findall(r'<details[^>]* id="part-([\w-]+)"', client.get(URL).text))
+
+    feature.fill("G0").fill("G1.5").fill("G2")
+    assert folded() == set()
+    monkeypatch.setattr("discovery.one_page.sheet.MOST_LINES_UNFOLDED", 5)
+    assert folded() & {"five-questions", "personas", "assumptions"} == {"five-questions"}

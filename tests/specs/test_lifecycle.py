@@ -138,17 +138,25 @@ def test_one_confirmation_signs_what_the_page_showed_and_no_more(draft):
     def offered(actor):
         return approving.seen_digest(approving.within_reach(actor, space, draft.state))
 
+    # The founder is an Engineer too, but so is a colleague.
+    assert approving.approve(
+        team.founder, space, draft.node.id, seen=offered(team.founder), rationale="Fine."
+    ) == ["PM review"]
     seen = offered(team.founder)
     draft.attest_all()
     with pytest.raises(Refused, match="has changed since you opened"):
         approving.approve(team.founder, space, draft.node.id, seen=seen, rationale="Fine.")
-    assert approving.approve(
-        team.product, space, draft.node.id, seen=offered(team.product), rationale="Fine."
-    ) == ["PM review"]
     signed = approving.approve(
         team.founder, space, draft.node.id, seen=offered(team.founder), rationale="Fine."
     )
     assert (signed, draft.state.status) == (["Engineering review", "Readiness sign-off"], "approved")
+
+
+def test_someone_who_works_alone_signs_all_three_reviews_at_once(draft):
+    team = draft.team
+    draft.attest_all()
+    team.workspace.memberships.filter(user=team.engineer.user).update(roles=["qa"])
+    assert len(approving.within_reach(team.founder, draft.feature.space, draft.state)) == 3
 
 
 def test_no_hand_off_and_no_done_while_a_check_fails_for_a_cause_outside_the_signed_content(draft):

@@ -4,6 +4,7 @@ from typing import Any
 
 from django import forms
 from django.utils.html import format_html
+from django.utils.text import get_text_list
 
 from disco.base.accounts.actors import Actor
 from disco.base.accounts.forms import ConfirmingForm
@@ -15,7 +16,8 @@ from disco.base.records.models import Space
 from disco.base.signoff.board import Signoff
 from disco.base.signoff.display.cards import nobody_for_a_seat
 from disco.base.signoff.kinds import Card, Decision, Reversibility, VerdictKind
-from disco.base.signoff.ledger import APPROVE
+from disco.base.signoff.ledger import APPROVE, Round
+from disco.base.signoff.signing import Colleagues
 from disco.base.ui.forms import text_area
 
 MOST_PICKABLE = 500
@@ -62,7 +64,7 @@ class SignatureForm(ConfirmingForm):
 
     rationale = forms.CharField(
         label="Why",
-        help_text="Goes into the signed log with your name.",
+        help_text="A sentence is enough. It goes into the signed log with your name.",
         widget=text_area("The problem is real and the scope is small."),
         error_messages={"required": "Say why, in a sentence or two."},
     )
@@ -81,19 +83,34 @@ class SignatureForm(ConfirmingForm):
 class VerdictForm(SignatureForm):
     verdict = forms.ChoiceField(initial=APPROVE)
 
-    def __init__(self, request: Request, signoff: Signoff, seats: list[str], data: Any = None) -> None:
+    def __init__(
+        self,
+        request: Request,
+        signoff: Signoff,
+        seats: list[str],
+        data: Any = None,
+        *,
+        colleagues: Colleagues | None = None,
+    ) -> None:
         super().__init__(request, data)
         self.verdicts = signoff.kind.verdicts
         self.fields["verdict"].choices = [(kind.name, kind.label) for kind in self.verdicts]  # type: ignore[attr-defined]
+        self.only_seat = Role(seats[0]).label if len(seats) == 1 else ""
         if len(seats) > 1 and signoff.open:
-            self.fields["seats"] = forms.MultipleChoiceField(
-                label="Sign as",
-                choices=[(seat, Role(seat).label) for seat in seats],
-                initial=seats[:1] if signoff.open.distinct_people else seats,
-                widget=forms.CheckboxSelectMultiple,
-            )
+            self._add_seats(signoff.open, seats, colleagues or {})
         for kind in self.verdicts:
             self._add_fields_of(kind, signoff)
+
+    def _add_seats(self, asked: Round, seats: list[str], colleagues: Colleagues) -> None:
+        """The first account holds every role, and must not take a colleague's seat without meaning to."""
+        own = [seat for seat in seats if seat not in colleagues] or seats[:1]
+        notes = {seat: f" (or leave it to {get_text_list([*names])})" for seat, names in colleagues.items()}
+        self.fields["seats"] = forms.MultipleChoiceField(
+            label="Sign as",
+            choices=[(seat, f"{Role(seat).label}{notes.get(seat, '')}") for seat in seats],
+            initial=own[:1] if asked.distinct_people else own,
+            widget=forms.CheckboxSelectMultiple,
+        )
 
     def _add_fields_of(self, kind: VerdictKind, signoff: Signoff) -> None:
         if kind.asks_statement:

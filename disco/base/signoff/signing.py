@@ -1,6 +1,6 @@
 """Recording verdicts."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from django.db import transaction
@@ -22,6 +22,9 @@ from disco.base.signoff.logins import why_not_sign
 from disco.base.signoff.models import SignoffRequest
 from disco.base.signoff.policy import policies_of
 
+# For each seat, the names of the others who hold it.
+Colleagues = dict[str, list[str]]
+
 
 class ConfirmImpact(Refused):
     """The verdict would change items, and the signer has not confirmed this very list."""
@@ -42,6 +45,13 @@ def seats_open_to(actor: Actor, space: Space, asked: Round) -> list[str]:
         # Taking another seat would leave nobody who may take this one.
         return named
     return [seat for seat in held if seat in named or seat not in asked.named]
+
+
+def colleagues_for(actor: Actor, space: Space, seats: Collection[str]) -> Colleagues:
+    """A seat that nobody else holds is left out."""
+    others = space.members().filter(user__is_active=True).exclude(user=actor.user_id)
+    held = list(others.order_by("user__name").values_list("user__name", "roles"))
+    return {seat: names for seat in seats if (names := [name for name, roles in held if seat in roles])}
 
 
 @transaction.atomic
@@ -85,10 +95,17 @@ def sign(
 
 @transaction.atomic
 def approve_in_a_row(
-    actor: Actor, space: Space, kinds: Sequence[str], rationale: str, *, subject: int | None = None
+    actor: Actor,
+    space: Space,
+    kinds: Sequence[str],
+    rationale: str,
+    *,
+    subject: int | None = None,
+    leaving: Collection[str] = (),
 ) -> list[str]:
     """Ask for and approve these sign-offs in order, as far as this person can. Returns those signed.
 
+    `leaving` names seats that the person holds but leaves to others.
     It signs the content as it is now, so the caller checks under the lock that the person has seen it.
     """
     _require_confirmed_person(actor, space)
@@ -98,14 +115,16 @@ def approve_in_a_row(
         signoff = find_signoff(board, kind, subject)
         if signoff.stands:
             continue
-        if signoff.refusals or not may_sign(actor, space, signoff):
+        seats = [seat for seat in seats_within_reach(actor, space, signoff) if seat not in leaving]
+        if signoff.refusals or not seats:
             break
         request = (
             space.signoff_requests.get(uid=signoff.open.uid)
             if signoff.open
             else ask(actor, space, kind, subject=subject)
         )
-        sign(actor, request, Decision(APPROVE, rationale))
+        is_one_each = (signoff.open or policies_of(space.workspace_id)[kind]).distinct_people
+        sign(actor, request, Decision(APPROVE, rationale), seats=seats[:1] if is_one_each else seats)
         signed.append(kind)
         board = load_board(space)
         if not board.get(kind, subject).stands:
@@ -113,12 +132,16 @@ def approve_in_a_row(
     return signed
 
 
-def may_sign(actor: Actor, space: Space, signoff: Signoff) -> bool:
-    """Whether the person has a seat in the open request, or would have one in a new request."""
+def seats_within_reach(actor: Actor, space: Space, signoff: Signoff) -> list[str]:
+    """The person's seats in the open request, or those that they would have in a new request."""
     if signoff.open:
-        return bool(seats_open_to(actor, space, signoff.open))
-    seats = policies_of(space.workspace_id)[signoff.kind.name].seats
-    return actor.holds(frozenset(seats), space.workspace_id)
+        return seats_open_to(actor, space, signoff.open)
+    roles = actor.roles_in(space.workspace_id)
+    return [seat for seat in policies_of(space.workspace_id)[signoff.kind.name].seats if seat in roles]
+
+
+def may_sign(actor: Actor, space: Space, signoff: Signoff) -> bool:
+    return bool(seats_within_reach(actor, space, signoff))
 
 
 def _require_confirmed_person(actor: Actor, space: Space) -> None:

@@ -90,3 +90,22 @@ def test_a_closed_request_shows_what_was_signed_not_what_is_there_now(team, feat
     )[2]
     assert "Fill every freed seat." in frozen
     assert "Something else" not in frozen
+
+
+def test_a_seat_that_a_colleague_can_take_is_not_ticked(team, feature):
+    url = feature.sign_through("G0").fill("G1.5").ask("G1.5").get_absolute_url()
+
+    def ticked():
+        page = team.client(team.founder).get(url).text
+        return re.findall(r'name="seats" value="(\w+)"[^>]* checked', page), page
+
+    seats, page = ticked()
+    assert (seats, "Sponsor (or leave it to Sponsor Person)" in page) == (["product"], True)
+    team.workspace.memberships.filter(user__in=[team.sponsor.user, team.product.user]).update(roles=["qa"])
+    assert ticked()[0] == ["product", "sponsor"]
+
+
+def test_the_proposed_summary_skips_a_heading(feature):
+    feature.sign_through("G1.5").fill("G2")
+    feature.edit(feature["BRIEF-1"], text="**Context**\n\nSeats stay empty.\n\nMore.")
+    assert feature.board.get("G2").kind.card(feature.graph, None).summary == "Seats stay empty."

@@ -17,7 +17,7 @@ from disco.base.signoff.display.cards import RequestCard
 from disco.base.signoff.forms import SeatsForm, VerdictForm
 from disco.base.signoff.loading import load_board
 from disco.base.signoff.models import SignoffRequest
-from disco.base.signoff.signing import ConfirmImpact, seats_open_to, sign
+from disco.base.signoff.signing import ConfirmImpact, colleagues_for, seats_open_to, sign
 from disco.base.ui.forms import posted
 
 
@@ -42,7 +42,8 @@ def option_card(request: Request, uid: UUID) -> HttpResponse:
     if request.method == "POST":
         request.actor.require(SIGNERS, space.workspace_id, to="sign")
     if seats or request.method == "POST":
-        form = VerdictForm(request, card.signoff, seats, posted(request))
+        colleagues = colleagues_for(request.actor, space, set(seats) - set(card.whole.named))
+        form = VerdictForm(request, card.signoff, seats, posted(request), colleagues=colleagues)
     if form and form.is_valid():
         try:
             _sign(found, form)
@@ -83,6 +84,7 @@ def _show(
         "found": found,
         "form": form,
         "impact": impact,
+        "has_signed": asked.signed_by(request.actor.user_id),
         "voided": _signed_among(card, impact.effect.voids) if impact else [],
         "seats_form": SeatsForm(space, asked.awaited, initial=asked.named) if manages else None,
     }
