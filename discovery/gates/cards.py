@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from disco.base.records.graph import Graph, Node
 from disco.base.signoff.frozen import Frozen
 from disco.base.signoff.kinds import Card, Reversibility
+from disco.base.ui.markdown import opening
 from discovery.gates import sets
 from discovery.intents import root_intent
 from discovery.models import OpenQuestion
@@ -14,18 +15,23 @@ SUMMARY_LENGTH = 600
 
 def vision(graph: Graph, subject: Node | None) -> Card:
     root = root_intent(graph)
-    return Card(_opening(root.text), "Is this worth a discovery?", "Go ahead.", _hardest_to_undo([root]))
+    return Card(
+        opening(root.text, SUMMARY_LENGTH),
+        "Is this worth a discovery?",
+        "Go ahead.",
+        _hardest_to_undo([root]),
+    )
 
 
 def scope(graph: Graph, subject: Node | None) -> Card:
     chosen = sets.chosen_candidate(graph)
     if chosen is None:
         return Card()
-    name = chosen.title.rstrip(".")
+    name, about = chosen.title.rstrip("."), opening(chosen.text, SUMMARY_LENGTH)
     return Card(
-        f"Of {len(graph.of('candidate'))} candidates, we chose **{name}**. {_opening(chosen.text)}",
+        f"Of {len(graph.of('candidate'))} candidates, we chose “{name}”. {about}",
         "Is this the right shape, and the right boundary for the first version?",
-        chosen.get("rationale") or f"Go ahead with {chosen.ref}.",
+        chosen.get("rationale") or f"Go ahead with “{name}”.",
         _hardest_to_undo([chosen]),
     )
 
@@ -35,7 +41,7 @@ def brief(graph: Graph, subject: Node | None) -> Card:
     # By key alone: the questions are not frozen, so their classification would not cover this text.
     surfaced = [f"- Decide {node.ref}." for node in graph.of("question", status=OpenQuestion.Status.SURFACED)]
     return Card(
-        _opening(written.text),
+        opening(written.text, SUMMARY_LENGTH),
         "\n".join(["Should we build this, knowing that its assumptions have yet to be tested?", *surfaced]),
         written.get("recommendation") or "Build it.",
         _hardest_to_undo([*sets.brief(graph).nodes, *sets.scope(graph).nodes]),
@@ -53,13 +59,6 @@ def hand_off(graph: Graph, subject: Node | None) -> Card:
 def _risk(frozen: Frozen) -> Card:
     summary = "This step would be automatic, but a risk trigger fired. " + " ".join(frozen.facts)
     return Card(summary, "Should the work go on despite this?", "", _hardest_to_undo(frozen.nodes))
-
-
-def _opening(text: str) -> str:
-    paragraph = text.split("\n\n")[0]
-    return (
-        paragraph if len(paragraph) <= SUMMARY_LENGTH else paragraph[:SUMMARY_LENGTH].rsplit(" ", 1)[0] + "…"
-    )
 
 
 def _hardest_to_undo(nodes: Iterable[Node]) -> str:

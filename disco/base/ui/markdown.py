@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from html import escape
+from textwrap import shorten
 
 import nh3
 from django.utils.safestring import SafeString, mark_safe
@@ -29,6 +30,7 @@ SHORTEST_MARGIN = 60
 STORED_IMAGE = re.compile(r"/images/([0-9]{1,18})/")
 BARE_ADDRESS = re.compile(r"https?://[^\s<>]*[^\s<>.,;:!?)\]'\"”’]")
 ONLY_WORDS = re.compile(r"(?!.*_)[^\W\d][\w ,.:;?!'’“”%()–—-]*(?<! )")
+ONLY_A_HEADING = re.compile(r"#+ .*|\*\*[^*\n]+\*\*:?")
 
 _parser = MarkdownIt("commonmark", {"html": False, "breaks": True}).enable(["table", "strikethrough"])
 _cleaner = nh3.Cleaner(
@@ -68,6 +70,29 @@ def render_markdown(
             _rejoin(token)
             token.children = list(_rewrite(token.children, keys, images))
     return mark_safe(_cleaner.clean(_parser.renderer.render(tokens, _parser.options, {})))
+
+
+def opening(text: str, length: int) -> str:
+    """The first paragraph that is more than a heading, cut at a sentence or else at a word."""
+    paragraphs = text.split("\n\n")
+    paragraph = next((found for found in paragraphs if not ONLY_A_HEADING.fullmatch(found)), paragraphs[0])
+    if len(paragraph) <= length:
+        return paragraph
+    if (stop := paragraph.rfind(". ", length // 2, length)) > 0:
+        return f"{paragraph[:stop]}. …"
+    short = shorten(paragraph, length, placeholder=" …")
+    # Some scripts have no spaces to shorten at.
+    return short if short != "…" else paragraph[:length] + "…"
+
+
+def plain_line(text: str) -> str:
+    """The words alone, for where markup cannot be shown."""
+    words = []
+    for block in _parser.parse(text):
+        for token in block.children or [block]:
+            words.append(" " if token.type in ("softbreak", "hardbreak") else token.content)
+        words.append(" ")
+    return " ".join("".join(words).split())
 
 
 def _rejoin(inline: Token) -> None:

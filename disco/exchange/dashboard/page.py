@@ -1,13 +1,11 @@
 """The dashboard: one HTML file that makes no request."""
 
-import re
 from dataclasses import dataclass
-from textwrap import shorten
 
 from django.template.loader import render_to_string
 
-from disco.base.records.graph import Node
 from disco.base.signoff.board import Board, Signoff
+from disco.base.ui.markdown import opening
 from disco.exchange.dashboard.specs import status_counts
 from disco.exchange.dashboard.topics import Group, Topic, topics
 from disco.exchange.documents import signatures
@@ -28,7 +26,6 @@ ASSETS = Inlined(
 )
 SUMMARY_LENGTH = 420
 BLOCKERS_SHOWN = 5
-ONLY_A_HEADING = re.compile(r"#+ .*|\*\*[^*\n]+\*\*:?")
 
 
 @dataclass(frozen=True)
@@ -70,20 +67,13 @@ def _summary(edition: Edition) -> list[Block]:
     graph = edition.graph
     for node in written([*graph.of("summary", "brief"), root_intent(graph)]):
         if node.text:
-            return [_opening(node), aside(key(edition, node), *badges(node), provenance(edition, node))]
+            return [
+                Prose(opening(node.text, SUMMARY_LENGTH)),
+                aside(key(edition, node), *badges(node), provenance(edition, node)),
+            ]
     if withheld := [node for node in (*graph.of("brief"), root_intent(graph)) if node.withheld]:
         return [line(withheld[0].title)]
     return [aside("Nobody has written the vision yet.")]
-
-
-def _opening(node: Node) -> Prose:
-    paragraphs = node.text.split("\n\n")
-    paragraph = next((found for found in paragraphs if not ONLY_A_HEADING.fullmatch(found)), paragraphs[0])
-    if len(paragraph) <= SUMMARY_LENGTH:
-        return Prose(paragraph)
-    short = shorten(paragraph, SUMMARY_LENGTH, placeholder=" …")
-    # Some scripts have no spaces to shorten at.
-    return Prose(short if short != "…" else paragraph[:SUMMARY_LENGTH] + "…")
 
 
 def _ladder(board: Board, progress: Progress) -> list[Rung]:

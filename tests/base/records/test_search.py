@@ -1,7 +1,9 @@
 import pytest
 
 from disco.base.records.changes import Update
+from disco.base.records.display.excerpts import excerpt
 from disco.base.records.door import apply
+from disco.base.records.graph import Node
 from disco.base.records.search import search
 from tests.memory import remembered
 from tests.team import Team
@@ -59,3 +61,12 @@ def test_an_old_key_is_still_found(team, feature, found):
     )
     apply(team.product, [Update(question.id, parent=area.id)])
     assert found("OQ-1") == ["WF-01"]
+
+
+@pytest.mark.parametrize("typed", ["regular", "weekly"])
+def test_an_excerpt_shows_words_and_no_markup(typed):
+    text = "## Habits\n\n- Comes **weekly** to `spin`, says [the survey](/s/)."
+    assert (
+        excerpt(Node(1, "persona", "PER-1", "PER-1", {"title": "The Regular", "text": text}), typed)
+        == "Habits Comes weekly to spin, says the survey."
+    )

@@ -8,6 +8,7 @@ from disco.base.accounts.models import User
 from disco.base.errors import NotAllowed
 from disco.base.records.changes import Archive
 from disco.base.records.discussion import add_comment, set_resolved
+from disco.base.records.display.threads import Thread
 from disco.base.records.door import apply
 from disco.base.records.handles import find_mentions, handles_of
 from disco.base.records.models import Comment, Item
@@ -108,3 +109,17 @@ def test_classifying_an_item_later_covers_the_questions_made_of_its_threads(team
     apply(team.product, [Archive(archived.pk)])
     feature.edit(feature["FACT-1"], classification="sensitive")
     assert not Item.objects.visible_to(team.viewer).filter(pk__in=[live.pk, archived.pk]).exists()
+
+
+@pytest.mark.parametrize(
+    ("text", "title"),
+    [
+        ("@Ana, @Bo Li: who checks **this**?", "Who checks this?"),
+        ("Who checks this, @Ana?", "Who checks this?"),
+        ("Who checks this? @Ana @Bo Li", "Who checks this?"),
+        ("I lean to no. @Ana, show me why.", "I lean to no. Show me why."),
+        ("Should @Bo Li check this?", "Should Bo Li check this?"),
+    ],
+)
+def test_the_title_offered_for_a_question_calls_nobody(text, title):
+    assert Thread(Comment(text=text, mentions={"ana": 1, "bo li": 2}), may_resolve=True).gist == title

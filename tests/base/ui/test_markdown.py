@@ -7,7 +7,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from disco.base.ui import markdown
-from disco.base.ui.markdown import KeyLink, render_markdown
+from disco.base.ui.markdown import KeyLink, opening, render_markdown
 
 
 def elements(html):
@@ -105,3 +105,15 @@ def test_a_sentence_wrapped_at_the_margin_is_rejoined_but_typed_lines_are_not():
     long = "Every finding of the planner must cite an article, a control or an"
     assert render_markdown(f"{long}\nauthoritative source.") == f"<p>{long} authoritative source.</p>\n"
     assert [render_markdown(text).count("<br>") for text in (f"{long}\nOwner: Ada", "one\ntwo")] == [1, 1]
+
+
+@pytest.mark.parametrize(
+    ("text", "start"),
+    [
+        ("## Why\n\nSeats stay empty.\n\nMore.", "Seats stay empty."),
+        ("Seats stay empty all week. Members leave because of it.", "Seats stay empty all week. …"),
+        ("No. Seats stay empty all week and members leave us.", "No. Seats stay empty all week and …"),
+    ],
+)
+def test_an_opening_skips_headings_and_ends_at_a_sentence_if_one_is_near(text, start):
+    assert opening(text, 40) == start

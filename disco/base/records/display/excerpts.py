@@ -8,6 +8,7 @@ from django.utils.safestring import SafeString
 from disco.base.records.graph import Node
 from disco.base.records.kinds import item_kinds, name_of
 from disco.base.records.search import words_of
+from disco.base.ui.markdown import plain_line
 
 LEAD = 30
 LENGTH = 160
@@ -17,14 +18,15 @@ def excerpt(node: Node, typed: str) -> str:
     """The passage around the first word that the item's name lacks, or else the start of its text."""
     name = name_of(node)
     lacking = _any_of([word for word in words_of(typed) if word not in name.lower()])
-    for text in (" ".join(value.split()) for value in item_kinds[node.kind].prose(node.values)):
+    for value in filter(lacking.search, item_kinds[node.kind].prose(node.values)):
+        # The word may be in what Markdown hides, such as a link's address.
+        text = line if lacking.search(line := plain_line(value)) else " ".join(value.split())
         if found := lacking.search(text):
             start = max(found.start() - LEAD, 0)
             if start and " " in text[start : found.start()]:
                 start = text.index(" ", start) + 1
             return _cut(text, start)
-    text = " ".join(node.text.split())
-    return "" if name == node.label and not node.title else _cut(text, 0)
+    return "" if name == node.label and not node.title else _cut(plain_line(node.text[: 4 * LENGTH]), 0)
 
 
 def marked(text: str, typed: str) -> SafeString:

@@ -12,6 +12,7 @@ from disco.base.records.display.reader import Reader
 from disco.base.records.handles import handles_of, spans
 from disco.base.records.keys import scope_of
 from disco.base.records.models import Comment, Item
+from disco.base.ui.markdown import plain_line
 
 LONGEST_GIST = 200
 
@@ -29,12 +30,18 @@ class Thread:
 
     @property
     def gist(self) -> str:
-        """Its first line, without the names that it opens with."""
-        line, position = self.first.text.partition("\n")[0], 0
-        for start, end, _ in spans(line, self.first.mentions):
-            if not line[position:start].strip(" ,"):
-                position = end
-        gist = Truncator(line[position:].lstrip(" ,:")).chars(LONGEST_GIST)
+        """Its first line as a title. Names that only call someone go, and one in a sentence loses its @."""
+        line = plain_line(self.first.text.partition("\n")[0])
+        while found := next(spans(line, self.first.mentions), None):
+            before, name, after = line[: found[0]], line[found[0] + 1 : found[1]], line[found[1] :]
+            if before.rstrip()[-1:] in ("", ".", "?", "!"):
+                rest = after.lstrip(" ,:")
+                line = before + rest[:1].upper() + rest[1:]
+            elif before.rstrip().endswith(",") and not after.strip(" .?!"):
+                line = before.rstrip(" ,") + after
+            else:
+                line = before + name + after
+        gist = Truncator(line.strip(" ,:")).chars(LONGEST_GIST)
         return gist[:1].upper() + gist[1:]
 
 
