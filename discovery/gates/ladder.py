@@ -20,7 +20,7 @@ def _advance(gate: str, graph: Graph) -> Sequence[Change]:
     """Reaffirming an early gate must not move an intent back."""
     reached, rank = names.LIFECYCLE_AFTER[gate], Intent.Lifecycle.values.index
     return [
-        Update(intent.id, values={"lifecycle": reached}, note=f"{gate} passed")
+        Update(intent.id, values={"lifecycle": reached})
         for intent in graph.of("intent")
         if not is_set_aside(intent) and rank(intent.get("lifecycle")) < rank(reached)
     ]

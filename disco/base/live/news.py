@@ -18,6 +18,7 @@ from disco.base.records.kinds import read_state
 from disco.base.records.loading import nodes_of
 from disco.base.records.models import Comment, Item, Revision, Suggestion
 from disco.base.signoff.display.log_lines import LogLine, log_lines
+from disco.base.signoff.effects import RATIFIED_AT
 from disco.base.signoff.ledger import Ledger
 
 MOST_ITEMS = 30
@@ -93,7 +94,8 @@ def _activity(reader: Reader, visit: Visit) -> dict[int, _Activity]:
 def _edits(revisions: QuerySet[Revision]) -> QuerySet[Revision]:
     same = {f"state__{name}": OuterRef(f"state__{name}") for name in CONTENT}
     unchanged = Revision.objects.filter(item=OuterRef("item"), number=OuterRef("number") - 1, **same)
-    return revisions.exclude(Exists(unchanged))
+    # A gate also moves each intent's lifecycle on, which is no edit by its signer.
+    return revisions.exclude(Exists(unchanged)).exclude(note__startswith=RATIFIED_AT)
 
 
 def _described(reader: Reader, activity: dict[int, _Activity]) -> list[ItemNews]:

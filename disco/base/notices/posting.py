@@ -104,6 +104,7 @@ def slack_text(wording: Wording) -> str:
         return escape(text, quote=False)
 
     lines = [f"<{settings.DISCO_URL}{wording.path}|{plain(wording.headline)}> · {plain(wording.where)}"]
+    lines += [f"• {plain(verdict)}" for verdict in wording.earlier_verdicts]
     lines += [f"• {plain(item.ref)} {plain(item.name)}" for item in wording.items]
     if wording.more_items:
         lines.append(f"and {wording.more_items} more")

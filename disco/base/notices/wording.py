@@ -56,6 +56,10 @@ class Wording:
     quote: str
 
     @property
+    def earlier_verdicts(self) -> Sequence[str]:
+        return _earlier_verdicts(self.message)
+
+    @property
     def icon(self) -> str:
         return ICONS[Kind(self.message.kind)]
 
@@ -95,6 +99,8 @@ def _word(message: Message, named: Mapping[int, Named]) -> Wording:
 
 def _headline(message: Message, items: Sequence[Named]) -> str:
     by, said = message.by, "; ".join(message.lines)
+    if earlier := _earlier_verdicts(message):
+        said = f"{message.lines[-1]}, and {len(earlier)} more"
     whom = get_text_list([*message.people], "and") if isinstance(message, Post) else "you"
     what = items[0].ref if len(items) == 1 else f"{len(items) or 'some'} items"
     whose = whom if isinstance(message, Post) else "yours"
@@ -110,6 +116,11 @@ def _headline(message: Message, items: Sequence[Named]) -> str:
         Kind.RECEIPT: f"You signed {said}",
         Kind.TEST: f"{by} sent a test from Disco. This webhook works.",
     }[Kind(message.kind)]
+
+
+def _earlier_verdicts(message: Message) -> Sequence[str]:
+    """Of several in one message, the headline names the last, and the rest are listed under it."""
+    return message.lines[:-1] if message.kind in (Kind.VERDICT, Kind.RECEIPT) else []
 
 
 def _path(message: Message, items: Sequence[Named]) -> str:

@@ -12,10 +12,14 @@ from disco.base.records.vocabulary import Standing
 from disco.base.signoff.board import Board, Signoff
 from disco.base.signoff.kinds import Decision, Effect
 
+# Opens the note of every revision that a passing sign-off writes.
+RATIFIED_AT = "Ratified at "
+
 
 def ratify(actor: Actor, signoff: Signoff) -> None:
-    ratified = _standing(signoff.frozen.nodes, Standing.RATIFIED, f"Ratified at {signoff.label}")
-    apply(actor.with_mandate(), [*ratified, *signoff.kind.on_pass(signoff.graph)])
+    note = f"{RATIFIED_AT}{signoff.label}"
+    ratified = _standing(signoff.frozen.nodes, Standing.RATIFIED, note)
+    apply(actor.with_mandate(), [*ratified, *signoff.kind.on_pass(signoff.graph)], note=note)
 
 
 def carry_out(

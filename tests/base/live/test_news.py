@@ -52,8 +52,9 @@ def test_a_signature_is_news_once_and_not_for_each_item_that_it_ratifies(team, f
     feature.fill("G0")
     news()
     feature.approve("G0")
-    # The request, the verdict, and the intent's move to its next stage.
-    assert "Since you last looked 3" in news()
+    # The request and the verdict. The intent's move to its next stage is no edit by the signer.
+    assert feature.root.get("lifecycle") == "diverging"
+    assert "Since you last looked 2" in news()
     assert "Approve: Vision sign-off (G0), as Sponsor." in news()
 
 

@@ -138,6 +138,8 @@ def test_signing_in_a_row_gives_one_receipt_and_calls_nobody(team, feature):
     assert approve_in_a_row(team.founder, feature.space, ["G0", "G1.5"], "Fine.") == ["G0", "G1.5"]
     notice = Notice.objects.get()
     assert (notice.recipient, notice.kind, len(notice.lines)) == (team.founder.user, "receipt", 2)
+    assert headlines(team.founder) == ["You signed Scope sign-off (G1.5): Approve, and 1 more"]
+    assert "Vision sign-off (G0): Approve" in team.client(team.founder).get(reverse("inbox")).text
     tip = json.loads(team.client(team.founder).get(reverse("notice-receipt", args=[notice.pk])).content)
     entries = feature.board.ledger.entries
     assert tip_is_signed(tip, trusted_keys())
