@@ -24,10 +24,14 @@ STEPS = {
         "Write the requirements and criteria, then ask for the PM review.",
         BEHAVIOUR,
     ),
-    names.ENGINEERING_REVIEW: ("Specify", "Ground it in the code, then have an engineer review it.", REVIEW),
+    names.ENGINEERING_REVIEW: ("Specify", "An engineer grounds it in the code and reviews it.", REVIEW),
     names.READINESS: ("Specify", "Settle the checks, then have an engineer sign it as ready.", REVIEW),
     names.PLAN: ("Plan", "It is ready to hand off. Next comes a plan for an engineer to approve.", PLAN),
-    names.DONE: ("Build", "Upload the failing and then the passing results, for the last review.", TESTS),
+    names.DONE: ("Build", "Upload test results. It can be signed as done when every row passes.", TESTS),
+}
+ALL_CLEAR = {
+    names.READINESS: "Every check passes. An engineer can sign it as ready.",
+    names.DONE: "Every test row passes. Ask an engineer to sign it as done.",
 }
 
 
@@ -44,16 +48,15 @@ def headline_of(state: SpecState) -> str:
     if signoff.kind.name == names.PLAN and (gaps := state.hand_off_gaps):
         return f"Its hand-off is on hold. {gaps[0].message}"
     if signoff.kind.name == names.PM_REVIEW and _is_written(state):
-        return "Each requirement has a criterion. When none is missing, ask for the PM review."
+        return "Each requirement has a criterion. Next comes the PM review."
     return STEPS[signoff.kind.name][1]
 
 
 def page_headline_of(state: SpecState) -> str:
-    """For the spec's own pages, which can afford to read its test results."""
+    """For the spec's own pages, which can afford to run its checks and read its test results."""
     signoff = state.next
-    is_building = signoff and signoff.kind.name == names.DONE and not signoff.history
-    if signoff and is_building and not signoff.open and not signoff.refusals:
-        return "Every test row passes. Ask an engineer to sign it as done."
+    if signoff and signoff.kind.name in ALL_CLEAR and not signoff.history and not signoff.refusals:
+        return ALL_CLEAR[signoff.kind.name]
     return headline_of(state)
 
 

@@ -62,7 +62,7 @@ def match(
     for row in rows.values():
         for node in (row, *graph.targets(row, COVERS)):
             named_by[node].append(row)
-    keys = KeyFinder([*graph.of("spec"), *parts(graph, spec, "criterion", *ROW_KINDS)])
+    keys = KeyFinder([*graph.of("spec"), *parts(graph, spec, "criterion", "edge_case", *ROW_KINDS)])
     paths = {row: set(listed(row.get("path"))) for row in rows.values()}
     suites = {case.suite for case in cases}
 

@@ -19,6 +19,7 @@ from disco.base.records.models import Space
 from disco.base.records.spaces import lock_space
 from disco.base.signoff.board import Board
 from disco.base.signoff.loading import load_board
+from disco.base.wording import counted
 from specs.contents import parts, revision_of
 from specs.evidence.junit import Report
 from specs.evidence.keeping import derive_rows, held_rows, refresh_results, set_cases
@@ -43,7 +44,7 @@ class Recorded:
         upload = self.upload
         if not self.is_new:
             return f"This report is upload {upload.number} already, so nothing was added."
-        unmatched = f" Without a row: {upload.unmatched:,}." if upload.unmatched else ""
+        unmatched = f" No row matches {counted(upload.unmatched, 'test')}." if upload.unmatched else ""
         return f"Recorded {upload.tally} at {upload.short_commit}.{unmatched}"
 
 

@@ -64,6 +64,7 @@ def spec(request: Request, workspace: str, feature: str, key: str, tab: str = ""
 def review(request: Request, workspace: str, feature: str, key: str) -> HttpResponse:
     shown = SpecPage(open_feature(request, workspace, feature), key)
     space, form = shown.page.space, SignatureForm(request, request.POST if request.method == "POST" else None)
+    form.fields["rationale"].widget.attrs["placeholder"] = "It says what we mean, and it can be tested."
     if form.is_bound:
         request.actor.require(SIGNERS, space.workspace_id, to="sign")
     if form.is_valid():

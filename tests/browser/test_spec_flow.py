@@ -64,7 +64,6 @@ def test_a_backlog_entry_goes_to_done_with_requested_changes_and_a_logged_correc
 
     def approve(page, review):
         page.goto(f"{spec}review/")
-        page.get_by_text("Or approve it yourself now").click()
         sign(page, passwords[page], "Approve as")
         expect(page.locator("#toasts")).to_contain_text(review)
 

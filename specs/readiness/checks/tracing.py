@@ -45,6 +45,7 @@ def boundary_map_complete(subject: Subject) -> Iterator[Finding]:
         ],
         "is tested by no row. Add a test row for it, or for one of its criteria.",
         "are tested by no row. Add a test row for each, or for one of its criteria.",
+        missing="test_row",
     )
     yield from grouped(
         [row for row in rows if not is_by_hand(row) and not files_in(row.get("path"))],
@@ -150,6 +151,7 @@ def _untested_criteria(subject: Subject) -> Iterator[Finding]:
         uncovered(subject.graph, subject.spec, "criterion", by="test_row"),
         "has no test row. Add one that says which test proves it.",
         "have no test row. For each, add one that says which test proves it.",
+        missing="test_row",
     )
 
 

@@ -46,7 +46,7 @@ def test_it_previews_records_and_repeats(run, feature, spec):
     assert not Upload.objects.exists()
     assert run(f"r.xml {INTO} --commit abc1234") == (
         0,
-        "SPEC-001: Recorded 1 passed, 1 failed, 1 skipped at abc1234. Without a row: 1.",
+        "SPEC-001: Recorded 1 passed, 1 failed, 1 skipped at abc1234. No row matches 1 test.",
     )
     assert outcomes(feature, spec) == {"TB-1": "passed", "TB-2": "failed"}
     assert "nothing was added" in run(f"r.xml {INTO} --commit abc1234")[1]

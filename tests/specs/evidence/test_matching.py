@@ -157,3 +157,13 @@ def test_a_row_passes_only_if_all_its_tests_last_did(uploads, expected):
     runs = [("", verdicts_of([only_case(each) for each in run], [[1]] * len(run))) for run in uploads]
     standing = add_up(runs)[1]
     assert (standing.status, standing.tests) == expected
+
+
+def test_the_key_of_an_edge_case_finds_the_failure_test_that_covers_it():
+    nodes = [
+        Node(1, "spec", "SPEC-001", "SPEC-001", {}),
+        Node(2, "edge_case", "EC-1", "EC-1", {}, parent=1),
+        Node(3, "failure_test", "FM-4", "FM-4", {"path": PATH}, parent=1),
+    ]
+    graph = Graph(nodes, [Edge(3, "covers", 2)])
+    assert rows(graph, Case("test_ec_1_twice", "passed", "tests.test_waitlist")) == ["FM-4"]

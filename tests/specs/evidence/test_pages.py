@@ -30,7 +30,7 @@ def test_qa_uploads_matches_and_observes(team, feature, spec):
     for response, said in [(send(client, b""), "is empty"), (send(client, content, "main"), "by its hash")]:
         assert (response.status_code, said in response.text) == (400, True)
     assert send(team.client(team.sponsor), content).status_code == 403
-    assert "Without a row: 1." in send(client, content).headers["HX-Trigger-After-Swap"]
+    assert "No row matches 1 test." in send(client, content).headers["HX-Trigger-After-Swap"]
     unmatched = read(client, f"{RESULTS}1/?show=unmatched")
     assert ("test_offering" in unmatched, "test_ac_1" in unmatched) == (True, False)
     assert client.get(f"{RESULTS}1/original/").content == content

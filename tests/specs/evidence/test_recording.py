@@ -23,7 +23,7 @@ def observe(feature, spec, key="TB-3", *, by=None, passed=True, text="Seen on st
 def test_an_upload_is_kept_and_disturbs_nothing(team, feature, spec):
     cases = case("test_ac_1"), case("test_ac_2", "skipped"), case("test_other", "failed")
     done = upload(feature, spec, *cases, commit=" AAAA111 ", by=through("token", team.engineer))
-    assert done.summary == "Recorded 1 passed, 1 failed, 1 skipped at aaaa111. Without a row: 1."
+    assert done.summary == "Recorded 1 passed, 1 failed, 1 skipped at aaaa111. No row matches 1 test."
     kept = Upload.objects.get()
     assert (kept.by, len(kept.read_cases())) == ("token 7", 3)
     assert outcomes(feature, spec) == {"TB-1": "passed", "TB-2": "skipped"}
