@@ -135,9 +135,9 @@ def _signoff(outline: Outline, edition: Edition, body: Sequence[Section]) -> Sec
 
 def _unsigned_parts(edition: Edition, body: Sequence[Section], signed: set[int]) -> list[Block]:
     """Names the items that a section signed in part leaves uncovered."""
-    pairs = []
+    lines: list[Block] = []
     for number, section in enumerate(body, FIRST_NUMBER):
         items = section.items
         if items & signed and (rest := [edition.graph[item] for item in sorted(items - signed)]):
-            pairs.append((f"Not signed in section {number}", line(", ".join(node.ref for node in rest))))
-    return [Facts(pairs)] if pairs else []
+            lines.append(line(f"Not signed in section {number}: {', '.join(node.ref for node in rest)}"))
+    return lines

@@ -65,7 +65,7 @@ def test_a_signed_brd_says_what_no_signature_covers(feature):
         "No signature covers section 8 (Risks). "
         "Signatures cover only part of section 3 (Objectives and success metrics)."
     ) in page.text
-    assert "Not signed in section 3 INT-2" in page.text
+    assert "Not signed in section 3: INT-2" in page.text
     assert "8 Risks No signature covers this section." in page.text
 
 
