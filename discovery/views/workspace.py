@@ -8,7 +8,7 @@ from django.views.decorators.http import require_GET, require_http_methods
 
 from disco.base.accounts.http import Request, get_workspace
 from disco.base.accounts.models import Workspace
-from disco.base.accounts.roles import PRODUCT
+from disco.base.accounts.roles import ADMINS, PRODUCT
 from disco.base.agents.starting import is_configured
 from disco.base.records import search
 from disco.base.records.display.reader import Reader
@@ -52,6 +52,7 @@ def home(request: Request, workspace: str) -> HttpResponse:
         "waiting": waiting_for(actor, spaces, boards),
         "features": sorted(features, key=lambda feature: not feature[2].is_active),
         "is_product": actor.holds(PRODUCT, found.pk),
+        "is_admin": actor.holds(ADMINS, found.pk),
     }
     return render(request, "discovery/home.html", context)
 

@@ -14,3 +14,4 @@ import "./drawer.js";
 import "./lists.js";
 import "./palette.js";
 import "./audit.js";
+import "./onward.js";

@@ -76,7 +76,7 @@ def test_three_people_take_a_prd_through_the_gates_to_the_documents(disco, new_p
     press(product, "Preview the import")
     product.get_by_label("Feature name").fill("Seat offers")
     press(product, "Import as a new feature")
-    follow(product, "Open the feature")
+    expect(product.locator("#toasts")).to_contain_text("Imported into Seat offers", timeout=60_000)
 
     go_to(product, "Personas")
     product.get_by_text("Books the same evening class every week").click()

@@ -58,3 +58,9 @@ def test_the_key_that_signs_the_log_can_be_downloaded(team):
     assert url("public-key", team, used) in client.get(url("public-keys", team)).text
     assert fingerprint(client.get(url("public-key", team, used)).text) == used
     assert client.get(url("public-key", team, "0" * 32)).status_code == 404
+
+
+@pytest.mark.parametrize("page", ["profile", "new-workspace", "account_change_password"])
+def test_a_persons_own_pages_lead_back_to_their_workspace(team, page):
+    text = team.client(team.qa, confirmed=True).get(reverse(page)).text
+    assert f'href="{team.workspace.get_absolute_url()}">Home</a>' in text

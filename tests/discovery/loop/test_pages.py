@@ -23,7 +23,7 @@ def url(feature):
 def test_without_a_key_each_button_says_so_and_nothing_changes(feature, team, url):
     idea = feature.sign_through("G0").add("intent", title="Gift a seat", parent=feature.root)
     client, before = team.client(team.product), stored_state()
-    assert "This needs an Anthropic API key" in text_of(client.get(url("feature")))
+    assert "loop-card" not in text_of(client.get(url("feature")))
     assert "ANTHROPIC_API_KEY" in text_of(client.get(url("loop")))
     for act in ("start", "redo", "descend"):
         response = client.post(url("loop-direct"), {"act": act, "stage": "strategy", "idea": idea.id})

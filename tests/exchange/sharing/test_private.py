@@ -166,6 +166,12 @@ def test_a_seat_that_nobody_with_access_can_fill_is_pointed_out(team, feature):
     assert "needs Engineer and Sponsor, as different people" in pages()
 
 
+def test_the_warning_leaves_out_gates_that_are_signed(team, feature):
+    close(feature.sign_through("G0"))
+    page = team.client(team.product).get(feature.space.page_url("sharing")).text
+    assert ("(G0) needs" in page, "(G1.5) needs" in page) == (False, True)
+
+
 def test_an_import_never_finds_a_feature_that_the_importer_cannot_open(team):
     content = b"# Gift cards\n\n## Requirements\n\n- FR-1: A member can buy one."
 

@@ -82,7 +82,7 @@ def _show(page: FeaturePage, **overrides: object) -> HttpResponse:
     context = {
         "members": members,
         "access_form": AccessForm(space, initial=initial),
-        "unsignable": _unsignable(space, [member.roles for member in members]) if space.is_private else [],
+        "unsignable": _unsignable(page, [member.roles for member in members]) if space.is_private else [],
         "links": [(link, links.may_revoke(actor, link)) for link in shown],
         "link_form": LinkForm(),
         "has_signatures": has_signatures(page.board),
@@ -90,10 +90,12 @@ def _show(page: FeaturePage, **overrides: object) -> HttpResponse:
     return page.render("exchange/sharing/feature.html", context | overrides, panel="sharing")
 
 
-def _unsignable(space: Space, team: list[list[str]]) -> list[tuple[str, str]]:
-    policies = policies_of(space.workspace_id)
+def _unsignable(page: FeaturePage, team: list[list[str]]) -> list[tuple[str, str]]:
+    policies = policies_of(page.space.workspace_id)
+    # A spec's sign-offs stay listed, as the next spec will need them.
+    passed = {gate.kind.name for gate in page.board.ladder if gate.stands}
     return [
         (kind.label, str(policies[kind.name]))
         for kind in signoff_kinds
-        if shortage(policies[kind.name], team)
+        if kind.name not in passed and shortage(policies[kind.name], team)
     ]
