@@ -60,6 +60,7 @@ def load_graphs(spaces: Sequence[Space]) -> dict[int, Graph]:
         built = own.built
         if built is None or built[0] != beside:
             built = own.built = beside, _build(own, beside)
+            own.shared_items = sum(len(each.revisions) for each in beside.shared)
         graphs[space.pk] = built[1]
     return graphs
 

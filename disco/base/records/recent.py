@@ -37,6 +37,12 @@ class Contents:
     version: object = None
     # The last graph that was built of them, after all else that it was built of.
     built: tuple[object, Graph] | None = None
+    # That graph has its own copy of each of the workspace's items.
+    shared_items: int = 0
+
+    @property
+    def size(self) -> int:
+        return len(self.revisions) + self.shared_items
 
 
 class Recent:
@@ -58,9 +64,9 @@ class Recent:
         with self._lock:
             self._contents[space_id] = contents
             self._contents.move_to_end(space_id)
-            items = sum(len(each.revisions) for each in self._contents.values())
+            items = sum(each.size for each in self._contents.values())
             while items > self._most_items and len(self._contents) > 1:
-                items -= len(self._contents.popitem(last=False)[1].revisions)
+                items -= self._contents.popitem(last=False)[1].size
 
 
 _recent = Recent()

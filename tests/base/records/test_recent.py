@@ -136,3 +136,11 @@ def test_a_page_of_rows_makes_no_query_for_any_row(team, feature):
 
     client.get(feature.space.get_absolute_url())
     assert counts_with(1) == counts_with(5)
+
+
+def test_a_features_copy_of_the_workspaces_items_counts_against_the_limit(team, feature, monkeypatch):
+    context = context_of(team.workspace.pk)
+    apply(team.founder, [Create(context, "principle", {"title": "Be plain", "text": "Always."})])
+    monkeypatch.setattr(recent, "_recent", kept := recent.Recent())
+    graph = feature.graph
+    assert kept.get(feature.space.pk).size == len(list(graph)) > len(graph.own)
