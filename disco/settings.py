@@ -147,6 +147,8 @@ database["OPTIONS"] = {
     "pool": {"min_size": 1, "max_size": 16, "timeout": 20, "reconnect_timeout": 4},
 }
 DATABASES = {"default": database}
+# psycopg reads times in no other style, whatever the server's is. This reaches the broker's connections too.
+os.environ["PGDATESTYLE"] = "ISO"
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 # In the database, so that login rate limits hold across processes and restarts.
 CACHES = {

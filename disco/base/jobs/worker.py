@@ -58,6 +58,9 @@ class Sweeper(Chore):
             sweep()
         except Error as error:
             logger.warning("Could not look for lost jobs: %s", error)
+        except Exception:
+            # Else this thread would end, and the worker would look well but never sweep again.
+            logger.exception("A sweep failed.")
         finally:
             connection.close()
 

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import threading
 from contextlib import contextmanager
 from datetime import timedelta
 
@@ -13,6 +14,7 @@ from django.utils import timezone
 from disco.base.jobs.models import Job
 from disco.base.jobs.presence import worker_counts
 from disco.base.jobs.queueing import enqueue
+from disco.base.jobs.worker import Sweeper
 from tests.installation import CHECKOUT, wait_for
 
 
@@ -47,8 +49,15 @@ def test_a_killed_workers_job_is_finished_by_the_next(transactional_db, team):
         job = enqueue("hang_the_first_time", workspace_id=team.workspace.pk)
         assert once(job, percent=40).message == "Laying out pages"
     Job.objects.update(heard_at=timezone.now() - timedelta(minutes=1))
-    with worker():
+    # As on a server that writes dates its own way.
+    with worker(more_environment={"PGOPTIONS": "-c DateStyle=German"}):
         assert once(job, finished_at__isnull=False).result == {"attempt": 2}
+
+
+def test_a_routine_that_fails_does_not_end_the_sweeping(transactional_db, monkeypatch, caplog):
+    monkeypatch.setattr("disco.base.jobs.running.routines", [lambda: 1 / 0])
+    Sweeper(None).do(threading.Event())
+    assert "ZeroDivisionError" in caplog.text
 
 
 def test_a_worker_cannot_sign(transactional_db, team, feature):
