@@ -68,8 +68,6 @@ class RedisStore:
         self._rests_until = 0.0
 
     def read(self, log: str) -> bytes | None:
-        if time.monotonic() < self._rests_until:
-            raise Unreachable
         with self._reaching():
             return self._client.get(KEY_PREFIX + log)
 
@@ -95,13 +93,15 @@ class RedisStore:
 
     @contextmanager
     def _reaching(self) -> Iterator[None]:
+        # Writes rest too: an entry that was not held against the old tip must not replace it.
+        if time.monotonic() < self._rests_until:
+            raise Unreachable
         try:
             yield
         except self._failure as error:
             self._rests_until = time.monotonic() + REST_SECONDS
             logger.warning("Cannot reach the logs’ tips in Redis: %s", error)
             raise Unreachable from error
-        self._rests_until = 0
 
 
 redis_store = cache(RedisStore)

@@ -27,8 +27,8 @@ def write_tip(tip: Json) -> None:
 
 def all_tips() -> list[Json]:
     """Without the damaged ones. Refuses when a store cannot be reached."""
-    logs = sorted({log for store in _stores() for log in store.logs()})
-    return [tip for log in logs if (tip := read_tip(log))]
+    stored = {log: store.read(log) for store in reversed(_stores()) for log in store.logs()}
+    return [tip for log in sorted(stored) if (tip := _parse(stored[log] or b""))]
 
 
 def forget_tips() -> None:
