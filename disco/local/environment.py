@@ -6,7 +6,7 @@ import re
 from contextlib import suppress
 from ipaddress import IPv4Network, IPv6Network, ip_network
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import parse_qsl, urlsplit
 
 import dj_database_url
 
@@ -15,6 +15,7 @@ from disco.local.home import SetupError
 
 HOST = "127.0.0.1"
 DEFAULT_PORT = 8000
+REDIS_FILES = ("ssl_ca_certs", "ssl_certfile", "ssl_keyfile")
 PEM_START, PEM_END = "-----BEGIN PUBLIC KEY-----", "-----END PUBLIC KEY-----"
 PEM = re.compile(rf"{PEM_START}\s*(\S+?)\s*{PEM_END}")
 
@@ -67,8 +68,22 @@ def redis_url() -> str:
         if not url or (
             parts.scheme in ("redis", "rediss") and parts.hostname and parts.port != 0 and is_numbered
         ):
+            _check_redis_options(url)
             return url
     raise SetupError("DISCO_REDIS_URL: is not of the form redis://:PASSWORD@HOST:PORT/NUMBER, or rediss://.")
+
+
+def _check_redis_options(url: str) -> None:
+    """Celery and redis-py each read the URL, and on anything else one would fail while the other worked."""
+    if ";" in url:
+        raise SetupError("DISCO_REDIS_URL: holds a semicolon. Write it as %3B.")
+    for name, path in parse_qsl(urlsplit(url).query, keep_blank_values=True):
+        if name not in REDIS_FILES or not url.startswith("rediss:"):
+            raise SetupError(
+                f"DISCO_REDIS_URL: takes no options, but for {', '.join(REDIS_FILES)} with rediss://."
+            )
+        if not os.access(path, os.R_OK):
+            raise SetupError(f"DISCO_REDIS_URL: the file in {name} cannot be read.")
 
 
 def public_keys() -> list[str]:

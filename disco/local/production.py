@@ -1,6 +1,7 @@
 """Runs one part of an installation, the web server or the workers, on a database that runs elsewhere."""
 
 import logging
+import os
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 
@@ -41,6 +42,9 @@ def _prepare(unfit: Callable[[], Iterable[str]]) -> None:
         raise SetupError(
             "This needs DISCO_PRODUCTION=1 and DATABASE_URL. On one machine, `disco up` runs it all."
         )
+    # Any other command leaves a key in this machine's home, and no other machine would have that one.
+    if not os.environ.get("DISCO_SECRET_KEY"):
+        raise SetupError("DISCO_SECRET_KEY: is not set. Give every process the same one.")
     treat_stop_signals_alike()
     die_with_uv()
     set_up_django()

@@ -77,6 +77,15 @@ def test_a_part_alone_needs_production_settings(command, capsys):
     assert "DISCO_PRODUCTION=1 and DATABASE_URL" in capsys.readouterr().err
 
 
+@pytest.mark.parametrize("command", ["web", "worker"])
+def test_a_part_alone_takes_no_secret_key_from_its_own_disk(command, monkeypatch, tmp_path, capsys):
+    monkeypatch.setenv("DISCO_PRODUCTION", "1")
+    monkeypatch.setenv("DATABASE_URL", f"postgresql:///unused?host={tmp_path}")
+    monkeypatch.delenv("DISCO_SECRET_KEY")
+    assert cli.main([command]) == 2
+    assert capsys.readouterr().err.startswith("disco: DISCO_SECRET_KEY: is not set.")
+
+
 def test_a_machine_that_was_given_no_key_makes_none_once_something_is_signed(
     team, safe, monkeypatch, tmp_path
 ):
@@ -94,6 +103,11 @@ def test_a_machine_that_was_given_no_key_makes_none_once_something_is_signed(
         ("DISCO_LOG_FORMAT", "xml", environment.log_format),
         ("DISCO_REDIS_URL", "127.0.0.1:6379", environment.redis_url),
         ("DISCO_REDIS_URL", "redis://:hidden@127.0.0.1/disco", environment.redis_url),
+        ("DISCO_REDIS_URL", "redis://:hidden;too@127.0.0.1/0", environment.redis_url),
+        ("DISCO_REDIS_URL", "redis://:hidden@127.0.0.1/0?socket_timeout=5", environment.redis_url),
+        ("DISCO_REDIS_URL", "redis://:hidden@127.0.0.1/0?ssl_ca_certs=.", environment.redis_url),
+        ("DISCO_REDIS_URL", "rediss://:hidden@127.0.0.1/0?ssl_cert_reqs=CERT_NONE", environment.redis_url),
+        ("DISCO_REDIS_URL", "rediss://:hidden@127.0.0.1/0?ssl_ca_certs=missing.pem", environment.redis_url),
         ("DISCO_PUBLIC_KEYS", "public.pem", environment.public_keys),
         ("DISCO_PUBLIC_KEYS", f"{environment.PEM_START} AAAA {environment.PEM_END}", environment.public_keys),
     ],

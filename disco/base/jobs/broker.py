@@ -47,7 +47,8 @@ def _on_database() -> dict[str, Any]:
 def _on_redis() -> dict[str, Any]:
     return {
         "broker_url": settings.DISCO_REDIS_URL,
-        # Celery would otherwise accept any certificate.
+        # Celery would otherwise accept any certificate. With options in the URL it drops these for
+        # redis-py's defaults, which are the same.
         "broker_use_ssl": settings.DISCO_REDIS_URL.startswith("rediss:")
         and {"ssl_cert_reqs": ssl.CERT_REQUIRED, "ssl_check_hostname": True},
         "broker_transport_options": {
@@ -76,6 +77,7 @@ def _configuration() -> dict[str, Any]:
 
 
 # Celery would otherwise take a broker meant for another program from the environment.
-os.environ.pop("CELERY_BROKER_URL", None)
+for name in ("BROKER_URL", "BROKER_READ_URL", "BROKER_WRITE_URL", "RESULT_BACKEND"):
+    os.environ.pop(f"CELERY_{name}", None)
 app = Celery("disco", fixups=[])
 app.add_defaults(_configuration)
