@@ -9,12 +9,9 @@ class ExchangeConfig(AppConfig):
         from disco.exchange.exports import registration as exports
         from disco.exchange.folder import registration as folder
         from disco.exchange.imports import registration as imports
-        from disco.exchange.imports.formats import read
         from disco.exchange.studies.exporting import PDF_JOB
-        from discovery import attachments
 
         imports.register()
-        attachments.readers.append(read)
         exports.register()
         folder.register()
         job_kinds.register(PDF_JOB)

@@ -23,13 +23,19 @@ def set_up_django() -> None:
     """Enough for the item kinds and the importers' readers. Touches neither the home nor a database."""
     os.environ["DJANGO_SETTINGS_MODULE"] = "disco.settings"
     if not apps.ready:
-        # What is loaded here lives as long as the process, so it is never worth searching for garbage.
-        gc.disable()
-        try:
+        with without_collecting():
             django.setup()
-            gc.freeze()
-        finally:
-            gc.enable()
+
+
+@contextmanager
+def without_collecting() -> Iterator[None]:
+    """For work that leaves no garbage cycles. Searching for them would be a tenth of its time."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 @contextmanager
@@ -51,7 +57,7 @@ def installation(*, may_migrate: bool = False) -> Iterator[Home]:
 
 
 def require_migrated() -> None:
-    from disco.base.jobs.health import is_migrated
+    from disco.base.jobs.schema import is_migrated
 
     if not is_migrated():
         raise SetupError("The database is behind this release. Run `disco migrate` first.")
@@ -81,7 +87,7 @@ def closing_connections() -> Iterator[None]:
 
 def _migrate(home: Home) -> None:
     # These need Django to be set up.
-    from disco.base.jobs.health import is_migrated
+    from disco.base.jobs.schema import is_migrated
     from disco.local.backups.upgrading import back_up_before_migrating
 
     try:

@@ -1,18 +1,15 @@
 """`/healthz`: 200 when the database, its migrations and a worker for each queue are ready, else 503."""
 
 from collections.abc import Callable
-from functools import cache
-from pathlib import Path
 
-from django.apps import apps
-from django.db import Error, connection
-from django.db.migrations.recorder import MigrationRecorder
+from django.db import Error
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from disco.base.jobs.kinds import queues_in_use
 from disco.base.jobs.presence import worker_counts
+from disco.base.jobs.schema import is_migrated
 
 PATH = "/healthz"
 
@@ -42,17 +39,3 @@ def missing_parts(*, with_workers: bool = True) -> list[str]:
     except Error:
         return ["database"]
     return missing + [f"{queue} worker" for queue in queues_in_use() if with_workers and not workers[queue]]
-
-
-def is_migrated() -> bool:
-    return _migrations() <= MigrationRecorder(connection).applied_migrations().keys()
-
-
-@cache
-def _migrations() -> set[tuple[str, str]]:
-    """By their files' names, as importing them all would slow each command's start."""
-    return {
-        (app.label, file.stem)
-        for app in apps.get_app_configs()
-        for file in Path(app.path, "migrations").glob("[0-9]*.py")
-    }

@@ -5,7 +5,6 @@ from typing import Any
 from django.db import transaction
 
 from disco.base.accounts.models import User
-from disco.base.jobs.broker import TASK, app
 from disco.base.jobs.kinds import job_kinds
 from disco.base.jobs.models import SILENCE_MEANS_LOST, Job
 from disco.base.records.models import Space
@@ -47,6 +46,9 @@ def enqueue(
 
 
 def deliver(job: Job) -> None:
+    # Importing Celery would slow the start of each command, and most send nothing.
+    from disco.base.jobs.broker import TASK, app
+
     try:
         app.send_task(TASK, args=[job.pk], queue=job_kinds[job.kind].queue.value)
     except Exception:

@@ -1,7 +1,37 @@
-from disco.base.jobs.kinds import job_kinds
-from disco.exchange.folder.importing.pages import IMPORT_FOLDER
-from disco.exchange.imports.uploads import IMPORT
+"""Offers the importers to the job queue and to attachments. They load at first use, as they are large."""
+
+from typing import TYPE_CHECKING, Any
+
+from disco.base.jobs.kinds import JobKind, Progress, Queue, job_kinds
+from disco.base.jobs.models import Job
+from discovery import attachments
+
+if TYPE_CHECKING:
+    from disco.exchange.imports.reading import Reading
+
+
+def _import(job: Job, progress: Progress) -> dict[str, Any]:
+    from disco.exchange.imports.uploads import run_import
+
+    return run_import(job, progress)
+
+
+def _import_folder(job: Job, progress: Progress) -> dict[str, Any]:
+    from disco.exchange.folder.importing.pages import run_import
+
+    return run_import(job, progress)
+
+
+def _read(name: str, content: bytes) -> "Reading":
+    from disco.exchange.imports.formats import read
+
+    return read(name, content)
+
+
+IMPORT = JobKind("import", "Import", _import, "exchange/imports/done.html", Queue.SLOW)
+IMPORT_FOLDER = JobKind("import-folder", "Import", _import_folder, "exchange/folder/done.html", Queue.SLOW)
 
 
 def register() -> None:
     job_kinds.register(IMPORT, IMPORT_FOLDER)
+    attachments.readers.append(_read)

@@ -8,7 +8,7 @@ from django.core import signing
 from disco.base.accounts.actors import Actor, Channel
 from disco.base.accounts.models import Workspace
 from disco.base.errors import Refused
-from disco.base.jobs.kinds import JobKind, Progress, Queue
+from disco.base.jobs.kinds import JobKind, Progress
 from disco.base.jobs.models import Job
 from disco.base.jobs.queueing import enqueue
 from disco.base.records.files import store_waiting_file
@@ -77,7 +77,7 @@ def waiting_file(workspace_id: int, file_id: int) -> StoredFile:
     return upload
 
 
-def _run(job: Job, progress: Progress) -> dict[str, Any]:
+def run_import(job: Job, progress: Progress) -> dict[str, Any]:
     upload = waiting_file(job.workspace_id, job.payload["file"])
     progress(10, f"Reading {upload.name}…")
     content = bytes(upload.content)
@@ -92,6 +92,3 @@ def _run(job: Job, progress: Progress) -> dict[str, Any]:
         "tally": tally(done.plan),
         "wrote": bool(counts[Outcome.NEW] or counts[Outcome.CHANGED]),
     }
-
-
-IMPORT = JobKind("import", "Import", _run, "exchange/imports/done.html", Queue.SLOW)

@@ -7,7 +7,7 @@ from disco.base.accounts.http import Request, get_workspace
 from disco.base.accounts.models import Workspace
 from disco.base.errors import Invalid
 from disco.exchange.folder.importing.applying import find_feature_of
-from disco.exchange.folder.importing.pages import IMPORT_FOLDER, folder_preview
+from disco.exchange.folder.importing.pages import folder_preview
 from disco.exchange.folder.reading import read_zip
 from disco.exchange.imports import uploads
 from disco.exchange.imports.applying import require_importer
@@ -15,6 +15,7 @@ from disco.exchange.imports.formats import is_folder, read
 from disco.exchange.imports.forms import ConfirmForm, DocumentForm, FeatureForm
 from disco.exchange.imports.preview import preview_of
 from disco.exchange.imports.reading import Reading
+from disco.exchange.imports.registration import IMPORT, IMPORT_FOLDER
 from disco.exchange.imports.targets import Target, find_target
 from disco.exchange.studies.views import study_preview
 from disco.exchange.tables.forms import choices_in, mapping_context
@@ -85,7 +86,7 @@ def _confirm(request: Request, workspace: Workspace) -> HttpResponse:
     upload = uploads.held_file(request.actor, workspace, ticket)
     form = ConfirmForm(request.actor, workspace, request.POST)
     content = bytes(upload.content)
-    kind = IMPORT_FOLDER if is_folder(upload.name, content) else uploads.IMPORT
+    kind = IMPORT_FOLDER if is_folder(upload.name, content) else IMPORT
     choices = choices_in(request.POST)
     if form.is_valid():
         return redirect(

@@ -3,13 +3,14 @@
 import argparse
 import json
 import os
+from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from disco.base.errors import Invalid
 from disco.local.commands import export_folder, export_speckit, export_study
-from disco.local.session import installation
+from disco.local.session import installation, without_collecting
 
 if TYPE_CHECKING:
     from disco.base.records.models import Space
@@ -91,11 +92,14 @@ def _order(options: argparse.Namespace) -> "Order | None":
 def _content(space: "Space", order: "Order | None", options: argparse.Namespace) -> bytes:
     from disco.base.accounts.actors import Actor
     from disco.base.signoff.exporting import export_log
+    from disco.exchange.exports.catalogue import HTML
     from disco.exchange.exports.making import accept, log_inclusion, make
 
     if order:
         accept(Actor.operator(), space, order)
-        return make(space, order)
+        # The writers of the other formats leave cycles.
+        with without_collecting() if order.suffix == HTML else nullcontext():
+            return make(space, order)
     if options.include_classified:
         log_inclusion(Actor.operator(), space, "log.json")
     return json.dumps(export_log(space, include_classified=options.include_classified), indent=2).encode()

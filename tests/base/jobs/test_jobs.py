@@ -132,7 +132,7 @@ def test_a_broker_that_is_down_loses_no_job(add, monkeypatch, django_capture_on_
     def refuse(*args, **kwargs):
         raise ConnectionError
 
-    monkeypatch.setattr(queueing.app, "send_task", refuse)
+    monkeypatch.setattr("disco.base.jobs.broker.app.send_task", refuse)
     with django_capture_on_commit_callbacks(execute=True):
         job = add()
     assert Job.objects.get(pk=job.pk).status == "queued"

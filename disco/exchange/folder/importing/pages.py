@@ -8,7 +8,7 @@ from django.shortcuts import render
 from disco.base.accounts.actors import Actor, Channel
 from disco.base.accounts.http import Request
 from disco.base.accounts.models import Workspace
-from disco.base.jobs.kinds import JobKind, Progress, Queue
+from disco.base.jobs.kinds import Progress
 from disco.base.jobs.models import Job
 from disco.base.records.models import Space
 from disco.exchange.folder.importing.applying import import_folder, preview_folder
@@ -32,7 +32,7 @@ def folder_preview(
     return render(request, "exchange/folder/preview.html", context | preview_of(plan))
 
 
-def _run(job: Job, progress: Progress) -> dict[str, Any]:
+def run_import(job: Job, progress: Progress) -> dict[str, Any]:
     upload = waiting_file(job.workspace_id, job.payload["file"])
     progress(10, f"Reading {upload.name}…")
     reading = read_zip(upload.name, bytes(upload.content))
@@ -45,6 +45,3 @@ def _run(job: Job, progress: Progress) -> dict[str, Any]:
         "tally": tally(done.plan),
         "conflicts": done.plan.counts[Outcome.CONFLICT],
     }
-
-
-IMPORT_FOLDER = JobKind("import-folder", "Import", _run, "exchange/folder/done.html", Queue.SLOW)
