@@ -43,9 +43,9 @@ def load_graphs(spaces: Sequence[Space]) -> dict[int, Graph]:
     workspace_id = spaces[0].workspace_id
     in_reach = Q(pk__in=[space.pk for space in spaces]) | Q(kind=Space.Kind.CONTEXT)
     reached = Space.objects.filter(in_reach, workspace_id=workspace_id)
-    rows = list(reached.values_list("pk", "kind", "version", "changed_at", named=True))
-    contents = contents_of({row.pk: row for row in rows})
-    context = [row.pk for row in rows if row.kind == Space.Kind.CONTEXT]
+    rows = list(reached.values_list("pk", "kind", "version", "changed_at"))
+    contents = contents_of({row[0]: row for row in rows})
+    context = [pk for pk, kind, *_ in rows if kind == Space.Kind.CONTEXT]
     extras, former = _extras_by_space(contents), _former_keys_by_space(contents)
     people = _people_by_space(spaces)
     graphs = {}
@@ -159,7 +159,7 @@ def _extras_by_space(space_ids: Collection[int]) -> dict[int, dict[int, dict[str
     unsettled = StaleMark.objects.filter(here, settled_at=None).order_by("pk")
     for space_id, item_id, *mark in unsettled.values_list(*place, "pk", "cause__item_id", "reason", "tag"):
         found = extras[space_id][item_id]
-        found["marks"] = (*found.get("marks", ()), Mark(*mark))  # type: ignore[arg-type]
+        found["marks"] = (*found.get("marks", ()), Mark(*mark))
     counted: dict[str, QuerySet[Any]] = {
         "comments": Comment.objects.filter(here, resolved_at=None, thread__resolved_at=None),
         "suggestions": Suggestion.objects.filter(here, status=Suggestion.Status.OPEN),

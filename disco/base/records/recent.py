@@ -108,7 +108,10 @@ def _read_stamped(stamps: Iterable[Stamp]) -> dict[Stamp, Read]:
     # One parameter, as preparing one for each id would take as long as the query.
     ids = RawSQL("SELECT unnest(%s::bigint[])", [f"{{{','.join(map(str, wanted))}}}"])
     rows = Revision.objects.filter(pk__in=ids).values_list("pk", *REVISION_COLUMNS)
-    return {wanted[pk]: read_row(*row, *wanted[pk][2:]) for pk, *row in rows}
+    return {
+        wanted[pk]: read_row(item, number, data, digest, *wanted[pk][2:])
+        for pk, item, number, data, digest in rows
+    }
 
 
 def read_row(item_id: int, number: int, data: Any, digest: str, order: int, classification: str) -> Read:
