@@ -87,12 +87,19 @@ def provenance(edition: Edition, node: Node) -> str:
         return f"Assumed: {found.basis}" if found.basis else "Assumed"
     if found.origin == Origin.SOURCED:
         source = edition.current.get(found.source)
-        name = f" from {source.ref if source.withheld else source.title}" if source else ""
+        name = f" from {_short_name(source)}" if source else ""
         return f"Sourced{name}, line {found.line}" if found.line else f"Sourced{name}"
     words = found.origin.capitalize() + (f" by {found.by}" if found.by else "")
     if found.evidence and found.evidence != node.get("evidence"):
         return f"{words}: {found.evidence}"
     return f"{words} (first assumed: {found.basis})" if found.basis else words
+
+
+def _short_name(source: Node) -> str:
+    """It is printed under every item that quotes it."""
+    if source.withheld:
+        return source.ref
+    return source.title if len(source.title) <= 32 else f"{source.title[:24].rstrip()}… ({source.ref})"
 
 
 def small_print(edition: Edition, node: Node, skip: Iterable[str] = ()) -> Line:

@@ -127,6 +127,13 @@ def test_a_question_moved_to_another_area_is_not_added_twice(team, imported, exp
     assert len(imported.graph.of("question")) == 4
 
 
+def test_a_typographic_apostrophe_makes_no_second_principle(team, sample):
+    apply(
+        team.product, [Create(context_of(team.workspace.pk), "principle", {"title": "Keep a member’s place"})]
+    )
+    assert len(take_in(team, sample)[0].graph.of("principle")) == 2
+
+
 def test_principles_are_not_duplicated_and_citations_follow_them(team, sample):
     context = context_of(team.workspace.pk)
     own = [{"title": "No surprise charges", "text": "Ours."}, {"title": "Be quick"}]

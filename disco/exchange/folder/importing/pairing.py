@@ -16,6 +16,8 @@ from disco.exchange.imports.matching import reworded
 # The fields by which an item with no key is known.
 WORDS = ("title", "text", "code", "path", "conditions")
 
+PLAIN_QUOTES = str.maketrans("‘’“”", "''\"\"")
+
 
 def depth_of(graph: Graph, node: Node) -> int:
     depth = 0
@@ -149,7 +151,7 @@ def _words(digests: Texts) -> tuple[str, ...]:
 
 def _names(node: Node) -> list[Hashable]:
     """What names it though its text changes: its topic, its title or its file."""
-    name = node.get(item_kinds[node.kind].one_for_each) or node.title.casefold()
+    name = node.get(item_kinds[node.kind].one_for_each) or node.title.casefold().translate(PLAIN_QUOTES)
     is_file = node.kind in ("folder_note", "code_ref")
     return [(name, node.get("path") if is_file else "")] if name or (is_file and node.get("path")) else []
 
