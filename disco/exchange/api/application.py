@@ -1,7 +1,7 @@
 """The REST API: its routes put together, with their tokens, errors and OpenAPI schema."""
 
 from functools import cache
-from typing import Any
+from typing import Any, cast
 
 from django.http import Http404, HttpRequest, HttpResponseBase
 from django.urls import Resolver404, URLResolver
@@ -11,6 +11,7 @@ from ninja.errors import HttpError, ValidationError
 from ninja.operation import Operation
 from ninja.security import HttpBearer
 
+from disco.base.accounts.http import Request
 from disco.base.tokens.recognising import recognise
 from disco.exchange.api import errors
 from disco.exchange.api.routes import router
@@ -25,7 +26,10 @@ class Bearer(HttpBearer):
         return self.authenticate(request, request.headers.get("Authorization", ""))
 
     def authenticate(self, request: HttpRequest, token: str) -> Caller:
-        return Caller(recognise(token))
+        caller = Caller(recognise(token))
+        # For the log.
+        cast(Request, request).actor = caller.actor
+        return caller
 
 
 class Api(NinjaAPI):
@@ -45,7 +49,11 @@ def dispatch(request: HttpRequest, route: str) -> HttpResponseBase:
     try:
         match = resolver.resolve(route)
     except Resolver404:
+        request.resolver_match = None
         return errors.failure(404, f"There is no such route. {ROOT}docs lists them.")
+    # The log would otherwise name every call by the one pattern that leads here.
+    match.route = ROOT.lstrip("/") + match.route
+    request.resolver_match = match
     response = match.func(request, **match.kwargs)
     if response.status_code == 405:
         allowed = response["Allow"]

@@ -8,14 +8,16 @@ from django.http.multipartparser import MultiPartParserError
 from ninja.errors import HttpError, ValidationError
 
 from disco.base.errors import Refused
-from disco.exchange.service.failures import Error
+from disco.base.ui.outage import DATABASE_AWAY, UNAVAILABLE
+from disco.exchange.service.failures import HEADERS, Error
 
 logger = logging.getLogger(__name__)
 
 
 def failure(status: int, message: str, field: str | None = None) -> HttpResponse:
-    headers = {"WWW-Authenticate": "Bearer"} if status == 401 else {}
-    return JsonResponse(Error.of(status, message, field).model_dump(), status=status, headers=headers)
+    return JsonResponse(
+        Error.of(status, message, field).model_dump(), status=status, headers=HEADERS.get(status)
+    )
 
 
 def answer(request: HttpRequest, error: Exception) -> HttpResponse:
@@ -32,4 +34,6 @@ def answer(request: HttpRequest, error: Exception) -> HttpResponse:
         case HttpError() | BadRequest() | SuspiciousOperation() | MultiPartParserError():
             return failure(400, "The request cannot be read. It may be malformed, or too large.")
     logger.error("%s %r failed.", request.method, request.path, exc_info=error)
+    if isinstance(error, DATABASE_AWAY):
+        return failure(503, UNAVAILABLE)
     return failure(500, "Disco failed. Its log has the cause.")

@@ -10,6 +10,7 @@ from django.db import close_old_connections
 
 from disco.base.tokens.models import Token
 from disco.base.tokens.recognising import Unauthorized, recognise
+from disco.base.ui.outage import DATABASE_AWAY, UNAVAILABLE
 
 if TYPE_CHECKING:
     from starlette.types import Receive, Scope, Send
@@ -25,7 +26,9 @@ async def serve_mcp(scope: "Scope", receive: "Receive", send: "Send") -> None:
     try:
         current_token.set(await _in_a_thread(recognise, authorization))
     except Unauthorized as refusal:
-        await transport.unauthorized(str(refusal))(scope, receive, send)
+        await transport.failure(401, str(refusal))(scope, receive, send)
+    except DATABASE_AWAY:
+        await transport.failure(503, UNAVAILABLE)(scope, receive, send)
     else:
         await transport.answer(scope, receive, send)
 

@@ -7,7 +7,7 @@ from starlette.types import Receive, Scope, Send
 
 from disco.base.records.files import MAX_FILE_BYTES
 from disco.exchange.mcp.tools import server
-from disco.exchange.service.failures import Error
+from disco.exchange.service.failures import HEADERS, Error
 
 SECURITY = TransportSecuritySettings(
     allowed_hosts=[f"{host}{port}" for host in settings.ALLOWED_HOSTS for port in ("", ":*")],
@@ -29,5 +29,5 @@ async def answer(scope: Scope, receive: Receive, send: Send) -> None:
         await manager.handle_request(scope, receive, send)
 
 
-def unauthorized(message: str) -> JSONResponse:
-    return JSONResponse(Error.of(401, message).model_dump(), 401, {"WWW-Authenticate": "Bearer"})
+def failure(status: int, message: str) -> JSONResponse:
+    return JSONResponse(Error.of(status, message).model_dump(), status, HEADERS.get(status))

@@ -2,6 +2,8 @@
 
 from pydantic import BaseModel, Field
 
+from disco.base.ui.outage import RETRY
+
 CODES = {
     400: "invalid",
     401: "unauthorized",
@@ -11,7 +13,9 @@ CODES = {
     409: "refused",
     412: "stale_revision",
     500: "server_error",
+    503: "unavailable",
 }
+HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 503: RETRY}
 
 
 class Error(BaseModel):
