@@ -18,6 +18,7 @@ from disco.local.environment import (
     public_keys,
     public_url,
     redis_url,
+    smtp_uses_tls,
     whole_number,
 )
 from disco.local.home import DATABASE_NAME, DATABASE_USER, Home
@@ -98,6 +99,7 @@ INSTALLED_APPS = [
 
 MIDDLEWARE = [
     "disco.base.jobs.health.HealthMiddleware",
+    "disco.local.misrouting.MisroutingMiddleware",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "disco.local.logs.RequestLogMiddleware",
@@ -190,7 +192,7 @@ EMAIL_HOST = os.environ.get("DISCO_SMTP_HOST", "")
 EMAIL_PORT = whole_number("DISCO_SMTP_PORT", 587)
 EMAIL_HOST_USER = os.environ.get("DISCO_SMTP_USER", "")
 EMAIL_HOST_PASSWORD = os.environ.get("DISCO_SMTP_PASSWORD", "")
-EMAIL_USE_TLS = os.environ.get("DISCO_SMTP_TLS", "1") == "1"
+EMAIL_USE_TLS = smtp_uses_tls()
 EMAIL_TIMEOUT = 10
 EMAIL_BACKEND = f"django.core.mail.backends.{'smtp' if EMAIL_HOST else 'console'}.EmailBackend"
 DEFAULT_FROM_EMAIL = os.environ.get("DISCO_MAIL_FROM", "disco@localhost")

@@ -33,6 +33,11 @@ def log_format() -> str:
     return _one_of("DISCO_LOG_FORMAT", *(("json", "text") if is_production() else ("text", "json")))
 
 
+def smtp_uses_tls() -> bool:
+    """Only a plain no turns it off, so that “true” or a slip of the hand cannot."""
+    return os.environ.get("DISCO_SMTP_TLS", "").strip().lower() not in ("0", "false", "no", "off")
+
+
 def _one_of(name: str, default: str, other: str) -> str:
     if (value := os.environ.get(name) or default) not in (default, other):
         raise SetupError(f"{name}: “{value}” is neither {default} nor {other}.")

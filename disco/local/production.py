@@ -54,10 +54,14 @@ def _prepare(unfit: Callable[[], Iterable[str]]) -> None:
         require_migrated()
     safety.refuse(*safety.unfit_to_verify())
     safety.refuse(*unfit())
+    safety.check_redis()
 
 
 def _supervise(children: Sequence[Child], announcement: str) -> None:
     with suppress(KeyboardInterrupt), stopping(children):
-        logger.info(announcement)
+        # A mistyped name for DISCO_REDIS_URL shows nowhere else.
+        logger.info(
+            "%s %s delivers the jobs.", announcement, "Redis" if settings.DISCO_REDIS_URL else "PostgreSQL"
+        )
         watch(children, logger.warning)
     logger.info("Stopped.")

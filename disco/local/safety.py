@@ -1,5 +1,6 @@
 """What must hold before a process serves in production. `check --deploy` reports the same."""
 
+import logging
 import os
 import stat
 from collections.abc import Iterator
@@ -9,9 +10,12 @@ from typing import Any
 from django.conf import settings
 from django.core import checks
 
+from disco.base.jobs.redis_check import redis_fault
 from disco.base.signoff.keys import fingerprint, public_pem
 from disco.base.signoff.keystore import signing_key, trusted_keys
 from disco.local.home import SetupError
+
+logger = logging.getLogger(__name__)
 
 SHORTEST_SECRET = 50
 FEWEST_DIFFERENT_CHARACTERS = 5
@@ -36,10 +40,18 @@ def unsafe_settings() -> Iterator[str]:
         yield "DISCO_SMTP_TLS: is off, so the mail server’s password would travel unencrypted."
 
 
+def check_redis() -> None:
+    """Pages are served through an outage, so only a wrong setting stops the start."""
+    if fault := redis_fault():
+        if fault.is_lasting:
+            refuse(f"DISCO_REDIS_URL: cannot be used ({fault.cause}).")
+        logger.warning("DISCO_REDIS_URL: cannot reach Redis (%s). Jobs wait until it answers.", fault.cause)
+
+
 def unfit_to_verify() -> Iterator[str]:
     try:
         if not trusted_keys():
-            yield "No public key is in DISCO_PUBLIC_KEYS or DISCO_PUBLIC_KEYS_DIR, so nothing is signed."
+            yield "No public key is in DISCO_PUBLIC_KEYS or DISCO_PUBLIC_KEYS_DIR, so no signature would count."
     except (OSError, ValueError) as error:
         yield f"DISCO_PUBLIC_KEYS_DIR: holds a file that cannot be used ({error})."
 

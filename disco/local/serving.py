@@ -30,6 +30,7 @@ def serve(port: int, *, demo: bool, processes: int = 1) -> None:
     if is_production():
         set_up_django()
         safety.refuse(*safety.unsafe_settings())
+        safety.check_redis()
     with (
         suppress(KeyboardInterrupt),
         claim_home(home, url) as lock,

@@ -5,6 +5,7 @@ from ipaddress import ip_network
 from pathlib import Path
 
 import pytest
+from asgiref.sync import async_to_sync
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from django.db import OperationalError
 from django.test import Client
@@ -12,9 +13,11 @@ from django.test import Client
 from disco import cli
 from disco.base.signoff.keys import public_pem
 from disco.base.signoff.keystore import rotate_signing_key
+from disco.exchange.mcp.serving import serve_mcp
 from disco.local import environment, safety, session
 from disco.local.home import SetupError
 from disco.local.logs import logging_settings
+from tests.tokens import Api
 
 
 @pytest.fixture
@@ -141,3 +144,57 @@ def test_an_error_is_logged_by_route_and_an_outage_says_to_try_again(db, monkeyp
     (event,) = [json.loads(layout.format(record)) for record in caplog.records]
     assert event["message"].endswith(": /accounts/first/<slug:token>/")
     assert error.__name__ in event["traceback"]
+
+
+@pytest.mark.parametrize(("value", "is_on"), [("", True), ("true", True), ("0", False), ("False", False)])
+def test_only_a_plain_no_turns_off_tls_for_mail(monkeypatch, value, is_on):
+    monkeypatch.setenv("DISCO_SMTP_TLS", value)
+    assert environment.smtp_uses_tls() is is_on
+
+
+@pytest.mark.parametrize(
+    ("headers", "logged"),
+    [
+        ({"X-Forwarded-Proto": "https"}, "DISCO_TRUSTED_PROXIES: does not list 127.0.0.1."),
+        ({"Host": "other.example"}, "DISCO_URL: does not name the host 'other.example'."),
+    ],
+)
+def test_a_misrouted_request_names_the_setting(db, safe, caplog, headers, logged):
+    response = Client().get("/accounts/login/", headers=headers)
+    assert (response.status_code, caplog.messages) == (400, [logged])
+    assert logged.split(":")[0] in response.text
+    assert (
+        Client().get("/accounts/login/", secure=True, headers={"X-Forwarded-Proto": "https"}).status_code
+        == 200
+    )
+
+
+def test_an_api_call_is_logged_by_its_own_route_and_member(team, caplog):
+    api = Api.of(team, team.product)
+    with caplog.at_level(logging.INFO, "disco.requests"):
+        api.get("/features/none")
+    assert [(event.route, event.user) for event in caplog.records] == [
+        ("/api/v1/features/<feature>", team.product.user_id)
+    ]
+
+
+def test_the_api_and_mcp_say_to_try_again_during_an_outage(db, monkeypatch):
+    def fail(token):
+        raise OperationalError("Invented.")
+
+    monkeypatch.setattr("disco.exchange.api.application.recognise", fail)
+    monkeypatch.setattr("disco.exchange.mcp.serving.recognise", fail)
+    response = Client().get("/api/v1/me")
+    assert (response.status_code, response["Retry-After"], response.json()["code"]) == (
+        503,
+        "5",
+        "unavailable",
+    )
+
+    sent = []
+
+    async def send(message):
+        sent.append(message)
+
+    async_to_sync(serve_mcp)({"type": "http", "headers": []}, None, send)
+    assert (sent[0]["status"], json.loads(sent[1]["body"])) == (503, response.json())

@@ -1,4 +1,4 @@
-"""`/healthz`: 200 when the database, its migrations and a worker for each queue are ready, else 503."""
+"""`/healthz`: 200 when the database, its migrations, any Redis and a worker for each queue are ready."""
 
 from collections.abc import Callable
 
@@ -9,6 +9,7 @@ from django.views.decorators.http import require_safe
 
 from disco.base.jobs.kinds import queues_in_use
 from disco.base.jobs.presence import worker_counts
+from disco.base.jobs.redis_check import redis_fault
 from disco.base.jobs.schema import is_migrated
 
 PATH = "/healthz"
@@ -27,7 +28,7 @@ class HealthMiddleware:
 @require_safe
 @never_cache
 def healthz(request: HttpRequest) -> JsonResponse:
-    # Pages are worth serving while a worker is away.
+    # Pages are worth serving while Redis or a worker is away.
     missing = missing_parts(with_workers=request.GET.get("only") != "web")
     return JsonResponse({"ready": not missing, "waiting_for": missing}, status=503 if missing else 200)
 
@@ -38,4 +39,6 @@ def missing_parts(*, with_workers: bool = True) -> list[str]:
         workers = worker_counts()
     except Error:
         return ["database"]
+    if with_workers and redis_fault():
+        missing.append("redis")
     return missing + [f"{queue} worker" for queue in queues_in_use() if with_workers and not workers[queue]]

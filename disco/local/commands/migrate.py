@@ -2,6 +2,7 @@
 
 import argparse
 
+from disco.local.environment import external_database
 from disco.local.session import installation
 
 
@@ -10,8 +11,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    with installation(may_migrate=True):
+    with installation(may_migrate=True) as home:
         from disco.local.greeting import first_account_lines
 
-        print("\n".join(["The database is up to date.", *first_account_lines()]).rstrip())
+        # Named, as a mistyped DATABASE_URL would otherwise pass for success.
+        which = "The database" if external_database() else f"The embedded database in {home.path}"
+        print("\n".join([f"{which} is up to date.", *first_account_lines()]).rstrip())
     return 0

@@ -1,5 +1,7 @@
 """The tips, and the broker's side of TLS, on a real Redis."""
 
+from urllib.parse import urlsplit
+
 import pytest
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from kombu import Connection
@@ -7,11 +9,14 @@ from redis import RedisError
 
 from disco.base.errors import Refused
 from disco.base.jobs import broker
+from disco.base.jobs.health import missing_parts
 from disco.base.signoff import log
 from disco.base.signoff.chain import make_tip
 from disco.base.signoff.tip_stores import RedisStore, Unreachable, redis_store
 from disco.base.signoff.tips import all_tips, forget_tips, read_tip, write_tip
+from disco.local import safety
 from disco.local.environment import redis_url
+from disco.local.home import SetupError
 from tests.browser.production.servers import Redis, write_certificate
 from tests.installation import free_port
 
@@ -97,3 +102,19 @@ def test_tips_and_jobs_both_check_the_certificate_and_the_host(settings, tmp_pat
         assert list(reached("127.0.0.1", f"?ssl_ca_certs={certificate}")) == ["tips", "jobs"]
         assert list(reached("localhost", f"?ssl_ca_certs={certificate}")) == []
         assert list(reached("127.0.0.1")) == []
+
+
+def test_a_wrong_redis_setting_stops_the_start_and_an_outage_does_not(db, redis, settings, caplog):
+    safety.check_redis()
+    assert "redis" not in missing_parts()
+    address = urlsplit(redis.url)
+    for wrong in (address._replace(netloc=f":wrong@127.0.0.1:{address.port}"), address._replace(path="/999")):
+        settings.DISCO_REDIS_URL = wrong.geturl()
+        with pytest.raises(SetupError, match="DISCO_REDIS_URL: cannot be used"):
+            safety.check_redis()
+
+    settings.DISCO_REDIS_URL = redis.url
+    redis.kill()
+    safety.check_redis()
+    assert "Jobs wait until it answers." in caplog.text
+    assert (missing_parts()[0], missing_parts(with_workers=False)) == ("redis", [])
