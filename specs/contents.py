@@ -1,6 +1,6 @@
 """Which of a spec's items each review covers."""
 
-from disco.base.records.graph import Graph, Node
+from disco.base.records.graph import Graph, Node, once_per_graph
 from disco.base.signoff.frozen import freeze
 
 INTENT_KINDS = ("requirement", "criterion", "rule")
@@ -24,6 +24,7 @@ def content_of(graph: Graph, spec: Node) -> list[Node]:
     return [spec, *parts(graph, spec, *CONTENT_KINDS)]
 
 
+@once_per_graph
 def revision_of(graph: Graph, spec: Node) -> str:
     """Names that content. Test results are tied to it."""
     return freeze(graph, content_of(graph, spec)).digest

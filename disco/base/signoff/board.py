@@ -5,7 +5,7 @@ from functools import cached_property
 
 from django.db import models
 
-from disco.base.records.graph import Graph, Node
+from disco.base.records.graph import Graph, Node, once_per_graph
 from disco.base.records.kinds import item_kinds
 from disco.base.signoff.frozen import Frozen
 from disco.base.signoff.kinds import Gap, SignoffKind, signoff_kinds
@@ -42,7 +42,7 @@ class Signoff:
     @cached_property
     def fresh(self) -> Frozen:
         """What a request would freeze now."""
-        return self.kind.freeze(self.graph, self.subject)
+        return once_per_graph(self.kind.freeze)(self.graph, self.subject)
 
     @cached_property
     def frozen(self) -> Frozen:

@@ -75,7 +75,7 @@ def test_the_backup_before_a_migration_restores_into_todays_schema(empty_databas
         assert User.objects.create_user("new@studio.example", "New").pk == person.pk + 2
 
         session._migrate(home)
-        assert migrations == [[path], [path]]
+        assert migrations == [[path]] == [sorted(home.private.glob("backups/*"))]
         with pytest.raises(Refused, match="is not empty: it holds a database"):
             restore(backup, take_over=True)
 
