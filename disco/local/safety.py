@@ -51,7 +51,7 @@ def check_redis() -> None:
 def unfit_to_verify() -> Iterator[str]:
     try:
         if not trusted_keys():
-            yield "No public key is in DISCO_PUBLIC_KEYS or DISCO_PUBLIC_KEYS_DIR, so no signature would count."
+            yield "No public key is in DISCO_PUBLIC_KEYS or DISCO_PUBLIC_KEYS_DIR, so no signature counts."
     except (OSError, ValueError) as error:
         yield f"DISCO_PUBLIC_KEYS_DIR: holds a file that cannot be used ({error})."
 
