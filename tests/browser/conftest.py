@@ -29,15 +29,12 @@ def mail():
 
 @pytest.fixture(scope="package")
 def disco(chromium, mail):
-    environment = {**mail.environment}
     with (
         scratch_folder() as folder,
-        Installation(migrated_home(folder / "my data"), environment=environment).start(
-            "--demo"
-        ) as installation,
+        Installation(migrated_home(folder / "my data"), environment=mail.environment).start("--demo") as up,
     ):
-        yield installation
-        assert "Traceback" not in installation.output, installation.output
+        yield up
+        assert "Traceback" not in up.output, up.output
 
 
 @pytest.fixture
