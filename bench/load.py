@@ -22,6 +22,8 @@ BEAT_SECONDS = 2
 CHORE_SECONDS = 15
 MODEL_SECONDS = 10
 TARGET_MILLISECONDS = 300
+RECOVERY_SECONDS = 15
+LONG_JOBS = {"export-pdf": "slow", "agent-run": "agents"}
 
 
 class Thinking(threading.Event):
@@ -38,26 +40,29 @@ def count_jobs(disco: Installation, condition: str) -> int:
         return connection.execute(f"SELECT FROM jobs_job WHERE {condition}").rowcount
 
 
-def kill_in_turn(disco: Installation, seconds: float) -> None:
+def kill_in_turn(disco: Installation, seconds: float) -> Iterator[float]:
+    """Gives the time of each kill that may cut a request off."""
     started = time.monotonic()
 
     def at(share: float) -> None:
         time.sleep(max(started + share * seconds - time.monotonic(), 0))
 
     at(0.2)
+    yield time.monotonic()
     for server in trial.children_of(disco.process, "web"):
         server.kill()
     at(0.4)
-    for queue, kind in (("slow", "export-pdf"), ("agents", "agent%")):
-        wait_for(lambda kind=kind: count_jobs(disco, f"status = 'running' AND kind LIKE '{kind}'"))
+    for kind, queue in LONG_JOBS.items():
+        wait_for(lambda kind=kind: count_jobs(disco, f"status = 'running' AND kind = '{kind}'"))
         trial.children_of(disco.process, "worker", queue)[0].kill()
     at(0.7)
+    yield time.monotonic()
     pid = (Home(disco.home).postgres_data / "postmaster.pid").read_text().split()[0]
     trial.kill_with_children(psutil.Process(int(pid)))
     at(1)
 
 
-def run(options: argparse.Namespace) -> tuple[Record, dict[str, Any], str]:
+def run(options: argparse.Namespace, kills: list[float]) -> tuple[Record, dict[str, Any], str]:
     with scratch_folder() as folder, Claude() as claude:
         trial.script_summaries(claude, pause=Thinking())
         disco = Installation(folder / "home", environment=claude.environment)
@@ -72,7 +77,7 @@ def run(options: argparse.Namespace) -> tuple[Record, dict[str, Any], str]:
         with disco.start(*(["--processes", options.processes] if options.processes else [])):
             with Crowd(disco.url, plan, beat=BEAT_SECONDS, chore_beat=CHORE_SECONDS) as record:
                 if options.faults:
-                    kill_in_turn(disco, options.seconds)
+                    kills += kill_in_turn(disco, options.seconds)
                 else:
                     time.sleep(options.seconds)
             wait_for(lambda: not count_jobs(disco, "status IN ('queued', 'running')"))
@@ -103,15 +108,25 @@ def report(record: Record, audit: dict[str, Any]) -> Iterator[str]:
     yield f"Signatures: {len(record.signed)}. Jobs: {audit['jobs']}. Run again: {audit['jobs_run_again']}"
 
 
-def misses(record: Record, audit: dict[str, Any], output: str, *, with_faults: bool) -> Iterator[str]:
+def misses(record: Record, audit: dict[str, Any]) -> Iterator[str]:
     yield from audit["problems"]
-    # While a part is down, no answer and "try again" are the right ones.
-    allowed = {200, 204, NO_ANSWER, 503} if with_faults else {200, 204}
-    yield from {
-        f"{sample.path}: {sample.status}" for sample in record.samples if sample.status not in allowed
-    }
-    if with_faults:
-        return
+    yield from (f"No {kind} job ran." for kind in LONG_JOBS if kind not in audit["jobs"])
+    yield from (f"Never acknowledged: {save.words}" for save in record.saves if not save.is_acknowledged)
+    if not record.signed:
+        yield "Nothing was signed."
+
+
+def misses_with_faults(record: Record, audit: dict[str, Any], kills: list[float]) -> Iterator[str]:
+    yield from (f"No {kind} job was run again." for kind in LONG_JOBS if kind not in audit["jobs_run_again"])
+    for sample in record.failed:
+        # Just after a kill, no answer and "try again" are the right ones.
+        is_excused = any(0 <= sample.at - kill < RECOVERY_SECONDS for kill in kills)
+        if not (is_excused and sample.status in (NO_ANSWER, 503)):
+            yield f"{sample.path}: {sample.status}"
+
+
+def misses_without_faults(record: Record, output: str) -> Iterator[str]:
+    yield from {f"{sample.path}: {sample.status}" for sample in record.failed}
     yield from {f"A chore got {status}." for status in record.chores if status not in (200, 204, 302)}
     if "Traceback" in output:
         yield output
@@ -126,8 +141,12 @@ def main() -> int:
     parser.add_argument("--processes", help="passed to `disco up`")
     parser.add_argument("--faults", action="store_true", help="kill -9 the web server, workers and database")
     options = parser.parse_args()
-    record, audit, output = run(options)
-    missed = list(misses(record, audit, output, with_faults=options.faults))
+    kills: list[float] = []
+    record, audit, output = run(options, kills)
+    own = (
+        misses_with_faults(record, audit, kills) if options.faults else misses_without_faults(record, output)
+    )
+    missed = [*misses(record, audit), *own]
     print(*report(record, audit), *(f"MISSED: {line}" for line in missed), sep="\n")
     return 1 if missed else 0
 

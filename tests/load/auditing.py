@@ -9,14 +9,11 @@ from disco.local.session import installation
 
 
 def stored_texts():
-    """By item, each text that it has had, in order."""
+    """By item, the text of each revision, in order."""
     from disco.base.records.models import Revision
 
     rows = Revision.objects.order_by("item", "number").values_list("item", "state__values__text")
-    return {
-        item: [text for text, _ in groupby(text for _, text in own)]
-        for item, own in groupby(rows, key=lambda row: row[0])
-    }
+    return {item: [text for _, text in own] for item, own in groupby(rows, key=lambda row: row[0])}
 
 
 def wrong_saves(saves):
@@ -67,9 +64,9 @@ def wrong_logs(signed):
 
     for space in Space.objects.all():
         yield from load_board(space).ledger.alarms
-        yield from verify(
-            export_log(space), known_keys=trusted_keys(), receipt=read_tip(str(space.uid))
-        ).problems
+        if not (tip := read_tip(str(space.uid))):
+            yield f"{space} has no tip."
+        yield from verify(export_log(space), known_keys=trusted_keys(), receipt=tip).problems
     for request in SignoffRequest.objects.all():
         verdicts = request.space.log.filter(body__event="verdict", body__data__request=str(request.uid))
         if request.get_absolute_url() in signed and verdicts.count() != 1:
@@ -82,7 +79,7 @@ def audit(record):
     return {
         "problems": [*wrong_saves(record["saves"]), *wrong_jobs(), *wrong_logs(record["signed"])],
         "jobs": Counter(Job.objects.values_list("kind", flat=True)),
-        "jobs_run_again": Job.objects.filter(attempts__gt=1).count(),
+        "jobs_run_again": Counter(Job.objects.filter(attempts__gt=1).values_list("kind", flat=True)),
     }
 
 

@@ -49,6 +49,10 @@ class Record:
     # The status of each of the colleague's requests.
     chores: list = field(default_factory=list)
 
+    @property
+    def failed(self):
+        return [sample for sample in self.samples if sample.status not in (200, 204)]
+
 
 class Browser:
     def __init__(self, url, session, tls):

@@ -11,7 +11,7 @@ from functools import partial
 from tests.browser import test_main_flow
 from tests.installation import DISCO, wait_for
 from tests.load import trial
-from tests.load.crowd import NO_ANSWER, Crowd
+from tests.load.crowd import Crowd
 
 
 def directly(disco, path, headers):
@@ -77,17 +77,22 @@ def test_killing_each_part_under_load_loses_nothing_and_doubles_nothing(disco):
 
     with Crowd(disco.url, plan, beat=0.4, chore_beat=6, tls=disco.tls) as record:
         goes_on()
+        assert record.failed == []
         trial.children_of(disco.parts["web 1"], "web")[0].kill()
         wait_for(disco.claude.paused.is_set)
         trial.children_of(disco.parts["worker 2"], "worker", "agents")[0].kill()
         answers.set()
         goes_on()
+        cut_off = len(record.failed)
         disco.redis.kill()
         goes_on()
+        assert len(record.failed) == cut_off
         disco.redis.start()
         disco.postgres.kill()
         disco.postgres.start()
         goes_on()
+        sent = list(record.saves)
+        wait_for(lambda: all(save.is_acknowledged for save in sent))
 
     # In place of waiting half a minute for the silence of what was lost.
     unfinished = "status IN ('queued', 'running')"
@@ -97,8 +102,9 @@ def test_killing_each_part_under_load_loses_nothing_and_doubles_nothing(disco):
     found = trial.audit(environment, record)
 
     assert found["problems"] == []
-    assert found["jobs_run_again"] >= 1
+    assert found["jobs_run_again"]["agent-run"] >= 1
+    assert found["jobs"]["export-pdf"] >= 1
     assert record.signed
-    assert {sample.status for sample in record.samples} <= {200, 204, 502, 503, NO_ANSWER}
+    assert {sample.status for sample in record.failed} <= {502, 503}
     endings = Counter(event["job"] for event in disco.events if "job" in event)
     assert set(endings.values()) == {1}
