@@ -56,7 +56,7 @@ def children_of(supervisor, *arguments):
 
 
 def kill_with_children(process):
-    """So that no PostgreSQL process gets to tidy up. The system’s file cache survives, unlike in a power cut."""
+    """No PostgreSQL process gets to tidy up. The file cache survives, unlike in a power cut."""
     # Stopped first, so that it starts no new child meanwhile.
     process.suspend()
     family = [*process.children(recursive=True), process]
