@@ -53,6 +53,7 @@ def test_it_counts_the_queue_and_says_when_it_is_behind(feature, look):
     slow = response.context["queues"][1]
     assert (slow.name, slow.workers, slow.waiting, slow.running, slow.is_behind) == ("slow", 0, 2, 1, True)
     assert "the oldest for 7 min" in response.text
+    assert "Waiting jobs are not lost." in response.text
 
 
 def test_spend_is_this_workspaces_by_period(feature, look):

@@ -15,12 +15,14 @@ from disco.base.workspaces.views.tabs import render_tab
 def operations(request: Request, workspace: str) -> HttpResponse:
     found = get_workspace(request, workspace)
     require_admin(request.actor, found.pk, to="see queues, failures and spend")
+    queues = queue_figures()
     return render_tab(
         request,
         found,
         "operations.html",
         tab="operations",
-        queues=queue_figures(),
+        queues=queues,
+        is_held_up=any(queue.is_behind or not queue.workers for queue in queues),
         failures=recent_failures(request.actor, found),
         days_kept=KEEP_FINISHED.days,
         spend=spend_by_period(Call.objects.filter(run__space__workspace=found)),
