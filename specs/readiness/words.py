@@ -1,4 +1,4 @@
-"""The English word lists. docs/readiness.md shows them, and a test holds it to that."""
+"""The English word lists. docs/reference/readiness.md shows them, and a test holds it to that."""
 
 import re
 from dataclasses import dataclass

@@ -18,7 +18,7 @@ from tests.specs.evidence.making import PATH
 from tests.specs.evidence.test_sample import IMPLEMENTATION, SAMPLE
 
 SET_UP = "from tests.browser.sample_workspace import add; add('Agent trial')"
-MANUAL = Path(__file__).parents[2] / "docs/mcp.md"
+MANUAL = Path(__file__).parents[2] / "docs/api.md"
 WRITING = {"ask_question", "submit_plan", "report_test_results", "draft_audit_entry", "submit_step"}
 
 

@@ -210,7 +210,7 @@ def test_hints(text, hint):
 
 
 def test_the_manual_lists_every_check_and_word():
-    manual = " ".join((Path(__file__).parents[3] / "docs" / "readiness.md").read_text().split())
+    manual = " ".join((Path(__file__).parents[3] / "docs/reference/readiness.md").read_text().split())
     lists = (*(each.phrases for each in words.VAGUENESS), words.HARMLESS, words.NOT_PEOPLE)
     for listed in (*lists, words.UNITS, words.COMPARISONS, RUNNERS):
         assert ", ".join(listed) in manual
