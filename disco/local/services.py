@@ -1,5 +1,6 @@
 """What the supervised processes run: `web SOCKET_DESCRIPTOR`, or `worker QUEUE`."""
 
+import gc
 import logging
 import os
 import socket
@@ -32,6 +33,8 @@ def web(descriptor: str) -> None:
     )
     # At the default of 5 ms, each query of a small request waits that long for a page that is being drawn.
     sys.setswitchinterval(0.001)
+    # What is loaded by now stays, so no collection need look at it again.
+    gc.freeze()
     uvicorn.Server(config).run(sockets=[socket.socket(fileno=int(descriptor))])
 
 

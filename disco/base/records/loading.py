@@ -4,20 +4,21 @@ Pages read revisions, not the item tables, so what a person sees is what a signa
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from django.db.models import Count, Exists, Max, OuterRef, Q, QuerySet
+from django.db.models import Exists, Max, OuterRef, Q, QuerySet
 
 from disco.base.accounts.actors import Actor
 from disco.base.accounts.models import Membership
 from disco.base.errors import Invalid
-from disco.base.records.graph import Graph, Mark, Node
+from disco.base.records.extras import extras_by_space
+from disco.base.records.graph import Graph, Node
 from disco.base.records.kinds import read_state
-from disco.base.records.models import Comment, FormerKey, Grant, Item, Revision, Space, StaleMark, Suggestion
+from disco.base.records.models import Grant, Item, Revision, Space
 from disco.base.records.recent import ITEM_COLUMNS, REVISION_COLUMNS, Contents, contents_of, read_row
 from disco.base.records.state import State
 from disco.base.records.vocabulary import CLASSIFIED, Classification
@@ -46,16 +47,15 @@ def load_graphs(spaces: Sequence[Space]) -> dict[int, Graph]:
     rows = list(reached.values_list("pk", "kind", "version", "changed_at"))
     contents = contents_of({row[0]: row for row in rows})
     context = [pk for pk, kind, *_ in rows if kind == Space.Kind.CONTEXT]
-    extras, former = _extras_by_space(contents), _former_keys_by_space(contents)
-    people = _people_by_space(spaces)
+    extras, people = extras_by_space(contents), _people_by_space(spaces)
     graphs = {}
     for space in spaces:
         own, shared = contents[space.pk], [] if space.is_context else context
         beside = _Beside(
             shared=[contents[pk] for pk in shared],
-            extras={item: fields for pk in (space.pk, *shared) for item, fields in extras[pk].items()},
+            extras={item: fields for pk in (space.pk, *shared) for item, fields in extras[pk].fields.items()},
             people=people[space.pk],
-            former_keys=[pair for pk in (space.pk, *shared) for pair in former[pk]],
+            former_keys=[pair for pk in (space.pk, *shared) for pair in extras[pk].former_keys],
         )
         built = own.built
         if built is None or built[0] != beside:
@@ -83,14 +83,6 @@ def _build(own: Contents, beside: _Beside) -> Graph:
         people=beside.people,
         former_keys=beside.former_keys,
     )
-
-
-def _former_keys_by_space(space_ids: Collection[int]) -> dict[int, list[tuple[str, int]]]:
-    rows = FormerKey.objects.filter(item__space_id__in=space_ids).order_by("pk")
-    former = defaultdict(list)
-    for space_id, ref, item_id in rows.values_list("item__space_id", "canonical_ref", "item_id"):
-        former[space_id].append((ref, item_id))
-    return former
 
 
 def load_revisions(space: Space, revisions: Mapping[int, int]) -> Graph:
@@ -146,28 +138,13 @@ def _people_by_space(spaces: Sequence[Space]) -> dict[int, dict[int, str]]:
     """Those who can open each, and so can own or sign something in it."""
     everyone = people_of(spaces[0].workspace_id)
     people = {space.pk: {} if space.is_private else everyone for space in spaces}
-    grants = Grant.objects.filter(space__in=[space.pk for space in spaces if space.is_private])
-    for space_id, user_id, name in grants.values_list("space", "membership__user", "membership__user__name"):
-        people[space_id][user_id] = name
+    if private := [space.pk for space in spaces if space.is_private]:
+        grants = Grant.objects.filter(space__in=private)
+        for space_id, user_id, name in grants.values_list(
+            "space", "membership__user", "membership__user__name"
+        ):
+            people[space_id][user_id] = name
     return people
-
-
-def _extras_by_space(space_ids: Collection[int]) -> dict[int, dict[int, dict[str, Any]]]:
-    """By space and item, the fields of a node that are no part of its revision."""
-    here, place = Q(item__space_id__in=space_ids), ("item__space_id", "item_id")
-    extras: dict[int, dict[int, dict[str, Any]]] = defaultdict(lambda: defaultdict(dict))
-    unsettled = StaleMark.objects.filter(here, settled_at=None).order_by("pk")
-    for space_id, item_id, *mark in unsettled.values_list(*place, "pk", "cause__item_id", "reason", "tag"):
-        found = extras[space_id][item_id]
-        found["marks"] = (*found.get("marks", ()), Mark(*mark))
-    counted: dict[str, QuerySet[Any]] = {
-        "comments": Comment.objects.filter(here, resolved_at=None, thread__resolved_at=None),
-        "suggestions": Suggestion.objects.filter(here, status=Suggestion.Status.OPEN),
-    }
-    for name, rows in counted.items():
-        for space_id, item_id, count in rows.order_by().values_list(*place).annotate(Count("pk")):
-            extras[space_id][item_id][name] = count
-    return extras
 
 
 def last_classified(item_ids: Iterable[int]) -> dict[int, int]:

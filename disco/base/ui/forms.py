@@ -3,7 +3,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from django import forms
-from django.forms.renderers import TemplatesSetting
+from django.forms.renderers import Jinja2, TemplatesSetting
 from django.http import HttpRequest, QueryDict
 
 from disco.base.errors import Invalid, Refused
@@ -12,6 +12,12 @@ from disco.base.errors import Invalid, Refused
 class Renderer(TemplatesSetting):
     form_template_name = "ui/form.html"
     field_template_name = "ui/field.html"
+    _jinja = Jinja2()
+
+    def get_template(self, template_name: str) -> Any:
+        # Django ships its widgets for both engines, and an editor's are drawn several times faster by Jinja.
+        is_stock = template_name.startswith("django/forms/widgets/")
+        return (self._jinja if is_stock else super()).get_template(template_name)
 
 
 class DateInput(forms.DateInput):
