@@ -16,8 +16,9 @@ class Renderer(TemplatesSetting):
 
     def get_template(self, template_name: str) -> Any:
         # Django ships its widgets for both engines, and an editor's are drawn several times faster by Jinja.
-        is_stock = template_name.startswith("django/forms/widgets/")
-        return (self._jinja if is_stock else super()).get_template(template_name)
+        if template_name.startswith("django/forms/widgets/"):
+            return self._jinja.get_template(template_name)
+        return super().get_template(template_name)
 
 
 class DateInput(forms.DateInput):
