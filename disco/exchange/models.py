@@ -2,6 +2,7 @@ from django.db import models
 from django.db.models import Q
 
 from disco.base.accounts.models import User
+from disco.base.jobs.models import Job
 from disco.base.records.models import Item, Space
 from discovery.models import fields
 
@@ -31,6 +32,17 @@ class Export(models.Model):
 
     def __str__(self) -> str:
         return f"{self.name} of space {self.space_id}"
+
+
+class Printout(models.Model):
+    """The PDF that a job made, until it is fetched."""
+
+    job = models.OneToOneField(Job, models.CASCADE, related_name="+")
+    made_at = models.DateTimeField(auto_now=True)
+    content = models.BinaryField()
+
+    def __str__(self) -> str:
+        return f"PDF of job {self.job_id}"
 
 
 class FolderNote(Item):

@@ -10,7 +10,7 @@ from disco.base.jobs.kinds import JobKind, Progress, Queue
 from disco.base.jobs.models import Job
 from disco.base.jobs.queueing import enqueue
 from disco.base.records.models import Space
-from disco.exchange.exports import shelf
+from disco.exchange.exports import printouts, shelf
 from disco.exchange.exports.catalogue import DASHBOARD, HTML, PDF, Order
 
 
@@ -36,6 +36,18 @@ def key_of(space: Space, order: Order, user: User | None) -> str:
     return f"{order.file_name(str(space.pk))} for {user.pk if user else 'everyone'}"
 
 
+def fetch_pdf(space: Space, order: Order, user: User | None) -> bytes | None:
+    """The current one, or else the one that was just made for this person."""
+    just_made = printouts.collect(space, key_of(space, order, user))
+    return shelf.fetch(space, order, user) or just_made
+
+
+def join_or_start(space: Space, order: Order, user: User | None) -> Job:
+    """For an address that is asked again and again until the file is there."""
+    running = Job.objects.filter(space=space, key=key_of(space, order, user), status=Job.Status.RUNNING)
+    return running.last() or start(space, order, user)
+
+
 def keep_current(space: Space) -> None:
     shelf.clear(space)
     if space.kind == Space.Kind.FEATURE:
@@ -54,6 +66,8 @@ def _run(job: Job, progress: Progress) -> dict[str, Any]:
     assert job.space is not None
     order = Order.named(**job.payload)
     content = shelf.fetch_or_make(job.space, order, job.requested_by, progress)
+    if order.suffix == PDF:
+        printouts.leave(job, content)
     return {
         "name": order.file_name(job.space.slug),
         "size": len(content),

@@ -61,7 +61,7 @@ def _ask_for(request: Request, space: Space, order: Order, *, view: bool) -> Htt
     if view and order.suffix == HTML:
         shelf.fetch_or_make(space, order, request.user)
         return redirect(jobs.file_url(space, order, view=True))
-    job = jobs.start(space, order, request.user)
+    job = (jobs.start if request.method == "POST" else jobs.join_or_start)(space, order, request.user)
     if not request.htmx:
         return redirect(job)
     return render(request, "jobs/progress.html", {"job": job, "job_kind": job_kinds[job.kind]})
@@ -70,7 +70,7 @@ def _ask_for(request: Request, space: Space, order: Order, *, view: bool) -> Htt
 def _fetch(request: Request, space: Space, order: Order, *, view: bool) -> HttpResponse:
     if order.includes_classified:
         making.require_classified_reader(request.actor, space)
-    content = shelf.fetch(space, order, request.user)
+    content = (jobs.fetch_pdf if order.suffix == PDF else shelf.fetch)(space, order, request.user)
     if content is not None:
         return send(space, order, content, view=view)
     if order.includes_classified:

@@ -57,9 +57,10 @@ def get_export(caller: Caller, feature: str, name: str, *, signed: bool = False)
         return File(f"{space.slug}-folder{'-signed' * signed}.zip", as_zip(files), ZIP)
     order = Order.named(name, from_signed=signed)
     making.accept(caller.actor, space, order)
-    if order.suffix == PDF and shelf.fetch(space, order, user) is None:
-        return describe_job(jobs.start(space, order, user))
-    return File(order.file_name(space.slug), shelf.fetch_or_make(space, order, user), order.media_type)
+    content = (jobs.fetch_pdf if order.suffix == PDF else shelf.fetch_or_make)(space, order, user)
+    if content is None:
+        return describe_job(jobs.join_or_start(space, order, user))
+    return File(order.file_name(space.slug), content, order.media_type)
 
 
 def get_hand_off(caller: Caller, feature: str, spec: str) -> HandOff:

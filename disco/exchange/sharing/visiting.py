@@ -9,7 +9,7 @@ from django.utils import timezone
 from disco.base.errors import Refused
 from disco.base.jobs.models import Job
 from disco.exchange.documents.pdf import require_pdf
-from disco.exchange.exports import jobs, shelf
+from disco.exchange.exports import jobs
 from disco.exchange.exports.catalogue import PDF
 from disco.exchange.sharing.models import ShareLink
 
@@ -30,7 +30,7 @@ def admit(link: ShareLink, *, is_visit: bool) -> bool:
 def pdf_of(link: ShareLink) -> bytes | None:
     """None while it is being made. One file has at most one visitors' job, whatever the links and visits."""
     order = link.order(PDF)
-    if (content := shelf.fetch(link.space, order, None)) is not None:
+    if (content := jobs.fetch_pdf(link.space, order, None)) is not None:
         return content
     require_pdf()
     with transaction.atomic():

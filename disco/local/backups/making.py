@@ -22,6 +22,7 @@ LEFT_OUT = {
     # Caches. The dashboards alone would be most of the file.
     "disco_cache",
     "exchange_export",
+    "exchange_printout",
 }
 PEOPLE, LOG = "accounts_user", "signoff_logentry"
 MISSING_KEY = "The key {} is not trusted here, so what it signed will not count after a restore."

@@ -3,6 +3,7 @@ import pytest
 from disco.base.accounts.models import Membership
 from disco.base.jobs.models import Job
 from disco.base.jobs.running import run_job
+from disco.exchange.exports import shelf
 from tests.exchange.exports.reading import Page, needs_pdf
 from tests.team import Team
 
@@ -66,6 +67,27 @@ def test_a_link_to_a_pdf_that_is_behind_makes_it_again(feature, team):
     again = client.get(address)["Location"], client.get(address)["Location"]
     waiting = Job.objects.get(kind="export-pdf", status=Job.Status.QUEUED)
     assert again == (waiting.get_absolute_url(),) * 2
+
+
+@pytest.mark.parametrize(("classification", "status"), [("internal", 200), ("sensitive", 302)])
+def test_a_pdf_waits_once_for_its_asker_unless_something_is_classified(
+    feature, team, monkeypatch, classification, status
+):
+    monkeypatch.setattr(shelf, "make", lambda *order: b"%PDF-invented")
+    needs_pdf()
+    persona, client = feature.add("persona", title="The Regular"), team.client(team.viewer)
+    address = ask_for(client, "brd.pdf")
+    feature.edit(persona, text="Comes weekly.", classification=classification)
+    assert team.client(team.qa).get(address).status_code == 302
+    assert [client.get(address).status_code for _ in range(2)] == [status, 302]
+
+
+def test_asking_again_for_a_pdfs_address_joins_the_running_job(feature, team):
+    needs_pdf()
+    client = team.client(team.viewer)
+    first = client.get(f"{DOCUMENTS}brd.pdf")["Location"]
+    Job.objects.update(status=Job.Status.RUNNING)
+    assert client.get(f"{DOCUMENTS}brd.pdf")["Location"] == first
 
 
 def test_classified_items_take_a_logged_choice_and_reach_only_the_chooser(secretive, team):
