@@ -48,5 +48,5 @@ def test_runserver_can_sign_and_says_what_else_is_needed(transactional_db, folde
         assert (status, "quick worker" in text) == (503, True)
     finally:
         with suppress(ProcessLookupError):
-            os.killpg(server.pid, signal.SIGINT)
+            os.killpg(server.pid, signal.SIGTERM)
         server.wait()

@@ -14,7 +14,6 @@ import pytest
 from disco.local.database import database
 from disco.local.home import Home
 from disco.local.services import SLOW_WORKER_NICENESS
-from specs.code import taster
 from tests.installation import DISCO, Installation, has_ended, scratch_folder, wait_for
 
 
@@ -145,11 +144,13 @@ def test_a_dead_worker_shows_in_the_health_check_and_children_are_restarted(disc
 @pytest.mark.parametrize("mark", ["disco.local.keeper", "listen_addresses="], ids=["keeper", "postgres"])
 def test_the_database_comes_back_after_a_kill(disco, mark):
     items = count(disco, "records_item")
-    # The parser that indexed the demo's code needs no database, and stays.
-    processes = [process for process in disco.processes() if process != find(disco, taster.__file__)]
+    children = [find(disco, name) for name in ("web", "quick", "slow")]
+    keeper = find(disco, "disco.local.keeper")
+    database = [keeper, *keeper.children(recursive=True)]
     find(disco, mark).kill()
-    wait_for(lambda: all(map(has_ended, processes)))
+    wait_for(lambda: all(map(has_ended, database)))
     wait_for(disco.is_healthy)
+    assert not any(map(has_ended, children))
     assert "The database stopped. Starting it again." in disco.output
     assert count(disco, "records_item") == items
 

@@ -71,6 +71,8 @@ def _configuration() -> dict[str, Any]:
         "task_default_queue": Queue.QUICK.value,
         "task_ignore_result": True,
         "task_publish_retry": False,
+        # No task is acknowledged late, so this only silences a warning at each lost connection.
+        "worker_cancel_long_running_tasks_on_connection_loss": True,
         "worker_enable_remote_control": False,
         "worker_hijack_root_logger": False,
     }
