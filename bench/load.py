@@ -105,15 +105,16 @@ def report(record: Record, audit: dict[str, Any]) -> Iterator[str]:
     statuses = Counter(sample.status for sample in record.samples)
     yield f"\nAnswers by status ({NO_ANSWER} is none): {dict(statuses)}"
     yield f"Saves acknowledged: {sum(save.is_acknowledged for save in record.saves)} of {len(record.saves)}"
-    yield f"Signatures: {len(record.signed)}. Jobs: {audit['jobs']}. Run again: {audit['jobs_run_again']}"
+    yield f"Signatures: {len(record.signed)}. PDFs downloaded: {record.pdfs}"
+    yield f"Jobs: {audit['jobs']}. Run again: {audit['jobs_run_again']}"
 
 
 def misses(record: Record, audit: dict[str, Any]) -> Iterator[str]:
     yield from audit["problems"]
     yield from (f"No {kind} job ran." for kind in LONG_JOBS if kind not in audit["jobs"])
     yield from (f"Never acknowledged: {save.words}" for save in record.saves if not save.is_acknowledged)
-    if not record.signed:
-        yield "Nothing was signed."
+    if not (record.signed and record.pdfs):
+        yield "Nothing was signed, or no PDF was downloaded."
 
 
 def misses_with_faults(record: Record, audit: dict[str, Any], kills: list[float]) -> Iterator[str]:

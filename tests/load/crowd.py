@@ -48,6 +48,8 @@ class Record:
     signed: list = field(default_factory=list)
     # The status of each of the colleague's requests.
     chores: list = field(default_factory=list)
+    # Downloaded a round after they were asked for.
+    pdfs: int = 0
 
     @property
     def failed(self):
@@ -164,6 +166,9 @@ def keep_workers_busy(plan, browser, record, beat, stopped):
                 record.signed.append(request)
         if stopped.wait(beat):
             break
+        record.pdfs += browser.send(f"{feature['url']}documents/{document}", is_page=True)[2].startswith(
+            b"%PDF"
+        )
     browser.close()
 
 
