@@ -78,7 +78,8 @@ class Drafts:
     def _editable(self) -> list[Node]:
         graph = self.reader.graph
         nodes = [*content_of(graph, self.spec), *parts(graph, self.spec, "task")]
-        return [node for node in nodes if not node.withheld and self.reader.may_edit(item_kinds[node.kind])]
+        kinds = {kind for kind in {node.kind for node in nodes} if self.reader.may_edit(item_kinds[kind])}
+        return [node for node in nodes if not node.withheld and node.kind in kinds]
 
     @cached_property
     def _suggested(self) -> list[Suggested]:

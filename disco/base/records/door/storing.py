@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from itertools import chain
 from typing import Any
 
-from django.db import connection
+from django.db import connection, transaction
 from django.db.models import Model
 from django.utils import timezone
 from psycopg.types.json import Jsonb
@@ -49,8 +49,16 @@ def store(bench: Bench, drafts: list[Draft]) -> dict[int, Revision]:
     for space in bench.keys.spaces.values():
         space.save(update_fields=["counters"])
     _copy(Revision, (_revision_row(bench, draft) for draft in new))
+    if len(new) >= BATCH:
+        transaction.on_commit(_tell_the_planner, robust=True)
     revisions = (Revision(**_revision_row(bench, draft)) for draft in edited)
     return {revision.item_id: revision for revision in Revision.objects.bulk_create(revisions, BATCH)}
+
+
+def _tell_the_planner() -> None:
+    """Until PostgreSQL next looks by itself, it would plan each page as if the new items were a handful."""
+    with connection.cursor() as cursor:
+        cursor.execute("ANALYZE (SKIP_LOCKED) records_item (space_id, archived), records_revision (item_id)")
 
 
 def reorder(bench: Bench, change: Reorder) -> set[int]:
