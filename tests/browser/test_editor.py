@@ -116,3 +116,17 @@ def test_a_resolved_question_opens_a_decision_filled_from_its_options(page):
     expect(page.get_by_label("Options considered")).to_have_value("- **First in line.** Slower to fill.")
     save(page, "Added ADR-001")
     expect(item(page, "OQ-01")).to_contain_text("ADR-001")
+
+
+def test_saving_again_after_a_lost_answer_adds_nothing_twice(page):
+    def lose_the_answer(route):
+        route.fetch()
+        route.abort()
+
+    press(page, "Add persona")
+    page.locator(".adder [name=title]").fill("The Newcomer")
+    page.route("**/add/persona/**", lose_the_answer, times=1)
+    save(page, "cannot be reached")
+    save(page, "Added PER-2")
+    page.reload()
+    expect(page.locator("article.item")).to_have_count(2)
