@@ -7,13 +7,13 @@ from pathlib import Path
 from disco.base.errors import Invalid
 
 
-def say(*texts: str, to_errors: bool = False) -> None:
-    """A line for each. Words from a file must neither steer the terminal nor fail on one that lacks them."""
+def say(*lines: str, to_errors: bool = False) -> None:
+    """Words from a file must not steer the terminal, pose as a line, or fail where it lacks them."""
     stream = sys.stderr if to_errors else sys.stdout
     if isinstance(stream, io.TextIOWrapper):
         stream.reconfigure(errors="replace")
-    for text in texts:
-        print("".join(each if each.isprintable() or each == "\n" else " " for each in text), file=stream)
+    for line in lines:
+        print("".join(each if each.isprintable() else " " for each in line), file=stream)
 
 
 def read_upload(path: Path) -> bytes:

@@ -4,7 +4,7 @@ from disco.local.terminal import say
 
 def test_control_codes_do_not_reach_the_terminal(capsys):
     say("Seat\x1b[2J offers\nFR-1", "\x07")
-    assert capsys.readouterr().out == "Seat [2J offers\nFR-1\n \n"
+    assert capsys.readouterr().out == "Seat [2J offers FR-1\n \n"
 
 
 def test_a_classified_export_closes_the_file_that_it_replaces(tmp_path):

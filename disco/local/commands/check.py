@@ -91,9 +91,9 @@ def _code(repo: Path | None) -> "Code | None":
 
 def _print(reports: list["SpecReport"], warnings: list[str]) -> None:
     for warning in warnings:
-        say(f"warning: {warning}".replace("\n", " "), to_errors=True)
+        say(f"warning: {warning}", to_errors=True)
     for report in reports:
-        say(*(line.replace("\n", " ") for line in report.as_lines()), "")
+        say(*report.as_lines(), "")
     failing = sum(report.fails for report in reports)
     ready = sum(report.readiness.is_ready and not report.fails for report in reports)
     counts = {"failing": failing, "waiting for an engineer": len(reports) - failing - ready, "ready": ready}

@@ -134,4 +134,4 @@ def _print(options: argparse.Namespace, plan: "Plan", feature: str, keys: dict["
         return
     verb = "Would import" if options.dry_run else "Imported"
     say(f"{verb} {plan.reading.file_name} into {feature}: {report.tally(plan)}.")
-    say("\n".join(report.as_lines(plan, keys)))
+    say(*report.as_lines(plan, keys))

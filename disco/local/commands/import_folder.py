@@ -64,4 +64,4 @@ def _print(options: argparse.Namespace, plan: "Plan", feature: str) -> None:
         print(json.dumps(report.as_json(plan, feature), indent=2))
         return
     verb = "Would import" if options.dry_run else "Imported"
-    say("\n".join([f"{verb} {options.path} into {feature}: {report.tally(plan)}.", *report.as_lines(plan)]))
+    say(f"{verb} {options.path} into {feature}: {report.tally(plan)}.", *report.as_lines(plan))

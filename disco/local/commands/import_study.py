@@ -58,4 +58,4 @@ def _print(options: argparse.Namespace, plan: "ImportPlan", slug: str) -> None:
     say(f"{verb} {plan.reading.file_name}: the study {slug}, {verdict}.")
     lines = [f"{each.score:>6.3f}  {each.target.id}  {each.target.title}" for each, _ in ranked(plan)]
     warnings = (f"Warning: {warning}" for warning in plan.reading.warnings)
-    say("\n".join(filter(None, [*lines, difference(plan), *warnings])))
+    say(*lines, *difference(plan).splitlines(), *warnings)

@@ -9,6 +9,7 @@ from disco.local.database import database
 from disco.local.home import Home
 from disco.local.locks import locked
 from disco.local.session import closing_connections, set_up_django
+from disco.local.terminal import say
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -32,13 +33,12 @@ def run(options: argparse.Namespace) -> int:
         with database(home), closing_connections(), locked(home.locks / "migrate"):
             restored = restore(backup, take_over=options.take_over)
     logs = restored.logs
-    print(
+    say(
         f"Restored the backup of {backup.manifest.when}.",
         f"Verdicts are now signed with a new key: {settings.DISCO_PUBLIC_KEYS_DIR / logs.key}.pem",
         "Logins, tokens, share links, invitations and reset links have ended. Unfinished work was stopped.",
         *(f"The table {name} is not Disco’s, and was left out." for name in restored.left_out),
         *logs.losses,
         *(logs.alarms or ["Every log verifies."]),
-        sep="\n",
     )
     return 1 if logs.alarms else 0

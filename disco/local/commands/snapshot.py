@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from disco.local.session import installation
+from disco.local.terminal import say
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -30,5 +31,5 @@ def run(options: argparse.Namespace) -> int:
         arrival = add_tree(
             Actor.operator(), workspace, options.name or folder, tree, origin=f"the folder {folder}"
         )
-        print(arrival.summary, *(arrival.snapshot.notes if arrival.outcome else ()), sep="\n")
+        say(arrival.summary, *(arrival.snapshot.notes if arrival.outcome else ()))
     return 0

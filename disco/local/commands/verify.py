@@ -9,6 +9,7 @@ from disco.base.errors import Invalid
 from disco.base.signoff.chain import Json, is_tip
 from disco.base.signoff.keys import Keyring, fingerprint
 from disco.base.signoff.verifying import Report, verify
+from disco.local.terminal import say
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -27,7 +28,10 @@ def run(options: argparse.Namespace) -> int:
         report = verify(document, known_keys=keys, receipt=receipt)
     except Invalid as error:
         raise Invalid(f"{options.file}: {error}.") from error
-    print(_as_json(report) if options.json else _as_text(report))
+    if options.json:
+        print(_as_json(report))
+    else:
+        say(*_as_lines(report))
     return 1 if report.problems else 0
 
 
@@ -84,7 +88,7 @@ def _as_json(report: Report) -> str:
     return json.dumps({"valid": not report.problems, **fields}, indent=2)
 
 
-def _as_text(report: Report) -> str:
+def _as_lines(report: Report) -> list[str]:
     lines = [f"Log of {report.name}: {report.entries} entries."]
     lines += [f"Key {name}" for name in report.fingerprints]
     if report.problems:
@@ -100,5 +104,4 @@ def _as_text(report: Report) -> str:
         if report.withheld:
             lines.append(f"{report.withheld} texts are withheld; their digests are still covered.")
         lines += [f"Not proven: {claim}" for claim in report.unproven]
-    # Names come from the file, and must not be able to steer the terminal.
-    return "\n".join("".join(filter(str.isprintable, line)) for line in lines)
+    return lines
