@@ -8,7 +8,8 @@ from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 
-HEALTH_PATH = "/healthz"
+from disco.base.jobs import HEALTH_PATH
+
 requests = logging.getLogger("disco.requests")
 
 

@@ -14,7 +14,7 @@ from disco.local.endings import die_with_uv, treat_stop_signals_alike
 from disco.local.environment import is_distributed
 from disco.local.home import SetupError
 from disco.local.session import closing_connections, require_migrated, set_up_django
-from disco.local.supervisor import Child, stopping, watch, web_servers, workers
+from disco.local.supervisor import Child, keep_doing, stopping, tend, web_servers, workers
 
 logger = logging.getLogger(__name__)
 
@@ -63,5 +63,5 @@ def _supervise(children: Sequence[Child], announcement: str) -> None:
         logger.info(
             "%s %s delivers the jobs.", announcement, "Redis" if settings.DISCO_REDIS_URL else "PostgreSQL"
         )
-        watch(children, logger.warning)
+        keep_doing(lambda: tend(children, logger.warning))
     logger.info("Stopped.")

@@ -6,8 +6,8 @@ import socket
 import time
 from collections.abc import Sequence
 from contextlib import closing, suppress
-from typing import NoReturn
 
+from disco.base.jobs import HEALTH_PATH
 from disco.local import safety
 from disco.local.claims import claim_home, claim_port
 from disco.local.database import database, ensure_running, has_died
@@ -15,7 +15,7 @@ from disco.local.endings import die_with_uv, treat_stop_signals_alike
 from disco.local.environment import HOST, is_production, public_url
 from disco.local.home import Home, SetupError
 from disco.local.session import installation, set_up_django
-from disco.local.supervisor import POLL_SECONDS, Child, stopping, tend, web_servers, workers
+from disco.local.supervisor import POLL_SECONDS, Child, keep_doing, stopping, tend, web_servers, workers
 
 FAILED_STARTS = 3
 
@@ -44,7 +44,7 @@ def serve(port: int, *, demo: bool, processes: int = 1) -> None:
             try:
                 _wait_until_ready(home, children, port)
                 _say(greeting)
-                _watch(home, children)
+                keep_doing(lambda: _tend(home, children))
             except KeyboardInterrupt:
                 _say("\nStopping.")
     _say("Disco has stopped.")
@@ -79,12 +79,6 @@ def _wait_until_ready(home: Home, children: Sequence[Child], port: int) -> None:
         time.sleep(POLL_SECONDS)
 
 
-def _watch(home: Home, children: Sequence[Child]) -> NoReturn:
-    while True:
-        time.sleep(POLL_SECONDS)
-        _tend(home, children)
-
-
 def _tend(home: Home, children: Sequence[Child]) -> None:
     if has_died(home):
         _say("The database stopped. Starting it again.")
@@ -95,7 +89,7 @@ def _tend(home: Home, children: Sequence[Child]) -> None:
 def _is_healthy(port: int) -> bool:
     try:
         with closing(http.client.HTTPConnection(HOST, port, timeout=10)) as client:
-            client.request("GET", "/healthz")
+            client.request("GET", HEALTH_PATH)
             return client.getresponse().status == http.client.OK
     except (OSError, http.client.HTTPException):
         return False

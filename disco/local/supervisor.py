@@ -89,9 +89,9 @@ def tend(children: Sequence[Child], say: Callable[[str], None]) -> None:
             say(news)
 
 
-def watch(children: Sequence[Child], say: Callable[[str], None]) -> NoReturn:
+def keep_doing(chore: Callable[[], None]) -> NoReturn:
     while True:
-        tend(children, say)
+        chore()
         time.sleep(POLL_SECONDS)
 
 

@@ -7,12 +7,11 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
+from disco.base.jobs import HEALTH_PATH
 from disco.base.jobs.kinds import queues_in_use
 from disco.base.jobs.presence import worker_counts
 from disco.base.jobs.redis_check import redis_fault
 from disco.base.jobs.schema import is_migrated
-
-PATH = "/healthz"
 
 
 class HealthMiddleware:
@@ -22,7 +21,7 @@ class HealthMiddleware:
         self.get_response = get_response
 
     def __call__(self, request: HttpRequest) -> HttpResponse:
-        return healthz(request) if request.path == PATH else self.get_response(request)
+        return healthz(request) if request.path == HEALTH_PATH else self.get_response(request)
 
 
 @require_safe
