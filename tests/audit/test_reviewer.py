@@ -8,7 +8,7 @@ from disco.base.records.models import Item
 from disco.base.records.spaces import context_of
 from tests.agents import run_agent, work_off
 from tests.memory import remembered
-from tests.site.world import text_of
+from tests.site.probing import text_of
 from tests.team import Feature, Team
 
 ADVICE = "For each message that a spec sends, say what happens when sending fails."

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.steps import add, follow, go_to, item, open_drawer, personas_page, press, save
-from tests.site.world import png
+from tests.site.probing import png
 
 
 @pytest.fixture

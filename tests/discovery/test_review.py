@@ -10,7 +10,7 @@ from disco.base.records.door import apply
 from disco.base.records.models import Item, Suggestion
 from discovery.to_review import ToReview
 from tests.memory import remembered
-from tests.site.world import text_of
+from tests.site.probing import text_of
 from tests.team import through
 
 

@@ -9,7 +9,9 @@ from disco.base.records.models import Item
 from disco.exchange.sharing.access import set_access
 from disco.exchange.sharing.links import make_link
 from specs.grounding.pins import pin_spec
-from tests.site.world import World, attempt, routes, stored_state, text_of
+from tests.site.addresses import arguments, valid_post
+from tests.site.probing import attempt, routes, stored_state, text_of
+from tests.site.world import World
 from tests.team import Team
 from tests.tokens import Api
 
@@ -79,7 +81,7 @@ def test_logged_out_every_other_route_asks_for_a_login(world):
     client, before = Client(), stored_state()
     for route in (route for route in routes() if not route.is_public):
         for url in world.one_url_for_all_kinds(route):
-            for response in (client.get(url), client.post(url, world.valid_post(route))):
+            for response in (client.get(url), client.post(url, valid_post(world, route))):
                 assert (response.status_code, response.url.split("?")[0]) == (
                     302,
                     reverse("account_login"),
@@ -93,7 +95,7 @@ def test_to_a_member_of_another_workspace_nothing_exists(world):
     client, before = others.client(others.founder, confirmed=True), stored_state()
     for route in INSIDE:
         for url in world.one_url_for_all_kinds(route):
-            answers = {client.get(url).status_code, client.post(url, world.valid_post(route)).status_code}
+            answers = {client.get(url).status_code, client.post(url, valid_post(world, route)).status_code}
             assert answers in ({404}, {404, 405}), url
     assert stored_state() == before
 
@@ -103,12 +105,12 @@ def test_a_viewer_changes_nothing_that_the_founder_can(world, team):
     before, without_effect = stored_state(), set()
     for route in INSIDE:
         url = world.urls(route)[0]
-        allowed, changed = attempt(founder, url, world.valid_post(route), before)
+        allowed, changed = attempt(founder, url, valid_post(world, route), before)
         if allowed.status_code == 405:
             continue
         if not changed:
             without_effect.add(route.name)
-        refused, changed = attempt(viewer, url, world.valid_post(route), before)
+        refused, changed = attempt(viewer, url, valid_post(world, route), before)
         if route.name in OPEN_TO_VIEWERS:
             assert changed == {*OPEN_TO_VIEWERS[route.name], "records.Space"}, url
         else:
@@ -152,17 +154,20 @@ def test_to_a_member_who_is_not_named_a_private_feature_does_not_exist(world, te
 
     before, shared = stored_state(), set(world.context.items.values_list("pk", flat=True))
     for route in (route for route in INSIDE if route not in around):
-        for url, arguments in zip(world.urls(route), world.arguments(route), strict=True):
-            if arguments.get("item_id") in shared:
+        for url, given in zip(world.urls(route), arguments(world, route), strict=True):
+            if given.get("item_id") in shared:
                 assert not tells_the_secret(client.get(url)), url
             else:
-                answers = {client.get(url).status_code, client.post(url, world.valid_post(route)).status_code}
+                answers = {
+                    client.get(url).status_code,
+                    client.post(url, valid_post(world, route)).status_code,
+                }
                 assert answers in ({404}, {404, 405}), url
     assert stored_state() == before
 
     for route in (route for route in around if route in INSIDE):
         with transaction.atomic():
-            assert not tells_the_secret(client.post(world.urls(route)[0], world.valid_post(route))), route
+            assert not tells_the_secret(client.post(world.urls(route)[0], valid_post(world, route))), route
             assert not Item.objects.exclude(space=world.space).filter(search_text__icontains=SECRET), route
             transaction.set_rollback(True)
     assert tells_the_secret(team.client(team.viewer).get(world.space.get_absolute_url()))

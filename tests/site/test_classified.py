@@ -13,7 +13,8 @@ from disco.exchange.service.files import list_exports
 from disco.exchange.service.shapes import Paging
 from disco.exchange.sharing.links import SHAREABLE, make_link
 from tests.site.calls import ROUTES, WRITING, Caller
-from tests.site.world import World, text_of
+from tests.site.probing import text_of
+from tests.site.world import World
 from tests.team import Team
 from tests.tokens import Api
 

@@ -9,7 +9,8 @@ from django.urls import reverse
 
 from disco.base.accounts.models import User, Workspace
 from disco.exchange.sharing.links import SHAREABLE, make_link
-from tests.site.world import World, text_of
+from tests.site.probing import text_of
+from tests.site.world import World
 from tests.team import Team
 
 pytestmark = pytest.mark.django_db

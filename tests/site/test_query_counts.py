@@ -3,7 +3,8 @@ from django.test.utils import CaptureQueriesContext
 
 from disco.base.records.discussion import add_comment, suggest
 from specs.grounding.loading import code_for
-from tests.site.world import World, routes
+from tests.site.probing import routes
+from tests.site.world import World
 
 
 def counts(world, client):

@@ -14,7 +14,8 @@ from disco.exchange.mcp import tools
 from disco.exchange.mcp.serving import current_token
 from disco.exchange.sharing.access import set_access
 from tests.site.calls import NEED_A_SIGNATURE, ROUTES, WRITING, Caller
-from tests.site.world import World, stored_state
+from tests.site.probing import stored_state
+from tests.site.world import World
 from tests.team import Team
 from tests.tokens import Api, secret_of
 

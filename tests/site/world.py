@@ -1,13 +1,7 @@
-"""A workspace that holds one of everything, and an address in it for each route of the URL table."""
+"""A workspace that holds one of everything, and its pages."""
 
-import re
-from dataclasses import dataclass
-from io import BytesIO
-
-from django.apps import apps
-from django.db import connection, models, transaction
-from django.urls import URLResolver, get_resolver, reverse
-from PIL import Image
+from django.db import models
+from django.urls import reverse
 
 from audit.models import Correction
 from disco.base.agents.models import Run
@@ -23,8 +17,7 @@ from disco.base.records.images import attach_images, store_image
 from disco.base.records.kinds import item_kinds
 from disco.base.records.models import Item
 from disco.base.records.spaces import context_of
-from disco.base.signoff.keystore import trusted_keys
-from disco.base.signoff.kinds import Card, Decision, signoff_kinds
+from disco.base.signoff.kinds import Card, Decision
 from disco.base.signoff.signing import sign
 from disco.base.tokens.issuing import make_token
 from disco.base.tokens.models import Scope
@@ -34,66 +27,17 @@ from disco.exchange.sharing.links import make_link
 from discovery.loop.deciding import about_the_budget
 from discovery.loop.loading import load_situation
 from discovery.loop.models import Loop
-from discovery.panels import panels
 from discovery.research.crawl.starting import start_crawl
 from discovery.research.studies import found_study
 from tests.discovery.agents.replies import finished_turn
 from tests.discovery.research.making import study_saying
+from tests.site.addresses import arguments
+from tests.site.probing import png, routes
 from tests.specs.evidence.making import store_evidence
 from tests.specs.grounding.code import fetched_repository
 
 # Fields with a format of their own, or that hold no person's words.
 NOT_FREE_TEXT = ("prefix", "conditions")
-# Logins, visits, rate limits, jobs and the files that jobs make change when someone only reads.
-SIDE_EFFECTS_OF_READING = ("live.Visit", "sessions.Session", "jobs.Job", "records.StoredFile")
-
-
-@dataclass(frozen=True)
-class Route:
-    name: str
-    parameters: tuple[str, ...]
-    is_public: bool
-
-    def __str__(self):
-        return self.name
-
-
-def routes(resolver=None, inherited=()):
-    for pattern in (resolver or get_resolver()).url_patterns:
-        parameters = (*inherited, *pattern.pattern.regex.groupindex)
-        if isinstance(pattern, URLResolver):
-            yield from routes(pattern, parameters)
-        else:
-            yield Route(pattern.name, parameters, not getattr(pattern.callback, "login_required", True))
-
-
-def png():
-    file = BytesIO()
-    Image.new("RGB", (4, 4), "coral").save(file, "PNG")
-    file.name = "picture.png"
-    file.seek(0)
-    return file
-
-
-def stored_state():
-    """A checksum of each table that a request could change, all in one query."""
-    sums = (
-        f"SELECT '{model._meta.label}', sum(hashtextextended(each::text, 0)) FROM {model._meta.db_table} each"
-        for model in apps.get_models(include_auto_created=True)
-        if model._meta.label not in SIDE_EFFECTS_OF_READING and model._meta.app_label != "exchange"
-    )
-    with connection.cursor() as cursor:
-        cursor.execute(" UNION ALL ".join(sums))
-        return dict(cursor.fetchall())
-
-
-def attempt(client, url, data, before):
-    """The answer to a POST and the tables in which it changed `before`. The change is then undone."""
-    with transaction.atomic():
-        response = client.post(url, data)
-        after = stored_state()
-        transaction.set_rollback(True)
-    return response, {table for table in before if before[table] != after[table]}
 
 
 def free_text(kind, words):
@@ -240,88 +184,11 @@ class World:
         self.report = self.study.reports.first()
         self.idle_study = found_study(self.team.product, self.team.workspace, "Rota", "", "produce")
 
-    def arguments(self, route):
-        """Each set of arguments worth trying. A new parameter has to be given a value here.
-
-        Read nothing from the database in here, since it runs for every route in every test.
-        """
-        usual = {
-            "workspace": self.team.workspace.slug,
-            "feature": self.space.slug,
-            "space_id": self.space.pk,
-            "item_id": self.persona.pk,
-            "suggestion_id": self.suggestion.pk,
-            "comment_id": self.comment.pk,
-            "notice_id": self.receipt.pk,
-            "webhook_id": self.webhook.pk,
-            "image_id": self.image.pk,
-            "job_id": self.job.pk,
-            "repository_id": self.repository.pk,
-            "host_id": self.host.pk,
-            "token_id": self.token.pk,
-            "link_id": self.share_link.pk,
-            "feature_id": self.space.pk,
-            "uid": self.request.uid,
-            "number": 1,
-            "contract": "options",
-            "run_id": self.run.pk,
-            "kind": "persona",
-            "link_type": "cites",
-            "key": "SPEC-001",
-            "name": "",
-            "tab": "",
-            "member": self.team.qa.user_id,
-            "invitation": self.invitation.pk,
-            "fingerprint": next(iter(trusted_keys())),
-            "token": "unknown",
-            "uidb36": "0",
-            "study": self.study.space.slug,
-            "source_id": self.study_source.pk,
-            "capture_id": self.capture.pk,
-            "suffix": "html",
-        }
-        every_item = [{"item_id": item_id} for item_id in (*self.items.values(), self.dependant.id)]
-        special = {
-            "panel": [{"name": panel.name} for panel in panels if panel.template],
-            "document": [{"name": f"{name}.html"} for name in ("dashboard", "brief", "brd", "srs", "rtm")],
-            "comment-edit": [{"comment_id": self.reply.pk}],
-            "signoff": [{"kind": "G0"}, {"kind": "G2"}],
-            "signoff-request": [{}, {"uid": self.passed.uid}],
-            "source": [{"item_id": self.source.id}],
-            "source-original": [{"item_id": self.source.id}],
-            "spec-start": [{"item_id": self.entry_without_spec.id}],
-            "spec-tab": [{"tab": tab} for tab in ("grounding", "tests", "plan", "hand-off")],
-            **{
-                f"spec-{act}": [{"item_id": self.items["spec"]}]
-                for act in ("readiness", "fill", "attest", "finding", "barry")
-            },
-            "study-crawl": [{"study": self.idle_study.space.slug}, {}],
-            "hand-off-download": [{"item_id": self.items["spec"]}],
-            "spec-withdraw": [{"item_id": self.items["attestation"]}],
-            "audit-ask": [{"item_id": self.items["rule"]}],
-            "audit-log": [{"item_id": self.items["rule"]}],
-            "lesson-approve": [{"item_id": self.items["lesson"]}],
-            "code-pin": [{"item_id": self.items["spec"]}],
-            "code-suggest": [{"item_id": self.items["spec"]}],
-            "intake-confirm": [{"run_id": self.turn.pk}],
-            "decision-accept": [{"item_id": self.items["decision"]}],
-            "assumption-move": [{"item_id": self.items["assumption"]}],
-            "intent-park": [{"item_id": self.items["intent"]}],
-            "item-row": [{}, *every_item],
-            "item-edit": [
-                {},
-                *({"item_id": pk} for kind, pk in self.items.items() if not item_kinds[kind].is_record),
-            ],
-            "item-details": [{}, *every_item],
-        }
-        variants = special.get(route.name, [{}])
-        return [{name: {**usual, **variant}[name] for name in route.parameters} for variant in variants]
-
     def urls(self, route):
         query = {"search": "?q=words", "similar-features": "?name=words", "item-pick": "?q=words"}
         query["palette"] = "?q=words"
         return [
-            reverse(route.name, kwargs=found) + query.get(route.name, "") for found in self.arguments(route)
+            reverse(route.name, kwargs=found) + query.get(route.name, "") for found in arguments(self, route)
         ]
 
     def one_url_for_all_kinds(self, route):
@@ -336,66 +203,3 @@ class World:
                     response = client.get(url)
                     assert response.status_code < 500, url
                     yield url, response
-
-    def valid_post(self, route):
-        """What makes this route change something, for someone who may."""
-        seen = f"{self.persona.pk}:2:0"
-        seats = {f"{kind.name}-seats": "product" for kind in signoff_kinds}
-        return {
-            "invite": {"roles": ["admin"]},
-            "member": {"roles": ["admin"]},
-            "member-reset-link": {"password": "a long test password"},
-            "policy": seats,
-            "agent-settings": {"budget": 40, "rounds": 12, "share": 40, "depth": 3, "breadth": 5},
-            "item-edit": {"base": 2, "title": "Another name"},
-            "item-validate": {"evidence": "Seen in interviews."},
-            "item-comment": {"text": "A remark."},
-            "comment-edit": {"text": "Another remark."},
-            "thread-to-question": {"title": "Is that so?"},
-            "webhooks": {"name": "Ops", "url": "https://ops.studio.example/", "kinds": ["pause"]},
-            "webhook-act": {"act": "remove"},
-            "suggestion-decide": {"decision": "accept"},
-            "item-add": {"title": "The Newcomer"},
-            "item-act": {"act": "archive", "seen": seen},
-            "review-proposals": {"act": "confirm", "seen": f"{self.items['risk']}:1:0"},
-            "review-suggestions": {"act": "accept", "seen": f"{self.suggestion.pk}:2"},
-            "decision-accept": {"seen": f"{self.items['decision']}:1:0"},
-            "item-reorder": {"item": [self.persona.pk]},
-            "image-upload": {"image": png()},
-            "signoff": {"reversibility": "reversible"},
-            "signoff-request": {"verdict": "approve", "rationale": "Fine.", "seats": ["sponsor"]},
-            "new-feature": {"name": "Gift cards", "size": "lean"},
-            "one-page": {"new-in-text": "One more line."},
-            "spec-barry": {"barry": "on"},
-            "spec-fill": {"what": "branches"},
-            "spec-grid": {"before": f"{self.items['criterion']}-{self.items['requirement']}"},
-            "audit-ask": {"answer": "decline"},
-            "audit-log": {"title": "Missed", "category": "gap", "severity": "low", "spec_section": "rule"},
-            "lesson-approve": {"seen": 1},
-            "lesson-propose": {"category": "gap", "section": "rule"},
-            "private-hosts": {"host": "wiki.studio.example"},
-            "tokens": {"name": "CI", "scope": "write"},
-            "sharing": {"is_private": "yes", "named": [self.team.product.user_id], "seen": self.access},
-            "share-link-make": {"document": "dashboard", "days": 7},
-            "hand-over": {"member": self.team.founder.user_id},
-            "code-pin": {"repository": "booking"},
-            "assumption-move": {"to": "hypothesis", "was": "hypothesis", "evidence": "Seen in interviews."},
-            "intent-park": {"parked": "yes"},
-            "new-study": {"name": "Benchmate", "url": "benchmate.example", "mode": "produce"},
-            "study-pick": {"report": self.report.pk, "target": "tgt_02"},
-            "study-archive": {"archived": "yes"},
-            "study-evidence": {"rank": 4, "screenshots": png()},
-            "study-crawl": {"url": "moved.example"},
-            "loop-direct": {"act": "pause"},
-            "loop-decide": {
-                "question": self.budget_question,
-                "verdict": "approve",
-                "raised_to": 50,
-                "rationale": "Worth it.",
-            },
-            "import": {"text": "# Gift cards\n\n## Requirements\n\n- FR-1: A member can buy one."},
-        }.get(route.name, {})
-
-
-def text_of(response):
-    return re.sub(r"\s+", " ", response.content.decode(errors="replace"))

@@ -6,7 +6,7 @@ from disco.base.records.conflicts import Conflict
 from disco.base.records.discussion import add_comment, decide_suggestion, suggest
 from disco.base.records.images import store_image, visible_image
 from disco.base.records.models import Item
-from tests.site.world import png
+from tests.site.probing import png
 from tests.team import Team, through
 
 

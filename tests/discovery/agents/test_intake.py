@@ -21,7 +21,7 @@ from tests.agents import work_off
 from tests.claude import Fault
 from tests.discovery.agents.replies import ANSWERS, VISION, intake_reply
 from tests.exchange.imports.papers import docx, para, pdf, text_at
-from tests.site.world import text_of
+from tests.site.probing import text_of
 from tests.team import Feature, through
 
 PRD = Path(__file__).parents[2] / "exchange/imports/samples/waitlist-prd.md"

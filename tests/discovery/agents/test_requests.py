@@ -8,7 +8,7 @@ from disco.base.errors import Refused
 from disco.base.records.discussion import add_comment
 from disco.base.records.models import Item, Suggestion
 from tests.agents import drafted, run_agent, work_off
-from tests.site.world import text_of
+from tests.site.probing import text_of
 
 DECISION = {
     **dict.fromkeys(("context", "options", "rationale", "consequences"), "Members compare notes."),

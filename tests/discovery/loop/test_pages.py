@@ -12,7 +12,7 @@ from discovery.loop.templatetags.loop import page_of_stage
 from discovery.panels import panels
 from tests.agents import run_agent
 from tests.claude import Fault
-from tests.site.world import stored_state, text_of
+from tests.site.probing import stored_state, text_of
 
 
 @pytest.fixture

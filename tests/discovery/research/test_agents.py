@@ -22,7 +22,7 @@ from tests.claude import Fault, Reply
 from tests.discovery.research import replies
 from tests.discovery.research.making import briefing, crawled, refreshed, texts
 from tests.discovery.research.site import QUOTE, hosted, page, slotwise
-from tests.site.world import png
+from tests.site.probing import png
 
 REPORTS = ["cmo", "cdo", "bd", "coo"]
 

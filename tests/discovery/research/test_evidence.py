@@ -10,7 +10,7 @@ from tests.agents import work_off
 from tests.discovery.research.making import briefing, crawled, refreshed, texts
 from tests.discovery.research.site import hosted, page
 from tests.discovery.research.walking import changes, moved, small_site
-from tests.site.world import png
+from tests.site.probing import png
 
 
 def test_a_refresh_of_a_site_that_is_down_keeps_the_evidence(team):

@@ -27,7 +27,7 @@ from discovery.research.shelf import Shelf
 from tests import needs
 from tests.agents import work_off
 from tests.discovery.research.making import briefing, crawled, example, imported, read, refreshed
-from tests.site.world import routes
+from tests.site.probing import routes
 from tests.team import Feature
 
 

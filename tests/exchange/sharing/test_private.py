@@ -27,7 +27,7 @@ from specs.grounding.snapshots import add_tree
 from specs.reviews.names import ENGINEERING_REVIEW
 from tests.agents import work_off
 from tests.discovery.research.making import example, imported
-from tests.site.world import png
+from tests.site.probing import png
 from tests.specs.drafting import Draft
 from tests.specs.grounding.code import NEW_RELEASE, snapshot
 from tests.team import Feature, Team, through

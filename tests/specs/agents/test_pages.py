@@ -5,7 +5,7 @@ from django.urls import reverse
 from disco.base.agents.starting import start
 from tests.agents import work_off
 from tests.claude import Fault
-from tests.site.world import text_of
+from tests.site.probing import text_of
 
 
 def posted(page, name):

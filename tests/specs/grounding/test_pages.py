@@ -12,7 +12,7 @@ from disco.cli import main
 from specs.grounding.indexing.graphify import GRAPH_PATH
 from specs.grounding.models import Snapshot
 from specs.reviews.names import ENGINEERING_REVIEW
-from tests.site.world import text_of
+from tests.site.probing import text_of
 from tests.specs.drafting import Draft
 from tests.specs.grounding.code import FILES, NEW_RELEASE, snapshot, zipped
 from tests.specs.grounding.git import commit

@@ -10,7 +10,7 @@ from specs.grounding.models import Repository
 from specs.grounding.sources import packs
 from specs.grounding.sources.remotes import Remote, clean_url, fetch
 from tests.servers import make_certificate, serving
-from tests.site.world import stored_state
+from tests.site.probing import stored_state
 from tests.specs.grounding.code import FILES, NEW_RELEASE
 from tests.specs.grounding.git import TOKEN, commit, git, git_host
 

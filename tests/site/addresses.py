@@ -1,0 +1,145 @@
+"""For each route, its arguments in a `World` and a POST that it accepts."""
+
+from disco.base.records.kinds import item_kinds
+from disco.base.signoff.keystore import trusted_keys
+from disco.base.signoff.kinds import signoff_kinds
+from discovery.panels import panels
+from tests.site.probing import png
+
+
+def arguments(world, route):
+    """Each set of arguments worth trying. A new parameter has to be given a value here.
+
+    Read nothing from the database in here, since it runs for every route in every test.
+    """
+    usual = {
+        "workspace": world.team.workspace.slug,
+        "feature": world.space.slug,
+        "space_id": world.space.pk,
+        "item_id": world.persona.pk,
+        "suggestion_id": world.suggestion.pk,
+        "comment_id": world.comment.pk,
+        "notice_id": world.receipt.pk,
+        "webhook_id": world.webhook.pk,
+        "image_id": world.image.pk,
+        "job_id": world.job.pk,
+        "repository_id": world.repository.pk,
+        "host_id": world.host.pk,
+        "token_id": world.token.pk,
+        "link_id": world.share_link.pk,
+        "feature_id": world.space.pk,
+        "uid": world.request.uid,
+        "number": 1,
+        "contract": "options",
+        "run_id": world.run.pk,
+        "kind": "persona",
+        "link_type": "cites",
+        "key": "SPEC-001",
+        "name": "",
+        "tab": "",
+        "member": world.team.qa.user_id,
+        "invitation": world.invitation.pk,
+        "fingerprint": next(iter(trusted_keys())),
+        "token": "unknown",
+        "uidb36": "0",
+        "study": world.study.space.slug,
+        "source_id": world.study_source.pk,
+        "capture_id": world.capture.pk,
+        "suffix": "html",
+    }
+    every_item = [{"item_id": item_id} for item_id in (*world.items.values(), world.dependant.id)]
+    special = {
+        "panel": [{"name": panel.name} for panel in panels if panel.template],
+        "document": [{"name": f"{name}.html"} for name in ("dashboard", "brief", "brd", "srs", "rtm")],
+        "comment-edit": [{"comment_id": world.reply.pk}],
+        "signoff": [{"kind": "G0"}, {"kind": "G2"}],
+        "signoff-request": [{}, {"uid": world.passed.uid}],
+        "source": [{"item_id": world.source.id}],
+        "source-original": [{"item_id": world.source.id}],
+        "spec-start": [{"item_id": world.entry_without_spec.id}],
+        "spec-tab": [{"tab": tab} for tab in ("grounding", "tests", "plan", "hand-off")],
+        **{
+            f"spec-{act}": [{"item_id": world.items["spec"]}]
+            for act in ("readiness", "fill", "attest", "finding", "barry")
+        },
+        "study-crawl": [{"study": world.idle_study.space.slug}, {}],
+        "hand-off-download": [{"item_id": world.items["spec"]}],
+        "spec-withdraw": [{"item_id": world.items["attestation"]}],
+        "audit-ask": [{"item_id": world.items["rule"]}],
+        "audit-log": [{"item_id": world.items["rule"]}],
+        "lesson-approve": [{"item_id": world.items["lesson"]}],
+        "code-pin": [{"item_id": world.items["spec"]}],
+        "code-suggest": [{"item_id": world.items["spec"]}],
+        "intake-confirm": [{"run_id": world.turn.pk}],
+        "decision-accept": [{"item_id": world.items["decision"]}],
+        "assumption-move": [{"item_id": world.items["assumption"]}],
+        "intent-park": [{"item_id": world.items["intent"]}],
+        "item-row": [{}, *every_item],
+        "item-edit": [
+            {},
+            *({"item_id": pk} for kind, pk in world.items.items() if not item_kinds[kind].is_record),
+        ],
+        "item-details": [{}, *every_item],
+    }
+    variants = special.get(route.name, [{}])
+    return [{name: {**usual, **variant}[name] for name in route.parameters} for variant in variants]
+
+
+def valid_post(world, route):
+    """What makes this route change something, for someone who may."""
+    seen = f"{world.persona.pk}:2:0"
+    seats = {f"{kind.name}-seats": "product" for kind in signoff_kinds}
+    return {
+        "invite": {"roles": ["admin"]},
+        "member": {"roles": ["admin"]},
+        "member-reset-link": {"password": "a long test password"},
+        "policy": seats,
+        "agent-settings": {"budget": 40, "rounds": 12, "share": 40, "depth": 3, "breadth": 5},
+        "item-edit": {"base": 2, "title": "Another name"},
+        "item-validate": {"evidence": "Seen in interviews."},
+        "item-comment": {"text": "A remark."},
+        "comment-edit": {"text": "Another remark."},
+        "thread-to-question": {"title": "Is that so?"},
+        "webhooks": {"name": "Ops", "url": "https://ops.studio.example/", "kinds": ["pause"]},
+        "webhook-act": {"act": "remove"},
+        "suggestion-decide": {"decision": "accept"},
+        "item-add": {"title": "The Newcomer"},
+        "item-act": {"act": "archive", "seen": seen},
+        "review-proposals": {"act": "confirm", "seen": f"{world.items['risk']}:1:0"},
+        "review-suggestions": {"act": "accept", "seen": f"{world.suggestion.pk}:2"},
+        "decision-accept": {"seen": f"{world.items['decision']}:1:0"},
+        "item-reorder": {"item": [world.persona.pk]},
+        "image-upload": {"image": png()},
+        "signoff": {"reversibility": "reversible"},
+        "signoff-request": {"verdict": "approve", "rationale": "Fine.", "seats": ["sponsor"]},
+        "new-feature": {"name": "Gift cards", "size": "lean"},
+        "one-page": {"new-in-text": "One more line."},
+        "spec-barry": {"barry": "on"},
+        "spec-fill": {"what": "branches"},
+        "spec-grid": {"before": f"{world.items['criterion']}-{world.items['requirement']}"},
+        "audit-ask": {"answer": "decline"},
+        "audit-log": {"title": "Missed", "category": "gap", "severity": "low", "spec_section": "rule"},
+        "lesson-approve": {"seen": 1},
+        "lesson-propose": {"category": "gap", "section": "rule"},
+        "private-hosts": {"host": "wiki.studio.example"},
+        "tokens": {"name": "CI", "scope": "write"},
+        "sharing": {"is_private": "yes", "named": [world.team.product.user_id], "seen": world.access},
+        "share-link-make": {"document": "dashboard", "days": 7},
+        "hand-over": {"member": world.team.founder.user_id},
+        "code-pin": {"repository": "booking"},
+        "assumption-move": {"to": "hypothesis", "was": "hypothesis", "evidence": "Seen in interviews."},
+        "intent-park": {"parked": "yes"},
+        "new-study": {"name": "Benchmate", "url": "benchmate.example", "mode": "produce"},
+        "study-pick": {"report": world.report.pk, "target": "tgt_02"},
+        "study-archive": {"archived": "yes"},
+        "study-evidence": {"rank": 4, "screenshots": png()},
+        "study-crawl": {"url": "moved.example"},
+        "loop-direct": {"act": "pause"},
+        "loop-decide": {
+            "question": world.budget_question,
+            "verdict": "approve",
+            "raised_to": 50,
+            "rationale": "Worth it.",
+        },
+        "import": {"text": "# Gift cards\n\n## Requirements\n\n- FR-1: A member can buy one."},
+    }.get(route.name, {})
