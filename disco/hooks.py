@@ -15,10 +15,13 @@ if TYPE_CHECKING:
 
     from disco.accounts.actors import Actor
     from disco.accounts.http import Request
+    from disco.documents.blocks import Block
+    from disco.documents.layout import Span
+    from disco.documents.sections import Section
     from disco.items.changes import Written
     from disco.items.graph import Graph
     from disco.items.kinds import ItemKind
-    from disco.items.models import Comment, Space, StaleMark
+    from disco.items.models import Comment, Space, StaleMark, Suggestion
     from disco.items.state import Values
     from disco.jobs.kinds import JobKind
     from disco.llm.contracts import Contract, Layer, Task
@@ -94,6 +97,8 @@ class Registry(Hook[N]):
 item_kinds: Registry[ItemKind] = Registry()
 # Gates and reviews: what each freezes, what it refuses, and its verdicts.
 signoff_kinds: Registry[SignoffKind] = Registry()
+# The parts of a document: which items go under which heading, and what a block can be tracked as.
+document_sections: Registry[Section] = Registry()
 # Background work: the function that does it, and its queue.
 job_kinds: Registry[JobKind] = Registry()
 # Agents: their input, output and prompt.
@@ -138,6 +143,15 @@ waiting_in_feature: Callbacks[[Actor, Space, Signoffs], Iterable[Waiting]] = Cal
 waiting_in_items: Callbacks[[Actor, Space, Graph], Iterable[Waiting]] = Callbacks()
 # The stage and next step of a feature that has passed its gates. The first answer counts.
 progress_after_gates: Callbacks[[Signoffs], Progress | None] = Callbacks()
+
+# Documents
+
+# Given a block and its table's header: which words are which field of an item in this section.
+read_fields: Callbacks[[Section, Block, Block | None], Sequence[Span]] = Callbacks()
+# By position, the name of the section as which a block could be tracked. The margin offers these.
+offer_tracking: Callbacks[[Sequence[Block]], Mapping[int, str]] = Callbacks()
+# Applies a suggestion that is a list of edits to a document.
+apply_suggested_edits: Callbacks[[Actor, Suggestion], Sequence[Written]] = Callbacks()
 
 # Agents
 

@@ -55,6 +55,7 @@ INSTALLED_APPS = [
     "disco.jobs",
     "disco.signoff",
     "disco.presence",
+    "disco.documents",
     "disco.llm",
     "disco.workspaces",
     "disco.integrations",

@@ -17,8 +17,12 @@ class DiscoveryConfig(AppConfig):
         from discovery.gates.kinds import GATES
         from discovery.kinds import KINDS
         from discovery.panels import DISCOVERY_PANELS
+        from discovery.sections import SECTIONS
+        from discovery.tracking.fields import read_fields
 
         hooks.item_kinds.register(*KINDS)
+        hooks.document_sections.register(*SECTIONS)
+        hooks.read_fields.register(read_fields)
         hooks.signoff_kinds.register(*GATES)
         hooks.panels.register(*DISCOVERY_PANELS)
         hooks.prompt_layers.register(*LAYERS)

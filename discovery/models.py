@@ -74,6 +74,10 @@ class Backlog(Item):
     priority = fields.choice("priority", fields.Priority)
 
 
+class Milestone(Item):
+    date = models.DateField(null=True, blank=True)
+
+
 class Feature(Item):
     """The feature's own details. Its title is the feature's name."""
 

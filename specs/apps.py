@@ -8,11 +8,13 @@ class SpecsConfig(AppConfig):
 
     def ready(self) -> None:
         from discovery.panels import Panel
+        from specs.document import SECTIONS
         from specs.kinds import KINDS
         from specs.progress import delivery_progress, waiting_for_engineers
         from specs.reviews.kinds import REVIEWS
 
         hooks.item_kinds.register(*KINDS)
+        hooks.document_sections.register(*SECTIONS)
         hooks.signoff_kinds.register(*REVIEWS)
         hooks.progress_after_gates.register(delivery_progress)
         hooks.waiting_in_feature.register(waiting_for_engineers)

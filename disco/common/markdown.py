@@ -9,6 +9,7 @@ from textwrap import shorten
 import nh3
 from django.utils.safestring import SafeString, mark_safe
 from markdown_it import MarkdownIt
+from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
 
@@ -32,14 +33,29 @@ BARE_ADDRESS = re.compile(r"https?://[^\s<>]*[^\s<>.,;:!?)\]'\"”’]")
 ONLY_WORDS = re.compile(r"(?!.*_)[^\W\d][\w ,.:;?!'’“”%()–—-]*(?<! )")
 ONLY_A_HEADING = re.compile(r"#+ .*|\*\*[^*\n]+\*\*:?")
 
+# What Markdown has no marks for. Any other HTML is shown as the text that it is.
+TAG = re.compile(r"<br ?/?>|</?(?:sup|sub|u)>", re.IGNORECASE)
+
+
+def _tag(state: StateInline, silent: bool) -> bool:
+    if not (found := TAG.match(state.src, state.pos, state.posMax)):
+        return False
+    if not silent:
+        is_break = found[0][1] in "bB"
+        state.push("hardbreak" if is_break else "html_inline", "", 0).content = "" if is_break else found[0]
+    state.pos = found.end()
+    return True
+
+
 _parser = MarkdownIt("commonmark", {"html": False, "breaks": True}).enable(["table", "strikethrough"])
+_parser.inline.ruler.before("autolink", "tag", _tag)
 _cleaner = nh3.Cleaner(
     tags={
         *("a", "blockquote", "br", "code", "em", "hr", "img", "li", "ol", "p", "pre", "s", "span", "strong"),
-        *("table", "tbody", "td", "th", "thead", "tr", "ul"),
+        *("sub", "sup", "u", "table", "tbody", "td", "th", "thead", "tr", "ul"),
     },
     attributes={"a": {"href", "title"}, "img": {"src", "alt"}, "ol": {"start"}, "span": {"title"}},
-    allowed_classes={"a": {"key"}, "span": {"key"}},
+    allowed_classes={"a": {"key", "picture"}, "span": {"key"}},
     url_schemes={"http", "https", "mailto", "data"},
     attribute_filter=lambda tag, name, value: None if tag == "a" and _is_data(name, value) else value,
 )
@@ -72,6 +88,17 @@ def render_markdown(
     return mark_safe(_cleaner.clean(_parser.renderer.render(tokens, _parser.options, {})))
 
 
+def render_inline(
+    text: str, *, keys: KeyLinker | None = None, images: ImageSource = stored_images_only
+) -> SafeString:
+    """Renders one line's worth of Markdown, with no paragraph around it. Each line's end is a break."""
+    if not text or (ONLY_WORDS.fullmatch(text) and not (keys and any(keys(text)))):
+        return SafeString(escape(text, quote=False))
+    tokens = list(_rewrite(_parser.parseInline(text)[0].children or [], keys, images))
+    html = _parser.renderer.renderInline(tokens, _parser.options, {})  # type: ignore[attr-defined]
+    return mark_safe(_cleaner.clean(html).replace("<br>\n", "<br>"))
+
+
 def opening(text: str, length: int) -> str:
     """Returns the first paragraph that is more than a heading, cut at a sentence or else at a word."""
     paragraphs = text.split("\n\n")
@@ -85,12 +112,13 @@ def opening(text: str, length: int) -> str:
     return short if short != "…" else paragraph[:length] + "…"
 
 
-def plain_line(text: str) -> str:
-    """Returns the text on one line without its markup."""
+def plain_line(text: str, *, inline: bool = False) -> str:
+    """Returns the text on one line without its markup. With `inline`, a leading "1." or "#" is text."""
     words = []
-    for block in _parser.parse(text):
+    for block in _parser.parseInline(text) if inline else _parser.parse(text):
         for token in block.children or [block]:
-            words.append(" " if token.type in ("softbreak", "hardbreak") else token.content)
+            is_break = token.type in ("softbreak", "hardbreak")
+            words.append(" " if is_break else "" if token.type == "html_inline" else token.content)
         words.append(" ")
     return " ".join("".join(words).split())
 
@@ -114,7 +142,11 @@ def _rewrite(tokens: list[Token], keys: KeyLinker | None, images: ImageSource) -
         elif token.type == "image":
             address, alt = str(token.attrs["src"]), escape(token.content or "Image")
             shown = images(address)
-            yield _html(f'<img src="{escape(shown)}" alt="{alt}">' if shown else _anchor(address, alt))
+            yield _html(
+                f'<img src="{escape(shown)}" alt="{alt}">'
+                if shown
+                else _anchor(address, alt, " class=picture")
+            )
         else:
             yield token
 
@@ -141,8 +173,8 @@ def _with_keys(text: str, keys: KeyLinker | None) -> Iterator[str]:
     yield escape(text[position:])
 
 
-def _anchor(address: str, label: str) -> str:
-    return f'<a href="{escape(address)}">{label}</a>'
+def _anchor(address: str, label: str, attributes: str = "") -> str:
+    return f'<a href="{escape(address)}"{attributes}>{label}</a>'
 
 
 def _html(content: str) -> Token:

@@ -4,7 +4,7 @@ import hashlib
 import re
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate, groupby
@@ -12,6 +12,8 @@ from operator import itemgetter
 from pathlib import PurePath
 from typing import Any
 
+from disco.documents.blocks import Block
+from disco.documents.layout import Span
 from disco.hooks import item_kinds
 from disco.importers.outline import Outline, Section, Table
 from disco.importers.prd.wording import plain
@@ -67,6 +69,20 @@ class Found:
             self.links[link_type, target] = None
 
 
+@dataclass(eq=False)
+class FoundBlock:
+    """One block of the document that was read, in its own words."""
+
+    block: Block
+    # The item that it is tracked as, and where that item's fields stand in its text.
+    item: Found | None = None
+    spans: Sequence[Span] = ()
+    # For a passage: the name of the section as which the margin offers to track it.
+    offer: str = ""
+    # The spec whose document it belongs in, if not the feature's.
+    spec: Found | None = None
+
+
 @dataclass(frozen=True)
 class Unmapped:
     """A stretch of the document that became no item."""
@@ -105,6 +121,10 @@ class Reading:
     # Empty where the document names no subject.
     title: str = ""
     items: list[Found] = field(default_factory=list)
+    # Empty for a format that holds only items, such as a spreadsheet.
+    blocks: list[FoundBlock] = field(default_factory=list)
+    # The pictures that came with it, by the address that its blocks give them.
+    pictures: dict[str, bytes] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
     unmapped: list[Unmapped] = field(default_factory=list)
     source_parts: list[SourcePart] = field(default_factory=list)

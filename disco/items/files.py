@@ -5,7 +5,7 @@ import re
 from datetime import timedelta
 from io import BytesIO
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.http import HttpResponse
 from django.urls import reverse
 from django.utils import timezone
@@ -99,11 +99,14 @@ def attach_images(space: Space, item_id: int, values: Values) -> None:
 
 
 def visible_image(actor: Actor, image_id: int) -> StoredFile | None:
-    image = _images().filter(pk=image_id, item__in=Item.objects.visible_to(actor)).first()
+    just_pasted = Q(item=None, pasted_into__in=Space.objects.visible_to(actor))
+    image = _images().filter(Q(item__in=Item.objects.visible_to(actor)) | just_pasted, pk=image_id).first()
     if image is None or actor.reads_classified(image.workspace_id):
         return image
+    if image.item is None:
+        # Nothing says yet how it is classified.
+        return None
     # It may have been taken out of its item so that the item could be lowered.
-    assert image.item is not None
     is_in_use = reverse("image", args=[image.pk]) in image.item.search_text
     return image if is_in_use or not last_classified([image.item.pk]) else None
 

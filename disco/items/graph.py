@@ -91,7 +91,9 @@ class Node:
         """One plain line that names the item."""
         if self.title:
             return self.title
-        plain = " ".join(self.text[: LABEL_LENGTH * 2].replace("**", "").replace("`", "").split())
+        plain = " ".join(
+            self.text[: LABEL_LENGTH * 2].replace("**", "").replace("`", "").replace("\ufffc", "…").split()
+        )
         if len(plain) <= LABEL_LENGTH:
             return plain
         return (plain[:LABEL_LENGTH].rpartition(" ")[0] or plain[:LABEL_LENGTH]) + "…"

@@ -84,6 +84,8 @@ class Editor:
 
     # For each value of that choice, what to write there and an example.
     guidance: Mapping[str, tuple[str, str]] = field(default_factory=dict)
+    # Fields that only the document sets. No form offers them, and search does not read them.
+    hidden: tuple[str, ...] = ()
     # Fields that imports fill. The editor offers them only where there is something to clear.
     if_filled: tuple[str, ...] = ()
     # One-line fields that complete as they are typed, each with what it holds, such as "path".
@@ -122,6 +124,8 @@ class OnChange:
 
     # It looks back on the work and is no part of it, so it relies on nothing and holds no gate up.
     is_commentary: bool = False
+    # A key in its text links it to that item, so that it goes stale when that one changes.
+    follows_mentions: bool = True
     # Values of unsigned fields that still make dependants stale.
     stale_on_value: Mapping[str, str] = field(default_factory=dict)
     # Fields whose first filling in makes nothing stale, such as how an assumption will be tested.
@@ -148,6 +152,8 @@ class ItemKind:
     space: str = Space.Kind.FEATURE
     # Link types, each with the kinds it may point to. Every kind may also rely on any item.
     links: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    # Link types that only the document sets. No form offers them.
+    hidden_links: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     # Fields that signatures do not cover, because everyday work changes them.
     unsigned: tuple[str, ...] = ()
     tree: Tree = field(default_factory=Tree)
@@ -165,7 +171,12 @@ class ItemKind:
     @cached_property
     def row_fields(self) -> dict[str, models.Field[Any, Any]]:
         """Its own fields, less those that a row's place or heading shows already."""
-        hidden = {*self.access.managed, *self.access.shown_when_withheld, self.display.headed_by}
+        hidden = {
+            *self.access.managed,
+            *self.access.shown_when_withheld,
+            *self.editor.hidden,
+            self.display.headed_by,
+        }
         return {name: found for name, found in self.own_fields.items() if name not in hidden}
 
     @cached_property
@@ -232,13 +243,18 @@ class ItemKind:
             for name, value in values.items()
             if value
             and isinstance(value, str)
+            and name not in self.editor.hidden
             and not (name in self.own_fields and self.own_fields[name].choices)
         ]
 
     def editable(self, values: Values) -> dict[str, Any]:
         """The values that an editor offers."""
         unused = [name for name, prompt in (("title", self.title), ("text", self.text)) if not prompt]
-        return {name: values[name] for name in self.defaults if name not in (*self.access.managed, *unused)}
+        return {
+            name: values[name]
+            for name in self.defaults
+            if name not in (*self.access.managed, *self.editor.hidden, *unused)
+        }
 
     @property
     def noun(self) -> str:

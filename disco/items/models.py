@@ -342,6 +342,12 @@ class Suggestion(models.Model):
     item = models.ForeignKey(Item, models.PROTECT, related_name="suggestions")
     base = models.PositiveIntegerField()
     values = models.JSONField()
+    # Instead of values, on the item that stands for a document: blocks to insert, change, move or remove.
+    edits = models.JSONField(default=list, db_default=models.Value([], models.JSONField()))
+    # Named by the browser, which sends it again as it grows.
+    uid = models.CharField(max_length=64, blank=True, db_default="")
+    # The words that lost when two people replaced the same ones at once.
+    is_clash = models.BooleanField(default=False, db_default=False)
     author = models.ForeignKey(User, models.PROTECT, related_name="+")
     # Names the agent run or the token that made it on the author's behalf.
     agent = models.CharField(max_length=120, blank=True)

@@ -77,6 +77,7 @@ CORRECTS = "corrects"
 LEARNED_FROM = "learned_from"
 PART_OF = "part_of"
 MENTIONS = "mentions"
+SHOWS = "shows"
 
 LINK_TYPES = {
     link.name: link
@@ -95,6 +96,7 @@ LINK_TYPES = {
         LinkType(LEARNED_FROM, "Learned from", "Led to", carries_change=False, quotes=True),
         LinkType(PART_OF, "Part of", "Includes", derived=True),
         LinkType(MENTIONS, "Mentions", "Mentioned in", derived=True),
+        LinkType(SHOWS, "Shows", "Shown in", carries_change=False, derived=True),
     )
 }
 # The links to what an item may have taken its words from.

@@ -73,7 +73,9 @@ def check_whole(kind: ItemKind, values: Values, *, item_id: int, space: Space, m
     if kind.model.clean is Item.clean:
         return
     try:
-        kind.model(id=item_id, space=space, title=values["title"], **columns(kind, values)).clean()
+        kind.model(
+            id=item_id, space=space, title=values["title"], text=values["text"], **columns(kind, values)
+        ).clean()
     except ValidationError as error:
         field = next(iter(error.error_dict)) if hasattr(error, "error_dict") else None
         raise Invalid(error.messages[0], field=field) from error

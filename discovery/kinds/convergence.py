@@ -5,7 +5,17 @@ from disco.items.kinds import Access, Display, Editor, ItemKind, Prompt, Tree, a
 from disco.items.models import Space
 from disco.items.state import AFTER, SERVES
 from discovery.kinds.framing import GUIDANCE, serving_the_root
-from discovery.models import Backlog, Brief, CoverageModule, Finding, Principle, Review, Risk, Service
+from discovery.models import (
+    Backlog,
+    Brief,
+    CoverageModule,
+    Finding,
+    Milestone,
+    Principle,
+    Review,
+    Risk,
+    Service,
+)
 
 KINDS = (
     ItemKind(
@@ -61,6 +71,18 @@ KINDS = (
         display=Display(
             about="What could go wrong, how likely and how bad it is, and what you will do about it."
         ),
+    ),
+    ItemKind(
+        name="milestone",
+        label="Milestone",
+        plural="Milestones",
+        prefix="MILE",
+        page="document",
+        model=Milestone,
+        title=Prompt("Milestone", "Pilot in two studios", required=True),
+        text=Prompt("Notes"),
+        unsigned=("date",),
+        display=Display(about="What happens on the way to launch, and when."),
     ),
     ItemKind(
         name="review",

@@ -133,7 +133,9 @@ def decide_suggestion(
     if not undecided.update(status=status, decided_by=actor.user):
         raise Refused("Someone has decided on this suggestion already.")
     written: list[Written] = []
-    if accept:
+    if accept and suggestion.edits:
+        written = [each for applied in hooks.apply_suggested_edits.run(actor, suggestion) for each in applied]
+    elif accept:
         note = f"Suggested by {suggestion.by}"
         level = classification_of_old_words(item, suggestion.base)
         update = Update(

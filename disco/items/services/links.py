@@ -105,18 +105,17 @@ def add_links(work: UnitOfWork, draft: Draft, links: Links) -> None:
 
 def remove_links(draft: Draft, links: Mapping[str, Sequence[int]]) -> None:
     for link_type, ids in links.items():
-        if link_type in draft.kind.link_targets:
+        if link_type in draft.kind.link_targets or link_type in draft.kind.hidden_links:
             draft.set_links(link_type, set(draft.after.links.get(link_type, ())) - set(ids))
 
 
 def _check_link(work: UnitOfWork, draft: Draft, link_type: str, target: Draft) -> None:
     kind = draft.kind
-    if link_type not in kind.link_targets:
+    if (allowed := kind.hidden_links.get(link_type, kind.link_targets.get(link_type))) is None:
         raise Invalid(f"A {kind.label.lower()} has no “{link_type}” link.")
     in_context = target.space.is_context and target.space.workspace_id == draft.space.workspace_id
     if target.space.pk != draft.space.pk and not in_context:
         raise Invalid("A link stays within its feature, or points to the product context.")
-    allowed = kind.link_targets[link_type]
     if allowed and target.after.kind not in allowed:
         raise Invalid(f"“{LINK_TYPES[link_type].label}” cannot point to {target.after.ref}.")
     is_new = target.id not in draft.after.links.get(link_type, ())
@@ -157,7 +156,12 @@ def _raise_to(draft: Draft, classification: str) -> None:
 def link_mentions(work: UnitOfWork) -> None:
     indexes: dict[int, KeyIndex] = {}
     for draft in work.changed():
-        if draft.kind.on_change.is_commentary or (draft.before and draft.before.values == draft.after.values):
+        on_change = draft.kind.on_change
+        if (
+            on_change.is_commentary
+            or not on_change.follows_mentions
+            or (draft.before and draft.before.values == draft.after.values)
+        ):
             continue
         text = _prose_of(draft)
         found: set[int] = set()

@@ -218,7 +218,9 @@ def _copy(model: type[Model], rows: Iterable[Row]) -> None:
     statement = f"COPY {quote(model._meta.db_table)} ({', '.join(map(quote, first))}) FROM STDIN"
     with connection.wrap_database_errors, connection.cursor() as cursor, cursor.copy(statement) as copy:
         for row in chain([first], rows):
-            copy.write_row([Jsonb(value) if isinstance(value, dict) else value for value in row.values()])
+            copy.write_row(
+                [Jsonb(value) if isinstance(value, dict | list) else value for value in row.values()]
+            )
 
 
 def _insert_own_columns(drafts: list[Draft]) -> None:

@@ -1,0 +1,315 @@
+"""The working copy of one document, which turns into one change set.
+
+Typing, tracking, templates and imports all describe what they want with this, so ranks and layouts are
+worked out in one place.
+"""
+
+from __future__ import annotations
+
+import uuid
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import groupby
+from typing import Any
+
+from django.http import Http404
+from fractional_indexing import generate_n_keys_between
+
+from disco import hooks
+from disco.accounts.actors import Actor
+from disco.documents.blocks import ROW_STYLES, Block, Style
+from disco.documents.kinds import passage_kind
+from disco.documents.layout import SLOT, Layout, Span, follow_edit, holds_words, lay_out
+from disco.documents.outline import Entry, header_above, outline_of, passages_of
+from disco.documents.sections import Section, section_of
+from disco.hooks import item_kinds
+from disco.items import permissions
+from disco.items.changes import Applied, Archive, Change, Create, Quote, Target, Unarchive, Update
+from disco.items.files import attach_images
+from disco.items.graph import Node
+from disco.items.kinds import ItemKind
+from disco.items.loading import load_graph
+from disco.items.models import Revision, Space
+from disco.items.services import apply_changes
+from disco.items.spaces import lock_spaces
+from disco.items.state import SHOWS, Values, strictest
+
+
+@dataclass(eq=False)
+class DraftBlock:
+    """A block as it is to be stored."""
+
+    id: str
+    block: Block
+    # As it was, if it was in the document.
+    entry: Entry | None = None
+    # An archived passage that comes back.
+    restored: Node | None = None
+    # The tracked item that it shows, and how.
+    item: Target | None = None
+    layout: Layout | None = None
+    needs_rank: bool = True
+    # Further values of its passage, such as a hint.
+    values: dict[str, Any] = field(default_factory=dict)
+    # It only ever raises the classification.
+    classification: str | None = None
+    quote: Quote | None = None
+
+    @property
+    def passage(self) -> Node | None:
+        return self.entry.passage if self.entry else self.restored
+
+
+class DocumentDraft:
+    """Make one inside a transaction: it locks the space, so that what it reads stays true until `save`."""
+
+    def __init__(self, actor: Actor, space: Space, spec: int | None) -> None:
+        self.actor, self.spec = actor, spec
+        self.space = lock_spaces(actor, [space.pk])[space.pk]
+        self.graph = load_graph(self.space)
+        if spec and (spec not in self.graph or self.graph[spec].kind != "spec"):
+            raise Http404
+        self.outline = outline_of(self.graph, spec)
+        self.blocks = [_as_it_is(entry) for entry in self.outline]
+        self.by_id = {each.id: each for each in self.blocks}
+        # Changes to tracked items. They are applied before those to passages.
+        self.changes: list[Change] = []
+        # By block, its passage. `save` fills this in, for links that are to point at one.
+        self.passages: dict[DraftBlock, Target] = {}
+        self._removed: list[DraftBlock] = []
+
+    def require_editor(self) -> None:
+        permissions.check_editor(self.actor, self.space, passage_kind(self.spec))
+
+    def new(self, block: Block, block_id: str = "") -> DraftBlock:
+        """Makes a block, which `place` or `append` then puts in."""
+        made = DraftBlock(
+            block_id or str(uuid.uuid4()), replace(block, text=block.text.replace(SLOT, ""), line=0)
+        )
+        self.by_id[made.id] = made
+        return made
+
+    def append(self, block: Block) -> DraftBlock:
+        self.blocks.append(made := self.new(block))
+        return made
+
+    def place(self, moves: Sequence[tuple[DraftBlock, DraftBlock | None]]) -> None:
+        """Puts each block directly after another, or with None at the top."""
+        after: dict[DraftBlock | None, DraftBlock | None] = dict(
+            zip([None, *self.blocks], [*self.blocks, None], strict=True)
+        )
+        before = {following: block for block, following in after.items()}
+        for block, anchor in moves:
+            if block is anchor:
+                continue
+            if block in after:
+                after[before[block]], before[after[block]] = after[block], before[block]
+            anchor = anchor if anchor in after else before[None]
+            after[block], before[block], before[after[anchor]] = after[anchor], anchor, block
+            after[anchor], block.needs_rank = block, True
+        self.blocks, current = [], after[None]
+        while current:
+            self.blocks.append(current)
+            current = after[current]
+
+    def remove(self, block: DraftBlock, *, keep_item: bool = False) -> None:
+        """Removes a block, and archives the item that it shows."""
+        self._removed.append(block)
+        if block.entry and block.entry.item and not keep_item:
+            self.drop_item(block.entry.item)
+
+    def drop_item(self, item: Node) -> None:
+        is_fixed = item_kinds[item.kind].tree.is_fixed(item.parent) or item.id == self.spec
+        self.changes.append(Update(item.id, values={"text": ""}) if is_fixed else Archive(item.id))
+
+    def read(self, block: DraftBlock, section: Section) -> Sequence[Span]:
+        """Which of a block's words are which field of an item in this section."""
+        header = None
+        if block.block.style == Style.ROW:
+            header = header_above(self._plain_blocks, self._positions[block])
+        return hooks.read_fields.run(section, block.block, header)[0]
+
+    @cached_property
+    def _plain_blocks(self) -> list[Block]:
+        return [each.block for each in self.blocks]
+
+    @cached_property
+    def _positions(self) -> dict[DraftBlock, int]:
+        return {each: at for at, each in enumerate(self.blocks)}
+
+    def show(self, block: DraftBlock, kind: ItemKind, spans: Sequence[Span]) -> dict[str, Any]:
+        """Lays a block out for an item, and returns the values that its words give that item."""
+        fields = [span for span in spans if span.field in kind.defaults]
+        block.layout, values = lay_out(kind, block.block.text, fields, in_row=block.block.style in ROW_STYLES)
+        return values
+
+    def reword(self, block: DraftBlock, item: Node, was: str, spans: Sequence[Span]) -> None:
+        """Carries a tracked block's new text into its item. `spans` are the fields in the old text."""
+        kind, section = item_kinds[item.kind], section_of(item)
+        followed = follow_edit(kind, was, spans, block.block.text)
+        is_new_style = block.entry is not None and (block.entry.block.style in ROW_STYLES) != (
+            block.block.style in ROW_STYLES
+        )
+        values = self.show(block, kind, followed or ())
+        if section and section.label:
+            fresh = self.read(block, section)
+            gained = {span.field for span in fresh if span.end > span.start} & kind.own_fields.keys() - {
+                span.field for span in spans
+            }
+            if (
+                followed is None
+                or is_new_style
+                or gained
+                or _lacks_words(kind, {**item.values, **_cleared(kind, spans), **values})
+            ):
+                values = self.show(block, kind, fresh)
+        elif followed is None or _lacks_words(kind, {**item.values, **values}):
+            values = self.show(block, kind, [Span(_main_field(kind, spans), 0, len(block.block.text))])
+        values = {**_cleared(kind, spans), **values}
+        # Words that the block no longer holds stay where the item cannot do without them.
+        self.changes.append(
+            Update(
+                item.id,
+                values={
+                    name: value for name, value in values.items() if value or not _is_required(kind, name)
+                },
+            )
+        )
+
+    def save(
+        self, *further: Change, note: str = "", action: Revision.Action = Revision.Action.EDIT
+    ) -> Applied:
+        changes = [*self.changes, *self.passage_changes(), *further]
+        applied = apply_changes(self.actor, changes, note=note, action=action) if changes else Applied()
+        for written in applied.written:
+            attach_images(self.space, written.id, written.after.values)
+        return applied
+
+    def passage_changes(self) -> list[Change]:
+        """What `save` writes for the passages. Call it to send them along with changes of your own."""
+        removed = set(self._removed)
+        blocks = [each for each in self.blocks if each not in removed]
+        changes: list[Change] = [
+            Archive(each.passage.id) for each in self._removed if each.entry and each.passage
+        ]
+        # Otherwise the blocks whose place is only worked out could end up somewhere else.
+        stores_all = bool(removed) or any(
+            each.needs_rank or (not each.passage and _differs(each)) for each in blocks
+        )
+        ranks = dict(self._ranks(blocks)) if stores_all else {}
+        for each in blocks:
+            if each in ranks or (each.passage and _differs(each)):
+                changes += self._written(each, ranks.get(each))
+            elif each.passage:
+                self.passages[each] = each.passage.id
+            if (level := self._raised(each, each.entry.item if each.entry else None)) and isinstance(
+                each.item, int
+            ):
+                changes.append(Update(each.item, classification=level))
+        return changes
+
+    def _ranks(self, blocks: Sequence[DraftBlock]) -> Iterator[tuple[DraftBlock, str]]:
+        def rank_of(block: DraftBlock) -> str:
+            return "" if block.needs_rank or not block.passage else block.passage.values["rank"]
+
+        # With those of hidden passages, so that none is given twice.
+        taken = sorted({node.values["rank"] for node in passages_of(self.graph, self.spec)} - {""})
+        following = dict(zip([None, *taken], taken, strict=False))
+        last: str | None = None
+        for has_rank, run in groupby(blocks, lambda block: bool(rank_of(block))):
+            group = list(run)
+            if has_rank:
+                last = rank_of(group[-1])
+            else:
+                yield from zip(
+                    group, generate_n_keys_between(last, following.get(last), len(group)), strict=True
+                )
+
+    def _written(self, each: DraftBlock, rank: str | None) -> Iterator[Change]:
+        block, layout, passage = each.block, each.layout if each.item else None, each.passage
+        values = {
+            "text": layout.text if layout else block.text,
+            "slots": layout.slots if layout else [],
+            **{"style": str(block.style), "depth": block.depth, "start": block.start},
+            **({"rank": rank} if rank else {}),
+            **each.values,
+        }
+        shown = [each.item] if each.item else []
+        if passage is None:
+            kind = passage_kind(self.spec).name
+            create = Create(self.space, kind, {**values, "uid": each.id}, self.spec, {SHOWS: shown})
+            create.classification, create.quote, create.copied_from = each.classification, each.quote, shown
+            self.passages[each] = create
+            yield create
+            return
+        self.passages[each] = passage.id
+        if each.restored:
+            yield Unarchive(passage.id)
+        before = each.entry.item.id if each.entry and each.entry.item else None
+        is_relinked = each.restored is not None or each.item != before
+        yield Update(
+            passage.id,
+            values=values,
+            link={SHOWS: shown} if is_relinked else {},
+            unlink={SHOWS: shown_before(passage)} if is_relinked else {},
+            classification=self._raised(each, passage),
+            quote=each.quote,
+            copied_from=shown if is_relinked else (),
+        )
+
+    def _raised(self, block: DraftBlock, node: Node | None) -> str | None:
+        if node is None or block.classification is None:
+            return None
+        level = strictest([block.classification, node.classification])
+        return level if level != node.classification else None
+
+
+def shown_before(passage: Node) -> list[int]:
+    """The items that a passage has ever shown, the latest first."""
+    revisions = Revision.objects.filter(item=passage.id, state__links__has_key=SHOWS).order_by("-number")
+    return list(dict.fromkeys(ids[0] for ids in revisions.values_list(f"state__links__{SHOWS}", flat=True)))
+
+
+def layout_of(entry: Entry) -> Layout | None:
+    if entry.item is None:
+        return None
+    if entry.passage:
+        return Layout(entry.passage.text, entry.passage.values["slots"])
+    return lay_out(item_kinds[entry.item.kind], entry.block.text, entry.spans, in_row=False)[0]
+
+
+def _as_it_is(entry: Entry) -> DraftBlock:
+    item = entry.item.id if entry.item else None
+    return DraftBlock(entry.id, entry.block, entry, item=item, layout=layout_of(entry), needs_rank=False)
+
+
+def _differs(each: DraftBlock) -> bool:
+    """Whether its passage is other than it was. A tracked block's words are its item's."""
+    entry = each.entry
+    if entry is None or each.values or each.quote or (each.classification and each.passage):
+        return True
+    if each.block is entry.block and each.item is None:
+        return entry.item is not None
+    if each.item != (entry.item.id if entry.item else None):
+        return True
+    if each.item is None:
+        return each.block != entry.block
+    return each.layout != layout_of(entry) or replace(each.block, text="") != replace(entry.block, text="")
+
+
+def _is_required(kind: ItemKind, name: str) -> bool:
+    prompt = {"title": kind.title, "text": kind.text}.get(name)
+    return bool(prompt and prompt.required)
+
+
+def _lacks_words(kind: ItemKind, values: Values) -> bool:
+    return any(_is_required(kind, name) and not values[name] for name in ("title", "text"))
+
+
+def _cleared(kind: ItemKind, spans: Sequence[Span]) -> dict[str, Any]:
+    return {span.field: "" if holds_words(kind, span.field) else kind.defaults[span.field] for span in spans}
+
+
+def _main_field(kind: ItemKind, spans: Sequence[Span]) -> str:
+    return "title" if _is_required(kind, "title") and any(span.field == "title" for span in spans) else "text"

@@ -1,0 +1,261 @@
+"""Saves what was typed in a document, merged with whatever colleagues have saved meanwhile."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from django.db import transaction
+
+from disco.accounts.actors import Actor
+from disco.common.errors import Invalid
+from disco.documents.blocks import ROW_STYLES, Block, Style
+from disco.documents.edits import Batch, Edit
+from disco.documents.layout import SLOT, Layout, Span, usual_layout
+from disco.documents.models import Save
+from disco.documents.sections import section_of
+from disco.documents.services.draft import DocumentDraft, DraftBlock
+from disco.documents.services.tracking import Tracker, release
+from disco.documents.words import Merged, Versions, merge, words_of
+from disco.hooks import item_kinds
+from disco.items.changes import Applied, Unarchive
+from disco.items.graph import Node
+from disco.items.loading import nodes_of
+from disco.items.models import Item, Revision, Space, Suggestion
+from disco.items.spaces import touch
+from disco.items.state import SHOWS, Values, strictest
+from disco.items.validation import clean_text
+
+IMPLIED_ID = re.compile(r"item-(\d{1,18})")
+# So many words that leave a classified block and turn up in another take the classification along.
+SHARED_WORDS = 3
+
+
+@dataclass(frozen=True)
+class _Removed:
+    """What is stored of a block that is no longer in the document."""
+
+    passage: Node | None
+    # Archived.
+    item: Node | None
+
+
+@transaction.atomic
+def save_batch(actor: Actor, space: Space, spec: int | None, batch: Batch) -> Applied:
+    draft = DocumentDraft(actor, space, spec)
+    draft.require_editor()
+    if not batch.edits or not Save.objects.get_or_create(space=space, uid=batch.id)[1]:
+        return Applied()
+    return save_edits(draft, batch.edits)
+
+
+def save_edits(draft: DocumentDraft, edits: Sequence[Edit], *, note: str = "") -> Applied:
+    """Applies edits to a draft, and saves it. Where two people replaced the same words, both are kept."""
+    if len({edit.id for edit in edits}) < len(edits):
+        raise Invalid("A save can name each block only once.")
+    edits = [_cleaned(draft, edit) for edit in edits]
+    merged = _merged(draft, edits)
+    removed = _removed(draft, [edit.id for edit in edits if edit.id not in draft.by_id])
+    blocks = {
+        edit.id: block
+        for edit in edits
+        if (block := _block_for(draft, edit, merged.get(edit.id), removed.get(edit.id)))
+    }
+    _place(draft, edits, blocks)
+    _keep_classifications(edits, blocks)
+    tracker = Tracker(draft)
+    # By block, the item whose sort a block that is typed after it takes.
+    tracked = {each.id: each.entry.item for each in draft.blocks if each.entry and each.entry.item}
+    for edit in edits:
+        if not (block := blocks.get(edit.id)):
+            continue
+        if edit.id in merged and merged[edit.id].text is None:
+            draft.remove(block)
+        elif block.entry and block.entry.item:
+            _reword(draft, block, block.entry.item, block.entry.block.text, block.entry.spans)
+        elif edit.base is None and (gone := removed.get(edit.id)) and gone.item:
+            _bring_back(draft, block, gone.passage, gone.item)
+        elif (
+            (like := tracked.get(edit.like or ""))
+            and (section := section_of(like))
+            and section.label
+            and _has_words(block)
+        ):
+            tracker.track(block, section, like=like)
+            tracked[edit.id] = like
+    applied = draft.save(note=note)
+    _keep_clashes(draft, merged)
+    return applied
+
+
+def document_item(draft: DocumentDraft) -> int:
+    """The item that stands for a whole document: its spec, or the feature."""
+    return draft.spec or draft.graph.of("feature")[0].id
+
+
+def _has_words(block: DraftBlock) -> bool:
+    return bool(block.block.text.strip("| "))
+
+
+def _cleaned(draft: DocumentDraft, edit: Edit) -> Edit:
+    entry, base = draft.outline.get(edit.id), edit.base
+    text = edit.text and clean_text(edit.text.replace(SLOT, ""), "A block")
+    if entry and base is None:
+        # A block that was sent as new before has only grown since.
+        base = entry.block.text if text is None else ""
+    return edit.model_copy(update={"text": text, "base": base and base.replace("\0", "")})
+
+
+def _merged(draft: DocumentDraft, edits: Sequence[Edit]) -> dict[str, Merged]:
+    worded: list[tuple[Edit, Versions]] = []
+    results: dict[str, Merged] = {}
+    for edit in edits:
+        theirs = entry.block.text if (entry := draft.outline.get(edit.id)) else None
+        if edit.removed and not (edit.joins and worded):
+            # What a colleague has added to since is not the block that was to go.
+            results[edit.id] = Merged(theirs if _gained(edit.base or "", theirs or "") else None)
+        elif edit.removed or edit.text is not None:
+            worded.append((edit, Versions(edit.base, theirs, None if edit.removed else edit.text)))
+    for (edit, versions), result in zip(worded, merge([versions for _, versions in worded]), strict=True):
+        was_emptied = (
+            not result.text and versions.theirs is None and (versions.mine or versions.base is not None)
+        )
+        results[edit.id] = Merged(None) if was_emptied and not result.clash else result
+    return results
+
+
+def _gained(old: str, new: str) -> Counter[str]:
+    return Counter(word.text for word in words_of(new)) - Counter(word.text for word in words_of(old))
+
+
+def _removed(draft: DocumentDraft, block_ids: Sequence[str]) -> dict[str, _Removed]:
+    """Finds blocks that were removed, for an undo, or for a paste of what was cut."""
+    if not block_ids:
+        return {}
+    passages = Item.objects.filter(space=draft.space, passage__uid__in=block_ids).values("pk")
+    revisions = Revision.objects.current().filter(item__in=passages).order_by("item_id")
+    links = dict(revisions.values_list("item_id", f"state__links__{SHOWS}"))
+    by_uid = {node.values["uid"]: node for node in nodes_of(revisions)}
+    shown = {uid: int(found[1]) for uid in block_ids if (found := IMPLIED_ID.fullmatch(uid))}
+    shown |= {uid: (links[node.id] or [0])[0] for uid, node in by_uid.items()}
+    archived = Item.objects.filter(space=draft.space, pk__in=shown.values(), archived=True).exclude(
+        parent__archived=True
+    )
+    items = {node.id: node for node in nodes_of(Revision.objects.current().filter(item__in=archived))}
+    return {uid: _Removed(by_uid.get(uid), items.get(item_id)) for uid, item_id in shown.items()}
+
+
+def _block_for(
+    draft: DocumentDraft, edit: Edit, merged: Merged | None, gone: _Removed | None
+) -> DraftBlock | None:
+    block = draft.by_id.get(edit.id)
+    if block is None:
+        if merged is None or merged.text is None:
+            return None
+        was: Values = gone.passage.values if gone and gone.passage else {"style": Style.PARAGRAPH, "depth": 0}
+        block = draft.new(Block(was["style"], "", was["depth"]), edit.id)
+        if gone:
+            block.restored = gone.passage if gone.passage and gone.passage.parent == draft.spec else None
+            block.classification = strictest(
+                node.classification for node in (gone.passage, gone.item) if node
+            )
+    shape = edit.model_dump(include={"style", "depth", "start"}, exclude_none=True)
+    text = block.block.text if merged is None or merged.text is None else merged.text
+    block.block = replace(block.block, text=text, **shape)
+    if block.block.style == Style.HEADING:
+        block.block = replace(block.block, depth=min(max(block.block.depth, 1), 6))
+    return block
+
+
+def _place(draft: DocumentDraft, edits: Sequence[Edit], blocks: dict[str, DraftBlock]) -> None:
+    missing = [edit.after for edit in edits if edit.after and edit.after not in draft.by_id]
+    gone = Item.objects.filter(space=draft.space, parent=draft.spec, passage__uid__in=missing)
+    ranks = dict(gone.values_list("passage__uid", "passage__rank")) if missing else {}
+    # For a block that this save leaves out after all, the one that it was to follow.
+    anchors: dict[str, DraftBlock | None] = {"": None}
+    moves = []
+
+    def by_rank(rank: str) -> DraftBlock | None:
+        ranked = (
+            each for each in reversed(draft.blocks) if each.passage and each.passage.values["rank"] <= rank
+        )
+        return next(ranked, None)
+
+    for edit in edits:
+        block, last = blocks.get(edit.id), draft.blocks[-1] if draft.blocks else None
+        if edit.after is None:
+            if block and block.entry is None:
+                is_back = block.restored is not None
+                moves.append((block, by_rank(block.restored.values["rank"]) if block.restored else last))
+                if not is_back:
+                    draft.blocks.append(block)
+            continue
+        if edit.after in anchors:
+            anchor = anchors[edit.after]
+        else:
+            anchor = draft.by_id.get(edit.after) or (
+                by_rank(ranks[edit.after]) if edit.after in ranks else last
+            )
+        if block:
+            moves.append((block, anchor))
+        else:
+            anchors[edit.id] = anchor
+    if moves:
+        draft.place(moves)
+
+
+def _keep_classifications(edits: Sequence[Edit], blocks: dict[str, DraftBlock]) -> None:
+    """Words that a split, a join or a paste takes out of a classified block stay as classified."""
+    left = [
+        (level, lost)
+        for edit in edits
+        if (block := blocks.get(edit.id))
+        and (edit.removed or edit.text is not None)
+        and (level := strictest([block.entry.classification if block.entry else block.classification or ""]))
+        and (lost := _gained("" if edit.removed else edit.text or "", edit.base or ""))
+    ]
+    for edit in edits:
+        if block := blocks.get(edit.id):
+            gained = _gained(edit.base or "", edit.text or "") if left else Counter()
+            shared = (
+                level
+                for level, lost in left
+                if (lost & gained).total() >= min(SHARED_WORDS, lost.total(), gained.total() or 1)
+            )
+            block.classification = strictest([*shared, edit.classification or "", block.classification or ""])
+
+
+def _reword(draft: DocumentDraft, block: DraftBlock, item: Node, was: str, spans: Sequence[Span]) -> None:
+    if not _has_words(block):
+        release(draft, block)
+    elif block.block.text != was:
+        draft.reword(block, item, was, spans)
+
+
+def _bring_back(draft: DocumentDraft, block: DraftBlock, passage: Node | None, item: Node) -> None:
+    if not _has_words(block):
+        return
+    layout = Layout(passage.text, passage.values["slots"]) if passage else usual_layout(item.values)
+    was, spans = layout.fill(item_kinds[item.kind], item.values, in_row=block.block.style in ROW_STYLES)
+    block.item, block.layout = item.id, layout
+    draft.changes.append(Unarchive(item.id))
+    _reword(draft, block, item, was, spans)
+
+
+def _keep_clashes(draft: DocumentDraft, merged: dict[str, Merged]) -> None:
+    """Keeps the words that lost as a suggestion, which shows in the document until someone settles it."""
+    clashes = [
+        Suggestion(
+            item_id=document_item(draft),
+            base=0,
+            values={},
+            edits=[{"id": block_id, "base": result.text or "", "text": result.clash}],
+            is_clash=True,
+            author=draft.actor.user,
+        )
+        for block_id, result in merged.items()
+        if result.clash is not None
+    ]
+    if clashes:
+        Suggestion.objects.bulk_create(clashes)
+        touch(draft.space, draft.actor)

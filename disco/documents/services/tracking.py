@@ -1,0 +1,206 @@
+"""Tracks blocks as items, and untracks them. Neither changes a word of the document."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from django.db import transaction
+
+from disco.accounts.actors import Actor
+from disco.common.errors import Invalid, Refused
+from disco.documents.blocks import Block, Style, heading_of, read_markdown, write_markdown
+from disco.documents.layout import Span
+from disco.documents.outline import section_end
+from disco.documents.sections import Section, trackable
+from disco.documents.services.draft import DocumentDraft, DraftBlock, shown_before
+from disco.hooks import item_kinds
+from disco.items.changes import Applied, Create, Target, Unarchive, Update
+from disco.items.graph import Node
+from disco.items.keys import canonical
+from disco.items.models import Comment, Item, Space
+from disco.items.services.numbering import can_be_adopted, refs_taken
+from disco.items.state import strictest
+
+UNTRACKABLE = (Style.TABLE, Style.DIVIDER, Style.CODE, Style.PICTURE)
+GONE = "That text is no longer in the document."
+
+
+@transaction.atomic
+def track(
+    actor: Actor, space: Space, spec: int | None, block_ids: Sequence[str], section_name: str
+) -> Applied:
+    """Tracks each of these blocks as an item of the section, in place of whatever it was tracked as."""
+    draft = DocumentDraft(actor, space, spec)
+    draft.require_editor()
+    section = next((each for each in trackable(in_spec=bool(spec)) if each.name == section_name), None)
+    if section is None:
+        raise Invalid("Choose what to track it as.")
+    chosen = [
+        each for each in _chosen(draft, block_ids) if each.block.text and each.block.style not in UNTRACKABLE
+    ]
+    if not chosen:
+        raise Invalid("Select a sentence, a list entry, a table’s row or a heading to track.")
+    tracker = Tracker(draft)
+    taken_in: set[DraftBlock] = set()
+    for block in chosen:
+        if block not in taken_in:
+            taken_in.update(_take_in_body(draft, block))
+            tracker.track(block, section)
+    return draft.save(note="Tracked")
+
+
+@transaction.atomic
+def untrack(actor: Actor, space: Space, spec: int | None, block_ids: Sequence[str]) -> Applied:
+    """Leaves the words as passages, and archives their items. Tracking them again restores those."""
+    draft = DocumentDraft(actor, space, spec)
+    draft.require_editor()
+    for block in _chosen(draft, block_ids):
+        if not (block.entry and block.entry.item):
+            continue
+        release(draft, block)
+        # Or the margin would at once offer what was just undone.
+        block.values["is_dismissed"] = True
+        if block.block.style == Style.GROUP and (parts := read_markdown(block.block.text)):
+            block.block, rest = replace(parts[0], line=0), [draft.new(part) for part in parts[1:]]
+            for part in rest:
+                part.classification = block.classification
+            draft.place(list(zip(rest, [block, *rest], strict=False)))
+    return draft.save(note="No longer tracked")
+
+
+@transaction.atomic
+def dismiss_offer(actor: Actor, space: Space, spec: int | None, block_ids: Sequence[str]) -> None:
+    draft = DocumentDraft(actor, space, spec)
+    draft.require_editor()
+    for block in _chosen(draft, block_ids):
+        if block.passage:
+            block.values["is_dismissed"] = True
+    draft.save()
+
+
+@transaction.atomic
+def classify(actor: Actor, space: Space, spec: int | None, block_ids: Sequence[str], level: str) -> Applied:
+    """Classifies blocks, each with the item that it shows."""
+    draft = DocumentDraft(actor, space, spec)
+    draft.require_editor()
+    nodes = [node for block in _chosen(draft, block_ids) if block.entry for node in block.entry.nodes]
+    return draft.save(*(Update(node.id, classification=level) for node in nodes))
+
+
+def _chosen(draft: DocumentDraft, block_ids: Sequence[str]) -> list[DraftBlock]:
+    wanted = set(block_ids)
+    if not (found := [each for each in draft.blocks if each.id in wanted]):
+        raise Refused(GONE)
+    return found
+
+
+def release(draft: DocumentDraft, block: DraftBlock) -> None:
+    """Takes a block's item away, and leaves it the words."""
+    assert block.entry is not None
+    assert block.entry.item is not None
+    draft.drop_item(block.entry.item)
+    block.item, block.classification = (
+        None,
+        strictest([block.entry.classification, block.classification or ""]),
+    )
+
+
+def _take_in_body(draft: DocumentDraft, heading: DraftBlock) -> list[DraftBlock]:
+    """Makes a heading and the prose under it one block, and returns the blocks that it took in."""
+    if heading.block.style != Style.HEADING or heading.item:
+        return []
+    at, body = draft.blocks.index(heading), []
+    for each in draft.blocks[at + 1 : section_end([each.block for each in draft.blocks], at)]:
+        if each.item:
+            break
+        body.append(each)
+    while body and heading_of(body[-1].block):
+        body.pop()
+    if body:
+        whole = [heading, *body]
+        heading.block = Block(Style.GROUP, write_markdown(each.block for each in whole).strip())
+        heading.classification = strictest(each.entry.classification for each in whole if each.entry)
+        for each in body:
+            draft.remove(each)
+        if heading.passage:
+            Comment.objects.filter(item__in=[each.passage.id for each in body if each.passage]).update(
+                item=heading.passage.id
+            )
+    return body
+
+
+class Tracker:
+    """Adds to a draft what it takes to track its blocks."""
+
+    def __init__(self, draft: DocumentDraft) -> None:
+        self.draft = draft
+        self._parents: dict[object, Target | None] = {}
+        self._taken: set[str] | None = None
+
+    def track(self, block: DraftBlock, section: Section, *, like: Node | None = None) -> None:
+        """`like` is a neighbour, whose parent the new item gets."""
+        draft, kind = self.draft, item_kinds[section.kind]
+        current = block.entry.item if block.entry else None
+        if current and current.kind == kind.name:
+            draft.changes.append(Update(current.id, values=section.having))
+            return
+        if current:
+            release(draft, block)
+        spans = draft.read(block, section)
+        values = {**draft.show(block, kind, spans), **section.having}
+        level = strictest([block.entry.classification if block.entry else "", block.classification or ""])
+        if earlier := self._earlier(block, kind.name):
+            block.item = earlier.pk
+            raised = strictest([level or "", earlier.classification])
+            draft.changes += [
+                Unarchive(earlier.pk),
+                Update(earlier.pk, values={"title": "", "text": "", **values}, classification=raised),
+            ]
+            return
+        parent = like.parent if like else self._parent(section)
+        prefill = kind.editor.prefill(draft.graph, self._item_above(block, section))
+        create = Create(
+            draft.space, kind.name, {**prefill.values, **values}, parent, prefill.links, classification=level
+        )
+        create.key = self._free_key(block, spans)
+        block.item = create
+        draft.changes += [create, *(kind.editor.companions(draft.graph, create) if parent else ())]
+
+    def _earlier(self, block: DraftBlock, kind: str) -> Item | None:
+        ids = shown_before(block.passage) if block.passage else []
+        archived = Item.objects.filter(pk__in=ids, kind=kind, archived=True).exclude(parent__archived=True)
+        return archived.order_by("pk").last() if ids else None
+
+    def _parent(self, section: Section) -> Target | None:
+        draft = self.draft
+        if section.in_spec and draft.spec:
+            return draft.spec
+        if section.parent not in self._parents:
+            self._parents[section.parent] = parent = section.parent(draft.space, draft.graph)
+            if isinstance(parent, Create):
+                draft.changes.append(parent)
+        return self._parents[section.parent]
+
+    def _item_above(self, block: DraftBlock, section: Section) -> Node | None:
+        """The item that a block stands beneath, such as a criterion's requirement."""
+        if not section.beneath:
+            return None
+        kinds = item_kinds[section.kind].links[section.beneath]
+        for each in reversed(self.draft.blocks[: self.draft.blocks.index(block)]):
+            if each.entry and each.entry.item and each.entry.item.kind in kinds:
+                return each.entry.item
+            if each.block.style == Style.HEADING and each.block.depth <= 2:
+                break
+        return None
+
+    def _free_key(self, block: DraftBlock, spans: Sequence[Span]) -> str | None:
+        """The key that the author wrote in the block, if the item can have it."""
+        key = next((block.block.text[span.start : span.end] for span in spans if span.field == "key"), "")
+        if not can_be_adopted(key):
+            return None
+        if self._taken is None:
+            self._taken = {ref.rpartition("/")[2] for ref in refs_taken(self.draft.space)}
+        is_free = canonical(key) not in self._taken
+        self._taken.add(canonical(key))
+        return key if is_free else None
