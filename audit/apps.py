@@ -11,7 +11,7 @@ class AuditConfig(AppConfig):
         from audit.kinds import KINDS
         from audit.lessons import lessons_awaiting
         from audit.views import ask_after_edit
-        from discovery.panels import Panel
+        from discovery.panels import Menu, Panel
 
         hooks.item_kinds.register(*KINDS)
         hooks.contracts.register(REVIEW)
@@ -20,4 +20,4 @@ class AuditConfig(AppConfig):
         hooks.edit_saved.register(ask_after_edit)
         hooks.drawer_sections.register("audit/drawer.html")
         lede = "What engineers had to correct, and what the team learned from it."
-        hooks.panels.register(Panel("audit", "Audit", "Deliver", "clipboard-check", lede))
+        hooks.panels.register(Panel("audit", "Audit", Menu.MORE, "clipboard-check", lede))

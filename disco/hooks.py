@@ -127,7 +127,7 @@ run_ended: Callbacks[[Run, Run.Status], None] = Callbacks()
 
 # Pages
 
-# The pages in a feature's side rail.
+# A feature's tabs, and the pages in its menu.
 panels: Registry[Panel] = Registry()
 # Templates for further sections of an item's drawer. They get its `row`.
 drawer_sections: Hook[str] = Hook()

@@ -13,10 +13,12 @@ from disco.items.display.rows import Reader
 from disco.items.graph import Graph
 from disco.items.models import Space
 from disco.signoff.loading import load_signoffs
+from disco.signoff.services.requests import may_ask
 from disco.signoff.status import Signoffs
 from discovery.features import details_of, is_lean
+from discovery.gates.chips import chips_of
 from discovery.intents import root_intent
-from discovery.panels import page_of_gap, rail
+from discovery.panels import Menu, in_menu, tabs_of
 from discovery.progress import progress_of
 from discovery.to_review import count_to_review
 
@@ -53,12 +55,13 @@ class FeaturePage:
             "details": details_of(self.graph),
             "root": root_intent(self.graph),
             "progress": progress,
-            "rail": rail(signoffs, progress),
+            "feature_tabs": tabs_of(self.graph),
+            "registers": in_menu(Menu.REGISTERS),
+            "more_pages": in_menu(Menu.MORE),
+            "gate_chips": chips_of(signoffs, progress.gate) if progress.is_active else [],
+            "may_ask": may_ask(self.request.actor, space),
             "page_name": panel,
             "panel": panels.get(panel),
-            "gaps_here": [
-                gap for gap in progress.blockers if panel and page_of_gap(signoffs.graph, gap) == panel
-            ],
             "stale": self.graph.stale,
             "to_review": count_to_review(self.graph),
             "is_product": self.request.actor.holds(PRODUCT, space.workspace_id),

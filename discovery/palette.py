@@ -121,7 +121,7 @@ class Palette:
             return
         home = space.get_absolute_url()
         for panel in panels:
-            yield Choice(panel.label, f"{home}{panel.name}/", panel.icon, where=space.name)
+            yield Choice(panel.label, space.page_url(panel.name), panel.icon, where=space.name)
         for name, url, icon in (
             ("Dashboard", f"{home}dashboard/", "layout-dashboard"),
             ("To review", f"{home}stale/", "eye"),

@@ -1,15 +1,20 @@
-"""The pages in a feature's side rail. Higher apps register theirs in `AppConfig.ready()`."""
+"""A feature's pages: six tabs, and those in its menu. Higher apps register theirs in `AppConfig.ready()`."""
 
-from collections import defaultdict
+from collections.abc import Callable, Sized
 from dataclasses import dataclass
+from enum import Enum, auto
 
 from disco.hooks import item_kinds, panels
-from disco.items.graph import Graph, once_per_graph
-from disco.signoff.kinds import Gap
-from disco.signoff.status import Signoffs
-from discovery.progress import Progress
+from disco.items.graph import Graph
+from discovery.models import unsettled_questions
 
-GROUPS = ("Frame", "Converge", "Deliver", "Outputs")
+OVERVIEW = ""
+TABS = (OVERVIEW, "document", "questions", "evidence", "specs", "history")
+
+
+class Menu(Enum):
+    REGISTERS = auto()
+    MORE = auto()
 
 
 @dataclass(frozen=True)
@@ -17,18 +22,22 @@ class Panel:
     # The last part of the page's address.
     name: str
     label: str
-    group: str
+    # None for a tab, and for a page with a button of its own.
+    menu: Menu | None = None
     icon: str = "file-text"
     lede: str = ""
     # Set for a page that needs no view of its own.
     template: str = ""
+    # What its tab counts.
+    counts: Callable[[Graph], Sized] = lambda graph: ()
 
 
-@dataclass(frozen=True)
-class RailLink:
-    panel: Panel
-    # "done", "todo", "stale", or empty for a page with nothing to report.
-    dot: str
+def tabs_of(graph: Graph) -> list[tuple[Panel, int]]:
+    return [(panels[name], len(panels[name].counts(graph))) for name in TABS]
+
+
+def in_menu(menu: Menu) -> list[Panel]:
+    return [panel for panel in panels if panel.menu is menu]
 
 
 def page_of_item(graph: Graph, item_id: int) -> str:
@@ -36,40 +45,28 @@ def page_of_item(graph: Graph, item_id: int) -> str:
     return item_kinds[node.kind].page_of(node.ref, node.parent).partition("/")[0]
 
 
-def page_of_gap(graph: Graph, gap: Gap) -> str:
-    return page_of_item(graph, gap.item) if gap.item else gap.page
-
-
-def rail(signoffs: Signoffs, progress: Progress) -> list[tuple[str, list[RailLink]]]:
-    graph = signoffs.graph
-    # Each rule overrides the ones before it.
-    dots = dict.fromkeys(_written_pages(graph), "done")
-    dots |= {
-        page_of_gap(graph, gap): ""
-        for gate in signoffs.ladder
-        if not gate.stands
-        for gap in gate.own_refusals
-    }
-    dots |= {page_of_gap(graph, gap): "todo" for gap in progress.blockers}
-    dots |= {page_of_item(graph, node.id): "stale" for node in graph.stale}
-    groups: dict[str, list[RailLink]] = defaultdict(list)
-    for panel in panels:
-        groups[panel.group].append(RailLink(panel, dots.get(panel.name, "")))
-    return [(group, groups[group]) for group in GROUPS if groups[group]]
-
-
-@once_per_graph
-def _written_pages(graph: Graph) -> frozenset[str]:
-    # Items of one kind under one parent share a page.
-    one_of_each = {(node.kind, node.parent): node.id for node in graph.own if node.text or node.title}
-    return frozenset(page_of_item(graph, item_id) for item_id in one_of_each.values())
-
-
 def _own(name: str, label: str, group: str, icon: str, lede: str) -> Panel:
-    return Panel(name, label, group, icon, lede, template=f"discovery/pages/{name}.html")
+    return Panel(name, label, Menu.REGISTERS, icon, lede, template=f"discovery/pages/{name}.html")
 
 
 DISCOVERY_PANELS = (
+    Panel(OVERVIEW, "Overview", icon="flag"),
+    Panel("document", "Document"),
+    Panel(
+        "questions",
+        "Questions and decisions",
+        icon="circle-help",
+        template="discovery/pages/questions.html",
+        counts=unsettled_questions,
+    ),
+    Panel(
+        "evidence",
+        "Evidence",
+        icon="files",
+        template="discovery/pages/sources.html",
+        counts=lambda graph: graph.of("source"),
+    ),
+    Panel("history", "History", icon="history"),
     _own(
         "intake",
         "Intake",
@@ -86,7 +83,6 @@ DISCOVERY_PANELS = (
     ),
     _own("shape", "Shape", "Frame", "shapes", "Compare ways to solve it, choose one, and draw its boundary."),
     _own("personas", "Personas", "Converge", "users", "Whom this is for."),
-    _own("questions", "Questions", "Converge", "circle-help", "What we know and what is open, area by area."),
     _own("decisions", "Decisions", "Converge", "scale", "What was decided, and why."),
     _own(
         "experience", "Experience", "Converge", "route", "From the vision to the steps, screens and services."

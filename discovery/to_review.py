@@ -89,6 +89,5 @@ class ToReview:
         return self._pages.get(page_of_item(self.graph, node.id), -1), path[::-1]
 
     def _stage(self, row: Row) -> str:
-        """Each page is a stage of its own, but for the many pages of Converge."""
         panel = panels.get(page_of_item(self.graph, row.node.id))
-        return "Overview" if panel is None else panel.group if panel.group == "Converge" else panel.label
+        return "Overview" if panel is None else panel.label

@@ -18,6 +18,5 @@ class SpecsConfig(AppConfig):
         hooks.signoff_kinds.register(*REVIEWS)
         hooks.progress_after_gates.register(delivery_progress)
         hooks.waiting_in_feature.register(waiting_for_engineers)
-        hooks.panels.register(
-            Panel("specs", "Specs", "Deliver", "file-text", "What a developer or a coding agent builds from.")
-        )
+        lede = "What a developer or a coding agent builds from."
+        hooks.panels.register(Panel("specs", "Specs", lede=lede, counts=lambda graph: graph.of("spec")))

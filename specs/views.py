@@ -23,7 +23,6 @@ from disco.items.loading import load_graph
 from disco.items.services import apply_changes
 from disco.items.views.shortcuts import get_item, number_in
 from disco.signoff.forms import SignatureForm
-from disco.signoff.services.requests import may_ask
 from discovery.pages import FeaturePage, open_feature
 from specs import sections
 from specs.authoring import services
@@ -89,7 +88,6 @@ class SpecPage:
 
     def render(self, name: str, tab: str, **context: Any) -> HttpResponse:
         frame = {"spec": self.spec, "state": self.state, "tabs": TABS.items(), "tab": tab}
-        frame["may_ask"] = may_ask(self.page.request.actor, self.page.space)
         frame["may_edit_spec"] = self.page.reader.row(self.spec).may_edit
         return self.page.render(f"specs/tabs/{name}.html", frame | context, panel="specs")
 

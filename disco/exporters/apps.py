@@ -16,5 +16,5 @@ class ExportersConfig(AppConfig):
 
         hooks.job_kinds.register(tasks.FILE_JOB, tasks.PDF_JOB, tasks.STUDY_JOB)
         hooks.periodic_tasks.register(cache.delete_expired_downloads)
-        hooks.panels.register(Panel("documents", "Documents", "Outputs", "download", LEDE))
+        hooks.panels.register(Panel("documents", "Downloads", icon="download", lede=LEDE))
         hooks.space_changed.register(tasks.refresh_exports)

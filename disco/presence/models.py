@@ -14,7 +14,7 @@ class Presence(models.Model):
     user = models.ForeignKey(User, models.CASCADE, related_name="+")
     # Made up by the page, as a person may have several open.
     tab = models.CharField(max_length=20)
-    # The page's name in the rail.
+    # The name of the page's tab, or its entry in the menu.
     place = models.CharField(max_length=60, blank=True)
     # The ids of the items whose editors are open.
     editing = ArrayField(models.BigIntegerField(), default=list)

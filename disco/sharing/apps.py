@@ -10,4 +10,4 @@ class SharingConfig(AppConfig):
         from discovery.panels import Panel
 
         lede = "Who in the workspace can open this feature, and who outside it can read its documents."
-        hooks.panels.register(Panel("sharing", "Sharing", "Outputs", "link", lede))
+        hooks.panels.register(Panel("sharing", "Sharing", icon="link", lede=lede))

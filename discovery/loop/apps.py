@@ -12,14 +12,14 @@ class LoopConfig(AppConfig):
 
         from discovery.loop import display, kinds, loading, tasks
         from discovery.loop.contracts import closing, lenses, reviews, settling, shaping, strategy
-        from discovery.panels import Panel
+        from discovery.panels import Menu, Panel
 
         hooks.item_kinds.register(kinds.BOUND, kinds.RISK_STOP, kinds.CHECKLIST)
         hooks.signoff_kinds.register(kinds.AT_A_BOUND, kinds.AT_A_RISK)
         hooks.contracts.register(*strategy.CONTRACTS, *shaping.CONTRACTS, *lenses.CONTRACTS)
         hooks.contracts.register(*reviews.CONTRACTS, *settling.CONTRACTS, *closing.CONTRACTS)
         hooks.job_kinds.register(tasks.LEAD_JOB)
-        hooks.panels.register(Panel("agents", "Agents", "Frame", "sparkles", LEDE))
+        hooks.panels.register(Panel("agents", "Agents", Menu.MORE, "sparkles", LEDE))
         hooks.space_changed.register(tasks.wake)
         hooks.signed_budget.register(loading.signed_budget)
         hooks.waiting_in_feature.register(display.pauses)

@@ -5,6 +5,7 @@ from django import template
 
 from disco.items.display.rows import Reader, Row
 from disco.items.graph import Graph, Node
+from disco.items.models import Space
 from disco.items.state import CITES
 from disco.llm.views import ShownRun
 from disco.signoff.status import Signoffs
@@ -18,6 +19,7 @@ from discovery.gates.refusals import is_attested
 from discovery.models import Candidate, Decision, Intent, is_overdue
 
 register = template.Library()
+register.filter("page_url", Space.page_url)
 register.filter("trace_picture", trace_picture)
 register.filter("context_is_thin", advice.context_is_thin)
 

@@ -19,7 +19,6 @@ from disco.items.views.shortcuts import get_item, get_space
 from disco.llm.models import Run
 from disco.signoff.display.cards import RequestCard
 from disco.signoff.kinds import Gap
-from disco.signoff.services.requests import may_ask
 from disco.signoff.services.verdicts import seats_open_to
 from disco.signoff.status import Signoff
 from discovery.agents.intake import services
@@ -45,7 +44,6 @@ def overview(request: Request, workspace: str, feature: str) -> HttpResponse:
         "names": names_of(page.space),
         "sent_back": _sent_back(page),
         "only_stale": bool(gate and gate.refusals and all(_is_stale(graph, gap) for gap in gate.refusals)),
-        "may_ask": may_ask(request.actor, page.space),
         "may_sign": _is_awaited(page, gate),
         "open_questions": len(unsettled_questions(graph)),
         "untested": sum(node.get("validation") in UNTESTED for node in graph.of("assumption")),
@@ -77,6 +75,16 @@ def _sent_back(page: FeaturePage) -> RequestCard | None:
 def _is_stale(graph: Graph, gap: Gap) -> bool:
     node = graph.get(gap.item)
     return node.is_stale if node else gap.page == "stale"
+
+
+@require_GET
+def document(request: Request, workspace: str, feature: str) -> HttpResponse:
+    return open_feature(request, workspace, feature).render("discovery/document.html", panel="document")
+
+
+@require_GET
+def history(request: Request, workspace: str, feature: str) -> HttpResponse:
+    return open_feature(request, workspace, feature).render("discovery/history.html", panel="history")
 
 
 @require_GET

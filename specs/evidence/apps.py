@@ -11,13 +11,13 @@ class EvidenceConfig(AppConfig):
     def ready(self) -> None:
         from disco.accounts.roles import PRODUCT_AND_ENGINEERS
         from disco.items.kinds import Access
-        from discovery.panels import Panel
+        from discovery.panels import Menu, Panel
         from specs.evidence.models import Results
         from specs.evidence.results import RESULTS_KIND
         from specs.kinds.parts import part
         from specs.sections import TESTS
 
-        hooks.panels.register(Panel("rtm", "Traceability", "Deliver", "grid-3x3", LEDE))
+        hooks.panels.register(Panel("rtm", "Traceability", Menu.MORE, "grid-3x3", LEDE))
         derived = ("rows", "uncounted")
         hooks.item_kinds.register(
             part(

@@ -6,7 +6,7 @@ let editors = {};
 
 export function ownReport() {
   const open = [...document.querySelectorAll(".item.is-editing")].map((item) => item.id.replace("item-", ""));
-  const link = document.querySelector(".rail [aria-current]");
+  const link = document.querySelector(".feature-header [aria-current]");
   const words = [...(link?.childNodes ?? [])].filter((node) => node.nodeType === Node.TEXT_NODE);
   return { editing: open.join(), place: words.map((node) => node.data).join("").trim().slice(0, 60) };
 }

@@ -28,9 +28,9 @@ document.addEventListener("keydown", (event) => {
   if (event.key === "Escape") document.querySelector(".menu[open]")?.removeAttribute("open");
 });
 
-// For a link at the foot of the rail, the browser would move the page along with it.
+// On a phone the tabs scroll sideways. The browser would move the page along with them.
 const { scrollX, scrollY } = window;
-document.querySelector(".rail [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
+document.querySelector(".feature-tabs [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
 if (window.scrollY !== scrollY) window.scrollTo(scrollX, scrollY);
 
 // On a long form, the field that was refused may be far below the fold.

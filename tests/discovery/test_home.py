@@ -9,8 +9,6 @@ from disco.signoff.services.requests import nudge
 from discovery.advice import reason_to_split
 from discovery.diagrams import trace_picture
 from discovery.features import set_parked
-from discovery.panels import rail
-from discovery.progress import progress_of
 
 
 def waiting(team, actor):
@@ -56,21 +54,6 @@ def test_a_thin_product_context_is_pointed_out_until_it_is_filled(team):
         [Create(context_of(team.workspace.pk), "context", {"title": "What", "text": "Booking. " * 20})],
     )
     assert "is thin" not in client.get(url).text
-
-
-def test_the_rail_points_at_what_the_next_gate_needs(feature):
-    feature.sign_through("G0")
-    fact = feature.add("fact", text="Seats go empty.")
-    feature.add("risk", text="Texts are missed.", links={"cites": [fact]})
-    feature.edit(fact, text="Seats are full.")
-    signoffs = feature.signoffs
-    dots = {
-        link.panel.name: link.dot
-        for _, links in rail(signoffs, progress_of(signoffs))
-        for link in links
-        if link.dot
-    }
-    assert dots == {"intake": "done", "questions": "done", "shape": "todo", "risks": "stale"}
 
 
 def test_an_area_that_mixes_concerns_should_be_split(feature):
