@@ -19,10 +19,12 @@ class DiscoveryConfig(AppConfig):
         from discovery.panels import DISCOVERY_PANELS
         from discovery.sections import SECTIONS
         from discovery.tracking.fields import read_fields
+        from discovery.tracking.rules import offer_tracking
 
         hooks.item_kinds.register(*KINDS)
         hooks.document_sections.register(*SECTIONS)
         hooks.read_fields.register(read_fields)
+        hooks.offer_tracking.register(offer_tracking)
         hooks.signoff_kinds.register(*GATES)
         hooks.panels.register(*DISCOVERY_PANELS)
         hooks.prompt_layers.register(*LAYERS)

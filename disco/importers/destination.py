@@ -7,13 +7,13 @@ from django.db.models import Q
 from disco.accounts.actors import Actor
 from disco.accounts.models import Workspace
 from disco.importers.plan import ExistingItems, Plan, load_existing_items, make_plan
-from disco.importers.prd.wording import plain
 from disco.importers.reading import Found, Reading
 from disco.importers.tables.reader import TableReading
 from disco.importers.tables.records import passage
 from disco.importers.tables.reimport import plan_reimport
 from disco.items.models import Item, Space, StoredFile
 from disco.items.state import Origin
+from discovery.tracking.wording import plain
 
 # The share of a document's passages that an earlier version of it must have too.
 SHARED = 0.5

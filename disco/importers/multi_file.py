@@ -8,9 +8,9 @@ from pathlib import PurePosixPath
 
 from disco.importers.markdown import as_markdown
 from disco.importers.outline import UNDERLINE, Outline, Paragraph, Section, read_outline
-from disco.importers.prd.parts import Part, parts_of
-from disco.importers.prd.wording import plain
+from disco.importers.parts import Part, parts_of
 from disco.importers.reading import Collector, Reading, SourcePart, Unmapped, unmapped_in
+from discovery.tracking.wording import plain
 
 CODE_OR_COMMENT = re.compile(r"(```.*?(?:```|\Z)|`[^`\n]*`)| ?<!--.*?(?:-->|\Z)", re.DOTALL)
 RULE = re.compile(r"\A\s*(?:[-=~^*_]{3,}\s*\n)|(?:\n[ \t]*[-=*_]{3,}[ \t]*)\s*\Z")

@@ -16,11 +16,11 @@ from disco.documents.blocks import Block
 from disco.documents.layout import Span
 from disco.hooks import item_kinds
 from disco.importers.outline import Outline, Section, Table
-from disco.importers.prd.wording import plain
 from disco.items.graph import Node
 from disco.items.keys import canonical
 from disco.items.kinds import name_of
 from disco.items.state import CITES, COVERS, SERVES
+from discovery.tracking.wording import plain
 
 # What a reader drops between words: a line's end with its indent and quotation marks, and a pipe's escape.
 GAP = re.compile(r"((?:\s[\s>]*|<br ?/?>|\\(?=\|))+)")
@@ -123,6 +123,10 @@ class Reading:
     items: list[Found] = field(default_factory=list)
     # Empty for a format that holds only items, such as a spreadsheet.
     blocks: list[FoundBlock] = field(default_factory=list)
+    # By the name of a section such as "why": the blocks that already say it. A heading stands for its section.
+    answers: dict[str, list[FoundBlock]] = field(default_factory=dict)
+    # The name of the person who owns the feature, as the document gives it.
+    owner: str = ""
     # The pictures that came with it, by the address that its blocks give them.
     pictures: dict[str, bytes] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)

@@ -9,12 +9,12 @@ from disco.common.text import counted, word_diff
 from disco.hooks import item_kinds
 from disco.importers.merge import Difference, Outcome
 from disco.importers.plan import Plan, Step
-from disco.importers.prd.wording import plain
 from disco.importers.reading import Found
 from disco.importers.tables.reader import TableReading
 from disco.items.keys import split_key
 from disco.items.services.numbering import prefix_for
 from disco.items.state import LINK_TYPES
+from discovery.tracking.wording import plain
 
 # How many entries a list shows in a terminal, and on the page.
 LISTED, MOST_LISTED = 20, 200

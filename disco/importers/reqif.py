@@ -14,7 +14,6 @@ from disco.common.errors import Invalid
 from disco.importers.limits import check_count, check_tags
 from disco.importers.markup import markdown_of
 from disco.importers.pictures import without_addresses
-from disco.importers.prd.wording import plain
 from disco.importers.reading import Found, Reading, Unmapped
 from disco.importers.tables.columns import best_names, rank_of, words_of
 from disco.importers.tables.grid import Budget, tidy
@@ -30,6 +29,7 @@ from disco.importers.tables.records import (
 from disco.items.keys import is_key
 from disco.items.withholding import PLACEHOLDER
 from discovery.features import MAX_NAME_LENGTH
+from discovery.tracking.wording import plain
 
 SPEC_OBJECT = re.compile(r"<(?:\w+:)?SPEC-OBJECT\s")
 LONGEST_NAME = 200

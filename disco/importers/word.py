@@ -18,11 +18,11 @@ from disco.common.errors import Invalid
 from disco.importers.limits import check_tags
 from disco.importers.markdown import LEADER, Indenter, as_heading, as_paragraph, as_table
 from disco.importers.prd.reader import read_converted_prd
-from disco.importers.prd.wording import split_key
 from disco.importers.reading import Reading
 from disco.importers.tables.grid import Budget
 from disco.items.keys import is_key
 from disco.items.validation import MAX_ITEMS
+from discovery.tracking.wording import split_key
 
 PARAGRAPH = re.compile(rb"<\w+:p[ />]")
 

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from disco.importers.formats import read
-from disco.importers.prd.wording import plain
+from discovery.tracking.wording import plain
 from tests.importers.documents import SAMPLES, reading_of, said, sample
 from tests.needs import corpus
 

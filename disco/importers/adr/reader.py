@@ -10,12 +10,12 @@ from disco.importers.adr.dates import date_in
 from disco.importers.adr.records import LabelledValue, entries_of
 from disco.importers.multi_file import MarkdownFile
 from disco.importers.outline import Section
-from disco.importers.prd.entries import joined
-from disco.importers.prd.uncertainty import DECISION_STATUSES
-from disco.importers.prd.wording import plain
+from disco.importers.parts import joined
 from disco.importers.reading import Found
 from disco.items.state import CITES, SUPERSEDES
 from discovery.models import Decision
+from discovery.tracking.scales import DECISION_STATUSES
+from discovery.tracking.wording import plain
 
 Status = Decision.Status
 SYNONYMS = {

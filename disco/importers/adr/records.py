@@ -9,9 +9,9 @@ from typing import Any
 
 from disco.importers.multi_file import MarkdownFile
 from disco.importers.outline import Section, Table
-from disco.importers.prd.topics import STATEMENTS, topics_of
-from disco.importers.prd.wording import normal, plain
 from disco.importers.reading import Found
+from discovery.tracking.topics import STATEMENTS, topics_of
+from discovery.tracking.wording import normal, plain
 
 FIELDS = {
     "context": r"(?:context|kontext|contexte|contexto|background|problem|issue|motivation|"

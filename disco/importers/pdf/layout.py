@@ -9,7 +9,7 @@ from itertools import groupby, pairwise
 from disco.importers.markdown import LEADER, Indenter, as_heading, as_paragraph, as_table
 from disco.importers.outline import NUMBERED
 from disco.importers.pdf.pages import Span
-from disco.importers.prd.wording import split_key, split_label
+from discovery.tracking.wording import split_key, split_label
 
 # Going up by more lines than this starts the next column of the page, not the next cell.
 TALLEST_CELL = 25

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from disco.common.errors import Invalid
 from disco.common.sandbox import Crashed, Sandbox, TimedOut
-from disco.importers.prd.wording import split_key
+from discovery.tracking.wording import split_key
 
 EXTRACT = "disco.importers.pdf.extraction:extract"
 MAX_SECONDS = 120

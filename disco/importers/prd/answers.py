@@ -1,43 +1,90 @@
-"""The intake answers that list what a document gives under headings of the same meaning."""
+"""Finds the parts of a PRD that already say what a sign-off asks."""
 
-from disco.importers.prd.sheet import Sheet
-from disco.importers.reading import Found
-from disco.items.validation import MAX_FIELD_LENGTH
-from discovery.models import Decision, Intake, OpenQuestion, Scope
+import re
+from collections import defaultdict
+from collections.abc import Iterator
 
+from disco.documents.blocks import Style
+from discovery.tracking.topics import GENRE, Topic, hint_of, topics_of
+from discovery.tracking.tree import Node
 
-def answer_intake(sheet: Sheet) -> None:
-    of = sheet.reading.of
-    answers = {
-        Intake.Topic.WHO: {"": of("persona")},
-        Intake.Topic.DECIDED: {
-            "Decisions:": of("decision", status=Decision.Status.ACCEPTED),
-            "Constraints:": of("scope", side=Scope.Side.CONSTRAINT),
-        },
-        Intake.Topic.OPEN: {"": of("question", status=OpenQuestion.Status.OPEN)},
-        Intake.Topic.BOUNDARY: {
-            "In scope:": of("scope", side=Scope.Side.IN),
-            "Out of scope:": of("scope", side=Scope.Side.OUT),
-        },
-    }
-    for topic, groups in answers.items():
-        lists = {caption: items for caption, found in groups.items() if (items := list(found))}
-        text = "\n\n".join(f"{caption}\n\n{_listed(items)}".strip() for caption, items in lists.items())
-        if text and len(text) <= MAX_FIELD_LENGTH and not any(of("intake", topic=topic)):
-            first, *_ = originals = [found for items in lists.values() for found in items]
-            values, words = (
-                {"text": text, "topic": topic.value},
-                first.quote if first.line == first.end else "",
-            )
-            answer = sheet.add("intake", values, first.line, first.end, words=words, identity=topic)
-            answer.copied_from = originals
-
-
-def _listed(items: list[Found]) -> str:
-    return "\n".join(f"- {_first_line(found)}" for found in items)
+# By section: the topics that answer it, and those that do when the document has none of the former.
+ANSWERS = {
+    "vision": [(Topic.VISION,), (Topic.SUMMARY,), (Topic.GOALS,)],
+    "why": [(Topic.PROBLEM,), (Topic.BACKGROUND,)],
+    "who": [(Topic.PERSONAS,)],
+    "decided": [(Topic.DECISIONS, Topic.CONSTRAINTS), (Topic.APPROACH,)],
+    "open": [(Topic.STILL_OPEN, Topic.QUESTIONS)],
+    "boundary": [(Topic.SCOPE, Topic.OUT_OF_SCOPE)],
+    "threat": [(Topic.SECURITY,)],
+    "reliability": [(Topic.OPERATIONS,)],
+    "brief": [(Topic.APPROACH,), (Topic.SUMMARY,)],
+}
+# Under these, "Overview" or "Goals" still speaks of the whole feature.
+GENERAL = frozenset(
+    {Topic.SUMMARY, Topic.VISION, Topic.PROBLEM, Topic.BACKGROUND, Topic.APPROACH, Topic.GOALS, Topic.SCOPE}
+)
+# These speak of the feature wherever they stand, as "Security" does under "Requirements".
+ANYWHERE = frozenset(
+    {Topic.SECURITY, Topic.OPERATIONS, Topic.OUT_OF_SCOPE, Topic.QUESTIONS, Topic.CONSTRAINTS}
+)
+ABOUT_THE_DOCUMENT = re.compile(
+    r"(?i)\W*(?:this|the purpose of this) (?:\w+ ){0,2}(?:document|prd|brd|spec\w*|page)\b"
+)
 
 
-def _first_line(found: Found) -> str:
-    title: str = found.values.get("title", "")
-    said = title if title and not title.endswith("…") else found.values.get("text") or title
-    return said.partition("\n")[0]
+def answers_in(root: Node) -> dict[str, list[int]]:
+    """By section, the positions of the headings whose sections answer it, or of the blocks that do."""
+    parts = _parts(root)
+    answers = {}
+    for name, choices in ANSWERS.items():
+        found = ([node for topic in topics for node in parts[topic]] for topics in choices)
+        answers[name] = list(_outermost(next(filter(None, found), [])))
+    return answers
+
+
+def vision_in(root: Node) -> int:
+    """The position of the paragraph that the author marked as the summary or the vision, or -1."""
+    parts = _parts(root)
+    for part in (*parts[Topic.VISION], *parts[Topic.SUMMARY]):
+        for node in part.children if part.is_heading or part.words.is_caption else [part]:
+            is_prose = node.block.style in (Style.PARAGRAPH, Style.QUOTE) and not node.words.is_empty
+            is_fact = node is not part and node.words.label and len(node.block.text.partition("\n")[0]) < 80
+            if is_prose and not (
+                is_fact or node.words.is_caption or ABOUT_THE_DOCUMENT.match(node.block.text)
+            ):
+                return node.at
+    return -1
+
+
+def _parts(root: Node) -> dict[Topic, list[Node]]:
+    parts: dict[Topic, list[Node]] = defaultdict(list)
+
+    def collect(parent: Node, is_general: bool) -> None:
+        for node in parent.children:
+            name = node.words.name if node.is_heading else "" if node.is_entry else node.words.label
+            is_title = node.level == 1 and node.at < 5 and (GENRE.search(name) or not topics_of(name))
+            topics = () if is_title or not name else topics_of(name)
+            if not topics and node.is_heading and not is_title and (hint := hint_of(name)) is Topic.PERSONAS:
+                topics = (hint,)
+            if (
+                node.words.has_value
+                and not node.is_heading
+                or any(not each.is_heading and not each.words.is_empty for each in node.below())
+            ):
+                for topic in topics:
+                    if is_general or (topic in ANYWHERE and node.is_heading):
+                        parts[topic].append(node)
+            if node.is_heading:
+                collect(node, is_general and bool(is_title or GENERAL.intersection(topics)))
+
+    collect(root, True)
+    return parts
+
+
+def _outermost(nodes: list[Node]) -> Iterator[int]:
+    end = 0
+    for node in sorted(nodes, key=lambda node: node.at):
+        if node.at >= end:
+            yield from [node.at] if node.is_heading else range(node.at, node.end)
+            end = node.end

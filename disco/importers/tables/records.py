@@ -6,11 +6,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from disco.common.digests import digest
-from disco.importers.prd.scales import priority_of
 from disco.importers.reading import Found, Reading
 from disco.items.keys import canonical
 from disco.items.services.numbering import can_be_adopted
 from disco.items.state import CITES, COVERS, SERVES
+from discovery.tracking.scales import priority_of
 from specs.models import Requirement
 
 Type = Requirement.Type

@@ -8,12 +8,11 @@ from typing import Any
 from disco.importers.adr.dates import date_in
 from disco.importers.multi_file import MarkdownFile, list_items
 from disco.importers.outline import Section
-from disco.importers.prd.entries import joined
-from disco.importers.prd.parts import Part
-from disco.importers.prd.topics import Topic, topics_of
-from disco.importers.prd.wording import normal, plain, says_nothing, split_bold, split_key, split_name
+from disco.importers.parts import Part, joined
 from disco.importers.reading import Found
 from disco.items.keys import canonical
+from discovery.tracking.topics import Topic, topics_of
+from discovery.tracking.wording import normal, plain, says_nothing, split_bold, split_key, split_name
 from specs.sections import Topic as SpecTopic
 
 GENRE = re.compile(

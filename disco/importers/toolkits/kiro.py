@@ -4,11 +4,10 @@ import re
 
 from disco.importers.multi_file import MarkdownFile, list_items, own_parts
 from disco.importers.outline import Paragraph, Section
-from disco.importers.prd.entries import joined
-from disco.importers.prd.parts import Part
-from disco.importers.prd.wording import normal, plain, split_key
+from disco.importers.parts import Part, joined
 from disco.importers.toolkits.common import SpecFile
 from disco.items.state import COVERS
+from discovery.tracking.wording import normal, plain, split_key
 from specs.models import Requirement
 
 REQUIREMENT = re.compile(

@@ -4,10 +4,10 @@ import re
 
 from disco.importers.multi_file import MarkdownFile
 from disco.importers.outline import Section
-from disco.importers.prd.entries import joined
-from disco.importers.prd.wording import plain
+from disco.importers.parts import joined
 from disco.importers.toolkits.common import SpecFile
 from disco.items.state import COVERS
+from discovery.tracking.wording import plain
 from specs.models import Requirement
 
 REQUIREMENT = re.compile(r"(?i)\**(?:requirement|要件|需求)\**\s*[:：]\**\s*")

@@ -5,15 +5,14 @@ from collections.abc import Iterator
 
 from disco.importers.multi_file import MarkdownFile, list_items, own_parts
 from disco.importers.outline import Section, Table
-from disco.importers.prd import scales
-from disco.importers.prd.entries import as_text, joined
-from disco.importers.prd.parts import Part
-from disco.importers.prd.topics import STATEMENTS, Topic, topic_of_key, topics_of
-from disco.importers.prd.wording import keys_in, normal, plain, split_key, split_label
+from disco.importers.parts import Part, as_text, joined
 from disco.importers.reading import Found
 from disco.importers.toolkits.common import SpecFile, is_usual, title_of
 from disco.items.keys import canonical
 from disco.items.state import CITES, COVERS
+from discovery.tracking import scales
+from discovery.tracking.topics import STATEMENTS, Topic, topic_of_key, topics_of
+from discovery.tracking.wording import keys_in, normal, plain, split_key, split_label
 from specs.models import Requirement
 
 STORY = re.compile(

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 
 from disco.importers.multi_file import MarkdownFile
 from disco.importers.outline import Paragraph, Section
-from disco.importers.prd.wording import keys_in
 from disco.importers.reading import Found
 from disco.importers.toolkits.common import SpecFile
 from disco.importers.toolkits.speckit import STORY
 from disco.items.keys import canonical
 from disco.items.state import AFTER, CITES, COVERS
+from discovery.tracking.wording import keys_in
 from specs.kinds.delivery import PLANNABLE
 
 BOX = re.compile(r"\[([ xX~/-]?)\](\\?\*(?=\s))?\s+")

@@ -1,9 +1,10 @@
-"""Reads a document's words for priority and for level as Disco's own."""
+"""Reads a document's words for a priority, a level or a status as Disco's own."""
 
 import re
 
-from disco.importers.prd.wording import plain
 from discovery.fields import Level, Priority
+from discovery.models import Decision, OpenQuestion
+from discovery.tracking.wording import plain
 
 PRIORITIES = {
     Priority.WONT: r"wont|will not",
@@ -32,6 +33,17 @@ LEVELS = {
     Level.MEDIUM: r"medium|med|m|moderate|possible",
     Level.LOW: r"(?:very )?low|l|minor|unlikely|rare",
 }
+DECISION_STATUSES = {
+    Decision.Status.ACCEPTED: "accepted|approved|decided|final|agreed|done",
+    Decision.Status.PROPOSED: "proposed|draft|pending|open",
+    Decision.Status.REJECTED: "rejected",
+    Decision.Status.DEPRECATED: "deprecated",
+    Decision.Status.SUPERSEDED: "superseded",
+}
+QUESTION_STATUSES = {
+    OpenQuestion.Status.OPEN: "open|unresolved|pending|not",
+    OpenQuestion.Status.RESOLVED: "resolved|answered|closed|decided|done",
+}
 
 
 def _words(text: str) -> str:
@@ -57,6 +69,17 @@ def split_priority(text: str) -> tuple[str, str]:
 
 def level_of(text: str) -> str:
     return next((level.value for level, names in LEVELS.items() if re.fullmatch(names, _words(text))), "")
+
+
+def choice_of(kind: str, field: str, text: str) -> str:
+    """The value that these words give a field with choices, read with no other words of the document."""
+    if field == "priority":
+        # Most scales that have "P1" start at "P0", and most that have "High" start there.
+        return priority_of(text, has_top_rank=_words(text).startswith("p"))
+    if field != "status":
+        return level_of(text)
+    statuses = DECISION_STATUSES.items() if kind == "decision" else QUESTION_STATUSES.items()
+    return next((status.value for status, names in statuses if re.match(rf"(?:{names})\b", _words(text))), "")
 
 
 def is_rank(heading: str) -> bool:

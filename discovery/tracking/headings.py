@@ -7,7 +7,8 @@ QUALITY_NAMES = (
 # Words that may stand before any name.
 QUALIFIERS = """
 the|our|key|main|core|primary|secondary|business|product|project|user|customer|target|proposed|technical|
-design|known|high level|detailed|external|internal|architecture|architectural|potential|top|mvp|v1|other
+design|known|high level|detailed|external|internal|architecture|architectural|potential|top|mvp|v1|other|
+additional|identified|major|initial|overall|general|specific|critical|explicit|remaining|strategic
 """
 # By topic, the more specific first. Line breaks mean nothing.
 NAMES = {
@@ -33,6 +34,7 @@ acceptance(?: criteria| tests?| scenarios)?|acs?|
 akzeptanzkriterien|criterios de aceptación|critères dacceptation|受け?入れ?(?:基準|条件)|验收标准|
 критерии при[её]мки
 """,
+    "edge_cases": "(?:edge|corner) cases?",
     "rules": "rules|geschäftsregeln",
     "requirements": r"""
 (?:\w+ ){0,2}requirements?|stories|features?(?: list| set)?|functionality|capabilities|use cases|functional|
@@ -51,7 +53,7 @@ why(?: now| this| are we .*)?|pain points|what problem .*|impact of inaction|
 root causes?|why is this important|problema|課題|проблема
 """,
     "background": """
-background|context|introduction|abstract|purpose|current (?:situation|state)|hintergrund|contexte|背景
+background(?: context)?|context|introduction|abstract|purpose|current (?:situation|state)|hintergrund|contexte|背景
 """,
     "still_open": "what(?: is|s) still open",
     "alternatives": """
@@ -98,6 +100,11 @@ q&a|unknowns|offene fragen|preguntas abiertas|questions ouvertes|未決事項|�
 glossary(?: of terms)?|definitions|terminology|terms|acronyms|entities|
 glossar|glosario|glossaire|用語集?|术语表?|глоссарий
 """,
+    "milestones": r"""
+milestones?|timelines?|schedule|roadmap|phases|phasing|dates|
+(?:release|launch|roll ?out|delivery|implementation|development)(?: plan| phases| timeline| roadmap| schedule)|
+roll ?out|meilensteine|zeitplan|hitos|jalons|マイルストーン|里程碑
+""",
     "security": """
 (?:security|privacy|threats?)(?: considerations| model| review)?|data protection|sicherheit
 """,
@@ -105,4 +112,31 @@ glossar|glosario|glossaire|用語集?|术语表?|глоссарий
 (?:operations|operational|reliability)(?: considerations| readiness| review)?|monitoring|rollback(?: plan)?|
 failure modes|observability|betrieb
 """,
+    "other": r"""
+(?:\w+ ){0,2}(?:architecture|stack|schemas?|data models?|endpoints|structure|diagrams?|wireframes?|mockups?)|
+competit\w+(?: \w+)?|market(?: \w+)?|test(?:ing|s)?(?: plan| strategy)?|implementation(?: details| notes)?|
+stakeholders?|team|resources|budget|pricing|next steps|tasks|action items|conclusion|examples?|links|
+related(?: \w+)?|research(?: \w+)?|benefits|pros|cons|mitigations?(?: strategies| plan)?|files(?: .*)?
+""",
+}
+# A heading with one of these words may be about the topic. The first that matches wins.
+HINTS = {
+    "out_of_scope": """
+out of scope|non ?goals?|not (?:in|included|doing|building|planned|supported)|wont|will not|excluded|future|
+deferred|post (?:mvp|launch|v1)|does not|is not
+""",
+    "criteria": "acceptance|definition of done|(?:release|exit|launch|done) criteria",
+    "edge_cases": "edge cases?",
+    "metrics": "metrics?|kpis?|success|key results|indicators",
+    "risks": "risks?|concerns|challenges|pitfalls",
+    "questions": "questions?|unresolved|open (?:decisions|issues|items)|tbd|to be decided",
+    "assumptions": "assumptions?",
+    "constraints": "constraints?|limitations",
+    "personas": "personas?|audiences?|(?:target|primary|secondary) (?:users?|customers?)|who",
+    "requirements": "requirements?|stor(?:y|ies)|features?|capabilities|functionality|epics?|use cases?",
+    "scope": "scope|mvp",
+    "goals": "goals?|objectives?",
+    "decisions": "decisions",
+    "alternatives": "alternatives",
+    "milestones": "milestones?|timeline|roadmap",
 }

@@ -4,8 +4,8 @@ import re
 from enum import StrEnum, auto
 from functools import lru_cache
 
-from disco.importers.prd import headings
-from disco.importers.prd.wording import normal
+from discovery.tracking import headings
+from discovery.tracking.wording import normal
 
 
 class Topic(StrEnum):
@@ -39,17 +39,49 @@ class Topic(StrEnum):
     REQUIREMENTS = auto()
     QUALITIES = auto()
     CRITERIA = auto()
+    EDGE_CASES = auto()
+    MILESTONES = auto()
+    # Design, testing, competitors and the like, whose lists hold no items.
+    OTHER = auto()
+    # What follows an item's own words under its heading.
+    DETAILS = auto()
 
 
-PROSE = frozenset(
-    {Topic.SUMMARY, Topic.VISION, Topic.PROBLEM, Topic.BACKGROUND, Topic.STILL_OPEN, Topic.APPROACH}
-    | {Topic.SECURITY, Topic.OPERATIONS}
+GENRE = re.compile(
+    r"(?:product|business|software) requirements?(?: document| doc| specification)?|"
+    r"requirements (?:document|specification)|feature spec(?:ification)?|\(?\b(?:PRD|BRD|SRS)\b\)?",
+    re.IGNORECASE,
 )
 STATEMENTS = frozenset({Topic.REQUIREMENTS, Topic.QUALITIES})
+# The section as which a topic's entries are tracked.
+SECTIONS = {
+    Topic.REQUIREMENTS: "requirement",
+    Topic.QUALITIES: "requirement",
+    Topic.CRITERIA: "criterion",
+    Topic.RULES: "rule",
+    Topic.EDGE_CASES: "edge_case",
+    Topic.GOALS: "goal",
+    Topic.METRICS: "metric",
+    Topic.PERSONAS: "persona",
+    Topic.SCOPE: "in_scope",
+    Topic.OUT_OF_SCOPE: "out_of_scope",
+    Topic.CONSTRAINTS: "constraint",
+    Topic.ASSUMPTIONS: "assumption",
+    Topic.RISKS: "risk",
+    Topic.QUESTIONS: "question",
+    Topic.DECISIONS: "decision",
+    Topic.ALTERNATIVES: "option",
+    Topic.MILESTONES: "milestone",
+    Topic.GLOSSARY: "term",
+}
 
 HEADINGS = {
     Topic(name): re.compile(rf"(?:(?:{headings.QUALIFIERS}) ){{0,3}}(?:{names})".replace("\n", ""))
     for name, names in headings.NAMES.items()
+}
+
+HINTS = {
+    Topic(name): re.compile(rf"\b(?:{words})\b".replace("\n", "")) for name, words in headings.HINTS.items()
 }
 
 # These say what an item is wherever it stands.
@@ -58,13 +90,15 @@ PREFIXES = {
     Topic.QUALITIES: "NFR",
     Topic.CRITERIA: "AC",
     Topic.GOALS: "BG GOAL OBJ",
-    Topic.METRICS: "KPI",
+    Topic.METRICS: "KPI SM",
     Topic.RISKS: "RSK RISK",
     Topic.QUESTIONS: "OQ",
     Topic.DECISIONS: "DD DEC ADR",
     Topic.CONSTRAINTS: "CON",
     Topic.ASSUMPTIONS: "ASM",
     Topic.RULES: "RULE",
+    Topic.EDGE_CASES: "EC",
+    Topic.OUT_OF_SCOPE: "NG OOS",
 }
 _PREFIXES = {prefix: topic for topic, prefixes in PREFIXES.items() for prefix in prefixes.split()}
 
@@ -79,9 +113,20 @@ def topics_of(heading: str) -> tuple[Topic, ...]:
     return tuple(dict.fromkeys(topic for name in names if (topic := _topic(name))))
 
 
+@lru_cache(maxsize=4096)
+def hint_of(heading: str) -> Topic | None:
+    """The topic that a word of the heading suggests, as in "Risks of moving too early"."""
+    return next((topic for topic, pattern in HINTS.items() if pattern.search(normal(heading))), None)
+
+
+def is_section_name(line: str) -> bool:
+    return bool(topics_of(line)) and len(line.split()) <= 5
+
+
 def _topic(name: str) -> Topic | None:
     return next((topic for topic, pattern in HEADINGS.items() if pattern.fullmatch(name)), None)
 
 
+@lru_cache(maxsize=16_384)
 def topic_of_key(key: str | None) -> Topic | None:
     return next((_PREFIXES[word] for word in re.findall("[A-Z]+", key or "") if word in _PREFIXES), None)

@@ -9,7 +9,7 @@ from disco.items.keys import MENTION, is_key
 COMMON = "NFR|FR|REQ|US|AC|BR|BG|OQ|UC"
 KEY = re.compile(
     rf"[*_`\[(]{{0,4}}(?:(?P<common>{COMMON})[ _.–]|"
-    rf"(?P<prefix>[A-Z][A-Z0-9]{{0,11}}(?:-[A-Z][A-Z0-9]{{0,11}}){{0,2}}-|{COMMON}|[ACDFGQR]))"
+    rf"(?P<prefix>[A-Z][A-Z0-9]{{0,11}}(?:-[A-Z][A-Z0-9]{{0,11}}){{0,2}}-|{COMMON}|[ACDFGMQRS]))"
     r"(?P<number>[0-9]{1,15}(?:\.[0-9]{1,6}){0,4}[a-z]?)(?![A-Za-z0-9]|-\w)(?P<close>[*_`\])]{0,4})"
 )
 # Any capitals with a number are a key before a sentence that obliges, as in "SSR23 The system shall".
@@ -38,6 +38,16 @@ NOTHING = re.compile(
 PICTURE = re.compile(r"\[picture left out[^\[\]]*\]")
 RANGE = re.compile(r"\b([A-Z]+-)(\d{1,6}) ?(?:\.\.\.?|–|to|through) ?\1(\d{1,6})\b")
 LONGEST_RANGE = 200
+ORDINAL = re.compile(
+    r"[*_]{0,2}(?P<noun>(?:user )?story|use case|requirement|feature|persona|risk|goal|option|alternative|"
+    r"question|decision|assumption|scenario|metric) #?(?:\d{1,3}(?:\.\d{1,3}){0,3}|[A-Z])\b[*_]{0,2}"
+    r"(?:\s*[-–—:.]\s+|:?$)",
+    re.IGNORECASE,
+)
+MARK = re.compile(
+    r"\\.|(`+)[^`\n]+\1|!?\[[^\[\]\n]*\]\([^()\n]*\)|(\*\*|__|~~)(?=\S)[^\n]{1,2000}?(?<=\S)\2|"
+    r"(?<![\w*])([*_])(?=[^\s*_])[^\n*_]{1,2000}(?<=\S)\3(?![\w*])"
+)
 
 
 def plain(text: str) -> str:
@@ -45,6 +55,11 @@ def plain(text: str) -> str:
     text = re.sub(r"!?\[([^\[\]]*)\]\([^()]*\)", r"\1", text)
     text = re.sub(r"\*\*|`|~~|(?<!\w)[*_]+(?=\S)|(?<=[^\s*_])[*_]+(?!\w)|\\(?=[^\w\s])", "", text)
     return " ".join(text.split())
+
+
+def marks_in(text: str) -> list[tuple[int, int, int]]:
+    """Where each emphasis, link or code starts and ends, and how far from its ends a field can lie in it."""
+    return [(*found.span(), len(found[2] or found[3] or found[0])) for found in MARK.finditer(text)]
 
 
 @lru_cache(maxsize=4096)
@@ -57,6 +72,7 @@ def normal(text: str) -> str:
     return " ".join(re.sub(r"[^\w&/,]+", " ", text).split())
 
 
+@lru_cache(maxsize=16_384)
 def split_key(text: str) -> tuple[str | None, str, str]:
     """The key that the text defines, what stands in brackets after the key, and the rest."""
     text = re.sub(r"^([*_]{0,2}[A-Z]+)\\-", r"\1-", text)

@@ -1,11 +1,11 @@
 """Cuts paragraphs into parts: one for each statement, list item or labelled line, however it is wrapped."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from disco.importers.outline import Block, Paragraph, Table
-from disco.importers.prd.wording import STORY, normal, split_key, split_label
+from discovery.tracking.wording import STORY, normal, split_key, split_label
 
 CRITERIA = (
     "acceptance(?: criteria| criterion| tests?| scenarios?)?|acs?|done when|fit criterion|success criteria"
@@ -23,7 +23,6 @@ FIELD = re.compile(
 CHECKBOX = re.compile(r"\[([ xX])\]\s+")
 NUMBER = re.compile(r"(?:\d{1,3}(?:\.\d{1,3})+\.?|\(?(?:\d{1,3}|[a-z])\)|\d{1,3}[.:])\s+(?=[^\sa-z\d])")
 STEP = re.compile(r"[*_]*(?:when|then|and|but)\b", re.IGNORECASE)
-SCENARIO = re.compile(r"[*_]{0,2}(?:given|scenario)\b|[*_]{0,2}when\b.{1,500}\bthen\b", re.IGNORECASE)
 STORY_STEP = re.compile(r"[*_]*(?:I want|I need|so that)\b", re.IGNORECASE)
 RUNS_ON = re.compile(r"(?:,|\b(?:the|an?|of|to|in|and|or|by|with|for))$")
 ENDED = re.compile(r"[.!?:。！？][*_)\"”]*$")
@@ -43,6 +42,22 @@ class Part:
 
 def is_field(label: str) -> bool:
     return FIELD.fullmatch(normal(label)) is not None
+
+
+def joined(*texts: str) -> str:
+    return "\n\n".join(filter(None, texts))
+
+
+def as_text(parts: Sequence[Part]) -> str:
+    if len(parts) == 1 and parts[0].depth < 2:
+        return parts[0].text
+    top = min((part.depth for part in parts if part.is_bullet), default=0)
+    lines: list[str] = []
+    for before, part in zip([None, *parts], parts, strict=False):
+        if before and not part.is_bullet and (before.is_bullet or part.line > before.end + 1):
+            lines.append("")
+        lines.append(f"{'  ' * (part.depth - top)}- {part.text}" if part.is_bullet else part.text)
+    return "\n".join(lines)
 
 
 def parts_of(blocks: Iterable[Block]) -> list[Part | Table]:

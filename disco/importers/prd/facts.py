@@ -1,0 +1,97 @@
+"""What a PRD's opening lines say of the feature: its name, its owner and its target date."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from disco.documents.blocks import ROW_STYLES, Block, Style, cells_of
+from discovery.features import MAX_NAME_LENGTH
+from discovery.tracking.dates import date_in
+from discovery.tracking.labels import is_named
+from discovery.tracking.topics import GENRE, topics_of
+from discovery.tracking.wording import plain, says_nothing, split_key, split_label
+
+GENRE_AROUND = re.compile(
+    rf"^\W*(?:(?:{GENRE.pattern})[\s:|–—\]-]*)+(?:for\s+)?|(?:[\s:|–—-]*(?:{GENRE.pattern}))+\s*$",
+    re.IGNORECASE,
+)
+NAME = "title|(?:product|project|feature|app)(?: name| title)?"
+# The likeliest first.
+OWNERS = ("(?:product |document |doc |feature )?owner|dri", "pm|product (?:manager|lead)", "authors?")
+TARGET_DATE = "(?:target|planned|expected)(?: launch| release| ship| ga)?(?: date)?|(?:launch|release|ship|ga|due) date|launch|deadline"
+OPENING_BLOCKS = 30
+LONGEST_NAME = 100
+
+
+@dataclass
+class Facts:
+    title: str = ""
+    # The heading that says nothing but the title.
+    title_at: int | None = None
+    owner: str = ""
+    target_date: str = ""
+    date_at: int = 0
+
+
+def facts_in(blocks: Sequence[Block]) -> Facts:
+    said = list(_labelled(blocks[:OPENING_BLOCKS]))
+    facts = Facts(_title(blocks) or next((value for _, label, value in said if is_named(NAME, label)), ""))
+    facts.title = facts.title[:MAX_NAME_LENGTH]
+    if blocks and blocks[0].style == Style.HEADING and blocks[0].text == facts.title:
+        facts.title_at = 0
+    owners = (value for names in OWNERS for _, label, value in said if is_named(names, label))
+    facts.owner = re.split(r" *[(<,;/\[]| [-–—&] | and ", next(owners, ""))[0].lstrip("@")
+    dates = ((at, date_in(value)) for at, label, value in said if is_named(TARGET_DATE, label))
+    facts.date_at, facts.target_date = next((pair for pair in dates if pair[1]), (0, ""))
+    return facts
+
+
+def _title(blocks: Sequence[Block]) -> str:
+    """The first heading or line; or the next, if that only says what sort of document it is."""
+    opening = [block for block in blocks[:5] if block.style not in (Style.PICTURE, Style.DIVIDER, Style.CODE)]
+    tops = [block for block in opening if block.style == Style.HEADING and block.depth == 1]
+    for block in tops[:1] + opening[:2]:
+        line = plain(block.text[:400].partition("\n")[0])
+        is_genre = GENRE_AROUND.search(line)
+        if block.style == Style.HEADING:
+            is_name = bool(is_genre) or not (
+                topics_of(line) or is_named(NAME, line) or line[:1].isdigit() and block.depth > 1
+            )
+        else:
+            is_line = (
+                block.style == Style.PARAGRAPH
+                and len(line) < LONGEST_NAME
+                and not line.endswith((".", "。", ":"))
+            )
+            is_name = is_line and bool(is_genre or not split_label(line))
+        if not is_name or split_key(line)[0]:
+            break
+        if title := GENRE_AROUND.sub("", line).strip(' "“”'):
+            return title.capitalize() if title.isupper() and " " in title else title
+        if tops and block is tops[0]:
+            return _title(blocks[blocks.index(block) + 1 :][:1])
+    return ""
+
+
+def _labelled(blocks: Sequence[Block]) -> Iterator[tuple[int, str, str]]:
+    """Yields each "Label: value", whether in a line, a table or a heading with one line under it."""
+    for at, (before, block) in enumerate(pairwise([Block(Style.DIVIDER, ""), *blocks])):
+        pairs: list[tuple[str, str]] = []
+        if block.style in ROW_STYLES:
+            cells = cells_of(block.text)
+            is_only_row = before.style == Style.TABLE and not any(
+                each.style == Style.ROW for each in blocks[at + 1 : at + 2]
+            )
+            if is_only_row and not any(is_named(r"id|#|", label) for label in cells_of(before.text)):
+                pairs += zip(cells_of(before.text), cells, strict=False)
+            pairs += [(cells[0], cells[1])] if len(cells) == 2 and block.style == Style.ROW else []
+        elif block.style != Style.HEADING:
+            parts = re.split(r"\n| [|·•] | (?=\*\*[\w ]{1,30}(?::\*\*|\*\*:))", block.text[:2000])
+            pairs += filter(None, (split_label(part.strip()) for part in parts))
+            pairs += [(before.text, block.text)] if before.style == Style.HEADING and not pairs else []
+        elif {*topics_of(block.text)} and at > OPENING_BLOCKS // 2:
+            return
+        for label, value in pairs:
+            if len(value := plain(value[:400])) < LONGEST_NAME and not says_nothing(value):
+                yield at, label, value

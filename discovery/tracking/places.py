@@ -1,0 +1,91 @@
+"""What the headings and captions above a block say of it."""
+
+import re
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from discovery.tracking.scales import is_rank, split_priority
+from discovery.tracking.topics import SECTIONS, STATEMENTS, Topic, hint_of, topics_of
+from discovery.tracking.wording import normal
+
+# Keys there are only mentioned.
+ASIDES = frozenset({Topic.MATRIX, Topic.HOUSEKEEPING})
+# Lists there explain, and ask for nothing.
+EXPLAINING = frozenset(
+    {Topic.SUMMARY, Topic.VISION, Topic.PROBLEM, Topic.BACKGROUND, Topic.DEPENDENCIES, Topic.OTHER}
+    | {Topic.DETAILS, *ASIDES}
+)
+# Under "Risks" or "Requirements", a heading such as "Users" or "Security" names a group. These do not.
+STANDING_ALONE = frozenset(
+    {Topic.CRITERIA, Topic.RULES, Topic.CONSTRAINTS, Topic.OUT_OF_SCOPE, Topic.QUESTIONS, Topic.ASSUMPTIONS}
+    | {
+        Topic.DEPENDENCIES,
+        Topic.RISKS,
+        Topic.METRICS,
+        Topic.GLOSSARY,
+        Topic.EDGE_CASES,
+        Topic.DECISIONS,
+        *ASIDES,
+    }
+)
+# Words that PRDs use for more than one sort of thing.
+AMBIGUOUS = re.compile(
+    r".*\b(?:future|later|limitations|faqs?|q&a|entities|options|use cases|deliverables|outcomes|success criteria|"
+    r"hypothes[ie]s|unknowns|phases|roadmap|roll ?out|technical|design|system|capabilities)\b.*|"
+    r"success|mvp|in|out|rules|terms|definitions|dates|customers?"
+)
+
+
+@dataclass(frozen=True)
+class Place:
+    topic: Topic = Topic.UNKNOWN
+    # Whether the author marked what stands here as being of that topic.
+    is_sure: bool = False
+    # The further topics of a heading such as "Risks and assumptions".
+    others: tuple[Topic, ...] = ()
+    # The heading that groups requirements, such as "Search", and the one that ranks them, such as "P0".
+    group: str = ""
+    rank: str = ""
+
+    @property
+    def section(self) -> str:
+        return SECTIONS.get(self.topic, "")
+
+    def unsure(self) -> "Place":
+        return replace(self, is_sure=False) if self.is_sure else self
+
+
+@lru_cache(maxsize=8192)
+def place_under(name: str, above: Place, *, is_caption: bool = False) -> Place:
+    """The place under a heading, or under a caption such as "**Non-goals**"."""
+    if above.topic in ASIDES:
+        return above
+    named = topics_of(name)
+    tracked = [topic for topic in named if topic in SECTIONS]
+    topic = next(iter(tracked or named), None)
+    rank, bare = split_priority(name)
+    rank = rank or (name if is_rank(name) else above.rank)
+    if topic and _holds_under(topic, name, above):
+        topic = above.topic if above.topic is Topic.QUALITIES and topic in STATEMENTS else topic
+        is_plain = len({SECTIONS[each] for each in tracked}) == 1 and not AMBIGUOUS.fullmatch(normal(name))
+        is_sure = (is_plain or (above.is_sure and above.topic is topic)) and above.topic is not Topic.OTHER
+        return Place(topic, is_sure, tuple(tracked[1:]), bare if topic is Topic.QUALITIES else "", rank)
+    hint = hint_of(name)
+    if hint and not topic and SECTIONS[hint] != above.section and _holds_under(hint, name, above):
+        return Place(hint, rank=rank)
+    is_same = is_rank(name) or (hint and SECTIONS[hint] == above.section)
+    is_sure = above.is_sure and bool(
+        is_same or not (is_caption or topic in EXPLAINING or topic is Topic.JOURNEY)
+    )
+    return replace(above, is_sure=is_sure, group=above.group if is_same else bare, rank=rank)
+
+
+def _holds_under(topic: Topic, name: str, above: Place) -> bool:
+    """Whether a subheading opens its own topic, or only groups the entries of the one above."""
+    if not above.section or topic in STANDING_ALONE or topic in above.others:
+        return True
+    if above.topic in STATEMENTS:
+        return topic in STATEMENTS
+    if above.topic in STANDING_ALONE:
+        return bool(re.match(r"(?:in scope|mitigation|goals$)", normal(name)))
+    return topic not in (Topic.QUALITIES, Topic.SECURITY, Topic.OPERATIONS)

@@ -1,0 +1,128 @@
+"""Nests a document's flat blocks as a reader sees them: under headings, captions and list entries."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from disco.documents.blocks import LIST_STYLES, Block, Style, heading_of
+from discovery.tracking.labels import is_detail
+from discovery.tracking.wording import ORDINAL, STORY, plain, says_nothing, split_key, split_label
+
+# How deep a block stands, after the six levels of headings.
+BOLD_LINE, OPENER, DETAIL_CAPTION, PARAGRAPH, ENTRY = 7, 8, 9, 10, 11
+HEADING_NUMBER = re.compile(r"^[^\w*_`\[\"“]*(?:\d+(?:\.\d+)*\\?[.)]?\s+)?")
+ALL_BOLD = re.compile(r"(\*\*|__)[^*_\n]{1,120}\1(?: ?\([^()\n]{1,60}\))?:?")
+LONGEST_CAPTION = 60
+
+
+@dataclass(frozen=True)
+class Words:
+    """What a block's first line says of it."""
+
+    # The line without its number and marks.
+    name: str
+    key: str | None
+    # What stands before a colon, and whether anything follows it.
+    label: str
+    has_value: bool
+    # The noun in "Story 2:" or "Risk 1:".
+    noun: str
+    is_story: bool
+    is_bold: bool
+    is_empty: bool
+
+    @property
+    def is_caption(self) -> bool:
+        return self.is_bold or (bool(self.label) and not self.has_value)
+
+
+@dataclass(eq=False, slots=True)
+class Node:
+    at: int
+    block: Block
+    words: Words
+    level: int
+    children: list["Node"] = field(default_factory=list)
+
+    @property
+    def is_heading(self) -> bool:
+        return self.level < BOLD_LINE
+
+    @property
+    def is_entry(self) -> bool:
+        return self.block.style in LIST_STYLES
+
+    @property
+    def is_table(self) -> bool:
+        return self.block.style == Style.TABLE
+
+    @property
+    def end(self) -> int:
+        return self.children[-1].end if self.children else self.at + 1
+
+    def below(self) -> Iterator["Node"]:
+        for child in self.children:
+            yield child
+            if child.children:
+                yield from child.below()
+
+
+@lru_cache(maxsize=16_384)
+def words_of(text: str, is_heading: bool = False) -> Words:
+    first, _, more = text[:1000].partition("\n")
+    line = HEADING_NUMBER.sub("", first) if is_heading or not first[:1].isalnum() else first
+    is_bold = not more and ALL_BOLD.fullmatch(line) is not None
+    name = HEADING_NUMBER.sub("", plain(line)) if is_bold or is_heading else plain(line)
+    label, value = split_label(line) or ("", "")
+    if is_bold or (not label and name.endswith((":", "：")) and len(name) <= LONGEST_CAPTION):
+        label, value = split_label(name) or (name.rstrip(":："), "")
+    ordinal = ORDINAL.match(name)
+    return Words(
+        name.rstrip(":："),
+        split_key(line)[0] or split_key(name)[0],
+        label,
+        bool(value or more),
+        ordinal["noun"].lower() if ordinal else "",
+        bool(STORY.match(" ".join(plain(text[:300] if not value else value + " " + more).split()))),
+        is_bold,
+        says_nothing(text),
+    )
+
+
+def tree_of(blocks: Sequence[Block]) -> Node:
+    root = Node(-1, Block(Style.HEADING, ""), words_of(""), 0)
+    path = [root]
+    for at, block in enumerate(blocks):
+        node = _node(at, block, path[-1])
+        while path[-1].level >= node.level:
+            path.pop()
+        above = path[-1]
+        if node.level == PARAGRAPH and above.level == DETAIL_CAPTION and above.children:
+            # A caption such as "Acceptance criteria:" is over when its list is.
+            path = path[:-1] if above.children[-1].level > PARAGRAPH else path
+        path[-1].children.append(node)
+        path.append(node)
+    return root
+
+
+def _node(at: int, block: Block, before: Node) -> Node:
+    style = block.style
+    if heading := heading_of(block):
+        return Node(at, block, words_of(heading[1], True), heading[0])
+    words = words_of("" if style in (Style.CODE, Style.PICTURE) else block.text)
+    if style == Style.RUN:
+        level = max(before.level + (before.block.style != Style.RUN), PARAGRAPH)
+    elif style == Style.ROW:
+        level = ENTRY + 1
+    elif style == Style.DIVIDER:
+        level = BOLD_LINE
+    elif style in LIST_STYLES or style == Style.TABLE or block.depth:
+        level = ENTRY + block.depth
+    elif words.key or words.noun or (words.is_story and not words.label):
+        level = BOLD_LINE if words.is_bold and not words.is_story else OPENER
+    elif words.is_caption and words.label and is_detail(words.label) and not words.has_value:
+        level = DETAIL_CAPTION
+    else:
+        level = BOLD_LINE if words.is_bold else PARAGRAPH
+    return Node(at, block, words, level)
