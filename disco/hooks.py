@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from disco.documents.layout import Span
     from disco.documents.sections import Section
     from disco.items.changes import Written
-    from disco.items.graph import Graph
+    from disco.items.graph import Graph, Node
     from disco.items.kinds import ItemKind
     from disco.items.models import Comment, Space, StaleMark, Suggestion
     from disco.items.state import Values
@@ -157,6 +157,8 @@ apply_suggested_edits: Callbacks[[Actor, Suggestion], Sequence[Written]] = Callb
 
 # Standing context that every run is sent, such as the principles.
 prompt_layers: Registry[Layer] = Registry()
+# The words that an item with no text of its own points at.
+words_pointed_at: Callbacks[[Graph, Node], str] = Callbacks()
 # Given a kind, values and the parent's id: why this agent may not write that item, or "".
 refuse_proposal: Callbacks[[Task, str, Values, int | None], str] = Callbacks()
 # The amount to which a signed verdict has raised a space's budget.

@@ -14,6 +14,7 @@ class DiscoveryConfig(AppConfig):
         from discovery.agents.intake.contract import INTAKE
         from discovery.agents.options import OPTIONS
         from discovery.agents.summary import LAYERS, SUMMARY
+        from discovery.answers import words_of
         from discovery.gates.kinds import GATES
         from discovery.kinds import KINDS
         from discovery.panels import DISCOVERY_PANELS
@@ -28,6 +29,7 @@ class DiscoveryConfig(AppConfig):
         hooks.signoff_kinds.register(*GATES)
         hooks.panels.register(*DISCOVERY_PANELS)
         hooks.prompt_layers.register(*LAYERS)
+        hooks.words_pointed_at.register(words_of)
         hooks.contracts.register(INTAKE, AREA, OPTIONS, DECISION, SUMMARY, COMMENT)
         hooks.comment_actions.register("discovery/agents/comment_action.html")
         hooks.thread_actions.register("discovery/thread_to_question.html")

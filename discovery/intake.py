@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from django.db import models
 
 from disco.items.graph import Graph, Node
+from discovery.answers import is_partly_withheld, words_of
 from discovery.models import Intake
 
 SHORT_ANSWER_WORDS = 4
@@ -65,10 +66,10 @@ def says_unknown(text: str) -> bool:
 
 
 def assess(graph: Graph, answer: Node) -> Assessment:
-    text, topic = answer.text, answer.get("topic")
+    text, topic = words_of(graph, answer), answer.get("topic")
     if not text:
         return Assessment(Rating.MISSING)
-    if says_unknown(text) or answer.withheld:
+    if says_unknown(text) or is_partly_withheld(graph, answer):
         return Assessment(Rating.CLEAR)
     challenges = cheap_answers(text)
     if topic == Intake.Topic.WHO and _names_only_a_crowd(graph, text):

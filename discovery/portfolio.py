@@ -24,6 +24,7 @@ from disco.llm.models import Call
 from disco.signoff.kinds import Gap
 from disco.signoff.loading import load_signoffs_by_space
 from disco.signoff.status import Signoff, Signoffs
+from discovery import answers
 from discovery.features import details_of
 from discovery.intents import is_set_aside, root_intent
 from discovery.models import UNSETTLED, UNTESTED, Assumption, is_overdue, unsettled_questions
@@ -69,7 +70,7 @@ class Entry:
 
     @property
     def vision(self) -> str:
-        return root_intent(self.graph).text
+        return answers.words_of(self.graph, root_intent(self.graph))
 
     @property
     def owner_id(self) -> int | None:

@@ -56,7 +56,7 @@ SECTIONS = (
         "persona",
         "Personas",
         "persona",
-        aliases=("who it is for", "who it's for", "users", "target users"),
+        aliases=("users", "target users"),
         label="Persona",
         plural="personas",
         hint="A name, then what they do today.",

@@ -5,7 +5,7 @@ from dataclasses import replace
 from disco.accounts.roles import PRODUCT_AND_ENGINEERS
 from disco.documents.models import Passage
 from disco.items.keys import scope_of
-from disco.items.kinds import ANY_KIND, Access, Editor, ItemKind, OnChange, Prompt, Tree
+from disco.items.kinds import ANY_KIND, Access, Display, Editor, ItemKind, OnChange, Prompt, Tree
 from disco.items.state import SHOWS
 
 PLACING = ("uid", "rank", "style", "depth", "start")
@@ -22,6 +22,7 @@ PASSAGE = ItemKind(
     unsigned=("uid", "hint", "is_dismissed"),
     access=Access(is_imported=True, shown_when_withheld=PLACING),
     editor=Editor(hidden=(*PLACING, "slots", "hint", "is_dismissed")),
+    display=Display(is_passage=True),
     on_change=OnChange(follows_mentions=False),
 )
 

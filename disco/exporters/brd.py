@@ -79,7 +79,7 @@ def _stakeholders(edition: Edition) -> list[Block]:
 
 def _signed_at_gates(edition: Edition) -> list[Node]:
     """The coverage record, and what a risk trigger put before a gate. A spec's parts are the SRS's."""
-    signed = signed_items(edition) | {node.id for node in written(edition.graph.of("coverage"))}
+    signed = signed_items(edition) | {node.id for node in written(edition, edition.graph.of("coverage"))}
     unspecified = (
         node for node in edition.graph if "spec" not in (node.kind, *item_kinds[node.kind].tree.parents)
     )

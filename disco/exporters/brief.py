@@ -28,9 +28,11 @@ def _sections(edition: Edition) -> list[Section]:
         Section(
             "What was checked",
             sections=[
-                Section("Reviews", item_table(edition, written(graph.of("review")), "Review")),
+                Section("Reviews", item_table(edition, written(edition, graph.of("review")), "Review")),
                 Section("Findings", item_table(edition, graph.of("finding"), "Finding")),
-                Section("Coverage record", item_table(edition, written(graph.of("coverage")), "Check")),
+                Section(
+                    "Coverage record", item_table(edition, written(edition, graph.of("coverage")), "Check")
+                ),
             ],
         ),
     ]

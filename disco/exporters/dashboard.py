@@ -23,6 +23,7 @@ from disco.exporters.documents.signatures import log_facts, shown_rounds, signof
 from disco.exporters.rtm import uncounted_in
 from disco.hooks import item_kinds
 from disco.items.graph import Graph, Node
+from disco.items.kinds import without_passages
 from disco.items.state import SERVES
 from disco.signoff.status import Signoff, Signoffs
 from discovery.features import details_of
@@ -133,7 +134,7 @@ def dashboard_html(edition: Edition) -> str:
     found, progress = topics(edition), progress_of(edition.signoffs)
     cards = [card for topic in found for group in topic.groups for card in group.cards]
     markup = Markup(edition, {item for card in cards for item in homes(card.blocks)})
-    details, own = details_of(edition.graph), edition.graph.own
+    details, own = details_of(edition.graph), without_passages(edition.graph.own)
     blockers = [gap.message for gap in blockers_of(edition.signoffs, progress)]
     context = {
         "assets": ASSETS,
@@ -160,7 +161,7 @@ def dashboard_html(edition: Edition) -> str:
 def _summary(edition: Edition) -> list[Block]:
     """The opening of the summary, the brief or the vision. Short, so that the first screen holds the rest."""
     graph = edition.graph
-    for node in written([*graph.of("summary", "brief"), root_intent(graph)]):
+    for node in written(edition, [*graph.of("summary", "brief"), root_intent(graph)]):
         if node.text:
             return [
                 Prose(opening(node.text, SUMMARY_LENGTH)),

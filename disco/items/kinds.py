@@ -114,6 +114,8 @@ class Display:
     shows_incoming: tuple[str, ...] = ()
     # Its row offers an approval, which confirms it too.
     has_approval: bool = False
+    # It is a block of a document, and is read there. It has no row, and no list or count of items has it.
+    is_passage: bool = False
     # A template for what its row shows beyond fields and links.
     row_template: str = ""
 
@@ -268,6 +270,14 @@ class ItemKind:
 
 def always(parent: int | None) -> bool:
     return True
+
+
+def is_passage(node: Node) -> bool:
+    return item_kinds[node.kind].display.is_passage
+
+
+def without_passages(nodes: Iterable[Node]) -> list[Node]:
+    return [node for node in nodes if not is_passage(node)]
 
 
 def name_of(node: Node) -> str:

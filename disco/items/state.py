@@ -78,6 +78,7 @@ LEARNED_FROM = "learned_from"
 PART_OF = "part_of"
 MENTIONS = "mentions"
 SHOWS = "shows"
+SAID_IN = "said_in"
 
 LINK_TYPES = {
     link.name: link
@@ -97,6 +98,7 @@ LINK_TYPES = {
         LinkType(PART_OF, "Part of", "Includes", derived=True),
         LinkType(MENTIONS, "Mentions", "Mentioned in", derived=True),
         LinkType(SHOWS, "Shows", "Shown in", carries_change=False, derived=True),
+        LinkType(SAID_IN, "Said in", "Says", carries_change=False, derived=True),
     )
 }
 # The links to what an item may have taken its words from.

@@ -10,9 +10,11 @@ from django.conf import settings
 from django.utils import timezone
 
 from disco import hooks
+from disco.documents.blocks import write_markdown
+from disco.documents.signing import signed_blocks, stored_outline
 from disco.hooks import item_kinds
 from disco.items.graph import Graph, Node
-from disco.items.kinds import name_of
+from disco.items.kinds import is_passage, name_of, without_passages
 from disco.items.loading import archived_nodes
 from disco.items.models import Item
 from disco.items.state import LINK_TYPES, Standing
@@ -50,16 +52,23 @@ def compose(contract: Contract[Any], task: Task) -> Context:
         current = "\n\n".join(filter(None, [given.text, _request(task, briefing)]))
         return Context(context.system, current=current, notes=list(given.notes), pictures=given.pictures)
     standing = _layers(task, context, limit // 4)
-    nodes = list(dict.fromkeys([*briefing.focus, *briefing.items]))
+    # Passages come as the prose below, unless the run is about one.
+    nodes = [
+        node
+        for node in dict.fromkeys([*briefing.focus, *briefing.items])
+        if not is_passage(node) or node is task.subject
+    ]
     lines = {node: _line(task, briefing, node) for node in nodes}
     tail = [_rejected(task) if briefing.shows_authoring else "", _request(task, briefing)]
     room = limit - sum(map(len, [*standing, *tail]))
+    prose = _prose(task, max(room - _size(lines), limit // 8) // 2, context)
+    room -= sum(map(len, prose))
     texts = source_texts(task) if briefing.with_documents else {}
     documents = _documents(task, texts, max(room - _size(lines), limit // 4), context)
     _fit(task, briefing, lines, room - sum(map(len, documents)), context)
     context.read |= {node.id: node.revision for node in lines if not node.withheld}
     context.standing = "\n\n".join(filter(None, [*standing, *documents]))
-    context.current = "\n\n".join(filter(None, [wrapped("items", "\n".join(lines.values())), *tail]))
+    context.current = "\n\n".join(filter(None, [*prose, wrapped("items", "\n".join(lines.values())), *tail]))
     return context
 
 
@@ -96,12 +105,18 @@ def source_texts(task: Task) -> dict[int, str]:
 
 def rejected(task: Task) -> list[Node]:
     """What people have archived, newest first. An agent's own retired drafts are not among them."""
-    return [node for node in archived_nodes(task.actor, task.space) if node.standing != Standing.REJECTED]
+    return [
+        node
+        for node in without_passages(archived_nodes(task.actor, task.space))
+        if node.standing != Standing.REJECTED
+    ]
 
 
 def _content(graph: Graph, node: Node) -> dict[str, Any]:
-    own = item_kinds[node.kind].own_fields
-    found = {name: v for name, v in node.values.items() if v and not (name in own and own[name].is_relation)}
+    kind = item_kinds[node.kind]
+    unread = {*kind.editor.hidden, *(name for name, own in kind.own_fields.items() if own.is_relation)}
+    values = {**node.values, "text": node.text or "".join(hooks.words_pointed_at.run(graph, node))}
+    found = {name: value for name, value in values.items() if value and name not in unread}
     if parent := graph.get(node.parent):
         found["under"] = parent.ref
     for name in dict.fromkeys(edge.type for edge in graph.outgoing(node)):
@@ -135,6 +150,23 @@ def _layers(task: Task, context: Context, room: int) -> list[str]:
         blocks.append(wrapped("context", text[:room], name=layer.name))
         room -= len(text[:room])
     return blocks
+
+
+def _prose(task: Task, room: int, context: Context) -> list[str]:
+    """The untracked text of the run's spec and of the feature. What is tracked is sent as items."""
+    subject, sent = task.subject, []
+    specs = [subject.id] if subject and subject.kind == "spec" else []
+    for spec in (*specs, None):
+        entries = [entry for entry in stored_outline(task.graph, spec) if not entry.is_withheld]
+        text = write_markdown(entry.block for entry in signed_blocks(entries, lambda item: False))
+        name = f"the text of {task.graph[spec].ref}" if spec else "the text of the feature’s document"
+        if len(text) > room:
+            context.notes.append(f"Cut: the last {len(text) - room:,} characters of {name}.")
+        sent.append(wrapped("context", text[:room], name=name))
+        room -= len(text[:room])
+        # Those of tracked items too, as an answer may point at them.
+        context.read |= {entry.passage.id: entry.passage.revision for entry in entries if entry.passage}
+    return sent
 
 
 def _documents(task: Task, texts: dict[int, str], room: int, context: Context) -> list[str]:

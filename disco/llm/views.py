@@ -18,6 +18,7 @@ from disco.common.htmx import changed
 from disco.common.text import counted
 from disco.hooks import contracts
 from disco.items.display.rows import Reader
+from disco.items.kinds import is_passage
 from disco.items.models import Suggestion
 from disco.items.views.shortcuts import get_space, number_in
 from disco.llm import budget, tasks
@@ -158,7 +159,11 @@ def run(request: Request, run_id: int) -> HttpResponse:
         "shown": shown,
         "rows": [reader.row(graph[item]) for item in (*outcome.added, *outcome.changed) if item in graph],
         "suggested": [(graph[each.item_id], each) for each in suggestions if each.item_id in graph],
-        "read": [(graph[int(item)], number) for item, number in found.read.items() if int(item) in graph],
+        "read": [
+            (node, number)
+            for item, number in found.read.items()
+            if (node := graph.get(int(item))) and not is_passage(node)
+        ],
         "output": found.output and json.dumps(found.output, indent=2, ensure_ascii=False),
     }
     return render(request, "llm/run.html", context)

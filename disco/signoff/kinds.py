@@ -3,7 +3,7 @@
 Apps register their own kinds. This app knows none of them by name.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -26,6 +26,15 @@ class Frozen:
     links: tuple[tuple[str, str, str], ...]
     # What is signed besides items, such as why a risk trigger fired.
     facts: tuple[str, ...] = ()
+    # The ids of items whose joining the set later is no change to what was signed without them.
+    optional: frozenset[int] = frozenset()
+
+    def without(self, ids: Set[int]) -> "Frozen":
+        if not ids:
+            return self
+        nodes = tuple(node for node in self.nodes if node.id not in ids)
+        refs = {node.ref for node in nodes}
+        return Frozen(nodes, tuple(link for link in self.links if {link[0], link[2]} <= refs), self.facts)
 
     @property
     def manifest(self) -> Json:

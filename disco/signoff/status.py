@@ -49,6 +49,9 @@ class Signoff:
         last = (self.unclosed or self.passed) if self.kind.keeps_facts else None
         if last and (kept := replace(self.fresh, facts=last.facts)).digest == last.digest:
             return kept
+        for asked in filter(None, (self.unclosed, self._last_passed) if self.fresh.optional else ()):
+            if (kept := self.fresh.without(self.fresh.optional - set(asked.items))).digest == asked.digest:
+                return kept
         return self.fresh
 
     @cached_property
@@ -94,6 +97,10 @@ class Signoff:
         if not self.needs_signature:
             # Its triggers no longer fire, so nothing would notice a change to what was signed for them.
             return None
+        return self._last_passed
+
+    @property
+    def _last_passed(self) -> Round | None:
         return next((r for r in reversed(self.history) if r.outcome == PASSED and not r.voided), None)
 
     @property

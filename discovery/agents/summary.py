@@ -9,6 +9,7 @@ from disco.items.state import CITES
 from disco.llm.contracts import Briefing, Contract, Layer, Shape, Task
 from disco.llm.proposals import Proposal
 from disco.llm.services.runs import why_unreadable
+from discovery.answers import words_of
 from discovery.intents import root_intent
 
 READ = ("intake", "brief", "candidate", "scope", "metric", "persona", "assumption", "decision", "risk")
@@ -37,7 +38,7 @@ def _refusal(task: Task) -> str:
     graph = task.graph
     if (summary := graph.first("summary")) and summary.withheld:
         return why_unreadable(summary)
-    if not any(node.text for node in (root_intent(graph), *graph.of(*READ))):
+    if not any(words_of(graph, node) for node in (root_intent(graph), *graph.of(*READ))):
         return "There is nothing to summarise yet. Write the vision first."
     return ""
 

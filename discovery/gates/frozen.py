@@ -3,10 +3,13 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from disco.documents.outline import Outline
+from disco.documents.signing import Outlines, freeze_with_documents, signed_blocks
 from disco.hooks import item_kinds
 from disco.items.graph import Graph, Node, once_per_graph
-from disco.items.state import Classification
+from disco.items.state import SHOWS, Classification
 from disco.signoff.kinds import Frozen, Reversibility, freeze
+from discovery.answers import blocks_saying, is_of_a_spec, pointed_at
 from discovery.intents import is_set_aside, root_intent
 from discovery.models import Assumption, Candidate, Decision
 
@@ -35,7 +38,15 @@ def work_in(graph: Graph) -> list[Node]:
 
 @once_per_graph
 def triggers(graph: Graph) -> Sequence[Trigger]:
-    return [Trigger(node, reason) for node in work_in(graph) for reason in _reasons(node)]
+    nodes = (node for node in work_in(graph) if not _shows_regulated_item(graph, node))
+    return [Trigger(node, reason) for node in nodes for reason in _reasons(node)]
+
+
+def _shows_regulated_item(graph: Graph, node: Node) -> bool:
+    """Such a passage is classified along with its item, which fires the trigger for both."""
+    return node.is_classified and any(
+        item.classification == Classification.REGULATED for item in graph.targets(node, SHOWS)
+    )
 
 
 def needs_a_checklist(graph: Graph, node: Node) -> bool:
@@ -73,8 +84,24 @@ def chosen_candidate(graph: Graph) -> Node | None:
     return graph.first("candidate", status=Candidate.Status.CHOSEN)
 
 
+@once_per_graph
 def vision(graph: Graph, subject: Node | None = None) -> Frozen:
-    return freeze(graph, [root_intent(graph), *graph.of("intake")])
+    answers = [root_intent(graph), *graph.of("intake")]
+    return freeze_with_documents(graph, lambda outlines: _with_their_words(graph, answers, outlines(None)))
+
+
+def _with_their_words(graph: Graph, answers: Sequence[Node], outline: Outline) -> Iterator[Node]:
+    """The answers, with the passages that they point at and the items that those show."""
+    yield from answers
+    for answer in answers:
+        if saying := blocks_saying(graph, answer, outline):
+            entries = [*pointed_at(graph, answer, outline), *saying]
+            yield from (node for each in entries if _is_for_a_gate(each.item) for node in each.nodes)
+
+
+def _is_for_a_gate(item: Node | None) -> bool:
+    """Questions and details go on after a sign-off, and a spec has reviews of its own."""
+    return item is None or not (item.kind == "question" or item.get_if_any("is_detail") or is_of_a_spec(item))
 
 
 def strategy(graph: Graph, subject: Node | None = None) -> Frozen:
@@ -85,10 +112,19 @@ def scope(graph: Graph, subject: Node | None = None) -> Frozen:
     return freeze(graph, [chosen_candidate(graph), *graph.of("scope")])
 
 
+@once_per_graph
 def brief(graph: Graph, subject: Node | None = None) -> Frozen:
     decisions = graph.of("decision", is_detail=False)
     cited = [*graph.of("metric", "persona", "assumption"), *decisions, *graph.of("coverage")]
-    return freeze(graph, [*graph.of("brief"), *cited])
+    earlier = {root_intent(graph), *graph.of("intake"), *scope(graph).nodes}
+
+    def pick(outlines: Outlines) -> Iterator[Node]:
+        yield from _with_their_words(graph, graph.of("brief"), outlines(None))
+        yield from cited
+        for entry in signed_blocks(outlines(None).entries, _is_for_a_gate):
+            yield from (node for node in entry.nodes if node not in earlier)
+
+    return freeze_with_documents(graph, pick)
 
 
 def hand_off(graph: Graph, subject: Node | None = None) -> Frozen:

@@ -8,6 +8,7 @@ from disco.common.markdown import opening
 from disco.items.changes import Change, Update
 from disco.items.graph import Graph, Node
 from disco.signoff.kinds import APPROVAL, Card, Frozen, Reversibility, SignoffKind
+from discovery.answers import words_of
 from discovery.gates import frozen, names, refusals
 from discovery.gates.verdicts import ABANDON, CONSTRAIN, EXPLORE, PARK, REDIRECT
 from discovery.intents import is_set_aside, root_intent
@@ -19,7 +20,7 @@ SUMMARY_LENGTH = 600
 def vision(graph: Graph, subject: Node | None) -> Card:
     root = root_intent(graph)
     return Card(
-        opening(root.text, SUMMARY_LENGTH),
+        opening(words_of(graph, root), SUMMARY_LENGTH),
         "Is this worth a discovery?",
         "Go ahead.",
         _hardest_to_undo([root]),
@@ -44,7 +45,7 @@ def brief(graph: Graph, subject: Node | None) -> Card:
     # By key alone: the questions are not frozen, so their classification would not cover this text.
     surfaced = [f"- Decide {node.ref}." for node in graph.of("question", status=OpenQuestion.Status.SURFACED)]
     return Card(
-        opening(written.text, SUMMARY_LENGTH),
+        opening(words_of(graph, written), SUMMARY_LENGTH),
         "\n".join(["Should we build this, knowing that its assumptions have yet to be tested?", *surfaced]),
         written.get("recommendation") or "Build it.",
         _hardest_to_undo([*frozen.brief(graph).nodes, *frozen.scope(graph).nodes]),
@@ -124,7 +125,7 @@ GATES = (
     SignoffKind(
         name=names.BRIEF,
         label="Brief sign-off (G2)",
-        covers="the brief with its metrics, personas, assumptions, decisions and coverage record",
+        covers="the document, with its brief, metrics, personas, assumptions and decisions, and the checks",
         default_seats=(Role.PRODUCT, Role.ENGINEER),
         freeze=frozen.brief,
         refusals=refusals.brief,

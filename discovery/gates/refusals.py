@@ -6,6 +6,7 @@ from disco.common.text import counted, first_few
 from disco.items.graph import Graph, Node
 from disco.items.state import SUPERSEDES, Origin
 from disco.signoff.kinds import Gap
+from discovery.answers import words_of
 from discovery.features import details_of, is_lean
 from discovery.gates import frozen, names
 from discovery.gates.frozen import needs_a_checklist, triggers
@@ -51,10 +52,10 @@ def is_attested(module: Node) -> bool:
 
 def vision(graph: Graph, subject: Node | None) -> list[Gap]:
     gaps = _common(graph, names.VISION, frozen.vision(graph).nodes)
-    if not root_intent(graph).text:
+    if not words_of(graph, root_intent(graph)):
         gaps.append(Gap("Write the vision: the outcome you want.", "intake"))
     for answer in graph.of("intake"):
-        if not answer.text:
+        if not words_of(graph, answer):
             gaps.append(Gap(f"Answer “{Intake.Topic(answer.get('topic')).label}”", item=answer.id))
     return gaps
 
@@ -100,14 +101,14 @@ def scope_cautions(graph: Graph, subject: Node | None) -> list[Gap]:
 
 def brief(graph: Graph, subject: Node | None) -> list[Gap]:
     gaps = _common(graph, names.BRIEF, graph.stale)
-    if not graph.of("brief")[0].text:
+    if not words_of(graph, graph.of("brief")[0]):
         gaps.append(Gap("Write the decision brief.", "brief"))
     if not graph.of("metric"):
         gaps.append(Gap("Add a success metric.", "strategy"))
     unhooked = filter(lacks_validation_hook, graph.of("assumption"))
     gaps += _each(unhooked, "Say what would prove {} wrong, and how you will find out.")
     for review in graph.of("review"):
-        if not review.text:
+        if not words_of(graph, review):
             gaps.append(Gap(f"Do the {Review.Lens(review.get('lens')).label.lower()}.", item=review.id))
     gaps += _each(graph.of("finding", status=Finding.Status.OPEN), "Resolve or defer {}.")
     gaps += _each(unsettled_questions(graph), "Resolve {}, or surface it with a reason.")

@@ -4,9 +4,11 @@ from collections.abc import Sequence
 
 from disco.items.changes import Change, Create, MarkStale, Update
 from disco.items.graph import Graph, Node
+from disco.items.kinds import without_passages
 from disco.items.models import Space
 from disco.signoff.kinds import Decision, Effect, Frozen, SignoffKind, VerdictKind, with_later_ones
 from disco.signoff.ledger import Round
+from discovery.answers import words_of
 from discovery.gates import names
 from discovery.gates.frozen import chosen_candidate, work_in
 from discovery.gates.refusals import constraint_tag
@@ -18,8 +20,8 @@ NOT_PICKABLE = ("feature", "source", "option", "term", "direction", "review", "f
 
 def _content(graph: Graph, frozen: Frozen) -> Sequence[Node]:
     """The frozen items first, as the signer has just read them."""
-    nodes = dict.fromkeys([*frozen.nodes, *work_in(graph)])
-    return [node for node in nodes if node.kind not in NOT_PICKABLE and (node.title or node.text)]
+    nodes = without_passages(dict.fromkeys([*frozen.nodes, *work_in(graph)]))
+    return [node for node in nodes if node.kind not in NOT_PICKABLE and (node.title or words_of(graph, node))]
 
 
 def _sub_ideas(graph: Graph, frozen: Frozen) -> Sequence[Node]:
@@ -60,7 +62,7 @@ def _constrain(space: Space, graph: Graph, gate: SignoffKind, decision: Decision
 
 
 def _redirect(space: Space, graph: Graph, gate: SignoffKind, decision: Decision) -> Effect:
-    obsolete = decision.items or tuple(node.id for node in gate.freeze(graph, None).nodes)
+    obsolete = decision.items or tuple(node.id for node in without_passages(gate.freeze(graph, None).nodes))
     direction = {"text": decision.statement}
     return Effect(
         changes=[
@@ -68,7 +70,7 @@ def _redirect(space: Space, graph: Graph, gate: SignoffKind, decision: Decision)
             MarkStale(obsolete, f"The work was redirected at {gate.label}.", with_downstream=True),
             *_back_to_before(gate.name, graph),
         ],
-        notes=["The new direction is recorded on the Strategy page."],
+        notes=["The new direction is added to the document."],
         voids=with_later_ones(gate.name),
     )
 
@@ -84,7 +86,9 @@ def _explore(space: Space, graph: Graph, gate: SignoffKind, decision: Decision) 
         values = {"status": Candidate.Status.SET_ASIDE, "rationale": why}
         changes.append(Update(chosen.id, values=values, derived_from=[] if is_exposed else spoken_of))
         impact.append((chosen, "is set aside, and kept with its rationale"))
-    return Effect(changes, impact, ["The feature goes back to Shape."], with_later_ones(names.SCOPE))
+    return Effect(
+        changes, impact, ["The feature goes back to comparing options."], with_later_ones(names.SCOPE)
+    )
 
 
 def _set_aside(

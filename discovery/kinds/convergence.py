@@ -4,7 +4,7 @@ from disco.accounts.roles import PRODUCT_AND_ENGINEERS
 from disco.items.kinds import Access, Display, Editor, ItemKind, Prompt, Tree, always
 from disco.items.models import Space
 from disco.items.state import AFTER, SERVES
-from discovery.kinds.framing import GUIDANCE, serving_the_root
+from discovery.kinds.framing import GUIDANCE, POINTING, serving_the_root
 from discovery.models import (
     Backlog,
     Brief,
@@ -92,6 +92,7 @@ KINDS = (
         page="reviews",
         model=Review,
         text=Prompt("What was checked, and the outcome"),
+        hidden_links=POINTING,
         tree=Tree(is_fixed=always),
         access=Access(editors=PRODUCT_AND_ENGINEERS, managed=("lens",), shown_when_withheld=("lens",)),
         editor=Editor(guidance=GUIDANCE),
@@ -132,6 +133,7 @@ KINDS = (
             "What we will build, for whom, and why",
             "A waitlist that offers each freed seat to the next Regular by text, to fill evening classes.",
         ),
+        hidden_links=POINTING,
         tree=Tree(is_fixed=always),
     ),
     ItemKind(

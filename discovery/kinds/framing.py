@@ -7,7 +7,7 @@ from disco.items.changes import Change, Confirm, Create, Update, Written
 from disco.items.graph import Graph, Node
 from disco.items.kinds import Access, Display, Editor, ItemKind, OnChange, Prefill, Prompt, Tree, always
 from disco.items.models import Link, Space
-from disco.items.state import CITES, SERVES, Values
+from disco.items.state import CITES, SAID_IN, SERVES, Values
 from discovery.intake import says_unknown
 from discovery.intents import retitle_the_vision, root_intent
 from discovery.models import (
@@ -24,6 +24,9 @@ from discovery.models import (
 )
 
 Topic, Lens, Module = Intake.Topic, Review.Lens, CoverageModule.Module
+
+# Lets an item point at words of the document in place of having its own. See `discovery/answers.py`.
+POINTING = {SAID_IN: ("passage",)}
 
 GUIDANCE: dict[str, tuple[str, str]] = {
     Topic.WHY: (
@@ -153,6 +156,7 @@ KINDS = (
         page="intake",
         model=Intake,
         text=Prompt("Answer"),
+        hidden_links=POINTING,
         tree=Tree(is_fixed=always),
         access=Access(managed=("topic",), shown_when_withheld=("topic",)),
         editor=Editor(guidance=GUIDANCE),
@@ -170,6 +174,7 @@ KINDS = (
         text=Prompt(
             "The outcome we want", "Each freed seat is offered to the next member, with no phone calls."
         ),
+        hidden_links=POINTING,
         unsigned=("lifecycle", "parked_alone", "priority"),
         tree=Tree(parents=("intent",), follows_parent=True, is_fixed=lambda parent: parent is None),
         access=Access(managed=("lifecycle", "parked_alone"), shown_when_withheld=("lifecycle", "type")),

@@ -9,6 +9,7 @@ from disco.items.state import Standing
 from disco.llm.models import Run
 from disco.signoff.kinds import Gap
 from disco.signoff.status import Signoff, Status
+from discovery.answers import words_of
 from discovery.gates import names
 from discovery.gates.frozen import chosen_candidate
 from discovery.gates.refusals import KEYS_NAMED, candidates_needed, constraint_tag
@@ -92,9 +93,9 @@ def is_written(graph: Graph, stage: Stage) -> bool:
     if stage is stages.DIVERGENCE:
         return bool(chosen_candidate(graph)) and len(graph.of("candidate")) >= candidates_needed(graph)
     if stage in stages.REVIEWERS:
-        return all(node.text for node in graph.of("review", lens=stages.REVIEWERS[stage]))
+        return all(words_of(graph, node) for node in graph.of("review", lens=stages.REVIEWERS[stage]))
     if stage in (stages.COVERAGE, stages.BRIEF):
-        return all(node.text for node in graph.of(*stage.writes))
+        return all(words_of(graph, node) for node in graph.of(*stage.writes))
     return stage is stages.BACKLOG and bool(graph.of("backlog", "spec"))
 
 

@@ -14,6 +14,7 @@ from disco.common.forms import posted, refusals_on
 from disco.common.idempotency import done, idempotent
 from disco.items import search
 from disco.items.display.rows import Reader
+from disco.items.graph import Graph, Node
 from disco.items.loading import for_reader, load_graph, people_of
 from disco.items.models import Space
 from disco.items.spaces import context_of
@@ -21,6 +22,7 @@ from disco.items.views.shortcuts import number_in
 from disco.llm.services.runs import is_configured
 from disco.signoff.loading import load_signoffs_by_space
 from discovery.agents.intake.services import start_with_disco
+from discovery.answers import with_words
 from discovery.attachments import Files, attach, read_attachments
 from discovery.features import start_feature
 from discovery.forms import NewFeatureForm
@@ -46,7 +48,7 @@ def home(request: Request, workspace: str) -> HttpResponse:
     )
     signoffs_by_space = load_signoffs_by_space(spaces)
     features = [
-        (space, signoffs, progress_of(signoffs), root_intent(for_reader(signoffs.graph, actor, space)))
+        (space, signoffs, progress_of(signoffs), _vision(for_reader(signoffs.graph, actor, space)))
         for space in spaces
         if not space.is_context and (signoffs := signoffs_by_space[space.pk])
     ]
@@ -58,6 +60,10 @@ def home(request: Request, workspace: str) -> HttpResponse:
         "is_admin": actor.holds(ADMINS, found.pk),
     }
     return render(request, "discovery/home.html", context)
+
+
+def _vision(graph: Graph) -> Node:
+    return with_words(graph, [root_intent(graph)])[0]
 
 
 @require_GET

@@ -5,6 +5,7 @@ from typing import Any
 
 from disco.accounts.roles import Role
 from disco.items.graph import Graph, Node
+from disco.items.kinds import without_passages
 from disco.items.models import Space
 from disco.signoff.kinds import (
     APPROVAL,
@@ -39,7 +40,7 @@ REQUEST_CHANGES = VerdictKind(
     _request_changes,
     asks_statement="What should change",
     asks_items="Pin this as a comment to:",
-    pickable=lambda graph, content: content.nodes,
+    pickable=lambda graph, content: without_passages(content.nodes),
 )
 
 
@@ -69,7 +70,7 @@ REVIEWS = (
     _review(
         name=names.PM_REVIEW,
         label="PM review",
-        covers="the spec’s requirements, acceptance criteria and business rules",
+        covers="the spec’s document, with its requirements, acceptance criteria and business rules",
         asks="Do these requirements, criteria and rules capture what is meant?",
         seat=Role.PRODUCT,
         content=frozen.intent,

@@ -31,6 +31,7 @@ from disco.items.fields import CodeField
 from disco.items.graph import Node
 from disco.items.keys import scope_of
 from disco.items.state import LINK_TYPES, SUPERSEDES, Origin, Standing
+from discovery.answers import with_words
 from discovery.intents import is_set_aside
 from discovery.models import Intent
 
@@ -60,9 +61,10 @@ TONES = {
 }
 
 
-def written(nodes: Iterable[Node]) -> list[Node]:
-    """Leaves out the parts of a feature's frame that nobody has filled in."""
-    return [node for node in nodes if node.text or node.withheld or node.get_if_any("recommendation")]
+def written(edition: Edition, nodes: Iterable[Node]) -> list[Node]:
+    """The parts of a feature's frame that someone has filled in, each with the words that it points at."""
+    filled = with_words(edition.graph, nodes)
+    return [node for node in filled if node.text or node.withheld or node.get_if_any("recommendation")]
 
 
 def key(edition: Edition, node: Node, *, is_home: bool = False) -> Key:

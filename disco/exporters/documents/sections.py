@@ -9,7 +9,8 @@ from disco.exporters.documents.model import Block, Section, Width, aside
 from disco.hooks import item_kinds
 from disco.items.graph import Graph, Node
 from disco.items.keys import scope_of
-from disco.items.state import PART_OF, SUPERSEDES
+from disco.items.kinds import without_passages
+from disco.items.state import PART_OF, SAID_IN, SUPERSEDES
 from discovery.models import Candidate, OpenQuestion, Scope
 
 RISK_FIELDS = {"likelihood": Width.NARROW, "impact": Width.NARROW}
@@ -17,16 +18,16 @@ RISK_FIELDS = {"likelihood": Width.NARROW, "impact": Width.NARROW}
 
 def vision(edition: Edition) -> list[Block]:
     roots = [node for node in edition.graph.of("intent") if node.parent is None]
-    return item_blocks(edition, written(roots))
+    return item_blocks(edition, written(edition, roots))
 
 
 def summary(edition: Edition) -> list[Block]:
-    briefs = written(edition.graph.of("brief"))
+    briefs = written(edition, edition.graph.of("brief"))
     return [*vision(edition), *(item_block(edition, node, title="Decision brief") for node in briefs)]
 
 
 def intake(edition: Edition) -> list[Block]:
-    return item_blocks(edition, written(edition.graph.of("intake")))
+    return item_blocks(edition, written(edition, edition.graph.of("intake")))
 
 
 def goals(edition: Edition) -> list[Block]:
@@ -111,7 +112,7 @@ def further_items(edition: Edition, body: Sequence[Section], owed: Iterable[Node
             reached.add(node)
             waiting += _cited(graph, node)
     by_kind: dict[str, list[Node]] = defaultdict(list)
-    for node in graph:
+    for node in without_passages(graph):
         if node in reached and node.id not in printed:
             by_kind[node.kind].append(node)
     sections = [
@@ -125,7 +126,7 @@ def further_items(edition: Edition, body: Sequence[Section], owed: Iterable[Node
 
 
 def _cited(graph: Graph, node: Node) -> Iterator[Node]:
-    yield from (graph[edge.target] for edge in graph.outgoing(node) if edge.type != PART_OF)
+    yield from (graph[edge.target] for edge in graph.outgoing(node) if edge.type not in (PART_OF, SAID_IN))
     if SUPERSEDES in item_kinds[node.kind].links:
         yield from graph.sources(node, SUPERSEDES)
 

@@ -14,7 +14,7 @@ from disco.items import search as searching
 from disco.items.display.drawer import Discussion, causes_of, history_of, open_suggestions
 from disco.items.display.rows import Reader
 from disco.items.files import check_size, download, store_image, visible_image
-from disco.items.kinds import name_of
+from disco.items.kinds import name_of, without_passages
 from disco.items.loading import archived_nodes
 from disco.items.models import StoredFile
 from disco.items.services.bulk import destinations
@@ -76,7 +76,11 @@ def pick(request: Request, space_id: int, kind: str, link_type: str) -> HttpResp
     if (targets := get_kind(kind, space).link_targets.get(link_type)) is None:
         raise Http404
     graph, typed = Reader(request.actor, space).graph, request.GET.get("q", "").strip()
-    nodes = graph.of(*targets) if targets else [node for node in graph if node.title or node.text]
+    nodes = (
+        graph.of(*targets)
+        if targets
+        else [node for node in without_passages(graph) if node.title or node.text]
+    )
     matches = searching.matching(nodes, typed)[:PICKER_RESULTS]
     context = {"matches": [(node, name_of(node)) for node in matches], "name": link_type}
     return render(request, "items/picker_results.html", context)

@@ -14,6 +14,7 @@ from disco.hooks import item_kinds
 from disco.items import permissions
 from disco.items.changes import Archive, Change, Create, Target, Update
 from disco.items.graph import Graph, Node, downstream
+from disco.items.kinds import without_passages
 from disco.items.loading import state_at
 from disco.items.models import Item, Revision, Suggestion
 from disco.items.services import apply_changes
@@ -134,7 +135,7 @@ def _cascade_beyond_the_limit(graph: Graph, revised: list[Revised], retired: lis
     ]
     # What is stale already is no news to anyone.
     reach = sum(not graph[item_id].is_stale for item_id in downstream(graph.edges, starts))
-    active = sum(bool(node.title or node.text) for node in graph.own)
+    active = sum(bool(node.title or node.text) for node in without_passages(graph.own))
     return reach if reach > min(MOST_IN_A_CASCADE, active / 3) else 0
 
 

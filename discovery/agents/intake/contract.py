@@ -21,9 +21,11 @@ from disco.hooks import item_kinds
 from disco.items.graph import Graph, Node
 from disco.items.loading import classifying_revisions
 from disco.items.models import Space
+from disco.items.withholding import withhold
 from disco.llm.contracts import Briefing, Contract, Shape, Task
 from disco.llm.models import Run
 from disco.llm.prompts import wrapped
+from discovery.answers import is_partly_withheld, with_words, words_of
 from discovery.intake import Rating, assess, cheap_answers
 from discovery.intents import root_intent
 
@@ -133,7 +135,7 @@ def _challenges(task: Task) -> list[str]:
 
 def _refusal(task: Task) -> str:
     graph = task.graph
-    written = (node.text for node in (root_intent(graph), *graph.of("intake")))
+    written = (words_of(graph, node) for node in (root_intent(graph), *graph.of("intake")))
     messages = (
         turn.message for turn in turns_of(task.space) if not turn.is_covered and not turn.is_cancelled
     )
@@ -184,11 +186,14 @@ class Draft:
 def drafts_of(reply: IntakeReply, graph: Graph) -> list[Draft]:
     """Lists the reply's drafts, except for classified items, which Disco has not read."""
     areas: dict[str, RatedArea] = {area.topic: area for area in reply.areas}
+    answers = [root_intent(graph), *graph.of("intake")]
+    root, *five = with_words(graph, answers)
     drafts = [
-        Draft(root_intent(graph), "Vision", reply.vision.strip()),
-        *(_rated(graph, node, areas.get(node.get("topic"))) for node in graph.of("intake")),
+        Draft(root, "Vision", reply.vision.strip()),
+        *(_rated(graph, node, areas.get(node.get("topic"))) for node in five),
     ]
-    return [draft for draft in drafts if not draft.node.is_classified]
+    unread = withhold(graph)
+    return [draft for draft in drafts if not is_partly_withheld(unread, unread[draft.node.id])]
 
 
 def _rated(graph: Graph, node: Node, area: RatedArea | None) -> Draft:
