@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from disco.cli import import_folder, import_results, import_study
-from disco.cli.terminal import read_upload, say
+from disco.cli.terminal import say
 from disco.common.errors import Invalid
 from disco.ops.bootstrap import installation, set_up_django
 
@@ -132,19 +132,10 @@ def _with_database(options: Options) -> None:
 
 
 def _read(options: Options) -> tuple["Reading", bytes]:
-    from disco.importers.bundles import packed
-    from disco.importers.formats import read
+    from disco.importers.formats import read_path
     from disco.importers.tables.mapping import Choices
 
-    path, choices = options.path, Choices.from_flags(list(options.map), options.sheet)
-    if path.is_dir():
-        name, content = packed(path)
-        try:
-            return read(name, content, choices), content
-        except Invalid as error:
-            raise Invalid(f"{path}: {str(error).removeprefix(f'{name}: ')}") from error
-    content = read_upload(path)
-    return read(path.name, content, choices), content
+    return read_path(options.path, Choices.from_flags(list(options.map), options.sheet))
 
 
 def _print(options: Options, plan: "Plan", feature: str, keys: dict["Found", str]) -> None:

@@ -1,10 +1,14 @@
 """Reads decision records and toolkits' specs from one file, a zip, or a folder that it first zips."""
 
 import os
+import posixpath
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path, PurePosixPath
+from urllib.parse import unquote
 
 from disco.common.archives import MAX_FILE_BYTES, Archive, check_unpacked
 from disco.common.decoding import decode
@@ -13,18 +17,27 @@ from disco.folder.files import ZIP, as_zip, has_feature_folder, read_file
 from disco.importers.adr import records
 from disco.importers.adr.reader import read_records
 from disco.importers.adr.records import is_log
+from disco.importers.convert.conversion import Conversion
+from disco.importers.convert.pages import Files, is_index, is_notion_page, is_page, natural
+from disco.importers.convert.text import with_pictures
 from disco.importers.limits import check_lines
 from disco.importers.multi_file import MarkdownFile, combine_files
-from disco.importers.pictures import without_pictures
+from disco.importers.pictures import without_addresses
 from disco.importers.reading import Reading
 from disco.importers.toolkits.reader import PLAN_NAME, SPEC_NAMES, Toolkit, homes_of, read_specs, toolkit_of
 from disco.importers.toolkits.tasks import is_plan
+from disco.items.files import check_size
 from discovery.features import MAX_NAME_LENGTH
 
 TEXT_SUFFIXES = (".md", ".markdown", ".mdx", ".adoc", ".rst", ".txt")
 SKIPPED = re.compile(
     r"(?:^|/)(?:\.(?!kiro/|specify/|adr/)|__MACOSX/|node_modules/|changes/archive/.+/specs/)"
 )
+REFERENCE = re.compile(
+    r"""(?i)(?:\]\(<?|\]: *<?|\[\[|(?:src|href)=["'])"""
+    r"""([^<>"\n]{1,1000}?\.(?:png|jpe?g|gif|webp|csv|md|html?))(?![\w.])"""
+)
+NOTHING_TO_READ = "holds no feature folder, no decision records, no spec and no document that Disco reads."
 # A look for these spares a long PRD a second parse.
 TYPICAL_HEADING = re.compile(
     r"(?im)^(?:[^\w\n]|\d){0,40}(?:ADR|decision|user scenarios|requirements document|requirement\W{0,9}:)|"
@@ -41,7 +54,7 @@ class Bundle:
     records: list[MarkdownFile] = field(default_factory=list)
     logs: list[MarkdownFile] = field(default_factory=list)
     # The other text files that lie with them.
-    others: list[str] = field(default_factory=list)
+    others: dict[str, str] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
 
     def sort(self, md_file: MarkdownFile) -> None:
@@ -78,7 +91,7 @@ def candidates(paths: Iterable[str]) -> list[str]:
     # Records with no telling name may lie in the chosen folder itself, however deep a zip has it.
     top = min((len(path.parts) for path in texts), default=0)
     homes |= {path.parent for path in texts if len(path.parts) == top and (top <= 2 or not homes)}
-    return sorted((str(path) for path in texts if path.parent in homes), key=_natural)
+    return sorted((str(path) for path in texts if path.parent in homes), key=natural)
 
 
 def _is_expected(path: PurePosixPath) -> bool:
@@ -86,12 +99,9 @@ def _is_expected(path: PurePosixPath) -> bool:
     return is_spec or records.is_numbered(records.slug_of(path)) or records.is_at_home(path)
 
 
-def _natural(path: str) -> list[str]:
-    return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", path.lower())]
-
-
-def read_one(name: str, text: str) -> Reading | None:
+def read_one(conversion: Conversion, text: str) -> Reading | None:
     """Reads one decision record or toolkit's spec. Returns None for any other text."""
+    name = conversion.name
     if not (_is_expected(PurePosixPath(name)) or TYPICAL_HEADING.search(text)):
         return None
     bundle = Bundle()
@@ -100,28 +110,31 @@ def read_one(name: str, text: str) -> Reading | None:
         raise Invalid(
             f"{name}: is a plan without its spec. Import the folder that holds both, or a zip of it."
         )
-    return _read(name, "text/markdown", bundle) if bundle.specs or bundle.decisions else None
+    return _read(conversion, "text/markdown", bundle) if bundle.specs or bundle.decisions else None
 
 
-def read_archive(name: str, content: bytes) -> Reading:
-    archive = Archive(name, content)
-    paths = candidates(archive.files)
+def read_bundle(archive: Archive) -> Reading | None:
+    """Reads a zip's decision records and toolkits' specs. Returns None if it has neither."""
+    name, paths, files = archive.name, candidates(archive.files), Files(archive, hidden=SKIPPED)
+    conversion = Conversion(name)
     check_text_size(name, sum(archive.files[path].file_size for path in paths))
     bundle = Bundle(
         warnings=[f"{path} is a link, which was not followed." for path in candidates(archive.links)]
     )
     texts = {path: text for path in paths if (text := _text(archive, path, bundle))}
     for path, text in texts.items():
-        check_lines(f"{name}: {path}", text)
+        conversion.beside = partial(files.beside, path)
+        texts[path] = with_pictures(conversion, text)
+        check_lines(f"{name}: {path}", texts[path])
     check_lines(name, "\n".join(texts.values()))
     for path, text in texts.items():
         bundle.sort(MarkdownFile(path, text))
     if not (bundle.specs or bundle.decisions):
-        # A file that was passed over may be the cause, such as an empty spec.
-        raise Invalid(
-            f"{name}: holds no feature folder, no decision records and no spec of spec-kit, Kiro or "
-            f"OpenSpec. {' '.join([*bundle.warnings[:1], 'Import any other document by itself.'])}"
-        )
+        if bundle.plans or (bundle.warnings and not any(map(is_index, texts))):
+            # A file that was passed over is the cause, such as an empty spec.
+            cause = next(iter(bundle.warnings), "Its plan has no spec beside it.")
+            raise Invalid(f"{name}: {NOTHING_TO_READ} {cause}")
+        return None
     homes = {
         home
         for md_file in bundle.specs
@@ -131,8 +144,8 @@ def read_archive(name: str, content: bytes) -> Reading:
     for spec in _passed_over(texts, bundle):
         bundle.warnings.append(f"{spec} is not laid out as a spec that Disco knows. Import it by itself.")
         homes.add(spec.parent)
-    bundle.others = [path for path in paths if PurePosixPath(path).parent in homes]
-    return _read(name, ZIP, bundle)
+    bundle.others = {path: text for path, text in texts.items() if PurePosixPath(path).parent in homes}
+    return _read(conversion, ZIP, bundle)
 
 
 def _passed_over(paths: Iterable[str], bundle: Bundle) -> list[PurePosixPath]:
@@ -149,18 +162,18 @@ def _text(archive: Archive, path: str, bundle: Bundle) -> str:
         bundle.warnings += [f"{path} is empty."] * is_expected
         return ""
     try:
-        return without_pictures(decode(f"{archive.name}: {path}", content))
+        return decode(f"{archive.name}: {path}", content)
     except Invalid:
         if is_expected:
             raise
         return ""
 
 
-def _read(name: str, media_type: str, bundle: Bundle) -> Reading:
+def _read(conversion: Conversion, media_type: str, bundle: Bundle) -> Reading:
     read_records(decisions := bundle.decisions)
     md_files = [*read_specs(bundle.specs, bundle.plans), *decisions]
     formats = [*(toolkit.name for toolkit in bundle.specs.values()), *["adr"] * bool(decisions)]
-    reading = Reading("+".join(dict.fromkeys(formats)), media_type, name, "", has_stock_name=True)
+    reading = Reading("+".join(dict.fromkeys(formats)), media_type, conversion.name, "", has_stock_name=True)
     reading.warnings = bundle.warnings
     read = {md_file.reading.file_name for md_file in md_files}
     combine_files(reading, md_files, (path for path in bundle.others if path not in read))
@@ -171,7 +184,7 @@ def _read(name: str, media_type: str, bundle: Bundle) -> Reading:
         reading.title = "Architecture decisions"
     if bundle.specs and not any(reading.of("requirement")):
         reading.warnings.append("No requirements were found in the spec.")
-    return reading
+    return conversion.finish(reading)
 
 
 def is_feature_folder(folder: Path) -> bool:
@@ -181,16 +194,45 @@ def is_feature_folder(folder: Path) -> bool:
 
 
 def packed(folder: Path) -> tuple[str, bytes]:
-    """Zips a folder's records and specs.
+    """Zips a folder's records, specs or pages, and the files that they name.
 
     The paths start with the folder's name, which may be the only name that a spec has.
     """
     real = folder.resolve()
     name = real.name.lstrip(".") or "folder"
-    files = {f"{name}/{path}": real / path for path in _walk(real) if is_text_file(path)}
-    paths = candidates(files)
-    check_text_size(str(folder), sum(files[path].stat().st_size for path in paths))
-    return f"{name}.zip", as_zip({path: read_file(files[path]) for path in paths})
+    files = {f"{name}/{path}": real / path for path in _walk(real)}
+    waiting = candidates(files)
+    check_text_size(str(folder), sum(files[path].stat().st_size for path in waiting))
+    # Of a repository, only the records and specs are taken, with their pictures.
+    is_document = not any(_is_record_or_spec(path, read_file(files[path])) for path in waiting)
+    if is_document:
+        pages = [path for path in files if is_page(path)]
+        top = min((path.count("/") for path in pages), default=0)
+        is_export = any(map(is_notion_page, pages))
+        waiting += [path for path in pages if is_export or path.count("/") == top]
+    contents: dict[str, bytes] = {}
+    while waiting := [path for path in dict.fromkeys(waiting) if path not in contents]:
+        check_size(str(folder), sum(files[path].stat().st_size for path in [*contents, *waiting]))
+        contents |= {path: read_file(files[path]) for path in waiting}
+        named = (each for path in waiting for each in _named_in(path, contents[path], files))
+        waiting = [path for path in named if is_document or not (is_page(path) or path.endswith(".csv"))]
+    return f"{name}.zip", as_zip(contents)
+
+
+def _is_record_or_spec(path: str, content: bytes) -> bool:
+    bundle = Bundle()
+    with suppress(Invalid):
+        check_lines(path, text := without_addresses(decode(path, content)))
+        bundle.sort(MarkdownFile(path, text))
+    return not is_notion_page(path) and bool(bundle.specs or bundle.decisions)
+
+
+def _named_in(page: str, content: bytes, paths: Container[str]) -> Iterator[str]:
+    """Yields the pictures, databases and pages that a page refers to."""
+    text = content.decode(errors="replace") if is_page(page) else ""
+    for found in REFERENCE.finditer(text):
+        path = posixpath.normpath(posixpath.join(posixpath.dirname(page), unquote(found[1])))
+        yield from (each for each in (path, path.replace(".csv", "_all.csv")) if each in paths)
 
 
 def _walk(top: Path) -> Iterator[str]:

@@ -2,22 +2,29 @@
 
 import re
 from collections.abc import Callable
-from pathlib import PurePath
+from contextlib import suppress
+from functools import partial
+from pathlib import Path, PurePath
 
 from disco.common.archives import Archive
 from disco.common.decoding import decode
 from disco.common.errors import Invalid
-from disco.folder.files import has_feature_folder
-from disco.importers.bundles import read_archive, read_one
+from disco.folder.files import has_feature_folder, read_file
+from disco.importers.bundles import NOTHING_TO_READ, packed, read_bundle, read_one
+from disco.importers.convert import documents
+from disco.importers.convert.conversion import Beside, Conversion, nothing_beside
+from disco.importers.convert.documents import Converter, check_has_words
+from disco.importers.convert.pages import Files, bind_pages, spellings
+from disco.importers.convert.text import with_pictures
+from disco.importers.convert.word import MAIN_PART
 from disco.importers.limits import check_count, check_lines
 from disco.importers.pdf.reader import read_pdf
-from disco.importers.pictures import pictures_in, without_pictures
-from disco.importers.prd.reader import read_prd
+from disco.importers.pictures import pictures_in
+from disco.importers.prd.reader import read_converted_prd
 from disco.importers.reading import Reading
 from disco.importers.reqif import read_reqif
 from disco.importers.tables.mapping import Choices
 from disco.importers.tables.reader import read_table
-from disco.importers.word import MAIN_PART, read_word
 from disco.items.files import check_size, safe_name
 from disco.items.validation import MAX_FIELD_LENGTH, with_title_fitted
 from specs.evidence.sniffing import first_element, is_junit
@@ -25,7 +32,7 @@ from specs.evidence.sniffing import first_element, is_junit
 TEXT, REQIF, OFFICE = "Markdown or text", "a ReqIF file", "an Office document"
 WORD, SHEET, PDF, ZIP = "a Word document", "a spreadsheet", "a PDF", "a zip archive"
 IMAGE, HTML, RTF, XML = "an image", "an HTML page", "an RTF document", "an XML file"
-JSON = "a JSON file"
+JSON, ODT, MHTML = "a JSON file", "an OpenDocument text", "a web archive"
 
 SIGNATURES = {
     rb"%PDF-": PDF,
@@ -33,39 +40,107 @@ SIGNATURES = {
     rb"\xd0\xcf\x11\xe0": OFFICE,
     rb"\x89PNG|\xff\xd8\xff|GIF8[79]a": IMAGE,
     rb"\{\\rtf": RTF,
-    rb"(?i)(?:\xef\xbb\xbf)?\s*<(?:!doctype html|html)": HTML,
+    rb"(?is)(?:\xef\xbb\xbf)?\s*(?:<\?xml[^<>]*>\s*|<!--.*?-->\s*){0,3}<(?:!doctype html|html|meta )": HTML,
+    rb"(?im)(?:[\w-]+:.*\n(?:[ \t].*\n)*)*?content-type: *multipart/related": MHTML,
     rb"(?:\xef\xbb\xbf)?\s*<\?xml": XML,
     rb'(?:\xef\xbb\xbf)?\s*(?:\[\s*)?\{\s*"': JSON,
 }
-BINARY_SUFFIXES = {".docx": WORD, ".doc": WORD, ".xlsx": SHEET, ".pdf": PDF, ".zip": ZIP, ".reqifz": ZIP}
+BINARY_SUFFIXES = {
+    **dict.fromkeys((".docx", ".doc"), WORD),
+    **dict.fromkeys((".xlsx", ".ods"), SHEET),
+    **dict.fromkeys((".zip", ".reqifz"), ZIP),
+    ".odt": ODT,
+    ".pdf": PDF,
+}
 OFFICE_PARTS = {WORD: MAIN_PART, SHEET: re.compile(r"xl/workbook\d*\.(?:xml|bin)")}
+WORD_STREAM = "WordDocument".encode("utf-16-le")
+OPEN_DOCUMENTS = {b"text": ODT, b"spreadsheet": SHEET}
 TEXT_SUFFIXES = {
-    ".csv": SHEET,
-    ".tsv": SHEET,
+    # Many programs export text under the name .xls.
+    **dict.fromkeys((".csv", ".tsv", ".xls"), SHEET),
+    **dict.fromkeys((".html", ".htm"), HTML),
     ".json": JSON,
     ".xml": XML,
     ".reqif": REQIF,
-    ".html": HTML,
 }
 
 
-def _read_text(name: str, content: bytes) -> Reading:
-    text = without_pictures(decode(name, content))
+def _read_document(converter: Converter, name: str, content: bytes, beside: Beside) -> Reading:
+    conversion = Conversion(name, beside)
+    return _as_prd(
+        Reading("prd", converter.media_type, name, converter.convert(conversion, content)), conversion
+    )
+
+
+def _as_prd(reading: Reading, conversion: Conversion) -> Reading:
+    check_has_words(reading.file_name, reading.text)
+    return conversion.finish(read_converted_prd(reading))
+
+
+def _read_text(name: str, content: bytes, beside: Beside) -> Reading:
+    conversion = Conversion(name, beside)
+    text = with_pictures(conversion, decode(name, content))
     check_lines(name, text)
-    return read_one(name, text) or read_prd(name, text)
+    if reading := read_one(conversion, text):
+        return reading
+    converter = documents.BY_SUFFIX.get(PurePath(name).suffix.lower(), documents.MARKDOWN)
+    converter = converter if converter.media_type.startswith("text/") else documents.MARKDOWN
+    return _as_prd(
+        Reading("prd", converter.media_type, name, converter.convert(conversion, text.encode())), conversion
+    )
 
 
-READERS: dict[str, Callable[[str, bytes], Reading]] = {
+def _read_zip(name: str, content: bytes, beside: Beside) -> Reading:
+    archive = Archive(name, content)
+    files = Files(archive)
+    if not files.is_export and (reading := read_bundle(archive)):
+        return reading
+    if files.pages:
+        return _as_prd(*bind_pages(name, "application/zip", files))
+    if len(files.readers) == 1 and not (path := next(iter(files.readers))).lower().endswith(".zip"):
+        inner = files.read(path)
+        if (found := _format_of(f"{name}: {path}", inner)) in (PDF, SHEET):
+            raise Invalid(f"{name}: holds only {found}. Unzip it, and import {safe_name(path)}.")
+    raise Invalid(f"{name}: {NOTHING_TO_READ}")
+
+
+READERS: dict[str, Callable[[str, bytes, Beside], Reading]] = {
     TEXT: _read_text,
-    SHEET: read_table,
-    REQIF: read_reqif,
-    WORD: read_word,
-    PDF: read_pdf,
-    ZIP: read_archive,
+    WORD: partial(_read_document, documents.WORD),
+    ODT: partial(_read_document, documents.ODT),
+    RTF: partial(_read_document, documents.RTF),
+    HTML: partial(_read_document, documents.HTML),
+    MHTML: partial(_read_document, documents.MHTML),
+    PDF: lambda name, content, _: read_pdf(name, content),
+    SHEET: lambda name, content, _: read_table(name, content),
+    REQIF: lambda name, content, _: read_reqif(name, content),
+    ZIP: _read_zip,
 }
 
 
-def read(name: str, content: bytes, choices: Choices | None = None) -> Reading:
+def read_path(path: Path, choices: Choices | None = None) -> tuple[Reading, bytes]:
+    """Reads a folder, or a file with the pictures in its folder. Also returns the original to keep."""
+    if not path.is_dir():
+        content = read_file(path)
+        return read(path.name, content, choices, partial(_file_inside, path.parent.resolve())), content
+    name, content = packed(path)
+    try:
+        return read(name, content, choices), content
+    except Invalid as error:
+        raise Invalid(f"{path}: {str(error).removeprefix(f'{name}: ')}") from error
+
+
+def _file_inside(folder: Path, address: str) -> bytes | None:
+    for spelling in spellings(address):
+        with suppress(OSError, ValueError, RuntimeError, Invalid):
+            if (path := (folder / spelling).resolve()).is_relative_to(folder) and path.is_file():
+                return read_file(path)
+    return None
+
+
+def read(
+    name: str, content: bytes, choices: Choices | None = None, beside: Beside = nothing_beside
+) -> Reading:
     """Reads a file of any format.
 
     Raises `Invalid` with one line that names the file, the place and the cause.
@@ -86,7 +161,7 @@ def read(name: str, content: bytes, choices: Choices | None = None) -> Reading:
         )
     if choices and found != SHEET:
         raise Invalid(f"{name}: is {found}, which has no columns or sheets to choose.")
-    reading = read_table(name, content, choices) if choices else READERS[found](name, content)
+    reading = read_table(name, content, choices) if choices else READERS[found](name, content, beside)
     _trim(reading)
     _check_limits(reading)
     reading.unmapped += pictures_in(reading)
@@ -112,10 +187,12 @@ def _format_of(name: str, content: bytes) -> str:
     ):
         return REQIF
     if found == ZIP:
-        if re.match(rb"(?s).{30}mimetypeapplication/vnd\.oasis", content[:100]):
-            return "an OpenDocument file"
-        paths = Archive(name, content).files
+        paths = (archive := Archive(name, content)).files
+        if "mimetype" in paths and (kind := re.search(rb"opendocument\.([a-z]+)", archive.read("mimetype"))):
+            return OPEN_DOCUMENTS.get(kind[1], "a presentation or a drawing")
         return next((what for what, part in OFFICE_PARTS.items() if any(map(part.fullmatch, paths))), ZIP)
+    if found == OFFICE and "Workbook\0".encode("utf-16-le") in content and WORD_STREAM not in content:
+        return SHEET
     if found is None and suffix in BINARY_SUFFIXES:
         raise Invalid(
             f"{name}: is named like {BINARY_SUFFIXES[suffix]}, but is not one. If it is text, rename it."

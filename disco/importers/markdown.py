@@ -19,6 +19,7 @@ ASCIIDOC_ASIDE = re.compile(r"//.*|:[\w!-]+:|\[source\b.*\]|\[\[.*\]\]")
 LIGATURE = re.compile("[\ufb00-\ufb06]")
 # Symbol fonts keep their bullets in the private use area. A lone surrogate cannot be stored.
 UNPRINTABLE = re.compile("[\xad\ud800-\uf8ff]")
+SPACES = str.maketrans("\xa0\u202f\u2011", "  -")
 BLOCK_MARK = re.compile(r"^(?=#{1,6}[^#]|>|\||```|~~~|[-=_]{3})")
 # An entry of a table of contents.
 LEADER = re.compile(r"(?:[.·…_] ?){5} ?(?:\d{1,4}|[ivxl]{1,6})$")
@@ -81,10 +82,14 @@ def _from_asciidoc(lines: list[str]) -> list[str]:
 CONVERTERS: dict[str, Callable[[list[str]], list[str]]] = {".rst": _from_rst, ".adoc": _from_asciidoc}
 
 
-def tidy(text: str) -> str:
+def printable(text: str) -> str:
     text = LIGATURE.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
     text = CONTROL.sub("", UNPRINTABLE.sub("", INVISIBLE.sub("", text)))
-    return unicodedata.normalize("NFC", " ".join(text.split())).replace("<!--", "<\\!--")
+    return unicodedata.normalize("NFC", text.translate(SPACES))
+
+
+def tidy(text: str) -> str:
+    return " ".join(printable(text).split())
 
 
 def as_heading(level: int, text: str) -> str:

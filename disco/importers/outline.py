@@ -156,25 +156,25 @@ def _without_code_and_comments(lines: list[str], warnings: list[str]) -> tuple[l
         elif in_table or (not in_comment and number <= last_table_end and HTML_TABLE.match(line)):
             code += [] if in_table else [number]
             line, in_table = "", "</table>" not in line.lower()
-        elif marker and not _underlines(marker, kept):
+        elif marker and not underlines(marker, kept):
             fence, line = marker[1], ""
             code.append(number)
         elif marker:
             line = "---"
         elif in_comment or ("<!--" in line and number <= last_closing):
-            line, in_comment = _uncommented(line, in_comment)
+            line, in_comment = uncommented(line, in_comment)
         kept.append(line)
     if fence:
         warnings.append(f"Line {code[-1]}: this code block is never closed, so nothing after it was read.")
     return kept, code
 
 
-def _underlines(marker: re.Match[str], before: list[str]) -> bool:
+def underlines(marker: re.Match[str], before: list[str]) -> bool:
     """Says whether a line of tildes underlines a heading, and so opens no fence."""
     return marker[1][0] == "~" and bool(before) and len(before[-1].strip()) == len(marker[1]) > 3
 
 
-def _uncommented(line: str, in_comment: bool) -> tuple[str, bool]:
+def uncommented(line: str, in_comment: bool) -> tuple[str, bool]:
     kept: list[str] = []
     position = 0
     while True:
@@ -292,7 +292,7 @@ def piped_table(lines: list[tuple[int, str]], warnings: list[str]) -> Table:
     """
     width = len(_split(lines[0][1]))
     rows = []
-    for number, line in _unbroken(lines, width):
+    for number, line in unbroken(lines, width):
         cells = _split(line)
         if len(cells) > width:
             cells = _split(CODE_SPAN.sub(lambda span: PIPE.sub(r"\\|", span[0]), line))
@@ -306,7 +306,7 @@ def piped_table(lines: list[tuple[int, str]], warnings: list[str]) -> Table:
     return _table(rows, width)
 
 
-def _unbroken(lines: list[tuple[int, str]], width: int) -> list[tuple[int, str]]:
+def unbroken(lines: list[tuple[int, str]], width: int) -> list[tuple[int, str]]:
     """Joins the lines of a row that is left open, as wikis export a line break in a cell."""
     rows: list[tuple[int, list[str]]] = []
     pipes = 0

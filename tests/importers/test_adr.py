@@ -162,7 +162,7 @@ def test_a_prd_with_a_decision_is_no_record_and_records_are_no_feature_folder():
 @pytest.mark.parametrize(
     ("files", "cause"),
     [
-        ({"README.md": "# Hello"}, "no decision records"),
+        ({"main.py": "print()"}, "no decision records"),
         ({"0001-a.md": b"# A\n\0\1"}, "adr/0001-a.md: line 2: is not text"),
         ({"../../0001-a.md": record(1)}, "lies outside the archive"),
         ({"0001-a.md": " " * (26 << 20)}, "25 MB of text an import"),

@@ -71,7 +71,7 @@ def test_a_short_text_or_a_lone_accent_is_not_misread(text, codec):
         ("prd.docx", b"PK\x03\x04word/document.xml", "is a damaged zip archive"),
         ("prd.zip", b"PK\x03\x04", "is a damaged zip archive"),
         ("prd.csv", b"ID,Text", "has no rows below its header"),
-        ("prd.rtf", b"{\\rtf1", "is an RTF document, which Disco does not read"),
+        ("prd.rtf", b"{\\rtf1", "is damaged, or was cut short"),
         ("a.reqif", b"<REQ-IF>" + b"<a/>" * 1_500_000, "is over the limit of 1,500,000 XML tags"),
         ("prd.docx", docx("<w:p/>" * 100_001), "is over the limit of 100,000 paragraphs"),
         ("prd.docx", docx("<w:tbl>", row(*"a" * 3000), row("b") * 3000, "</w:tbl>"), "5,000,000 cells"),

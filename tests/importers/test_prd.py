@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from disco.importers.convert.text import COMMENTS
 from tests.importers.documents import SAMPLES, keys, links, reading_of, said, sample
 
 NAMES = sorted(path.name for path in SAMPLES.iterdir())
@@ -19,7 +20,11 @@ def test_tables_give_their_columns_to_fields():
     assert said(reading, "risk", "impact") == ["high"]
     assert said(reading, "question", "status") == ["resolved", "resolved"]
     assert next(reading.of("criterion")).quote == said(reading, "criterion")[0]
-    assert [each.section for each in reading.unmapped] == ["Class waitlist PRD", "Changelog"]
+    assert [each.section for each in reading.unmapped] == [
+        "The opening lines",
+        "Class waitlist PRD",
+        "Changelog",
+    ]
     assert reading.warnings == []
 
 
@@ -50,7 +55,7 @@ def test_a_key_is_defined_once_however_often_it_is_listed():
         == "The locker shall open when the resident types a valid six-digit code."
     )
     assert links(reading, "criterion") == [["FR-1"], ["FR-1"], ["FR-2"], ["FR-3"]]
-    assert (said(reading, "risk"), reading.warnings) == ([], [])
+    assert (said(reading, "risk"), reading.warnings) == ([], [COMMENTS])
 
 
 def test_plain_text():

@@ -1,0 +1,79 @@
+"""Mends the tables in a text that Markdown would not see, or would cut short."""
+
+import re
+from itertools import groupby
+
+from disco.documents.blocks import PIPE, cells_of, row_of
+from disco.importers.outline import CODE_SPAN, HEADING, tabbed_table
+
+RULE = re.compile(r"\s*\|?(?:\s*:?[-–—]+:?\s*[|+])+(?:\s*:?[-–—]+:?)?\s*")
+# The most lines over which one row can run.
+LONGEST_ROW = 40
+
+
+def with_tables_mended(lines: list[str]) -> list[str]:
+    """Returns as many lines as it is given."""
+    lines, at = list(lines), 0
+    while at < len(lines) - 1:
+        has_rule = "|" in lines[at] and "|" in lines[at + 1] and RULE.fullmatch(lines[at + 1])
+        is_bare = all(line.startswith("|") and line.rstrip().endswith("|") for line in lines[at : at + 2])
+        at = _mend(lines, at, has_rule=bool(has_rule)) if has_rule or is_bare else at + 1
+    for has_tabs, run in groupby(
+        range(len(lines)), lambda at: "\t" in lines[at].rstrip() and lines[at][0] != "|"
+    ):
+        if has_tabs:
+            _untab(lines, list(run))
+    return lines
+
+
+def _mend(lines: list[str], start: int, *, has_rule: bool) -> int:
+    """Rewrites the table that starts here, and returns the line after it."""
+    indent = lines[start][: len(lines[start]) - len(lines[start].lstrip())]
+    rows, at = [cells_of(_closed(lines[start]))], start + 1 + has_rule
+    width = len(rows[0])
+    while at < len(lines) and "|" in lines[at] and not HEADING.match(lines[at]):
+        end = _end_of_row(lines, at, width)
+        row = _closed("<br>".join(filter(None, map(str.strip, lines[at:end]))))
+        if len(cells_of(row)) > width:
+            row = CODE_SPAN.sub(lambda span: PIPE.sub(r"\\|", span[0]), row)
+        rows += [] if RULE.fullmatch(row) and "--" in row else [cells_of(row)]
+        at = end
+    # Wikis export an empty header row, with the real one below it.
+    if not any(rows[0]) and len(rows) > 2 and all(re.fullmatch(r"\*\*.+\*\*", cell) for cell in rows[1]):
+        del rows[0]
+    written = [indent + row_of(row) for row in (rows[0], ["---"] * len(rows[0]), *rows[1:])]
+    _put(lines, start, at, written)
+    return at
+
+
+def _closed(row: str) -> str:
+    row = row.strip()
+    return f"{'' if row.startswith('|') else '|'}{row}{'' if PIPE.fullmatch(row, len(row) - 1) else '|'}"
+
+
+def _end_of_row(lines: list[str], start: int, width: int) -> int:
+    """Finds the end of a row that is left open, as wikis export a line break in a cell."""
+    pipes = 0
+    for at in range(start, min(start + LONGEST_ROW, len(lines))):
+        line = lines[at].strip()
+        pipes += len(PIPE.findall(line))
+        if (at == start and not line.startswith("|")) or pipes > width + 1 or HEADING.match(line):
+            break
+        if line.endswith("|") and (at == start or pipes == width + 1 or not line.startswith("|")):
+            return at + 1
+    return start + 1
+
+
+def _untab(lines: list[str], run: list[int]) -> None:
+    if any(re.match(r"\s*(?:[-*+]|\d+[.)])\s", lines[at]) for at in run[:1]):
+        return
+    if table := tabbed_table(1, [lines[at] for at in run]):
+        rows = [table.header.cells, ["---"] * len(table.header.cells), *(row.cells for row in table.rows)]
+        _put(lines, run[0], run[-1] + 1, [row_of(PIPE.sub(r"\\|", cell) for cell in row) for row in rows])
+
+
+def _put(lines: list[str], start: int, end: int, written: list[str]) -> None:
+    # Markdown takes the text on the next line for one more row.
+    written += [""] * bool(end < len(lines) and lines[end].strip() and not HEADING.match(lines[end]))
+    parts = "\n".join(written).split("\n", end - start - 1)
+    lines[start:end] = parts + [""] * (end - start - len(parts))
