@@ -75,9 +75,11 @@ def score(path: Path, totals: Counter[str]) -> Iterator[str]:
     for item in reading.items:
         for section in document_sections:
             is_in = section.kind == item.kind and section.having.items() <= item.values.items()
-            if section.label and is_in and (item in shown or item.copied_from) and not item.is_fixed:
+            if section.label and is_in and not item.is_fixed:
+                # A criterion in a requirement's row has no block, and so no label, of its own.
+                kinds = frozenset([section.name] if item in shown else [section.name, "requirement"])
                 stretch = range(source[item.line], max(source[item.line], source[item.end]) + 1)
-                marks.append(Stretch(stretch, frozenset([section.name]), is_tracked=True))
+                marks.append(Stretch(stretch, kinds, is_tracked=True))
     for each in reading.blocks:
         if each.offer:
             line = source[each.block.line]

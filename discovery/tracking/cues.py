@@ -9,6 +9,7 @@ from discovery.tracking.wording import STORY, plain
 SCENARIO = re.compile(
     r"\W*(?:scenario\b|given\b.{1,500}\b(?:when|then)\b|when\b.{1,500}\bthen\b)", re.I | re.S
 )
+GIVEN = re.compile(r"\W*given\b", re.IGNORECASE)
 STEP = re.compile(r"\W*(?:when|then|and|but)\b", re.IGNORECASE)
 INLINE_CRITERIA = re.compile(
     rf"(?<!\S)\(?[*_]{{0,2}}(?:{CRITERIA})(?:[*_]{{0,2}}:|[*_]{{1,2}} [-–—])[*_]{{0,2}} +(?![A-Z]+-?\d+\W*(?:$|,))\S",
@@ -25,6 +26,10 @@ ABILITY = re.compile(
     re.IGNORECASE,
 )
 FIGURE = re.compile(r"\d ?%|[<>≤≥] ?\$?\d|\b(?:rate|number of|percentage|nps|[dmw]au)\b", re.IGNORECASE)
+# A link, a colour, a size or the name of a tool, with at most a label.
+DATUM = re.compile(
+    r"(?:[^:：]{1,40}[:：] ?)?(?:https?://\S+|#[0-9A-Fa-f]{3,8}\b.*|\d+(?:px|pt|rem)\b.*)|\S+\.\w{1,4}"
+)
 ROLE = re.compile(
     r"\b(?:\w{2,}(?:er|or|ist|ant|ent|ian|eur|ee|ive)s?|admins?|leads?|staff|teams?|people|captains?|owners?|"
     r"guests?|chefs?|cooks?|nurses?|analysts?|architects?|pros?|professionals?|enthusiasts?|personas?|"
@@ -36,6 +41,7 @@ ABOUT_USERS = re.compile(
     r"characteristics|demographics|scenarios|use cases|jobs|overview|summary|permissions|environment)\b",
     re.IGNORECASE,
 )
+SHORTEST_STATEMENT = 3
 CUES = {
     "out_of_scope": EXCLUSION,
     "assumption": re.compile(r"\b(?:we(?: are|['’]re)? assum(?:e|ing)|it is assumed|our assumption)\b", re.I),
@@ -51,8 +57,11 @@ CUES = {
     "goal": re.compile(
         r"^(?:the|our) (?:\w+ )?(?:goal|aim|objective)(?: of [\w ]{1,30})? is\b", re.IGNORECASE
     ),
-    "question": re.compile(r"^[^\"“]*[?？]$"),
-    "requirement": re.compile(r"\b(?:shall|must|should(?: be able to)?)\b|^users? can\b", re.IGNORECASE),
+    "question": re.compile(r"^[^\"“]*[?？]$|^(?:TBD|TODO|Open)[:：]"),
+    "requirement": re.compile(
+        r"\b(?:shall|must|should(?: be able to)?)\b|^(?:the |an? )?(?:users?|admins?) (?:can|will be able)\b",
+        re.IGNORECASE,
+    ),
 }
 
 
@@ -65,6 +74,13 @@ def cue_of(text: str) -> str:
     if SCENARIO.match(words) and words.lower().startswith("given"):
         return "criterion"
     return next((section for section, cue in CUES.items() if cue.search(words)), "")
+
+
+@lru_cache(maxsize=16_384)
+def is_statement(text: str) -> bool:
+    """Whether there is a sentence after any label, unlike in "Database: PostgreSQL"."""
+    said = re.split(r"[:：]", plain(text[:300]), maxsplit=1)[-1]
+    return len(re.findall(r"[\u3040-\u9fff]{1,3}|\b[^\W\d_A-Z]+\b", said)) >= SHORTEST_STATEMENT
 
 
 def names_a_person(name: str) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import pairwise
 
 from django.db import models
@@ -16,7 +17,7 @@ from disco.items.validation import MAX_TITLE_LENGTH
 from discovery.models import OpenQuestion
 from discovery.tracking.dates import find_date
 from discovery.tracking.labels import KEY_COLUMN, field_named, is_named
-from discovery.tracking.scales import TAG, choice_of
+from discovery.tracking.scales import TAG, choice_of, level_of
 from discovery.tracking.wording import (
     BOLD_LEAD,
     ORDINAL,
@@ -33,7 +34,7 @@ Range = tuple[int, int]
 LIST_MARKER = r"[ >]*(?:[-*+]|\d{1,9}[.)]) +(?:\[[ xX]\] +)?"
 LABEL_WORDS = r"[^\W\d_][^:：*_`.|()\n]{0,30}?"
 LABEL = re.compile(
-    rf"(?:^(?:{LIST_MARKER})?|(?<=[.;?!)*] )|(?<= [-–—|→·] )|(?<!\S)\()"
+    rf"(?:^(?:{LIST_MARKER})?|(?<=[.;?!)*~] )|(?<= [-–—|→·] )|(?<!\S)\()"
     rf"[*_]{{0,2}}(?P<inline>{LABEL_WORDS})(?:[*_]{{0,2}} ?[:：](?:[*_]{{1,2}}(?!\w))?|[*_]{{1,2}} [-–—])"
     rf"|^(?:\#+ |\*\*)(?P<alone>{LABEL_WORDS})(?:\*\*)?$"
     rf"|^\| \**(?P<cell>{LABEL_WORDS}):?\** \|"
@@ -70,6 +71,9 @@ def read_fields(section: Section, block: Block, header: Block | None) -> list[Sp
     if main not in spans:
         return _all_of(kind, main, text)
     if kind.name == "question":
+        if block.style == Style.DONE and "text" in spans and "answer" not in spans:
+            # What follows a ticked question answers it.
+            spans["answer"] = replace(spans.pop("text"), field="answer")
         _check_status(spans, text)
     return sorted(spans.values(), key=lambda span: span.start)
 
@@ -107,6 +111,9 @@ def _check_status(spans: dict[str, Span], text: str) -> None:
 def _value(kind: ItemKind, name: str, text: str, start: int, end: int) -> Iterator[Span]:
     """Yields the span of a labelled field, unless its words are no value for it."""
     words = text[start:end]
+    if name == "kill_condition" and level_of(words):
+        # A bare "High" says how much it matters, not what would prove it wrong.
+        return
     if holds_words(kind, name):
         yield from _fitted(text, Span(name, start, end))
     elif not words:

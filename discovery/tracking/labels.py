@@ -62,7 +62,7 @@ FIELDS = {
     "assumption": {
         "text": f"assumption|hypothesis|{TEXT}",
         "kill_condition": IF_WRONG,
-        "validation_activity": "validation(?: plan| method)?|validated? by|test|we find out by|"
+        "validation_activity": "validation(?: plan| method)?|validated? by|test|we find out by|mitigations?|"
         "how .*(?:validate|test|find out).*",
     },
     "risk": {
@@ -79,7 +79,7 @@ FIELDS = {
     "question": {
         "title": "q|(?:open )?questions?|issue",
         "text": f"context|notes?|{TEXT}",
-        "answer": r"a|answer|resolution|decision|outcome|answer ?/ ?\w+",
+        "answer": r"a|answer|answered|resolved|resolution|decision|outcome|answer ?/ ?\w+",
         "leaning": "leaning|proposal|recommendation|proposed answer",
         "due": DATE,
         "status": "status",

@@ -13,7 +13,7 @@ ASIDES = frozenset({Topic.MATRIX, Topic.HOUSEKEEPING})
 # Lists there explain, and ask for nothing.
 EXPLAINING = frozenset(
     {Topic.SUMMARY, Topic.VISION, Topic.PROBLEM, Topic.BACKGROUND, Topic.DEPENDENCIES, Topic.OTHER}
-    | {Topic.DETAILS, *ASIDES}
+    | {Topic.DETAILS, Topic.JOURNEY, *ASIDES}
 )
 # Under "Risks" or "Requirements", a heading such as "Users" or "Security" names a group. These do not.
 STANDING_ALONE = frozenset(
@@ -28,9 +28,11 @@ STANDING_ALONE = frozenset(
         *ASIDES,
     }
 )
+# Their entries are often sorted under subheadings.
+GROUPED = STATEMENTS | {Topic.CRITERIA, Topic.METRICS, Topic.RISKS, Topic.QUESTIONS, Topic.OUT_OF_SCOPE}
 # Words that PRDs use for more than one sort of thing.
 AMBIGUOUS = re.compile(
-    r".*\b(?:future|later|limitations|faqs?|q&a|entities|options|use cases|deliverables|outcomes|success criteria|"
+    r".*\b(?:future|later|limitations|faqs?|q&a|options|use cases|deliverables|outcomes|success criteria|"
     r"hypothes[ie]s|unknowns|phases|roadmap|roll ?out|technical|design|system|capabilities)\b.*|"
     r"success|mvp|in|out|rules|terms|definitions|dates|customers?"
 )
@@ -46,6 +48,8 @@ class Place:
     # The heading that groups requirements, such as "Search", and the one that ranks them, such as "P0".
     group: str = ""
     rank: str = ""
+    # Only one word of its heading names the topic.
+    is_guessed: bool = False
 
     @property
     def section(self) -> str:
@@ -65,27 +69,39 @@ def place_under(name: str, above: Place, *, is_caption: bool = False) -> Place:
     topic = next(iter(tracked or named), None)
     rank, bare = split_priority(name)
     rank = rank or (name if is_rank(name) else above.rank)
-    if topic and _holds_under(topic, name, above):
+    if topic and _opens(topic, name, above):
         topic = above.topic if above.topic is Topic.QUALITIES and topic in STATEMENTS else topic
         is_plain = len({SECTIONS[each] for each in tracked}) == 1 and not AMBIGUOUS.fullmatch(normal(name))
-        is_sure = (is_plain or (above.is_sure and above.topic is topic)) and above.topic is not Topic.OTHER
+        is_sure = (is_plain and above.topic is not Topic.OTHER) or (above.is_sure and above.topic is topic)
         return Place(topic, is_sure, tuple(tracked[1:]), bare if topic is Topic.QUALITIES else "", rank)
-    hint = hint_of(name)
-    if hint and not topic and SECTIONS[hint] != above.section and _holds_under(hint, name, above):
-        return Place(hint, rank=rank)
-    is_same = is_rank(name) or (hint and SECTIONS[hint] == above.section)
-    is_sure = above.is_sure and bool(
-        is_same or not (is_caption or topic in EXPLAINING or topic is Topic.JOURNEY)
+    hint = topic or hint_of(name)
+    is_same = is_rank(name) or (hint in SECTIONS and SECTIONS[hint] == above.section)
+    if (
+        hint
+        and not (topic or is_same)
+        and _opens(hint, name, above)
+        and (hint in SECTIONS or not above.section)
+    ):
+        return Place(hint, rank=rank, is_guessed=True)
+    is_group = above.topic in GROUPED and not is_caption and hint not in (*EXPLAINING, Topic.MILESTONES)
+    return replace(
+        above,
+        is_sure=above.is_sure and (is_same or is_group),
+        group=above.group if is_same else bare,
+        rank=rank,
     )
-    return replace(above, is_sure=is_sure, group=above.group if is_same else bare, rank=rank)
 
 
-def _holds_under(topic: Topic, name: str, above: Place) -> bool:
+def _opens(topic: Topic, name: str, above: Place) -> bool:
     """Whether a subheading opens its own topic, or only groups the entries of the one above."""
     if not above.section or topic in STANDING_ALONE or topic in above.others:
         return True
+    if re.match(r"(?:in scope|mitigation|(?:user )?personas$|target (?:users|audience))", normal(name)):
+        return True
     if above.topic in STATEMENTS:
-        return topic in STATEMENTS
+        return topic in STATEMENTS or (
+            above.is_guessed and topic in (Topic.GOALS, Topic.SCOPE, Topic.PROBLEM)
+        )
     if above.topic in STANDING_ALONE:
-        return bool(re.match(r"(?:in scope|mitigation|goals$)", normal(name)))
+        return normal(name) == "goals" or (above.is_guessed and bool(topics_of(name)) and topic in SECTIONS)
     return topic not in (Topic.QUALITIES, Topic.SECURITY, Topic.OPERATIONS)

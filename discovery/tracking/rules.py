@@ -15,7 +15,7 @@ from discovery.tracking.places import ASIDES, EXPLAINING, Place, place_under
 from discovery.tracking.tables import is_record, section_of_table, side_of
 from discovery.tracking.topics import GENRE, SECTIONS, STATEMENTS, Topic, topic_of_key, topics_of
 from discovery.tracking.tree import BOLD_LINE, OPENER, PARAGRAPH, Node, tree_of
-from discovery.tracking.wording import keys_in, says_nothing, split_key
+from discovery.tracking.wording import keys_in, says_nothing, split_bold, split_key
 
 # What "Story 2:" or "Risk 1:" opens.
 NOUNS = {
@@ -88,10 +88,24 @@ class _Walk:
                 self._heading(node, parent, place, covered)
             else:
                 self._line(node, parent, place, covered)
+            self._take_steps(node)
             made = [mark for mark in self.marks[count : count + 1] if mark.node is node]
             if made and made[0].section == "requirement" and node.block.style != Style.RUN:
                 # A list of stories has its criteria after it, and they are not the last story's.
                 covered = owner if node.is_entry and node is not parent.children[0] else made[0]
+
+    def _take_steps(self, node: Node) -> None:
+        """Joins "When…" and "Then…" to the criterion that "Given…" opened on the line before."""
+        if len(self.marks) > 1 and (last := self.marks[-1]).node is node and last.section == "criterion":
+            before = self.marks[-2]
+            if (
+                before.end == node.at
+                and cues.STEP.match(node.block.text)
+                and cues.GIVEN.match(before.node.block.text)
+                and before.node.level == node.level
+                and last.is_sure
+            ):
+                before.end = self.marks.pop().end
 
     def _add(self, node: Node, section: str, is_sure: bool, place: Place, owner: Mark | str | None) -> Mark:
         covers = owner if section == "criterion" else None
@@ -101,30 +115,45 @@ class _Walk:
     def _item(self, node: Node, section: str, is_sure: bool, place: Place, owner: Mark | str | None) -> None:
         """Marks an item with the blocks that describe it, and goes on with the items inside it."""
         mark = self._add(node, section, is_sure, place, owner)
+        if not node.children:
+            return
         inner = next((each for each in node.below() if _stands_alone(each, section)), None)
         if node.is_entry or (node.level >= PARAGRAPH and not node.words.is_caption):
-            is_whole = section != "requirement" or all(_is_detail(each) for each in node.children)
-            mark.end = node.end if is_whole and not inner else mark.end
-        else:
+            mark.end = node.end if not inner and _is_described(node, section, is_sure) else mark.end
+        elif is_sure or node.is_heading:
+            # Accepting the offer on a heading takes in its body too.
             mark.end = inner.at if inner else node.end
         if node.end > mark.end:
             is_list = node.is_entry and node.words.is_story
             rest = Place(Topic.CRITERIA) if is_list else place.unsure() if mark.end == node.at + 1 else QUIET
+            rest = QUIET if section in DESCRIBED and not node.words.key and section != "milestone" else rest
             rest = place if node.children[0].block.style == Style.RUN and section != "requirement" else rest
             self.under(node, rest, mark if section == "requirement" else owner, mark.end)
 
     def _heading(self, node: Node, parent: Node, place: Place, owner: Mark | str | None) -> None:
         name = node.words.name
-        if node.level == 1 and node is parent.children[0] and (GENRE.search(name) or not topics_of(name)):
+        if is_title(node, parent):
             self.under(node, place, owner)
         elif place.topic is Topic.CRITERIA and (keys := _requirement_keys(name)):
             self.under(node, place, keys[0])
         elif found := _named_by(node, place):
             self._item(node, *found, place, owner)
         else:
-            inside = place_under(name, place, is_caption=node.level > BOLD_LINE)
+            inside = place_under(
+                name, place, is_caption=node.level > BOLD_LINE or node.block.text.endswith(":")
+            )
+            if (
+                node.level > BOLD_LINE
+                and place.section == "requirement" == inside.section
+                and node.children
+                and not topics_of(name)
+                and cues.ABILITY.search(name)
+            ):
+                self._add(node, "requirement", False, place, owner)
             if inside.topic is place.topic and node.words.noun == "feature" or name.startswith("Epic "):
                 inside = inside if inside.section else Place(Topic.REQUIREMENTS, group=inside.group)
+            if inside.is_sure and inside.group and not _lists_statements(node):
+                inside = inside.unsure()
             self.under(node, inside, next(iter(_requirement_keys(name)), owner))
 
     def _table(self, table: Node, place: Place, owner: Mark | str | None) -> None:
@@ -166,14 +195,37 @@ class _Walk:
         ):
             self._item(node, *found, place, owner)
         else:
-            is_lead_in = node.block.text.rstrip("*").endswith(":")
+            is_lead_in = node.block.text.rstrip("*").endswith((":", "："))
             self.under(
                 node,
                 place_under(words.name, place, is_caption=True)
-                if is_lead_in and not place.section
+                if is_lead_in and not place.is_sure
                 else place,
                 owner,
             )
+
+
+def is_title(node: Node, parent: Node) -> bool:
+    """Whether a heading names the document, and so says nothing of each part under it."""
+    if not node.is_heading or parent.at >= 0:
+        return False
+    name = node.words.name
+    if GENRE.search(name):
+        return not topics_of(name) or any(each.is_heading for each in node.children)
+    is_most = (node.end - node.at) * 2 > parent.end
+    return not topics_of(name) and (
+        node.level == 1
+        and (is_most or node.at == 0)
+        or is_most
+        and node.end == parent.end
+        and node.at == 0
+        and any(each.is_heading for each in node.children)
+    )
+
+
+def _lists_statements(node: Node) -> bool:
+    entries = [each.block.text for each in node.children if each.is_entry and not each.children]
+    return sum(map(cues.is_statement, entries)) * 2 >= len(entries)
 
 
 def _requirement_keys(name: str) -> list[str]:
@@ -197,6 +249,15 @@ def _row_key(row: str) -> tuple[str | None, bool]:
 
 def _is_detail(node: Node) -> bool:
     return bool(node.words.label) and is_detail(node.words.label)
+
+
+def _is_described(node: Node, section: str, is_sure: bool) -> bool:
+    """Whether the list under a line belongs to its item."""
+    if any(each.is_table for each in node.children):
+        return section == "requirement" and is_sure and node.block.text.endswith(":")
+    if section in DESCRIBED or all(_is_detail(each) for each in node.children):
+        return True
+    return is_sure and (section in ("risk", "question", "metric") or node.block.text.endswith((":", "：")))
 
 
 def _stands_alone(node: Node, section: str) -> bool:
@@ -231,6 +292,10 @@ def _is_group_name(node: Node, place: Place) -> bool:
     if is_named(CRITERIA, words.label):
         return True
     is_name = words.is_caption or (len(words.name.split()) <= LONGEST_NAME and not words.has_value)
+    # "The list shows:" is a sentence, which the entries finish.
+    is_name = is_name and (
+        words.is_bold or not words.is_caption or bool(topics_of(words.name)) or len(words.name.split()) == 1
+    )
     return is_name and not words.name.endswith(("?", ".")) and not _is_detail(node.children[0])
 
 
@@ -272,10 +337,11 @@ def _named_by(node: Node, place: Place) -> tuple[str, bool] | None:
         if checks == 1 and stories <= 1 and (not body[0].is_entry or _is_detail(body[0])):
             return "requirement", bool(section or stories)
         is_one = is_prose and len(node.children) <= 2 and not stories
-        return ("requirement", False) if is_one and (section or words.noun) else None
+        is_feature = section or words.noun or (place.topic is Topic.APPROACH and node.is_heading)
+        return ("requirement", False) if is_one and is_feature else None
     if section == "criterion":
-        is_scenario = cues.SCENARIO.match(words.name) or re.match(r"(?i)\W*given\b", body[0].block.text)
-        is_one = sum(bool(re.match(r"(?i)\W*given\b", each.block.text)) for each in body) <= 1
+        is_scenario = cues.SCENARIO.match(words.name) or cues.GIVEN.match(body[0].block.text)
+        is_one = sum(bool(cues.GIVEN.match(each.block.text)) for each in body) <= 1
         return (section, place.is_sure) if is_scenario and is_one else None
     if _is_detail(body[0]) or (details and not body[0].is_entry):
         return (section, place.is_sure and section == "risk") if len(set(details)) == len(details) else None
@@ -285,6 +351,8 @@ def _named_by(node: Node, place: Place) -> tuple[str, bool] | None:
 def _described(node: Node, place: Place, has_details: bool) -> tuple[str, bool] | None:
     name = node.words.name
     if place.section != "persona":
+        if place.section == "decision" and not has_details and any(each.is_entry for each in node.children):
+            return None
         is_dated = place.section == "milestone" and find_date(name) is not None
         return place.section, place.is_sure and (is_dated or (has_details and place.section == "decision"))
     is_list = bool(node.children) and all(each.is_entry for each in node.children) and not has_details
@@ -318,15 +386,16 @@ def _entry(node: Node, parent: Node, place: Place) -> tuple[str, bool] | None:
         cue = cues.cue_of(text)
         if place.topic in EXPLAINING:
             return (cue, False) if cue and cue != "question" else None
-        return cue or "requirement", False
+        is_plausible = (place.group or place.topic is not Topic.UNKNOWN) and not cues.DATUM.fullmatch(
+            node.words.name
+        )
+        return (cue or "requirement", False) if cue or is_plausible else None
     if place.others or section in ("in_scope", "goal"):
         expected = [SECTIONS[topic] for topic in place.others]
         if (cue := cues.cue_of(text)) in (*expected, "out_of_scope"):
             return cue, False
         if "metric" in expected and cues.FIGURE.search(text):
             return "metric", False
-    if section == "criterion" and cues.STEP.match(text) and not cues.SCENARIO.match(text):
-        return section, False
     if section == "persona":
         return section, place.is_sure and cues.names_a_person(
             node.words.label or node.words.name
@@ -355,12 +424,23 @@ def _paragraph(node: Node, parent: Node, place: Place) -> tuple[str, bool] | Non
         names = re.findall(r"\*\*([^*\n]+)\*\*", text)
         if len(names) == 1 and cues.names_a_person(names[0]):
             return section, place.is_sure and not node.words.label
-    if section and node.words.label and not _is_detail(node):
+    has_lead = bool(node.words.label or split_bold(text)[0]) and not _is_detail(node)
+    if has_lead and (section or (place.topic is Topic.APPROACH and text.startswith("**"))):
+        return section or "requirement", False
+    if section == "question" and "?" in text:
         return section, False
+    if node.words.name.lower().startswith(("this section", "the following", "note")):
+        return None
     if cue and not (place.topic in EXPLAINING and cue in ("requirement", "question")):
         return (section if section and cue == "requirement" else cue), False
     is_alone = not any(
         each.is_entry or each.is_table or each.is_heading for each in (*node.children, parent.children[-1])
+    )
+    # What follows a list of questions or terms is a remark, such as the document's footer.
+    is_alone = (
+        is_alone
+        and (parent.children[0].children == [] and not parent.children[0].is_entry)
+        and section != "question"
     )
     if section and is_alone and not _is_detail(node) and node.block.style != Style.QUOTE:
         return section, False

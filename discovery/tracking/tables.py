@@ -64,7 +64,8 @@ def _by_header(header: str, place: Place) -> tuple[str, bool]:
     if place.section:
         kind = document_sections[place.section].kind
         return place.section, place.is_sure and any(field_named(kind, label) for label in labels[:1])
-    return ("", False) if place.topic in EXPLAINING else ("requirement", False)
+    is_plausible = place.topic not in EXPLAINING and (place.group or place.topic is not Topic.UNKNOWN)
+    return "requirement" if is_plausible and labels else "", False
 
 
 def side_of(row: Node, table: Node) -> str:

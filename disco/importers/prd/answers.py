@@ -5,7 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from disco.documents.blocks import Style
-from discovery.tracking.topics import GENRE, Topic, hint_of, topics_of
+from discovery.tracking.rules import is_title
+from discovery.tracking.topics import Topic, hint_of, topics_of
 from discovery.tracking.tree import Node
 
 # By section: the topics that answer it, and those that do when the document has none of the former.
@@ -63,9 +64,9 @@ def _parts(root: Node) -> dict[Topic, list[Node]]:
     def collect(parent: Node, is_general: bool) -> None:
         for node in parent.children:
             name = node.words.name if node.is_heading else "" if node.is_entry else node.words.label
-            is_title = node.level == 1 and node.at < 5 and (GENRE.search(name) or not topics_of(name))
-            topics = () if is_title or not name else topics_of(name)
-            if not topics and node.is_heading and not is_title and (hint := hint_of(name)) is Topic.PERSONAS:
+            is_top = is_title(node, parent)
+            topics = () if is_top or not name else topics_of(name)
+            if not topics and node.is_heading and not is_top and (hint := hint_of(name)) is Topic.PERSONAS:
                 topics = (hint,)
             if (
                 node.words.has_value
@@ -76,7 +77,7 @@ def _parts(root: Node) -> dict[Topic, list[Node]]:
                     if is_general or (topic in ANYWHERE and node.is_heading):
                         parts[topic].append(node)
             if node.is_heading:
-                collect(node, is_general and bool(is_title or GENERAL.intersection(topics)))
+                collect(node, is_general and bool(is_top or GENERAL.intersection(topics)))
 
     collect(root, True)
     return parts

@@ -23,6 +23,8 @@ from specs.models import Requirement
 
 # Where keys stand by themselves: in brackets, in a cell, or after a label.
 CITING = re.compile(r"[(\[|:](?:\*\*)? ?(?:covers |see |for )?([^()\[\]|:\n]{2,200})", re.IGNORECASE)
+# A quality's target is its acceptance criterion.
+MEASURE = "(?:metric ?/ ?)?target(?: value)?|threshold|slo"
 LIST_MARKER = re.compile(r"^(?:[-*•]|\d{1,2}[.)])\s+")
 
 
@@ -114,10 +116,9 @@ class Items(Collector):
 
     def _implied(self, mark: Mark, values: dict[str, Any], header: Block | None) -> dict[str, Any]:
         """The values that an item's place gives it."""
-        place = mark.place
+        place, said = mark.place, cells_of(mark.node.block.text) if header else []
         match mark.section:
             case "requirement":
-                said = cells_of(mark.node.block.text) if header else []
                 is_quality = (
                     topic_of_key(mark.key) is Topic.QUALITIES
                     or any(is_named("non ?functional|nfr", cell) for cell in said if len(cell) < 20)
@@ -134,6 +135,14 @@ class Items(Collector):
                 }
             case "question":
                 is_answered = not says_nothing(values.get("answer", ""))
+                is_settled = any(
+                    scales.choice_of("question", "status", cell) == "resolved"
+                    for cell in said
+                    if len(cell) < 20
+                )
+                if is_settled and not is_answered and "?" not in values["title"]:
+                    # A settled row often states the outcome in place of the question.
+                    return {"status": OpenQuestion.Status.RESOLVED.value, "answer": values["title"]}
                 return {
                     "status": (
                         OpenQuestion.Status.RESOLVED if is_answered else OpenQuestion.Status.OPEN
@@ -153,7 +162,8 @@ class Items(Collector):
     def _criteria_in_row(self, covered: Found, row: Block, header: Block) -> None:
         """A row can show one item, so the criteria in its cell are shown in the spec alone."""
         for label, cell in zip(cells_of(header.text), cells_of(row.text), strict=False):
-            lines = LINE_BREAK.split(cell) if is_named(CRITERIA, label) else []
+            is_measure = covered.values["type"] == Requirement.Type.QUALITY and is_named(MEASURE, label)
+            lines = LINE_BREAK.split(cell) if is_measure or is_named(CRITERIA, label) else []
             for line in lines:
                 text = LIST_MARKER.sub("", line.strip()).replace("\\|", "|")
                 if not (says_nothing(text) or is_only_keys(text)):
