@@ -5,6 +5,7 @@ handler500 = "disco.common.middleware.server_error"
 urlpatterns = [
     path("", include("disco.workspaces.urls")),
     path("", include("disco.items.urls")),
+    path("", include("disco.documents.urls")),
     path("", include("disco.jobs.urls")),
     path("", include("disco.presence.urls")),
     path("", include("disco.integrations.urls")),

@@ -8,5 +8,7 @@ class DocumentsConfig(AppConfig):
 
     def ready(self) -> None:
         from disco.documents.kinds import PASSAGE, SPEC_PASSAGE
+        from disco.documents.services.suggestions import apply_suggested_edits
 
         hooks.item_kinds.register(PASSAGE, SPEC_PASSAGE)
+        hooks.apply_suggested_edits.register(apply_suggested_edits)

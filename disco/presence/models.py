@@ -18,6 +18,8 @@ class Presence(models.Model):
     place = models.CharField(max_length=60, blank=True)
     # The ids of the items whose editors are open.
     editing = ArrayField(models.BigIntegerField(), default=list)
+    # In a document: the id of the block that the caret is in, a space, and how far in.
+    caret = models.CharField(max_length=80, blank=True, db_default="")
     heard_at = models.DateTimeField()
 
     class Meta:

@@ -3,6 +3,7 @@
 Unsent drafts stay in the browser (static/js/drafts.js). The server only says whose they are.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -23,6 +24,7 @@ VISIT_TIMEOUT = timedelta(minutes=30)
 RENEWED_AFTER = timedelta(seconds=20)
 # Longer than the minute to which browsers slow the timers of a hidden tab.
 GONE_AFTER = timedelta(seconds=75)
+CARET = re.compile(r"[\w-]{1,64} [0-9]{1,7}", re.ASCII)
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,18 @@ def record_presence(
             update_fields=["place", "editing", "heard_at"],
         )
     return _by_person([found for found in present if found.user_id != user.pk])
+
+
+def exchange_carets(space: Space, user: User, *, tab: str, caret: str) -> list[dict[str, object]]:
+    """Records where this page's caret is, and returns those of colleagues."""
+    caret = caret if CARET.fullmatch(caret) else ""
+    pages = Presence.objects.filter(space=space, heard_at__gt=timezone.now() - GONE_AFTER)
+    found = list(pages.values_list("pk", "user", "user__name", "tab", "caret", named=True))
+    for page in found:
+        if (page.user, page.tab) == (user.pk, tab) and page.caret != caret:
+            Presence.objects.filter(pk=page.pk).update(caret=caret)
+    others = (page for page in found if page.user != user.pk and page.caret)
+    return [{"user": page.user, "name": page.user__name, "caret": page.caret} for page in others]
 
 
 def leave(space: Space, user: User, tab: str) -> None:

@@ -4,10 +4,10 @@ import { owner } from "./draft-store.js";
 import { morph } from "./morph.js";
 import { ownReport, showPeople, showTrouble } from "./presence.js";
 
-const POLL_MS = 3000;
+const POLL_MS = document.querySelector("#document[data-mode=read]") ? 1200 : 3000;
 const PATIENCE_MS = 30_000;
 const page = document.getElementById("page");
-const tab = Math.random().toString(36).slice(2, 14);
+export const tab = Math.random().toString(36).slice(2, 14);
 // What the last answer said. While both hold, the server answers 204.
 let heard = {};
 let latest = 0;
@@ -22,7 +22,10 @@ function startOver() {
 async function refresh() {
   if (!page?.dataset.versionUrl) return;
   const turn = ++latest;
-  const response = await fetch(location.href, { signal: AbortSignal.timeout(PATIENCE_MS) });
+  const address = new URL(location.href);
+  // The editor keeps its own text up to date.
+  if (document.querySelector(".ProseMirror")) address.searchParams.set("editing", "");
+  const response = await fetch(address, { signal: AbortSignal.timeout(PATIENCE_MS) });
   const fresh = new DOMParser().parseFromString(await response.text(), "text/html").getElementById("page");
   // A morph could take away a request's target, or bring the very row that its answer is about to add.
   await answered();
@@ -73,7 +76,7 @@ if (page?.dataset.versionUrl) {
   document.addEventListener("visibilitychange", () => (isAway() ? leave() : tick()));
 }
 
-document.addEventListener("changed", quietly(refresh));
+for (const type of ["changed", "outdated"]) document.addEventListener(type, quietly(refresh));
 // A refresh that began before a swap would put the old row back.
 document.addEventListener("htmx:beforeSwap", ({ detail }) => {
   if (detail.shouldSwap && detail.requestConfig.verb === "post") latest++;

@@ -1,0 +1,237 @@
+"""A document as one reader sees it: its text, its outline and its margin."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+from html import escape
+from typing import NamedTuple
+
+from django.db import models
+from django.utils.safestring import SafeString
+
+from disco import hooks
+from disco.common.errors import Refused
+from disco.common.markdown import KeyLink, plain_line
+from disco.documents.blocks import ROW_STYLES, Block, Style, cells_of, heading_of
+from disco.documents.html import Marked, Sources, content_of, draw
+from disco.documents.kinds import passage_kind
+from disco.documents.layout import holds_words
+from disco.documents.outline import Entry, outline_of
+from disco.documents.sections import Section, trackable
+from disco.documents.suggestions import BlockChange, ShownSuggestion, marked_up, plain_text, suggestions_in
+from disco.hooks import item_kinds
+from disco.items import permissions
+from disco.items.display.rows import Reader
+from disco.items.graph import Node
+from disco.items.keys import DIGIT
+from disco.items.kinds import name_of
+from disco.items.services.comments import spans
+from disco.items.state import Standing
+from disco.signoff.loading import load_frozen
+from disco.signoff.status import Signoffs
+
+MOST_OFFERS = 60
+MOST_HEADINGS = 200
+DETAIL_LENGTH = 400
+
+
+class Heading(NamedTuple):
+    id: str
+    words: str
+    # From 0, among the levels that the document uses.
+    indent: int
+    is_signed: bool
+
+
+@dataclass
+class Offer:
+    """Blocks that stand together and read like items of one section."""
+
+    section: Section
+    ids: list[str] = field(default_factory=list)
+
+
+class DocumentView:
+    def __init__(self, reader: Reader, spec: Node | None, signoffs: Signoffs | None = None) -> None:
+        self.reader, self.spec, self.signoffs = reader, spec, signoffs
+        self.graph = reader.graph
+        self.outline = outline_of(self.graph, spec.id if spec else None)
+        # The item that stands for the whole document, and has its title.
+        self.item = spec or self.graph.of("feature")[0]
+        self.may_edit = reader.may_edit(passage_kind(self.outline.spec)) and not self.item.withheld
+
+    def sources(self, entry: Entry | None = None) -> Sources:
+        return Sources(keys=self._keys)
+
+    def content(self, entry: Entry) -> Sequence[str]:
+        block = entry.block
+        if entry.is_withheld:
+            return [f'<span class="withheld">Withheld ({entry.classification})</span>']
+        if block.style in (Style.CODE, Style.GROUP) or "```" in block.text or self._has_keys(block.text):
+            return content_of(block, self.sources(entry))
+        return _plain_content(block)
+
+    def _has_keys(self, text: str) -> bool:
+        return "@" in text or bool(DIGIT.search(text) and any(self.graph.mentions(text, self._scope)))
+
+    @property
+    def _scope(self) -> str:
+        return self.spec.key if self.spec else ""
+
+    def _keys(self, text: str) -> list[KeyLink]:
+        names = {name.lower() for name in self.graph.people.values()} if "@" in text else set()
+        people = [KeyLink(start, end, "") for start, end, _ in spans(text, names)]
+        items = [
+            KeyLink(start, end, self.reader.url_of(node := self.graph[item_id]), name_of(node))
+            for start, end, item_id in self.graph.mentions(text, self._scope)
+            if not any(start < person.end and person.start < end for person in people)
+        ]
+        return sorted([*people, *items], key=lambda link: link.start)
+
+    def facts(self, entry: Entry) -> dict[str, str]:
+        """What a block's element says of it, as data attributes. The stylesheet shows these."""
+        item, passage = entry.item, entry.passage
+        facts = {"items": " ".join(str(node.id) for node in entry.nodes), "key": item.key if item else ""}
+        if entry.is_withheld:
+            return {name: value for name, value in facts.items() if value}
+        nodes = entry.nodes
+        facts |= {
+            "kind": item.kind if item else "",
+            "by": nodes[0].provenance.by if nodes else "",
+            "hint": passage.values["hint"] if passage and not entry.block.text else "",
+            "details": _details(entry, item) if item else "",
+            "classification": entry.classification if any(node.is_classified for node in nodes) else "",
+            "note": _note(nodes),
+        }
+        return {name: value for name, value in facts.items() if value}
+
+    @cached_property
+    def marks(self) -> dict[str, str]:
+        """By block: "offered", or "changed" since it was signed. These cost more, so the margin brings them."""
+        changed = {pk for each in self._signed_digests() for pk in each}
+        marks = {entry.id: "changed" for pk, entry in self.outline.by_item.items() if pk in changed}
+        return marks | {block_id: "offered" for offer in self.offers for block_id in offer.ids}
+
+    def _signed_digests(self) -> Iterator[list[int]]:
+        for signoff in self.signoffs.all if self.signoffs else ():
+            if signoff.passed and not signoff.stands:
+                try:
+                    signed = {node.id: node.digest for node in load_frozen(self.reader.space, signoff.passed)[1].nodes}
+                except Refused:
+                    continue
+                yield [node.id for node in signoff.frozen.nodes if signed.get(node.id) != node.digest]
+
+    @cached_property
+    def offers(self) -> list[Offer]:
+        if not self.may_edit:
+            return []
+        sections = {each.name: each for each in self.trackable}
+        offered = {at: name for found in hooks.offer_tracking.run(self.outline.blocks) for at, name in found.items()}
+        offers: list[Offer] = []
+        # Those under the latest heading, by section.
+        current: dict[str, Offer] = {}
+        for at, entry in enumerate(self.outline):
+            name = offered.get(at, "")
+            if name in sections and entry.passage and not (entry.item or entry.passage.values["is_dismissed"]):
+                if name not in current:
+                    offers.append(current.setdefault(name, Offer(sections[name])))
+                current[name].ids.append(entry.id)
+            elif entry.block.style in (Style.HEADING, Style.TABLE):
+                current = {}
+        return offers[:MOST_OFFERS]
+
+    @cached_property
+    def trackable(self) -> list[Section]:
+        """Requirements first, as they are what people track most."""
+        return sorted(trackable(in_spec=bool(self.spec)), key=lambda each: each.kind not in ("requirement", "criterion"))
+
+    @cached_property
+    def suggestions(self) -> list[ShownSuggestion]:
+        return suggestions_in(self.reader, self.outline)
+
+    @property
+    def headings(self) -> list[Heading]:
+        found: list[tuple[Entry, int, str, list[Entry]]] = []
+        for entry in self.outline:
+            if heading := heading_of(entry.block):
+                found.append((entry, heading[0], "Withheld" if entry.is_withheld else heading[1], []))
+            elif found and entry.block.text:
+                found[-1][3].append(entry)
+        levels = sorted({level for _, level, _, _ in found})[:2]
+        return [
+            Heading(entry.id, plain_line(words, inline=True), levels.index(level), _are_signed(under))
+            for entry, level, words, under in found
+            if level in levels and words
+        ][:MOST_HEADINGS]
+
+    @property
+    def text(self) -> SafeString:
+        """The whole document, with suggestions as tracked changes."""
+        changed: dict[str, BlockChange] = {}
+        added: dict[str | None, list[Marked]] = defaultdict(list)
+        for change in (change for each in self.suggestions for change in each.changes):
+            if change.old:
+                changed.setdefault(change.id, change)
+            elif change.new:
+                added[change.after].append(as_inserted(change.new))
+        marked = added.pop("", [])
+        for entry in self.outline:
+            marked += [self._marked(entry, changed.get(entry.id)), *added.pop(entry.id, ())]
+        return draw([*marked, *(each for rest in added.values() for each in rest)], self.sources())
+
+    def _marked(self, entry: Entry, change: BlockChange | None) -> Marked:
+        facts = self.facts(entry) | ({"mark": self.marks[entry.id]} if entry.id in self.marks else {})
+        key = facts.pop("key", "")
+        attributes = "".join(f' data-{name}="{escape(value)}"' for name, value in facts.items())
+        before = ""
+        if entry.item:
+            before = f'<a class="gutter-key" href="{self.reader.url_of(entry.item)}">{escape(key)}</a>'
+        content = tracked_change(entry.block, change.new) if change else None
+        return Marked(entry.block, f' data-block-id="{escape(entry.id)}"{attributes}', before, content=content or self.content(entry))
+
+
+def tracked_change(old: Block, new: Block | None) -> list[str] | None:
+    """A block's content with its changed words marked. None if its words stay."""
+    if new and new.text == old.text:
+        return None
+    if old.style not in ROW_STYLES:
+        return [marked_up(plain_text(old), plain_text(new) if new else "")]
+    before, after = ([plain_line(cell, inline=True) for cell in cells_of(each.text)] if each else [] for each in (old, new))
+    width = max(len(before), len(after))
+    return list(map(marked_up, before + [""] * (width - len(before)), after + [""] * (width - len(after))))
+
+
+def as_inserted(block: Block) -> Marked:
+    return Marked(block, ' data-mark="inserted"', content=[f"<ins>{each}</ins>" for each in content_of(block, Sources())])
+
+
+@lru_cache(maxsize=20_000)
+def _plain_content(block: Block) -> Sequence[str]:
+    return content_of(block, Sources())
+
+
+def _note(nodes: Sequence[Node]) -> str:
+    """The exception that a block is marked for."""
+    if any(node.is_stale for node in nodes):
+        return "stale"
+    return "guess" if any(map(permissions.awaits_confirmation, nodes)) else ""
+
+
+def _details(entry: Entry, item: Node) -> str:
+    """The item's further words, which its block does not hold. They show beneath it."""
+    kind, shown = item_kinds[item.kind], {span.field for span in entry.spans}
+    names = [*(["text"] if kind.text else []), *kind.row_fields]
+    lines = []
+    for name in names:
+        value = item.values[name]
+        if value and name not in shown:
+            if holds_words(kind, name):
+                lines.append(f"{kind.field_label(name)}: {plain_line(value[:DETAIL_LENGTH])}{'…' * (len(value) > DETAIL_LENGTH)}")
+            elif name == "status" and value != kind.defaults[name] or isinstance(kind.own_fields[name], models.DateField):
+                lines.insert(0, kind.show(name, value, {}))
+    return "\n".join(lines)
+
+
+def _are_signed(entries: Sequence[Entry]) -> bool:
+    return bool(entries) and all((each.item or each.nodes[0]).standing == Standing.RATIFIED for each in entries)

@@ -1,0 +1,42 @@
+from typing import Any
+
+from django import template
+from django.template import Context
+from django.urls import reverse
+
+from disco.documents.display import DocumentView
+from disco.hooks import document_sections
+from disco.items.display.rows import Reader
+from disco.items.graph import Node
+
+register = template.Library()
+
+
+@register.inclusion_tag("documents/document.html", takes_context=True)
+def document(context: Context, reader: Reader, spec: Node | None = None, margin: str = "") -> dict[Any, Any]:
+    """The feature's document, or a spec's. The template `margin` heads its margin."""
+    view, query = DocumentView(reader, spec, context.get("signoffs")), context["request"].GET
+    mode = "suggest" if "suggest" in query and not view.item.withheld else "edit" if view.may_edit else "read"
+    sections = [each for each in document_sections if each.in_spec == bool(spec) and each.hint]
+    settings = {
+        "mode": mode,
+        "address": reverse("document-blocks", args=[view.item.id]).removesuffix("blocks/"),
+        "images": reverse("image-upload", args=[reader.space.pk]),
+        "trackable": [{"name": each.name, "label": each.label, "hint": each.hint} for each in view.trackable],
+        "sections": [{"heading": each.heading, "hint": each.hint, "style": each.style} for each in sections],
+    }
+    owner = None if spec else view.item.get("owner")
+    return {
+        **context.flatten(),
+        "view": view,
+        "margin": margin,
+        "mode": mode,
+        "settings": settings,
+        # A page whose editor is running asks only for what is around it.
+        "has_text": "editing" not in query,
+        "byline": {
+            "owner": view.graph.people.get(owner) if owner else "",
+            "target": "" if spec else view.reader.row(view.item).kind.show("target_date", view.item.get("target_date"), {}),
+            "source": None if spec else next((node for node in view.graph.of("source") if not node.withheld), None),
+        },
+    }

@@ -1,0 +1,15 @@
+from django.urls import include, path
+
+from disco.documents import views
+
+of_a_document = [
+    path("blocks/", views.blocks, name="document-blocks"),
+    path("save/", views.save, name="document-save"),
+    path("suggest/", views.suggest, name="document-suggest"),
+    path("rename/", views.rename, name="document-rename"),
+    path("track/", views.track, name="document-track"),
+    path("completions/", views.completions, name="document-completions"),
+    path("fields/", views.fields, name="document-fields"),
+]
+
+urlpatterns = [path("documents/<int:item_id>/", include(of_a_document))]
