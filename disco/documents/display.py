@@ -8,12 +8,14 @@ from html import escape
 from typing import NamedTuple
 
 from django.db import models
+from django.urls import reverse
 from django.utils.safestring import SafeString
 
 from disco import hooks
 from disco.common.errors import Refused
 from disco.common.markdown import KeyLink, plain_line
 from disco.documents.blocks import ROW_STYLES, Block, Style, cells_of, heading_of
+from disco.documents.diagrams import name_of_diagram
 from disco.documents.html import Marked, Sources, content_of, draw
 from disco.documents.kinds import passage_kind
 from disco.documents.layout import holds_words
@@ -61,15 +63,19 @@ class DocumentView:
         self.item = spec or self.graph.of("feature")[0]
         self.may_edit = reader.may_edit(passage_kind(self.outline.spec)) and not self.item.withheld
 
-    def sources(self, entry: Entry | None = None) -> Sources:
-        return Sources(keys=self._keys)
+    @cached_property
+    def sources(self) -> Sources:
+        def diagram(source: str) -> str:
+            return reverse("document-diagram-picture", args=[self.item.id, name_of_diagram(source)])
+
+        return Sources(keys=self._keys, diagrams=diagram)
 
     def content(self, entry: Entry) -> Sequence[str]:
         block = entry.block
         if entry.is_withheld:
             return [f'<span class="withheld">Withheld ({entry.classification})</span>']
         if block.style in (Style.CODE, Style.GROUP) or "```" in block.text or self._has_keys(block.text):
-            return content_of(block, self.sources(entry))
+            return content_of(block, self.sources)
         return _plain_content(block)
 
     def _has_keys(self, text: str) -> bool:
@@ -117,7 +123,10 @@ class DocumentView:
         for signoff in self.signoffs.all if self.signoffs else ():
             if signoff.passed and not signoff.stands:
                 try:
-                    signed = {node.id: node.digest for node in load_frozen(self.reader.space, signoff.passed)[1].nodes}
+                    signed = {
+                        node.id: node.digest
+                        for node in load_frozen(self.reader.space, signoff.passed)[1].nodes
+                    }
                 except Refused:
                     continue
                 yield [node.id for node in signoff.frozen.nodes if signed.get(node.id) != node.digest]
@@ -127,13 +136,19 @@ class DocumentView:
         if not self.may_edit:
             return []
         sections = {each.name: each for each in self.trackable}
-        offered = {at: name for found in hooks.offer_tracking.run(self.outline.blocks) for at, name in found.items()}
+        offered = {
+            at: name for found in hooks.offer_tracking.run(self.outline.blocks) for at, name in found.items()
+        }
         offers: list[Offer] = []
         # Those under the latest heading, by section.
         current: dict[str, Offer] = {}
         for at, entry in enumerate(self.outline):
             name = offered.get(at, "")
-            if name in sections and entry.passage and not (entry.item or entry.passage.values["is_dismissed"]):
+            if (
+                name in sections
+                and entry.passage
+                and not (entry.item or entry.passage.values["is_dismissed"])
+            ):
                 if name not in current:
                     offers.append(current.setdefault(name, Offer(sections[name])))
                 current[name].ids.append(entry.id)
@@ -144,7 +159,9 @@ class DocumentView:
     @cached_property
     def trackable(self) -> list[Section]:
         """Requirements first, as they are what people track most."""
-        return sorted(trackable(in_spec=bool(self.spec)), key=lambda each: each.kind not in ("requirement", "criterion"))
+        return sorted(
+            trackable(in_spec=bool(self.spec)), key=lambda each: each.kind not in ("requirement", "criterion")
+        )
 
     @cached_property
     def suggestions(self) -> list[ShownSuggestion]:
@@ -178,7 +195,7 @@ class DocumentView:
         marked = added.pop("", [])
         for entry in self.outline:
             marked += [self._marked(entry, changed.get(entry.id)), *added.pop(entry.id, ())]
-        return draw([*marked, *(each for rest in added.values() for each in rest)], self.sources())
+        return draw([*marked, *(each for rest in added.values() for each in rest)], self.sources)
 
     def _marked(self, entry: Entry, change: BlockChange | None) -> Marked:
         facts = self.facts(entry) | ({"mark": self.marks[entry.id]} if entry.id in self.marks else {})
@@ -188,7 +205,12 @@ class DocumentView:
         if entry.item:
             before = f'<a class="gutter-key" href="{self.reader.url_of(entry.item)}">{escape(key)}</a>'
         content = tracked_change(entry.block, change.new) if change else None
-        return Marked(entry.block, f' data-block-id="{escape(entry.id)}"{attributes}', before, content=content or self.content(entry))
+        return Marked(
+            entry.block,
+            f' data-block-id="{escape(entry.id)}"{attributes}',
+            before,
+            content=content or self.content(entry),
+        )
 
 
 def tracked_change(old: Block, new: Block | None) -> list[str] | None:
@@ -197,13 +219,19 @@ def tracked_change(old: Block, new: Block | None) -> list[str] | None:
         return None
     if old.style not in ROW_STYLES:
         return [marked_up(plain_text(old), plain_text(new) if new else "")]
-    before, after = ([plain_line(cell, inline=True) for cell in cells_of(each.text)] if each else [] for each in (old, new))
+    before, after = (
+        [plain_line(cell, inline=True) for cell in cells_of(each.text)] if each else [] for each in (old, new)
+    )
     width = max(len(before), len(after))
     return list(map(marked_up, before + [""] * (width - len(before)), after + [""] * (width - len(after))))
 
 
 def as_inserted(block: Block) -> Marked:
-    return Marked(block, ' data-mark="inserted"', content=[f"<ins>{each}</ins>" for each in content_of(block, Sources())])
+    return Marked(
+        block,
+        ' data-mark="inserted"',
+        content=[f"<ins>{each}</ins>" for each in content_of(block, Sources())],
+    )
 
 
 @lru_cache(maxsize=20_000)
@@ -227,11 +255,17 @@ def _details(entry: Entry, item: Node) -> str:
         value = item.values[name]
         if value and name not in shown:
             if holds_words(kind, name):
-                lines.append(f"{kind.field_label(name)}: {plain_line(value[:DETAIL_LENGTH])}{'…' * (len(value) > DETAIL_LENGTH)}")
-            elif name == "status" and value != kind.defaults[name] or isinstance(kind.own_fields[name], models.DateField):
+                lines.append(
+                    f"{kind.field_label(name)}: {plain_line(value[:DETAIL_LENGTH])}{'…' * (len(value) > DETAIL_LENGTH)}"
+                )
+            elif (name == "status" and value != kind.defaults[name]) or isinstance(
+                kind.own_fields[name], models.DateField
+            ):
                 lines.insert(0, kind.show(name, value, {}))
     return "\n".join(lines)
 
 
 def _are_signed(entries: Sequence[Entry]) -> bool:
-    return bool(entries) and all((each.item or each.nodes[0]).standing == Standing.RATIFIED for each in entries)
+    return bool(entries) and all(
+        (each.item or each.nodes[0]).standing == Standing.RATIFIED for each in entries
+    )

@@ -37,7 +37,11 @@ class BlockChange:
         if old != new:
             return marked_up(old, new, context=CONTEXT)
         act = "Moves" if self.after is not None else "Formats"
-        return mark_safe(f"{act} “{escape(new[:CONTEXT])}{'…' * (len(new) > CONTEXT)}”") if new else mark_safe("")
+        return (
+            mark_safe(f"{act} “{escape(new[:CONTEXT])}{'…' * (len(new) > CONTEXT)}”")
+            if new
+            else mark_safe("")
+        )
 
 
 @dataclass(frozen=True)
@@ -70,7 +74,11 @@ def marked_up(old: str, new: str, *, context: int | None = None) -> SafeString:
     parts, position = [], 0
     for start, end, words in changes_between(old, new):
         parts.append(kept(old[position:start], before=bool(parts), after=True))
-        parts += (f"<{tag}>{escape(text)}</{tag}>" for tag, text in (("del", old[start:end]), ("ins", words)) if text)
+        parts += (
+            f"<{tag}>{escape(text)}</{tag}>"
+            for tag, text in (("del", old[start:end]), ("ins", words))
+            if text
+        )
         position = end
     return mark_safe("".join([*parts, kept(old[position:], before=True, after=False)]))
 
@@ -100,25 +108,35 @@ def _closed_blocks(reader: Reader) -> set[str] | None:
 
 
 def _is_closed(edits: Sequence[Edit], closed: set[str] | None) -> bool:
-    return closed is not None and any(edit.id in closed or edit.classification in CLASSIFIED for edit in edits)
+    return closed is not None and any(
+        edit.id in closed or edit.classification in CLASSIFIED for edit in edits
+    )
 
 
 def _on_item(found: Suggested, entry: Entry) -> ShownSuggestion:
     node, values, layout = found.row.node, found.suggestion.values, layout_of(entry)
     text = entry.block.text
     if layout and node is entry.item:
-        text = layout.fill(item_kinds[node.kind], {**node.values, **values}, in_row=entry.block.style in ROW_STYLES)[0]
+        text = layout.fill(
+            item_kinds[node.kind], {**node.values, **values}, in_row=entry.block.style in ROW_STYLES
+        )[0]
     elif not layout:
         text = values.get("text", text)
-    changes = [BlockChange(entry.id, entry.block, replace(entry.block, text=text))] * (text != entry.block.text)
+    changes = [BlockChange(entry.id, entry.block, replace(entry.block, text=text))] * (
+        text != entry.block.text
+    )
     return ShownSuggestion(found.suggestion, changes, entry.id, _is_signed(entry), found.seen, found)
 
 
-def _in_document(suggestion: Suggestion, edits: Sequence[Edit], outline: Outline, revision: int) -> ShownSuggestion:
+def _in_document(
+    suggestion: Suggestion, edits: Sequence[Edit], outline: Outline, revision: int
+) -> ShownSuggestion:
     changes = list(_changes(edits, outline))
     places = (name for change in changes for name in (change.id, change.after) if name in outline.positions)
     is_signed = any(_is_signed(entry) for edit in edits if (entry := outline.get(edit.id)))
-    return ShownSuggestion(suggestion, changes, next(places, None) or "", is_signed, f"{suggestion.pk}:{revision}")
+    return ShownSuggestion(
+        suggestion, changes, next(places, None) or "", is_signed, f"{suggestion.pk}:{revision}"
+    )
 
 
 def _changes(edits: Sequence[Edit], outline: Outline) -> Iterator[BlockChange]:

@@ -46,13 +46,20 @@ def state_of(view: DocumentView, token: str) -> dict[str, Any]:
     return {
         "token": token,
         "order": None if earlier and list(earlier) == list(stamps) else list(stamps),
-        "blocks": [_block(view, entry) for entry in view.outline if earlier.get(entry.id) != stamps[entry.id]],
+        "blocks": [
+            _block(view, entry) for entry in view.outline if earlier.get(entry.id) != stamps[entry.id]
+        ],
         "suggested": list(_suggested(view)),
     }
 
 
 def _block(view: DocumentView, entry: Entry) -> dict[str, Any]:
-    return {**_shape(entry.id, entry.block), "html": view.content(entry), "facts": view.facts(entry), "withheld": entry.is_withheld}
+    return {
+        **_shape(entry.id, entry.block),
+        "html": view.content(entry),
+        "facts": view.facts(entry),
+        "withheld": entry.is_withheld,
+    }
 
 
 def _shape(block_id: str, block: Block) -> dict[str, Any]:
@@ -69,4 +76,6 @@ def _suggested(view: DocumentView) -> Iterator[dict[str, Any]]:
             elif change.new is None:
                 yield found | {"removed": True}
             else:
-                yield found | {"block": _shape(change.id, change.new) | {"html": content_of(change.new, Sources())}}
+                yield found | {
+                    "block": _shape(change.id, change.new) | {"html": content_of(change.new, Sources())}
+                }

@@ -9,6 +9,8 @@ of_a_document = [
     path("rename/", views.rename, name="document-rename"),
     path("track/", views.track, name="document-track"),
     path("completions/", views.completions, name="document-completions"),
+    path("diagram/", views.diagram, name="document-diagram"),
+    path("diagrams/<slug:digest>/", views.diagram_picture, name="document-diagram-picture"),
     path("fields/", views.fields, name="document-fields"),
 ]
 

@@ -16,6 +16,7 @@ from disco.accounts.http import Request
 from disco.common.errors import Invalid, OutdatedPage
 from disco.common.htmx import changed
 from disco.common.text import counted
+from disco.documents.diagrams import diagrams_in, draw_diagram, embedded_diagram, name_of_diagram
 from disco.documents.display import DocumentView
 from disco.documents.edits import MOST_EDITS, Batch
 from disco.documents.kinds import PASSAGE_KINDS
@@ -27,10 +28,12 @@ from disco.documents.sync import state_of
 from disco.hooks import document_sections
 from disco.items.changes import Update
 from disco.items.display.rows import Reader
+from disco.items.files import download
 from disco.items.kinds import name_of
 from disco.items.models import Item, Space
 from disco.items.services import apply_changes
 from disco.items.services.comments import handles_of, readers_of
+from disco.items.validation import clean_text
 from disco.items.views.shortcuts import classified_notice, edited, get_item, number_in
 from disco.presence.services import exchange_carets
 
@@ -70,7 +73,9 @@ def _batch(request: Request) -> Batch:
         return Batch.model_validate_json(request.POST.get("batch", ""))
     except ValidationError as error:
         if error.errors()[0]["type"] == "too_long":
-            raise Invalid(f"One save is limited to {MOST_EDITS:,} blocks. Undo, and paste it in parts.") from error
+            raise Invalid(
+                f"One save is limited to {MOST_EDITS:,} blocks. Undo, and paste it in parts."
+            ) from error
         raise OutdatedPage from error
 
 
@@ -119,7 +124,9 @@ def track(request: Request, item_id: int) -> HttpResponse:
     written = tracking.track(*chosen, name).written
     keys = [each.after.key for each in written if each.after.kind == document_sections[name].kind]
     undo = {"url": request.path, "values": {"act": "untrack", "blocks": " ".join(ids)}}
-    return changed(f"Tracked as {keys[0]}." if len(keys) == 1 else f"Tracked {counted(len(keys), 'item')}.", undo=undo)
+    return changed(
+        f"Tracked as {keys[0]}." if len(keys) == 1 else f"Tracked {counted(len(keys), 'item')}.", undo=undo
+    )
 
 
 @require_GET
@@ -130,13 +137,19 @@ def completions(request: Request, item_id: int) -> HttpResponse:
     if "people" in request.GET:
         people = readers_of(item)
         handles = handles_of(people)
-        found = [{"text": f"@{handles[user.pk]}", "label": user.name} for user in people if typed in user.name.casefold()]
+        found = [
+            {"text": f"@{handles[user.pk]}", "label": user.name}
+            for user in people
+            if typed in user.name.casefold()
+        ]
     else:
         nodes = (node for node in Reader(request.actor, item.space).graph if node.kind not in PASSAGE_KINDS)
         found = [
             {"text": node.ref, "label": name_of(node), "href": reverse("item", args=[node.id])}
             for node in nodes
-            if (node.text or node.title) and node.id != item.pk and (typed in node.ref.casefold() or typed in node.label.casefold())
+            if (node.text or node.title)
+            and node.id != item.pk
+            and (typed in node.ref.casefold() or typed in node.label.casefold())
         ]
     return JsonResponse({"found": found[:MOST_COMPLETIONS]})
 
@@ -151,7 +164,37 @@ def fields(request: Request, item_id: int) -> HttpResponse:
         return HttpResponse("This block is not tracked.", content_type="text/plain")
     row = reader.row(entry.item)
     held = {span.field for span in entry.spans if span.end > span.start}
-    names = [name for name in row.kind.editable(row.kind.defaults) if name in row.kind.own_fields and name not in held]
+    names = [
+        name
+        for name in row.kind.editable(row.kind.defaults)
+        if name in row.kind.own_fields and name not in held
+    ]
     shows_form = row.may_edit and names and not (row.node.is_stale or row.awaits_confirmation)
-    context = {"row": row, "reader": reader, "entry": entry, "document": item, "only": names if shows_form else []}
+    context = {
+        "row": row,
+        "reader": reader,
+        "entry": entry,
+        "document": item,
+        "only": names if shows_form else [],
+    }
     return render(request, "documents/fields.html", context)
+
+
+@require_POST
+def diagram(request: Request, item_id: int) -> HttpResponse:
+    """Draws a diagram as it is being typed."""
+    get_document(request, item_id)
+    source = clean_text(request.POST.get("source", ""), "The diagram")
+    # For its reason, if there is none.
+    draw_diagram(source)
+    return JsonResponse({"picture": embedded_diagram(source)})
+
+
+@require_GET
+def diagram_picture(request: Request, item_id: int, digest: str) -> HttpResponse:
+    item, spec = get_document(request, item_id)
+    for block in outline_of(Reader(request.actor, item.space).graph, spec).blocks:
+        for source in diagrams_in(block):
+            if name_of_diagram(source) == digest:
+                return download("diagram.png", draw_diagram(source), "image/png", inline=True)
+    raise Http404

@@ -7,7 +7,11 @@ const OUT = "../../../static/editor";
 // The page's own modules stay outside the bundle, so that there is one of each.
 const pageModules = {
   name: "page modules",
-  setup: (bundler) => bundler.onResolve({ filter: /^disco\// }, ({ path }) => ({ path: path.replace("disco/", "../js/"), external: true })),
+  setup: (bundler) =>
+    bundler.onResolve({ filter: /^disco\// }, ({ path }) => ({
+      path: path.replace("disco/", "../js/"),
+      external: true,
+    })),
 };
 
 const { metafile } = await build({
@@ -23,7 +27,9 @@ const { metafile } = await build({
   plugins: [pageModules],
 });
 
-const folders = new Set(Object.keys(metafile.inputs).flatMap((path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []));
+const folders = new Set(
+  Object.keys(metafile.inputs).flatMap((path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []),
+);
 const licences = [...folders].sort().map((folder) => {
   const file = readdirSync(folder).find((name) => /^licen[cs]e/i.test(name));
   return `${folder.split("node_modules/").at(-1)}\n\n${readFileSync(`${folder}/${file}`, "utf8").trim()}\n`;

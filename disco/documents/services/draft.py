@@ -271,17 +271,9 @@ def shown_before(passage: Node) -> list[int]:
     return list(dict.fromkeys(ids[0] for ids in revisions.values_list(f"state__links__{SHOWS}", flat=True)))
 
 
-def layout_of(entry: Entry) -> Layout | None:
-    if entry.item is None:
-        return None
-    if entry.passage:
-        return Layout(entry.passage.text, entry.passage.values["slots"])
-    return lay_out(item_kinds[entry.item.kind], entry.block.text, entry.spans, in_row=False)[0]
-
-
 def _as_it_is(entry: Entry) -> DraftBlock:
     item = entry.item.id if entry.item else None
-    return DraftBlock(entry.id, entry.block, entry, item=item, layout=layout_of(entry), needs_rank=False)
+    return DraftBlock(entry.id, entry.block, entry, item=item, layout=entry.layout, needs_rank=False)
 
 
 def _differs(each: DraftBlock) -> bool:
@@ -295,7 +287,7 @@ def _differs(each: DraftBlock) -> bool:
         return True
     if each.item is None:
         return each.block != entry.block
-    return each.layout != layout_of(entry) or replace(each.block, text="") != replace(entry.block, text="")
+    return each.layout != entry.layout or replace(each.block, text="") != replace(entry.block, text="")
 
 
 def _is_required(kind: ItemKind, name: str) -> bool:

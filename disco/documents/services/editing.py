@@ -13,9 +13,9 @@ from disco.documents.blocks import ROW_STYLES, Block, Style
 from disco.documents.edits import Batch, Edit
 from disco.documents.layout import SLOT, Layout, Span, usual_layout
 from disco.documents.models import Save
-from disco.documents.sections import section_of
+from disco.documents.sections import Section, section_of
 from disco.documents.services.draft import DocumentDraft, DraftBlock
-from disco.documents.services.tracking import Tracker, release
+from disco.documents.services.tracking import Tracker, release, section_to_track
 from disco.documents.words import Merged, Versions, merge, words_of
 from disco.hooks import item_kinds
 from disco.items.changes import Applied, Unarchive
@@ -38,6 +38,12 @@ class _Removed:
     passage: Node | None
     # Archived.
     item: Node | None
+
+
+@dataclass(frozen=True)
+class _Tracking:
+    section: Section
+    parent: int | None = None
 
 
 @transaction.atomic
@@ -64,8 +70,7 @@ def save_edits(draft: DocumentDraft, edits: Sequence[Edit], *, note: str = "") -
     _place(draft, edits, blocks)
     _keep_classifications(edits, blocks)
     tracker = Tracker(draft)
-    # By block, the item whose sort a block that is typed after it takes.
-    tracked = {each.id: each.entry.item for each in draft.blocks if each.entry and each.entry.item}
+    tracked: dict[str, _Tracking] = {}
     for edit in edits:
         if not (block := blocks.get(edit.id)):
             continue
@@ -75,14 +80,9 @@ def save_edits(draft: DocumentDraft, edits: Sequence[Edit], *, note: str = "") -
             _reword(draft, block, block.entry.item, block.entry.block.text, block.entry.spans)
         elif edit.base is None and (gone := removed.get(edit.id)) and gone.item:
             _bring_back(draft, block, gone.passage, gone.item)
-        elif (
-            (like := tracked.get(edit.like or ""))
-            and (section := section_of(like))
-            and section.label
-            and _has_words(block)
-        ):
-            tracker.track(block, section, like=like)
-            tracked[edit.id] = like
+        elif _has_words(block) and (wanted := _wanted_as(draft, edit, tracked)):
+            tracker.track(block, wanted.section, parent=wanted.parent)
+            tracked[edit.id] = wanted
     applied = draft.save(note=note)
     _keep_clashes(draft, merged)
     return applied
@@ -91,6 +91,17 @@ def save_edits(draft: DocumentDraft, edits: Sequence[Edit], *, note: str = "") -
 def document_item(draft: DocumentDraft) -> int:
     """The item that stands for a whole document: its spec, or the feature."""
     return draft.spec or draft.graph.of("feature")[0].id
+
+
+def _wanted_as(draft: DocumentDraft, edit: Edit, tracked: dict[str, _Tracking]) -> _Tracking | None:
+    """What an edit asks for its block to be tracked as. `tracked` has the blocks that this save tracks."""
+    if edit.track:
+        return _Tracking(section_to_track(edit.track, draft.spec))
+    if edit.like in tracked:
+        return tracked[edit.like]
+    like = entry.item if (entry := draft.outline.get(edit.like or "")) else None
+    section = section_of(like) if like else None
+    return _Tracking(section, like.parent) if like and section and section.label else None
 
 
 def _has_words(block: DraftBlock) -> bool:

@@ -16,7 +16,9 @@ from disco.items.validation import clean_text
 
 
 @transaction.atomic
-def suggest_edits(actor: Actor, space: Space, spec: int | None, uid: str, edits: Sequence[Edit]) -> Suggestion | None:
+def suggest_edits(
+    actor: Actor, space: Space, spec: int | None, uid: str, edits: Sequence[Edit]
+) -> Suggestion | None:
     """Stores a suggestion. Sending its `uid` again replaces it, and sending no edits withdraws it."""
     draft = DocumentDraft(actor, space, spec)
     if actor.user is None:
@@ -27,11 +29,17 @@ def suggest_edits(actor: Actor, space: Space, spec: int | None, uid: str, edits:
         clean_text(edit.text or "", "A block")
         clean_text(edit.base or "", "A block")
         entry = draft.outline.get(edit.id)
-        if entry and any(node.is_classified for node in entry.nodes) and not actor.reads_classified(space.workspace_id):
+        if (
+            entry
+            and any(node.is_classified for node in entry.nodes)
+            and not actor.reads_classified(space.workspace_id)
+        ):
             raise NotAllowed("A withheld block cannot be edited, moved or removed.")
     own = Suggestion.objects.filter(item=document_item(draft), author=actor.user, uid=uid)
     if decided := own.exclude(status=Suggestion.Status.OPEN).first():
-        raise Refused(f"This suggestion has been {decided.status} already. Copy what you typed since, and reload.")
+        raise Refused(
+            f"This suggestion has been {decided.status} already. Copy what you typed since, and reload."
+        )
     # A new row, so that nobody accepts words that came after the ones that they read.
     own.delete()
     touch(draft.space, actor)
@@ -39,7 +47,13 @@ def suggest_edits(actor: Actor, space: Space, spec: int | None, uid: str, edits:
         return None
     stored = EDITS.dump_python(list(edits), mode="json", exclude_defaults=True)
     return Suggestion.objects.create(
-        item_id=document_item(draft), base=0, values={}, edits=stored, uid=uid, author=actor.user, agent=actor.label
+        item_id=document_item(draft),
+        base=0,
+        values={},
+        edits=stored,
+        uid=uid,
+        author=actor.user,
+        agent=actor.label,
     )
 
 

@@ -33,9 +33,7 @@ def track(
     """Tracks each of these blocks as an item of the section, in place of whatever it was tracked as."""
     draft = DocumentDraft(actor, space, spec)
     draft.require_editor()
-    section = next((each for each in trackable(in_spec=bool(spec)) if each.name == section_name), None)
-    if section is None:
-        raise Invalid("Choose what to track it as.")
+    section = section_to_track(section_name, spec)
     chosen = [
         each for each in _chosen(draft, block_ids) if each.block.text and each.block.style not in UNTRACKABLE
     ]
@@ -88,6 +86,13 @@ def classify(actor: Actor, space: Space, spec: int | None, block_ids: Sequence[s
     return draft.save(*(Update(node.id, classification=level) for node in nodes))
 
 
+def section_to_track(name: str, spec: int | None) -> Section:
+    offered = {each.name: each for each in trackable(in_spec=bool(spec))}
+    if name not in offered:
+        raise Invalid(f"A block here can be tracked as one of: {', '.join(offered)}.")
+    return offered[name]
+
+
 def _chosen(draft: DocumentDraft, block_ids: Sequence[str]) -> list[DraftBlock]:
     wanted = set(block_ids)
     if not (found := [each for each in draft.blocks if each.id in wanted]):
@@ -138,8 +143,8 @@ class Tracker:
         self._parents: dict[object, Target | None] = {}
         self._taken: set[str] | None = None
 
-    def track(self, block: DraftBlock, section: Section, *, like: Node | None = None) -> None:
-        """`like` is a neighbour, whose parent the new item gets."""
+    def track(self, block: DraftBlock, section: Section, *, parent: Target | None = None) -> None:
+        """Without a `parent`, the item gets its section's usual one."""
         draft, kind = self.draft, item_kinds[section.kind]
         current = block.entry.item if block.entry else None
         if current and current.kind == kind.name:
@@ -158,7 +163,7 @@ class Tracker:
                 Update(earlier.pk, values={"title": "", "text": "", **values}, classification=raised),
             ]
             return
-        parent = like.parent if like else self._parent(section)
+        parent = parent or self._parent(section)
         prefill = kind.editor.prefill(draft.graph, self._item_above(block, section))
         create = Create(
             draft.space, kind.name, {**prefill.values, **values}, parent, prefill.links, classification=level

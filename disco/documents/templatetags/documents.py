@@ -36,7 +36,11 @@ def document(context: Context, reader: Reader, spec: Node | None = None, margin:
         "has_text": "editing" not in query,
         "byline": {
             "owner": view.graph.people.get(owner) if owner else "",
-            "target": "" if spec else view.reader.row(view.item).kind.show("target_date", view.item.get("target_date"), {}),
-            "source": None if spec else next((node for node in view.graph.of("source") if not node.withheld), None),
+            "target": ""
+            if spec
+            else view.reader.row(view.item).kind.show("target_date", view.item.get("target_date"), {}),
+            "source": None
+            if spec
+            else next((node for node in view.graph.of("source") if not node.withheld), None),
         },
     }

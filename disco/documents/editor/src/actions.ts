@@ -2,10 +2,28 @@
 import { blockNamed, openFields } from "disco/document.js";
 import { toast } from "disco/toasts.js";
 import { type Command, NodeSelection, TextSelection } from "prosemirror-state";
-import { addColumnAfter, addColumnBefore, addRowBefore, deleteColumn, deleteRow, deleteTable, isInTable } from "prosemirror-tables";
+import {
+  addColumnAfter,
+  addColumnBefore,
+  addRowBefore,
+  deleteColumn,
+  deleteRow,
+  deleteTable,
+  isInTable,
+} from "prosemirror-tables";
 import { idsBetween } from "./blocks";
 import { insertPictures } from "./clipboard";
-import { addRowBelow, addSection, duplicateBlock, insert, isolateSelection, move, newTable, removeBlock, turnInto } from "./commands";
+import {
+  addRowBelow,
+  addSection,
+  duplicateBlock,
+  insert,
+  isolateSelection,
+  move,
+  newTable,
+  removeBlock,
+  turnInto,
+} from "./commands";
 import { factsOf, setHint } from "./facts";
 import { type Box, type Choice, float, openMenu } from "./menu";
 import { isSafeLink, marks, schema, types } from "./schema";
@@ -52,7 +70,11 @@ export class Actions {
   }
 
   private post(values: Record<string, string>, ids: readonly string[]): Promise<void> {
-    return htmx.ajax("POST", `${settings.address}track/`, { source: "#document", swap: "none", values: { ...values, blocks: ids.join(" ") } });
+    return htmx.ajax("POST", `${settings.address}track/`, {
+      source: "#document",
+      swap: "none",
+      values: { ...values, blocks: ids.join(" ") },
+    });
   }
 
   styles(): Choice[] {
@@ -64,21 +86,40 @@ export class Actions {
       ...this.styles(),
       this.choice("Table", insert(newTable)),
       { label: "Picture", run: () => this.pickPicture() },
-      this.choice("Diagram", insert(() => types.code.create({ language: "mermaid" }, schema.text(FIRST_DIAGRAM))), "Mermaid"),
-      this.choice("Code", insert(() => types.code.create()), "```"),
-      this.choice("Divider", insert(() => types.divider.create()), "---"),
+      this.choice(
+        "Diagram",
+        insert(() => types.code.create({ language: "mermaid" }, schema.text(FIRST_DIAGRAM))),
+        "Mermaid",
+      ),
+      this.choice(
+        "Code",
+        insert(() => types.code.create()),
+        "```",
+      ),
+      this.choice(
+        "Divider",
+        insert(() => types.divider.create()),
+        "---",
+      ),
     ];
     return [...(isInTable(this.view.state) ? this.tableChoices() : blocks), ...this.trackings()];
   }
 
   sections(): Choice[] {
-    const present = new Set(this.view.state.doc.children.map((node) => node.attrs.style === "heading" && node.textContent));
+    const present = new Set(
+      this.view.state.doc.children.map((node) => node.attrs.style === "heading" && node.textContent),
+    );
     const missing = settings.sections.filter(({ heading }) => !present.has(heading));
-    return [this.choice("A heading of your own", addSection("", "", "paragraph")), ...missing.map(({ heading, hint, style }) => this.choice(heading, addSection(heading, hint, style)))];
+    return [
+      this.choice("A heading of your own", addSection("", "", "paragraph")),
+      ...missing.map(({ heading, hint, style }) => this.choice(heading, addSection(heading, hint, style))),
+    ];
   }
 
   trackings(ids?: string[]): Choice[] {
-    return mayTrack ? settings.trackable.map(({ name, label }) => ({ label, group: "Track as", run: () => this.track(name, ids) })) : [];
+    return mayTrack
+      ? settings.trackable.map(({ name, label }) => ({ label, group: "Track as", run: () => this.track(name, ids) }))
+      : [];
   }
 
   private track(section: string, given?: string[]): void {
@@ -87,7 +128,7 @@ export class Actions {
     if (!given && parent.type === types.line && !parent.content.size && tr.selection.empty) {
       // It is tracked as soon as it has words.
       this.sync.trackings.set(parent.attrs.id, section);
- setHint(parent.attrs.id, settings.trackable.find(({ name }) => name === section)?.hint ?? "");
+      setHint(parent.attrs.id, settings.trackable.find(({ name }) => name === section)?.hint ?? "");
       return;
     }
     const id = given ? null : isolateSelection(tr);
@@ -103,7 +144,10 @@ export class Actions {
   private tableChoices(): Choice[] {
     return [
       this.choice("Add a row below", addRowBelow(this.sync)),
-      this.choice("Add a row above", (state, dispatch) => state.selection.$from.parent.type !== types.table_header && addRowBefore(state, dispatch)),
+      this.choice(
+        "Add a row above",
+        (state, dispatch) => state.selection.$from.parent.type !== types.table_header && addRowBefore(state, dispatch),
+      ),
       this.choice("Add a column to the right", addColumnAfter),
       this.choice("Add a column to the left", addColumnBefore),
       this.choice("Delete this row", deleteRow),
@@ -115,8 +159,13 @@ export class Actions {
   openBlockMenu(box = this.caretBox): void {
     const ids = this.selected;
     const { key, classification } = factsOf(ids[0] ?? "");
-    const submenu = (label: string, choices: Choice[]): Choice[] => (choices.length ? [{ label: `${label}…`, run: () => openMenu(label, choices, box) }] : []);
-    const levels = [["internal", "Everyone in the workspace"], ["sensitive", "Sensitive"], ["regulated", "Regulated"]].map(([level = "", label = ""]) => ({
+    const submenu = (label: string, choices: Choice[]): Choice[] =>
+      choices.length ? [{ label: `${label}…`, run: () => openMenu(label, choices, box) }] : [];
+    const levels = [
+      ["internal", "Everyone in the workspace"],
+      ["sensitive", "Sensitive"],
+      ["regulated", "Regulated"],
+    ].map(([level = "", label = ""]) => ({
       label,
       note: level === (classification ?? "internal") ? "✓" : level === "internal" ? "" : "Hidden from Viewers",
       run: () => this.post({ act: "classify", level }, ids),
@@ -126,7 +175,9 @@ export class Actions {
     const choices: Choice[] = [
       ...(key ? [{ label: `Fields of ${key}`, run: () => openFields(blockNamed(ids[0] ?? "")) }] : []),
       ...submenu("Track as", this.trackings()),
-      ...(mayTrack && ids.some((id) => factsOf(id).key) ? [{ label: "Stop tracking", run: () => this.post({ act: "untrack" }, ids) }] : []),
+      ...(mayTrack && ids.some((id) => factsOf(id).key)
+        ? [{ label: "Stop tracking", run: () => this.post({ act: "untrack" }, ids) }]
+        : []),
       ...submenu("Turn into", isInTable(this.view.state) ? [] : this.styles()),
       { label: "Comment", run: () => this.comment() },
       ...(picture?.type === types.image ? [{ label: "Describe the picture", run: () => this.describePicture() }] : []),
@@ -140,14 +191,20 @@ export class Actions {
   }
 
   private pickPicture(): void {
-    const input = Object.assign(document.createElement("input"), { type: "file", accept: "image/png,image/jpeg,image/gif,image/webp", multiple: true });
+    const input = Object.assign(document.createElement("input"), {
+      type: "file",
+      accept: "image/png,image/jpeg,image/gif,image/webp",
+      multiple: true,
+    });
     input.addEventListener("change", () => insertPictures(this.view, input.files ?? []));
     input.click();
   }
 
   private ask(label: string, value: string, take: (answer: string) => void): void {
     const form = Object.assign(document.createElement("div"), { className: "editor-prompt" });
-    const input = form.appendChild(Object.assign(document.createElement("input"), { type: "text", value, placeholder: label, ariaLabel: label }));
+    const input = form.appendChild(
+      Object.assign(document.createElement("input"), { type: "text", value, placeholder: label, ariaLabel: label }),
+    );
     input.addEventListener("blur", () => setTimeout(() => form.remove()));
     input.addEventListener("keydown", (event) => {
       if (event.isComposing || (event.key !== "Enter" && event.key !== "Escape")) return;
@@ -162,7 +219,8 @@ export class Actions {
   private describePicture(): void {
     this.ask("What the picture shows", "", (alt) => {
       const { selection, tr } = this.view.state;
-      const pos = selection instanceof NodeSelection && selection.node.isInline ? selection.from : selection.$from.start();
+      const pos =
+        selection instanceof NodeSelection && selection.node.isInline ? selection.from : selection.$from.start();
       if (tr.doc.nodeAt(pos)?.type === types.image) this.view.dispatch(tr.setNodeAttribute(pos, "alt", alt));
     });
   }

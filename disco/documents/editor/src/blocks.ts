@@ -43,12 +43,18 @@ export function fromServer(sent: ServerBlock): Block {
   if (sent.withheld) node = types.withheld.create({ id });
   else if (isRow(sent)) {
     const cell = style === "table" ? types.table_header : types.table_cell;
-    node = types.table_row.create({ id }, html.map((each) => cell.create(null, inlineOf(each))));
+    node = types.table_row.create(
+      { id },
+      html.map((each) => cell.create(null, inlineOf(each))),
+    );
   } else if (sent.group) {
     node = parser.parse(flattened(html.join("")), { topNode: types.group.create({ id, style, depth, start }) });
   } else if (style === "code") {
     const pre = inert(html.join("")).querySelector("pre");
-    node = types.code.create({ id, depth, language: pre?.dataset.language ?? "" }, pre?.textContent ? schema.text(pre.textContent) : null);
+    node = types.code.create(
+      { id, depth, language: pre?.dataset.language ?? "" },
+      pre?.textContent ? schema.text(pre.textContent) : null,
+    );
   } else if (style === "divider") node = types.divider.create({ id });
   else {
     const plain = style === "run" || style === "picture" ? "paragraph" : style;
@@ -118,7 +124,8 @@ export function nodesOf(blocks: readonly Block[], present: readonly Node[] = [])
   for (const block of blocks) {
     const last = groups.at(-1);
     const first = last?.[0] as Block;
-    const goesOn = block.style === "row" ? last && isRow(first) : block.style === "run" && last && first.node.type === types.line;
+    const goesOn =
+      block.style === "row" ? last && isRow(first) : block.style === "run" && last && first.node.type === types.line;
     if (goesOn) last?.push(block);
     else groups.push([block]);
   }
@@ -126,7 +133,9 @@ export function nodesOf(blocks: readonly Block[], present: readonly Node[] = [])
   return groups.map((group) => {
     const node = byFirst.get(group[0]);
     const held = node ? blocksIn(node) : [];
-    return node && held.length === group.length && held.every((block, at) => block === group[at]) ? node : joined(group);
+    return node && held.length === group.length && held.every((block, at) => block === group[at])
+      ? node
+      : joined(group);
   });
 }
 
@@ -135,13 +144,23 @@ function joined(group: Block[]): Node {
   if (isRow(first)) {
     const width = Math.max(...group.map(({ node }) => node.childCount));
     const filling = (row: Node) => Array.from({ length: width - row.childCount }, () => row.child(0).type.create());
-    return types.table.create(null, group.map(({ node }) => (node.childCount < width ? node.copy(node.content.append(Fragment.from(filling(node)))) : node)));
+    return types.table.create(
+      null,
+      group.map(({ node }) =>
+        node.childCount < width ? node.copy(node.content.append(Fragment.from(filling(node)))) : node,
+      ),
+    );
   }
   let content = first.node.content;
   for (const { id, node } of rest) {
     const edge = (content.lastChild?.text?.at(-1) ?? "x") + (node.textContent[0] ?? "x");
     const gap = content.size && node.content.size && !NO_SPACE_BETWEEN.test(edge) ? [schema.text(" ")] : [];
-    content = content.append(Fragment.fromArray([...gap, ...node.children.map((child) => child.mark(marks.run.create({ id }).addToSet(child.marks)))]));
+    content = content.append(
+      Fragment.fromArray([
+        ...gap,
+        ...node.children.map((child) => child.mark(marks.run.create({ id }).addToSet(child.marks))),
+      ]),
+    );
   }
   return rest.length ? first.node.copy(content) : first.node;
 }
@@ -157,7 +176,11 @@ export function locate(doc: Node, id: string): Located | null {
   for (const node of doc.children) {
     const at = blocksIn(node).findIndex((block) => block.id === id);
     if (at >= 0 && node.type !== types.table) return { node, pos };
-    if (at >= 0) return { node: node.child(at), pos: node.children.slice(0, at).reduce((sum, row) => sum + row.nodeSize, pos + 1) };
+    if (at >= 0)
+      return {
+        node: node.child(at),
+        pos: node.children.slice(0, at).reduce((sum, row) => sum + row.nodeSize, pos + 1),
+      };
     pos += node.nodeSize;
   }
   return null;
@@ -177,7 +200,8 @@ export function idsBetween(doc: Node, from: number, to: number): string[] {
     node.forEach((child, offset) => {
       const [start, end] = [pos + 1 + offset, pos + 1 + offset + child.nodeSize];
       current = runOf(child) ?? current;
-      if (from < to ? start < to && from < end && child.text?.trim() !== "" : start <= from && from <= end && !ids.size) ids.add(current);
+      if (from < to ? start < to && from < end && child.text?.trim() !== "" : start <= from && from <= end && !ids.size)
+        ids.add(current);
     });
     return false;
   });

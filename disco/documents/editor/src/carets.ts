@@ -32,7 +32,11 @@ export function showCarets(view: EditorView, carets: readonly Caret[]): void {
     const element = Object.assign(document.createElement("div"), { className: "colleague-caret", ariaHidden: "true" });
     element.append(Object.assign(document.createElement("span"), { textContent: name.split(" ")[0] }));
     element.style.setProperty("--colour", COLOURS[user % COLOURS.length] as string);
-    Object.assign(element.style, { left: `${place.left - origin.left}px`, top: `${place.top - origin.top}px`, height: `${place.bottom - place.top}px` });
+    Object.assign(element.style, {
+      left: `${place.left - origin.left}px`,
+      top: `${place.top - origin.top}px`,
+      height: `${place.bottom - place.top}px`,
+    });
     return [element];
   });
   holder.append(...shown);

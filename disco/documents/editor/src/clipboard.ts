@@ -19,7 +19,9 @@ const OWN = /data-disco="(\w*)"/;
 const parser = DOMParser.fromSchema(schema);
 
 function mapNodes(content: Fragment, change: (node: Node) => Node): Fragment {
-  return Fragment.fromArray(content.content.map((node) => change(node.isText ? node : node.copy(mapNodes(node.content, change)))));
+  return Fragment.fromArray(
+    content.content.map((node) => change(node.isText ? node : node.copy(mapNodes(node.content, change)))),
+  );
 }
 
 // Other programs get real lists. The data attributes tell this editor the rest.
@@ -52,7 +54,9 @@ async function upload(file: Blob): Promise<string | null> {
   try {
     return /\((.*)\)/.exec(await (await send(settings.images, { method: "POST", body })).text())?.[1] ?? null;
   } catch (error) {
-    toast(error instanceof Refusal ? error.message : "The picture could not be sent. Try again in a moment.", { failed: true });
+    toast(error instanceof Refusal ? error.message : "The picture could not be sent. Try again in a moment.", {
+      failed: true,
+    });
     return null;
   }
 }
@@ -82,7 +86,13 @@ async function storeEmbedded(view: EditorView): Promise<void> {
     const bytes = Uint8Array.from(atob(data.slice(data.indexOf(",") + 1)), (character) => character.charCodeAt(0));
     const stored = await upload(new Blob([bytes]));
     const { tr } = view.state;
-    each((src, pos) => src === data && (stored ? tr.setNodeAttribute(tr.mapping.map(pos), "src", stored) : tr.delete(tr.mapping.map(pos), tr.mapping.map(pos + 1))));
+    each(
+      (src, pos) =>
+        src === data &&
+        (stored
+          ? tr.setNodeAttribute(tr.mapping.map(pos), "src", stored)
+          : tr.delete(tr.mapping.map(pos), tr.mapping.map(pos + 1))),
+    );
     view.dispatch(tr.setMeta("addToHistory", false));
   }
 }
@@ -91,7 +101,15 @@ function textAsHTML(text: string): string {
   const lines = text.replace(/\r\n?/g, "\n").replace(/\n$/, "").split("\n");
   const safe = (words: string) => words.replaceAll("&", "&amp;").replaceAll("<", "&lt;");
   if (lines.length > 1 && lines.every((line) => /.\t/.test(line))) {
-    return `<table>${lines.map((line) => `<tr>${line.split("\t").map((cell) => `<td>${safe(cell)}</td>`).join("")}</tr>`).join("")}</table>`;
+    return `<table>${lines
+      .map(
+        (line) =>
+          `<tr>${line
+            .split("\t")
+            .map((cell) => `<td>${safe(cell)}</td>`)
+            .join("")}</tr>`,
+      )
+      .join("")}</table>`;
   }
   return LOOKS_LIKE_MARKDOWN.test(text) ? markdownAsHTML(text) : lines.map((line) => `<p>${safe(line)}</p>`).join("");
 }
@@ -109,7 +127,9 @@ function paste(view: EditorView, html: string, text: string): void {
   const isEmptyLine = $from.parent.type === types.line && !$from.parent.content.size;
   const isPlain = (node: Node) => node.type === types.line && node.attrs.style === "paragraph" && !node.attrs.id;
   const inGroup = $from.depth > 1;
-  const blocks = inGroup ? Fragment.fromArray(content.content.flatMap((node) => (node.type === types.group ? node.children : [node]))) : content;
+  const blocks = inGroup
+    ? Fragment.fromArray(content.content.flatMap((node) => (node.type === types.group ? node.children : [node])))
+    : content;
   if (content.childCount === 1 && first.type === types.line && (!isEmptyLine || isPlain(first))) {
     // HTML loses the space at either end of a few copied words.
     const [, before, after] = /^( *).*?( *)$/s.exec(text) ?? [];
@@ -117,7 +137,10 @@ function paste(view: EditorView, html: string, text: string): void {
     tr.replaceSelection(new Slice(space(before).append(first.content).append(space(after)), 0, 0));
   } else if (isInTable(state)) {
     const lines: Node[] = [];
-    content.descendants((node) => void (node.isTextblock && lines.push(...(lines.length ? [types.hard_break.create()] : []), ...node.children)));
+    content.descendants(
+      (node) =>
+        void (node.isTextblock && lines.push(...(lines.length ? [types.hard_break.create()] : []), ...node.children)),
+    );
     tr.replaceSelection(new Slice(Fragment.fromArray(lines), 0, 0));
   } else if (isEmptyLine) {
     tr.replaceWith($from.before(), $from.after(), blocks);
@@ -143,9 +166,13 @@ export function clipboard(sync: Sync): Plugin {
     props: {
       clipboardSerializer: serializer,
       clipboardTextSerializer: ({ content }) =>
-        content.childCount > 1 || content.firstChild?.type === types.table ? blocksText(content) : content.textBetween(0, content.size, "\n"),
+        content.childCount > 1 || content.firstChild?.type === types.table
+          ? blocksText(content)
+          : content.textBetween(0, content.size, "\n"),
       transformCopied(slice, { state: { doc, selection } }) {
-        const levels = selection.ranges.flatMap(({ $from, $to }) => idsBetween(doc, $from.pos, $to.pos)).map((id) => factsOf(id).classification ?? sync.classifications.get(id));
+        const levels = selection.ranges
+          .flatMap(({ $from, $to }) => idsBetween(doc, $from.pos, $to.pos))
+          .map((id) => factsOf(id).classification ?? sync.classifications.get(id));
         serializer.classification = levels.includes("regulated") ? "regulated" : (levels.find(Boolean) ?? "");
         return slice;
       },
@@ -158,9 +185,15 @@ export function clipboard(sync: Sync): Plugin {
         cut(view) {
           // All of a tracked line's words: its block goes too, so that pasting brings the item along.
           const { $from, $to, empty } = view.state.selection;
-          const isWhole = !empty && $from.depth === 1 && !$from.parentOffset && $to.parentOffset === $to.parent.content.size;
+          const isWhole =
+            !empty && $from.depth === 1 && !$from.parentOffset && $to.parentOffset === $to.parent.content.size;
           const id = isWhole && blocksIn($from.parent).find((block) => factsOf(block.id).key) && $from.parent.attrs.id;
-          if (id) setTimeout(() => view.state.selection.$from.parent.attrs.id === id && view.dispatch(view.state.tr.setNodeAttribute(view.state.selection.$from.before(), "id", null)));
+          if (id)
+            setTimeout(
+              () =>
+                view.state.selection.$from.parent.attrs.id === id &&
+                view.dispatch(view.state.tr.setNodeAttribute(view.state.selection.$from.before(), "id", null)),
+            );
         },
       },
       handlePaste(view, { clipboardData: data }) {
@@ -169,10 +202,15 @@ export function clipboard(sync: Sync): Plugin {
         const level = OWN.exec(html)?.[1];
         // Office programs put a picture of the copied text beside the text itself.
         if (data?.files.length && !text) insertPictures(view, data.files);
-        else if (selection.$from.parent.type === types.code) keepingClassification(sync, view, level, () => view.dispatch(tr.insertText(text.replace(/\r\n?/g, "\n"))));
+        else if (selection.$from.parent.type === types.code)
+          keepingClassification(sync, view, level, () => view.dispatch(tr.insertText(text.replace(/\r\n?/g, "\n"))));
         else if (/^https?:\/\/\S+$/.test(text) && !OWN.test(html)) {
           const link = marks.link.create({ href: text });
-          view.dispatch(selection.empty ? tr.replaceSelectionWith(schema.text(text, [link]), false) : tr.addMark(selection.from, selection.to, link));
+          view.dispatch(
+            selection.empty
+              ? tr.replaceSelectionWith(schema.text(text, [link]), false)
+              : tr.addMark(selection.from, selection.to, link),
+          );
         } else if (isInTable(view.state) && /<t[dh][\s>]/.test(html) && html.split(/<t[dh][\s>]/).length > 2) {
           // Cells go into cells, which the tables plugin does next.
           if (level) for (const block of blocksIn(selection.$from.node(1))) sync.classifications.set(block.id, level);
@@ -190,7 +228,9 @@ export function clipboard(sync: Sync): Plugin {
         const at = view.posAtCoords({ left: event.clientX, top: event.clientY });
         if (!at) return false;
         if (!files?.length || view.dragging) {
-          if (view.dragging && serializer.classification) for (const id of idsBetween(view.state.doc, at.pos, at.pos)) sync.classifications.set(id, serializer.classification);
+          if (view.dragging && serializer.classification)
+            for (const id of idsBetween(view.state.doc, at.pos, at.pos))
+              sync.classifications.set(id, serializer.classification);
           setTimeout(storeEmbedded, 0, view);
           return false;
         }

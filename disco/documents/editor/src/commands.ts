@@ -1,8 +1,16 @@
 // What the keys and the menus do to blocks.
-import { Fragment, type Node } from "prosemirror-model";
-import { type Command, type EditorState, NodeSelection, Selection, TextSelection, type Transaction } from "prosemirror-state";
-import { addRow, isInTable, selectedRect } from "prosemirror-tables";
+
 import { toast } from "disco/toasts.js";
+import { Fragment, type Node } from "prosemirror-model";
+import {
+  type Command,
+  type EditorState,
+  NodeSelection,
+  Selection,
+  TextSelection,
+  type Transaction,
+} from "prosemirror-state";
+import { addRow, isInTable, selectedRect } from "prosemirror-tables";
 import { blocksIn, runOf } from "./blocks";
 import { factsOf, setHint } from "./facts";
 import { DEEPEST, isListEntry, marks, newId, schema, types } from "./schema";
@@ -49,7 +57,9 @@ export const toggleDone = command((tr) => {
 // The siblings from `at` on that go with it: those that are indented beneath it.
 export function withThoseBeneath(parent: Node, at: number): Node[] {
   const first = parent.child(at);
-  const end = isListEntry(first) ? parent.children.findIndex((node, other) => other > at && depthOf(node) <= depthOf(first)) : at + 1;
+  const end = isListEntry(first)
+    ? parent.children.findIndex((node, other) => other > at && depthOf(node) <= depthOf(first))
+    : at + 1;
   return parent.children.slice(at, end < 0 ? undefined : end);
 }
 
@@ -68,7 +78,9 @@ export const indent = (step: 1 | -1): Command =>
       const $pos = tr.doc.resolve(pos);
       withThoseBeneath($pos.parent, $pos.index()).reduce((at, node) => moved.set(at, node) && at + node.nodeSize, pos);
     }
-    for (const [pos, node] of moved) if ("depth" in node.attrs) tr.setNodeAttribute(pos, "depth", Math.max(0, Math.min(node.attrs.depth + step, DEEPEST)));
+    for (const [pos, node] of moved)
+      if ("depth" in node.attrs)
+        tr.setNodeAttribute(pos, "depth", Math.max(0, Math.min(node.attrs.depth + step, DEEPEST)));
     return true;
   });
 
@@ -87,7 +99,8 @@ export function insertBlock(tr: Transaction, node: Node): Transaction {
 export const insert = (make: () => Node): Command => command((tr) => insertBlock(tr, make()));
 
 export function newTable(): Node {
-  const row = (type: typeof types.table_cell) => types.table_row.create(null, [type.create(), type.create(), type.create()]);
+  const row = (type: typeof types.table_cell) =>
+    types.table_row.create(null, [type.create(), type.create(), type.create()]);
   return types.table.create(null, [row(types.table_header), row(types.table_cell), row(types.table_cell)]);
 }
 
@@ -97,8 +110,16 @@ export const addSection = (heading: string, hint: string, style: string): Comman
     const end = tr.doc.content.size;
     setHint(id, hint);
     const title = types.line.create({ style: "heading", depth: 2 }, heading ? schema.text(heading) : null);
-    const isSpare = last.type === types.line && !last.content.size && last.attrs.style === "paragraph" && !factsOf(last.attrs.id).hint;
-    tr.replaceWith(isSpare ? end - last.nodeSize : end, end, heading ? [title, types.line.create({ id, style })] : title);
+    const isSpare =
+      last.type === types.line &&
+      !last.content.size &&
+      last.attrs.style === "paragraph" &&
+      !factsOf(last.attrs.id).hint;
+    tr.replaceWith(
+      isSpare ? end - last.nodeSize : end,
+      end,
+      heading ? [title, types.line.create({ id, style })] : title,
+    );
     return tr.setSelection(Selection.atEnd(tr.doc));
   });
 
@@ -111,21 +132,35 @@ export const enter = (sync: Sync): Command =>
     if (line.type === types.code) return leaveCode(tr) || tr.insertText("\n");
     if (line.type !== types.line) return false;
     const { style, depth, id } = line.attrs;
-    const goesOn = isListEntry(line) ? { style: style === "done" ? "todo" : style, depth } : style === "paragraph" ? { depth } : {};
+    const goesOn = isListEntry(line)
+      ? { style: style === "done" ? "todo" : style, depth }
+      : style === "paragraph"
+        ? { depth }
+        : {};
     if (!line.content.size && (style !== "paragraph" || depth)) {
       return depthOf(line) ? tr.setNodeAttribute($from.before(), "depth", depth - 1) : restyle(tr, "paragraph");
     }
-    if (!line.content.size && $from.depth > 1 && $from.index(1) > 0 && $from.index(1) === $from.node(1).childCount - 1) {
+    if (
+      !line.content.size &&
+      $from.depth > 1 &&
+      $from.index(1) > 0 &&
+      $from.index(1) === $from.node(1).childCount - 1
+    ) {
       // An empty last line leaves its group.
       const after = $from.after(1) - line.nodeSize;
-      return tr.delete($from.before(), $from.after()).insert(after, types.line.create()).setSelection(TextSelection.create(tr.doc, after + 1));
+      return tr
+        .delete($from.before(), $from.after())
+        .insert(after, types.line.create())
+        .setSelection(TextSelection.create(tr.doc, after + 1));
     }
     const fresh = newId();
     if (isListEntry(line) && (isTracked(id) || sync.likes.has(id) || sync.trackings.has(id))) sync.likes.set(fresh, id);
     // The words keep their block, and so their key and their comments.
     if (!$from.parentOffset && line.content.size) return tr.insert($from.before(), types.line.create(goesOn));
     const isAtEnd = $from.parentOffset === line.content.size;
-    return tr.split($from.pos, 1, [{ type: types.line, attrs: { ...(isAtEnd ? {} : { style, depth }), ...goesOn, id: fresh } }]);
+    return tr.split($from.pos, 1, [
+      { type: types.line, attrs: { ...(isAtEnd ? {} : { style, depth }), ...goesOn, id: fresh } },
+    ]);
   });
 
 // Two empty lines at its end leave a block of code.
@@ -144,9 +179,14 @@ function nextRow(tr: Transaction, state: EditorState, sync: Sync): boolean {
   if (isLast && rect.bottom > 2 && !row.textContent && row.children.every((cell) => !cell.childCount)) {
     const end = rect.tableStart + rect.table.content.size;
     const after = end + 1 - row.nodeSize;
-    tr.delete(end - row.nodeSize, end).insert(after, types.line.create()).setSelection(TextSelection.create(tr.doc, after + 1));
+    tr.delete(end - row.nodeSize, end)
+      .insert(after, types.line.create())
+      .setSelection(TextSelection.create(tr.doc, after + 1));
   } else if (isLast) appendRow(tr, state, sync);
-  else tr.setSelection(Selection.near(tr.doc.resolve(rect.tableStart + rect.map.positionAt(rect.bottom, rect.left, rect.table) + 1)));
+  else
+    tr.setSelection(
+      Selection.near(tr.doc.resolve(rect.tableStart + rect.map.positionAt(rect.bottom, rect.left, rect.table) + 1)),
+    );
   return true;
 }
 
@@ -155,10 +195,13 @@ function appendRow(tr: Transaction, state: EditorState, sync: Sync): Transaction
   const [id, above] = [newId(), rect.table.child(rect.bottom - 1).attrs.id];
   const pos = rect.table.children.slice(0, rect.bottom).reduce((sum, row) => sum + row.nodeSize, rect.tableStart);
   if (isTracked(above) || sync.likes.has(above)) sync.likes.set(id, above);
-  return addRow(tr, rect, rect.bottom).setNodeAttribute(pos, "id", id).setSelection(Selection.near(tr.doc.resolve(pos + 1)));
+  return addRow(tr, rect, rect.bottom)
+    .setNodeAttribute(pos, "id", id)
+    .setSelection(Selection.near(tr.doc.resolve(pos + 1)));
 }
 
-export const addRowBelow = (sync: Sync): Command => command((tr, state) => isInTable(state) && appendRow(tr, state, sync));
+export const addRowBelow = (sync: Sync): Command =>
+  command((tr, state) => isInTable(state) && appendRow(tr, state, sync));
 
 // Joins the line after `pos` to the one before it.
 function join(tr: Transaction, pos: number): boolean {
@@ -166,7 +209,8 @@ function join(tr: Transaction, pos: number): boolean {
   if (above?.type !== types.line || line?.type !== types.line) return false;
   if (!above.content.size) tr.delete(pos - above.nodeSize, pos);
   else if (!isTracked(line.attrs.id) || !line.content.size) tr.join(pos);
-  else if (isTracked(blocksIn(above).at(-1)?.id)) toast("Two tracked items cannot be joined. Stop tracking one of them first.");
+  else if (isTracked(blocksIn(above).at(-1)?.id))
+    toast("Two tracked items cannot be joined. Stop tracking one of them first.");
   else {
     // It stays tracked, as a sentence of the line above.
     const firstRun = line.children.findIndex(runOf);
@@ -180,16 +224,28 @@ export const backspace = command((tr) => {
   const { $from, empty } = tr.selection;
   const { parent } = $from;
   if (!empty || $from.parentOffset) return false;
-  if (parent.type === types.code && !parent.content.size) return tr.setNodeMarkup($from.before(), types.line, { id: parent.attrs.id });
+  if (parent.type === types.code && !parent.content.size)
+    return tr.setNodeMarkup($from.before(), types.line, { id: parent.attrs.id });
   if (parent.type !== types.line) return false;
-  if (parent.attrs.style !== "paragraph") return tr.setNodeMarkup($from.before(), null, { ...parent.attrs, style: "paragraph", depth: depthOf(parent), start: 0 });
+  if (parent.attrs.style !== "paragraph")
+    return tr.setNodeMarkup($from.before(), null, {
+      ...parent.attrs,
+      style: "paragraph",
+      depth: depthOf(parent),
+      start: 0,
+    });
   if (parent.attrs.depth) return tr.setNodeAttribute($from.before(), "depth", parent.attrs.depth - 1);
   return join(tr, $from.before());
 });
 
 export const forwardDelete = command((tr) => {
   const { $from, empty } = tr.selection;
-  return empty && $from.parent.type === types.line && $from.parentOffset === $from.parent.content.size && join(tr, $from.after());
+  return (
+    empty &&
+    $from.parent.type === types.line &&
+    $from.parentOffset === $from.parent.content.size &&
+    join(tr, $from.after())
+  );
 });
 
 // The block that a position is in, as the position before it: a table's row, or else a node of the document.
@@ -219,8 +275,11 @@ export const move = (step: 1 | -1): Command =>
     const at = $from.index();
     const end = at + withThoseBeneath(parent, at).length;
     const depth = depthOf(parent.child(at));
-    const above = parent.children.findLastIndex((node, other) => other < at && (depthOf(node) <= depth || !isListEntry(node)));
-    const gap = step > 0 ? end < parent.childCount && end + withThoseBeneath(parent, end).length : above >= $from.depth && above;
+    const above = parent.children.findLastIndex(
+      (node, other) => other < at && (depthOf(node) <= depth || !isListEntry(node)),
+    );
+    const gap =
+      step > 0 ? end < parent.childCount && end + withThoseBeneath(parent, end).length : above >= $from.depth && above;
     if (gap !== false) moveBlock(tr, $from.pos, $from.posAtIndex(gap));
     return true;
   });
@@ -236,18 +295,33 @@ export const duplicateBlock = (sync: Sync): Command =>
     const node = tr.doc.nodeAt(from) as Node;
     const fresh = (original: Node): Node => {
       const id = newId();
-      const level = blocksIn(original).map((block) => factsOf(block.id).classification).find(Boolean);
+      const level = blocksIn(original)
+        .map((block) => factsOf(block.id).classification)
+        .find(Boolean);
       if (level) sync.classifications.set(id, level);
-      return original.type.create({ ...original.attrs, id }, original.children.map((child) => child.mark(marks.run.removeFromSet(child.marks))));
+      return original.type.create(
+        { ...original.attrs, id },
+        original.children.map((child) => child.mark(marks.run.removeFromSet(child.marks))),
+      );
     };
-    return tr.insert(from + node.nodeSize, node.type === types.table ? node.copy(Fragment.from(node.children.map(fresh))) : fresh(node));
+    return tr.insert(
+      from + node.nodeSize,
+      node.type === types.table ? node.copy(Fragment.from(node.children.map(fresh))) : fresh(node),
+    );
   });
 
 // Makes the selected words a block of their own within their line, so that they can be tracked alone.
 export function isolateSelection(tr: Transaction): string | null {
   const { $from, $to } = tr.selection;
   const line = $from.parent;
-  if (tr.selection.empty || line !== $to.parent || line.type !== types.line || $from.depth > 1 || line.attrs.style === "heading") return null;
+  if (
+    tr.selection.empty ||
+    line !== $to.parent ||
+    line.type !== types.line ||
+    $from.depth > 1 ||
+    line.attrs.style === "heading"
+  )
+    return null;
   const text = line.textBetween(0, line.content.size, "", "x");
   let [from, to] = [$from.parentOffset, $to.parentOffset];
   while (from < to && /\s/.test(text[from] as string)) from++;
@@ -265,6 +339,11 @@ export function isolateSelection(tr: Transaction): string | null {
   const [base, id] = [$from.start(), text.slice(start, from).trim() ? newId() : owner];
   const rest = text.slice(to, end);
   if (id !== owner) tr.addMark(base + from, base + to, marks.run.create({ id }));
-  if (rest.trim()) tr.addMark(base + end - rest.trimStart().length, base + to + rest.trimEnd().length, marks.run.create({ id: newId() }));
+  if (rest.trim())
+    tr.addMark(
+      base + end - rest.trimStart().length,
+      base + to + rest.trimEnd().length,
+      marks.run.create({ id: newId() }),
+    );
   return id;
 }

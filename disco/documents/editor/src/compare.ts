@@ -28,7 +28,8 @@ function tokensOf(node: Node, from: number, to: number, withMarks: boolean): Tok
     const look = withMarks ? JSON.stringify(child.marks) : "";
     if (!child.text) tokens.push({ key: `\0${child.isLeaf ? JSON.stringify(child) : ""}`, from: pos, to: pos + 1 });
     for (const { 0: word, index } of child.text?.matchAll(WORD) ?? []) {
-      if (pos + index >= from && pos + index < to) tokens.push({ key: word + look, from: pos + index, to: pos + index + word.length });
+      if (pos + index >= from && pos + index < to)
+        tokens.push({ key: word + look, from: pos + index, to: pos + index + word.length });
     }
   });
   return tokens;
@@ -47,7 +48,9 @@ function common(one: readonly string[], other: readonly string[]): [number, numb
     for (let row = rows - 1; row >= 0; row--) {
       for (let column = columns - 1; column >= 0; column--) {
         const isMatch = one[head + row] === other[head + column];
-        table[row * (columns + 1) + column] = isMatch ? cell(row + 1, column + 1) + 1 : Math.max(cell(row + 1, column), cell(row, column + 1));
+        table[row * (columns + 1) + column] = isMatch
+          ? cell(row + 1, column + 1) + 1
+          : Math.max(cell(row + 1, column), cell(row, column + 1));
       }
     }
     for (let [row, column] = [0, 0]; row < rows && column < columns; ) {
@@ -63,8 +66,14 @@ function common(one: readonly string[], other: readonly string[]): [number, numb
 // The space around a line's words is left out: it is not stored, and someone may be about to type after it.
 export function differences(old: Node, fresh: Node, withMarks = true): Difference[] {
   const { content, from } = trimmed(old.content);
-  const [before, after] = [tokensOf(old, from, from + content.size, withMarks), tokensOf(fresh, 0, fresh.content.size, withMarks)];
-  const pairs = common(before.map(({ key }) => key), after.map(({ key }) => key));
+  const [before, after] = [
+    tokensOf(old, from, from + content.size, withMarks),
+    tokensOf(fresh, 0, fresh.content.size, withMarks),
+  ];
+  const pairs = common(
+    before.map(({ key }) => key),
+    after.map(({ key }) => key),
+  );
   const found: Difference[] = [];
   let [at, newAt] = [0, 0];
   for (const [next, newNext] of [...pairs, [before.length, after.length] as const]) {
@@ -117,7 +126,8 @@ export function patchChildren(tr: Transaction, start: number, parent: Node, fres
   for (let at = fresh.length - 1; at >= -1; at--) {
     const origin = origins[at] ?? -1;
     if (at >= 0 && !kept.has(origin)) continue;
-    if (origin + 1 < end || at + 1 < freshEnd) tr.replaceWith(starts[origin + 1] as number, starts[end] as number, fresh.slice(at + 1, freshEnd));
+    if (origin + 1 < end || at + 1 < freshEnd)
+      tr.replaceWith(starts[origin + 1] as number, starts[end] as number, fresh.slice(at + 1, freshEnd));
     if (at >= 0) patch(tr, starts[origin] as number, old[origin] as Node, fresh[at] as Node);
     [end, freshEnd] = [origin, at];
   }
@@ -141,5 +151,6 @@ function patch(tr: Transaction, pos: number, old: Node, fresh: Node): void {
       tr.replaceWith(pos + 1 + from, pos + 1 + to, fresh.content.cut(newFrom, newTo));
     }
   } else patchChildren(tr, pos + 1, old, fresh.children);
-  for (const [name, value] of Object.entries(fresh.attrs)) if (old.attrs[name] !== value) tr.setNodeAttribute(pos, name, value);
+  for (const [name, value] of Object.entries(fresh.attrs))
+    if (old.attrs[name] !== value) tr.setNodeAttribute(pos, name, value);
 }

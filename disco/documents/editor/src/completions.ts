@@ -22,15 +22,32 @@ export function completions(actions: Actions): Plugin {
 
   async function choicesFor(view: EditorView, sign: string, typed: string): Promise<Choice[]> {
     if (sign === "/") {
-      const wanted = typed.toLowerCase().replace(/^h(\d)$/, (_, level) => ["large", "heading", "subheading"][level - 1] ?? "heading");
-      const place = (choice: Choice) => `${choice.label} ${choice.note} ${choice.group} ${choice.label === "Picture" ? "image" : choice.label === "To-do list" ? "todo checkbox" : ""}`.toLowerCase().indexOf(wanted);
-      return actions.insertions().filter((choice) => place(choice) >= 0).sort((a, b) => Math.sign(place(a)) - Math.sign(place(b)));
+      const wanted = typed
+        .toLowerCase()
+        .replace(/^h(\d)$/, (_, level) => ["large", "heading", "subheading"][level - 1] ?? "heading");
+      const place = (choice: Choice) =>
+        `${choice.label} ${choice.note} ${choice.group} ${choice.label === "Picture" ? "image" : choice.label === "To-do list" ? "todo checkbox" : ""}`
+          .toLowerCase()
+          .indexOf(wanted);
+      return actions
+        .insertions()
+        .filter((choice) => place(choice) >= 0)
+        .sort((a, b) => Math.sign(place(a)) - Math.sign(place(b)));
     }
-    const { found } = await request<{ found: Completion[] }>("completions", { q: typed, ...(sign === "@" && { people: "" }) }).catch(() => ({ found: [] }));
+    const { found } = await request<{ found: Completion[] }>("completions", {
+      q: typed,
+      ...(sign === "@" && { people: "" }),
+    }).catch(() => ({ found: [] }));
     return found.map(({ text, label, href }) => ({
       label,
       note: href ? text : "",
-      run: () => view.dispatch(view.state.tr.replaceSelectionWith(schema.text(text, [marks.key.create({ href, title: label })]), false).setStoredMarks([]).insertText(" ")),
+      run: () =>
+        view.dispatch(
+          view.state.tr
+            .replaceSelectionWith(schema.text(text, [marks.key.create({ href, title: label })]), false)
+            .setStoredMarks([])
+            .insertText(" "),
+        ),
     }));
   }
 
@@ -56,7 +73,12 @@ export function completions(actions: Actions): Plugin {
         choice.run();
       },
     }));
-    openMenu(sign === "/" ? "Insert" : sign === "@" ? "People" : "Items", withoutTrigger, view.coordsAtPos(start), true);
+    openMenu(
+      sign === "/" ? "Insert" : sign === "@" ? "People" : "Items",
+      withoutTrigger,
+      view.coordsAtPos(start),
+      true,
+    );
     isShowing = choices.length > 0;
   }
 

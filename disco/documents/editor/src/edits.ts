@@ -49,7 +49,8 @@ export function editsFor(blocks: readonly Block[], shadow: Shadow): Edit[] {
       const shape = isSame({ ...known.seen, text }, block) ? {} : { style, depth, start };
       edits.push({ id, ...shape, ...place, ...(isReworded && { base: known.base, text }) });
     }
-    for (const edit of removed.get(id) ?? []) edits.push({ ...edit, joins: isReworded && hasTakenIn(block, known, shadow.get(edit.id)) });
+    for (const edit of removed.get(id) ?? [])
+      edits.push({ ...edit, joins: isReworded && hasTakenIn(block, known, shadow.get(edit.id)) });
   });
   return edits;
 }

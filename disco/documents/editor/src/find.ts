@@ -1,12 +1,23 @@
 // Find and replace.
-import { findNext, findPrev, getMatchHighlights, replaceAll, replaceNext, SearchQuery, setSearchState } from "prosemirror-search";
+import {
+  findNext,
+  findPrev,
+  getMatchHighlights,
+  replaceAll,
+  replaceNext,
+  SearchQuery,
+  setSearchState,
+} from "prosemirror-search";
 import type { Command } from "prosemirror-state";
 import type { EditorView } from "prosemirror-view";
 
 function open(view: EditorView): void {
   document.querySelector(".editor-find")?.remove();
   const bar = Object.assign(document.createElement("div"), { className: "editor-find", role: "search" });
-  const field = (label: string) => bar.appendChild(Object.assign(document.createElement("input"), { type: "text", placeholder: label, ariaLabel: label }));
+  const field = (label: string) =>
+    bar.appendChild(
+      Object.assign(document.createElement("input"), { type: "text", placeholder: label, ariaLabel: label }),
+    );
   const run = (command: Command) => {
     command(view.state, view.dispatch, view);
     view.dom.querySelector(".ProseMirror-active-search-match")?.scrollIntoView({ block: "center" });
@@ -14,11 +25,26 @@ function open(view: EditorView): void {
     count.textContent = wanted.value ? `${matches} found` : "";
   };
   const button = (text: string, act: () => void, name = text) =>
-    bar.appendChild(Object.assign(document.createElement("button"), { className: "button quiet compact", textContent: text, ariaLabel: name })).addEventListener("click", act);
-  const setQuery = (search: string): Command => (state, dispatch) => {
-    dispatch?.(setSearchState(state.tr, new SearchQuery({ search, replace: replacement.value.replaceAll("$", "$$$$"), literal: true })));
-    return true;
-  };
+    bar
+      .appendChild(
+        Object.assign(document.createElement("button"), {
+          className: "button quiet compact",
+          textContent: text,
+          ariaLabel: name,
+        }),
+      )
+      .addEventListener("click", act);
+  const setQuery =
+    (search: string): Command =>
+    (state, dispatch) => {
+      dispatch?.(
+        setSearchState(
+          state.tr,
+          new SearchQuery({ search, replace: replacement.value.replaceAll("$", "$$$$"), literal: true }),
+        ),
+      );
+      return true;
+    };
   const close = () => {
     run(setQuery(""));
     bar.remove();
@@ -36,7 +62,8 @@ function open(view: EditorView): void {
   bar.addEventListener("input", () => run(setQuery(wanted.value)));
   bar.addEventListener("keydown", ({ key, shiftKey, target, isComposing }) => {
     if (key === "Escape") close();
-    else if (key === "Enter" && !isComposing && target instanceof HTMLInputElement) run(target === replacement ? replaceNext : shiftKey ? findPrev : findNext);
+    else if (key === "Enter" && !isComposing && target instanceof HTMLInputElement)
+      run(target === replacement ? replaceNext : shiftKey ? findPrev : findNext);
   });
   const { from, to } = view.state.selection;
   wanted.value = view.state.doc.textBetween(from, to).slice(0, 100);

@@ -13,7 +13,10 @@ function blockAt(view: EditorView, y: number): number | null {
   const { left, right } = view.dom.getBoundingClientRect();
   const found = view.posAtCoords({ left: (left + right) / 2, top: y });
   if (!found) return null;
-  return movableAt(view.state.doc, found.inside >= 0 && view.state.doc.nodeAt(found.inside)?.isAtom ? found.inside : found.pos);
+  return movableAt(
+    view.state.doc,
+    found.inside >= 0 && view.state.doc.nodeAt(found.inside)?.isAtom ? found.inside : found.pos,
+  );
 }
 
 // The gap among the siblings of the block at `from` that lies nearest to the pointer.
@@ -31,7 +34,13 @@ function gapFor(view: EditorView, from: number, y: number): { pos: number; top: 
 function attach(view: EditorView, actions: Actions): () => void {
   const holder = view.dom.parentElement as HTMLElement;
   const article = holder.offsetParent as HTMLElement;
-  const handle = Object.assign(document.createElement("button"), { type: "button", className: "block-handle", textContent: "⠿", hidden: true, tabIndex: -1 });
+  const handle = Object.assign(document.createElement("button"), {
+    type: "button",
+    className: "block-handle",
+    textContent: "⠿",
+    hidden: true,
+    tabIndex: -1,
+  });
   handle.ariaLabel = handle.title = "Drag to move, or click for this block’s menu (Ctrl .)";
   const line = Object.assign(document.createElement("div"), { className: "drop-line", hidden: true });
   holder.append(handle, line);
@@ -41,17 +50,22 @@ function attach(view: EditorView, actions: Actions): () => void {
 
   function showAt(y: number): void {
     const pos = blockAt(view, y);
-    hovered = pos === null || view.state.doc.nodeAt(pos)?.type === types.withheld ? null : (view.nodeDOM(pos) as HTMLElement);
+    hovered =
+      pos === null || view.state.doc.nodeAt(pos)?.type === types.withheld ? null : (view.nodeDOM(pos) as HTMLElement);
     handle.hidden = !hovered;
     if (!hovered) return;
     const hasKey = Boolean(hovered.dataset.key);
     const origin = article.getBoundingClientRect();
     // Keys have the gutter, so a tracked block's handle goes beyond them.
     const left = hasKey ? Math.max(-origin.left, -18) : view.dom.getBoundingClientRect().left - origin.left - 30;
-    Object.assign(handle.style, { left: `${left}px`, top: `${hovered.getBoundingClientRect().top - origin.top + (hovered.localName === "tr" ? 5 : 1)}px` });
+    Object.assign(handle.style, {
+      left: `${left}px`,
+      top: `${hovered.getBoundingClientRect().top - origin.top + (hovered.localName === "tr" ? 5 : 1)}px`,
+    });
   }
 
-  for (const type of ["mousemove", "click"] as const) article.addEventListener(type, (event) => startY === null && event.target !== handle && showAt(event.clientY));
+  for (const type of ["mousemove", "click"] as const)
+    article.addEventListener(type, (event) => startY === null && event.target !== handle && showAt(event.clientY));
   handle.addEventListener("pointerdown", (event) => {
     event.preventDefault();
     startY = event.clientY;
@@ -72,7 +86,8 @@ function attach(view: EditorView, actions: Actions): () => void {
     if (from === null) return;
     const gap = wasDragged && gapFor(view, from, clientY);
     if (gap) moveBlock(tr, from, gap.pos);
-    else if (!wasDragged && movableAt(tr.doc, tr.selection.from) !== from) tr.setSelection(Selection.near(tr.doc.resolve(from)));
+    else if (!wasDragged && movableAt(tr.doc, tr.selection.from) !== from)
+      tr.setSelection(Selection.near(tr.doc.resolve(from)));
     const box = handle.getBoundingClientRect();
     view.dispatch(tr);
     view.focus();

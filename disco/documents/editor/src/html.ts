@@ -2,8 +2,10 @@
 import MarkdownIt from "markdown-it";
 import { DEEPEST, STORED_IMAGE } from "./schema";
 
-const BLOCKS = "p,div,h1,h2,h3,h4,h5,h6,ul,ol,li,blockquote,pre,hr,table,section,article,aside,figure,figcaption,details,summary,dl,dt,dd,header,footer,main";
-const UNSEEN = "script,style,meta,link,title,iframe,object,embed,template,noscript,svg,button,.tick,.gutter-key,img.diagram,.block.code summary";
+const BLOCKS =
+  "p,div,h1,h2,h3,h4,h5,h6,ul,ol,li,blockquote,pre,hr,table,section,article,aside,figure,figcaption,details,summary,dl,dt,dd,header,footer,main";
+const UNSEEN =
+  "script,style,meta,link,title,iframe,object,embed,template,noscript,svg,button,.tick,.gutter-key,img.diagram,.block.code summary";
 const TICK_BOX = /^\s*(?:\[([ xX])\]|([☐☑☒]))\s+/;
 const LOOKS: [RegExp, string][] = [
   [/font-weight:\s*(bold|[6-9]00)/, "strong"],
@@ -22,7 +24,9 @@ export const markdownAsHTML = (text: string): string => parser.render(text);
 // A template's content runs nothing and fetches nothing. The page's policy would complain of styles.
 export function inert(html: string): DocumentFragment {
   const template = document.createElement("template");
-  template.innerHTML = html.replace(/<style[\s\S]*?<\/style>/gi, "").replace(/<[a-z][^<>]*>/gi, (tag) => tag.replace(/\sstyle=/i, " data-css="));
+  template.innerHTML = html
+    .replace(/<style[\s\S]*?<\/style>/gi, "")
+    .replace(/<[a-z][^<>]*>/gi, (tag) => tag.replace(/\sstyle=/i, " data-css="));
   return template.content;
 }
 
@@ -54,7 +58,10 @@ function keepFromLoading(image: HTMLImageElement): void {
   if (STORED_IMAGE.test(src) || /^data:image\/(png|jpeg|gif|webp)/.test(src)) image.setAttribute("src", src);
   else if (!/^https?:/i.test(src)) image.replaceWith(image.alt ? `[${image.alt}]` : "");
   else {
-    const link = Object.assign(image.ownerDocument.createElement("a"), { className: "picture", textContent: image.alt || "Image" });
+    const link = Object.assign(image.ownerDocument.createElement("a"), {
+      className: "picture",
+      textContent: image.alt || "Image",
+    });
     link.setAttribute("href", src);
     image.replaceWith(link);
   }
@@ -89,7 +96,9 @@ class Flattener {
   }
 
   private line(nodes: ChildNode[], context: Context, data: Record<string, string | undefined> = {}): void {
-    const hasContent = (node: ChildNode) => (node instanceof Element || node instanceof Text) && (node.textContent?.trim() || (node instanceof Element && (node.matches("img") || node.querySelector("img"))));
+    const hasContent = (node: ChildNode) =>
+      (node instanceof Element || node instanceof Text) &&
+      (node.textContent?.trim() || (node instanceof Element && (node.matches("img") || node.querySelector("img"))));
     if (!nodes.some(hasContent) && !data.blockId) return;
     const entry = data.style === "heading" ? null : context.entry?.data;
     if (context.entry) context.entry.data = null;
@@ -108,8 +117,10 @@ class Flattener {
     const { dataset, localName: tag } = element;
     const own = dataset.style ? { depth: "0", ...dataset } : {};
     if (tag === "section" && dataset.blockId) new Flattener(this.add("section", { ...dataset })).walk(element, context);
-    else if (dataset.style && !element.querySelector(BLOCKS)) this.line([...element.childNodes], { depth: 0, isQuoted: false }, own);
-    else if (/^h[1-6]$/.test(tag)) this.line([...element.childNodes], context, { style: "heading", depth: dataset.level ?? tag[1] });
+    else if (dataset.style && !element.querySelector(BLOCKS))
+      this.line([...element.childNodes], { depth: 0, isQuoted: false }, own);
+    else if (/^h[1-6]$/.test(tag))
+      this.line([...element.childNodes], context, { style: "heading", depth: dataset.level ?? tag[1] });
     else if (tag === "summary") this.line([...element.childNodes], context, { style: "heading", depth: "3" });
     else if (tag === "hr") this.add("hr", { ...dataset });
     else if (tag === "pre") this.code(element, context);
@@ -117,20 +128,29 @@ class Flattener {
     else if (tag === "ul" || tag === "ol") this.walk(element, { depth: context.depth + 1, isQuoted: false });
     else if (tag === "li" || dataset.taskLocalId) this.entry(element, context);
     else if (/mso-list:\s*l\d/.test(cssOf(element))) this.wordEntry(element);
-    else if (element.matches(".MsoTitle")) this.line([...element.childNodes], context, { style: "heading", depth: "1" });
+    else if (element.matches(".MsoTitle"))
+      this.line([...element.childNodes], context, { style: "heading", depth: "1" });
     else this.walk(element, { ...context, isQuoted: context.isQuoted || tag === "blockquote" || tag === "aside" });
   }
 
   private entry(element: HTMLElement, context: Context): void {
     const list = element.parentElement;
     const depth = Math.max(Number(element.getAttribute("aria-level")) || context.depth, 1);
-    const box = element.querySelector(":scope > input[type=checkbox], :scope > :not(ul, ol) input[type=checkbox], :scope > .checkbox");
+    const box = element.querySelector(
+      ":scope > input[type=checkbox], :scope > :not(ul, ol) input[type=checkbox], :scope > .checkbox",
+    );
     const isTask = box || element.matches("[role=checkbox], .todo, .done, [data-inline-task-id], [data-task-local-id]");
-    const isDone = box?.matches("[checked], .checkbox-on") || element.matches("[aria-checked=true], .done, .checked, [data-task-state=DONE]");
+    const isDone =
+      box?.matches("[checked], .checkbox-on") ||
+      element.matches("[aria-checked=true], .done, .checked, [data-task-state=DONE]");
     if (element.matches("[role=checkbox]")) element.querySelector(":scope > img")?.remove();
     const style = isTask ? (isDone ? "done" : "todo") : list?.localName === "ol" ? "number" : "bullet";
     const start = list?.firstElementChild === element && (element.getAttribute("value") ?? list.getAttribute("start"));
-    const data = { style, depth: String(depth - 1), start: style === "number" && start && start !== "1" ? start : undefined };
+    const data = {
+      style,
+      depth: String(depth - 1),
+      start: style === "number" && start && start !== "1" ? start : undefined,
+    };
     this.walk(element, { depth, isQuoted: false, entry: { data } });
   }
 
@@ -147,7 +167,10 @@ class Flattener {
     const classes = `${element.className} ${element.firstElementChild?.className}`;
     const language = element.dataset.language ?? /language-(\S+)/.exec(classes)?.[1]?.toLowerCase();
     for (const lineBreak of element.querySelectorAll("br")) lineBreak.replaceWith("\n");
-    this.add("pre", { depth: String(depth), ...element.dataset, language }).textContent = element.textContent.replace(/\n$/, "");
+    this.add("pre", { depth: String(depth), ...element.dataset, language }).textContent = element.textContent.replace(
+      /\n$/,
+      "",
+    );
   }
 
   // A merged cell's words go into each row that it spans, as Markdown has no merged cells.
@@ -170,7 +193,8 @@ class Flattener {
         const next = cells.shift() as HTMLTableCellElement;
         const cell = made.appendChild(this.cell(next, isHeader ? "th" : "td"));
         spanning[column] = { left: next.rowSpan - 1, cell };
-        for (let more = 1; more < Math.min(next.colSpan, 50); more++, column++) made.append(table.ownerDocument.createElement(cell.localName));
+        for (let more = 1; more < Math.min(next.colSpan, 50); more++, column++)
+          made.append(table.ownerDocument.createElement(cell.localName));
       }
     }
   }
@@ -180,7 +204,10 @@ class Flattener {
     new Flattener(lines).walk(source, { depth: 0, isQuoted: false });
     for (const line of lines.querySelectorAll<HTMLElement>("p, pre, td, th")) {
       if (cell.hasChildNodes()) cell.append(source.ownerDocument.createElement("br"));
-      cell.append(["bullet", "number", "todo", "done"].includes(line.dataset.style ?? "") ? "• " : "", ...line.childNodes);
+      cell.append(
+        ["bullet", "number", "todo", "done"].includes(line.dataset.style ?? "") ? "• " : "",
+        ...line.childNodes,
+      );
     }
     return cell;
   }

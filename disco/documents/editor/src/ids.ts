@@ -38,7 +38,9 @@ function nameRuns(tr: Transaction, line: Node, pos: number, taken: Set<string>):
 
 function name(tr: Transaction, node: Node, pos: number, taken: Set<string>): void {
   if (node.type === types.table) {
-    node.forEach((row, offset) => name(tr, row, pos + 1 + offset, taken));
+    node.forEach((row, offset) => {
+      name(tr, row, pos + 1 + offset, taken);
+    });
     return;
   }
   const id = node.attrs.id && !taken.has(node.attrs.id) ? node.attrs.id : newId();
@@ -51,11 +53,20 @@ export const uniqueIds = new Plugin({
   appendTransaction(transactions, before, { doc, tr }) {
     if (!transactions.some((each) => each.docChanged)) return null;
     // Typing within one line, which is most of what happens, can change no id.
-    const changed = doc.childCount === before.doc.childCount ? doc.children.filter((node, at) => node !== before.doc.child(at)) : [];
+    const changed =
+      doc.childCount === before.doc.childCount ? doc.children.filter((node, at) => node !== before.doc.child(at)) : [];
     const [only] = changed;
-    if (changed.length === 1 && only?.isTextblock && blocksIn(only).length === 1 && only.attrs.id === before.doc.child(doc.children.indexOf(only)).attrs.id) return null;
+    if (
+      changed.length === 1 &&
+      only?.isTextblock &&
+      blocksIn(only).length === 1 &&
+      only.attrs.id === before.doc.child(doc.children.indexOf(only)).attrs.id
+    )
+      return null;
     const taken = new Set<string>();
-    doc.forEach((node, pos) => name(tr, node, pos, taken));
+    doc.forEach((node, pos) => {
+      name(tr, node, pos, taken);
+    });
     return tr.docChanged ? tr : null;
   },
 });

@@ -6,7 +6,18 @@ import { keymap } from "prosemirror-keymap";
 import type { MarkType } from "prosemirror-model";
 import type { Command, Plugin } from "prosemirror-state";
 import { goToNextCell } from "prosemirror-tables";
-import { addRowBelow, backspace, enter, forwardDelete, indent, insertBlock, move, restyle, toggleDone, turnInto } from "./commands";
+import {
+  addRowBelow,
+  backspace,
+  enter,
+  forwardDelete,
+  indent,
+  insertBlock,
+  move,
+  restyle,
+  toggleDone,
+  turnInto,
+} from "./commands";
 import { isSafeLink, marks, schema, types } from "./schema";
 import type { Sync } from "./sync";
 
@@ -35,7 +46,10 @@ function markRule(pattern: RegExp, type: MarkType): InputRule {
   );
 }
 
-function blockRule(pattern: RegExp, make: (match: RegExpMatchArray) => ReturnType<typeof types.code.create>): InputRule {
+function blockRule(
+  pattern: RegExp,
+  make: (match: RegExpMatchArray) => ReturnType<typeof types.code.create>,
+): InputRule {
   return new InputRule(pattern, (state, match, start, end) =>
     state.selection.$from.parent.type === types.line && state.selection.$from.parent.content.size === end - start
       ? insertBlock(state.tr.delete(start, end), make(match))
@@ -66,14 +80,17 @@ const rules = [
 
 const lineBreak: Command = (state, dispatch) => {
   const isCode = state.selection.$from.parent.type === types.code;
-  dispatch?.((isCode ? state.tr.insertText("\n") : state.tr.replaceSelectionWith(types.hard_break.create())).scrollIntoView());
+  dispatch?.(
+    (isCode ? state.tr.insertText("\n") : state.tr.replaceSelectionWith(types.hard_break.create())).scrollIntoView(),
+  );
   return true;
 };
 
 const fenceOnEnter: Command = (state, dispatch) => {
   const { $from } = state.selection;
   const match = $from.parent.type === types.line && /^```([\w+#-]*)$/.exec($from.parent.textContent);
-  if (match) dispatch?.(insertBlock(state.tr.delete($from.start(), $from.end()), types.code.create({ language: match[1] })));
+  if (match)
+    dispatch?.(insertBlock(state.tr.delete($from.start(), $from.end()), types.code.create({ language: match[1] })));
   return Boolean(match);
 };
 

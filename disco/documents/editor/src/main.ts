@@ -31,10 +31,12 @@ const holder = document.getElementById("document-text") as HTMLElement;
 const sync = new Sync();
 const actions = new Actions(sync);
 
-const doing = (act: () => unknown): Command => () => {
-  act();
-  return true;
-};
+const doing =
+  (act: () => unknown): Command =>
+  () => {
+    act();
+    return true;
+  };
 
 const shortcuts: Record<string, Command> = {
   "Mod-f": openFind,
@@ -44,10 +46,15 @@ const shortcuts: Record<string, Command> = {
   "Mod-k": (state) => !state.selection.empty && doing(() => actions.editLink())(state),
 };
 
-const withheldCount = (state: { doc: EditorState["doc"] }) => state.doc.children.filter(({ type }) => type === types.withheld).length;
+const withheldCount = (state: { doc: EditorState["doc"] }) =>
+  state.doc.children.filter(({ type }) => type === types.withheld).length;
 
 const guard = new Plugin({
-  filterTransaction: (tr, state) => !tr.docChanged || tr.getMeta("remote") || tr.doc.childCount >= state.doc.childCount || withheldCount(tr) === withheldCount(state),
+  filterTransaction: (tr, state) =>
+    !tr.docChanged ||
+    tr.getMeta("remote") ||
+    tr.doc.childCount >= state.doc.childCount ||
+    withheldCount(tr) === withheldCount(state),
 });
 
 function readMarks(): void {
@@ -58,7 +65,9 @@ function readMarks(): void {
 function focusBlockInAddress(view: EditorView): void {
   const found = location.hash.startsWith("#block-") && locate(view.state.doc, blockInAddress()?.dataset.blockId ?? "");
   if (!found) return;
-  view.dispatch(view.state.tr.setSelection(Selection.near(view.state.doc.resolve(found.pos + found.node.nodeSize), -1)));
+  view.dispatch(
+    view.state.tr.setSelection(Selection.near(view.state.doc.resolve(found.pos + found.node.nodeSize), -1)),
+  );
   view.focus();
 }
 
@@ -78,18 +87,25 @@ function tieToPage(view: EditorView): void {
     event.preventDefault();
     sync.flush().then((isSaved) => isSaved && issueRequest(!question));
   });
-  on("click", "a[href]:not([href^='#'], [target], [download], [data-details], .ProseMirror a)", (event: MouseEvent, link: HTMLAnchorElement) => {
-    if (!sync.isUnsaved || event.defaultPrevented || event.ctrlKey || event.metaKey || event.shiftKey) return;
-    event.preventDefault();
-    sync.flush().then(() => location.assign(link.href));
-  });
-  on("click", "[data-add-section]", (_event: Event, button: HTMLElement) => openMenu("Sections", actions.sections(), button.getBoundingClientRect()));
+  on(
+    "click",
+    "a[href]:not([href^='#'], [target], [download], [data-details], .ProseMirror a)",
+    (event: MouseEvent, link: HTMLAnchorElement) => {
+      if (!sync.isUnsaved || event.defaultPrevented || event.ctrlKey || event.metaKey || event.shiftKey) return;
+      event.preventDefault();
+      sync.flush().then(() => location.assign(link.href));
+    },
+  );
+  on("click", "[data-add-section]", (_event: Event, button: HTMLElement) =>
+    openMenu("Sections", actions.sections(), button.getBoundingClientRect()),
+  );
   on("click", "[data-track-as]", (_event: Event, button: HTMLElement) =>
     openMenu("Track as", actions.trackings(button.dataset.trackAs?.split(" ")), button.getBoundingClientRect()),
   );
   view.dom.addEventListener("keyup", ({ key }) => {
     const { doc, selection } = view.state;
-    if (key === "ArrowUp" || key === "ArrowDown") describe(blockNamed(idsBetween(doc, selection.head, selection.head)[0] ?? ""));
+    if (key === "ArrowUp" || key === "ArrowDown")
+      describe(blockNamed(idsBetween(doc, selection.head, selection.head)[0] ?? ""));
   });
 }
 
@@ -97,7 +113,16 @@ async function start(): Promise<void> {
   const doc = types.doc.create(null, await sync.open());
   const plugins = [
     ...[guard, uniqueIds, history(), completions(actions), ...keys(sync, shortcuts), clipboard(sync)],
-    ...[gapCursor(), dropCursor(), tableEditing(), search(), suggestions, currentBlock, toolbar(actions), handle(actions)],
+    ...[
+      gapCursor(),
+      dropCursor(),
+      tableEditing(),
+      search(),
+      suggestions,
+      currentBlock,
+      toolbar(actions),
+      handle(actions),
+    ],
   ];
   readMarks();
   const scrolled = scrollY;
@@ -108,7 +133,12 @@ async function start(): Promise<void> {
     {
       ...drawing,
       state: EditorState.create({ doc, plugins }),
-      attributes: { role: "textbox", "aria-multiline": "true", "aria-labelledby": "document-title", "aria-describedby": "editor-help" },
+      attributes: {
+        role: "textbox",
+        "aria-multiline": "true",
+        "aria-labelledby": "document-title",
+        "aria-describedby": "editor-help",
+      },
       scrollMargin: { top: 130, bottom: 80, left: 0, right: 0 },
       scrollThreshold: { top: 110, bottom: 40, left: 0, right: 0 },
       dispatchTransaction(tr) {

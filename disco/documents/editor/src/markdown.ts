@@ -21,7 +21,8 @@ const escaped = (text: string): string =>
     .split(ADDRESS)
     .map((part, at) => (at % 2 && !/[/_]_|_[/_]|~~/.test(part) ? part : part.replace(MARKUP, "\\$&")))
     .join("");
-const target = (address: string): string => (/[\s()<>]/.test(address) ? `<${address.replace(/[<>\n]/g, encodeURIComponent)}>` : address);
+const target = (address: string): string =>
+  /[\s()<>]/.test(address) ? `<${address.replace(/[<>\n]/g, encodeURIComponent)}>` : address;
 const entity = (character: string): string => `&#${character.codePointAt(0)};`;
 
 function fence(code: string, shortest: number): string {
@@ -30,7 +31,8 @@ function fence(code: string, shortest: number): string {
 
 function leaf(node: Node): string {
   if (node.type === types.hard_break) return "\n";
-  if (node.type === types.image) return node.attrs.src.startsWith("data:") ? "" : `![${escaped(node.attrs.alt)}](${target(node.attrs.src)})`;
+  if (node.type === types.image)
+    return node.attrs.src.startsWith("data:") ? "" : `![${escaped(node.attrs.alt)}](${target(node.attrs.src)})`;
   const text = node.text ?? "";
   if (!node.marks.some((mark) => mark.type.spec.code) || !text.trim()) return escaped(text);
   const [ticks, pad] = [fence(text, 1), /^`|`$|^ .* $/.test(text) ? " " : ""];
@@ -50,7 +52,9 @@ function written(nodes: readonly Node[], open: readonly Mark[]): string {
       return end < 0 ? nodes.length : end;
     };
     const node = nodes[at] as Node;
-    const [mark] = node.marks.filter((each) => isWritten(each) && !each.isInSet(open)).sort((a, b) => reach(b) - reach(a));
+    const [mark] = node.marks
+      .filter((each) => isWritten(each) && !each.isInSet(open))
+      .sort((a, b) => reach(b) - reach(a));
     const end = mark ? reach(mark) : at + 1;
     let part = mark ? written(nodes.slice(at, end), [...open, mark]) : leaf(node);
     const [, before = "", inner = "", after = ""] = /^(\s*)(.*?)(\s*)$/s.exec(mark ? part : "") ?? [];
@@ -61,7 +65,8 @@ function written(nodes: readonly Node[], open: readonly Mark[]): string {
       if (!isBare && !before) text = text.replace(/!$/, "\\!");
       part = before + (isBare ? inner : `[${inner}](${target(mark.attrs.href)})`) + after;
     } else if (inner) {
-      if (isFlanked && !before && PUNCTUATION.test(inner[0] as string)) text = text.replace(new RegExp(`${LETTER.source}$`, "u"), entity);
+      if (isFlanked && !before && PUNCTUATION.test(inner[0] as string))
+        text = text.replace(new RegExp(`${LETTER.source}$`, "u"), entity);
       part = before + opening + inner + closing + after;
     }
     text += guardsNext ? part.replace(new RegExp(`^${LETTER.source}`, "u"), entity) : part;
@@ -72,12 +77,16 @@ function written(nodes: readonly Node[], open: readonly Mark[]): string {
 }
 
 function inline(content: Fragment): string {
-  return written(content.content, []).trim().replace(/[ \t]*\n[ \t]*/g, "\n");
+  return written(content.content, [])
+    .trim()
+    .replace(/[ \t]*\n[ \t]*/g, "\n");
 }
 
 export function lineText(content: Fragment): string {
   const text = inline(content).replace(/\n(?=\n)/g, "<br>");
-  return text.replace(OPENS_A_BLOCK, (_, space, number, dot, mark) => (number ? `${space}${number}\\${dot}` : `${space}\\${mark}`));
+  return text.replace(OPENS_A_BLOCK, (_, space, number, dot, mark) =>
+    number ? `${space}${number}\\${dot}` : `${space}\\${mark}`,
+  );
 }
 
 export function rowText(row: Node): string {
@@ -106,9 +115,16 @@ export function blocksText(content: Fragment): string {
       if (style === "number") numbers[level] = start || (numbers[level] ?? 0) + 1;
       const marker = style === "number" ? `${numbers[level]}. ` : "- ";
       widths.push(marker.length);
-      part = marker + (style === "todo" ? "[ ] " : style === "done" ? "[x] " : "") + part.replaceAll("\n", `\n${" ".repeat(marker.length)}`);
+      part =
+        marker +
+        (style === "todo" ? "[ ] " : style === "done" ? "[x] " : "") +
+        part.replaceAll("\n", `\n${" ".repeat(marker.length)}`);
     }
-    if (part) text += (isListEntry(node) && isListEntry(content.maybeChild(at - 1)) ? "\n" : "\n\n") + indent + part.replaceAll("\n", `\n${indent}`);
+    if (part)
+      text +=
+        (isListEntry(node) && isListEntry(content.maybeChild(at - 1)) ? "\n" : "\n\n") +
+        indent +
+        part.replaceAll("\n", `\n${indent}`);
   });
   return text.trim();
 }

@@ -15,7 +15,12 @@ export interface Box {
 }
 
 const EDGE = 8;
-const list = Object.assign(document.createElement("div"), { id: "editor-menu", className: "editor-menu", role: "listbox", tabIndex: 0 });
+const list = Object.assign(document.createElement("div"), {
+  id: "editor-menu",
+  className: "editor-menu",
+  role: "listbox",
+  tabIndex: 0,
+});
 let shown: { choices: Choice[]; active: number; owner: Element; isTyped: boolean; typed: string } | null = null;
 
 // Puts a floating element below a box, or above it if there is more room there.
@@ -23,7 +28,9 @@ export function float(element: HTMLElement, box: Box, prefersAbove = false): voi
   document.body.append(element);
   const { offsetWidth: width, offsetHeight: height } = element;
   const bottom = visualViewport?.height ?? innerHeight;
-  const isAbove = prefersAbove ? box.top - height > 110 : box.bottom + height + EDGE > bottom && box.top > bottom - box.bottom;
+  const isAbove = prefersAbove
+    ? box.top - height > 110
+    : box.bottom + height + EDGE > bottom && box.top > bottom - box.bottom;
   element.style.left = `${Math.max(EDGE, Math.min(box.left, innerWidth - width - EDGE))}px`;
   element.style.top = `${Math.max(EDGE, isAbove ? box.top - height - 6 : box.bottom + 6)}px`;
 }
@@ -45,11 +52,23 @@ export function openMenu(name: string, choices: Choice[], box: Box, isTyped = fa
   list.replaceChildren(
     ...choices.flatMap(({ label, note, group }, at) => {
       const option = Object.assign(document.createElement("div"), { id: `editor-choice-${at}`, role: "option" });
-      option.append(Object.assign(document.createElement("span"), { textContent: label }), Object.assign(document.createElement("small"), { textContent: note ?? "" }));
+      option.append(
+        Object.assign(document.createElement("span"), { textContent: label }),
+        Object.assign(document.createElement("small"), { textContent: note ?? "" }),
+      );
       option.addEventListener("mousemove", () => select(at));
       option.addEventListener("click", () => choose(at));
       const isNewGroup = group && group !== choices[at - 1]?.group;
-      return isNewGroup ? [Object.assign(document.createElement("div"), { className: "eyebrow", ariaHidden: "true", textContent: group }), option] : [option];
+      return isNewGroup
+        ? [
+            Object.assign(document.createElement("div"), {
+              className: "eyebrow",
+              ariaHidden: "true",
+              textContent: group,
+            }),
+            option,
+          ]
+        : [option];
     }),
   );
   float(list, box);
@@ -88,7 +107,8 @@ addEventListener(
     else if (key === "Escape") closeMenu();
     else if (shown.isTyped || event.ctrlKey || event.metaKey) return;
     else if (key.length === 1) {
-      const startsSo = (typed: string) => shown?.choices.findIndex(({ label }) => label.toLowerCase().startsWith(typed)) ?? -1;
+      const startsSo = (typed: string) =>
+        shown?.choices.findIndex(({ label }) => label.toLowerCase().startsWith(typed)) ?? -1;
       shown.typed = startsSo(shown.typed + key.toLowerCase()) < 0 ? key.toLowerCase() : shown.typed + key.toLowerCase();
       if (startsSo(shown.typed) >= 0) select(startsSo(shown.typed));
     }

@@ -2,7 +2,11 @@
 declare const htmx: { ajax(method: string, address: string, options: object): Promise<void> };
 
 declare module "disco/dom.js" {
-  export function on<E extends Event, T extends Element>(type: string, selector: string, handler: (event: E, element: T) => void): void;
+  export function on<E extends Event, T extends Element>(
+    type: string,
+    selector: string,
+    handler: (event: E, element: T) => void,
+  ): void;
   export function csrfToken(): string;
 }
 

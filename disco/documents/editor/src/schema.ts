@@ -7,7 +7,8 @@ export const LIST_STYLES = ["bullet", "number", "todo", "done"];
 export const STORED_IMAGE = /^\/images\/\d+\/$/;
 
 export const isListEntry = (node: Node | null | undefined): boolean => LIST_STYLES.includes(node?.attrs.style);
-export const isSafeLink = (href: string): boolean => !/^[a-z][a-z0-9+.-]*:/i.test(href.replace(/[\0- ]/g, "")) || /^(https?|mailto):/i.test(href);
+export const isSafeLink = (href: string): boolean =>
+  !/^[a-z][a-z0-9+.-]*:/i.test(href.replace(/[\0- ]/g, "")) || /^(https?|mailto):/i.test(href);
 
 // `classification` is set only on what is copied, so that it goes along to wherever that is pasted.
 const named = { id: { default: null }, classification: { default: null } };
@@ -54,7 +55,14 @@ const tables = tableNodes({ tableGroup: "block part", cellContent: "inline*", ce
 const nodes: Record<string, NodeSpec> = {
   doc: { content: "block+" },
   // A paragraph, a heading, a quotation or a list entry.
-  line: { group: "block part", content: "inline*", attrs: placed, defining: true, parseDOM: [rule("p")], toDOM: lineToDOM },
+  line: {
+    group: "block part",
+    content: "inline*",
+    attrs: placed,
+    defining: true,
+    parseDOM: [rule("p")],
+    toDOM: lineToDOM,
+  },
   code: {
     group: "block part",
     content: "text*",
@@ -67,7 +75,12 @@ const nodes: Record<string, NodeSpec> = {
   },
   divider: { group: "block part", attrs: named, parseDOM: [rule("hr")], toDOM: (node) => ["hr", writeAttrs(node)] },
   ...tables,
-  table_row: { ...tables.table_row, attrs: named, parseDOM: [rule("tr")], toDOM: (node) => ["tr", writeAttrs(node), 0] },
+  table_row: {
+    ...tables.table_row,
+    attrs: named,
+    parseDOM: [rule("tr")],
+    toDOM: (node) => ["tr", writeAttrs(node), 0],
+  },
   // One stored block that reads as several, such as a tracked heading with its body.
   group: {
     group: "block",
@@ -92,8 +105,15 @@ const nodes: Record<string, NodeSpec> = {
     draggable: true,
     attrs: { src: {}, alt: { default: "" } },
     parseDOM: [
-      { tag: "img[src]", getAttrs: (image) => ({ src: image.getAttribute("src"), alt: image.getAttribute("alt") ?? "" }) },
-      { tag: "a.picture[href]", priority: 60, getAttrs: (link) => ({ src: link.getAttribute("href"), alt: link.textContent }) },
+      {
+        tag: "img[src]",
+        getAttrs: (image) => ({ src: image.getAttribute("src"), alt: image.getAttribute("alt") ?? "" }),
+      },
+      {
+        tag: "a.picture[href]",
+        priority: 60,
+        getAttrs: (link) => ({ src: link.getAttribute("href"), alt: link.textContent }),
+      },
     ],
     // Nothing fetches a picture from elsewhere: it shows as a link.
     toDOM: ({ attrs: { src, alt } }) =>
@@ -101,10 +121,21 @@ const nodes: Record<string, NodeSpec> = {
         ? ["img", { src, alt }]
         : ["a", { class: "picture", href: isSafeLink(src) ? src : null }, alt || "Image"],
   },
-  hard_break: { group: "inline", inline: true, selectable: false, linebreakReplacement: true, leafText: () => "\n", parseDOM: [{ tag: "br" }], toDOM: () => ["br"] },
+  hard_break: {
+    group: "inline",
+    inline: true,
+    selectable: false,
+    linebreakReplacement: true,
+    leafText: () => "\n",
+    parseDOM: [{ tag: "br" }],
+    toDOM: () => ["br"],
+  },
 };
 
-const simple = (...tags: string[]) => ({ parseDOM: tags.map((tag) => ({ tag })), toDOM: (): DOMOutputSpec => [tags[0] as string, 0] });
+const simple = (...tags: string[]) => ({
+  parseDOM: tags.map((tag) => ({ tag })),
+  toDOM: (): DOMOutputSpec => [tags[0] as string, 0],
+});
 
 export const schema = new Schema({
   nodes,
@@ -114,7 +145,12 @@ export const schema = new Schema({
     link: {
       attrs: { href: {} },
       inclusive: false,
-      parseDOM: [{ tag: "a[href]", getAttrs: (link) => isSafeLink(link.getAttribute("href") ?? "") && { href: link.getAttribute("href") } }],
+      parseDOM: [
+        {
+          tag: "a[href]",
+          getAttrs: (link) => isSafeLink(link.getAttribute("href") ?? "") && { href: link.getAttribute("href") },
+        },
+      ],
       toDOM: ({ attrs }) => ["a", { href: attrs.href, title: attrs.href }, 0],
     },
     strong: simple("strong", "b"),
@@ -131,7 +167,10 @@ export const schema = new Schema({
         {
           tag: "a.key, span.key",
           priority: 60,
-          getAttrs: (key) => ({ href: /^\/items\/\d+\/$/.exec(key.getAttribute("href") ?? "")?.[0] ?? null, title: key.title }),
+          getAttrs: (key) => ({
+            href: /^\/items\/\d+\/$/.exec(key.getAttribute("href") ?? "")?.[0] ?? null,
+            title: key.title,
+          }),
         },
       ],
       toDOM: ({ attrs }) => [attrs.href ? "a" : "span", { class: "key", ...attrs }, 0],
@@ -140,10 +179,23 @@ export const schema = new Schema({
   },
 });
 
-type NodeName = "doc" | "line" | "code" | "divider" | "table" | "table_row" | "table_cell" | "table_header" | "group" | "withheld" | "image" | "hard_break";
+type NodeName =
+  | "doc"
+  | "line"
+  | "code"
+  | "divider"
+  | "table"
+  | "table_row"
+  | "table_cell"
+  | "table_header"
+  | "group"
+  | "withheld"
+  | "image"
+  | "hard_break";
 type MarkName = "run" | "link" | "strong" | "em" | "strike" | "underline" | "sup" | "sub" | "key" | "code";
 export const types = schema.nodes as Record<NodeName, (typeof schema.nodes)[string]>;
 export const marks = schema.marks as Record<MarkName, (typeof schema.marks)[string]>;
 
 // Not randomUUID, which a page that is served without TLS lacks.
-export const newId = (): string => [...crypto.getRandomValues(new Uint8Array(12))].map((byte) => byte.toString(16).padStart(2, "0")).join("");
+export const newId = (): string =>
+  [...crypto.getRandomValues(new Uint8Array(12))].map((byte) => byte.toString(16).padStart(2, "0")).join("");

@@ -23,13 +23,21 @@ export async function send(address: string, options: RequestInit): Promise<Respo
   const isWorded = response.headers.get("Content-Type")?.startsWith("text/plain");
   if (isWorded && [400, 403, 409].includes(response.status)) throw new Refusal(await response.text());
   if (response.status === 404) throw new Refusal("This document is no longer there, or no longer open to you.");
-  if ([400, 413].includes(response.status)) throw new Refusal("That is too much for one save. Undo, and add it in parts.");
+  if ([400, 413].includes(response.status))
+    throw new Refusal("That is too much for one save. Undo, and add it in parts.");
   throw new TypeError(`The server answered ${response.status}.`);
 }
 
-export async function request<T>(route: string, values: Record<string, string> = {}, method = "GET", options: RequestInit = {}): Promise<T> {
+export async function request<T>(
+  route: string,
+  values: Record<string, string> = {},
+  method = "GET",
+  options: RequestInit = {},
+): Promise<T> {
   const query = new URLSearchParams(values);
   const address = `${settings.address}${route}/`;
-  const response = await (method === "GET" ? send(`${address}?${query}`, options) : send(address, { method, body: query, ...options }));
+  const response = await (method === "GET"
+    ? send(`${address}?${query}`, options)
+    : send(address, { method, body: query, ...options }));
   return response.json();
 }

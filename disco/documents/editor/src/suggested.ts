@@ -40,7 +40,9 @@ function decorationsFor(view: EditorView, { id, block, removed, after, drawn }: 
   if (!found) return [];
   const old = blocksIn(found.node).find((each) => each.id === id)?.node ?? found.node;
   const run = found.node.children.findIndex((child) => runOf(child) === id);
-  const start = found.node.children.slice(0, Math.max(run, 0)).reduce((sum, child) => sum + child.nodeSize, found.pos + 1);
+  const start = found.node.children
+    .slice(0, Math.max(run, 0))
+    .reduce((sum, child) => sum + child.nodeSize, found.pos + 1);
   if (removed || !block) return [Decoration.inline(start, start + old.content.size, { class: "will-go" })];
   const fresh = fromServer(block).node;
   return differences(old, fresh, false).flatMap(({ from, to, newFrom, newTo }) => {
@@ -55,6 +57,9 @@ function decorationsFor(view: EditorView, { id, block, removed, after, drawn }: 
 
 export function showSuggested(view: EditorView, suggested: readonly Suggested[]): void {
   if (view.composing || (!suggested.length && key.getState(view.state) === DecorationSet.empty)) return;
-  const shown = DecorationSet.create(view.state.doc, suggested.flatMap((each) => decorationsFor(view, each)));
+  const shown = DecorationSet.create(
+    view.state.doc,
+    suggested.flatMap((each) => decorationsFor(view, each)),
+  );
   view.dispatch(view.state.tr.setMeta(key, shown));
 }

@@ -22,7 +22,12 @@ const POLL_MS = 800;
 const RETRY_MS = 2000;
 // A page that crashed stops renewing its draft. Hidden tabs renew theirs once a minute.
 const ABANDONED_MS = 90_000;
-const STATES = { saved: "Saved", saving: "Saving…", offline: "Offline. Your text is kept in this browser.", failed: "Not saved" };
+const STATES = {
+  saved: "Saved",
+  saving: "Saving…",
+  offline: "Offline. Your text is kept in this browser.",
+  failed: "Not saved",
+};
 
 interface Batch {
   id: string;
@@ -84,7 +89,10 @@ export class Sync {
     setInterval(() => this.tick(), 100);
     setInterval(() => this.sendAbandoned().catch(() => {}), ABANDONED_MS / 3);
     addEventListener("pagehide", () => this.leave());
-    addEventListener("beforeunload", (event) => this.isUnsaved && (!this.keep() || this.state === "failed") && event.preventDefault());
+    addEventListener(
+      "beforeunload",
+      (event) => this.isUnsaved && (!this.keep() || this.state === "failed") && event.preventDefault(),
+    );
   }
 
   edited(): void {
@@ -113,7 +121,14 @@ export class Sync {
     // A second's typing can be lost only if the browser crashes while it is also offline.
     if (isDue && (this.turn || this.state === "offline") && now % 1000 < 100) this.keep();
     if (this.turn || this.view.composing) return;
-    if (this.state === "offline" ? now - this.askedAt > RETRY_MS : first ? isDue : !document.hidden && now - this.askedAt > POLL_MS) this.run();
+    if (
+      this.state === "offline"
+        ? now - this.askedAt > RETRY_MS
+        : first
+          ? isDue
+          : !document.hidden && now - this.askedAt > POLL_MS
+    )
+      this.run();
   }
 
   private run(): Promise<void> {
@@ -140,10 +155,10 @@ export class Sync {
       // A suggestion changes nothing, so the next one is worked out against the same blocks.
       if (!isSuggesting) this.shadow = this.shadowAfter(sending.blocks);
       for (const { id, like, track, classification } of isSuggesting ? [] : sending.batch.edits) {
- if (like) this.likes.delete(id);
- if (track) this.trackings.delete(id);
- if (classification === this.classifications.get(id) && classification) this.classifications.delete(id);
- }
+        if (like) this.likes.delete(id);
+        if (track) this.trackings.delete(id);
+        if (classification === this.classifications.get(id) && classification) this.classifications.delete(id);
+      }
       this.isBehind = true;
       this.keep();
       document.dispatchEvent(new Event("document-saved"));
@@ -151,7 +166,11 @@ export class Sync {
     this.take(answer);
     if (answer.notice) toast(answer.notice, { stays: true });
     if (this.isBehind && !this.view.composing) this.catchUp();
-    if (answer.suggested) showSuggested(this.view, this.suggested.filter(({ suggestion }) => suggestion !== this.id));
+    if (answer.suggested)
+      showSuggested(
+        this.view,
+        this.suggested.filter(({ suggestion }) => suggestion !== this.id),
+      );
     if (answer.carets) showCarets(this.view, answer.carets);
     if (sending || this.state !== "failed") this.show(this.editedAt.first ? "saving" : "saved");
   }
@@ -245,10 +264,15 @@ export class Sync {
     // Blocks that were added, moved or removed here go to the server first.
     if (own.length !== known.length || own.some(({ id }, at) => id !== known[at])) return;
     const byId = new Map(own.map((block) => [block.id, block]));
-    const edited = new Set(own.filter((block) => !isSame(block, this.shadow.get(block.id)?.seen as Block)).map(({ id }) => id));
+    const edited = new Set(
+      own.filter((block) => !isSame(block, this.shadow.get(block.id)?.seen as Block)).map(({ id }) => id),
+    );
     const wanted = this.order.map((id) => {
       const [block, sent] = [byId.get(id), this.server.get(id)?.sent as ServerBlock];
-      const isCurrent = block && isSame({ ...block, text: this.shadow.get(id)?.base ?? "" }, sent) && (block.node.type === types.withheld) === Boolean(sent.withheld);
+      const isCurrent =
+        block &&
+        isSame({ ...block, text: this.shadow.get(id)?.base ?? "" }, sent) &&
+        (block.node.type === types.withheld) === Boolean(sent.withheld);
       return block && (edited.has(id) || isCurrent) ? block : this.serverBlock(id);
     });
     const stored = new Set(this.order);
@@ -264,7 +288,10 @@ export class Sync {
     if (tr.docChanged) {
       if (selection instanceof TextSelection) {
         // The caret stays before words that arrive at it, and goes along if its block was moved.
-        const [anchor, head] = [selection.anchor, selection.head].map((pos) => tr.mapping.map(pos, -1)) as [number, number];
+        const [anchor, head] = [selection.anchor, selection.head].map((pos) => tr.mapping.map(pos, -1)) as [
+          number,
+          number,
+        ];
         const moved = here && !idsBetween(tr.doc, head, head).includes(here) && locate(tr.doc, here);
         const pos = moved && moved.pos + Math.min(offset, moved.node.nodeSize - 1);
         tr.setSelection(TextSelection.between(tr.doc.resolve(pos || anchor), tr.doc.resolve(pos || head)));
@@ -292,7 +319,8 @@ export class Sync {
     const batches = this.unsent();
     this.keep(batches, true);
     // If it arrives, the next page sends it again to no effect.
-    if (batches.length === 1) request(route, { batch: JSON.stringify(batches[0]) }, "POST", { keepalive: true }).catch(() => {});
+    if (batches.length === 1)
+      request(route, { batch: JSON.stringify(batches[0]) }, "POST", { keepalive: true }).catch(() => {});
     // A page that comes back from the browser's cache would send the same edits under another id.
     if (batches.length) addEventListener("pageshow", () => location.reload());
   }

@@ -16,7 +16,8 @@ export function editTitle(view: EditorView): void {
     const typed = title.textContent.trim();
     title.removeAttribute("data-keep");
     if (!typed) title.textContent = saved;
-    else if (typed !== saved) htmx.ajax("POST", `${settings.address}rename/`, { source: title, swap: "none", values: { title: typed } });
+    else if (typed !== saved)
+      htmx.ajax("POST", `${settings.address}rename/`, { source: title, swap: "none", values: { title: typed } });
   });
   title.addEventListener("keydown", (event) => {
     if (event.isComposing || !["Enter", "ArrowDown"].includes(event.key)) return;

@@ -15,11 +15,19 @@ const MARKS = [
 ] as const;
 
 export function toolbar(actions: Actions): Plugin {
-  const bar = Object.assign(document.createElement("div"), { className: "editor-toolbar", role: "toolbar", ariaLabel: "Selected text" });
+  const bar = Object.assign(document.createElement("div"), {
+    className: "editor-toolbar",
+    role: "toolbar",
+    ariaLabel: "Selected text",
+  });
   bar.addEventListener("mousedown", (event) => event.preventDefault());
 
   function add(text: string, act: (box: DOMRect) => unknown, name = ""): HTMLElement {
-    const button = Object.assign(document.createElement("button"), { type: "button", className: "button quiet compact", textContent: text }, name && { ariaLabel: name, title: name });
+    const button = Object.assign(
+      document.createElement("button"),
+      { type: "button", className: "button quiet compact", textContent: text },
+      name && { ariaLabel: name, title: name },
+    );
     button.addEventListener("click", () => act(button.getBoundingClientRect()));
     return bar.appendChild(button);
   }
@@ -42,9 +50,14 @@ export function toolbar(actions: Actions): Plugin {
       bar.remove();
       return;
     }
-    for (const [type, button] of buttons) button.ariaPressed = String(doc.rangeHasMark(selection.from, selection.to, type));
+    for (const [type, button] of buttons)
+      button.ariaPressed = String(doc.rangeHasMark(selection.from, selection.to, type));
     // A touch screen shows its own menu above the selection.
-    float(bar, { ...view.coordsAtPos(selection.from), bottom: view.coordsAtPos(selection.to).bottom }, !matchMedia("(pointer: coarse)").matches);
+    float(
+      bar,
+      { ...view.coordsAtPos(selection.from), bottom: view.coordsAtPos(selection.to).bottom },
+      !matchMedia("(pointer: coarse)").matches,
+    );
   }
 
   return new Plugin({

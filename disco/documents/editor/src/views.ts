@@ -6,7 +6,22 @@ import { diagramFor } from "./diagrams";
 import { follow } from "./facts";
 import { isListEntry, tagOf, types } from "./schema";
 
-const LANGUAGES = ["", "mermaid", "bash", "css", "gherkin", "go", "html", "java", "javascript", "json", "python", "sql", "typescript", "yaml"];
+const LANGUAGES = [
+  "",
+  "mermaid",
+  "bash",
+  "css",
+  "gherkin",
+  "go",
+  "html",
+  "java",
+  "javascript",
+  "json",
+  "python",
+  "sql",
+  "typescript",
+  "yaml",
+];
 const DEEPEST_DRAWN = 6;
 
 type GetPos = () => number | undefined;
@@ -26,7 +41,8 @@ class BlockView implements NodeView {
     this.destroy = follow(dom, node.attrs.id);
     if (!node.isLeaf) this.contentDOM = dom;
     const { style, depth, start } = node.attrs;
-    if (dom.localName !== "tr") dom.dataset.depth = String(style === "heading" ? 0 : Math.min(depth ?? 0, DEEPEST_DRAWN));
+    if (dom.localName !== "tr")
+      dom.dataset.depth = String(style === "heading" ? 0 : Math.min(depth ?? 0, DEEPEST_DRAWN));
     if (start) dom.style.counterSet = `n${dom.dataset.depth} ${start}`;
   }
 
@@ -38,7 +54,9 @@ class BlockView implements NodeView {
 
   ignoreMutation(mutation: ViewMutationRecord): boolean {
     if (mutation.type === "selection") return false;
-    return mutation.type === "attributes" || (mutation.target !== this.dom && !this.contentDOM?.contains(mutation.target));
+    return (
+      mutation.type === "attributes" || (mutation.target !== this.dom && !this.contentDOM?.contains(mutation.target))
+    );
   }
 }
 
@@ -50,7 +68,12 @@ class LineView extends BlockView {
     // With no list around it, an entry says for itself what it is.
     if (isListEntry(node)) this.dom.setAttribute("aria-roledescription", `list entry, level ${depth + 1}`);
     if (style === "todo" || style === "done") {
-      const tick = Object.assign(element("span", "tick"), { contentEditable: "false", role: "checkbox", ariaLabel: "Done", ariaChecked: String(style === "done") });
+      const tick = Object.assign(element("span", "tick"), {
+        contentEditable: "false",
+        role: "checkbox",
+        ariaLabel: "Done",
+        ariaChecked: String(style === "done"),
+      });
       tick.addEventListener("mousedown", (event) => {
         event.preventDefault();
         view.dispatch(view.state.tr.setNodeAttribute(getPos() as number, "style", style === "todo" ? "done" : "todo"));
@@ -73,12 +96,20 @@ class CodeView extends BlockView {
 
   constructor(node: Node, view: EditorView, getPos: GetPos) {
     super(node, element("div", "block code"));
-    const [pre, select] = [element("pre"), Object.assign(element("select"), { contentEditable: "false", ariaLabel: "Language", tabIndex: -1 })];
-    for (const name of new Set([...LANGUAGES, node.attrs.language])) select.add(new Option(name || "plain text", name, false, name === node.attrs.language));
-    select.addEventListener("change", () => view.dispatch(view.state.tr.setNodeAttribute(getPos() as number, "language", select.value)));
+    const [pre, select] = [
+      element("pre"),
+      Object.assign(element("select"), { contentEditable: "false", ariaLabel: "Language", tabIndex: -1 }),
+    ];
+    for (const name of new Set([...LANGUAGES, node.attrs.language]))
+      select.add(new Option(name || "plain text", name, false, name === node.attrs.language));
+    select.addEventListener("change", () =>
+      view.dispatch(view.state.tr.setNodeAttribute(getPos() as number, "language", select.value)),
+    );
     this.drawing.addEventListener("mousedown", (event) => {
       event.preventDefault();
-      view.dispatch(view.state.tr.setSelection(TextSelection.create(view.state.doc, (getPos() as number) + this.node.nodeSize - 1)));
+      view.dispatch(
+        view.state.tr.setSelection(TextSelection.create(view.state.doc, (getPos() as number) + this.node.nodeSize - 1)),
+      );
       view.focus();
     });
     this.contentDOM = pre.appendChild(Object.assign(element("code"), { spellcheck: false }));
@@ -122,7 +153,11 @@ function dividerView(node: Node): NodeView {
 
 function runView(mark: Mark) {
   const dom = element("span", "run");
-  return { dom, destroy: follow(dom, mark.attrs.id), ignoreMutation: ({ type }: ViewMutationRecord) => type === "attributes" };
+  return {
+    dom,
+    destroy: follow(dom, mark.attrs.id),
+    ignoreMutation: ({ type }: ViewMutationRecord) => type === "attributes",
+  };
 }
 
 export const drawing: EditorProps = {
@@ -144,7 +179,8 @@ export const currentBlock = new Plugin({
     return {
       update(view) {
         const { $head } = view.state.selection;
-        const depth = $head.parent.type === types.line || $head.parent.type === types.code ? $head.depth : Math.min($head.depth, 1);
+        const depth =
+          $head.parent.type === types.line || $head.parent.type === types.code ? $head.depth : Math.min($head.depth, 1);
         const element = depth ? (view.nodeDOM($head.before(depth)) as Element | null) : null;
         if (element === current) return;
         current?.classList.remove("is-current");
