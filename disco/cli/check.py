@@ -1,9 +1,11 @@
-"""`disco check`: the readiness checks, on a folder of specs or on a stored feature."""
+"""`disco check`: the readiness checks, on a folder of specs, a PRD or a stored feature."""
 
 # ruff: noqa: PTH110, PTH112 (pathlib raises on a name that is too long, and takes "" for ".")
 import json
 import os
+import re
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,25 +19,26 @@ if TYPE_CHECKING:
     from specs.code.model import Code
     from specs.readiness.report import SpecReport
 
+DOCUMENT_NAME = re.compile(r"(?i)\.(?:md|txt|docx?|odt|pdf|html?|zip)$")
+
 
 @click.command()
 @click.argument(
-    "target", metavar="FOLDER_OR_FEATURE", help="A folder, or else a stored feature's slug or name."
+    "target", metavar="PATH_OR_FEATURE", help="A folder or a PRD, or else a stored feature's slug or name."
 )
 @click.option("--repo", type=Path, metavar="DIR", help="The code to check against.")
 @click.option("--workspace", metavar="SLUG", help="Needed when two have a feature of this name.")
 @click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 def check(target: str, repo: Path | None, workspace: str | None, as_json: bool) -> int:
-    """Run the readiness checks on a folder or a stored feature."""
+    """Run the readiness checks on a folder, a PRD or a stored feature."""
     if repo and not os.path.isdir(repo):
         raise Invalid(f"{repo}: there is no such folder. --repo takes the folder that holds the code.")
     warnings: list[str] = []
-    is_folder = _is_folder(target)
     reports = list(
-        _check_folder(target, repo, warnings) if is_folder else _check_feature(target, repo, workspace)
+        _check_path(target, repo, warnings) if _is_path(target) else _check_feature(target, repo, workspace)
     )
     if not reports:
-        raise Invalid(f"{target}: there is no spec to check.")
+        raise Invalid(f"{target}: there is no spec to check, as no requirements were found.")
     if as_json:
         print(json.dumps({"specs": [report.as_json() for report in reports], "warnings": warnings}, indent=2))
     else:
@@ -43,19 +46,47 @@ def check(target: str, repo: Path | None, workspace: str | None, as_json: bool) 
     return int(any(report.fails for report in reports))
 
 
-def _is_folder(target: str) -> bool:
-    """Tells a folder from a feature's name. A mistyped path is refused, so that it starts no database."""
-    if os.path.isdir(target):
-        return True
+def _is_path(target: str) -> bool:
+    """Tells a path from a feature's name. A mistyped path is refused, so that it starts no database."""
     if os.path.exists(target):
-        raise Invalid(f"{target}: is a file. Give the feature's folder, such as requirements/ClassWaitlist.")
-    if os.sep in target or not target.strip():
-        raise Invalid(f"{target}: there is no such folder.")
+        return True
+    if os.sep in target or not target.strip() or DOCUMENT_NAME.search(target):
+        raise Invalid(f"{target}: there is no such folder or file.")
     return False
 
 
-def _check_folder(target: str, repo: Path | None, warnings: list[str]) -> Iterator["SpecReport"]:
+def _check_path(target: str, repo: Path | None, warnings: list[str]) -> Iterator["SpecReport"]:
     set_up_django()
+    from disco.folder.files import has_feature_folder
+    from disco.importers.bundles import is_feature_folder
+
+    path = Path(target)
+    if path.is_dir():
+        is_own = is_feature_folder(path)
+    elif is_own := has_feature_folder(["/".join(["feature", path.resolve().parent.name, path.name])]):
+        raise Invalid(f"{target}: is a file of a feature's folder. Give that folder.")
+    return (_check_folder if is_own else _check_document)(target, repo, warnings)
+
+
+def _check_document(target: str, repo: Path | None, warnings: list[str]) -> Iterator["SpecReport"]:
+    """Checks a PRD or a toolkit's specs as they would be imported."""
+    from disco.importers.formats import read_path
+    from disco.importers.graph import graph_of
+    from specs.readiness.checklist import check_spec
+    from specs.readiness.report import report_on
+
+    reading, code = read_path(Path(target))[0], _code(repo)
+    warnings += reading.warnings
+    graph = graph_of(reading)
+    # The paths in a folder's reading start with the folder's own name.
+    graph = graph.with_nodes(
+        replace(node, file=node.file.partition("/")[2] if os.path.isdir(target) else ".") for node in graph
+    )
+    for spec in graph.of("spec"):
+        yield report_on(reading.name, graph, spec, check_spec(graph, spec, code), folder=target)
+
+
+def _check_folder(target: str, repo: Path | None, warnings: list[str]) -> Iterator["SpecReport"]:
     from disco.folder.reader import read_folders
     from specs.readiness.checklist import check_spec
     from specs.readiness.report import report_on

@@ -23,13 +23,14 @@ from disco.importers.convert.text import with_pictures
 from disco.importers.limits import check_lines
 from disco.importers.multi_file import MarkdownFile, combine_files
 from disco.importers.pictures import without_addresses
-from disco.importers.reading import Reading
+from disco.importers.reading import Reading, Unmapped
 from disco.importers.toolkits.reader import PLAN_NAME, SPEC_NAMES, Toolkit, homes_of, read_specs, toolkit_of
 from disco.importers.toolkits.tasks import is_plan
 from disco.items.files import check_size
 from discovery.features import MAX_NAME_LENGTH
 
 TEXT_SUFFIXES = (".md", ".markdown", ".mdx", ".adoc", ".rst", ".txt")
+READ_FIRST = ("proposal.md", "plan.md", "design.md")
 SKIPPED = re.compile(
     r"(?:^|/)(?:\.(?!kiro/|specify/|adr/)|__MACOSX/|node_modules/|changes/archive/.+/specs/)"
 )
@@ -40,7 +41,8 @@ REFERENCE = re.compile(
 NOTHING_TO_READ = "holds no feature folder, no decision records, no spec and no document that Disco reads."
 # A look for these spares a long PRD a second parse.
 TYPICAL_HEADING = re.compile(
-    r"(?im)^(?:[^\w\n]|\d){0,40}(?:ADR|decision|user scenarios|requirements document|requirement\W{0,9}:)|"
+    r"(?im)^(?:[^\w\n]|\d){0,40}(?:ADR|decision|user scenarios|"
+    r"(?:bugfix )?requirements document|requirement\W{0,9}:)|"
     r"^[^\w\n]{0,40}[^\x00-\x7f]|^#+ (?:outcome|chosen|entsch|d[eé]cis)"
 )
 
@@ -88,6 +90,7 @@ def candidates(paths: Iterable[str]) -> list[str]:
     """Picks the files that are worth opening, and those beside them, from a repository's pages."""
     texts = [PurePosixPath(path) for path in paths if is_text_file(path) and not SKIPPED.search(path)]
     homes = {path.parent for path in texts if _is_expected(path)}
+    homes |= {home for path in texts if path.name.lower() in SPEC_NAMES for home in _homes(path)}
     # Records with no telling name may lie in the chosen folder itself, however deep a zip has it.
     top = min((len(path.parts) for path in texts), default=0)
     homes |= {path.parent for path in texts if len(path.parts) == top and (top <= 2 or not homes)}
@@ -135,17 +138,28 @@ def read_bundle(archive: Archive) -> Reading | None:
             cause = next(iter(bundle.warnings), "Its plan has no spec beside it.")
             raise Invalid(f"{name}: {NOTHING_TO_READ} {cause}")
         return None
-    homes = {
-        home
-        for md_file in bundle.specs
-        for home in homes_of(md_file.path)[: 1 + ("changes" in md_file.path.parts)]
-    }
+    homes = {home for md_file in bundle.specs for home in _homes(md_file.path)}
     homes |= {*bundle.plans, *(md_file.path.parent for md_file in bundle.decisions)}
     for spec in _passed_over(texts, bundle):
-        bundle.warnings.append(f"{spec} is not laid out as a spec that Disco knows. Import it by itself.")
+        bundle.warnings.append(f"{spec} is not laid out as a spec that Disco knows, so it is kept as prose.")
         homes.add(spec.parent)
-    bundle.others = {path: text for path, text in texts.items() if PurePosixPath(path).parent in homes}
+    others = [path for path in texts if PurePosixPath(path).parent in homes]
+    bundle.others = {path: texts[path] for path in sorted(others, key=_in_reading_order)}
     return _read(conversion, ZIP, bundle)
+
+
+def _homes(spec: PurePosixPath) -> list[PurePosixPath]:
+    """Returns the folders whose files belong with a spec."""
+    return [
+        *homes_of(spec)[: 1 + ("changes" in spec.parts)],
+        spec.parent / "contracts",
+        spec.parent / "checklists",
+    ]
+
+
+def _in_reading_order(path: str) -> int:
+    name = PurePosixPath(path).name.lower()
+    return READ_FIRST.index(name) if name in READ_FIRST else len(READ_FIRST)
 
 
 def _passed_over(paths: Iterable[str], bundle: Bundle) -> list[PurePosixPath]:
@@ -176,7 +190,17 @@ def _read(conversion: Conversion, media_type: str, bundle: Bundle) -> Reading:
     reading = Reading("+".join(dict.fromkeys(formats)), media_type, conversion.name, "", has_stock_name=True)
     reading.warnings = bundle.warnings
     read = {md_file.reading.file_name for md_file in md_files}
-    combine_files(reading, md_files, (path for path in bundle.others if path not in read))
+    homes = {home: each.spec for each in reversed(bundle.specs) for home in _homes(each.path)}
+    for path, text in bundle.others.items():
+        if path in read:
+            continue
+        other = MarkdownFile(path, text)
+        if records.is_template(other):
+            reading.unmapped.append(Unmapped(path, 1, True, "the whole file, a template"))
+        else:
+            other.spec = homes.get(other.path.parent)
+            md_files.append(other)
+    combine_files(reading, md_files, conversion)
     subjects = list(reading.of("spec")) or reading.items
     if len(subjects) == 1:
         reading.title = subjects[0].values["title"][:MAX_NAME_LENGTH]

@@ -80,7 +80,7 @@ def _shares_passages(reading: Reading, source: Item) -> bool:
     earlier = StoredFile.objects.values_list("text", flat=True).get(sources=source.pk)
     known, lines = {line.strip() for line in earlier.split("\n")}, reading.text.split("\n")
     passages = {_identifying_line(found, lines).strip() for found in reading.items if found.quote}
-    if reading.format in ("csv", "xlsx", "jira", "reqif"):
+    if reading.format in ("csv", "xlsx", "xls", "ods", "jira", "reqif"):
         # Every row of a new export may differ in some date, so only the requirements' words count.
         known = {passage([cell]) for line in known for cell in line.split(" | ")}
         passages = {passage([f.values["text"]]) for f in reading.items if "text" in f.values} or passages

@@ -1,15 +1,17 @@
 """Reads several Markdown files, each by itself, and binds what they hold into one reading."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import PurePosixPath
 
+from disco.importers.convert.conversion import Conversion
+from disco.importers.leftovers import leftovers
 from disco.importers.markdown import as_markdown
 from disco.importers.outline import UNDERLINE, Outline, Paragraph, Section, read_outline
 from disco.importers.parts import Part, parts_of
-from disco.importers.reading import Collector, Reading, SourcePart, Unmapped, unmapped_in
+from disco.importers.reading import Collector, Found, FoundBlock, Reading, SourcePart
 from discovery.tracking.wording import plain
 
 CODE_OR_COMMENT = re.compile(r"(```.*?(?:```|\Z)|`[^`\n]*`)| ?<!--.*?(?:-->|\Z)", re.DOTALL)
@@ -25,6 +27,8 @@ class MarkdownFile(Collector):
         self.path = PurePosixPath(path)
         self.markdown = as_markdown(self.path.suffix, self.lines)
         self.copied: set[int] = set()
+        # The spec in whose document its prose belongs.
+        self.spec: Found | None = None
 
     @cached_property
     def outline(self) -> Outline:
@@ -85,7 +89,7 @@ def list_items(section: Section) -> Iterator[Part]:
     yield from filter(None, [item])
 
 
-def combine_files(reading: Reading, md_files: Sequence[MarkdownFile], unread: Iterable[str] = ()) -> Reading:
+def combine_files(reading: Reading, md_files: Sequence[MarkdownFile], conversion: Conversion) -> None:
     """Joins the files into one reading.
 
     Each file's text follows its name, so that every quote stands in the one source document.
@@ -94,21 +98,20 @@ def combine_files(reading: Reading, md_files: Sequence[MarkdownFile], unread: It
     offset, is_flat = 0, len({md_file.path.parent for md_file in md_files}) == 1
     for md_file in md_files:
         text, name = md_file.reading.text.rstrip("\n") + "\n", md_file.reading.file_name
-        if len(md_files) > 1:
+        shown = "" if len(md_files) == 1 else md_file.path.name if is_flat else name
+        if shown:
             text, offset = f"<!-- {name} -->\n\n{text}", offset + 2
-            reading.source_parts.append(SourcePart(offset + 1, md_file.path.name if is_flat else name, True))
+        reading.source_parts.append(SourcePart(offset + 1, shown, True, name))
         texts.append(text)
         for found in md_file.reading.items:
             found.line += offset
         reading.items += md_file.reading.items
-        where = f"{reading.source_parts[-1].name}: " if reading.source_parts else ""
+        where = f"{shown}: " if shown else ""
         for warning in dict.fromkeys([*md_file.outline.warnings, *md_file.reading.warnings]):
             reading.warnings.append(f"{where}l{warning[1:]}" if where else warning)
-        reading.unmapped += (
-            replace(each, section=where + each.section)
-            for each in unmapped_in(md_file.outline, md_file.used, md_file.copied)
+        reading.blocks += (
+            FoundBlock(replace(block, line=block.line + offset), spec=md_file.spec)
+            for block in leftovers(conversion, md_file)
         )
-        offset += text.count("\n") + (-1 if len(md_files) > 1 else 1)
+        offset += text.count("\n") - 1
     reading.text = "\n".join(texts)
-    reading.unmapped += (Unmapped(path, 1, True, "the whole file") for path in unread)
-    return reading

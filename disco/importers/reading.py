@@ -4,31 +4,25 @@ import hashlib
 import re
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import accumulate, groupby
-from operator import itemgetter
+from itertools import accumulate
 from pathlib import PurePath
 from typing import Any
 
 from disco.documents.blocks import Block
 from disco.documents.layout import Span
 from disco.hooks import item_kinds
-from disco.importers.outline import Outline, Section, Table
 from disco.items.graph import Node
 from disco.items.keys import canonical
 from disco.items.kinds import name_of
 from disco.items.state import CITES, COVERS, SERVES
-from discovery.tracking.wording import plain
 
 # What a reader drops between words: a line's end with its indent and quotation marks, and a pipe's escape.
 GAP = re.compile(r"((?:\s[\s>]*|<br ?/?>|\\(?=\|))+)")
 # Longer words are all but their whole passage.
 LONGEST_SOUGHT = 10_000
-
-OPENING_LENGTH = 400
-CODE = "A block of code or HTML"
 
 
 @dataclass(eq=False)
@@ -107,6 +101,8 @@ class SourcePart:
     line: int
     name: str
     has_lines: bool = False
+    # The file's path in its folder or zip.
+    path: str = ""
 
 
 @dataclass
@@ -148,7 +144,15 @@ class Reading:
         if not at:
             return f"line {line}"
         part = self.source_parts[at - 1]
-        return f"{part.name}, line {line - part.line + 1}" if part.has_lines else part.name
+        return f"{part.name}, line {line - part.line + 1}".removeprefix(", ") if part.has_lines else part.name
+
+    def file_and_line(self, line: int) -> tuple[str, int | None]:
+        """The file of a folder that holds this line of the text, and the line there if it has lines."""
+        at = bisect_right(self.source_parts, line, key=lambda part: part.line)
+        if not at:
+            return "", line if self.media_type in ("text/markdown", "text/plain") else None
+        part = self.source_parts[at - 1]
+        return part.path, line - part.line + 1 if part.has_lines else None
 
     def of(self, kind: str, **having: Any) -> Iterator[Found]:
         for found in self.items:
@@ -287,35 +291,3 @@ def _link(one: Found, other: Found) -> None:
         other.link(CITES, one)
     else:
         one.link(CITES, other)
-
-
-def unmapped_in(outline: Outline, used: Container[int], copied: Container[int] = ()) -> Iterator[Unmapped]:
-    """Yields each run of unused lines in a section. Code counts unless it was copied into an item."""
-    for section in outline.root.walk():
-        name = plain(section.title[:120]) or "The opening lines"
-        pieces = sorted([*_pieces(section, used), *((at, at in copied, CODE) for at in section.code)])
-        whole = not any(is_used for _, is_used, _ in pieces)
-        if section.title and not (pieces or section.children or section.line in used):
-            yield Unmapped(name, section.line, whole)
-        for is_used, run in groupby(pieces, itemgetter(1)):
-            if not is_used:
-                left = list(run)
-                line = section.line if whole and section.title else left[0][0]
-                yield Unmapped(name, line, whole, openings=tuple(_opening(text) for _, _, text in left))
-
-
-def _pieces(section: Section, used: Container[int]) -> Iterator[tuple[int, bool, str]]:
-    """Yields each paragraph or row with its line and whether it is used, split where it is used in part."""
-    for block in section.blocks:
-        if isinstance(block, Table):
-            is_read = any(row.line in used for row in block.rows)
-            for row in block.rows if is_read else [block.header, *block.rows]:
-                yield row.line, row.line in used, " | ".join(filter(None, row.cells))
-            continue
-        for is_used, run in groupby(enumerate(block.lines, block.line), lambda pair: pair[0] in used):
-            numbers, texts = zip(*run, strict=True)
-            yield numbers[0], is_used, " ".join(texts)
-
-
-def _opening(text: str) -> str:
-    return plain(text[:OPENING_LENGTH]) + "…" * (len(text) > OPENING_LENGTH) or text[:OPENING_LENGTH]

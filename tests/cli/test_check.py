@@ -43,6 +43,34 @@ def test_a_failure_exits_1_and_names_the_item_the_file_and_the_line(tmp_path):
     assert "**FR-2**" in Path(finding["file"]).read_text().splitlines()[finding["line"] - 1]
 
 
+def test_a_toolkits_folder_is_checked_with_the_file_and_line_of_each_finding(tmp_path):
+    folder = tmp_path / "shop" / ".kiro" / "specs" / "cards"
+    folder.mkdir(parents=True)
+    (folder / "design.md").write_text("# Design\n\nOne table.\n")
+    (folder / "requirements.md").write_text(
+        "# Requirements Document\n\n### Requirement 1\n\nSell cards.\n\n#### Acceptance Criteria\n\n"
+        "1. WHEN paid THEN it SHALL send\n\n### Requirement 2\n\nRefund cards.\n"
+    )
+    done = disco(tmp_path / "home", "check", tmp_path / "shop", "--json")
+    assert (done.returncode, uncovered(done)) == (1, [("FR-2", str(folder / "requirements.md"), 11)])
+    assert not (tmp_path / "home").exists()
+
+
+def test_one_prd_is_checked(tmp_path):
+    (prd := tmp_path / "prd.md").write_text(
+        "# Cards\n\n## Requirements\n\n- FR-1: The shop must sell cards.\n"
+    )
+    done = disco(tmp_path / "home", "check", prd, "--json")
+    assert (done.returncode, uncovered(done)) == (1, [("FR-1", str(prd), 5)])
+    assert not (tmp_path / "home").exists()
+
+
+def uncovered(done):
+    (spec,) = json.loads(done.stdout)["specs"]
+    check = next(each for each in spec["checks"] if each["id"] == "fr-covered")
+    return [(each["item"], each["file"], each["line"]) for each in check["findings"]]
+
+
 def test_a_failing_plan_exits_1_on_any_terminal(tmp_path):
     root = copy_sample(tmp_path)
     rewrite(root / PLAN, "booking/waitlist.py", "billing/fees.py")
@@ -60,7 +88,7 @@ def test_a_failing_plan_exits_1_on_any_terminal(tmp_path):
     [
         ([SAMPLE / "nowhere"], "there is no such folder"),
         ([SAMPLE / SPEC], "is a file"),
-        ([SAMPLE / "booking"], "holds no feature folder"),
+        ([SAMPLE / "booking"], "there is no spec to check"),
         ([SAMPLE, "--repo", SAMPLE / "nowhere"], "--repo takes"),
     ],
 )

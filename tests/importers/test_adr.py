@@ -2,8 +2,8 @@ import pytest
 
 from disco.common.errors import Invalid
 from disco.folder.files import as_zip
-from disco.importers.adr.dates import date_in
 from disco.importers.formats import is_folder, read
+from discovery.tracking.dates import date_in
 from tests.importers.documents import bring, keys, said
 
 BODY = "\n## Context\n\nSeats stay empty.\n\n## Decision\n\nOffer them.\n"
@@ -108,6 +108,10 @@ def test_an_unknown_status_is_kept_and_warned_of():
         ("Superseded by [2. Offer seats](0002-b.md)", "Accepted"),
         ("Accepted\n\nSuperceded by ADR 2", "Accepted"),
         ("Superseded by 0002", "Accepted"),
+        ("Superseded by\n[ADR-2](0002-b.md)", "Accepted"),
+        ("Superseded by:\n\n- [Offer seats](0002-b.md)", "Accepted"),
+        ("Remplacé par [2](0002-b.md)", "Accepté"),
+        ("Accepted", "Accepted. Supersedes\nADR-1."),
         ("Accepted", "Accepted\n\nSupersedes [the first](./0001-a.md)"),
     ],
 )
@@ -129,7 +133,8 @@ def test_templates_and_indexes_are_listed_and_are_no_records():
     beside = {"README.md": "# Log\n" + BODY, "0000-template.md": record(1), "new.md": "# {title}\n" + BODY}
     reading = folder({**beside, "0001-use-a-template.md": record(1), "0002-none.md": ""})
     assert keys(reading, "decision") == ["ADR-001"]
-    assert {each.section for each in reading.unmapped} >= {f"adr/{name}" for name in beside}
+    assert [each.section for each in reading.unmapped] == ["adr/0000-template.md", "adr/new.md"]
+    assert reading.blocks[0].block.text == "Log"
     assert reading.warnings == ["adr/0002-none.md is empty."]
 
 

@@ -1,6 +1,7 @@
 import pytest
 
 from disco.common.errors import Invalid
+from disco.documents.blocks import write_markdown
 from disco.folder.files import as_zip
 from disco.importers.bundles import is_feature_folder, packed
 from disco.importers.formats import read
@@ -231,7 +232,7 @@ def test_a_repository_gives_only_its_specs_however_they_were_saved(tmp_path):
     name, content = packed(tmp_path)
     reading = read(name, content)
     assert (reading.format, said(reading, "spec", "title")) == ("kiro+speckit", ["残高", "Gift cards"])
-    assert reading.unmapped[-1].section.endswith("001-cards/research.md")
+    assert (reading.blocks[-1].block.text, reading.blocks[-1].spec.label) == ("Research", "Gift cards")
     assert b"private" not in content
 
 
@@ -276,7 +277,9 @@ def test_a_spec_that_is_passed_over_is_named():
     reading = zipped(
         {"a/spec.md": OPENSPEC, "b/spec.md": "# B\n\nWords.", "a/checklists/requirements.md": "A"}
     )
-    assert reading.warnings == ["b/spec.md is not laid out as a spec that Disco knows. Import it by itself."]
+    assert reading.warnings == [
+        "b/spec.md is not laid out as a spec that Disco knows, so it is kept as prose."
+    ]
 
 
 def test_a_scenario_never_covers_the_requirement_before_its_own():
@@ -295,3 +298,42 @@ def test_speckits_scenarios_may_be_a_table():
 def test_a_zip_whose_only_spec_is_empty_says_so():
     with pytest.raises(Invalid, match=r"specs/001-gift/spec\.md is empty"):
         read("specs.zip", zipped({"specs/001-gift/spec.md": "", "specs/001-gift/tasks.md": SPECKIT_TASKS}))
+
+
+def prose(reading):
+    return write_markdown(each.block for each in reading.blocks)
+
+
+def test_a_change_keeps_its_proposal_and_design_with_its_spec():
+    design = "## Flow\n\n```mermaid\ngraph TD\n```\n\n| Part | Job |\n| --- | --- |\n| Till | Asks |\n"
+    files = {"specs/cards/spec.md": OPENSPEC, "design.md": design, "proposal.md": "Cards sell well."}
+    reading = zipped({f"openspec/changes/add-cards/{name}": text for name, text in files.items()})
+    assert prose(reading).endswith(f"# proposal.md\n\nCards sell well.\n\n{design}")
+    assert {each.spec for each in reading.blocks} == set(reading.of("spec"))
+    assert reading.unmapped == []
+    assert reading.text.split("\n")[reading.blocks[-1].block.line - 1] == "| Till | Asks |"
+
+
+def test_what_a_spec_says_beside_its_items_is_kept_under_its_heading():
+    spec = (
+        "# Feature Specification: Cards\n\n**Status**: Draft\n**Feature Branch**: `001-cards`\n\n"
+        "## Requirements\n\nAll amounts are in pence.\n\n- **FR-001**: It MUST sell.\n\n"
+        "## Edge Cases\n\n- The till is off.\n"
+    )
+    assert prose(read("spec.md", spec.encode())) == (
+        "**Feature Branch**: `001-cards`\n\n## Requirements\n\nAll amounts are in pence.\n"
+    )
+
+
+def test_a_bugfix_has_a_criterion_for_each_clause_and_none_for_the_defect():
+    spec = (
+        "# Bugfix Requirements Document\n\n### Current Behavior (Defect)\n\n1.1 WHEN paid THEN it fails\n\n"
+        "### Expected Behavior (Correct)\n\n2.1 WHEN paid THEN it\nSHALL send\n"
+        "2.2 WHEN sent THEN it SHALL log\n"
+    )
+    tasks = "- [ ] 1. Mend it\n  - _Requirements: 1.1, 2.2_"
+    reading = zipped({"lost-codes/bugfix.md": spec, "lost-codes/tasks.md": tasks})
+    assert said(reading, "spec", "title") == ["Lost codes"]
+    assert said(reading, "criterion") == ["WHEN paid THEN it SHALL send", "WHEN sent THEN it SHALL log"]
+    assert said(reading, "spec_note") == ["1.1 WHEN paid THEN it fails"]
+    assert (links(reading, "task")[0][-1], reading.warnings) == ("AC-2.2", [])

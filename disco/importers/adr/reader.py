@@ -4,9 +4,9 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from disco.importers.adr import records
-from disco.importers.adr.dates import date_in
 from disco.importers.adr.records import LabelledValue, entries_of
 from disco.importers.multi_file import MarkdownFile
 from disco.importers.outline import Section
@@ -14,29 +14,34 @@ from disco.importers.parts import joined
 from disco.importers.reading import Found
 from disco.items.state import CITES, SUPERSEDES
 from discovery.models import Decision
+from discovery.tracking.dates import date_in
 from discovery.tracking.scales import DECISION_STATUSES
 from discovery.tracking.wording import plain
 
 Status = Decision.Status
 SYNONYMS = {
     Status.ACCEPTED: "adopted|implemented|active|amended|"
-    "akzeptiert|angenommen|acceptée?|aceptad[oa]|aceit[oa]|承認済み?|承認|採用|принято",
-    Status.PROPOSED: "(?:in|under) review|vorgeschlagen|proposée?|propuest[oa]|提案中?",
-    Status.REJECTED: "declined|withdrawn|abgelehnt|rejetée?|rechazad[oa]|却下",
-    Status.DEPRECATED: "obsolete|obsolet[oa]|retired|非推奨|廃止",
+    "akzeptiert|angenommen|acceptée?|aceptad[oa]|aceit[oa]|accettat[oa]|approuvée?|validée?|"
+    "adoptée?|aprobad[oa]|承認済み?|承認|採用|принято",
+    Status.PROPOSED: "(?:in|under) review|vorgeschlagen|proposée?|propuest[oa]|propost[oa]|提案中?",
+    Status.REJECTED: "declined|withdrawn|abgelehnt|rejetée?|refusée?|rechazad[oa]|却下",
+    Status.DEPRECATED: "obsolete|obsolet[oa]|obsolète|dépréciée?|veraltet|retired|非推奨|廃止",
     Status.SUPERSEDED: "superceded|superseeded|replaced|ersetzt|remplacée?|reemplazad[oa]|substituíd[oa]",
 }
 PARTLY = re.compile(r"(?i)\bpart(?:ly|ially)\b|\bin part\b|部分|一部")
 RELATION = re.compile(
-    r"(?i)\b(?:(?P<by>(?:super[sc]ee?ded|replaced)(?: in part)?[-_ ](?:by|in|with)|"
+    r"(?i)\b(?:(?P<by>remplacée? par|ersetzt durch|reemplazad[oa] por|substituíd[oa] por|"
+    r"(?:super[sc]ee?ded|replaced)(?: in part)?[-_ ](?:by|in|with)|"
     r"super[sc]eded(?=\W{1,4}(?:ADR|\[)))|"
-    r"(?P<of>super[sc]ee?des|replaces)|amends|amended[-_ ]by|extends|extended by|refines|refined by|"
+    r"(?P<of>super[sc]ee?des|replaces|remplace|reemplaza)|"
+    r"amends|amended[-_ ]by|extends|extended by|refines|refined by|"
     r"clarifies|clarified by|relate[sd](?: to)?|see(?: also)?)(?![a-z])"
 )
 TARGET = re.compile(
     r"(?i)\[([^\[\]]*)\]\(<?([^()\s#>]*)[^()]*\)|"
     r"(?<![\w-])(\d[\w-]*?-[^\W\d][\w-]*)|\b[A-Z]{0,2}DR[-_ #]{0,2}(\d{1,6})\b"
 )
+OPEN_END = re.compile(r"(?i)(?:\b(?:by|and|super[sc]edes|replaces|par|durch|por)|,)\W*$")
 MARKUP = re.compile(r"(?<!\w):\w+:|<[^<>]*>|~~[^~]*~~|\[ \] [^\[]*|\[[xX]\](?= )")
 BARE_NUMBERS = re.compile(r"\W*(\d{1,6}(?:(?:,| and) \d{1,6})*)(?![\d/-])")
 
@@ -223,11 +228,15 @@ def _date(md_file: MarkdownFile, labelled: dict[str | None, list[LabelledValue]]
 
 
 def _mentions(md_file: MarkdownFile, labelled: list[LabelledValue]) -> Iterator[tuple[Mention, int]]:
-    lines = {each.line: f"{each.label}: {each.text}" for each in labelled}
-    for each in labelled:
-        if each.text.rstrip(": ").lower().endswith(" by"):
-            lines[each.line] += f" {lines.pop(each.line + 1, '')}"
-    for line, text in lines.items():
+    lines = {each.line for each in labelled}
+    said: list[tuple[int, str]] = []
+    for before, each in pairwise([None, *labelled]):
+        # The record that a line speaks of may be named on the next, or in a list below.
+        if before and before.label == each.label and _goes_on(before, each):
+            said[-1] = said[-1][0], f"{said[-1][1][:2000]} {each.text}"
+        else:
+            said.append((each.line, f"{each.label}: {each.text}"))
+    for line, text in said:
         yield from ((mention, line) for mention in mentions_in(text[:2000]))
     for section in md_file.outline.root.walk():
         for line in section.content_lines():
@@ -240,6 +249,11 @@ def _mentions(md_file: MarkdownFile, labelled: list[LabelledValue]) -> Iterator[
                 for mention in mentions_in(text):
                     if mention.number is not None or records.is_numbered(mention.slug):
                         yield (mention if is_whole else Mention("", mention.slug, mention.number)), line
+
+
+def _goes_on(before: LabelledValue, value: LabelledValue) -> bool:
+    is_open = OPEN_END.search(before.text[-30:]) is not None
+    return is_open or (TARGET.match(value.text) is not None and not status_of(value.text))
 
 
 def words_of(text: str) -> str:

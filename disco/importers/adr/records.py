@@ -18,20 +18,23 @@ FIELDS = {
     r"decision drivers)\b.*|"
     "コンテキスト|背景|контекст",
     "text": r"(?:the |proposed )?decisions?(?: outcome| made| taken)?|outcome|proposal|(?:chosen )?solution|"
+    "what we (?:will do|decided|chose)|resolution|besluit|decisione|beslut|"
     "chosen option|entscheidung|décision|decisión|decisão|決定(?:事項|内容)?|决策|决定|решение",
-    "options": r".*\b(?:options|alternatives)\b.*|positions|選択肢",
+    "options": r".*\b(?:options|alternatives)\b.*|positions|選択肢|solutions? (?:envisag|étudi|consid)\w+|"
+    r".*\b(?:optionen|alternativen|opciones|opções|opzioni|alternativas|варианты)\b.*",
     "rationale": "(?:decision )?rationale|reasoning|justification|argument|理由",
     "consequences": r".*\b(?:consequences?|implications)\b.*|konsequenzen|conséquences|consecuencias|"
     "consequências|結果|影響|后果|последствия",
 }
 LABELS = {
     "title": "title",
-    "status": "(?:decision |adr )?(?:status|state)|statut|estado|ステータス|状態|状态|статус",
+    "status": "(?:decision |adr )?(?:status|state)|statut|[ée]tat|estado|situação|stato|zustand|"
+    "ステータス|状態|状态|статус",
     "date": "(?:decision |accepted )?date(?: decided| accepted)?|decided(?: on)?|"
     "datum|fecha|data|日付|日期|дата",
     "drafted": "(?:proposed|creation) date|date (?:proposed|created)|created(?: on| at)?|作成日",
     "updated": "ms date|(?:last )?(?:updated|modified)",
-    "deciders": "deciders?|decision makers?|decided by",
+    "deciders": "deciders?|decision makers?|decided by|décideurs?|entscheider|decisores",
     "links": "(?:partly |partially )?(?:super[sc]ede[sd]|replace[sd]|amend(?:s|ed))(?: by)?|links|related.*",
 }
 LABELLED = re.compile(r"[\s*_>:-]*([^\W\d][\w -]{0,24}?)[*_ ]*[:：][*_]*\s*(.*)")
@@ -99,11 +102,18 @@ def title_section(md_file: MarkdownFile) -> Section | None:
     return first if is_title and not is_part else None
 
 
+def is_template(md_file: MarkdownFile) -> bool:
+    slug = slug_of(md_file.path)
+    return bool(
+        (NO_RECORD.fullmatch(slug) and "template" in slug.lower())
+        or md_file.path.parent.name.lower() in ("template", "templates")
+        or PLACEHOLDER.fullmatch(number_and_title(md_file)[1])
+    )
+
+
 def is_record(md_file: MarkdownFile) -> bool:
     slug, title = slug_of(md_file.path), title_section(md_file)
-    if NO_RECORD.fullmatch(slug) or PLACEHOLDER.fullmatch(number_and_title(md_file)[1]):
-        return False
-    if any(folder.lower() in ("template", "templates") for folder in md_file.path.parts[-2:-1]):
+    if NO_RECORD.fullmatch(slug) or is_template(md_file):
         return False
     is_declared = re.match(r"(?i)adr[-_ ]?\d", slug) or (title and re.match(r"\W*ADR\b", title.title))
     if is_declared or (is_numbered(slug) and is_at_home(md_file.path)):
@@ -117,6 +127,9 @@ def is_record(md_file: MarkdownFile) -> bool:
     )
     is_prd = any(STATEMENTS.intersection(topics_of(each.title)) for each in parts)
     if is_numbered(slug) and has_status and "text" in fields and (decides or not is_prd):
+        return True
+    if is_numbered(slug) and has_status and len(fields) > 1 and not is_prd:
+        # Its decision stands under a heading of the author's own.
         return True
     return decides and len(fields) + has_status > 1 and (is_at_home(md_file.path) or not is_prd)
 
@@ -159,15 +172,26 @@ def labelled(md_file: MarkdownFile) -> Iterator[LabelledValue]:
             yield LabelledValue(heading[1], heading[2], section.line)
         is_named = section is not title and label_of(section.title)
         is_head = section is title or not section.level or re.match("meta|header", normal(section.title))
+        above: LabelledValue | None = None
         for found_value in _lines(section) if is_named or is_head else ():
             if label_of(found_value.label):
-                yield found_value
+                yield (above := found_value)
+            elif above and _is_wrapped(md_file, above, found_value.line):
+                yield (above := LabelledValue(above.label, found_value.text, found_value.line))
             elif is_named:
                 yield LabelledValue(
                     section.title,
                     f"{found_value.label}: {found_value.text}".removeprefix(": "),
                     found_value.line,
                 )
+
+
+def _is_wrapped(md_file: MarkdownFile, value: LabelledValue, line: int) -> bool:
+    """Says whether a value goes on in this line, which is below it."""
+    if not value.text and label_of(value.label) == "links":
+        return line <= value.line + 2
+    is_open = md_file.markdown[line - 1].startswith(" ") or value.text.lower().endswith((" by", ","))
+    return line == value.line + 1 and is_open
 
 
 def _lines(section: Section) -> Iterator[LabelledValue]:

@@ -110,8 +110,10 @@ def bind_pages(name: str, media_type: str, files: Files) -> tuple[Reading, Conve
             )
     reading = Reading("prd", media_type, name, "\n\n".join(binder.texts.values()) + "\n")
     line = 1
-    for path, text in binder.texts.items() if len(binder.texts) > 1 else ():
-        reading.source_parts.append(SourcePart(line, _named(path), has_lines=path.endswith(".md")))
+    for path, text in binder.texts.items():
+        has_lines = path.endswith(".md")
+        shown = "" if has_lines and len(binder.texts) == 1 else _named(path)
+        reading.source_parts.append(SourcePart(line, shown, has_lines, path))
         line += text.count("\n") + 2
     if not indexes and len(highest) > 1:
         reading.title = reading.name

@@ -1,12 +1,14 @@
 """Rows of text cells, as CSV files and workbooks are read and written, and the limits on their size."""
 
 import unicodedata
-from collections.abc import Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from disco.common.decoding import CONTROL, INVISIBLE, LINE_END
 from disco.common.errors import Invalid
 from disco.importers.outline import Row
+from disco.importers.tables.extraction import Merged
 
 # Excel and Jira both hold no more in a cell.
 LONGEST_CELL = 32_767
@@ -24,6 +26,25 @@ class Grid:
     rows: list[Row] = field(default_factory=list)
     is_hidden: bool = False
     warnings: list[str] = field(default_factory=list)
+    # The row's number and the column of each cell that is part of a merged cell above it.
+    continued: set[tuple[int, int]] = field(default_factory=set)
+
+    def fill_merged(self, merged: Iterable[Merged], budget: "Budget") -> None:
+        """Writes a cell that is merged downwards into each row that it spans."""
+        numbers = [row.line for row in self.rows]
+        for first, last, column in merged:
+            start, end = bisect_left(numbers, first), bisect_right(numbers, last)
+            text = (
+                "".join(self.rows[start].cells[column : column + 1])
+                if first in numbers[start : start + 1]
+                else ""
+            )
+            for row in self.rows[start + 1 : end] if text else ():
+                added = [""] * (column + 1 - len(row.cells))
+                budget.spend(len(added), len(text))
+                row.cells.extend(added)
+                row.cells[column] = text
+                self.continued.add((row.line, column))
 
 
 @dataclass(frozen=True)

@@ -5,22 +5,26 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
-from disco.common.archives import is_zip
+from disco.common.archives import Archive, is_zip
 from disco.common.errors import Invalid
 from disco.importers.limits import check_count
 from disco.importers.markup import from_html, from_wiki, split_criteria
 from disco.importers.outline import Row
 from disco.importers.reading import Found, Reading, Unmapped
+from disco.importers.tables import doorstop
 from disco.importers.tables.columns import SPEC_TITLE, STAMP, known_names, read_criteria, words_of
 from disco.importers.tables.csv_files import read_csv
+from disco.importers.tables.grid import Grid
 from disco.importers.tables.mapping import Choices, Layout, Table, choose_tables, map_columns
 from disco.importers.tables.records import LONGEST_CATEGORY, Record, RecordCollector, passage, relate
 from disco.importers.tables.stamps import Stamp
+from disco.importers.tables.workbooks import read_workbook
 from disco.importers.tables.xlsx import read_xlsx
 from disco.items.keys import canonical, is_key
 from disco.items.withholding import PLACEHOLDER
 
 XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 JIRA_KEYS = ("issue key", "work item key", "vorgangsschlüssel")
 STORY_WANTS = ("i want to", "i want")
 NO_WORDS = re.compile(r"\W*|(?:grand |sub)?totals?:?", re.IGNORECASE)
@@ -50,21 +54,22 @@ class TableReading(Reading):
 
 def read_table(name: str, content: bytes, choices: Choices | None = None) -> TableReading:
     choices = choices or Choices()
-    grids = read_xlsx(name, content) if is_zip(content) else [read_csv(name, content)]
+    kind, media_type, grids = _grids(name, content)
     layout = Layout([grid for grid in grids if grid.rows])
     main, *others = tables = choose_tables(name, layout.grids, choices.sheet)
     check_count(name, sum(len(table.rows) for table in tables))
-    kind, media_type = ("xlsx", XLSX) if is_zip(content) else ("csv", "text/csv")
     is_jira = any(words_of(column) in JIRA_KEYS for column in main.places)
     reading = TableReading("jira" if is_jira else kind, media_type, name, layout.text, choices=choices)
-    reading.mapping, reading.warnings = map_columns(name, main, choices.columns)
+    reading.mapping, reading.warnings = map_columns(
+        name, main, {**doorstop.own_columns(main), **choices.columns}
+    )
     reading.columns = dict.fromkeys(reading.mapping.values(), "") | main.examples
     reading.sheets = [grid.name for grid in layout.grids if grid.name]
     records = list(_records(reading, layout, main, reading.mapping))
     for table in others:
         own = {each: table.find(column) or "" for each, column in choices.columns.items()}
         records += _records(reading, layout, table, map_columns(name, table, own)[0])
-    _collect(reading, layout, main, records)
+    _collect(reading, layout, main, list(doorstop.requirements_in(reading, records)))
     if not any(reading.of("requirement")):
         raise Invalid(f"{name}: has no row with a requirement in it.")
     read = [table.grid for table in tables]
@@ -76,16 +81,21 @@ def read_table(name: str, content: bytes, choices: Choices | None = None) -> Tab
     return reading
 
 
+def _grids(name: str, content: bytes) -> tuple[str, str, list[Grid]]:
+    """Returns the file's format, its media type and its sheets."""
+    if content.startswith(OLD_OFFICE):
+        return "xls", "application/vnd.ms-excel", read_workbook(name, content)
+    if not is_zip(content):
+        return "csv", "text/csv", [read_csv(name, content)]
+    if "content.xml" in Archive(name, content).files:
+        return "ods", "application/vnd.oasis.opendocument.spreadsheet", read_workbook(name, content)
+    return "xlsx", XLSX, read_xlsx(name, content)
+
+
 def _records(
     reading: TableReading, layout: Layout, table: Table, mapping: dict[str, str]
 ) -> Iterator[Record]:
-    places = {name: table.places_of(name, column) for name, column in mapping.items()}
-    places |= {own: [table.places[found]] for own in (SPEC_TITLE, STAMP) if (found := table.find(own))}
-    if reading.format == "jira" and (number := table.find("Issue id")):
-        places["number"] = [table.places[number]]
-    if words_of(mapping.get("text", "")) in STORY_WANTS:
-        named = {words_of(name).removesuffix("n"): place for name, place in table.places.items()}
-        places |= {part: [named[part]] for part in ("as a", "so that") if part in named}
+    places = _places(reading, table, mapping)
     used = {place for some in places.values() for place in some}
     grid, header = table.grid, table.header
     reading.warnings += grid.warnings
@@ -106,7 +116,34 @@ def _records(
             cells["text"] = _story(cells, words_of(mapping["text"]))
         if convert:
             _convert(cells, convert)
-        yield Record(place, layout.line(grid, row), passage(row.cells), cells)
+        continues = all(
+            (row.line, places[name][0]) in grid.continued
+            for name in ("key", "title", "text")
+            if cells.get(name)
+        )
+        yield Record(
+            place,
+            layout.line(grid, row),
+            passage(row.cells),
+            cells,
+            continues=continues and bool(cells.get("text") or cells.get("title")),
+        )
+
+
+def _places(reading: TableReading, table: Table, mapping: dict[str, str]) -> dict[str, list[int]]:
+    """Returns the columns of each field, and of what else a row's reading depends on."""
+    places = {name: table.places_of(name, column) for name, column in mapping.items()}
+    places |= {
+        own: [table.places[found]]
+        for own in (SPEC_TITLE, STAMP, *doorstop.FLAGS * doorstop.is_doorstop(table))
+        if (found := table.find(own))
+    }
+    if reading.format == "jira" and (number := table.find("Issue id")):
+        places["number"] = [table.places[number]]
+    if words_of(mapping.get("text", "")) in STORY_WANTS:
+        named = {words_of(name).removesuffix("n"): place for name, place in table.places.items()}
+        places |= {part: [named[part]] for part in ("as a", "so that") if part in named}
+    return places
 
 
 def _story(cells: dict[str, str], wants: str) -> str:
@@ -162,6 +199,8 @@ def _collect(reading: TableReading, layout: Layout, main: Table, records: list[R
             collector.warn(record, "the requirement is empty, so the row changes nothing.")
         elif cells.get("text") == PLACEHOLDER:
             reading.unmapped.append(Unmapped("A withheld requirement", record.line, True))
+        elif record.continues and made and made[-1][0].line < record.line:
+            _add_row(collector, record, *made[-1])
         elif not stamp and NO_WORDS.fullmatch(cells.get("text") or cells.get("title", "")):
             # A row with one cell of words is a heading over those below it.
             is_heading = has_headings and _is_heading(record.quote)
@@ -181,6 +220,21 @@ def _collect(reading: TableReading, layout: Layout, main: Table, records: list[R
                 )
                 reading.origin = reading.origin or (stamp.feature if stamp else "")
     _link(collector, made, is_quiet=bool(reading.origin))
+
+
+def _add_row(collector: RecordCollector, record: Record, first: Record, requirement: Found) -> None:
+    """Adds a further row of one requirement, as where each of its criteria has a row."""
+    assert requirement.parent is not None
+    _add_criteria(collector, requirement.parent, record, requirement)
+    for name, cell in record.cells.items():
+        if name == "notes" and cell not in requirement.values.get(name, ""):
+            requirement.values[name] = f"{requirement.values.get(name, '')}\n{cell}".strip()
+        elif name == "links":
+            first.cells[name] = f"{first.cells.get(name, '')}\n{cell}"
+        elif name not in ("criteria", "notes") and cell not in ("", first.cells.get(name)):
+            collector.warn(
+                record, f"“{cell[:60]}” is left out, as the requirement's first row says otherwise."
+            )
 
 
 def _is_heading(line: str) -> bool:

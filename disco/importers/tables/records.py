@@ -66,6 +66,8 @@ class Record:
     cells: dict[str, str] = field(default_factory=dict)
     # What tells it from the others in every version of the file, if the format has such a thing.
     identity: str = ""
+    # Set where its requirement is a cell that is merged with the one above.
+    continues: bool = False
 
 
 class RecordCollector:

@@ -3,7 +3,6 @@
 import re
 import warnings
 from collections.abc import Iterator, Sequence
-from datetime import datetime, time
 from io import BytesIO
 from math import ceil
 from typing import Any
@@ -12,6 +11,7 @@ from disco.common.archives import Archive
 from disco.common.errors import Invalid
 from disco.importers.limits import check_count, check_tags
 from disco.importers.outline import Row
+from disco.importers.tables.extraction import Merged, shown
 from disco.importers.tables.grid import Budget, Grid, Sheet, cut, tidy
 
 FILLED_ROW = re.compile(rb"</(?:v|is)></c></row>")
@@ -20,6 +20,7 @@ READ_WHOLE = re.compile(r"xl/(?:styles|sharedStrings|workbook)\d*\.xml")
 FORMULA = re.compile(rb"<(?:\w+:)?f[ >]")
 # How a workbook stores a character that XML cannot hold, such as a carriage return, and its own _.
 ESCAPED = re.compile(r"_x(005F|000[9AB]|000D(?=_\n|_$))_")
+MERGED = re.compile(rb"""mergeCell ref=["']([A-Z]{1,3})(\d{1,7}):[A-Z]{1,3}(\d{1,7})""")
 PADDED = re.compile(r"(0+)(?:\.(0+))?")
 
 INK, MUTED, PAPER, LINE = "1E1E2E", "6B6B7A", "FFFFFF", "D9D6D0"
@@ -33,14 +34,14 @@ LIKE_AN_ESCAPE = re.compile(r"_(?=x[0-9A-Fa-f]{4}_)")
 
 
 def read_xlsx(name: str, content: bytes) -> list[Grid]:
-    has_formulas = _inspect(Archive(name, content))
+    has_formulas = _inspect(archive := Archive(name, content))
     try:
         with warnings.catch_warnings():
             # They are about styles and extensions, which are not read.
             warnings.simplefilter("ignore")
             formulas = _formulas(name, content) if has_formulas else {}
             budget = Budget(name)
-            return [_grid(budget, sheet, formulas) for sheet in _sheets(content, computed=True)]
+            return [_grid(archive, budget, sheet, formulas) for sheet in _sheets(content, computed=True)]
     except Invalid:
         raise
     except Exception as error:
@@ -90,7 +91,7 @@ def _formulas(name: str, content: bytes) -> dict[tuple[str, int, int], str]:
     }
 
 
-def _grid(budget: Budget, sheet: Any, formulas: dict[tuple[str, int, int], str]) -> Grid:
+def _grid(archive: Archive, budget: Budget, sheet: Any, formulas: dict[tuple[str, int, int], str]) -> Grid:
     grid = Grid(sheet.title, is_hidden=sheet.sheet_state != "visible")
     for number, cells in _rows(budget, sheet):
         texts = ["" if cell.value is None else _shown(cell) for cell in cells]
@@ -103,23 +104,28 @@ def _grid(budget: Budget, sheet: Any, formulas: dict[tuple[str, int, int], str])
                 )
         if any(texts):
             grid.rows.append(Row(number, texts))
+    grid.fill_merged(_merged(archive.read(sheet._worksheet_path)), budget)
     return grid
+
+
+def _merged(xml: bytes) -> Iterator[Merged]:
+    """openpyxl gives a sheet's merged cells only if it loads the whole sheet into memory."""
+    from openpyxl.utils import column_index_from_string
+
+    for column, first, last in MERGED.findall(xml):
+        yield int(first), int(last), column_index_from_string(column.decode()) - 1
 
 
 def _shown(cell: Any) -> str:
     value = cell.value
     if isinstance(value, str):
         return tidy(ESCAPED.sub(lambda found: chr(int(found[1], 16)), value))
-    if isinstance(value, bool):
-        return str(value).upper()
-    if isinstance(value, datetime):
-        return value.date().isoformat() if value.time() == time() else value.isoformat(" ", "minutes")
-    if not isinstance(value, int | float):
-        return str(value)
+    if isinstance(value, bool) or not isinstance(value, int | float):
+        return shown(value)
     if padded := PADDED.fullmatch(cell.number_format or ""):
         # 3.10 is not 3.1, and 007 is not 7.
         return f"{value:0{len(padded[0])}.{len(padded[2] or '')}f}"
-    return f"{value * 100:.15g}%" if (cell.number_format or "").endswith("%") else f"{value:.15g}"
+    return f"{value * 100:.15g}%" if (cell.number_format or "").endswith("%") else shown(value)
 
 
 def write_xlsx(sheets: Sequence[Sheet]) -> bytes:

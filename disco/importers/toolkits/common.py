@@ -5,18 +5,19 @@ from collections import defaultdict
 from collections.abc import Callable
 from typing import Any
 
-from disco.importers.adr.dates import date_in
 from disco.importers.multi_file import MarkdownFile, list_items
 from disco.importers.outline import Section
 from disco.importers.parts import Part, joined
 from disco.importers.reading import Found
 from disco.items.keys import canonical
+from discovery.tracking.dates import date_in
 from discovery.tracking.topics import Topic, topics_of
 from discovery.tracking.wording import normal, plain, says_nothing, split_bold, split_key, split_name
 from specs.sections import Topic as SpecTopic
 
 GENRE = re.compile(
-    r"(?i)^(?:feature spec(?:ification)?|spec(?:ification)?(?: delta)?|requirements(?: document)?|"
+    r"(?i)^(?:feature spec(?:ification)?|spec(?:ification)?(?: delta)?|"
+    r"(?:bugfix )?requirements(?: document)?|"
     r"delta(?: for)?|機能仕様書|要件定義書?)"
     r"\s*(?:[:：]\s*|[–—-] |$|(?<=for) )|"
     r"[\s:–—-]{1,9}(?:specification|spec|requirements(?: document)?|delta)$"

@@ -1,4 +1,4 @@
-"""Reads Kiro's requirements.md."""
+"""Reads Kiro's requirements.md and bugfix.md."""
 
 import re
 
@@ -24,6 +24,8 @@ STORY_LABEL = re.compile(
     r"(?i)^\*\*(?:user story|objective|ユーザーストーリー|目的|用户故事)(?:[:：]\*\*|\*\*[:：])\s*"
 )
 NUMBERED = re.compile(r"\s*(?:[-*] +)?\**(?:\d{1,6}\.(?=\d))?(\d{1,6})(?:[.)]|(?<=\.\d)|(?<=\.\d\d))[*:]*\s")
+BEHAVIOUR = re.compile(r"(current|expected|unchanged) behaviou?rs?")
+CLAUSE = re.compile(r"\s*(?:[-*] +)?\**(?:(\d{1,6})\.(?=\d))?(\d{1,6})[.):*]*\s+|[-*] +")
 
 
 def is_kiro(md_file: MarkdownFile) -> bool:
@@ -118,3 +120,53 @@ def _criteria(md_file: MarkdownFile, section: Section) -> list[Part]:
     for item in listed:
         item.text = split_key(item.text)[2] or item.text
     return sorted({item.line: item for item in numbered or listed}.values(), key=lambda item: item.line)
+
+
+def is_bugfix(md_file: MarkdownFile) -> bool:
+    names = [normal(section.title) for section in md_file.sections]
+    is_named = md_file.path.name.lower() == "bugfix.md" or "bugfix requirements document" in names[:1]
+    return is_named and any(map(BEHAVIOUR.fullmatch, names))
+
+
+def read_bugfix(file: SpecFile) -> None:
+    """Reads what should happen and what must not change as requirements. The defect is only a note."""
+    md_file = file.md_file
+    own = {each: found[1] for each in md_file.sections if (found := BEHAVIOUR.fullmatch(normal(each.title)))}
+
+    def read_own(section: Section) -> bool:
+        if section not in own:
+            return False
+        title, clauses = plain(section.title), _clauses(md_file, section)
+        number = next((group for group, _, _ in clauses if group), str(list(own).index(section) + 1))
+        if own[section] == "current":
+            values = {"title": title, "text": md_file.take_body(section)}
+            note = file.add("spec_note", values, section.line, md_file.end(section))
+            for name in (number, *(f"{number}.{place}" for _, place, _ in clauses)):
+                file.cited[name].append(note)
+            return True
+        apart = {line for _, _, part in clauses for line in range(part.line, part.end + 1)}
+        text = md_file.take_body(section, apart)
+        values = {"title": title, "text": text or title, "type": Requirement.Type.FUNCTIONAL.value}
+        requirement = file.add("requirement", values, section.line, section.line, key=f"FR-{number}")
+        file.cited[number].append(requirement)
+        for _, place, part in clauses:
+            key = f"AC-{number}.{place}"
+            criterion = file.add("criterion", {"text": part.text}, part.line, part.end, key=key)
+            criterion.link(COVERS, requirement)
+            file.cited[f"{number}.{place}"].append(criterion)
+        return True
+
+    file.read(read_own, own.__contains__)
+
+
+def _clauses(md_file: MarkdownFile, section: Section) -> list[tuple[str, str, Part]]:
+    """Returns each line such as "2.1 WHEN…" with its two numbers and the lines that it wraps onto."""
+    clauses: list[tuple[str, str, Part]] = []
+    for line in (line for each in section.walk() for line in each.content_lines()):
+        text = md_file.markdown[line - 1]
+        if found := CLAUSE.match(text):
+            part = Part(text[found.end() :].strip(), line, line)
+            clauses.append((found[1] or "", found[2] or str(len(clauses) + 1), part))
+        elif clauses and (last := clauses[-1][2]).end == line - 1:
+            last.text, last.end = f"{last.text} {text.strip()}", line
+    return clauses

@@ -8,13 +8,13 @@ from pathlib import PurePosixPath
 from disco.importers.multi_file import MarkdownFile
 from disco.importers.plan import SCOPE
 from disco.importers.toolkits.common import SpecFile
-from disco.importers.toolkits.kiro import is_kiro, read_kiro
+from disco.importers.toolkits.kiro import is_bugfix, is_kiro, read_bugfix, read_kiro
 from disco.importers.toolkits.openspec import is_openspec, read_openspec
 from disco.importers.toolkits.speckit import is_speckit, read_speckit
 from disco.importers.toolkits.tasks import read_tasks
 from disco.items.keys import canonical
 
-SPEC_NAMES = ("spec.md", "requirements.md")
+SPEC_NAMES = ("spec.md", "requirements.md", "bugfix.md")
 PLAN_NAME = "tasks.md"
 
 
@@ -28,6 +28,7 @@ class Toolkit:
 TOOLKITS = (
     Toolkit("openspec", is_openspec, read_openspec),
     Toolkit("kiro", is_kiro, read_kiro),
+    Toolkit("kiro", is_bugfix, read_bugfix),
     Toolkit("speckit", is_speckit, read_speckit),
 )
 
@@ -52,6 +53,7 @@ def read_specs(
     for md_file, toolkit in specs.items():
         file = SpecFile(md_file, md_file.path.parent.name)
         toolkit.read(file)
+        md_file.spec = file.spec
         homes = homes_of(md_file.path)[: 2 if toolkit.name == "openspec" else 1]
         scope = "/".join(md_file.path.parent.parts[-3:]) if "changes" in md_file.path.parts else file.folder
         seen[scope] += 1
@@ -61,6 +63,7 @@ def read_specs(
     for plan, files in planned.items():
         # A change in OpenSpec has one plan for all its specs. It goes to the first.
         read_tasks(plan, files[0])
+        plan.spec = files[0].spec
         scopes[plan] = scopes[files[0].md_file]
     _keep_apart(scopes)
     return sorted(scopes, key=lambda md_file: (md_file in planned, str(md_file.path)))

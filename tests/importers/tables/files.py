@@ -25,6 +25,34 @@ def saved(book):
     return output.getvalue()
 
 
+def ods(*rows):
+    """A cell is its text, or its text and the number of rows that it spans, or None if it is covered."""
+
+    def cell(given):
+        if given is None:
+            return "<table:covered-table-cell/>"
+        text, height = given if isinstance(given, tuple) else (given, 1)
+        return (
+            f'<table:table-cell office:value-type="string" table:number-rows-spanned="{height}">'
+            f"<text:p>{text}</text:p></table:table-cell>"
+        )
+
+    names = " ".join(
+        f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
+        for name in ("office", "table", "text")
+    )
+    body = "".join(f"<table:table-row>{''.join(map(cell, row))}</table:table-row>" for row in rows)
+    return zipped(
+        {
+            "mimetype": "application/vnd.oasis.opendocument.spreadsheet",
+            "META-INF/manifest.xml": "<manifest/>",
+            "content.xml": f"<office:document-content {names}><office:body><office:spreadsheet>"
+            f'<table:table table:name="Backlog">{body}</table:table>'
+            "</office:spreadsheet></office:body></office:document-content>",
+        }
+    )
+
+
 def zipped(files):
     output = io.BytesIO()
     with zipfile.ZipFile(output, "w", zipfile.ZIP_DEFLATED) as archive:
