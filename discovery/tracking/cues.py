@@ -30,6 +30,10 @@ FIGURE = re.compile(r"\d ?%|[<>≤≥] ?\$?\d|\b(?:rate|number of|percentage|nps
 DATUM = re.compile(
     r"(?:[^:：]{1,40}[:：] ?)?(?:https?://\S+|#[0-9A-Fa-f]{3,8}\b.*|\d+(?:px|pt|rem)\b.*)|\S+\.\w{1,4}"
 )
+WHEN = re.compile(
+    r"\b(?:week|phase|sprint|month|day|milestone|stage|q[1-4]|v\d|(?:19|20)\d\d|launch|beta|alpha|pilot|ga)",
+    re.IGNORECASE,
+)
 ROLE = re.compile(
     r"\b(?:\w{2,}(?:er|or|ist|ant|ent|ian|eur|ee|ive)s?|admins?|leads?|staff|teams?|people|captains?|owners?|"
     r"guests?|chefs?|cooks?|nurses?|analysts?|architects?|pros?|professionals?|enthusiasts?|personas?|"
@@ -38,7 +42,7 @@ ROLE = re.compile(
 )
 ABOUT_USERS = re.compile(
     r"\b(?:research|methods?|interviews?|journeys?|needs|stories|flows?|insights|findings|pain points|market|"
-    r"characteristics|demographics|scenarios|use cases|jobs|overview|summary|permissions|environment)\b",
+    r"characteristics|demographics|scenarios|use cases|jobs|context|overview|summary|permissions|environment)\b",
     re.IGNORECASE,
 )
 SHORTEST_STATEMENT = 3
@@ -83,5 +87,11 @@ def is_statement(text: str) -> bool:
     return len(re.findall(r"[\u3040-\u9fff]{1,3}|\b[^\W\d_A-Z]+\b", said)) >= SHORTEST_STATEMENT
 
 
+@lru_cache(maxsize=16_384)
+def opens_criteria(text: str) -> bool:
+    """Whether it is like "Acceptance: the door opens"."""
+    return INLINE_CRITERIA.match(text) is not None
+
+
 def names_a_person(name: str) -> bool:
-    return bool(ROLE.search(name)) and not ABOUT_USERS.search(name) and len(name.split()) <= 8
+    return bool(ROLE.search(name)) and not ABOUT_USERS.search(name) and len(name.split()) <= 12

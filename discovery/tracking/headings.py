@@ -41,7 +41,7 @@ critérios de aceit\\w+|critères dacceptation|受け?入れ?(?:基準|条件)|�
 (?:\w+ ){0,2}requirements?|stories|features?(?: list| set)?|functionality|capabilities|use cases|functional|
 (?:must|should|could|nice to) haves?|
 (?:funktionale )?anforderungen|requisitos(?: funcionales| funcionais)?|exigences(?: fonctionnelles)?|
-(?:機能)?要件|(?:功能)?需求|(?:기능적? )?요구 ?사항|(?:функциональные )?требования
+(?:機能)?要件|(?:功能)?需求|用户故事|(?:기능적? )?요구 ?사항|(?:функциональные )?требования
 """,
     "summary": """
 (?:executive )?summary|overview|tl ?dr|description|what is (?:it|this)|one liner|
@@ -51,7 +51,7 @@ zusammenfassung|überblick|resumen|résumé|resumo|visão geral|概要|(?:产品
     "problem": """
 problems?(?: statement| definition| alignment| space)?|motivation|opportunity|need|case|
 why(?: now| this| are we .*)?|pain points|what problem .*|impact of inaction|
-root causes?|why is this important|problema|課題|проблема
+root causes?|why is this important|problema|課題|问题(?:陈述)?|проблема
 """,
     "background": """
 background(?: context)?|context|introduction|abstract|purpose|current (?:situation|state)|
@@ -73,7 +73,7 @@ kennzahlen|métricas(?: de \w+)?|(?:成功)?指[標标]|성공 지표|метри
     "personas": """
 personas?|users?|audiences?|customers?|actors|user (?:roles|types|segments|classes|groups)|
 who (?:is (?:it|this)|its|it is|this is) for|who has this problem|
-zielgruppen?|usuarios|usuários|público alvo|utilisateurs|ペルソナ|(?:対象|ターゲット)ユーザー|目标用户|用户画像|
+zielgruppen?|usuarios|usuários|público alvo|utilisateurs|ペルソナ|(?:対象|ターゲット)ユーザー|目标用户|用户|角色|用户画像|
 (?:대상|타겟) 사용자|пользователи|целевая аудитория
 """,
     "journey": "journeys?(?: map)?|flows?|workflows?|happy path",
@@ -155,14 +155,14 @@ behaviou?rs?|specifications?|screens|modules|funcionalidades|requisitos|historia
 funktionen|функции|требования|.*(?:功能|機能|需求|要件|기능|用户故事|스토리).*
 """,
     "scope": "scope|mvp|included|alcance|escopo",
-    "goals": "goals?|objectives?|.*(?:目[標标]|목표).*",
+    "goals": "goals?|objectives?|principles|.*(?:目[標标]|목표).*",
     "decisions": "decisions",
     "alternatives": "alternatives",
     "milestones": "milestones?|timeline|roadmap",
     "journey": "journeys?|flows?",
     "other": """
-architecture|stack|technolog(?:y|ies)|libraries|competitors?|competitive|market|marketing|colou?rs?|palette|
+architecture|stack|platforms?$|technolog(?:y|ies)|libraries|competitors?|competitive|market|marketing|colou?rs?|palette|
 typography|spacing|design (?:system|tokens)|checklist|references|glossary|history|team|inspiration|
-prior art|personnel|appendix
+trade ?offs?|positioning|prior art|personnel|appendix
 """,
 }

@@ -120,5 +120,9 @@ def is_named(names: str, label: str) -> bool:
     return re.fullmatch(names, normal(label)) is not None
 
 
+def names_a_column(label: str) -> bool:
+    return any(field_named(kind, label) for kind in FIELDS)
+
+
 def is_detail(label: str) -> bool:
     return is_named(DETAIL.pattern, label)

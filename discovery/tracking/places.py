@@ -4,8 +4,17 @@ import re
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
+from discovery.tracking.labels import is_detail
 from discovery.tracking.scales import is_rank, split_priority
-from discovery.tracking.topics import SECTIONS, STATEMENTS, Topic, hint_of, topics_of
+from discovery.tracking.topics import (
+    SECTIONS,
+    STATEMENTS,
+    Topic,
+    hint_of,
+    is_named_in_part,
+    section_of_key,
+    topics_of,
+)
 from discovery.tracking.wording import normal
 
 # Keys there are only mentioned.
@@ -28,12 +37,14 @@ STANDING_ALONE = frozenset(
         *ASIDES,
     }
 )
+# Under requirements, "Risk scoring" is a feature. One word for these is enough even there.
+HEARD = frozenset({Topic.OUT_OF_SCOPE, Topic.CRITERIA, Topic.EDGE_CASES, Topic.CONSTRAINTS, Topic.QUESTIONS})
 # Their entries are often sorted under subheadings.
 GROUPED = STATEMENTS | {Topic.CRITERIA, Topic.METRICS, Topic.RISKS, Topic.QUESTIONS, Topic.OUT_OF_SCOPE}
 # Words that PRDs use for more than one sort of thing.
 AMBIGUOUS = re.compile(
     r".*\b(?:future|later|limitations|faqs?|q&a|options|use cases|deliverables|outcomes|success criteria|"
-    r"hypothes[ie]s|unknowns|phases|roadmap|roll ?out|technical|design|system|capabilities)\b.*|"
+    r"hypothes[ie]s|unknowns|phases|roadmap|roll ?out|technical|design|system|capabilities|hardware|software|resource|test(?:ing)?)\b.*|"
     r"success|mvp|in|out|rules|terms|definitions|dates|customers?"
 )
 
@@ -55,6 +66,22 @@ class Place:
     def section(self) -> str:
         return SECTIONS.get(self.topic, "")
 
+    @property
+    def is_under_heading(self) -> bool:
+        return bool(self.group) or self.topic is not Topic.UNKNOWN
+
+    def of_key(self, key: str) -> tuple[str, bool] | None:
+        """The section of an item with this key here, and whether that is sure."""
+        if section := section_of_key(key):
+            is_put_off = self.topic is Topic.OUT_OF_SCOPE and section == "requirement"
+            return (self.section, False) if is_put_off else (section, True)
+        if not self.section:
+            return None
+        # Under "Risks and assumptions", A-1 is an assumption.
+        sections = [SECTIONS[topic] for topic in (self.topic, *self.others)]
+        by_letter = [section for section in sections if section[0] == key[0].lower()]
+        return (by_letter[0], True) if by_letter and self.others else (self.section, self.is_sure)
+
     def unsure(self) -> "Place":
         return replace(self, is_sure=False) if self.is_sure else self
 
@@ -64,26 +91,39 @@ def place_under(name: str, above: Place, *, is_caption: bool = False) -> Place:
     """The place under a heading, or under a caption such as "**Non-goals**"."""
     if above.topic in ASIDES:
         return above
+    if above.topic is Topic.PERSONAS and is_detail(name):
+        return Place(Topic.DETAILS)
+    if is_caption and re.match(r"(?i)this (?:document|prd|section)", name):
+        return above.unsure()
     named = topics_of(name)
     tracked = [topic for topic in named if topic in SECTIONS]
     topic = next(iter(tracked or named), None)
     rank, bare = split_priority(name)
     rank = rank or (name if is_rank(name) else above.rank)
+    if topic and is_named_in_part(name) and above.topic in STATEMENTS and topic not in STATEMENTS:
+        topic = None
     if topic and _opens(topic, name, above):
         topic = above.topic if above.topic is Topic.QUALITIES and topic in STATEMENTS else topic
         is_plain = len({SECTIONS[each] for each in tracked}) == 1 and not AMBIGUOUS.fullmatch(normal(name))
-        is_sure = (is_plain and above.topic is not Topic.OTHER) or (above.is_sure and above.topic is topic)
+        # "Scope" under "Workshop" is the workshop's.
+        is_of_another = above.topic in (
+            Topic.OTHER,
+            Topic.PERSONAS,
+            Topic.MILESTONES,
+            Topic.ALTERNATIVES,
+        ) or (topic is Topic.SCOPE and above.group and not above.section)
+        is_sure = (is_plain and not is_of_another and not is_named_in_part(name)) or (
+            above.is_sure and above.topic is topic
+        )
         return Place(topic, is_sure, tuple(tracked[1:]), bare if topic is Topic.QUALITIES else "", rank)
     hint = topic or hint_of(name)
     is_same = is_rank(name) or (hint in SECTIONS and SECTIONS[hint] == above.section)
-    if (
-        hint
-        and not (topic or is_same)
-        and _opens(hint, name, above)
-        and (hint in SECTIONS or not above.section)
-    ):
+    is_firm = above.topic in STATEMENTS or (above.is_sure and is_caption)
+    is_heard = hint in HEARD if is_firm else hint in SECTIONS or not above.section
+    if hint and is_heard and not (topic or is_same) and _opens(hint, name, above):
         return Place(hint, rank=rank, is_guessed=True)
-    is_group = above.topic in GROUPED and not is_caption and hint not in (*EXPLAINING, Topic.MILESTONES)
+    is_doubtful = hint in (*EXPLAINING, Topic.MILESTONES) or (hint in STANDING_ALONE and not topic)
+    is_group = above.topic in GROUPED and not is_caption and not is_doubtful
     return replace(
         above,
         is_sure=above.is_sure and (is_same or is_group),

@@ -5,9 +5,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from disco.documents.blocks import LIST_STYLES, Block, Style, gap_between, numbers_of, write_markdown
+from disco.documents.blocks import (
+    LIST_STYLES,
+    Block,
+    Style,
+    cells_of,
+    gap_between,
+    numbers_of,
+    write_markdown,
+)
 from discovery.tracking import cues
-from discovery.tracking.labels import CRITERIA, is_detail, is_named
+from discovery.tracking.labels import CRITERIA, is_detail, is_named, names_a_column
 from discovery.tracking.rules import Mark, marks_of
 from discovery.tracking.topics import topics_of
 from discovery.tracking.tree import Node, tree_of, words_of
@@ -16,7 +24,7 @@ from discovery.tracking.wording import SENTENCE_END, marks_in
 
 def cut_and_marked(blocks: Sequence[Block]) -> tuple[list[Block], Node, list[Mark]]:
     """The blocks, cut where one holds several items; their tree; and the marks on them."""
-    blocks = [piece for block in blocks for piece in _by_lines(block)]
+    blocks = [piece for block in _with_headers(blocks) for piece in _by_lines(block)]
     marks = marks_of(root := tree_of(blocks))
     cuts = {mark.node.at: pieces for mark in marks if len(pieces := _pieces(mark)) > 1}
     if not cuts:
@@ -44,6 +52,20 @@ def with_numbers_kept(blocks: Sequence[Block], marks: Sequence[Mark]) -> list[Bl
                 if at < len(kept) and numbers[at] > 1:
                     kept[at] = replace(kept[at], start=numbers[at])
     return kept
+
+
+def _with_headers(blocks: Sequence[Block]) -> Iterator[Block]:
+    """Wikis export an empty header, with the real one in the first row."""
+    for at, block in enumerate(blocks):
+        if not _hides_header(blocks, at):
+            yield replace(block, style=Style.TABLE) if at and _hides_header(blocks, at - 1) else block
+
+
+def _hides_header(blocks: Sequence[Block], at: int) -> bool:
+    if blocks[at].style != Style.TABLE or any(cells_of(blocks[at].text)):
+        return False
+    rows = [cells_of(each.text) for each in blocks[at + 1 : at + 3] if each.style == Style.ROW]
+    return len(rows) == 2 and sum(map(names_a_column, rows[0])) > 1
 
 
 def _by_lines(block: Block) -> Iterator[Block]:

@@ -1,15 +1,16 @@
 """Says what a table's rows are, by its header and the heading above it."""
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
 
 from disco.documents.blocks import cells_of
 from disco.hooks import document_sections
 from discovery.tracking.labels import KEY_COLUMN, METRIC, field_named, is_detail, is_named
 from discovery.tracking.places import ASIDES, EXPLAINING, Place
-from discovery.tracking.topics import SECTIONS, STATEMENTS, Topic, topics_of
+from discovery.tracking.topics import SECTIONS, STATEMENTS, Topic, section_of_key, topics_of
 from discovery.tracking.tree import Node
-from discovery.tracking.wording import normal
+from discovery.tracking.wording import has_words, normal, says_nothing, split_key
 
 # The column that says what each row is.
 SUBJECTS = {
@@ -37,11 +38,35 @@ OTHER_COLUMNS = (
 )
 
 
-def section_of_table(table: Node, place: Place) -> tuple[str, bool]:
-    """The section of its rows, or "", and whether the author marked them as that."""
-    if place.topic in ASIDES or is_record(table):
-        return "", False
-    return _by_header(table.block.text, place)
+def items_in(table: Node, place: Place) -> Iterator[tuple[Node, str, bool, str | None]]:
+    """Yields each row that is an item, with its section, whether that is sure, and its key."""
+    if place.topic in ASIDES:
+        return
+    section, is_sure = ("", False) if is_record(table) else _by_header(table.block.text, place)
+    for row in table.children:
+        key = row_key(row.block.text)
+        if not _says_something(row.block.text):
+            continue
+        if section_of_key(key) and section != "criterion" and key and (found := place.of_key(key)):
+            yield row, *found, key
+        elif section:
+            own = _side_of(row, table) if section == "in_scope" else section
+            is_marked = is_sure or (key is not None and place.is_sure and section != "milestone")
+            yield row, own, is_marked, None if section == "milestone" else key
+
+
+@lru_cache(maxsize=16_384)
+def row_key(row: str) -> str | None:
+    first, *rest = cells_of(row)
+    return split_key(rest[0] if first.isdigit() and rest else first)[0]
+
+
+@lru_cache(maxsize=16_384)
+def _says_something(row: str) -> bool:
+    """A row with only a bold first cell heads a group of rows."""
+    first, *rest = cells = cells_of(row)
+    is_heading = rest and first.startswith("**") and not any(rest)
+    return not is_heading and any(has_words(cell) and not says_nothing(cell) for cell in cells)
 
 
 @lru_cache(maxsize=2048)
@@ -55,7 +80,9 @@ def _by_header(header: str, place: Place) -> tuple[str, bool]:
     if both := [name for name in named if name in expected]:
         return "metric" if "metric" in both else both[0], True
     if named and any(is_named(SUBJECTS[named[0]], label) for label in labels[: 1 if expected else 2]):
-        is_about_another = place.topic in (*STATEMENTS, Topic.CRITERIA, Topic.OUT_OF_SCOPE, *EXPLAINING)
+        is_about_another = bool(place.section) or place.topic in EXPLAINING
+        if place.topic is Topic.OUT_OF_SCOPE:
+            return place.section, False
         if place.topic in STATEMENTS and named[0] in ("metric", "goal", "criterion"):
             return "requirement", False
         return "metric" if "metric" in named else named[0], not is_about_another and named[0] != "goal"
@@ -64,11 +91,11 @@ def _by_header(header: str, place: Place) -> tuple[str, bool]:
     if place.section:
         kind = document_sections[place.section].kind
         return place.section, place.is_sure and any(field_named(kind, label) for label in labels[:1])
-    is_plausible = place.topic not in EXPLAINING and (place.group or place.topic is not Topic.UNKNOWN)
+    is_plausible = place.topic not in EXPLAINING and place.is_under_heading
     return "requirement" if is_plausible and labels else "", False
 
 
-def side_of(row: Node, table: Node) -> str:
+def _side_of(row: Node, table: Node) -> str:
     """The side that a row of a scope table gives itself."""
     for label, cell in zip(cells_of(table.block.text), cells_of(row.block.text), strict=False):
         if is_named(SIDE_COLUMN, label) and (

@@ -49,9 +49,10 @@ class Topic(StrEnum):
 
 GENRE = re.compile(
     r"(?:product|business|software) requirements?(?: document| doc| specification)?|"
-    r"requirements (?:document|specification)|feature spec(?:ification)?|\(?\b(?:PRD|BRD|SRS)\b\)?",
+    r"requirements (?:document|specification)|feature spec(?:ification)?|产品需求文档|要求定義書|要件定義書|[(（]?\b(?:PRD|BRD|SRS)\b[)）]?",
     re.IGNORECASE,
 )
+AND = re.compile(r" ?(?:[&/,与및]|\b(?:and|or|und|et|y|и)\b) ?")
 STATEMENTS = frozenset({Topic.REQUIREMENTS, Topic.QUALITIES})
 # The section as which a topic's entries are tracked.
 SECTIONS = {
@@ -107,10 +108,15 @@ _PREFIXES = {prefix: topic for topic, prefixes in PREFIXES.items() for prefix in
 def topics_of(heading: str) -> tuple[Topic, ...]:
     """Several for a heading such as "Risks and assumptions"."""
     words = normal(heading)
-    names = re.split(r" ?(?:[&/,]|\band\b) ?", words)
+    names = AND.split(words)
     if len(names) == 1 or words == "q&a":
         names = [words] if _topic(words) else [normal(re.split(r": | [-–—] ", heading)[0])]
     return tuple(dict.fromkeys(topic for name in names if (topic := _topic(name))))
+
+
+def is_named_in_part(heading: str) -> bool:
+    """Whether it is like "Alerts and risk", of which only one half is a section's name."""
+    return not all(map(_topic, AND.split(normal(heading)))) and AND.search(normal(heading)) is not None
 
 
 @lru_cache(maxsize=4096)
@@ -120,11 +126,15 @@ def hint_of(heading: str) -> Topic | None:
 
 
 def is_section_name(line: str) -> bool:
-    return bool(topics_of(line)) and len(line.split()) <= 5
+    return len(line.split()) <= 6 and bool(topics_of(line))
 
 
 def _topic(name: str) -> Topic | None:
     return next((topic for topic, pattern in HEADINGS.items() if pattern.fullmatch(name)), None)
+
+
+def section_of_key(key: str | None) -> str:
+    return SECTIONS[topic] if key and (topic := topic_of_key(key)) else ""
 
 
 @lru_cache(maxsize=16_384)

@@ -5,12 +5,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from disco.documents.blocks import LIST_STYLES, Block, Style, heading_of
+from disco.documents.blocks import LIST_STYLES, ROW_STYLES, Block, Style, heading_of
 from discovery.tracking.labels import is_detail
-from discovery.tracking.wording import ORDINAL, STORY, plain, says_nothing, split_key, split_label
+from discovery.tracking.topics import is_section_name
+from discovery.tracking.wording import ORDINAL, STORY, has_words, plain, says_nothing, split_key, split_label
 
 # How deep a block stands, after the six levels of headings.
-BOLD_LINE, OPENER, DETAIL_CAPTION, PARAGRAPH, ENTRY = 7, 8, 9, 10, 11
+BOLD_LINE, OPENER, DETAIL_CAPTION, PARAGRAPH, ENTRY, LEAF = 7, 8, 9, 10, 11, 99
 HEADING_NUMBER = re.compile(r"^[^\w*_`\[\"“]*(?:\d+(?:\.\d+)*\\?[.)]?\s+)?")
 ALL_BOLD = re.compile(r"(\*\*|__)[^*_\n]{1,120}\1(?: ?\([^()\n]{1,60}\))?:?")
 LONGEST_CAPTION = 60
@@ -31,6 +32,9 @@ class Words:
     is_story: bool
     is_bold: bool
     is_empty: bool
+    has_words: bool
+    # It has a label such as "Priority", which describes the item before it.
+    is_detail: bool
 
     @property
     def is_caption(self) -> bool:
@@ -87,6 +91,8 @@ def words_of(text: str, is_heading: bool = False) -> Words:
         bool(STORY.match(" ".join(plain(text[:300] if not value else value + " " + more).split()))),
         is_bold,
         says_nothing(text),
+        has_words(text),
+        bool(label) and is_detail(label),
     )
 
 
@@ -94,8 +100,10 @@ def tree_of(blocks: Sequence[Block]) -> Node:
     root = Node(-1, Block(Style.HEADING, ""), words_of(""), 0)
     path = [root]
     for at, block in enumerate(blocks):
-        node = _node(at, block, path[-1])
-        while path[-1].level >= node.level:
+        node = _node(at, block)
+        while path[-1].level >= node.level or (
+            block.style != Style.ROW and path[-1].block.style in ROW_STYLES
+        ):
             path.pop()
         above = path[-1]
         if node.level == PARAGRAPH and above.level == DETAIL_CAPTION and above.children:
@@ -106,23 +114,23 @@ def tree_of(blocks: Sequence[Block]) -> Node:
     return root
 
 
-def _node(at: int, block: Block, before: Node) -> Node:
+def _node(at: int, block: Block) -> Node:
     style = block.style
     if heading := heading_of(block):
         return Node(at, block, words_of(heading[1], True), heading[0])
     words = words_of("" if style in (Style.CODE, Style.PICTURE) else block.text)
-    if style == Style.RUN:
-        level = max(before.level + (before.block.style != Style.RUN), PARAGRAPH)
-    elif style == Style.ROW:
-        level = ENTRY + 1
+    if style in (Style.RUN, Style.ROW):
+        level = LEAF
     elif style == Style.DIVIDER:
         level = BOLD_LINE
     elif style in LIST_STYLES or style == Style.TABLE or block.depth:
-        level = ENTRY + block.depth
+        # Bullets after a numbered entry belong to it, even if they were not indented.
+        level = ENTRY + 2 * block.depth + (style in LIST_STYLES and style != Style.NUMBER)
     elif words.key or words.noun or (words.is_story and not words.label):
         level = BOLD_LINE if words.is_bold and not words.is_story else OPENER
-    elif words.is_caption and words.label and is_detail(words.label) and not words.has_value:
+    elif words.is_detail and not words.has_value:
         level = DETAIL_CAPTION
     else:
-        level = BOLD_LINE if words.is_bold else PARAGRAPH
+        is_bare_name = words.name == block.text and words.name[:1].isupper() and words.name[-1] not in ".?!"
+        level = BOLD_LINE if words.is_bold or (is_bare_name and is_section_name(words.name)) else PARAGRAPH
     return Node(at, block, words, level)

@@ -27,11 +27,9 @@ BOLD_LEAD = re.compile(r"(\*\*|__)(.{1,200}?)\1(\s*[:：.]|\s+[-–—])?\s*(.*)
 SHORT_LEAD = re.compile(r"([^:：\n]{1,80}?)(?::\s+|：|\s+[-–—]\s+)(.+)", re.DOTALL)
 SENTENCE_END = re.compile(r"(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<=[.!?])\s+(?=[^a-z\s])|(?<=[。！？])|\n")
 STORY = re.compile(
-    r"[*_\"“]{0,3}As (?:an?|the)[*_]{0,2} (.{2,80}?),?[*_ ]{1,5}I(?: want| need| can| would|['’]d| should)",
+    r"[*_\"“]{0,3}As (?:an?|the)[*_]{0,2} (.{2,80}?),?[*_ ]{1,5}I(?: [a-z]+|['’]d)\b",
     re.I,
 )
-OBLIGATION = re.compile(r"\b(?:shall|must|should|needs? to|is required to)\b", re.IGNORECASE)
-MODAL = re.compile(r"\b(?:shall|must|should|needs? to|has to|can|will)\b", re.IGNORECASE)
 NOTHING = re.compile(
     r"\W*(?:n/?a|none(?: yet| so far| at this time)?|tbd|todo|not applicable)?\W*", re.IGNORECASE
 )
@@ -65,7 +63,9 @@ def marks_in(text: str) -> list[tuple[int, int, int]]:
 @lru_cache(maxsize=4096)
 def normal(text: str) -> str:
     """The words of a heading or a label, for looking it up."""
-    text = re.sub(r"\([^()]*\)|\{#[^{}]*\}|['’]", "", plain(text[:200]).lower()).replace("&amp;", "&")
+    text = re.sub(r"[(（][^()（）]*[)）]|\{#[^{}]*\}|['’]", "", plain(text[:200]).lower()).replace(
+        "&amp;", "&"
+    )
     text = re.sub(
         r"^\W*(?:(?:section|part|appendix) \w{1,3}\b|\d+(?:\.\d+)*\b|(?:[ivx]+|[a-z])[.)] )", "", text
     )
@@ -140,6 +140,11 @@ def split_name(text: str) -> tuple[str, str]:
 
 def sentences(text: str) -> list[str]:
     return [sentence.strip() for sentence in SENTENCE_END.split(text) if sentence.strip()]
+
+
+def has_words(text: str) -> bool:
+    """Whether there is more than keys and numbers."""
+    return re.search(r"[^\W\d_]{2}", MENTION.sub("", text)) is not None
 
 
 def says_nothing(text: str) -> bool:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from disco.documents.blocks import Style
-from discovery.tracking.rules import is_title
+from discovery.tracking.headed import is_title
 from discovery.tracking.topics import Topic, hint_of, topics_of
 from discovery.tracking.tree import Node
 

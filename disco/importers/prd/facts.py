@@ -16,6 +16,8 @@ GENRE_AROUND = re.compile(
     rf"^\W*(?:(?:{GENRE.pattern})[\s:|–—\]-]*)+(?:for\s+)?|(?:[\s:|–—-]*(?:{GENRE.pattern}))+\s*$",
     re.IGNORECASE,
 )
+GENRE_ASIDE = re.compile(r" ?[(（][^()]*\bPRD\b[^()]*[)）]")
+EDITION = re.compile(r"\W*(?:mvp|draft|v(?:ersion )?[\d.]+)\W*", re.IGNORECASE)
 NAME = "title|(?:product|project|feature|app)(?: name| title)?"
 # The likeliest first.
 OWNERS = ("(?:product |document |doc |feature )?owner|dri", "pm|product (?:manager|lead)", "authors?")
@@ -67,7 +69,8 @@ def _title(blocks: Sequence[Block]) -> str:
             is_name = is_line and bool(is_genre or not split_label(line))
         if not is_name or split_key(line)[0]:
             break
-        if title := GENRE_AROUND.sub("", line).strip(' "“”'):
+        title = GENRE_AROUND.sub("", GENRE_ASIDE.sub("", line)).strip(' "“”')
+        if title and not EDITION.fullmatch(title):
             return title.capitalize() if title.isupper() and " " in title else title
         if tops and block is tops[0]:
             return _title(blocks[blocks.index(block) + 1 :][:1])
