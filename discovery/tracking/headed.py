@@ -73,7 +73,7 @@ def is_open_statement(node: Node, place: Place) -> bool:
 def item_named(node: Node, place: Place) -> tuple[str, bool] | None:
     """The section of the item that a heading names, and whether that is sure. None if it groups several."""
     words, section = node.words, place.section
-    if place.topic in ASIDES:
+    if place.topic in ASIDES or words.is_empty:
         return None
     if words.key and (found := place.of_key(words.key)):
         return found

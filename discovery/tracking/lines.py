@@ -27,7 +27,12 @@ DESCRIBED = frozenset({"persona", "option", "term", "milestone", "decision"})
 MARKING = frozenset({"out_of_scope", "question", "assumption", "risk"})
 SUGGESTING = frozenset({"goal", "in_scope", "constraint", "metric", "persona", "decision"})
 REMARKS = "mitigations?|owner|status|priority|answer|a|notes?|examples?"
+ABOUT_THE_TEXT = re.compile(
+    r"this (?:section|document)|the following|(?:figure|table) \w?[\d-]", re.IGNORECASE
+)
 LONGEST_NAME = 6
+# A section with more paragraphs than this is an essay, and not a list that lost its bullets.
+MOST_PARAGRAPHS = 12
 
 
 def item_of(node: Node, parent: Node, place: Place) -> tuple[str, bool] | None:
@@ -115,7 +120,7 @@ def _paragraph(node: Node, parent: Node, place: Place) -> tuple[str, bool] | Non
             and cues.is_statement(text)
         ):
             return section or "requirement", False
-    if node.words.name.lower().startswith(("this section", "this document", "the following")):
+    if ABOUT_THE_TEXT.match(node.words.name):
         return None
     if (cue := cues.cue_of(text)) and not (place.topic in EXPLAINING and cue in ("requirement", "question")):
         return section if cue == "requirement" and section and section not in DESCRIBED else cue, False
@@ -127,6 +132,7 @@ def _paragraph(node: Node, parent: Node, place: Place) -> tuple[str, bool] | Non
     if section == "requirement" and node is not first and not has_list:
         is_beside_list = False
     is_item = section not in ("", "question") and not (is_beside_list or node.words.is_detail)
+    is_item = is_item and (len(parent.children) <= MOST_PARAGRAPHS or (place.is_sure and len(text) < 200))
     return (section, False) if is_item and node.block.style != Style.QUOTE else None
 
 

@@ -91,6 +91,12 @@ def place_under(name: str, above: Place, *, is_caption: bool = False) -> Place:
     """The place under a heading, or under a caption such as "**Non-goals**"."""
     if above.topic in ASIDES:
         return above
+    if above.topic in (Topic.PERSONAS, Topic.DETAILS) and topics_of(name)[:1] in (
+        (Topic.GOALS,),
+        (Topic.PROBLEM,),
+    ):
+        # They are the persona's, and not the feature's.
+        return Place(Topic.DETAILS)
     if above.topic is Topic.PERSONAS and is_detail(name):
         return Place(Topic.DETAILS)
     if is_caption and re.match(r"(?i)this (?:document|prd|section)", name):

@@ -13,6 +13,8 @@ from discovery.tracking.topics import Topic, section_of_key
 from discovery.tracking.tree import BOLD_LINE, PARAGRAPH, Node, tree_of
 
 WORDLESS = frozenset({Style.CODE, Style.PICTURE, Style.DIVIDER})
+# A document with this many keyed requirements marks its requirements. Its other prose explains.
+FORMAL = 10
 NUMBERED = re.compile(r"\W*\d")
 
 
@@ -43,7 +45,13 @@ def marks_of(root: Node) -> list[Mark]:
     marks = _without_twins(walk.marks)
     if not any(mark.is_sure and mark.section == "requirement" for mark in marks):
         _trust_numbered_features(root, marks)
+    if sum(mark.is_sure and mark.section == "requirement" and bool(mark.key) for mark in marks) >= FORMAL:
+        return [mark for mark in marks if mark.is_sure or mark.node.is_entry or not _explains(mark)]
     return marks
+
+
+def _explains(mark: Mark) -> bool:
+    return mark.section == "requirement" and not (mark.key or mark.node.words.is_story or mark.place.is_sure)
 
 
 class _Walk:

@@ -21,6 +21,8 @@ from discovery.tracking.topics import topics_of
 from discovery.tracking.tree import Node, tree_of, words_of
 from discovery.tracking.wording import SENTENCE_END, marks_in
 
+CLAUSE_NUMBER = re.compile(r"\d{1,2}(?:\.\d{1,2})+\.? [A-Z\"“]")
+
 
 def cut_and_marked(blocks: Sequence[Block]) -> tuple[list[Block], Node, list[Mark]]:
     """The blocks, cut where one holds several items; their tree; and the marks on them."""
@@ -98,7 +100,7 @@ def _opens(before: str, line: str, is_entry: bool) -> bool:
         or (words.is_story and not (above.key or above.is_bold or words.label))
     ):
         return True
-    if above.is_caption and topics_of(above.name):
+    if (above.is_caption and topics_of(above.name)) or CLAUSE_NUMBER.match(line):
         return True
     return bool(words.label and topics_of(words.label) and not is_detail(words.label))
 

@@ -87,7 +87,7 @@ HINTS = {
 
 # These say what an item is wherever it stands.
 PREFIXES = {
-    Topic.REQUIREMENTS: "FR REQ US UC",
+    Topic.REQUIREMENTS: "FR REQ US",
     Topic.QUALITIES: "NFR",
     Topic.CRITERIA: "AC",
     Topic.GOALS: "BG GOAL OBJ",

@@ -8,7 +8,16 @@ from functools import lru_cache
 from disco.documents.blocks import LIST_STYLES, ROW_STYLES, Block, Style, heading_of
 from discovery.tracking.labels import is_detail
 from discovery.tracking.topics import is_section_name
-from discovery.tracking.wording import ORDINAL, STORY, has_words, plain, says_nothing, split_key, split_label
+from discovery.tracking.wording import (
+    ORDINAL,
+    STORY,
+    has_words,
+    is_struck,
+    plain,
+    says_nothing,
+    split_key,
+    split_label,
+)
 
 # How deep a block stands, after the six levels of headings.
 BOLD_LINE, OPENER, DETAIL_CAPTION, PARAGRAPH, ENTRY, LEAF = 7, 8, 9, 10, 11, 99
@@ -90,7 +99,7 @@ def words_of(text: str, is_heading: bool = False) -> Words:
         ordinal["noun"].lower() if ordinal else "",
         bool(STORY.match(" ".join(plain(text[:300] if not value else value + " " + more).split()))),
         is_bold,
-        says_nothing(text),
+        says_nothing(text) or is_struck(text),
         has_words(text),
         bool(label) and is_detail(label),
     )

@@ -147,5 +147,10 @@ def has_words(text: str) -> bool:
     return re.search(r"[^\W\d_]{2}", MENTION.sub("", text)) is not None
 
 
+def is_struck(text: str) -> bool:
+    """Whether the author took all of it back."""
+    return "~~" in text and not has_words(re.sub(r"~~.*?~~", "", text))
+
+
 def says_nothing(text: str) -> bool:
     return bool(PICTURE.fullmatch(text) or (len(text) < 40 and NOTHING.fullmatch(text)))

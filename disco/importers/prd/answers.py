@@ -64,6 +64,8 @@ def _parts(root: Node) -> dict[Topic, list[Node]]:
     def collect(parent: Node, is_general: bool) -> None:
         for node in parent.children:
             name = node.words.name if node.is_heading else "" if node.is_entry else node.words.label
+            # As a label, "Description" is one of the page's properties.
+            name = "" if name == "Description" and not node.is_heading else name
             is_top = is_title(node, parent)
             topics = () if is_top or not name else topics_of(name)
             if not topics and node.is_heading and not is_top and (hint := hint_of(name)) is Topic.PERSONAS:

@@ -11,11 +11,6 @@ from disco.items.validation import MAX_FIELD_LENGTH
 from discovery.tracking.shaping import cut_and_marked, joined, with_numbers_kept
 
 
-def read_prd(name: str, text: str) -> Reading:
-    media_type = "text/plain" if name.lower().endswith(".txt") else "text/markdown"
-    return read_converted_prd(Reading("prd", media_type, name, text))
-
-
 def read_converted_prd(reading: Reading) -> Reading:
     """For a document whose text is Markdown."""
     check_lines(reading.file_name, reading.text)
