@@ -24,6 +24,7 @@ from disco.documents.sections import Section, trackable
 from disco.documents.suggestions import BlockChange, ShownSuggestion, marked_up, plain_text, suggestions_in
 from disco.hooks import item_kinds
 from disco.items import permissions
+from disco.items.display.rendering import shortened
 from disco.items.display.rows import Reader
 from disco.items.graph import Node
 from disco.items.keys import DIGIT
@@ -114,7 +115,7 @@ class DocumentView:
 
     @cached_property
     def marks(self) -> dict[str, str]:
-        """By block: "offered", or "changed" since it was signed. These cost more, so the margin brings them."""
+        """By block: "offered", or "changed" since it was signed. They come with the margin."""
         changed = {pk for each in self._signed_digests() for pk in each}
         marks = {entry.id: "changed" for pk, entry in self.outline.by_item.items() if pk in changed}
         return marks | {block_id: "offered" for offer in self.offers for block_id in offer.ids}
@@ -255,9 +256,7 @@ def _details(entry: Entry, item: Node) -> str:
         value = item.values[name]
         if value and name not in shown:
             if holds_words(kind, name):
-                lines.append(
-                    f"{kind.field_label(name)}: {plain_line(value[:DETAIL_LENGTH])}{'…' * (len(value) > DETAIL_LENGTH)}"
-                )
+                lines.append(f"{kind.field_label(name)}: {shortened(plain_line(value), DETAIL_LENGTH)}")
             elif (name == "status" and value != kind.defaults[name]) or isinstance(
                 kind.own_fields[name], models.DateField
             ):

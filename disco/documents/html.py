@@ -69,7 +69,8 @@ def content_of(block: Block, sources: Sources) -> list[str]:
 def _code(code: str, language: str, sources: Sources) -> str:
     source = f'<pre tabindex="0" data-language="{escape(language)}"><code>{escape(code)}</code></pre>'
     if language == DIAGRAM and (address := sources.diagrams(code)):
-        picture = f'<img class="diagram" src="{escape(address)}" loading="lazy" alt="{escape(diagram_description(code))}">'
+        alt = escape(diagram_description(code))
+        picture = f'<img class="diagram" src="{escape(address)}" loading="lazy" alt="{alt}">'
         return f"{picture}<details><summary>Diagram as text</summary>{source}</details>"
     return source
 

@@ -34,6 +34,7 @@ class Entry:
     # The tracked item that it shows, and where that item's fields stand in its text.
     item: Node | None = None
     spans: Sequence[Span] = ()
+    layout: Layout | None = None
 
     @property
     def nodes(self) -> list[Node]:
@@ -113,7 +114,7 @@ def outline_of(graph: Graph, spec: int | None, /) -> Outline:
 def _stored(graph: Graph, passage: Node) -> Entry | None:
     values, shown = passage.values, graph.targets(passage, SHOWS)
     item = shown[0] if shown and (passage.withheld or values["slots"]) else None
-    text, spans = values["text"], list[Span]()
+    text, spans, layout = values["text"], list[Span](), None
     if passage.withheld or (item and item.withheld):
         text = ""
     elif item:
@@ -128,13 +129,14 @@ def _stored(graph: Graph, passage: Node) -> Entry | None:
         passage,
         item,
         spans,
+        layout,
     )
 
 
 def _implied(item: Node, style: str, depth: int = 0, *, shows_title: bool = True) -> Entry:
     layout = usual_layout(item.values if shows_title else {})
     text, spans = ("", []) if item.withheld else layout.fill(item_kinds[item.kind], item.values, in_row=False)
-    return Entry(f"item-{item.id}", Block(style, text, depth), None, item, spans)
+    return Entry(f"item-{item.id}", Block(style, text, depth), None, item, spans, layout)
 
 
 def items_for(graph: Graph, spec: int | None, section: Section) -> list[Node]:

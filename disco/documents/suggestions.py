@@ -9,7 +9,7 @@ from django.utils.safestring import SafeString, mark_safe
 from disco.common.markdown import plain_line
 from disco.documents.blocks import ROW_STYLES, Block, Style, cells_of
 from disco.documents.edits import EDITS, Edit
-from disco.documents.outline import Entry, Outline, layout_of
+from disco.documents.outline import Entry, Outline
 from disco.documents.words import changes_between, merge_text
 from disco.hooks import item_kinds
 from disco.items.display.drawer import Suggested, open_suggestions
@@ -71,7 +71,7 @@ def marked_up(old: str, new: str, *, context: int | None = None) -> SafeString:
         head = text[:context].rpartition(" ")[0] if before else ""
         return escape(f"{head} … {text[-context:].partition(' ')[2] if after else ''}")
 
-    parts, position = [], 0
+    parts, position = list[str](), 0
     for start, end, words in changes_between(old, new):
         parts.append(kept(old[position:start], before=bool(parts), after=True))
         parts += (
@@ -114,7 +114,7 @@ def _is_closed(edits: Sequence[Edit], closed: set[str] | None) -> bool:
 
 
 def _on_item(found: Suggested, entry: Entry) -> ShownSuggestion:
-    node, values, layout = found.row.node, found.suggestion.values, layout_of(entry)
+    node, values, layout = found.row.node, found.suggestion.values, entry.layout
     text = entry.block.text
     if layout and node is entry.item:
         text = layout.fill(

@@ -62,7 +62,7 @@ def exchange_carets(space: Space, user: User, *, tab: str, caret: str) -> list[d
     """Records where this page's caret is, and returns those of colleagues."""
     caret = caret if CARET.fullmatch(caret) else ""
     pages = Presence.objects.filter(space=space, heard_at__gt=timezone.now() - GONE_AFTER)
-    found = list(pages.values_list("pk", "user", "user__name", "tab", "caret", named=True))
+    found = pages.values_list("pk", "user", "user__name", "tab", "caret", named=True)
     for page in found:
         if (page.user, page.tab) == (user.pk, tab) and page.caret != caret:
             Presence.objects.filter(pk=page.pk).update(caret=caret)

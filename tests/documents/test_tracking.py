@@ -4,7 +4,7 @@ from disco.common.errors import NotAllowed
 from disco.items.models import Revision
 from tests.documents.documents import Document
 
-PRD = """## Who it is for
+PRD = """## Personas
 
 - **The Regular**: books the same class each week.
 
