@@ -18,18 +18,16 @@ from disco.importers.adr import records
 from disco.importers.adr.reader import read_records
 from disco.importers.adr.records import is_log
 from disco.importers.convert.conversion import Conversion
+from disco.importers.convert.documents import TEXT_SUFFIXES, as_markdown
 from disco.importers.convert.pages import Files, is_index, is_notion_page, is_page, natural
-from disco.importers.convert.text import with_pictures
 from disco.importers.limits import check_lines
 from disco.importers.multi_file import MarkdownFile, combine_files
-from disco.importers.pictures import without_addresses
 from disco.importers.reading import Reading, Unmapped
 from disco.importers.toolkits.reader import PLAN_NAME, SPEC_NAMES, Toolkit, homes_of, read_specs, toolkit_of
 from disco.importers.toolkits.tasks import is_plan
 from disco.items.files import check_size
 from discovery.features import MAX_NAME_LENGTH
 
-TEXT_SUFFIXES = (".md", ".markdown", ".mdx", ".adoc", ".rst", ".txt")
 READ_FIRST = ("proposal.md", "plan.md", "design.md")
 SKIPPED = re.compile(
     r"(?:^|/)(?:\.(?!kiro/|specify/|adr/)|__MACOSX/|node_modules/|changes/archive/.+/specs/)"
@@ -126,9 +124,9 @@ def read_bundle(archive: Archive) -> Reading | None:
     )
     texts = {path: text for path in paths if (text := _text(archive, path, bundle))}
     for path, text in texts.items():
-        conversion.beside = partial(files.beside, path)
-        texts[path] = with_pictures(conversion, text)
-        check_lines(f"{name}: {path}", texts[path])
+        conversion.name, conversion.beside = f"{name}: {path}", partial(files.beside, path)
+        texts[path] = as_markdown(conversion, text)
+    conversion.name = name
     check_lines(name, "\n".join(texts.values()))
     for path, text in texts.items():
         bundle.sort(MarkdownFile(path, text))
@@ -246,8 +244,7 @@ def packed(folder: Path) -> tuple[str, bytes]:
 def _is_record_or_spec(path: str, content: bytes) -> bool:
     bundle = Bundle()
     with suppress(Invalid):
-        check_lines(path, text := without_addresses(decode(path, content)))
-        bundle.sort(MarkdownFile(path, text))
+        bundle.sort(MarkdownFile(path, as_markdown(Conversion(path), decode(path, content))))
     return not is_notion_page(path) and bool(bundle.specs or bundle.decisions)
 
 

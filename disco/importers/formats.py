@@ -15,9 +15,8 @@ from disco.importers.convert import documents
 from disco.importers.convert.conversion import Beside, Conversion, nothing_beside
 from disco.importers.convert.documents import Converter, check_has_words
 from disco.importers.convert.pages import Files, bind_pages, spellings
-from disco.importers.convert.text import with_pictures
 from disco.importers.convert.word import MAIN_PART
-from disco.importers.limits import check_count, check_lines
+from disco.importers.limits import check_count
 from disco.importers.pdf.reader import read_pdf
 from disco.importers.pictures import pictures_in
 from disco.importers.prd.reader import read_converted_prd
@@ -79,14 +78,10 @@ def _as_prd(reading: Reading, conversion: Conversion) -> Reading:
 
 def _read_text(name: str, content: bytes, beside: Beside) -> Reading:
     conversion = Conversion(name, beside)
-    text = with_pictures(conversion, decode(name, content))
-    check_lines(name, text)
-    if reading := read_one(conversion, text):
-        return reading
-    converter = documents.BY_SUFFIX.get(PurePath(name).suffix.lower(), documents.MARKDOWN)
-    converter = converter if converter.media_type.startswith("text/") else documents.MARKDOWN
-    return _as_prd(
-        Reading("prd", converter.media_type, name, converter.convert(conversion, text.encode())), conversion
+    text = documents.as_markdown(conversion, decode(name, content))
+    media_type = "text/plain" if name.lower().endswith(".txt") else "text/markdown"
+    return read_one(conversion, text) or _as_prd(
+        Reading("prd", media_type, name, documents.tidy_text(conversion, text)), conversion
     )
 
 

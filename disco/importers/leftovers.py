@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 def leftovers(conversion: Conversion, md_file: "MarkdownFile") -> list[Block]:
     """Returns the blocks that went into no item, under their headings, with the file's own line numbers."""
-    lines = tidied(conversion, md_file.markdown)
+    lines = tidied(conversion, md_file.lines)
     numbers = [at for at, text in enumerate(lines, 1) for _ in range(text.count("\n") + 1)]
     blocks = [replace(each, line=numbers[each.line - 1]) for each in read_markdown("\n".join(lines))]
     kept = list(_unused(md_file, lines, blocks))

@@ -8,7 +8,6 @@ from pathlib import PurePosixPath
 
 from disco.importers.convert.conversion import Conversion
 from disco.importers.leftovers import leftovers
-from disco.importers.markdown import as_markdown
 from disco.importers.outline import UNDERLINE, Outline, Paragraph, Section, read_outline
 from disco.importers.parts import Part, parts_of
 from disco.importers.reading import Collector, Found, FoundBlock, Reading, SourcePart
@@ -25,14 +24,13 @@ class MarkdownFile(Collector):
     def __init__(self, path: str, text: str) -> None:
         super().__init__(Reading("", "text/markdown", path, text))
         self.path = PurePosixPath(path)
-        self.markdown = as_markdown(self.path.suffix, self.lines)
         self.copied: set[int] = set()
         # The spec in whose document its prose belongs.
         self.spec: Found | None = None
 
     @cached_property
     def outline(self) -> Outline:
-        return read_outline("\n".join(self.markdown), lambda line: NAMED_SECTION.fullmatch(line) is not None)
+        return read_outline("\n".join(self.lines), lambda line: NAMED_SECTION.fullmatch(line) is not None)
 
     @cached_property
     def sections(self) -> list[Section]:
@@ -46,7 +44,7 @@ class MarkdownFile(Collector):
     @cached_property
     def _headings(self) -> dict[int, str]:
         below = (section.line + 1 for section in self.sections if section.line < len(self.lines))
-        underlines = {line: "" for line in below if UNDERLINE.fullmatch(self.markdown[line - 1])}
+        underlines = {line: "" for line in below if UNDERLINE.fullmatch(self.lines[line - 1])}
         return underlines | {section.line: f"**{plain(section.title)}**\n" for section in self.sections}
 
     def own_end(self, section: Section) -> int:
@@ -61,7 +59,7 @@ class MarkdownFile(Collector):
         self.use(first, last)
         numbers = [number for number in range(first, last + 1) if number not in without]
         self.copied.update(numbers)
-        text = "\n".join(self._headings.get(at, self.markdown[at - 1]).rstrip(" ") for at in numbers)
+        text = "\n".join(self._headings.get(at, self.lines[at - 1]).rstrip(" ") for at in numbers)
         text = RULE.sub("", CODE_OR_COMMENT.sub(lambda found: found[1] or "", text).rstrip())
         return re.sub(r"\n{3,}", "\n\n", text).strip("\n")
 

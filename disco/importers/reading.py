@@ -150,7 +150,7 @@ class Reading:
         """The file of a folder that holds this line of the text, and the line there if it has lines."""
         at = bisect_right(self.source_parts, line, key=lambda part: part.line)
         if not at:
-            return "", line if self.media_type in ("text/markdown", "text/plain") else None
+            return "", line if self.file_name.lower().endswith((".md", ".txt")) else None
         part = self.source_parts[at - 1]
         return part.path, line - part.line + 1 if part.has_lines else None
 

@@ -240,7 +240,7 @@ def _mentions(md_file: MarkdownFile, labelled: list[LabelledValue]) -> Iterator[
         yield from ((mention, line) for mention in mentions_in(text[:2000]))
     for section in md_file.outline.root.walk():
         for line in section.content_lines():
-            text = md_file.markdown[line - 1][:500]
+            text = md_file.lines[line - 1][:500]
             if line not in lines and (found := IN_PROSE.match(text)):
                 # "These ranges were superseded by…" speaks of a part of the record.
                 is_whole = not re.search(

@@ -164,8 +164,8 @@ def labelled(md_file: MarkdownFile) -> Iterator[LabelledValue]:
             )
     title = title_section(md_file)
     first = None if title else next(md_file.outline.root.content_lines(), None)
-    if first and NUMBERED_TITLE.match(md_file.markdown[first - 1]):
-        yield LabelledValue("title", md_file.markdown[first - 1], first)
+    if first and NUMBERED_TITLE.match(md_file.lines[first - 1]):
+        yield LabelledValue("title", md_file.lines[first - 1], first)
     for section in md_file.outline.root.walk():
         heading = LABELLED.fullmatch(section.title[:300])
         if section is not title and heading and label_of(heading[1]) and heading[2]:
@@ -190,7 +190,7 @@ def _is_wrapped(md_file: MarkdownFile, value: LabelledValue, line: int) -> bool:
     """Says whether a value goes on in this line, which is below it."""
     if not value.text and label_of(value.label) == "links":
         return line <= value.line + 2
-    is_open = md_file.markdown[line - 1].startswith(" ") or value.text.lower().endswith((" by", ","))
+    is_open = md_file.lines[line - 1].startswith(" ") or value.text.lower().endswith((" by", ","))
     return line == value.line + 1 and is_open
 
 
@@ -233,7 +233,7 @@ class Entry(MarkdownFile):
     """One record of a log. It is read as a file, but reports to the log, with the log's line numbers."""
 
     def __init__(self, log: MarkdownFile, section: Section, number: int) -> None:
-        text = "\n".join(log.markdown[section.line - 1 : log.end(section)])
+        text = "\n".join(log.lines[section.line - 1 : log.end(section)])
         super().__init__(str(log.path.with_name(f"ADR-{number}")), text)
         self._log, self._above = log, section.line - 1
 

@@ -5,13 +5,15 @@ import binascii
 import hashlib
 import re
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from io import BytesIO
+from itertools import islice
 from pathlib import PurePosixPath
 from urllib.parse import unquote
 
 from disco.common.errors import Invalid
+from disco.importers.markdown import LEADER, printable
 from disco.importers.pictures import MARK
 from disco.importers.reading import Reading
 from disco.importers.tables.grid import Budget
@@ -24,6 +26,13 @@ REMOTE = re.compile(r"(?i)(?:https?:)?//")
 MOST_NAMED = 10
 MOST_PIXELS = 50_000_000
 MISSING = "These pictures did not come with the document. To keep them, import a zip that holds both"
+CONTENTS = "The table of contents was left out."
+COMMENTED = "The document's comments were left out."
+TRACKED = "The document has tracked changes. It was read as if all were accepted."
+EMBEDDED = "Charts and embedded files were left out."
+WORD = re.compile(r"[^\W\d_]{4,}")
+MOST_SOUGHT = 2000
+MARGINS = "The pages' headers and footers were left out"
 SCAN = "holds only pictures, as a scan does. Run text recognition (OCR) on it first."
 UNUSABLE = "These pictures are not PNG, JPEG, GIF or WebP, so they were left out"
 
@@ -71,6 +80,15 @@ class Conversion:
         address = f"pictures/{hashlib.sha256(content).hexdigest()[:16]}.{suffix}"
         self.pictures[address] = content
         return address
+
+    def check_kept(self, pieces: Iterable[str], markdown: str) -> None:
+        """Names the pieces of a document's text whose words the converter passed over."""
+        kept, letters = set(WORD.findall(markdown)), re.sub(r"[\W_]", "", markdown)
+        unsure = (each for each in map(printable, pieces) if not kept.issuperset(WORD.findall(each)))
+        for piece in islice(unsure, MOST_SOUGHT):
+            # A piece may end in the middle of a word.
+            if not LEADER.search(piece[-30:]) and any(word not in letters for word in WORD.findall(piece)):
+                self.warn("Some words could not be kept", f"“{' '.join(piece.split())[:60]}”")
 
     def finish(self, reading: Reading) -> Reading:
         """Gives a reading the pictures that it shows, and the warnings."""

@@ -16,8 +16,8 @@ from disco.common.decoding import decode
 from disco.common.errors import Invalid
 from disco.documents.blocks import write_markdown
 from disco.importers.convert import pandoc
-from disco.importers.convert.conversion import Conversion
-from disco.importers.convert.tree import CONTENTS, Writer, markdown_of
+from disco.importers.convert.conversion import COMMENTED, CONTENTS, Conversion
+from disco.importers.convert.tree import Writer, markdown_of
 from disco.importers.limits import check_tags
 from discovery.tracking.topics import is_section_name
 
@@ -30,7 +30,9 @@ HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 FRAME = (
     "//script | //style | //template | //noscript | //nav | //button | //head | //colgroup | //*[@hidden]"
     " | //*[@id='breadcrumb-section' or @id='footer' or @id='likes-and-labels-container']"
+    " | //*[contains(@class, 'page-header-icon') or @class='katex-html']"
 )
+GOOGLE_COMMENTS = "//sup[a[starts-with(@id, 'cmnt_ref')]] | //div[p/a[starts-with(@href, '#cmnt_ref')]]"
 BY_STYLE = {
     "strong": re.compile(r"font-weight:(?:bold|[6-9]00)"),
     "em": re.compile(r"font-style:italic"),
@@ -90,7 +92,9 @@ def _convert(conversion: Conversion, text: str, files: dict[str, bytes] | None =
                 picture.set("src", kept[1])
             else:
                 picture.tag, picture.text = "span", shown
-    return markdown_of(pandoc.parse(conversion.name, _inner(body).encode(), "html"), conversion)
+    markdown = markdown_of(pandoc.parse(conversion.name, _inner(body).encode(), "html"), conversion)
+    conversion.check_kept(body.xpath(".//text()[not(ancestor::math)]"), markdown)
+    return markdown
 
 
 def _decoded(name: str, content: bytes, charset: str | None = None) -> str:
@@ -121,7 +125,9 @@ def _tidied(conversion: Conversion, text: str) -> "HtmlElement":
     body = page.find("body")
     if body is None:
         return html.Element("div")
-    for element in page.xpath(FRAME):
+    if comments := page.xpath(GOOGLE_COMMENTS):
+        conversion.warn(COMMENTED)
+    for element in [*comments, *page.xpath(FRAME)]:
         element.drop_tree()
     for element in list(body.iter()):
         _restyle(element, styles)

@@ -9,7 +9,7 @@ from defusedxml.ElementTree import fromstring
 
 from disco.importers.convert.conversion import Conversion, destination
 from disco.importers.convert.pandoc import Node
-from disco.importers.markdown import printable
+from disco.importers.markdown import escaped, printable
 
 MARKS = {"Strong": "**", "Emph": "*", "Strikeout": "~~"}
 TAGS = {"Underline": "u", "Superscript": "sup", "Subscript": "sub"}
@@ -18,10 +18,7 @@ SHIFTED = {
     "sub": dict(zip("0123456789+-−", "₀₁₂₃₄₅₆₇₈₉₊₋₋", strict=True)),
 }
 SPACES = {"Space": " ", "SoftBreak": " ", "LineBreak": "\n"}
-LIKE_MARKDOWN = re.compile(
-    r"[*`]|\\(?![^\W_])|(?<![^\W_])_|_(?![^\W_])|~(?=~)|&(?=#?\w{1,30};)|\](?=[(:])"
-    r"|<(?=!--|(?i:br ?/?|/?(?:su[bp]|u))>|[^\s<>]{0,200}[:@])"
-)
+ONE_LINK = re.compile(r"\[[^\[\]]*\]\(\S*\)|https?://\S*")
 RUNS_CODE = re.compile(r"(?i)\s*(?:javascript|vbscript|data|file):")
 # By a MathML element: how its parts are put together.
 EQUATIONS = {
@@ -32,10 +29,6 @@ EQUATIONS = {
     **dict.fromkeys(("msub", "munder"), "{}_{}"),
     **dict.fromkeys(("msubsup", "munderover"), "{}_{}^{}"),
 }
-
-
-def escaped(text: str) -> str:
-    return LIKE_MARKDOWN.sub(lambda found: f"\\{found[0]}", text)
 
 
 class Inlines:
@@ -107,6 +100,8 @@ def _marked(kind: str, text: str, before: str, after: str) -> str:
     if "\n" in text:
         return "\n".join(_marked(kind, line, before, after) for line in text.split("\n"))
     words = text.strip()
+    if kind == "Underline" and ONE_LINK.fullmatch(words):
+        return text
     if tag := TAGS.get(kind):
         signs = SHIFTED.get(tag, {})
         if set(words) <= signs.keys() or words in ("st", "nd", "rd", "th"):
@@ -136,18 +131,18 @@ def _link(text: str, address: str) -> str:
 
 def _equation(mathml: str) -> str:
     try:
-        return printable(_linear(fromstring(mathml)))
+        return printable(linear(fromstring(mathml)))
     except ParseError:
         return mathml
 
 
-def _linear(element: Element) -> str:
+def linear(element: Element) -> str:
     """Writes an equation on one line, as in 1/(n+20)."""
     tag = element.tag.rpartition("}")[2]
     if tag == "annotation":
         return ""
-    parts = [_linear(child) for child in element]
+    parts = [linear(child) for child in element]
     parts = ["".join(parts)] if tag == "msqrt" else parts
     if (shape := EQUATIONS.get(tag)) and shape.count("{") == len(parts):
         return shape.format(*(part if part.isalnum() or len(part) < 2 else f"({part})" for part in parts))
-    return (element.text or "") + {"mtable": "; ", "mtr": " "}.get(tag, "").join(parts)
+    return (element.text or "").strip() + {"mtable": "; ", "mtr": " "}.get(tag, "").join(parts)

@@ -16,8 +16,8 @@ from disco.common.errors import Invalid
 from disco.documents.blocks import Block, Style, row_of, write_markdown
 from disco.importers.convert.conversion import Conversion
 from disco.importers.convert.documents import BY_SUFFIX
-from disco.importers.convert.inlines import escaped
 from disco.importers.convert.text import code_lines
+from disco.importers.markdown import escaped
 from disco.importers.reading import Reading, SourcePart
 from disco.importers.tables.csv_files import read_csv
 

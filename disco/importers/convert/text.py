@@ -14,7 +14,6 @@ from disco.importers.convert.conversion import Conversion, destination
 from disco.importers.convert.html import convert_fragments, toggle_level
 from disco.importers.convert.inlines import RUNS_CODE
 from disco.importers.convert.typed_tables import with_tables_mended
-from disco.importers.limits import check_lines
 from disco.importers.markdown import SPACES
 from disco.importers.outline import (
     BULLET,
@@ -57,12 +56,6 @@ MISREAD = ("code_block", "heading_open")
 COMMENTS = "Comments (<!-- -->), which a reader does not see, were left out."
 
 _parser = MarkdownIt("commonmark", {"html": False}).enable("table").disable("inline")
-
-
-def convert_text(conversion: Conversion, text: str) -> str:
-    text = with_pictures(conversion, text)
-    check_lines(conversion.name, text)
-    return "\n".join(tidied(conversion, text.split("\n")))
 
 
 def with_pictures(conversion: Conversion, text: str) -> str:

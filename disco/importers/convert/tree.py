@@ -19,7 +19,7 @@ from disco.documents.blocks import (
     row_of,
     write_markdown,
 )
-from disco.importers.convert.conversion import Conversion
+from disco.importers.convert.conversion import CONTENTS, Conversion
 from disco.importers.convert.headings import with_typed_structure
 from disco.importers.convert.inlines import Inlines
 from disco.importers.convert.pandoc import Node, Tree
@@ -29,15 +29,17 @@ from discovery.tracking.wording import plain, split_key
 BOXES = {"☐": Style.TODO, "☒": Style.DONE, "☑": Style.DONE}
 NOT_BOLD = frozenset({"Strong", "Underline"})
 LONGEST_COLUMN_NAME = 5
-CONTENTS = "The table of contents was left out."
 
 # The blocks in each cell of a table.
 Grid = list[list[list[Block]]]
 
 
-def markdown_of(tree: Tree, conversion: Conversion) -> str:
+def markdown_of(tree: Tree, conversion: Conversion, *, has_title_apart: bool = False) -> str:
     writer = Writer(tree, conversion)
     blocks = list(writer.blocks(tree.blocks))
+    if has_title_apart and (title := tree.meta.get("title")):
+        lowered = (replace(b, depth=min(b.depth + 1, 6)) if b.style == Style.HEADING else b for b in blocks)
+        blocks = [Block(Style.HEADING, writer.inlines.write(title["c"]), 1), *lowered]
     for path in tree.included:
         conversion.warn("The document includes other files, which were not read", path)
     return write_markdown([*with_typed_structure(_with_tables_joined(blocks)), *writer.notes()])

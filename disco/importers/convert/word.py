@@ -5,26 +5,30 @@ boxes, so those are first rewritten in the document as what they show.
 """
 
 import re
-import zipfile
 from collections import Counter
-from io import BytesIO
 
 from lxml import etree
 
 from disco.common.archives import Archive
 from disco.common.errors import Invalid
 from disco.importers.convert import pandoc
-from disco.importers.convert.conversion import SCAN, Conversion
-from disco.importers.convert.tree import CONTENTS, markdown_of
-from disco.importers.convert.word_styles import BULLET, Element, Numbering, Styles, find, is_on, number, value
-from disco.importers.limits import check_tags
+from disco.importers.convert.conversion import (
+    COMMENTED,
+    CONTENTS,
+    EMBEDDED,
+    MARGINS,
+    SCAN,
+    TRACKED,
+    Conversion,
+)
+from disco.importers.convert.parts import Element, find, is_on, number, read_part, stored, value
+from disco.importers.convert.tree import markdown_of
+from disco.importers.convert.word_styles import BULLET, Numbering, Styles
 from disco.items.keys import is_key
-from disco.items.validation import MAX_ITEMS
 from discovery.tracking.wording import split_key
 
 # Word for the web calls it document2.xml.
 MAIN_PART = re.compile(r"word/document\d*\.xml")
-PARAGRAPH = re.compile(rb"<\w+:p[ />]")
 PAGE_MARGINS = re.compile(r"word/(?:header|footer)\d*\.xml")
 NEEDED = re.compile(
     r"word/(?:media/.*|_rels/.*|(?:diagrams/data\d*|footnotes|endnotes|numbering)\.xml)|media/.*"
@@ -42,9 +46,9 @@ MOVED = re.compile(r"title|subtitle|author|date|abstract|.*caption|heading.*")
 ORDINARY_LABEL = re.compile(r"\(?(?:\d{1,9}|[a-zA-Z]|[ivxIVX]{1,5})[.)]?")
 LONGEST_HEADING, LONGEST_LARGE_HEADING, LONGEST_LABEL = 200, 80, 50
 REMARKS = {
-    ("ins", "del", "moveTo"): "The document has tracked changes. It was read as if all were accepted.",
-    ("commentReference",): "The document's comments were left out.",
-    ("altChunk", "OLEObject", "chart"): "Charts and embedded files were left out.",
+    ("ins", "del", "moveTo"): TRACKED,
+    ("commentReference",): COMMENTED,
+    ("altChunk", "OLEObject", "chart"): EMBEDDED,
     ("wgp", "wpc", "group", "relIds"): "Diagrams that were drawn in Word are kept only as their words.",
 }
 
@@ -52,7 +56,7 @@ REMARKS = {
 def convert_word(conversion: Conversion, content: bytes) -> str:
     archive = Archive(conversion.name, content)
     main = next(filter(MAIN_PART.fullmatch, archive.files), "")
-    document = _part(archive, main)
+    document = read_part(archive, main)
     if find(document, "body") is None:
         raise Invalid(f"{conversion.name}: is a damaged Word document: it has no body.")
     met = Counter(etree.QName(element).localname for element in document.iter(etree.Element))
@@ -60,40 +64,19 @@ def convert_word(conversion: Conversion, content: bytes) -> str:
         if any(met[tag] for tag in tags):
             conversion.warn(remark)
     for path in filter(PAGE_MARGINS.fullmatch, archive.files):
-        if re.search(r"[^\W\d]{3}", words := _words(_part(archive, path))):
-            conversion.warn("The pages' headers and footers were left out", f"“{words[:60]}”")
+        pieces = (each.text or "" for each in read_part(archive, path).iter("{*}t"))
+        if words := " ".join(re.findall(r"\S*[^\W\d]{3}\S*", " ".join(pieces))):
+            conversion.warn(MARGINS, f"“{words[:40].strip()}”")
     if not any(met[tag] for tag in ("t", "sym")) and (met["blip"] or met["imagedata"]):
         raise Invalid(f"{conversion.name}: {SCAN}")
-    styles = _part(archive, "word/styles.xml")
-    Rewriter(conversion, document, styles, Numbering(_part(archive, "word/numbering.xml"))).rewrite()
+    styles = read_part(archive, "word/styles.xml")
+    Rewriter(conversion, document, styles, Numbering(read_part(archive, "word/numbering.xml"))).rewrite()
     parts = {path: archive.read(path) for path in archive.files if NEEDED.fullmatch(path)}
     parts |= {main: etree.tostring(document), "word/styles.xml": etree.tostring(styles)}
     parts["_rels/.rels"] = RELATIONS.format(main).encode()
-    return markdown_of(pandoc.parse(conversion.name, stored(parts), "docx"), conversion)
-
-
-def stored(parts: dict[str, bytes]) -> bytes:
-    """Zips parts that have passed our limits, as pandoc would unpack the original to any size."""
-    with zipfile.ZipFile(packed := BytesIO(), "w") as archive:
-        for path, content in parts.items():
-            archive.writestr(path, content)
-    return packed.getvalue()
-
-
-def _part(archive: Archive, path: str) -> Element:
-    if path not in archive.files:
-        return etree.Element("absent")
-    xml = archive.read(path)
-    check_tags(archive.name, xml)
-    if len(PARAGRAPH.findall(xml)) > MAX_ITEMS:
-        raise Invalid(f"{archive.name}: is over the limit of {MAX_ITEMS:,} paragraphs.")
-    if b"<!DOCTYPE" in xml.replace(b"\0", b""):
-        raise Invalid(f"{archive.name}: {path}: declares XML entities or a DTD, which Disco refuses.")
-    try:
-        return etree.fromstring(xml, etree.XMLParser(resolve_entities=False, remove_comments=True))
-    except etree.XMLSyntaxError as error:
-        cause = "is nested too deeply" if "depth" in error.msg else f"is damaged ({error.msg})"
-        raise Invalid(f"{archive.name}: {path}: {cause}.") from error
+    text = markdown_of(pandoc.parse(conversion.name, stored(parts), "docx"), conversion)
+    conversion.check_kept((each.text or "" for each in document.iter("{*}t")), text)
+    return text
 
 
 def _words(element: Element) -> str:

@@ -2,37 +2,14 @@
 
 import re
 from collections import defaultdict
-from typing import Any, TypeAlias
 
-# One of lxml's. Names are matched in any namespace, in which alone Word's two formats differ.
-Element: TypeAlias = Any
+from disco.importers.convert.parts import Element, attribute, number, value
 
 BULLET = "-"
 LEVELS = BODY_LEVEL = 9
 LONGEST_CHAIN = 20
 USUAL_SIZE = 20
 ROMAN = {"c": 100, "xc": 90, "l": 50, "xl": 40, "x": 10, "ix": 9, "v": 5, "iv": 4, "i": 1}
-
-
-def find(element: Element | None, path: str) -> Element | None:
-    return None if element is None else element.find("{*}" + path.replace("/", "/{*}"))
-
-
-def attribute(element: Element, name: str) -> str | None:
-    return next((str(each) for key, each in element.items() if key.rpartition("}")[2] == name), None)
-
-
-def value(element: Element | None, path: str) -> str | None:
-    found = find(element, path)
-    return None if found is None else attribute(found, "val") or ""
-
-
-def number(written: str | None, default: int = 0) -> int:
-    return int(written) if written and written.isdecimal() and len(written) < 10 else default
-
-
-def is_on(element: Element | None, path: str) -> bool:
-    return value(element, path) not in (None, "0", "false", "off")
 
 
 class Numbering:

@@ -18,10 +18,15 @@ from pdfminer.pdfpage import PDFPage
 from pdfminer.pdfparser import PDFParser
 from pdfminer.pdftypes import stream_value
 
+from disco.importers.pdf.pictures import encoded
+
 MAX_PAGES = 1000
 MAX_PAGE_BYTES = 25 * 1024 * 1024
 # Gaps, as shares of the type's size: between two words, and between two cells.
 WORD_GAP, CELL_GAP = 0.14, 1.1
+# In points.
+LARGEST_ICON = 24
+RAISED, LOWERED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹"), str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 UNPACKED = "is over the limit of 25 MB a page unpacked"
 
 
@@ -81,6 +86,11 @@ def _page(page: LTPage) -> dict[str, Any]:
         "height": page.height,
         "has_image": any(isinstance(each, LTImage) for each in drawn),
         "spans": spans,
+        "pictures": [
+            (page.height - each.y1, encoded(each))
+            for each in drawn
+            if isinstance(each, LTImage) and min(each.width, each.height) > LARGEST_ICON
+        ],
     }
 
 
@@ -104,11 +114,12 @@ def _is_apart(base: LTChar, right: float, char: LTChar, rules: list[LTCurve]) ->
 
 def _span(run: list[LTChar], height: float) -> dict[str, Any]:
     inked = [char for char in run if char.get_text().strip()]
-    text = run[0].get_text() + "".join(
-        " " * (char.x0 - last.x1 > WORD_GAP * char.size) + char.get_text() for last, char in pairwise(run)
-    )
     size = Counter(round(char.size, 1) for char in inked).most_common(1)[0][0]
     baseline = next(char.matrix[5] for char in inked if round(char.size, 1) == size)
+    text = _sign(run[0], size, baseline) + "".join(
+        " " * (char.x0 - last.x1 > WORD_GAP * char.size) + _sign(char, size, baseline)
+        for last, char in pairwise(run)
+    )
     fonts = {str(char.fontname).lower() for char in inked}
     return {
         "text": " ".join(text.split()),
@@ -121,3 +132,9 @@ def _span(run: list[LTChar], height: float) -> dict[str, Any]:
             any(word in font for word in ("mono", "courier", "consol", "menlo")) for font in fonts
         ),
     }
+
+
+def _sign(char: LTChar, size: float, baseline: float) -> str:
+    """Writes a small digit above or below the line as such, or 10⁶ would read as 106."""
+    rise = (char.matrix[5] - baseline) / (size or 1) if char.size < 0.9 * size else 0
+    return char.get_text().translate(RAISED if rise > 0.2 else LOWERED if rise < -0.1 else {})

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 
-from disco.importers.markdown import LEADER, Indenter, as_heading, as_paragraph, as_table
+from disco.documents.blocks import fenced
+from disco.importers.markdown import LEADER, Indenter, as_heading, as_paragraph, as_table, printable
 from disco.importers.outline import NUMBERED
 from disco.importers.pdf.pages import Span
 from discovery.tracking.wording import split_key, split_label
@@ -41,8 +42,8 @@ SECTION_NUMBER = re.compile(r"\d{1,3}(?:\.\d{1,3})+\.?")
 LARGER = 1.12
 LONGEST_HEADING = 120
 
-# The page on which a block starts, and its Markdown.
-Block = tuple[int, str]
+# Where a block starts, and its Markdown.
+Block = tuple[Span, str]
 
 
 @dataclass
@@ -211,8 +212,8 @@ class Layout:
             if is_code and marks_code and len(run) > 1:
                 yield from self._text(waiting)
                 waiting = []
-                code = (as_paragraph(line.text) for row in run for line in row.as_lines())
-                yield run[0].first.page, "\n".join(["```", *code, "```"])
+                code = (printable(line.text) for row in run for line in row.as_lines())
+                yield run[0].first, fenced("\n".join(code))
             else:
                 waiting += run
         yield from self._text(waiting)
@@ -224,7 +225,7 @@ class Layout:
             if is_table and len(run) > 1 and not split_key(run[0].first.text)[0]:
                 yield from self._prose(lines)
                 lines = []
-                yield run[0].first.page, self._table(run)
+                yield run[0].first, self._table(run)
             else:
                 lines += (line for row in run for line in row.as_lines())
         yield from self._prose(lines)
@@ -261,12 +262,12 @@ class Layout:
             first, text = lines[start], self._joiner.join(line.text for line in lines[start:end])
             if level := self._level(first, text):
                 self._lists.close()
-                yield first.page, as_heading(level, text)
+                yield first, as_heading(level, text)
             elif marker := MARKER.match(text):
-                yield first.page, self._lists.item(first.left // 8, marker[1] or "-", text[marker.end() :])
+                yield first, self._lists.item(first.left // 8, marker[1] or "-", text[marker.end() :])
             else:
                 self._lists.close()
-                yield first.page, as_paragraph(text)
+                yield first, as_paragraph(text)
 
     def _runs_on(self, above: Span, line: Span) -> bool:
         has_ended = above.text.endswith((".", ":", "?", "!", "。"))

@@ -2,10 +2,12 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from disco.common.errors import Invalid
 from disco.common.sandbox import Crashed, Sandbox, TimedOut
+from disco.importers.convert.conversion import MARGINS, Conversion
 from discovery.tracking.wording import split_key
 
 EXTRACT = "disco.importers.pdf.extraction:extract"
@@ -37,6 +39,8 @@ class Page:
     has_image: bool
     # In the order of drawing, which is that of reading: column by column, and cell by cell.
     spans: list[Span]
+    # How far down the page each starts, and its file in Base64, or nothing if it could not be read.
+    pictures: Sequence[tuple[float, str]] = ()
 
 
 def load_pages(name: str, content: bytes) -> list[Page]:
@@ -52,12 +56,17 @@ def load_pages(name: str, content: bytes) -> list[Page]:
     if not result.get("pages"):
         raise Invalid(f"{name}: {result.get('refusal', 'has no pages')}.")
     return [
-        Page(page["height"], page["has_image"], [Span(**span, page=number) for span in page["spans"]])
+        Page(
+            page["height"],
+            page["has_image"],
+            [Span(**span, page=number) for span in page["spans"]],
+            page["pictures"],
+        )
         for number, page in enumerate(result["pages"], 1)
     ]
 
 
-def without_margins(pages: list[Page]) -> list[Span]:
+def without_margins(pages: list[Page], conversion: Conversion) -> list[Span]:
     """Drops page numbers, headers and footers: lines that repeat at one height, but for their numbers."""
     repeats: dict[tuple[int, str], list[list[Span]]] = defaultdict(list)
     dropped: set[Span] = set()
@@ -71,6 +80,7 @@ def without_margins(pages: list[Page]) -> list[Span]:
     for lines in repeats.values():
         if len(lines) >= (2 if len(pages) < 5 else 3):
             dropped.update(span for line in lines for span in line)
+            conversion.warn(MARGINS, f"“{' '.join(span.text for span in lines[0])[:60]}”")
     return [span for page in pages for span in page.spans if span not in dropped]
 
 

@@ -163,7 +163,7 @@ def _clauses(md_file: MarkdownFile, section: Section) -> list[tuple[str, str, Pa
     """Returns each line such as "2.1 WHEN…" with its two numbers and the lines that it wraps onto."""
     clauses: list[tuple[str, str, Part]] = []
     for line in (line for each in section.walk() for line in each.content_lines()):
-        text = md_file.markdown[line - 1]
+        text = md_file.lines[line - 1]
         if found := CLAUSE.match(text):
             part = Part(text[found.end() :].strip(), line, line)
             clauses.append((found[1] or "", found[2] or str(len(clauses) + 1), part))
