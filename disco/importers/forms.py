@@ -50,8 +50,8 @@ class FeatureForm(forms.Form):
 class DocumentForm(FeatureForm):
     file = forms.FileField(
         label="Choose a file",
-        help_text="A PRD as Word, PDF, Markdown or text; a table as CSV or Excel; a Jira export; ReqIF; "
-        "or a zipped folder. Up to 25 MB.",
+        help_text="A PRD as Word, PDF, Markdown or text; an export from Notion, Confluence or Google Docs; "
+        "a spreadsheet; a Jira export; ReqIF; or a zipped folder. Up to 25 MB.",
         required=False,
         allow_empty_file=True,
     )

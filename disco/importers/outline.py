@@ -8,6 +8,9 @@ from typing import Any, TypeAlias
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
+from disco.documents.blocks import PIPE
+from disco.importers.markdown import SPACES
+
 NUMBERED = re.compile(r"(\d{1,3}(?:\.\d{1,3}){0,4})[.)]?\s+(\S.*)")
 LIST_ITEM = re.compile(r"[-*+] |[>|#]")
 UNDERLINE = re.compile(r"\s*(?:={3,}|-{3,})\s*")
@@ -21,7 +24,6 @@ MOST_WORDS = 8
 # Says whether a line is the name of a section in the kind of document that is being read.
 IsSectionName = Callable[[str], bool]
 
-PIPE = re.compile(r"(?<!\\)\|")
 CODE_SPAN = re.compile(r"`[^`]+`")
 BREAK = re.compile(r"<br ?/?>|</(?:li|p)>", re.IGNORECASE)
 LAYOUT_TAG = re.compile(r"</?(?:p|ul|ol|li|span|div)(?: [^<>]*)?>", re.IGNORECASE)
@@ -38,7 +40,6 @@ TOGGLE = re.compile(r" *(?:<details> *)?<summary>([^<>]{1,200})</summary> *", re
 HTML_TABLE = re.compile(r" *<table\b", re.IGNORECASE)
 HEADING = re.compile(r" {0,3}#{1,6}\s")
 TIGHT_HEADING = re.compile(r"^(#{2,6})(?=[^\s#])")
-SPACES = str.maketrans("\xa0\u202f\u2011", "  -")
 
 # Indented code is off because plain text indents its prose; inline parsing, because text stays Markdown.
 _parser = MarkdownIt("commonmark", {"html": False}).enable("table").disable(["code", "inline", "reference"])
@@ -292,7 +293,7 @@ def piped_table(lines: list[tuple[int, str]], warnings: list[str]) -> Table:
     """
     width = len(_split(lines[0][1]))
     rows = []
-    for number, line in unbroken(lines, width):
+    for number, line in _unbroken(lines, width):
         cells = _split(line)
         if len(cells) > width:
             cells = _split(CODE_SPAN.sub(lambda span: PIPE.sub(r"\\|", span[0]), line))
@@ -306,7 +307,7 @@ def piped_table(lines: list[tuple[int, str]], warnings: list[str]) -> Table:
     return _table(rows, width)
 
 
-def unbroken(lines: list[tuple[int, str]], width: int) -> list[tuple[int, str]]:
+def _unbroken(lines: list[tuple[int, str]], width: int) -> list[tuple[int, str]]:
     """Joins the lines of a row that is left open, as wikis export a line break in a cell."""
     rows: list[tuple[int, list[str]]] = []
     pipes = 0

@@ -239,7 +239,7 @@ def test_restructuredtext_and_asciidoc_are_read_like_markdown():
     reading, found = decisions({"0001-offer.rst": RST, "0002-hold.adoc": ASCIIDOC}, "title", "status", "date")
     assert found == [("Offer seats", "superseded", "2024-03-05"), ("Hold seats", "accepted", None)]
     assert said(reading, "decision")[0].startswith(
-        "Offer them, as [the pilot](https://example.org) did.\n\n```yaml\n\n   status: rejected\n```"
+        "Offer them, as [the pilot](https://example.org) did.\n\n```yaml\nstatus: rejected\n```"
     )
     assert (reading.warnings, reading.unmapped) == ([], [])
     assert all(each.quote in reading.text for each in reading.items)

@@ -3,12 +3,14 @@ from io import BytesIO
 import pytest
 from PIL import Image
 from pypdf import PdfWriter
+from weasyprint import HTML
 
 from disco.common.errors import Invalid
 from disco.importers.formats import read
 from disco.importers.pdf.layout import Joiner
 from tests.importers.documents import keys, said
 from tests.importers.papers import pdf, text_at
+from tests.importers.test_convert import INLINE, shown
 
 
 def page(number, *drawn):
@@ -143,3 +145,15 @@ def test_a_row_runs_over_the_page_and_code_is_not_read():
 def test_a_document_that_breaks_only_at_typed_hyphens_keeps_them():
     lines = ["the wall-", "clock time"]
     assert Joiner(["a front-desk job", "the front-", "desk", *lines]).join(lines) == "the wall-clock time"
+
+
+def test_a_printed_page_keeps_its_order_its_picture_and_its_powers():
+    page = (
+        f'<h1>Cards</h1><p>Up to 10<sup style="font-size: 70%">6</sup> cards.</p><img src="{INLINE}">'
+        "<ol><li>Sell them.</li><li>Refund them.</li></ol>"
+        '<p style="position: relative">Drawn late.</p><p>Last.</p>'
+    )
+    assert shown(read("prd.pdf", HTML(string=page).write_pdf())) == (
+        "# Cards\n\nUp to 10⁶ cards.\n\n![](PICTURE)\n\n1. Sell them.\n2. Refund them.\n\n"
+        "Drawn late.\n\nLast."
+    )

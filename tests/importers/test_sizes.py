@@ -7,7 +7,7 @@ import pytest
 from disco.common.errors import Invalid
 from disco.folder.files import as_zip
 from disco.importers.formats import read
-from tests.importers.documents import bring, reading_of, said
+from tests.importers.documents import bring, reading_of
 from tests.importers.papers import docx
 from tests.importers.test_reqif import DOCUMENT
 from tests.team import Feature
@@ -43,25 +43,6 @@ def test_no_pattern_is_compiled_from_a_documents_words(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("picture", "end"),
-    [
-        (f"![]({PICTURE})", ""),
-        (f'<img src="{PICTURE}" width="9">', ""),
-        ("![][image1]", f"[image1]: <{PICTURE}>"),
-    ],
-    ids=["markdown", "html", "google docs"],
-)
-def test_an_inline_picture_is_left_out_and_named(team, picture, end):
-    done = bring(
-        team, f"# T\n## Vision\nOne list: {picture}\n## Requirements\n- It ticks.\n\n{picture}\n\n{end}"
-    )
-    reading = done.plan.reading
-    assert Feature(team, done.space).root.text == "One list: [picture left out]"
-    assert said(reading, "requirement") == ["It ticks."]
-    assert "A picture (line 3)" in map(str, reading.unmapped)
-
-
-@pytest.mark.parametrize(
     ("name", "content"),
     [
         ("a.csv", f'ID,Requirement\n1,"See {PICTURE}"'.encode()),
@@ -70,7 +51,7 @@ def test_an_inline_picture_is_left_out_and_named(team, picture, end):
     ],
     ids=["table", "reqif", "folder"],
 )
-def test_so_it_is_in_other_formats(name, content):
+def test_an_inline_picture_that_cannot_be_kept_is_named(name, content):
     reading = read(name, content)
     assert any("See [picture left out]" in found.values.get("text", "") for found in reading.items)
     assert "A picture" in [each.section for each in reading.unmapped]
