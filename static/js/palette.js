@@ -85,8 +85,8 @@ if (palette) {
   document.addEventListener("keydown", (event) => {
     const isCommand = event.ctrlKey || event.metaKey;
     const isShortcut = isCommand && !event.shiftKey && !event.altKey && event.key?.toLowerCase() === "k";
-    const isSlash = event.key === "/" && !isCommand && !event.target.closest("input, textarea, select");
-    if (!isShortcut && !isSlash) return;
+    const isSlash = event.key === "/" && !isCommand && !event.target.closest("input, textarea, select, [contenteditable]");
+    if (event.defaultPrevented || (!isShortcut && !isSlash)) return;
     event.preventDefault();
     if (palette.open && isShortcut) palette.close();
     else open();

@@ -88,12 +88,12 @@ export class Actions {
       { label: "Picture", run: () => this.pickPicture() },
       this.choice(
         "Diagram",
-        insert(() => types.code.create({ language: "mermaid" }, schema.text(FIRST_DIAGRAM))),
+        insert(() => types.code_block.create({ language: "mermaid" }, schema.text(FIRST_DIAGRAM))),
         "Mermaid",
       ),
       this.choice(
         "Code",
-        insert(() => types.code.create()),
+        insert(() => types.code_block.create()),
         "```",
       ),
       this.choice(

@@ -51,7 +51,7 @@ export function fromServer(sent: ServerBlock): Block {
     node = parser.parse(flattened(html.join("")), { topNode: types.group.create({ id, style, depth, start }) });
   } else if (style === "code") {
     const pre = inert(html.join("")).querySelector("pre");
-    node = types.code.create(
+    node = types.code_block.create(
       { id, depth, language: pre?.dataset.language ?? "" },
       pre?.textContent ? schema.text(pre.textContent) : null,
     );
@@ -70,7 +70,7 @@ function describe(node: Node): Block {
   switch (node.type) {
     case types.table_row:
       return { ...block, style: node.firstChild?.type === types.table_header ? "table" : "row", text: rowText(node) };
-    case types.code:
+    case types.code_block:
       return { ...block, style: "code", text: codeText(node) };
     case types.divider:
       return { ...block, style: "divider" };

@@ -202,7 +202,7 @@ export function clipboard(sync: Sync): Plugin {
         const level = OWN.exec(html)?.[1];
         // Office programs put a picture of the copied text beside the text itself.
         if (data?.files.length && !text) insertPictures(view, data.files);
-        else if (selection.$from.parent.type === types.code)
+        else if (selection.$from.parent.type === types.code_block)
           keepingClassification(sync, view, level, () => view.dispatch(tr.insertText(text.replace(/\r\n?/g, "\n"))));
         else if (/^https?:\/\/\S+$/.test(text) && !OWN.test(html)) {
           const link = marks.link.create({ href: text });

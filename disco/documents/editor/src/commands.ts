@@ -91,7 +91,8 @@ export function insertBlock(tr: Transaction, node: Node): Transaction {
   const isEmpty = $from.parent.type === types.line && !$from.parent.content.size;
   const end = $from.depth >= depth ? $from.after(depth) : tr.selection.to;
   const start = isEmpty ? $from.before(depth) : end;
-  const needsLine = !node.isTextblock || node.type === types.code ? !tr.doc.resolve(end).nodeAfter?.isTextblock : false;
+  const needsLine =
+    !node.isTextblock || node.type === types.code_block ? !tr.doc.resolve(end).nodeAfter?.isTextblock : false;
   tr.replaceWith(start, end, needsLine || node.isLeaf ? [node, types.line.create()] : node);
   return tr.setSelection(Selection.near(tr.doc.resolve(node.isLeaf ? start + 1 : start)));
 }
@@ -129,7 +130,7 @@ export const enter = (sync: Sync): Command =>
     if (state.selection instanceof NodeSelection && state.selection.node.isBlock) return false;
     const { $from } = tr.deleteSelection().selection;
     const line = $from.parent;
-    if (line.type === types.code) return leaveCode(tr) || tr.insertText("\n");
+    if (line.type === types.code_block) return leaveCode(tr) || tr.insertText("\n");
     if (line.type !== types.line) return false;
     const { style, depth, id } = line.attrs;
     const goesOn = isListEntry(line)
@@ -224,7 +225,7 @@ export const backspace = command((tr) => {
   const { $from, empty } = tr.selection;
   const { parent } = $from;
   if (!empty || $from.parentOffset) return false;
-  if (parent.type === types.code && !parent.content.size)
+  if (parent.type === types.code_block && !parent.content.size)
     return tr.setNodeMarkup($from.before(), types.line, { id: parent.attrs.id });
   if (parent.type !== types.line) return false;
   if (parent.attrs.style !== "paragraph")

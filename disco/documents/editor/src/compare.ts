@@ -139,7 +139,7 @@ function patch(tr: Transaction, pos: number, old: Node, fresh: Node): void {
     tr.replaceWith(pos, pos + old.nodeSize, fresh);
     return;
   }
-  if (old.type === types.code) {
+  if (old.type === types.code_block) {
     const from = old.content.findDiffStart(fresh.content);
     const end = old.content.findDiffEnd(fresh.content);
     if (from !== null && end) {

@@ -48,7 +48,7 @@ function markRule(pattern: RegExp, type: MarkType): InputRule {
 
 function blockRule(
   pattern: RegExp,
-  make: (match: RegExpMatchArray) => ReturnType<typeof types.code.create>,
+  make: (match: RegExpMatchArray) => ReturnType<typeof types.code_block.create>,
 ): InputRule {
   return new InputRule(pattern, (state, match, start, end) =>
     state.selection.$from.parent.type === types.line && state.selection.$from.parent.content.size === end - start
@@ -63,7 +63,7 @@ const rules = [
   styleRule(/^(\d{1,3})[.)]\s$/, (match) => ["number", 0, match[1] === "1" ? 0 : Number(match[1])]),
   styleRule(/^\[([ xX]?)\]\s$/, (match) => [match[1]?.trim() ? "done" : "todo"]),
   styleRule(/^>\s$/, () => ["quote"]),
-  blockRule(/^```([\w+#-]*)\s$/, (match) => types.code.create({ language: match[1] })),
+  blockRule(/^```([\w+#-]*)\s$/, (match) => types.code_block.create({ language: match[1] })),
   blockRule(/^---$/, () => types.divider.create()),
   markRule(/\*\*([^*\s](?:[^*]*[^*\s])?)\*\*$/, marks.strong),
   markRule(/(?<![*\p{L}\p{N}])\*([^*\s](?:[^*]*[^*\s])?)\*$/u, marks.em),
@@ -79,7 +79,7 @@ const rules = [
 ];
 
 const lineBreak: Command = (state, dispatch) => {
-  const isCode = state.selection.$from.parent.type === types.code;
+  const isCode = state.selection.$from.parent.type === types.code_block;
   dispatch?.(
     (isCode ? state.tr.insertText("\n") : state.tr.replaceSelectionWith(types.hard_break.create())).scrollIntoView(),
   );
@@ -90,12 +90,14 @@ const fenceOnEnter: Command = (state, dispatch) => {
   const { $from } = state.selection;
   const match = $from.parent.type === types.line && /^```([\w+#-]*)$/.exec($from.parent.textContent);
   if (match)
-    dispatch?.(insertBlock(state.tr.delete($from.start(), $from.end()), types.code.create({ language: match[1] })));
+    dispatch?.(
+      insertBlock(state.tr.delete($from.start(), $from.end()), types.code_block.create({ language: match[1] })),
+    );
   return Boolean(match);
 };
 
 const indentCode: Command = (state, dispatch) => {
-  if (state.selection.$from.parent.type !== types.code) return false;
+  if (state.selection.$from.parent.type !== types.code_block) return false;
   dispatch?.(state.tr.insertText("  "));
   return true;
 };

@@ -130,7 +130,7 @@ export function blocksText(content: Fragment): string {
 }
 
 function alone(node: Node): string {
-  if (node.type === types.code) return codeText(node);
+  if (node.type === types.code_block) return codeText(node);
   if (node.type === types.divider) return "---";
   if (node.type === types.group) return blocksText(node.content);
   if (node.type === types.table_row) return rowText(node);

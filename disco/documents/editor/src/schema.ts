@@ -63,7 +63,7 @@ const nodes: Record<string, NodeSpec> = {
     parseDOM: [rule("p")],
     toDOM: lineToDOM,
   },
-  code: {
+  code_block: {
     group: "block part",
     content: "text*",
     marks: "",
@@ -182,7 +182,7 @@ export const schema = new Schema({
 type NodeName =
   | "doc"
   | "line"
-  | "code"
+  | "code_block"
   | "divider"
   | "table"
   | "table_row"

@@ -163,7 +163,7 @@ function runView(mark: Mark) {
 export const drawing: EditorProps = {
   nodeViews: {
     line: (node, view, getPos) => new LineView(node, view, getPos),
-    code: (node, view, getPos) => new CodeView(node, view, getPos),
+    code_block: (node, view, getPos) => new CodeView(node, view, getPos),
     group: (node) => new BlockView(node, element("div", `block group ${isListEntry(node) ? node.attrs.style : ""}`)),
     table_row: (node) => new BlockView(node, element("tr")),
     table: tableView,
@@ -180,7 +180,9 @@ export const currentBlock = new Plugin({
       update(view) {
         const { $head } = view.state.selection;
         const depth =
-          $head.parent.type === types.line || $head.parent.type === types.code ? $head.depth : Math.min($head.depth, 1);
+          $head.parent.type === types.line || $head.parent.type === types.code_block
+            ? $head.depth
+            : Math.min($head.depth, 1);
         const element = depth ? (view.nodeDOM($head.before(depth)) as Element | null) : null;
         if (element === current) return;
         current?.classList.remove("is-current");
