@@ -3,7 +3,7 @@
 import os
 import posixpath
 import re
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Collection, Container, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
@@ -130,6 +130,8 @@ def read_bundle(archive: Archive) -> Reading | None:
     check_lines(name, "\n".join(texts.values()))
     for path, text in texts.items():
         bundle.sort(MarkdownFile(path, text))
+    if not bundle.specs and _is_one_document(texts, bundle.decisions):
+        return None
     if not (bundle.specs or bundle.decisions):
         if bundle.plans or (bundle.warnings and not any(map(is_index, texts))):
             # A file that was passed over is the cause, such as an empty spec.
@@ -144,6 +146,12 @@ def read_bundle(archive: Archive) -> Reading | None:
     others = [path for path in texts if PurePosixPath(path).parent in homes]
     bundle.others = {path: texts[path] for path in sorted(others, key=_in_reading_order)}
     return _read(conversion, ZIP, bundle)
+
+
+def _is_one_document(paths: Collection[str], decisions: list[MarkdownFile]) -> bool:
+    """Tells the sections of a PRD, a few of which read like decisions, from a folder of records."""
+    is_few = 0 < 2 * len(decisions) < len(paths) - 1
+    return is_few and any(map(is_index, paths)) and not any(_is_expected(each.path) for each in decisions)
 
 
 def _homes(spec: PurePosixPath) -> list[PurePosixPath]:
@@ -198,6 +206,13 @@ def _read(conversion: Conversion, media_type: str, bundle: Bundle) -> Reading:
         else:
             other.spec = homes.get(other.path.parent)
             md_files.append(other)
+            if decisions and not other.spec and records.is_numbered(records.slug_of(other.path)):
+                reading.warnings.append(
+                    f"{path} is not laid out as a decision record, so it is kept as prose."
+                )
+    for record in bundle.records:
+        for name in (name for name in map(str, record.outline.front_matter) if not records.label_of(name)):
+            conversion.warn("These fields of the records' front matter were left out", name)
     combine_files(reading, md_files, conversion)
     subjects = list(reading.of("spec")) or reading.items
     if len(subjects) == 1:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from itertools import chain
 from pathlib import Path, PurePath
 
 from disco.common.archives import Archive
@@ -204,8 +205,10 @@ def _trim(reading: Reading) -> None:
 
 
 def _check_limits(reading: Reading) -> None:
-    check_count(reading.file_name, len(reading.items))
-    for found in reading.items:
-        if any(isinstance(value, str) and len(value) > MAX_FIELD_LENGTH for value in found.values.values()):
+    passages = [each.block for each in reading.blocks if not each.item]
+    check_count(reading.file_name, len(reading.items) + len(passages))
+    values = ((found.line, value) for found in reading.items for value in found.values.values())
+    for line, value in chain(values, ((block.line, block.text) for block in passages)):
+        if isinstance(value, str) and len(value) > MAX_FIELD_LENGTH:
             limit = f"the limit of {MAX_FIELD_LENGTH:,} characters a field"
-            raise Invalid(f"{reading.file_name}: {reading.place(found.line)}: is over {limit}.")
+            raise Invalid(f"{reading.file_name}: {reading.place(line)}: is over {limit}.")

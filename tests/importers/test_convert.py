@@ -85,12 +85,18 @@ TYPED = {
         "| A | B |\n|---|\n| `a|b` | c |",
         "| A | B |\n| --- | --- |\n| `a\\|b` | c |",
     ),
+    "rows with no last pipe": (
+        "| A | B\n|-|-\n| one\ntwo | three\n| four | five",
+        "| A | B |\n| --- | --- |\n| one<br>two | three |\n| four | five |",
+    ),
+    "front matter with spaces that do not break": ("---\ntitle:\xa0A\n---\n#\xa0B", "Title: A\n\n# B"),
     "tabs": ("ID\tText\n\ta | b", "| ID | Text |\n| --- | --- |\n|  | a \\| b |"),
     "an HTML table with a merged cell": (
         'Before\n<table><tr><th>A<th>B</tr>\n<tr><td rowspan="2">**a**<td>b</tr><tr><td>c</tr>'
         "</table>\nAfter",
         "Before\n\n| A | B |\n| --- | --- |\n| **a** | b |\n| **a** | c |\n\nAfter",
     ),
+    "a control character": ("<pre>a&#1;b</pre>", "```\nab\n```"),
     "a callout": ("<aside>\nMind <b>this</b>.\n</aside>\n\nNot this.", "> Mind **this**.\n\nNot this."),
     "a toggle": (
         "# T\n## Notes\n<details><summary>More</summary>\n\n    Hidden words.\n</details>",
@@ -264,3 +270,23 @@ def test_pandoc_is_held_to_its_limits(monkeypatch, limit, value, cause):
     monkeypatch.setattr(pandoc, limit, value)
     with pytest.raises(Invalid, match=f"is over the limit of {value} {cause}"):
         read("a.html", b"<html>" + b"<p>Some words</p>" * 30_000)
+
+
+def test_a_space_from_confluence_starts_with_its_first_page():
+    files = {
+        "SHOP/index.html": '<html><h2>Available Pages:</h2><a href="Z_1.html">Z</a><a href="A_2.html">A</a>',
+        "SHOP/Z_1.html": '<html><h1><span id="title-text">Shop : Cards</span></h1><h1>Goals</h1>'
+        '<img src="attachments/1/2.png?width=9"><div id="footer">Generated</div>',
+        "SHOP/A_2.html": "<html><h1>Notes</h1>",
+        "SHOP/attachments/1/2.png": PNG,
+        "SHOP/styles/site.css": "",
+    }
+    reading = read("export.zip", as_zip(files))
+    assert shown(reading) == "# Cards\n\n## Goals\n\n![](PICTURE)\n\n## Notes"
+    assert len(reading.warnings) == 1
+
+
+def test_a_section_that_reads_like_a_decision_stays_part_of_its_prd():
+    files = {"index.md": "# Cards", "goals.md": "# Goals", "risks.md": "# Risks"}
+    files["storage.md"] = "# Storage\n\n## Context\n\nA.\n\n## Decision\n\nB."
+    assert read("prd.zip", as_zip(files)).format == "prd"

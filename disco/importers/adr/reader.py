@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 
 from disco.importers.adr import records
 from disco.importers.adr.records import LabelledValue, entries_of
@@ -230,7 +229,7 @@ def _date(md_file: MarkdownFile, labelled: dict[str | None, list[LabelledValue]]
 def _mentions(md_file: MarkdownFile, labelled: list[LabelledValue]) -> Iterator[tuple[Mention, int]]:
     lines = {each.line for each in labelled}
     said: list[tuple[int, str]] = []
-    for before, each in pairwise([None, *labelled]):
+    for before, each in zip([None, *labelled], labelled, strict=False):
         # The record that a line speaks of may be named on the next, or in a list below.
         if before and before.label == each.label and _goes_on(before, each):
             said[-1] = said[-1][0], f"{said[-1][1][:2000]} {each.text}"

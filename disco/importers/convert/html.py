@@ -41,6 +41,11 @@ BY_STYLE = {
     "sup": re.compile(r"vertical-align:super"),
     "sub": re.compile(r"vertical-align:sub"),
 }
+# lxml parses these, but then refuses to move the text that holds them.
+NOT_IN_XML = re.compile(
+    r"(?i)&#(?:0*(?:[1-8]|1[124-9]|2\d|3[01]|6553[45])(?!\d)"
+    r"|x0*(?:[1-8bcef]|1[\da-f]|fff[ef])(?![\da-f]));?|[\ufffe\uffff]"
+)
 GOOGLE_LIST = re.compile(r"lst-kix_\w+-(\d)")
 MOST_COLUMNS = 100
 
@@ -112,7 +117,7 @@ def _inner(body: "HtmlElement") -> str:
 
 def _tidied(conversion: Conversion, text: str) -> "HtmlElement":
     # The parser would drop what follows an early </html>.
-    source = re.sub(r"(?i)</(?:html|body)\s*>", "", text).encode()
+    source = NOT_IN_XML.sub("", re.sub(r"(?i)</(?:html|body)\s*>", "", text)).encode()
     check_tags(conversion.name, source)
     parser = html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
     page = html.document_fromstring(

@@ -66,7 +66,7 @@ class Inlines:
         )
 
     def _other(self, node: Node, without: frozenset[str]) -> str:
-        match node["t"], node.get("c"):
+        match node["t"], node.get("c", []):
             case "Code", [_, code] if code.strip():
                 ticks = "`" * (1 + max(map(len, re.findall("`+", code)), default=0))
                 gap = " " * ("`" in code)

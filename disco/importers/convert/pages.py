@@ -30,6 +30,7 @@ LINK = re.compile(
     r"(?<!!)\[((?:[^\[\]\n]|\[[^\[\]\n]*\]){1,500})\]\(<?((?:[^()<>\n]|\([^()\n]*\)){1,2000}?)>?\)"
 )
 HEADING = re.compile(r"(#{1,6}) +(.*)")
+CONFLUENCE_INDEX = re.compile(r"^#+ Available Pages:$", re.MULTILINE)
 MOST_PAGES = 1000
 
 
@@ -145,6 +146,11 @@ class _Binder:
                 raise Invalid(f"{self.name}: is over the limit of {MOST_PAGES:,} pages.")
             linked: list[str] = []
             text = self._converted(path)
+            if not self.texts and CONFLUENCE_INDEX.search(text):
+                # It only lists the pages of a space, the first of which is the document.
+                list(self._lines(path, text, level, linked))
+                waiting += [(each, int(at > 0)) for at, each in enumerate(linked)][::-1]
+                continue
             if text.strip() and not (self._tabled and _words([text]) <= self._tabled):
                 self.texts[path] = "\n".join(self._lines(path, text, level, linked)).rstrip()
             # A page that lies beside this one is no part of it, unless this is the first.

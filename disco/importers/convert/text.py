@@ -50,6 +50,7 @@ LAYOUT = re.compile(
     re.IGNORECASE,
 )
 TOGGLE = re.compile(r"(\s*)(?:<details[^<>]*> *)?<summary[^<>]*>(.*?)</summary>(.*)", re.IGNORECASE)
+HEADING_ONE = re.compile(r"#\s")
 ASIDE = re.compile(r"<(/?)aside[^<>]*>", re.IGNORECASE)
 LIKE_CODE = re.compile(r"[{};]$|[=<>|+─│]{2}|^\s*[$#] |\w\(.*\)$|\w ?= ?\S")
 MISREAD = ("code_block", "heading_open")
@@ -118,14 +119,14 @@ def _bullet(found: re.Match[str]) -> str:
 
 def _with_front_matter(lines: list[str]) -> list[str]:
     """Writes front matter as lines of "name: value". Its title becomes the heading, if there is none."""
-    head = "\n".join(lines[:1000])
+    head = "\n".join(lines[:1000]).translate(SPACES)
     found = FRONT_MATTER.match(head) or TOML_FRONT_MATTER.match(head)
     if not found or not re.search(r"^[\w.-]+ *[:=]", found[1], re.MULTILINE):
         return lines
     count = found[0].count("\n") + 1
-    has_title = any(line.startswith("# ") for line in lines[count : count + 20])
+    has_title = any(map(HEADING_ONE.match, lines[count : count + 20]))
     written = []
-    for line in lines[:count]:
+    for line in found[0].split("\n"):
         if pair := re.fullmatch(r"([\w.-]+) *[:=] *(.*)", line):
             name, said = (
                 re.sub("[_-]", " ", pair[1]),

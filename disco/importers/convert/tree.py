@@ -6,6 +6,7 @@ Pandoc's own writer falls back to HTML for a table with merged cells or lists, a
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import Any
 
 from disco.documents.blocks import (
     DEEPEST,
@@ -61,7 +62,7 @@ class Writer:
             yield Block(Style.PARAGRAPH, f"[note {number}] {_lines(list(self.blocks(note)))}")
 
     def _block(self, node: Node, depth: int) -> Iterator[Block]:
-        match node["t"], node.get("c"):
+        match node["t"], node.get("c", []):
             case "Para" | "Plain", inlines:
                 yield from self._paragraph(self.inlines.write(inlines), depth)
             case "LineBlock", lines:
@@ -87,7 +88,7 @@ class Writer:
                 yield from self._container(node, depth)
 
     def _container(self, node: Node, depth: int) -> Iterator[Block]:
-        match node["t"], node.get("c"):
+        match node["t"], node.get("c", []):
             case "BlockQuote", inner:
                 yield from map(_quoted, self.blocks(inner, depth))
             case "BulletList", entries:
@@ -125,7 +126,7 @@ class Writer:
         yield from self._paragraph(f"**{label}:** {first}".strip() if label else first, depth)
         yield from blocks
 
-    def _grid(self, rows: Sequence[Node]) -> Grid:
+    def _grid(self, rows: Sequence[Any]) -> Grid:
         """Lays out a table's cells. One that is merged downwards stands in each row that it spans."""
         grid: Grid = []
         # By column: the blocks of a cell above, and the last row that it reaches.

@@ -56,10 +56,14 @@ def _end_of_row(lines: list[str], start: int, width: int) -> int:
     pipes = 0
     for at in range(start, min(start + LONGEST_ROW, len(lines))):
         line = lines[at].strip()
+        if at > start and pipes >= width and line.startswith("|") and len(line) > 1:
+            break
         pipes += len(PIPE.findall(line))
         if (at == start and not line.startswith("|")) or pipes > width + 1 or HEADING.match(line):
             break
         if line.endswith("|") and (at == start or pipes == width + 1 or not line.startswith("|")):
+            return at + 1
+        if at > start and "|" in line[1:] and not line.startswith("|") and pipes >= width:
             return at + 1
     return start + 1
 
