@@ -98,7 +98,8 @@ def _convert(conversion: Conversion, text: str, files: dict[str, bytes] | None =
             else:
                 picture.tag, picture.text = "span", shown
     markdown = markdown_of(pandoc.parse(conversion.name, _inner(body).encode(), "html"), conversion)
-    conversion.check_kept(body.xpath(".//text()[not(ancestor::math)]"), markdown)
+    etree.strip_elements(body, "math", with_tail=False)
+    conversion.check_kept(body.itertext(), markdown)
     return markdown
 
 
