@@ -28,7 +28,6 @@ class Edit(BaseModel):
         None, max_length=64, description="The id of the block to follow, or empty for the top."
     )
     removed: bool = False
-    joins: bool = Field(False, description="With `removed`: its words went into the edit before this one.")
     like: BlockId | None = Field(None, description="Tracks a new block as this one is tracked.")
     track: str | None = Field(None, max_length=40, description="Tracks it as this, such as `requirement`.")
     classification: Classification | None = Field(None, description="Raises the block’s classification.")

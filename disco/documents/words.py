@@ -1,15 +1,18 @@
 """Compares and merges texts by their words."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import count, takewhile
 from typing import NamedTuple
 
 from rapidfuzz.distance import LCSseq
 
 # A word, a mark, or one character of a script that puts no spaces between words; with the space before it.
 TOKEN = re.compile(r"(\s*)([\u3040-\u9fff]|[^\W\u3040-\u9fff]+(?:['’]\w+)?|\S)")
+# Of the removed words that read the same, so many are tried as where a new one came from.
+MOST_CANDIDATES = 50
 
 
 class Word(NamedTuple):
@@ -83,103 +86,144 @@ def merge_text(base: str, theirs: str, mine: str) -> Merged:
 
 
 def merge(blocks: Sequence[Versions]) -> list[Merged]:
-    """Merges the blocks that one save touches, given in the document's order.
+    """Merges the blocks that one save touches.
 
-    They are compared as one stream, in which the start of a block is a word. So a split or a join moves no
-    words, and takes along whatever a colleague did to them meanwhile.
+    Each of my words is either new, or one of the base's, in its own block or moved from another. One of the
+    base's stays only if they kept it too, and brings along what they typed after it. So a split or a join
+    doubles no word, even if a colleague has made one at the same place.
     """
     if all(block.theirs == block.base for block in blocks):
         return [Merged(block.mine) for block in blocks]
-    base, mine = (_stream([getattr(block, side) for block in blocks]) for side in ("base", "mine"))
-    theirs = _stream([None if block.base is None else block.theirs or "" for block in blocks])
-    their_side, my_side = (
-        _Side(base, theirs, _hunks_by_block(base, theirs)),
-        _Side(base, mine, _hunks(base, mine)),
-    )
-    kept, other = (
-        _texts(_combined(base, their_side, my_side, prefer), len(blocks)) for prefer in (False, True)
-    )
-    return [
-        Merged(text, with_mine if with_mine != text else None)
-        for text, with_mine in zip(kept, other, strict=True)
+    merging = _Merge(blocks)
+    texts = [
+        (merging.text(at, mine_wins=False), merging.text(at, mine_wins=True)) for at in range(len(blocks))
     ]
+    return [Merged(text, other if other != text else None) for text, other in texts]
 
 
-def _stream(texts: Sequence[str | None]) -> list[Word]:
-    stream = []
-    for number, text in enumerate(texts):
-        if text is not None:
-            # With a space before the first word, in case it ends up after another.
-            stream += [Word("", f"\0{number}"), *words_of(" " + text)]
-    return stream
-
-
-def _is_start(word: Word) -> bool:
-    return word.text[0] == "\0"
-
-
-def _hunks(old: Sequence[Word], new: Sequence[Word]) -> list[Hunk]:
-    return list(hunks([word.text for word in old], [word.text for word in new]))
-
-
-def _hunks_by_block(old: Sequence[Word], new: Sequence[Word]) -> list[Hunk]:
-    starts, new_starts = ([*(at for at, w in enumerate(s) if _is_start(w)), len(s)] for s in (old, new))
-    return [
-        Hunk(start + hunk.start, start + hunk.end, new_start + hunk.new_start, new_start + hunk.new_end)
-        for start, end, new_start, new_end in zip(
-            starts, starts[1:], new_starts, new_starts[1:], strict=False
-        )
-        for hunk in _hunks(old[start:end], new[new_start:new_end])
-    ]
+# A word's block, and its position there. Position -1 is the block's start.
+Place = tuple[int, int]
 
 
 class _Side:
-    """What one side did to the base, by the position of the base's words."""
+    """One side's words, and which of the base's each is."""
 
-    def __init__(self, base: Sequence[Word], words: Sequence[Word], changes: Sequence[Hunk]) -> None:
-        self.inserted: dict[int, list[Word]] = defaultdict(list)
-        # The words that it kept, with the space that each now has before it.
-        self.kept: dict[int, Word] = {}
-        # For each word that it replaced, where the replacement stands.
-        self.replaced: dict[int, int] = {}
-        at = new_at = 0
-        for hunk in [*changes, Hunk(len(base), len(base), len(words), len(words))]:
-            self.kept.update(zip(range(at, hunk.start), words[new_at : hunk.new_start], strict=True))
-            new = words[hunk.new_start : hunk.new_end]
-            self.inserted[hunk.start] += new
-            if not all(map(_is_start, new)):
-                gone = (old for old in range(hunk.start, hunk.end) if not _is_start(base[old]))
-                self.replaced.update(dict.fromkeys(gone, hunk.start))
-            at, new_at = hunk.end, hunk.new_end
-
-
-def _combined(base: Sequence[Word], theirs: _Side, mine: _Side, prefer_mine: bool) -> Iterator[Word]:
-    both = theirs.replaced.keys() & mine.replaced.keys()
-    their_clashes, my_clashes = ({side.replaced[at] for at in both} for side in (theirs, mine))
-    for at in range(len(base) + 1):
-        their_words, my_words = theirs.inserted.get(at, []), mine.inserted.get(at, [])
-        is_same = [word.text for word in their_words] == [
-            word.text for word in my_words if not _is_start(word)
+    def __init__(self, base: Sequence[list[Word]], texts: Sequence[str | None]) -> None:
+        self.words = [_spaced_words(text) for text in texts]
+        self.origins: dict[Place, Place] = {}
+        self.hunks = [
+            list(hunks([w.text for w in old], [w.text for w in new]))
+            for old, new in zip(base, self.words, strict=True)
         ]
-        if is_same or (prefer_mine and at in their_clashes):
-            their_words = []
-        elif not prefer_mine and at in my_clashes:
-            my_words = list(filter(_is_start, my_words))
-        yield from their_words
-        if their_words and my_words and not my_words[0].space and my_words[0].text.isalnum():
-            yield Word(" ", "")
-        yield from my_words
-        if at in theirs.kept and at in mine.kept:
-            yield theirs.kept[at] if mine.kept[at] == base[at] else mine.kept[at]
+        for block, (old, new) in enumerate(zip(base, self.words, strict=True)):
+            at = new_at = 0
+            for hunk in [*self.hunks[block], Hunk(len(old), len(old), len(new), len(new))]:
+                same = zip(range(new_at, hunk.new_start), range(at, hunk.start), strict=True)
+                self.origins.update(((block, own), (block, origin)) for own, origin in same)
+                at, new_at = hunk.end, hunk.new_end
+
+    def find_moved(self, base: Sequence[list[Word]]) -> None:
+        """Pairs new words with removed ones. A single word counts as moved only if no other is like it."""
+        kept = set(self.origins.values())
+        removed = {place: word.text for place, word in _placed(base) if place not in kept}
+        new = {place: word.text for place, word in _placed(self.words) if place not in self.origins}
+        counts = Counter(word.text for words in (base, self.words) for _, word in _placed(words))
+        candidates: dict[str, list[Place]] = defaultdict(list)
+        for place, text in removed.items():
+            candidates[text].append(place)
+
+        def run(own: Place, origin: Place) -> list[tuple[Place, Place]]:
+            pairs = (((own[0], own[1] + step), (origin[0], origin[1] + step)) for step in count())
+            return list(takewhile(lambda pair: new.get(pair[0], "") == removed.get(pair[1]), pairs))
+
+        for own, text in list(new.items()):
+            runs = (run(own, origin) for origin in candidates[text][:MOST_CANDIDATES] if own in new)
+            longest = max(runs, key=len, default=[])
+            if len(longest) > 1 or counts[text] == 2:
+                for place, origin in longest:
+                    self.origins[place] = origin
+                    del new[place], removed[origin]
 
 
-def _texts(stream: Iterator[Word], count: int) -> list[str | None]:
-    parts: dict[int, list[str]] = {}
-    # Words before any start are a colleague's, in the first block, which this save removes.
-    current = 0
-    for word in stream:
-        if word.text and _is_start(word):
-            parts.setdefault(current := int(word.text[1:]), [])
+def _spaced_words(text: str | None) -> list[Word]:
+    # With a space before the first, in case it ends up after another.
+    return words_of(f" {text or ''}")
+
+
+def _placed(blocks: Sequence[list[Word]]) -> Iterator[tuple[Place, Word]]:
+    return (((block, at), word) for block, words in enumerate(blocks) for at, word in enumerate(words))
+
+
+class _Merge:
+    def __init__(self, blocks: Sequence[Versions]) -> None:
+        self.blocks, self.base = blocks, [_spaced_words(block.base) for block in blocks]
+        theirs, self.mine = (
+            _Side(self.base, [getattr(block, side) for block in blocks]) for side in ("theirs", "mine")
+        )
+        self.mine.find_moved(self.base)
+        self.my_kept = set(self.mine.origins.values())
+        self.their_kept = {origin: theirs.words[block][at] for (block, at), origin in theirs.origins.items()}
+        # What they typed, by the word that it goes before or after, and whether it clashes.
+        self.before: dict[Place, list[tuple[list[Word], bool]]] = defaultdict(list)
+        self.after: dict[Place, list[tuple[list[Word], bool]]] = defaultdict(list)
+        self.my_clashes: set[Place] = set()
+        self.not_removed: set[int] = set()
+        for block, changes in enumerate(theirs.hunks):
+            for hunk in changes:
+                if typed := theirs.words[block][hunk.new_start : hunk.new_end]:
+                    self._take_in(block, hunk, typed)
+
+    def _take_in(self, block: int, hunk: Hunk, typed: list[Word]) -> None:
+        is_clash = False
+        for own in self.mine.hunks[block]:
+            places = [
+                (block, at)
+                for at in range(own.new_start, own.new_end)
+                if (block, at) not in self.mine.origins
+            ]
+            mine = [self.mine.words[block][at].text for _, at in places]
+            if (own.start, own.end) == (hunk.start, hunk.end) and mine[: len(typed)] == [
+                w.text for w in typed
+            ]:
+                return
+            both = range(max(own.start, hunk.start), min(own.end, hunk.end))
+            if places and any((block, at) not in self.my_kept for at in both):
+                is_clash = True
+                self.my_clashes.update(places)
+        earlier = ((block, at) for at in reversed(range(hunk.end)))
+        later = ((block, at) for at in range(hunk.end, len(self.base[block])))
+        start = None if self.blocks[block].mine is None else (block, -1)
+        if anchor := next(filter(self.my_kept.__contains__, earlier), start):
+            self.after[anchor].append((typed, is_clash))
+        elif anchor := next(filter(self.my_kept.__contains__, later), None):
+            self.before[anchor].append((typed, is_clash))
         else:
-            parts.setdefault(current, []).append(word.space + word.text)
-    return ["".join(parts[number]).strip() if number in parts else None for number in range(count)]
+            # What a colleague has added to is no longer the block that was to go.
+            self.not_removed.add(block)
+
+    def text(self, block: int, *, mine_wins: bool) -> str | None:
+        if self.blocks[block].mine is None:
+            return self.blocks[block].theirs if block in self.not_removed else None
+
+        def typed(found: Sequence[tuple[list[Word], bool]]) -> list[Word]:
+            return [word for words, is_clash in found if not (is_clash and mine_wins) for word in words]
+
+        words = typed(self.after.get((block, -1), ()))
+        for at, word in enumerate(self.mine.words[block]):
+            if origin := self.mine.origins.get((block, at)):
+                words += typed(self.before.get(origin, ()))
+                if origin in self.their_kept:
+                    words.append(self.their_kept[origin] if word == self.base[origin[0]][origin[1]] else word)
+                words += typed(self.after.get(origin, ()))
+            elif mine_wins or (block, at) not in self.my_clashes:
+                words.append(word)
+        return _joined(words)
+
+
+def _joined(words: Sequence[Word]) -> str:
+    parts: list[str] = []
+    for space, text in words:
+        # Two words that were never neighbours must not become one.
+        is_glued = not space and parts and len(TOKEN.findall(parts[-1] + text)) == 1
+        parts += [" " if is_glued else space, text]
+    return "".join(parts).strip()

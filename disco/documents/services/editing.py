@@ -118,20 +118,20 @@ def _cleaned(draft: DocumentDraft, edit: Edit) -> Edit:
 
 
 def _merged(draft: DocumentDraft, edits: Sequence[Edit]) -> dict[str, Merged]:
-    worded: list[tuple[Edit, Versions]] = []
-    results: dict[str, Merged] = {}
-    for edit in edits:
-        theirs = entry.block.text if (entry := draft.outline.get(edit.id)) else None
-        if edit.removed and not (edit.joins and worded):
-            # What a colleague has added to since is not the block that was to go.
-            results[edit.id] = Merged(theirs if _gained(edit.base or "", theirs or "") else None)
-        elif edit.removed or edit.text is not None:
-            worded.append((edit, Versions(edit.base, theirs, None if edit.removed else edit.text)))
-    for (edit, versions), result in zip(worded, merge([versions for _, versions in worded]), strict=True):
-        was_emptied = (
-            not result.text and versions.theirs is None and (versions.mine or versions.base is not None)
+    versions = {
+        edit.id: Versions(
+            edit.base,
+            entry.block.text if (entry := draft.outline.get(edit.id)) else None,
+            None if edit.removed else edit.text,
         )
-        results[edit.id] = Merged(None) if was_emptied and not result.clash else result
+        for edit in edits
+        if edit.removed or edit.text is not None
+    }
+    results = dict(zip(versions, merge(list(versions.values())), strict=True))
+    for block_id, each in versions.items():
+        # A colleague has removed it, or moved all its words, and this save brings none of its own.
+        if each.theirs is None and (each.mine or each.base is not None) and results[block_id] == Merged(""):
+            results[block_id] = Merged(None)
     return results
 
 

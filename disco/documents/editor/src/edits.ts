@@ -9,7 +9,6 @@ export interface Edit extends Partial<Shape> {
   base?: string;
   after?: string;
   removed?: boolean;
-  joins?: boolean;
   like?: string;
   track?: string;
   classification?: string;
@@ -35,8 +34,10 @@ export function worthSaving(blocks: readonly Block[], shadow: Shadow): readonly 
 export function editsFor(blocks: readonly Block[], shadow: Shadow): Edit[] {
   const positions = new Map([...shadow.keys()].map((id, at) => [id, at]));
   const unmoved = rising(blocks.map(({ id }) => positions.get(id) ?? -1).filter((at) => at >= 0));
-  const removed = removedAfter(blocks, shadow);
-  const edits: Edit[] = [...(removed.get("") ?? [])];
+  const present = new Set(blocks.map(({ id }) => id));
+  const edits: Edit[] = [...shadow].flatMap(([id, { base, isWithheld }]) =>
+    present.has(id) || isWithheld ? [] : { id, base, removed: true },
+  );
   blocks.forEach((block, at) => {
     const { id, style, depth, start, text } = block;
     const known = shadow.get(id);
@@ -49,29 +50,6 @@ export function editsFor(blocks: readonly Block[], shadow: Shadow): Edit[] {
       const shape = isSame({ ...known.seen, text }, block) ? {} : { style, depth, start };
       edits.push({ id, ...shape, ...place, ...(isReworded && { base: known.base, text }) });
     }
-    for (const edit of removed.get(id) ?? [])
-      edits.push({ ...edit, joins: isReworded && hasTakenIn(block, known, shadow.get(edit.id)) });
   });
   return edits;
-}
-
-// The blocks that are gone, by the one that was before them.
-function removedAfter(blocks: readonly Block[], shadow: Shadow): Map<string, Edit[]> {
-  const present = new Set(blocks.map(({ id }) => id));
-  const removed = new Map<string, Edit[]>();
-  let before = "";
-  for (const [id, { base, isWithheld }] of shadow) {
-    if (present.has(id)) before = id;
-    else if (!isWithheld) {
-      if (!removed.has(before)) removed.set(before, []);
-      removed.get(before)?.push({ id, base, removed: true });
-    }
-  }
-  return removed;
-}
-
-function hasTakenIn(block: Block, known: Known | undefined, gone: Known | undefined): boolean {
-  const count = (text: string, word: string) => text.split(word).length;
-  const words = gone?.seen.text.match(/[\p{L}\p{N}]+/gu) ?? [];
-  return words.slice(-20).some((word) => count(block.text, word) > count(known?.seen.text ?? "", word));
 }
