@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from disco.cli.terminal import say
+from disco.cli.terminal import read_upload, say
 from disco.common.errors import Invalid
 from disco.ops.bootstrap import installation, set_up_django
 
@@ -59,12 +59,15 @@ def _check_path(target: str, repo: Path | None, warnings: list[str]) -> Iterator
     set_up_django()
     from disco.folder.files import has_feature_folder
     from disco.importers.bundles import is_feature_folder
+    from disco.importers.formats import is_folder
 
     path = Path(target)
     if path.is_dir():
         is_own = is_feature_folder(path)
-    elif is_own := has_feature_folder(["/".join(["feature", path.resolve().parent.name, path.name])]):
+    elif has_feature_folder(["/".join(["feature", path.resolve().parent.name, path.name])]):
         raise Invalid(f"{target}: is a file of a feature's folder. Give that folder.")
+    else:
+        is_own = is_folder(path.name, read_upload(path))
     return (_check_folder if is_own else _check_document)(target, repo, warnings)
 
 

@@ -16,6 +16,7 @@ from disco.importers.convert import pandoc
 from disco.importers.convert.conversion import COMMENTED, Conversion
 from disco.importers.formats import read, read_path
 from tests.importers.papers import docx, heading, para, row, run
+from tests.importers.tables.files import unzipped
 
 ID = "0123456789abcdef" * 2
 
@@ -90,6 +91,10 @@ TYPED = {
         "| A | B |\n| --- | --- |\n| one<br>two | three |\n| four | five |",
     ),
     "front matter with spaces that do not break": ("---\ntitle:\xa0A\n---\n#\xa0B", "Title: A\n\n# B"),
+    "a table that goes on below a gap": (
+        "| ID | B |\n|-|-|\n| FR-1 | a |\n\n| FR-2 | b |\n|-|-|\n\n| FR-3 | c |\n\n| C | D |\n|-|-|",
+        "| ID | B |\n| --- | --- |\n| FR-1 | a |\n| FR-2 | b |\n| FR-3 | c |\n\n| C | D |\n| --- | --- |",
+    ),
     "tabs": ("ID\tText\n\ta | b", "| ID | Text |\n| --- | --- |\n|  | a \\| b |"),
     "an HTML table with a merged cell": (
         'Before\n<table><tr><th>A<th>B</tr>\n<tr><td rowspan="2">**a**<td>b</tr><tr><td>c</tr>'
@@ -255,6 +260,24 @@ def test_a_table_that_goes_on_is_one_and_another_table_is_not():
     body = "<w:p/>".join(f"<w:tbl>{''.join(row(*cells) for cells in rows)}</w:tbl>" for rows in tables)
     styles = [block.style for block in read_markdown(markdown("a.docx", docx(heading("T"), body)))]
     assert styles == ["heading", "table", "row", "row", "row", "row", "table", "row"]
+
+
+def test_a_table_that_goes_on_below_a_caption_has_its_header_again():
+    first, second = row("ID", "Priority") + row("FR-1", "Must"), row("FR-2", "Could")
+    text = markdown(
+        "a.docx", docx(f"<w:tbl>{first}</w:tbl>", para("(continued)"), f"<w:tbl>{second}</w:tbl>")
+    )
+    assert text.endswith("(continued)\n\n| ID | Priority |\n| --- | --- |\n| FR-2 | Could |")
+
+
+def test_words_strict_format_is_read_too():
+    usual, strict = (
+        b"schemas.openxmlformats.org/wordprocessingml/2006",
+        b"purl.oclc.org/ooxml/wordprocessingml",
+    )
+    parts = unzipped(docx(heading("Goals"), para("Sell.", numbering=1)))
+    content = as_zip({path: part.replace(usual, strict) for path, part in parts.items()})
+    assert markdown("a.docx", content) == "# Goals\n\n- Sell."
 
 
 def test_words_that_the_converter_passes_over_are_named():

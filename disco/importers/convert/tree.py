@@ -197,6 +197,7 @@ def _with_tables_joined(blocks: list[Block]) -> list[Block]:
     """Joins a table that goes on after a page break, with its header repeated or with none."""
     joined: list[Block] = []
     header: list[str] = []
+    header_cells: list[str] = []
     for block in blocks:
         if block.style == Style.TABLE:
             cells = [plain(cell) for cell in cells_of(block.text)]
@@ -205,10 +206,21 @@ def _with_tables_joined(blocks: list[Block]) -> list[Block]:
                 continue
             if follows and _is_data(cells):
                 block = replace(block, style=Style.ROW)
+            elif not any(cells) and len(cells) == len(header) and _is_near(joined):
+                # Something stands between the two parts, such as "(continued)", so the header is repeated.
+                block = replace(block, text=row_of(header_cells))
             else:
-                header = cells
+                header, header_cells = cells, cells_of(block.text)
         joined.append(block)
     return joined
+
+
+def _is_near(blocks: list[Block]) -> bool:
+    return (
+        len(blocks) > 1
+        and blocks[-2].style == Style.ROW
+        and blocks[-1].style in (Style.PARAGRAPH, Style.DIVIDER)
+    )
 
 
 def _is_data(cells: list[str]) -> bool:

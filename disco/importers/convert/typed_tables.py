@@ -5,10 +5,12 @@ from itertools import groupby
 
 from disco.documents.blocks import PIPE, cells_of, row_of
 from disco.importers.outline import CODE_SPAN, HEADING, tabbed_table
+from discovery.tracking.wording import split_key
 
 RULE = re.compile(r"\s*\|?(?:\s*:?[-–—]+:?\s*[|+])+(?:\s*:?[-–—]+:?)?\s*")
 # The most lines over which one row can run.
 LONGEST_ROW = 40
+LONGEST_GAP = 4
 
 
 def with_tables_mended(lines: list[str]) -> list[str]:
@@ -37,13 +39,24 @@ def _mend(lines: list[str], start: int, *, has_rule: bool) -> int:
         if len(cells_of(row)) > width:
             row = CODE_SPAN.sub(lambda span: PIPE.sub(r"\\|", span[0]), row)
         rows += [] if RULE.fullmatch(row) and "--" in row else [cells_of(row)]
-        at = end
+        at = _next_row(lines, end, width)
+    if not has_rule and split_key(rows[0][0])[0]:
+        rows.insert(0, [""] * width)
     # Wikis export an empty header row, with the real one below it.
     if not any(rows[0]) and len(rows) > 2 and all(re.fullmatch(r"\*\*.+\*\*", cell) for cell in rows[1]):
         del rows[0]
     written = [indent + row_of(row) for row in (rows[0], ["---"] * len(rows[0]), *rows[1:])]
     _put(lines, start, at, written)
     return at
+
+
+def _next_row(lines: list[str], end: int, width: int) -> int:
+    """Skips the empty lines after a row, if the table goes on below them with no header."""
+    at = next((at for at in range(end, min(end + LONGEST_GAP, len(lines))) if lines[at].strip()), end)
+    if at == end or not lines[at].lstrip().startswith("|") or len(cells := cells_of(lines[at])) != width:
+        return end
+    has_rule = any(RULE.fullmatch(line) for line in lines[at + 1 : at + 2])
+    return end if has_rule and not split_key(cells[0])[0] else at
 
 
 def _closed(row: str) -> str:

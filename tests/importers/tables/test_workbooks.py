@@ -6,7 +6,7 @@ import pytest
 
 from disco.common.errors import Invalid
 from disco.importers.formats import read
-from tests.importers.documents import SAMPLES, keys, links, said
+from tests.importers.documents import keys, links, said
 from tests.importers.tables.files import ods, saved, unzipped, workbook, zipped
 
 ODS = ods(
@@ -17,7 +17,9 @@ ODS = ods(
 
 
 @pytest.mark.parametrize(
-    ("kind", "content"), [("ods", ODS), ("xls", (SAMPLES / "backlog.xls").read_bytes())], ids=["ods", "xls"]
+    ("kind", "content"),
+    [("ods", ODS), ("xls", Path(__file__).with_name("backlog.xls").read_bytes())],
+    ids=["ods", "xls"],
 )
 def test_other_workbooks_are_read_with_their_merged_cells(kind, content):
     reading = read(f"backlog.{kind}", content)
