@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from disco.items.changes import Written
     from disco.items.graph import Graph, Node
     from disco.items.kinds import ItemKind
-    from disco.items.models import Comment, Space, StaleMark, Suggestion
+    from disco.items.models import Comment, Item, Space, StaleMark, Suggestion
     from disco.items.state import Values
     from disco.jobs.kinds import JobKind
     from disco.llm.contracts import Contract, Layer, Task
@@ -129,6 +129,8 @@ run_ended: Callbacks[[Run, Run.Status], None] = Callbacks()
 
 # A feature's tabs, and the pages in its menu.
 panels: Registry[Panel] = Registry()
+# The page of the document that shows an item, or "". Its lasting address leads there.
+document_showing: Callbacks[[Item], str] = Callbacks()
 # Templates for further sections of an item's drawer. They get its `row`.
 drawer_sections: Hook[str] = Hook()
 # Templates for what can be done with one `comment`.

@@ -18,6 +18,7 @@ class DiscoveryConfig(AppConfig):
         from discovery.gates.kinds import GATES
         from discovery.kinds import KINDS
         from discovery.panels import DISCOVERY_PANELS
+        from discovery.registers import REGISTERS
         from discovery.sections import SECTIONS
         from discovery.tracking.fields import read_fields
         from discovery.tracking.rules import offer_tracking
@@ -27,7 +28,7 @@ class DiscoveryConfig(AppConfig):
         hooks.read_fields.register(read_fields)
         hooks.offer_tracking.register(offer_tracking)
         hooks.signoff_kinds.register(*GATES)
-        hooks.panels.register(*DISCOVERY_PANELS)
+        hooks.panels.register(*DISCOVERY_PANELS, *REGISTERS)
         hooks.prompt_layers.register(*LAYERS)
         hooks.words_pointed_at.register(words_of)
         hooks.contracts.register(INTAKE, AREA, OPTIONS, DECISION, SUMMARY, COMMENT)

@@ -6,6 +6,7 @@ from django.core.exceptions import ValidationError
 from django.db import models
 from django.utils import timezone
 
+from disco.accounts.models import Workspace
 from disco.hooks import item_kinds
 from disco.items.graph import Graph, Node
 from disco.items.models import Item
@@ -166,8 +167,8 @@ class Candidate(Item):
 
     riskiest_assumption = fields.prose("riskiest assumption", "Members read a text within half an hour.")
     rationale = fields.prose("why it was chosen or set aside")
-    altitude = fields.choice("altitude", Altitude)
-    mechanic = fields.choice("mechanic", Mechanic)
+    altitude = fields.choice("how big", Altitude)
+    mechanic = fields.choice("how it works", Mechanic)
     reversibility = fields.reversibility()
     status = fields.choice("status", Status, Status.OPEN)
 
@@ -201,6 +202,24 @@ PREFIX = re.compile(r"[A-Z][A-Z0-9]{0,7}")
 
 def reserved_prefixes() -> set[str]:
     return {"FR", "NFR", *(kind.prefix for kind in item_kinds if isinstance(kind.prefix, str))}
+
+
+class DocumentTemplate(models.Model):
+    """The Markdown with which a workspace's new features or specs start, in place of Disco's own."""
+
+    class Kind(models.TextChoices):
+        FEATURE = "feature"
+        SPEC = "spec"
+
+    workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="+", db_index=False)
+    kind = models.CharField(max_length=20, choices=Kind)
+    text = models.TextField(blank=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["workspace", "kind"], name="one_template_per_kind")]
+
+    def __str__(self) -> str:
+        return f"The {self.kind} template"
 
 
 class Area(Item):
@@ -242,7 +261,7 @@ class OpenQuestion(Item):
 
     leaning = fields.prose("leaning toward", "A roster badge, since the roster is open all evening.")
     answer = fields.prose("answer")
-    reason = fields.prose("why it stays open", "Needed when it is surfaced or deferred.")
+    reason = fields.prose("why it stays open", "Needed when it is deferred or left for the signers.")
     status = fields.choice("status", Status, Status.OPEN)
     owner = fields.owner()
     due = models.DateField(null=True, blank=True)

@@ -12,10 +12,11 @@ from disco.hooks import panels
 from disco.items.display.rows import Reader
 from disco.items.graph import Graph
 from disco.items.models import Space
+from disco.llm.services.runs import is_configured
 from disco.signoff.loading import load_signoffs
 from disco.signoff.services.requests import may_ask
 from disco.signoff.status import Signoffs
-from discovery.features import details_of, is_lean
+from discovery.features import details_of
 from discovery.gates.chips import chips_of
 from discovery.intents import root_intent
 from discovery.panels import Menu, in_menu, tabs_of
@@ -65,7 +66,7 @@ class FeaturePage:
             "stale": self.graph.stale,
             "to_review": count_to_review(self.graph),
             "is_product": self.request.actor.holds(PRODUCT, space.workspace_id),
-            "has_one_page": is_lean(signoffs.graph) and progress.is_active,
+            "has_agents": is_configured(),
         }
         return render(self.request, template, {**frame, **(context or {})})
 

@@ -30,6 +30,7 @@ WORKSPACE_PAGES = (
     ("Review audits", "audit-review", "clipboard-check"),
     ("Settings: members", "members", "users"),
     ("Settings: sign-off policy", "policy", "settings"),
+    ("Settings: templates", "document-templates", "settings"),
     ("Settings: agents", "agent-settings", "settings"),
     ("Settings: tokens", "tokens", "settings"),
     ("Settings: signing keys", "public-keys", "settings"),

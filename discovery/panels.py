@@ -45,10 +45,6 @@ def page_of_item(graph: Graph, item_id: int) -> str:
     return item_kinds[node.kind].page_of(node.ref, node.parent).partition("/")[0]
 
 
-def _own(name: str, label: str, group: str, icon: str, lede: str) -> Panel:
-    return Panel(name, label, Menu.REGISTERS, icon, lede, template=f"discovery/pages/{name}.html")
-
-
 DISCOVERY_PANELS = (
     Panel(OVERVIEW, "Overview", icon="flag"),
     Panel("document", "Document"),
@@ -56,53 +52,35 @@ DISCOVERY_PANELS = (
         "questions",
         "Questions and decisions",
         icon="circle-help",
-        template="discovery/pages/questions.html",
+        template="discovery/questions.html",
         counts=unsettled_questions,
     ),
     Panel(
         "evidence",
         "Evidence",
         icon="files",
-        template="discovery/pages/sources.html",
+        lede="What this feature rests on.",
         counts=lambda graph: graph.of("source"),
     ),
     Panel("history", "History", icon="history"),
-    _own(
+    Panel(
         "intake",
-        "Intake",
-        "Frame",
+        "Vision and five questions",
+        Menu.REGISTERS,
         "inbox",
-        "The vision, and five questions that a sponsor will ask about it.",
+        "The outcome you want, and what a sponsor will ask about it.",
+        template="discovery/intake.html",
     ),
-    _own(
-        "strategy",
-        "Strategy",
-        "Frame",
-        "target",
-        "What success looks like, and what must be true to get there.",
-    ),
-    _own("shape", "Shape", "Frame", "shapes", "Compare ways to solve it, choose one, and draw its boundary."),
-    _own("personas", "Personas", "Converge", "users", "Whom this is for."),
-    _own("decisions", "Decisions", "Converge", "scale", "What was decided, and why."),
-    _own(
-        "experience", "Experience", "Converge", "route", "From the vision to the steps, screens and services."
-    ),
-    _own("risks", "Risks", "Converge", "shield-alert", "What could go wrong."),
-    _own("glossary", "Glossary", "Converge", "book-a", "The words that this feature uses."),
-    _own(
-        "reviews",
-        "Reviews",
-        "Converge",
-        "list-checks",
-        "Two reviews and seven checks before the brief is signed.",
-    ),
-    _own(
-        "brief",
-        "Decision brief",
-        "Converge",
-        "scroll-text",
-        "The one page that Product and Engineering sign.",
-    ),
-    _own("backlog", "Backlog", "Deliver", "list-ordered", "What to build, in which order."),
-    _own("sources", "Sources", "Outputs", "files", "The documents that this feature’s items quote."),
 )
+
+# Where the pages of earlier releases lead, for links that people have kept.
+MOVED = {
+    "one-page": "document",
+    "strategy": "goals",
+    "shape": "options",
+    "experience": "journey",
+    "reviews": "checks",
+    "brief": "checks",
+    "decisions": "questions",
+    "sources": "evidence",
+}

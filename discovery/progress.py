@@ -13,11 +13,16 @@ from disco.common.text import counted
 from disco.signoff.kinds import Gap
 from disco.signoff.status import Signoff, Signoffs, Status
 from discovery.features import details_of
-from discovery.gates.names import STAGES
+from discovery.gates.names import BRIEF, STAGES
 from discovery.intents import root_intent, why_set_aside
 
 # Every stage that a `Progress` can name, in the order of the work.
 STAGE_ORDER = (*STAGES.values(), "Specify", "Plan", "Build", "Done", "Parked", "Abandoned", "Reference")
+
+
+def plain_stage(stage: str) -> str:
+    """A stage as pages name it. The API keeps the method's word."""
+    return "Details" if stage == STAGES[BRIEF] else stage
 
 
 @dataclass(frozen=True)
@@ -64,7 +69,7 @@ def _headline(gate: Signoff) -> str:
         case Status.OPEN:
             return f"{gate.label} is waiting for {' and '.join(awaited_at(gate))}."
         case Status.CHANGED:
-            return f"Content changed after {gate.label}. Each seat must reaffirm it before hand-off."
+            return f"Content changed after {gate.label}. Each signer must reaffirm it before hand-off."
         case Status.LAPSED:
             return f"The request for {gate.label} lapsed because its content changed. Ask again."
         case Status.READY if gate.kind.automatic:

@@ -24,6 +24,7 @@ def _answer(topic: str, heading: str, *aliases: str) -> Section:
         aliases=aliases,
         style=Style.PARAGRAPH,
         hint=GUIDANCE[topic][0],
+        in_template=True,
     )
 
 
@@ -49,6 +50,7 @@ SECTIONS = (
         style=Style.PARAGRAPH,
         shows_title=False,
         hint="The outcome you want, in a sentence or two.",
+        in_template=True,
     ),
     _answer(Topic.WHY.value, "Problem", "why now", "the problem", "problem statement", "background"),
     _answer(Topic.WHO.value, "Who it is for", "who it's for", "audience"),
@@ -80,6 +82,7 @@ SECTIONS = (
         label="Metric",
         plural="metrics",
         hint="A number that will show whether it worked.",
+        in_template=True,
     ),
     _answer(Topic.DECIDED.value, "Already decided"),
     Section("direction", "New directions", "direction"),

@@ -8,14 +8,15 @@ from disco.hooks import item_kinds, panels
 from disco.items.display.drawer import Suggested, open_suggestions
 from disco.items.display.rows import Reader, Row
 from disco.items.graph import Graph, Node, once_per_graph
-from disco.items.kinds import name_of
+from disco.items.kinds import is_only_a_place, name_of
 from disco.items.permissions import awaits_confirmation
-from discovery.panels import page_of_item
+from discovery.panels import Menu, page_of_item
 
 
 def unconfirmed(graph: Graph) -> list[Node]:
     """The items that await confirmation, except stale ones, which are listed as stale."""
-    return [node for node in graph.own if awaits_confirmation(node) and not (node.is_stale or node.withheld)]
+    waiting = (node for node in graph.own if awaits_confirmation(node) and not is_only_a_place(node))
+    return [node for node in waiting if not (node.is_stale or node.withheld)]
 
 
 @once_per_graph
@@ -60,7 +61,8 @@ class Batch:
 class ToReview:
     def __init__(self, reader: Reader) -> None:
         self.reader, self.graph = reader, reader.graph
-        self._pages = {panel.name: place for place, panel in enumerate(panels)}
+        in_order = sorted(panels, key=lambda panel: panel.menu is not Menu.REGISTERS)
+        self._pages = {panel.name: place for place, panel in enumerate(in_order)}
         self._kinds = {kind.name: place for place, kind in enumerate(item_kinds)}
 
     @cached_property

@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from discovery.views import feature, one_page, validation, workspace
+from discovery.views import checklist, feature, templates, validation, workspace
 
 of_a_workspace = [
     path("", workspace.home, name="home"),
@@ -8,12 +8,13 @@ of_a_workspace = [
     path("portfolio/", workspace.page, name="portfolio"),
     path("assumptions/", validation.board, name="validation-board"),
     path("palette/", workspace.palette, name="palette"),
+    path("templates/", templates.edit, name="document-templates"),
     path("new/", workspace.new_feature, name="new-feature"),
     path("new/similar/", workspace.similar, name="similar-features"),
     path("f/<str:feature>/", feature.overview, name="feature"),
     path("f/<str:feature>/document/", feature.document, name="feature-document"),
     path("f/<str:feature>/history/", feature.history, name="feature-history"),
-    path("f/<str:feature>/one-page/", one_page.one_page, name="one-page"),
+    path("f/<str:feature>/evidence/", feature.evidence, name="feature-evidence"),
     path("f/<str:feature>/stale/", feature.to_review, name="to-review"),
     path("f/<str:feature>/<str:name>/", feature.panel, name="panel"),
 ]
@@ -28,6 +29,9 @@ urlpatterns = [
         feature.to_question,
         name="thread-to-question",
     ),
+    path("items/<int:item_id>/fields/drawer/", checklist.fields, name="checklist-fields"),
+    path("spaces/<int:space_id>/checklist/write/", checklist.write, name="checklist-write"),
+    path("spaces/<int:space_id>/checklist/point/", checklist.point, name="checklist-point"),
     path("spaces/<int:space_id>/intake/", feature.say, name="intake-say"),
     path("runs/<int:run_id>/confirm/", feature.confirm, name="intake-confirm"),
 ]

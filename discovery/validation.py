@@ -21,7 +21,7 @@ from disco.items.services import apply_changes
 from disco.items.spaces import lock_space
 from disco.signoff.loading import load_signoffs
 from disco.signoff.status import Signoffs, Status
-from discovery.gates.refusals import lacks_validation_hook
+from discovery.gates.needs import lacks_validation_hook
 from discovery.intents import is_set_aside, root_intent
 from discovery.models import UNTESTED, Assumption
 from discovery.progress import progress_of

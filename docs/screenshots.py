@@ -11,22 +11,13 @@ from PIL import Image
 from playwright.sync_api import Locator, Page, expect, sync_playwright
 
 from tests import needs
-from tests.browser.steps import follow, go_to, item, press, save
+from tests.browser.steps import do_the_checks, follow, go_to, item, press, save, sign_alone
 from tests.installation import CHECKOUT, Installation, scratch_folder
 
 IMAGES = CHECKOUT / "docs/images"
 PRD = CHECKOUT / "tests/importers/samples/waitlist-prd.md"
 PASSWORD = "correct horse battery"
 PATIENCE_MS = 30_000
-BLANKS = (
-    "Members ignored the texts, and seats stayed on hold.",
-    "The value is the open risk; the rest is known ground.",
-    "We walked through a night-time cancellation and a line of forty.",
-    "A Desk Host read it cold, and found nothing missing.",
-    "The 14% comes from September's attendance report.",
-    "Both questions are resolved.",
-    "Nothing was deferred.",
-)
 
 
 def shoot(page: Page, name: str, *, showing: Locator | None = None) -> None:
@@ -70,16 +61,12 @@ def say_why(page: Page, words: str) -> None:
         password.fill(PASSWORD)
 
 
-def sign_on_one_page(page: Page) -> None:
-    go_to(page, "All on one page")
-    blanks = page.locator(".slot :is(textarea, input[type=text])")
-    expect(blanks).to_have_count(len(BLANKS))
-    for blank, words in zip(blanks.all(), BLANKS, strict=True):
-        blank.fill(words)
-    say_why(page, "Empty seats cost us members, and this is the smallest fix.")
-    shoot(page, "sign", showing=page.locator("#confirm"))
-    press(page, "Save and sign")
-    expect(page.locator(".ladder small")).to_contain_text(["Signed", "Passed", "Signed", "Signed"])
+def sign_the_gates(page: Page) -> None:
+    for _ in ("vision", "scope"):
+        sign_alone(page)
+    shoot(page, "sign")
+    do_the_checks(page)
+    sign_alone(page)
 
 
 def reaffirm(page: Page) -> None:
@@ -100,6 +87,7 @@ def fix_a_finding(page: Page) -> None:
     page.locator("main a.item-title").click()
     expect(page.locator("#readiness")).to_contain_text("“promptly”")
     shoot(page, "spec")
+    follow(page, "Lists and states")
     item(page, "NFR-001").get_by_text("promptly").first.click()
     page.locator(".editor [name=text]").fill("An offer must be sent at once after a cancellation.")
     save(page, "Saved")
@@ -107,7 +95,7 @@ def fix_a_finding(page: Page) -> None:
 
 
 def take_it_with_you(page: Page, disco: Installation, folder: Path) -> None:
-    go_to(page, "Documents")
+    go_to(page, "All downloads")
     for label, name in (("HTML: Dashboard", "dashboard.html"), ("JSON: Signed log", "log.json")):
         with page.expect_download() as started:
             page.get_by_label(f"Download {label}").click()
@@ -144,7 +132,7 @@ def main() -> None:
         import_the_prd(page)
         set_pain_tolerance(page, "Leaves after two misses.")
         shoot(page, "personas", showing=page.locator("h1"))
-        sign_on_one_page(page)
+        sign_the_gates(page)
         set_pain_tolerance(page, "Leaves after one miss.")
         reaffirm(page)
         fix_a_finding(page)

@@ -34,6 +34,7 @@ SECTIONS = (
         label="Requirement",
         plural="requirements",
         hint="What the system must do, in one testable statement.",
+        in_template=True,
     ),
     _part(
         "criterion",
@@ -43,6 +44,7 @@ SECTIONS = (
         label="Acceptance criterion",
         plural="acceptance criteria",
         hint="Given …, when …, then …",
+        in_template=True,
     ),
     _part(
         "rule",
@@ -59,6 +61,7 @@ SECTIONS = (
         label="Edge case",
         plural="edge cases",
         hint="An odd situation that must not break it.",
+        in_template=True,
     ),
     _part("clarification", "Clarifications", "clarification"),
     *(

@@ -24,7 +24,7 @@ from specs.authoring.services import spec_of
 from specs.contents import coverage_of
 from specs.kinds.parts import page_on
 from specs.reviews import names, refusals
-from specs.sections import BEHAVIOUR, PLAN, REVIEW, TESTS
+from specs.sections import DOCUMENT, PLAN, REVIEW, TESTS
 
 
 class SpecStatus(models.TextChoices):
@@ -104,7 +104,7 @@ STEPS = {
     names.PM_REVIEW: (
         "Specify",
         "Write the requirements and criteria, then ask for the PM review.",
-        BEHAVIOUR,
+        DOCUMENT,
     ),
     names.ENGINEERING_REVIEW: ("Specify", "An engineer grounds it in the code and reviews it.", REVIEW),
     names.READINESS: ("Specify", "Settle the checks, then have an engineer sign it as ready.", REVIEW),

@@ -7,9 +7,11 @@ from django.db import models
 from disco.items.graph import Graph, Node
 
 # A spec's pages, by the last part of their address.
-BEHAVIOUR, GROUNDING, TESTS, REVIEW, PLAN, HAND_OFF = "", "grounding", "tests", "review", "plan", "hand-off"
+DOCUMENT, BEHAVIOUR, GROUNDING, TESTS = "", "behaviour", "grounding", "tests"
+REVIEW, PLAN, HAND_OFF = "review", "plan", "hand-off"
 TABS = {
-    BEHAVIOUR: "Behaviour",
+    DOCUMENT: "Document",
+    BEHAVIOUR: "Lists and states",
     GROUNDING: "Grounding",
     TESTS: "Tests",
     REVIEW: "Review",

@@ -6,6 +6,7 @@ A one-click action answers with no content, and the page then brings itself up t
 from typing import Any
 
 from django.contrib import messages
+from django.db import transaction
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
@@ -17,18 +18,20 @@ from disco.common.errors import Refused
 from disco.common.forms import show_refusal
 from disco.common.htmx import changed
 from disco.common.text import counted
-from disco.hooks import item_kinds
 from disco.items.display.rows import Reader
 from disco.items.loading import load_graph
 from disco.items.services import apply_changes
 from disco.items.views.shortcuts import get_item, number_in
 from disco.signoff.forms import SignatureForm
 from discovery.pages import FeaturePage, open_feature
+from discovery.templates import apply_template
 from specs import sections
 from specs.authoring import services
 from specs.authoring.link_grid import changes_between, grid_of, what_changed
 from specs.authoring.services import start_spec
 from specs.contents import content_of
+from specs.document import SECTIONS
+from specs.kinds.parts import page_on
 from specs.progress import SpecState
 from specs.readiness import attestations
 from specs.readiness.display import ShownReport
@@ -41,8 +44,12 @@ from specs.sections import TABS
 @require_POST
 def start(request: Request, item_id: int) -> HttpResponse:
     origin = get_item(request, item_id)
-    spec = get_item(request, start_spec(request.actor, origin.space, origin.pk))
-    return HttpResponseClientRedirect(spec.space.page_url(item_kinds[spec.kind].page_of(spec.ref, None)))
+    with transaction.atomic():
+        before = load_graph(origin.space)
+        spec = get_item(request, start_spec(request.actor, origin.space, origin.pk))
+        if spec.pk not in before:
+            apply_template(request.actor, spec.space, spec.pk)
+    return HttpResponseClientRedirect(spec.space.page_url(page_on(sections.DOCUMENT, spec.ref)))
 
 
 @require_POST
@@ -105,7 +112,12 @@ def spec_list(request: Request, workspace: str, feature: str) -> HttpResponse:
 def spec(request: Request, workspace: str, feature: str, key: str, tab: str = "") -> HttpResponse:
     if tab not in TABS:
         raise Http404
-    return SpecPage(open_feature(request, workspace, feature), key).render(tab or "behaviour", tab)
+    shown = SpecPage(open_feature(request, workspace, feature), key)
+    if tab != sections.DOCUMENT:
+        return shown.render(tab, tab)
+    # The parts whose lessons stand in the margin.
+    written_here = [each.having.get("topic", each.kind) for each in SECTIONS if each.kind != "spec"]
+    return shown.render("document", tab, written_here=written_here)
 
 
 @require_http_methods(["GET", "POST"])
@@ -140,7 +152,7 @@ def grid(request: Request, workspace: str, feature: str, key: str) -> HttpRespon
         elif "save" in request.POST:
             messages.info(request, "No tick has changed, so there was nothing to save.")
         if "back" in request.GET:
-            return redirect("spec", workspace, feature, shown.spec.key)
+            return redirect("spec-tab", workspace, feature, shown.spec.key, sections.BEHAVIOUR)
         return redirect(request.get_full_path())
     window = grid_of(
         shown.page.graph, shown.spec, rows=request.GET.get("rows"), columns=request.GET.get("columns")
@@ -163,7 +175,8 @@ def readiness_panel(request: Request, item_id: int) -> HttpResponse:
         "stale": [node for node in content_of(graph, found) if node.is_stale],
         "space": item.space,
     }
-    here = request.GET.get("tab", "")
+    # The document shows the same items as the lists do.
+    here = request.GET.get("tab") or sections.BEHAVIOUR
     tabs = sorted(TABS, key=lambda tab: tab != here)
     by_tab = [(TABS[tab], tab == here, checks) for tab in tabs if (checks := report.failing_on(tab))]
     return render(request, "specs/panel.html", {**context, "by_tab": by_tab})

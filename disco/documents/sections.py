@@ -32,6 +32,8 @@ class Section:
     plural: str = ""
     # What to write there.
     hint: str = ""
+    # A new document starts with its heading, unless the workspace has a template of its own.
+    in_template: bool = False
     # Its items belong to a spec, and are found in that spec's document. A feature's may show them too.
     in_spec: bool = False
     # An item goes beneath the one that it links to in this way, as a criterion does beneath its requirement.

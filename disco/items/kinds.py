@@ -276,6 +276,11 @@ def is_passage(node: Node) -> bool:
     return item_kinds[node.kind].display.is_passage
 
 
+def is_only_a_place(node: Node) -> bool:
+    """Whether it is a passage that shows a tracked item, which then stands for it."""
+    return is_passage(node) and bool(node.get("slots"))
+
+
 def without_passages(nodes: Iterable[Node]) -> list[Node]:
     return [node for node in nodes if not is_passage(node)]
 

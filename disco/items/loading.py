@@ -28,7 +28,7 @@ SOURCE = ItemKind(
     label="Source document",
     plural="Source documents",
     prefix="SRC",
-    page="sources",
+    page="evidence",
     model=SourceDocument,
     title=Prompt("Name", required=True),
     text=Prompt("Notes"),

@@ -35,7 +35,7 @@ class SeatsForm(forms.Form):
         for seat in seats:
             holders = [(member.user_id, member.user.name) for member in members if seat in member.roles]
             self.fields[seat] = forms.TypedChoiceField(
-                label=f"{Role(seat).label} seat",
+                label=f"{Role(seat).label} signer",
                 choices=[("", "Anyone with this role"), *holders],
                 coerce=int,
                 required=False,

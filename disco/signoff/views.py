@@ -17,7 +17,7 @@ from disco.items.display.rows import Reader
 from disco.items.files import download
 from disco.items.models import Space
 from disco.items.views.shortcuts import get_space, number_in
-from disco.signoff.display.cards import RequestCard, by_kind, log_lines
+from disco.signoff.display.cards import RequestCard, log_lines
 from disco.signoff.display.changes import between, default_comparison, milestones
 from disco.signoff.export import export_log, signed_tip
 from disco.signoff.forms import AskForm, SeatsForm, VerdictForm
@@ -67,7 +67,6 @@ def signoff(request: Request, space_id: int, kind: str) -> HttpResponse:
         "cards": cards,
         "baseline": next((card for card in cards if card.whole is (found.passed or found.unclosed)), None),
         "reader": reader,
-        "artifacts": by_kind(reader, found.frozen),
     }
     return render(request, "signoff/signoff.html", context)
 
@@ -146,7 +145,7 @@ def reassign(request: Request, uid: UUID) -> HttpResponse:
     found = _get_request(request, uid)
     form = SeatsForm(found.space, _card(request, found).whole.awaited, request.POST)
     if not form.is_valid():
-        raise Invalid("That person does not hold the seat’s role.")
+        raise Invalid("That person does not hold the role that has to sign.")
     requests.reassign(request.actor, found, form.named)
     messages.success(request, "The request is reassigned.")
     return redirect(found)

@@ -33,7 +33,7 @@ def scope(graph: Graph, subject: Node | None) -> Card:
         return Card()
     name, about = chosen.title.rstrip("."), opening(chosen.text, SUMMARY_LENGTH)
     return Card(
-        f"Of {len(graph.of('candidate'))} candidates, we chose “{name}”. {about}",
+        f"Of {len(graph.of('candidate'))} options, we chose “{name}”. {about}",
         "Is this the right shape, and the right boundary for the first version?",
         chosen.get("rationale") or f"Go ahead with “{name}”.",
         _hardest_to_undo([chosen]),
@@ -88,7 +88,7 @@ GATES = (
     SignoffKind(
         name=names.VISION,
         label="Vision sign-off (G0)",
-        covers="the vision and the five intake answers",
+        covers="the vision and the answers to five questions",
         default_seats=(Role.SPONSOR,),
         freeze=frozen.vision,
         refusals=refusals.vision,
@@ -100,7 +100,7 @@ GATES = (
     SignoffKind(
         name=names.STRATEGY,
         label="Strategy check (G1)",
-        covers="the risk triggers among the intents and assumptions",
+        covers="the risk triggers among the goals and assumptions",
         default_seats=(Role.PRODUCT,),
         freeze=frozen.strategy,
         refusals=refusals.strategy,
@@ -112,7 +112,7 @@ GATES = (
     SignoffKind(
         name=names.SCOPE,
         label="Scope sign-off (G1.5)",
-        covers="the chosen candidate and the scope",
+        covers="the chosen option and the scope",
         default_seats=(Role.PRODUCT, Role.SPONSOR),
         freeze=frozen.scope,
         refusals=refusals.scope,

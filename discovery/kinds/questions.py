@@ -168,7 +168,7 @@ KINDS = (
         plural="Decisions",
         prefix="ADR",
         digits=3,
-        page="decisions",
+        page="questions",
         model=Decision,
         title=Prompt("Title", "Hold a freed seat for 30 minutes", required=True),
         text=Prompt("Decision", "Hold the seat as an offer for 30 minutes."),

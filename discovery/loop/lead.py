@@ -12,7 +12,8 @@ from disco.signoff.status import Signoff, Status
 from discovery.answers import words_of
 from discovery.gates import names
 from discovery.gates.frozen import chosen_candidate
-from discovery.gates.refusals import KEYS_NAMED, candidates_needed, constraint_tag
+from discovery.gates.needs import KEYS_NAMED, candidates_needed
+from discovery.gates.refusals import constraint_tag
 from discovery.gates.verdicts import EXPLORE
 from discovery.intents import is_set_aside, orphans, root_intent
 from discovery.loop import bounds, stages
@@ -133,7 +134,7 @@ def _reason(situation: Situation, stage: Stage, idea: int | None) -> str:
             stages.DIVERGENCE: "A signer asked for alternatives.",
             stages.THREAT: "The checklists changed.",
         }
-        return changes.get(stage, f"{basis} is now the chosen candidate.")
+        return changes.get(stage, f"{basis} is now the chosen option.")
     return "There were new items to take in." if _has_news(situation, stage, since=whole.id) else ""
 
 
@@ -186,9 +187,7 @@ def _agenda(situation: Situation) -> Iterator[Move]:
     yield _gate(situation, names.STRATEGY)
     yield _due(situation, [stages.DIVERGENCE])
     if not chosen_candidate(graph):
-        yield Pause(
-            Why.PERSON, "A person has to choose a candidate.", [Gap("Choose one candidate.", "shape")]
-        )
+        yield Pause(Why.PERSON, "A person has to choose an option.", [Gap("Choose one option.", "options")])
     yield _due(situation, [stages.FRAMING])
     yield _gate(situation, names.SCOPE)
     if not signoffs.get(names.BRIEF).stands:

@@ -29,7 +29,7 @@ OF_ARCHITECTURE = ("service", "decision", "risk", "question")
 OF_A_REVIEW = ("review", "finding")
 
 STRATEGY = Stage("strategy", "Strategy", names.VISION, names.SCOPE, ("metric", "assumption", "intent"), 8)
-DIVERGENCE = Stage("divergence", "Candidates", *SHAPING, ("candidate",), 2)
+DIVERGENCE = Stage("divergence", "Options", *SHAPING, ("candidate",), 2)
 FRAMING = Stage("framing", "Domain and scope", *SHAPING, ("scope", "domain"), 10)
 SOLO = Stage(
     "solo-lens",
@@ -45,7 +45,7 @@ ARCHITECTURE = Stage("architecture-lens", "Architecture", *CONVERGING, OF_ARCHIT
 THREAT = Stage("threat-review", "Threat review", *CONVERGING, OF_A_REVIEW, 3)
 RELIABILITY = Stage("reliability-review", "Reliability review", *CONVERGING, OF_A_REVIEW, 3)
 SETTLING = Stage("settling", "Resolve or surface", *CONVERGING, ("question", "finding"), 3, 2)
-COVERAGE = Stage("coverage", "Seven coverage checks", *CONVERGING, ("coverage",))
+COVERAGE = Stage("coverage", "Seven checks", *CONVERGING, ("coverage",))
 BRIEF = Stage("decision-brief", "Decision brief", *CONVERGING, ("brief",))
 BACKLOG = Stage("backlog", "Backlog", names.BRIEF, names.HAND_OFF, ("backlog",), 10)
 DESCENT = Stage(

@@ -2,23 +2,29 @@ from textwrap import wrap
 from typing import Any
 
 from django import template
+from django.template import Context
 
 from disco.items.display.rows import Reader, Row
 from disco.items.graph import Graph, Node
 from disco.items.models import Space
 from disco.items.state import CITES
+from disco.items.templatetags.items import items
 from disco.llm.views import ShownRun
 from disco.signoff.status import Signoffs
 from discovery import advice, intake
 from discovery.agents.comment import COMMENT
 from discovery.agents.intake.services import Conversation
+from discovery.checklist import Checklist
 from discovery.diagrams import trace_picture
 from discovery.fields import Level
 from discovery.gates.names import VISION
-from discovery.gates.refusals import is_attested
+from discovery.gates.needs import is_attested
 from discovery.models import Candidate, Decision, Intent, is_overdue
+from discovery.progress import Progress, plain_stage
+from discovery.registers import Listed
 
 register = template.Library()
+register.filter(plain_stage)
 register.filter("page_url", Space.page_url)
 register.filter("trace_picture", trace_picture)
 register.filter("context_is_thin", advice.context_is_thin)
@@ -59,7 +65,7 @@ def lines(text: str, width: int) -> list[str]:
     return wrap(text, width, max_lines=2, placeholder="…")
 
 
-@register.inclusion_tag("discovery/pictures/candidates.html")
+@register.filter
 def candidate_grid(graph: Graph) -> dict[str, Any]:
     rows = [
         (label, [graph.of("candidate", altitude=altitude, mechanic=way) for way in Candidate.Mechanic.values])
@@ -69,7 +75,7 @@ def candidate_grid(graph: Graph) -> dict[str, Any]:
     return {"rows": [] if is_empty else rows, "mechanics": Candidate.Mechanic.labels}
 
 
-@register.inclusion_tag("discovery/pictures/risks.html")
+@register.filter
 def risk_grid(graph: Graph) -> dict[str, Any]:
     tones, levels = ("", "", "warn", "bad", "bad"), list(enumerate(Level))
     rows = [
@@ -81,6 +87,18 @@ def risk_grid(graph: Graph) -> dict[str, Any]:
     ]
     is_empty = not any(nodes for _, cells in rows for _, nodes in cells)
     return {"rows": [] if is_empty else rows, "impacts": Level.labels}
+
+
+@register.inclusion_tag("items/listing.html", takes_context=True)
+def register_list(context: Context, listed: Listed) -> dict[str, Any]:
+    under = listed.under(context["graph"])
+    words: dict[str, Any] = {"title": listed.title, "about": listed.about, "example": listed.example}
+    return items(context, listed.kind, under=under, **words, **listed.having)
+
+
+@register.simple_tag
+def checklist(reader: Reader, signoffs: Signoffs, progress: Progress) -> Checklist:
+    return Checklist(reader, signoffs, progress)
 
 
 @register.simple_tag

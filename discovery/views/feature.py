@@ -2,10 +2,11 @@
 
 from django.db import transaction
 from django.http import Http404, HttpResponse
-from django.shortcuts import get_object_or_404
+from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_GET, require_POST
 
 from disco.accounts.http import Request
+from disco.accounts.roles import Role
 from disco.common.errors import Refused
 from disco.common.forms import cleaned
 from disco.common.htmx import changed
@@ -19,7 +20,7 @@ from disco.items.views.shortcuts import get_item, get_space
 from disco.llm.models import Run
 from disco.signoff.display.cards import RequestCard
 from disco.signoff.kinds import Gap
-from disco.signoff.services.verdicts import seats_open_to
+from disco.signoff.services.verdicts import colleagues_for, seats_open_to
 from disco.signoff.status import Signoff
 from discovery.agents.intake import services
 from discovery.attachments import attach, read_attachments
@@ -30,9 +31,11 @@ from discovery.gates.verdicts import is_still_sent_back
 from discovery.intents import names_of
 from discovery.loop.services import start_loop
 from discovery.models import UNTESTED, Decision, unsettled_questions
-from discovery.one_page.saving import seats_of_colleagues
 from discovery.pages import FeaturePage, open_feature
+from discovery.panels import MOVED
 from discovery.progress import progress_of
+from discovery.research.evidence import RESEARCHERS
+from discovery.research.views import list_studies
 from discovery.to_review import ToReview
 
 
@@ -58,7 +61,7 @@ def _is_awaited(page: FeaturePage, gate: Signoff | None) -> bool:
     actor = page.request.actor
     seats = set(seats_open_to(actor, page.space, asked))
     if seats and asked.asker == actor.user_id:
-        seats -= set(seats_of_colleagues(actor, page.space)) - set(asked.named)
+        seats -= set(colleagues_for(actor, page.space, seats - {Role.PRODUCT})) - set(asked.named)
     return bool(seats)
 
 
@@ -83,6 +86,17 @@ def document(request: Request, workspace: str, feature: str) -> HttpResponse:
 
 
 @require_GET
+def evidence(request: Request, workspace: str, feature: str) -> HttpResponse:
+    page = open_feature(request, workspace, feature)
+    studies = list_studies(request.actor, page.space.workspace)
+    context = {
+        "studies": [each for each in studies if not each.study.archived],
+        "may_research": request.actor.holds(RESEARCHERS, page.space.workspace_id),
+    }
+    return page.render("discovery/evidence.html", context, panel="evidence")
+
+
+@require_GET
 def history(request: Request, workspace: str, feature: str) -> HttpResponse:
     return open_feature(request, workspace, feature).render("discovery/history.html", panel="history")
 
@@ -90,6 +104,8 @@ def history(request: Request, workspace: str, feature: str) -> HttpResponse:
 @require_GET
 def panel(request: Request, workspace: str, feature: str, name: str) -> HttpResponse:
     page = open_feature(request, workspace, feature)
+    if name in MOVED:
+        return redirect(page.space.page_url(MOVED[name]))
     if name not in panels or not panels[name].template:
         raise Http404
     return page.render(panels[name].template, panel=name)

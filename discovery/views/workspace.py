@@ -28,10 +28,11 @@ from discovery.features import start_feature
 from discovery.forms import NewFeatureForm
 from discovery.inbox import waiting_for
 from discovery.intents import root_intent
-from discovery.models import Feature, Intent
+from discovery.models import Intent
 from discovery.palette import Palette
 from discovery.portfolio import Filters, Portfolio, load_entries
 from discovery.progress import progress_of
+from discovery.templates import apply_template
 
 MOST_SIMILAR = 4
 
@@ -129,7 +130,8 @@ def _start(
     with transaction.atomic():
         space = start_feature(request.actor, workspace, name, idea=idea, size=size, is_private=is_private)
         attach(request.actor, space, attachments)
-    return space.page_url("one-page" if size == Feature.Size.LEAN else "")
+        apply_template(request.actor, space)
+    return space.page_url("document")
 
 
 @require_GET

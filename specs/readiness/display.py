@@ -10,7 +10,7 @@ from disco.items.graph import Node
 from specs.kinds.parts import page_on
 from specs.readiness.attestations import ENDORSERS, token_of
 from specs.readiness.results import Checked, Claim, Finding, Report, Result
-from specs.sections import GUIDES
+from specs.sections import BEHAVIOUR, GUIDES
 
 LOOKS = {
     Result.PASS: ("good", "circle-check"),
@@ -123,11 +123,15 @@ class ShownReport:
     def finding(self, finding: Finding) -> ShownFinding:
         item, *others = (self.reader.graph[node.id] for node in finding.items)
         page = self._page_to_add(finding.missing)
+        url = self.reader.url_of(item)
+        if page:
+            url = f"{self.reader.space.page_url(page)}#part-{finding.missing}"
+        elif item.id == self.spec.id:
+            # Its platforms and what it involves are fields, which its document does not show.
+            url = f"{self.reader.space.page_url(page_on(BEHAVIOUR, item.ref))}#item-{item.id}"
         return ShownFinding(
             message=WITHHELD if self._hides else finding.message,
-            url=f"{self.reader.space.page_url(page)}#part-{finding.missing}"
-            if page
-            else self.reader.url_of(item),
+            url=url,
             tab=(page or item_kinds[item.kind].page_of(item.ref, item.parent)).partition(f"{self.spec.key}/")[
                 2
             ],

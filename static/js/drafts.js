@@ -40,7 +40,7 @@ function restore(form) {
   // The server has sent the text back itself, with an error or a clash.
   if (form.matches("[data-dirty]")) return keep(form, { isSent: true });
   const { filled, homeless } = fill(form, draft);
-  for (const field of filled) field.closest(".slot, form")?.setAttribute("data-dirty", "");
+  for (const field of filled) field.closest("form")?.setAttribute("data-dirty", "");
   for (const part of partsFor(key)) part.remove();
   if (reopening.delete(key)) form.querySelector("[data-autofocus]")?.removeAttribute("data-autofocus");
   if (homeless.length) setAside(key, draft, homeless);

@@ -26,12 +26,12 @@ on("click", "[data-details]", (event, trigger) => {
 });
 
 on("click", "#drawer", (event) => {
-  if (event.target === drawer || event.target.closest("[data-close], a[href]")) drawer.close();
+  if (event.target === drawer || event.target.closest("[data-close], a[href], .one-form [data-cancel]")) drawer.close();
 });
 
 document.addEventListener("changed", ({ target }) => {
   if (!drawer?.open) return;
-  if (target.matches?.(CHOICE)) drawer.close();
+  if (target.matches?.(CHOICE) || drawer.querySelector(`${CHOICE}.one-form`)) drawer.close();
   else if (!drawer.querySelector(CHOICE)) load();
 });
 
@@ -45,5 +45,6 @@ document.addEventListener("changed-elsewhere", async () => {
 
 if (new URLSearchParams(location.search).has("details") && location.hash) {
   const trigger = document.getElementById(location.hash.slice(1))?.querySelector("[data-details]");
-  if (trigger) openDrawer(trigger.dataset.details);
+  const id = location.hash.match(/^#item-(\d+)$/)?.[1];
+  if (trigger || id) openDrawer(trigger?.dataset.details ?? `/items/${id}/details/`);
 }

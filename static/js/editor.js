@@ -11,10 +11,10 @@ on("click", ".item[data-edit]", (event, item) => {
   htmx.ajax("GET", item.dataset.edit, { source: item, target: item, swap: "outerHTML", values: { focus: field } });
 });
 
-on("keydown", "form, .slot", (event, element) => {
+on("keydown", "form", (event, element) => {
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) {
     event.preventDefault();
-    (event.target.form ?? element).requestSubmit();
+    element.requestSubmit();
   } else if (event.key === "Escape" && element.matches(".editor") && !event.defaultPrevented) {
     element.querySelector("[data-cancel]").click();
   }
@@ -72,5 +72,5 @@ document.addEventListener("htmx:load", ({ detail: { elt } }) => {
 
 document.addEventListener("submit", (event) => (isLeaving = !event.defaultPrevented));
 addEventListener("beforeunload", (event) => {
-  if (!isLeaving && document.querySelector(".editor[data-dirty], .slot[data-dirty]")) event.preventDefault();
+  if (!isLeaving && document.querySelector(".editor[data-dirty]")) event.preventDefault();
 });

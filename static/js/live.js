@@ -41,7 +41,7 @@ function ask(query, options) {
 }
 
 async function poll() {
-  const follows = page.dataset.polls !== "no" && !document.hidden;
+  const follows = !document.hidden;
   const seen = follows ? page.dataset.version : (heard.version ?? "");
   const query = { seen, company: heard.company ?? "", ...ownReport() };
   const response = await ask(query, { signal: AbortSignal.timeout(PATIENCE_MS) }).catch(() => null);
@@ -82,7 +82,7 @@ document.addEventListener("htmx:beforeSwap", ({ detail }) => {
   if (detail.shouldSwap && detail.requestConfig.verb === "post") latest++;
 });
 
-on("input", ":is(#page, #drawer) :is(.slot, form)", (event, element) => element.setAttribute("data-dirty", ""));
+on("input", ":is(#page, #drawer) form", (event, element) => element.setAttribute("data-dirty", ""));
 
 // Once it has been taken, such a form holds nothing that a refresh could lose.
 document.addEventListener("htmx:afterRequest", ({ detail: { elt, successful } }) => {

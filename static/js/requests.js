@@ -35,7 +35,11 @@ document.addEventListener("htmx:sendError", () => {
   toast("Disco cannot be reached. Your text is still here; try again in a moment.", { failed: true });
 });
 
-document.addEventListener("changed", ({ detail: { message, undo, stays } }) => {
+document.addEventListener("changed", ({ detail: { message, undo, stays, anchor } }) => {
   const undoIt = undo && (() => htmx.ajax("POST", undo.url, { swap: "none", values: undo.values }));
   if (message) toast(message, { undo: undoIt, stays });
+  if (!anchor) return;
+  // Cleared first, so that going to the same place twice counts as a change.
+  history.replaceState(null, "", location.pathname + location.search);
+  location.hash = anchor;
 });

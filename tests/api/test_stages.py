@@ -52,9 +52,7 @@ def test_it_is_led_up_to_each_gate_and_starts_no_paid_run(team, feature):
     assert draft(caller, 6) == list(ANSWERS)[3:]
 
     assert all(node.is_assumed and node.text for node in feature.graph.of("coverage", "brief"))
-    assert [gap.message for gap in feature.signoffs.get("G2").refusals] == [
-        "Attest the coverage checks: 7 of 7 to go."
-    ]
+    assert [gap.message for gap in feature.signoffs.get("G2").refusals] == ["Do the checks: 7 of 7 to go."]
     assert (Loop.objects.get().state, Job.objects.filter(kind__in=["agent-run", "loop-lead"]).count()) == (
         "paused",
         0,
@@ -71,7 +69,7 @@ def test_a_stage_is_due_again_if_what_it_builds_on_changed_while_it_was_out(team
     with pytest.raises(Invalid, match="exactly as get_step"):
         submit_step(caller, SLUG, step.step, "", ANSWERS[step.step], as_of="yesterday")
     answer(caller, step)
-    assert get_step(caller, SLUG).reason == "CAND-2 is now the chosen candidate."
+    assert get_step(caller, SLUG).reason == "CAND-2 is now the chosen option."
 
 
 def test_an_answer_settles_no_stale_mark_that_came_after_its_step(team, feature):

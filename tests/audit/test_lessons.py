@@ -102,7 +102,7 @@ def test_a_lesson_stands_in_its_section_if_the_reader_may_see_it(team, feature, 
             if any(words in note for note in re.findall(r"lessons-reminder.*?</ul>", page, re.DOTALL))
         }
 
-    assert reminded_of(team.product, "") == {
+    assert reminded_of(team.product, "behaviour") == {
         "<strong>night</strong>": "part-edge_case",
         "failure": "spec-parts",
     }
@@ -140,7 +140,5 @@ def test_each_lesson_shows_on_the_page_where_it_is_needed(team, feature):
 
 def test_a_lesson_on_assumptions_stands_at_their_list(team, feature):
     approve_as(team.product, feature.add("lesson", text="Ask the desk.", spec_section="assumption"))
-    page = team.client(team.viewer).get(feature.space.page_url("strategy")).text
-    assert (
-        page.index('id="listing-metric') < page.index("Ask the desk.") < page.index('id="listing-assumption')
-    )
+    page = team.client(team.viewer).get(feature.space.page_url("assumptions")).text
+    assert page.index("<h1>") < page.index("Ask the desk.") < page.index('id="listing-assumption')

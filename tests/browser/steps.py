@@ -20,9 +20,17 @@ def follow(page, name, **options):
     page.get_by_role("link", name=name, **options).first.click()
 
 
-def go_to(page, rail_entry):
-    page.locator(".rail").get_by_role("link", name=rail_entry).click()
-    expect(page.locator(".rail [aria-current]")).to_contain_text(rail_entry)
+def go_to(page, name):
+    """Opens one of a feature's tabs, or a page in one of its menus."""
+    link = page.locator("#feature-header").get_by_role("link", name=name, include_hidden=True).first
+    if not link.is_visible():
+        page.locator("#feature-header .menu", has=page.get_by_text(name)).locator("summary").click()
+    link.click()
+    expect(page.locator("#feature-header [aria-current]")).to_contain_text(name)
+
+
+def go_home(page):
+    page.locator(".feature-home, .brand").click()
 
 
 def item(page, key):
@@ -37,12 +45,52 @@ def save(page, toast):
 
 
 def start_feature(page, name, idea="Fill every freed seat."):
-    follow(page, "Home", exact=True)
+    go_home(page)
     page.locator("a[href$='/new/']:visible").first.click()
     page.get_by_label("Name", exact=True).fill(name)
     page.get_by_label("The outcome you want").fill(idea)
     press(page, "Start the feature")
-    expect(page.get_by_role("heading", name="All on one page")).to_be_visible()
+    expect(page.locator("#checklist")).to_be_visible()
+
+
+def write(page, line, *texts, tracked=False):
+    """Follows a line of the checklist to its place, and types a block for each text."""
+    checklist = page.locator("#checklist")
+    entry = checklist.locator("li", has_text=line).first
+    entry.locator(".checklist-line").click()
+    if (button := entry.get_by_role("button", name="Write it")).count():
+        button.click()
+    expect(page.locator("#document-text [contenteditable=true]")).to_be_focused()
+    for number, text in enumerate(texts):
+        if number:
+            page.keyboard.press("Enter")
+        page.keyboard.insert_text(text)
+    if tracked:
+        press(page.locator(".offer"), "Track them" if len(texts) > 1 else "Track it")
+    expect(
+        checklist.locator("> ul > li > .checklist-line, > ul > li > details > summary").filter(has_text=line)
+    ).to_have_count(0)
+
+
+def do_the_checks(page):
+    go_to(page, "Brief and checks")
+    for number in range(1, 8):
+        press(item(page, f"COV-{number}"), "Write it")
+        page.locator(".editor textarea").fill(f"Check {number} found nothing new.")
+        save(page, f"Saved COV-{number}")
+
+
+def sign_alone(page, password=PASSWORD):
+    """Asks for the next gate, signs it in every role, and returns to the document."""
+    go_to(page, "Document")
+    follow(page.locator("#checklist"), "Ask for sign-off")
+    press(page, "Ask for sign-off")
+    page.get_by_label("Why", exact=True).fill("It is small and we understand it.")
+    if (field := page.get_by_label("Your password")).count():
+        field.fill(password)
+    press(page, "Sign as")
+    follow(page, "Back to the feature")
+    go_to(page, "Document")
 
 
 def post_feature(page, name):

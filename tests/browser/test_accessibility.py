@@ -19,8 +19,13 @@ ELSEWHERE = [
     *("portfolio/", "portfolio/dashboard.html?view", "assumptions/"),
     *("code/", "code/new/", "hosts/", "tokens/", "webhooks/"),
     *("research/", "new-study/", "import-study/", "research/slotwise-invented/"),
-    *("f/gift-cards/", "f/gift-cards/intake/", "f/gift-cards/one-page/", "f/substitute-instructors/stale/"),
-    *("f/class-waitlist/specs/SPEC-001/", "f/class-waitlist/dashboard/"),
+    *("f/gift-cards/", "f/gift-cards/intake/", "f/gift-cards/document/", "templates/"),
+    "f/substitute-instructors/stale/",
+    *(
+        "f/class-waitlist/specs/SPEC-001/",
+        "f/class-waitlist/specs/SPEC-001/behaviour/",
+        "f/class-waitlist/dashboard/",
+    ),
 ]
 
 passed_looks = set()
@@ -61,7 +66,9 @@ def test_faint_text_is_found_among_texts_that_pass(new_page):
 
 def every_page(page):
     page.goto(WAITLIST)
-    linked = page.locator(".rail li a, .ladder a").evaluate_all("links => links.map((link) => link.href)")
+    links = ".feature-tabs a, #feature-menu a, #downloads-menu a:last-child, [href$='/sharing/'], .ladder a"
+    linked = page.locator(links).evaluate_all("links => links.map((link) => link.href)")
+    linked = [address for address in dict.fromkeys(linked) if "#" not in address]
     assert len(linked) > 20
     linked += [address.replace("/log/", "/changes/") for address in linked if address.endswith("/log/")]
     page.goto(f"{WORKSPACE}assumptions/")
@@ -86,7 +93,7 @@ def test_every_page_passes_axe_and_fits_a_phone(log_in):
 
 def test_axe_finds_nothing_serious_while_editing_signing_or_logging_in(log_in, new_page):
     page = log_in("product")
-    page.goto(f"{WAITLIST}specs/SPEC-001/")
+    page.goto(f"{WAITLIST}specs/SPEC-001/behaviour/")
     item(page, "FR-1").hover()
     page.get_by_label("Select FR-1").check()
     item(page, "FR-3").locator(".item-title").click()

@@ -6,7 +6,7 @@ from tests.browser.test_accessibility import WAITLIST, findings
 
 def test_an_engineer_logs_a_correction_without_leaving_the_spec(log_in):
     page = log_in("engineer")
-    page.goto(f"{WAITLIST}specs/SPEC-001/")
+    page.goto(f"{WAITLIST}specs/SPEC-001/behaviour/")
     rule, prompt = item(page, "BR-1"), page.locator(".audit-prompt")
     rule.locator("[data-field=text]").click()
     claim = page.locator(".editor [name=text]").input_value()

@@ -6,7 +6,19 @@ from pathlib import Path
 from playwright.sync_api import expect
 from pypdf import PdfReader
 
-from tests.browser.steps import create_account, follow, go_to, item, press, save, start_feature
+from tests.browser.steps import (
+    create_account,
+    do_the_checks,
+    follow,
+    go_home,
+    go_to,
+    item,
+    press,
+    save,
+    sign_alone,
+    start_feature,
+    write,
+)
 from tests.exporters.reading import needs_pdf
 
 PRD = Path(__file__).parents[1] / "importers/samples/waitlist-prd.md"
@@ -29,7 +41,7 @@ def ask_for_the_next_gate(page, gate):
 
 
 def approve(page, gate, why):
-    follow(page, "Disco home")
+    go_home(page)
     page.get_by_role("link", name=gate).filter(has_text="asked by").click()
     page.get_by_label("Why", exact=True).fill(why)
     press(page, "Sign as")
@@ -74,7 +86,7 @@ def test_three_people_take_a_prd_through_the_gates_to_the_documents(disco, new_p
     approve(sponsor, "Vision sign-off (G0)", "Empty seats cost us members.")
 
     go_to_feature(product)
-    go_to(product, "Shape")
+    go_to(product, "Options compared")
     product.get_by_text("Sell two seats more").click()
     product.get_by_label("Riskiest assumption").fill("No-shows are steady.")
     save(product, "Saved CAND-2")
@@ -83,11 +95,7 @@ def test_three_people_take_a_prd_through_the_gates_to_the_documents(disco, new_p
     approve(sponsor, "Scope sign-off (G1.5)", "Agreed.")
 
     go_to_feature(product)
-    go_to(product, "Reviews")
-    for number in range(1, 8):
-        press(item(product, f"COV-{number}"), "Write it")
-        product.locator(".editor textarea").fill(f"Check {number} found nothing new.")
-        save(product, f"Saved COV-{number}")
+    do_the_checks(product)
     ask_for_the_next_gate(product, "Brief sign-off (G2)")
     approve(product, "Brief sign-off (G2)", "Ready to specify.")
     approve(engineer, "Brief sign-off (G2)", "It fits our architecture.")
@@ -96,7 +104,7 @@ def test_three_people_take_a_prd_through_the_gates_to_the_documents(disco, new_p
     expect(product.locator(".ladder small")).to_contain_text(
         ["Signed", "Passed automatically", "Signed", "Signed"]
     )
-    go_to(product, "Documents")
+    go_to(product, "All downloads")
     dashboard = download(product, "Download HTML: Dashboard", tmp_path)
     brd = text_of_pdf(download(product, "Download PDF: Business", tmp_path))
     srs = text_of_pdf(download(product, "Download PDF: Software", tmp_path))
@@ -117,7 +125,7 @@ def test_three_people_take_a_prd_through_the_gates_to_the_documents(disco, new_p
 
 
 def go_to_feature(page):
-    follow(page, "Home", exact=True)
+    go_home(page)
     page.locator(".feature-row", has_text="Seat offers").click()
 
 
@@ -128,26 +136,44 @@ def download_log(page, folder):
     return folder / "log.json"
 
 
-def test_one_person_takes_a_lean_feature_to_g2_on_one_page_with_one_confirmation(disco, log_in, tmp_path):
-    page = log_in("product")
+def test_one_person_takes_a_blank_page_to_g2_by_its_checklist(disco, log_in, tmp_path):
+    page, password = log_in("product"), disco.logins["product"][1]
     page.goto("/workspaces/new/")
     page.get_by_label("Workspace name").fill("Solo")
     page.keyboard.press("Enter")
-    start_feature(page, "Gift vouchers", idea="")
-    address = page.url
+    start_feature(page, "Gift vouchers", idea="Anyone can give classes as a gift.")
+    checklist = page.locator("#checklist")
 
-    blanks = page.locator(".slot :is(textarea, input[type=text])")
-    for number, blank in enumerate(blanks.all(), 1):
-        blank.fill(f"Answer number {number}, in one line.")
-    press(page, "Save and sign")
-    expect(page.get_by_label("Why", exact=True)).to_be_focused()
-    expect(page.get_by_label("Why", exact=True)).to_be_in_viewport()
-    page.get_by_label("Why", exact=True).fill("It is small and we understand it.")
-    if (password := page.get_by_label("Your password")).count():
-        password.fill(disco.logins["product"][1])
-    assert page.url == address
-    press(page, "Save and sign")
+    write(page, "why now", "Parents ask at the desk each December, and we turn them away.")
+    write(page, "Who exactly", "The Parent, who buys a present for a student.")
+    write(page, "already decided", "It uses the payment page that we have.")
+    write(page, "still open", "Whether a voucher expires.")
+    write(page, "first version stop", "Buying and redeeming are in. Refunds are out.")
+    sign_alone(page, password)
 
+    write(page, "options to compare", "Sell a code by mail", "Do nothing", tracked=True)
+    for option in ("Sell a code", "Do nothing"):
+        press(checklist, option)
+        page.locator("#drawer").get_by_label("Riskiest assumption").fill("People will ask less.")
+        save(page, "Saved CAND")
+        expect(page.locator("#drawer")).to_be_hidden()
+    checklist.get_by_text("Choose one option").click()
+    press(checklist, "Sell a code by mail", exact=True)
+    write(page, "what is in scope", "Buying a voucher.", tracked=True)
+    write(page, "what is out of scope", "Refunds.", tracked=True)
+    sign_alone(page, password)
+
+    checklist.get_by_text("Write the brief").click()
+    checklist.locator("#point-brief").select_option(label="Summary")
+    press(checklist, "Use it")
+    expect(checklist).not_to_contain_text("Write the brief")
+    write(page, "success metric", "Vouchers sold in December: 200", tracked=True)
+    write(page, "could be abused", "A code could be guessed, so each is long.")
+    write(page, "could break", "If mail is down, the code shows on the page.")
+    do_the_checks(page)
+    sign_alone(page, password)
+
+    go_to(page, "Overview")
     expect(page.locator(".ladder small")).to_contain_text(
         ["Signed", "Passed automatically", "Signed", "Signed"]
     )

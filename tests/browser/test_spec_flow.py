@@ -4,7 +4,7 @@ import zipfile
 
 from playwright.sync_api import expect
 
-from tests.browser.steps import add, follow, go_to, item, press, save
+from tests.browser.steps import add, follow, go_home, go_to, item, press, save
 from tests.browser.test_accessibility import WAITLIST, findings
 
 CONTRACT = "# Module: booking/line.py\n# Pattern: Roster in booking/roster.py\nclass Line: ..."
@@ -71,6 +71,7 @@ def test_a_backlog_entry_goes_to_done_with_requested_changes_and_a_logged_correc
     press(product, "Make a spec of BL-3")
     expect(product.get_by_role("heading", level=1)).to_have_text("Show the line on the roster")
     spec, key = product.url.partition("#")[0], product.url.split("/")[-2]
+    tab(product, "Lists and states")
     edit(product, key, platforms="web")
     add(product, "functional requirement", text="The system must show the line soon.")
     expect(product.locator("#readiness")).to_contain_text("FR-1 says “soon”")
@@ -82,7 +83,7 @@ def test_a_backlog_entry_goes_to_done_with_requested_changes_and_a_logged_correc
     press(product, "Save the links")
     approve(product, "PM review")
 
-    follow(engineer, "Home", exact=True)
+    go_home(engineer)
     follow(engineer, f"Engineering review of {key}")
     for pillar in ("Business impact", "Technical excellence", "Team velocity"):
         write(engineer, pillar, "Small, and in the roster’s style.")
@@ -92,11 +93,11 @@ def test_a_backlog_entry_goes_to_done_with_requested_changes_and_a_logged_correc
     engineer.get_by_label(f"{key}/FR-1").check()
     sign(engineer, passwords[engineer])
     press(engineer, "Confirm and sign")
-    product.goto(spec)
+    product.goto(f"{spec}behaviour/")
     expect(product.locator("#spec-next")).to_contain_text("requested changes")
     expect(item(product, "FR-1")).to_contain_text("1 comment")
 
-    engineer.goto(spec)
+    engineer.goto(f"{spec}behaviour/")
     edit(engineer, "FR-1", text="The system must show the Desk Lead the line, in joining order.")
     press(engineer.locator(".audit-prompt"), "Log it")
     engineer.locator(".audit-prompt").get_by_label("Gap").check()

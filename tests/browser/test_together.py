@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.browser.steps import add, go_to, item, open_drawer, personas_page, press, save, start_feature
+from tests.browser.steps import DEMO, add, item, open_drawer, personas_page, press, save, start_feature
 
 
 def test_two_people_meet_with_presence_live_saves_a_conflict_and_a_mention(log_in, disco, mail):
@@ -87,17 +87,17 @@ def test_a_draft_outlasts_the_connection_and_the_login_and_is_its_authors_alone(
     save(page, "Saved PER-1")
 
     # A form that is a whole page: sent with no login, then sent for good.
-    go_to(page, "All on one page")
-    address, blank = page.url, page.locator(".slot textarea").first
-    blank.fill("Seats stay empty.")
+    page.goto(f"{DEMO}templates/")
+    address, blank = page.url, page.get_by_label("A new spec")
+    blank.fill("## Open ends")
     browser.clear_cookies(name="sessionid")
-    press(page, "Save only")
+    press(page, "Save the templates")
     page.wait_for_url("**/login/**")
     browser.add_cookies(own)
     page.goto(address)
-    expect(blank).to_have_value("Seats stay empty.")
-    press(page, "Save only")
-    expect(page.locator(".item", has_text="Seats stay empty.")).to_be_visible()
+    expect(blank).to_have_value("## Open ends")
+    press(page, "Save the templates")
+    expect(page.locator("#toasts")).to_contain_text("Saved.")
     assert page.evaluate("Object.keys(localStorage)") == []
 
 

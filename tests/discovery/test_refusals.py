@@ -36,18 +36,16 @@ def test_reference_has_no_gates(team):
 def test_g15_needs_candidates_a_choice_and_both_sides_of_the_scope(feature):
     feature.add("candidate", title="Offer by text")
     assert gaps(feature, "G1.5") == [
-        "Add 1 more candidate to compare.",
+        "Add 1 more option to compare.",
         "Name the riskiest assumption of CAND-1.",
-        "Choose one candidate.",
+        "Choose one option.",
         "Say what is in scope.",
         "Say what is out of scope.",
     ]
 
 
 def test_a_full_feature_compares_four_candidates(team):
-    assert gaps(team.start("Large", size="full").fill("G1.5"), "G1.5") == [
-        "Add 2 more candidates to compare."
-    ]
+    assert gaps(team.start("Large", size="full").fill("G1.5"), "G1.5") == ["Add 2 more options to compare."]
 
 
 def test_one_candidate_is_chosen_at_a_time(team, feature):
@@ -61,11 +59,11 @@ def test_one_candidate_is_chosen_at_a_time(team, feature):
 
 def test_g2_needs_the_brief_a_metric_both_reviews_and_the_coverage_record(feature):
     assert gaps(feature, "G2") == [
-        "Write the decision brief.",
+        "Write the brief: what to build, for whom, and why.",
         "Add a success metric.",
-        "Do the threat review.",
-        "Do the reliability review.",
-        "Attest the coverage checks: 7 of 7 to go.",
+        "Say how this could be abused.",
+        "Say how this could break.",
+        "Do the checks: 7 of 7 to go.",
     ]
 
 
@@ -80,11 +78,11 @@ def test_g2_needs_the_brief_a_metric_both_reviews_and_the_coverage_record(featur
         ),
         ("assumption", {"validation_activity": "Pilot."}, "prove ASM-1 wrong", {"load_bearing": False}),
         ("finding", {}, "Resolve or defer FIND-1", {"status": "deferred", "resolution": "Rare."}),
-        ("question", {}, "Resolve OQ-01", {"status": "resolved", "answer": "First."}),
+        ("question", {}, "Answer or defer OQ-01", {"status": "resolved", "answer": "First."}),
         (
             "question",
             {"status": "direction_set"},
-            "Resolve OQ-01",
+            "Answer or defer OQ-01",
             {"status": "surfaced", "reason": "Values."},
         ),
     ],
@@ -103,7 +101,7 @@ def test_a_model_may_do_a_review_but_a_person_attests_coverage(team, feature):
     for node in guesses:
         feature.edit(node, text="")
         feature.edit(node, by=through("token", team.product), text="Nothing found.")
-    assert gaps(feature, "G2") == ["Attest the coverage checks: 1 of 7 to go."]
+    assert gaps(feature, "G2") == ["Do the checks: 1 of 7 to go."]
     apply_changes(team.product, [Confirm(feature["COV-1"].id)])
     assert gaps(feature, "G2") == []
 
@@ -128,9 +126,7 @@ def test_g2_needs_a_path_from_the_vision_on_which_levels_may_be_skipped(feature)
 def test_many_gaps_of_one_sort_make_one_line(feature):
     for _ in range(5):
         feature.add("question", title="Why?")
-    assert gaps(feature.fill("G2"), "G2") == [
-        "Resolve OQ-01, OQ-02, OQ-03 and 2 more, or surface it with a reason."
-    ]
+    assert gaps(feature.fill("G2"), "G2") == ["Answer or defer OQ-01, OQ-02, OQ-03 and 2 more."]
 
 
 def test_the_brief_card_names_what_only_a_model_vouches_for(team, feature):
@@ -163,14 +159,14 @@ def test_the_brief_card_names_what_only_a_model_vouches_for(team, feature):
 
 def test_g15_cautions_of_candidates_in_one_place_and_of_a_full_feature_with_no_domain(feature):
     def cautions():
-        return [gap.message.split()[1] for gap in scope_cautions(feature.graph, None)]
+        return [gap.page for gap in scope_cautions(feature.graph, None)]
 
     candidates = [feature.add("candidate", title=title) for title in ("By text", "By e-mail")]
     assert cautions() == []
     for node in candidates:
         feature.edit(node, altitude="step", mechanic="assisted")
     feature.edit(feature.graph.first("feature"), size="full")
-    assert cautions() == ["candidates", "domain"]
+    assert cautions() == ["options", "scope"]
     feature.add("candidate", title="By itself", altitude="step", mechanic="automated")
     feature.add("domain", text="Seats are freed late.")
     assert cautions() == []

@@ -57,10 +57,13 @@ def suggested(feature, ref, by, **values):
     return suggest(by, Item.objects.get(pk=feature[ref].id), base=feature[ref].revision, values=values)
 
 
-def test_proposals_are_grouped_by_stage_in_reading_order(proposed):
+def test_proposals_are_grouped_by_page_in_reading_order(proposed):
     assert [(stage.label, [row.node.ref for row in stage.rows]) for stage in review(proposed).stages] == [
-        ("Strategy", ["MET-1"]),
-        ("Converge", ["PER-1", "AREA-1", "WF-01", "OPT-1", "RISK-1", "BRIEF-1"]),
+        ("Goals and metrics", ["MET-1"]),
+        ("Personas", ["PER-1"]),
+        ("Risks", ["RISK-1"]),
+        ("Brief and checks", ["BRIEF-1"]),
+        ("Questions and decisions", ["AREA-1", "WF-01", "OPT-1"]),
     ]
 
 
@@ -91,7 +94,7 @@ def test_rejecting_never_takes_a_persons_work_along(proposed):
     proposed.add("option", parent=proposed["WF-01"], title="By lottery")
     message, _ = press(proposed, "proposals", "reject", seen)
     assert "AREA-1 holds OPT-2, which a person wrote" in message
-    assert waiting(proposed) == ["AREA-1", "WF-01", "BRIEF-1"]
+    assert waiting(proposed) == ["BRIEF-1", "AREA-1", "WF-01"]
 
 
 def test_each_role_is_offered_and_allowed_only_its_own_kinds(team, proposed):
@@ -142,7 +145,7 @@ def test_a_malformed_request_asks_for_a_reload(feature, route, seen):
     assert press(feature, route, "reject", seen)[0] == "Reload the page and try again."
 
 
-def test_the_rail_counts_it_and_home_has_one_line_for_the_feature(team, proposed):
+def test_the_menu_counts_it_and_home_has_one_line_for_the_feature(team, proposed):
     suggested(proposed, "INT-1", team.viewer, text="A vision.")
 
     def at_home(actor):
@@ -151,5 +154,5 @@ def test_the_rail_counts_it_and_home_has_one_line_for_the_feature(team, proposed
     assert at_home(team.product) == ["7 proposed items and 1 suggested change"]
     assert (at_home(team.engineer), at_home(team.viewer)) == (["1 proposed item"], [])
     page = text_of(team.client(team.product).get(proposed.space.page_url("risks")))
-    assert 'To review <span class="dot chip info">8</span>' in page
+    assert 'To review <span class="chip info">8</span>' in page
     assert ">Reject</button>" in page

@@ -8,7 +8,7 @@ from disco.folder.writer import KEPT_FOLDER
 from disco.importers.folder.services import import_folder
 from disco.items.changes import Confirm
 from disco.items.services import apply_changes
-from discovery.gates.refusals import is_attested
+from discovery.gates.needs import is_attested
 from specs.progress import SpecState
 from specs.readiness.stored import readiness_of
 from specs.reviews import names

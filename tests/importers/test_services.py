@@ -31,7 +31,7 @@ def refusals(feature):
 
 
 def test_a_complete_document_leaves_only_the_attestations(imported):
-    assert refusals(imported) == ["Attest the coverage checks: 7 of 7 to go."]
+    assert refusals(imported) == ["Do the checks: 7 of 7 to go."]
     assert imported.signoffs.ledger.rounds == {}
     provenance, source = imported["FR-3"].provenance, imported["SRC-1"]
     assert (provenance.origin, provenance.source, provenance.line) == ("sourced", source.id, 87)

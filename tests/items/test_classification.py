@@ -232,5 +232,6 @@ def test_classifying_a_question_withholds_the_thread_that_it_was_made_of_and_not
 def test_releasing_a_source_names_the_items_that_it_may_give_away(team, feature, redacted):
     feature.add_source(PRD)
     assert (
-        "classified or were: FACT-1." in team.client(team.product).get(feature.space.page_url("sources")).text
+        "classified or were: FACT-1."
+        in team.client(team.product).get(feature.space.page_url("evidence")).text
     )

@@ -106,7 +106,7 @@ def test_an_assertion_is_shown_as_typed(client, feature):
 
 def test_an_item_address_follows_the_item(client, feature, persona):
     url = reverse("item", args=[persona.id])
-    assert client.get(url).url == f"/w/studio/f/class-waitlist/personas/#item-{persona.id}"
+    assert client.get(url).url == f"/w/studio/f/class-waitlist/document/#item-{persona.id}"
     feature.archive(persona)
     assert "The Regular" in client.get(url, follow=True).text
 

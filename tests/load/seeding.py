@@ -41,7 +41,7 @@ WORDS = [
 ]
 # Of each 200 items. What is left, beside what a signed feature starts with, goes to its spec.
 SHARES = {"question": 30, "assumption": 15, "decision": 12, "persona": 6, "risk": 10, "scope": 10, "term": 7}
-PAGES = ("", "questions", "decisions", "personas", "shape", "specs/SPEC-001", "rtm", "documents")
+PAGES = ("", "questions", "document", "personas", "options", "specs/SPEC-001", "rtm", "documents")
 
 
 def sentence(chance, length):

@@ -44,7 +44,7 @@ def test_a_card_left_open_cannot_sign_changed_content_and_shows_the_change(team,
 def test_someone_without_the_seat_gets_no_form_and_cannot_post_one(team, feature, vision):
     client = team.client(team.engineer, confirmed=True)
     assert 'id="verdict"' not in client.get(vision).text
-    assert "That seat is not yours" in client.post(vision, APPROVAL).text
+    assert "That is not yours" in client.post(vision, APPROVAL).text
     assert feature.status("G0") == Status.OPEN
 
 

@@ -54,7 +54,7 @@ def arguments(world, route):
         "source": [{"item_id": world.source.id}],
         "source-original": [{"item_id": world.source.id}],
         "spec-start": [{"item_id": world.entry_without_spec.id}],
-        "spec-tab": [{"tab": tab} for tab in ("grounding", "tests", "plan", "hand-off")],
+        "spec-tab": [{"tab": tab} for tab in ("behaviour", "grounding", "tests", "plan", "hand-off")],
         **{
             f"spec-{act}": [{"item_id": world.items["spec"]}]
             for act in ("readiness", "fill", "attest", "finding", "barry")
@@ -108,7 +108,9 @@ def valid_post(world, route):
         "signoff": {"reversibility": "reversible"},
         "signoff-request": {"verdict": "approve", "rationale": "Fine.", "seats": ["sponsor"]},
         "new-feature": {"name": "Gift cards", "size": "lean"},
-        "one-page": {"new-in-text": "One more line."},
+        "checklist-write": {"section": "metric"},
+        "checklist-point": {"section": "why", "block": f"item-{world.persona.pk}"},
+        "document-templates": {"feature": "## Problem"},
         "spec-barry": {"barry": "on"},
         "spec-fill": {"what": "branches"},
         "spec-grid": {"before": f"{world.items['criterion']}-{world.items['requirement']}"},

@@ -30,6 +30,7 @@ from discovery.loop.models import Loop
 from discovery.loop.services import about_the_budget
 from discovery.research.crawl.tasks import start_crawl
 from discovery.research.services import create_study
+from discovery.views.templates import TemplatesForm
 from tests.discovery.agents.replies import finished_turn
 from tests.discovery.research.making import study_saying
 from tests.site.addresses import arguments
@@ -110,6 +111,7 @@ class World:
             "sharing": AccessForm(self.space, team.product.user_id),
             "member": MemberForm(team.workspace.memberships.get(user=team.qa.user), None),
             "policy": PolicyForm(team.workspace.pk, None),
+            "document-templates": TemplatesForm(team.workspace.pk, None),
             "agent-settings": BoundsForm(team.workspace.pk, None),
         }
         self.seen = {route: {"seen": form.initial["seen"]} for route, form in settings.items()}

@@ -167,4 +167,7 @@ def test_paging_the_grid_saves_its_ticks_and_says_what_was_saved(draft, monkeypa
     assert "Saved: 1 link added." in moved.text
     assert "Saved" not in press("More requirements").text
     back = press("Back to the spec", before=f"{criterion.id}-{one.id}")
-    assert (back.redirect_chain[-1][0], "Saved: 1 link removed." in back.text) == (draft.url(), True)
+    assert (back.redirect_chain[-1][0], "Saved: 1 link removed." in back.text) == (
+        draft.url("behaviour"),
+        True,
+    )

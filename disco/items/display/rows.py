@@ -13,7 +13,7 @@ from django.utils.safestring import SafeString
 
 from disco.accounts.actors import Actor
 from disco.common.markdown import KeyLink, render_markdown
-from disco.hooks import item_kinds
+from disco.hooks import item_kinds, words_pointed_at
 from disco.items import permissions
 from disco.items.fields import CodeField
 from disco.items.graph import Graph, Node
@@ -79,8 +79,15 @@ class Row:
         return self.kind.group_of(self.node)
 
     @property
+    def words(self) -> str:
+        """Its text, or the words of the document that it points at instead."""
+        if self.node.text or not self.kind.hidden_links:
+            return self.node.text
+        return "".join(words_pointed_at.run(self.reader.graph, self.node))
+
+    @property
     def text(self) -> SafeString:
-        return self._prose(self.node.text)
+        return self._prose(self.words)
 
     @property
     def is_fixed(self) -> bool:
@@ -89,7 +96,7 @@ class Row:
     @property
     def is_blank(self) -> bool:
         """A fixed item that nobody has filled in yet."""
-        return self.is_fixed and bool(self.kind.text) and not self.node.text and not self.node.withheld
+        return self.is_fixed and bool(self.kind.text) and not self.words and not self.node.withheld
 
     @property
     def hint(self) -> str:

@@ -32,7 +32,8 @@ def item(request: Request, item_id: int) -> HttpResponse:
     found = get_item(request, item_id, or_placeholder=True)
     if found.archived:
         return redirect(f"{reverse('space-archive', args=[found.space_id])}#item-{found.pk}")
-    page = item_kinds[found.kind].page_of(found.ref, found.parent_id)
+    in_document = "".join(hooks.document_showing.run(found))
+    page = in_document or item_kinds[found.kind].page_of(found.ref, found.parent_id)
     query = "?details" if "details" in request.GET else ""
     return redirect(f"{found.space.page_url(page)}{query}#item-{found.pk}")
 

@@ -1,6 +1,7 @@
 """A sign-off's requests as one reader sees them, and the log as sentences."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
@@ -11,7 +12,8 @@ from disco.accounts.actors import Actor
 from disco.accounts.roles import Role
 from disco.hooks import signoff_kinds
 from disco.items.display.rows import Reader, Row
-from disco.items.graph import Graph
+from disco.items.graph import Graph, Node
+from disco.items.kinds import is_only_a_place, without_passages
 from disco.items.loading import for_reader
 from disco.items.models import Space
 from disco.items.withholding import PLACEHOLDER
@@ -64,10 +66,10 @@ def verdict_label(kind: str, name: str) -> str:
     return verdict.label if verdict else name
 
 
-def by_kind(reader: Reader, frozen: Frozen) -> list[tuple[str, list[Row]]]:
-    """The frozen items in reading order, under the names of their kinds."""
+def by_kind(reader: Reader, nodes: Iterable[Node]) -> list[tuple[str, list[Row]]]:
+    """The items in reading order, under the names of their kinds."""
     groups: dict[str, list[Row]] = defaultdict(list)
-    for node in frozen.nodes:
+    for node in without_passages(nodes):
         row = reader.row(reader.graph[node.id])
         is_vision = row.is_fixed and row.kind.display.fixed_page
         groups["Vision" if is_vision else row.group or row.kind.plural].append(row)
@@ -136,7 +138,7 @@ class RequestCard:
         if not holders:
             return empty_seat_message(self.space)
         if seat in self.whole.named and self.whole.named[seat] not in holders:
-            return "The person named for this seat can no longer sign here. Reassign the request."
+            return "The person who was named can no longer sign here. Reassign the request."
         return ""
 
     @cached_property
@@ -165,12 +167,13 @@ class RequestCard:
         )
 
     @property
-    def artifacts(self) -> list[tuple[str, list[Row]]]:
-        return by_kind(self.reader, self._frozen[1])
+    def frozen(self) -> Frozen:
+        return self._frozen[1]
 
     @property
     def assumed(self) -> list[Row]:
-        return [row for _, rows in self.artifacts for row in rows if row.node.is_assumed]
+        nodes = (self.reader.graph[node.id] for node in self.frozen.nodes)
+        return [self.reader.row(node) for node in nodes if node.is_assumed and not is_only_a_place(node)]
 
     @cached_property
     def earlier(self) -> Round | None:

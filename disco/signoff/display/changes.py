@@ -7,9 +7,10 @@ from disco.accounts.actors import Actor
 from disco.hooks import item_kinds, signoff_kinds
 from disco.items.display.drawer import Difference, value_differences
 from disco.items.graph import Graph, Node
+from disco.items.kinds import is_passage, without_passages
 from disco.items.loading import for_reader
 from disco.items.models import Space
-from disco.items.state import LINK_TYPES
+from disco.items.state import LINK_TYPES, SAID_IN, SHOWS
 from disco.signoff.kinds import Frozen, freeze
 from disco.signoff.ledger import PASSED, Round
 from disco.signoff.loading import load_frozen
@@ -27,6 +28,14 @@ class ItemChange:
 class Comparison:
     items: list[ItemChange]
     others: list[str]
+    # Passages, which are shown as a document. The two graphs hold them as they were and as they are.
+    passages: list[ItemChange]
+    old_shown: Graph
+    new_shown: Graph
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.items or self.others or self.passages)
 
 
 def compare(old: Frozen, new: Frozen, *, old_shown: Graph, new_shown: Graph) -> Comparison:
@@ -43,17 +52,25 @@ def compare(old: Frozen, new: Frozen, *, old_shown: Graph, new_shown: Graph) -> 
                     now, "Changed", value_differences(item_kinds[now.kind], was.values, now.values, new_shown)
                 )
             )
+    # A new or removed place of an item shows among the passages.
+    links_before, links_after = ({link for link in each.links if link[1] != SHOWS} for each in (old, new))
     others = [
-        *(f"New link: {_link(*link)}." for link in sorted({*new.links} - {*old.links})),
-        *(f"Removed link: {_link(*link)}." for link in sorted({*old.links} - {*new.links})),
+        *dict.fromkeys(_link("New", *link) for link in sorted(links_after - links_before)),
+        *dict.fromkeys(_link("Removed", *link) for link in sorted(links_before - links_after)),
         *(f"New: {fact}" for fact in sorted({*new.facts} - {*old.facts})),
         *(f"No longer: {fact}" for fact in sorted({*old.facts} - {*new.facts})),
     ]
-    return Comparison(items, others)
+    passages = [change for change in items if is_passage(change.node)]
+    items = [change for change in items if not is_passage(change.node)]
+    return Comparison(items, others, passages, old_shown, new_shown)
 
 
-def _link(source: str, link_type: str, target: str) -> str:
-    return f"{source} {LINK_TYPES[link_type].label.lower()} {target}"
+def _link(what: str, source: str, link_type: str, target: str) -> str:
+    if link_type == SAID_IN:
+        return (
+            f"{source} {'now' if what == 'New' else 'no longer'} takes its words from a part of the document."
+        )
+    return f"{what} link: {source} {LINK_TYPES[link_type].label.lower()} {target}."
 
 
 @dataclass(frozen=True)
@@ -89,8 +106,9 @@ class Between:
     # None stands for now.
     later: Milestone | None
     comparison: Comparison
-    # How many items both sides hold.
+    # How many items both sides hold, and whether they hold any of the same passages.
     shared: int
+    shares_text: bool
     # Of two different sign-offs, what each covers alone. That is a difference of scope, and no change.
     only_earlier: list[Node]
     only_later: list[Node]
@@ -152,7 +170,8 @@ def between(
         old = freeze(old_graph, (node for node in old.nodes if node.id in shared))
         new = freeze(new_graph, (node for node in new.nodes if node.id in shared))
     comparison = compare(old, new, old_shown=old_shown, new_shown=new_shown)
-    return Between(earlier, later, comparison, len(shared), only_earlier, only_later)
+    items = len(without_passages(new_shown[item_id] for item_id in shared))
+    return Between(earlier, later, comparison, items, items < len(shared), only_earlier, only_later)
 
 
 def _today(signoffs: Signoffs, asked: Round) -> tuple[Graph, Frozen]:

@@ -119,7 +119,7 @@ def reassign(actor: Actor, request: SignoffRequest, named: Mapping[str, int]) ->
     actor, space, asked = _lock_open(actor, request, to="reassign a request")
     names = _checked_names(space, tuple(asked.awaited), asked.distinct_people, named)
     if asked.distinct_people and any(map(asked.signed_by, names.values())):
-        raise Invalid("That person has signed already, and each seat needs a different person.")
+        raise Invalid("That person has signed already, and each role needs a different signer.")
     log.append(actor, space, Event.REASSIGNED, {"request": asked.uid, "named": names})
 
 
@@ -150,11 +150,11 @@ def _checked_names(
     members = space.members()
     for seat, user_id in named.items():
         if seat not in seats:
-            raise Invalid(f"This sign-off awaits no {seat} seat.")
+            raise Invalid(f"This sign-off awaits no {seat} signer.")
         if space.is_private and not members.filter(user_id=user_id).exists():
-            raise Invalid(f"The person named for the {Role(seat).label} seat has no access to this feature.")
+            raise Invalid(f"The person named to sign as {Role(seat).label} has no access to this feature.")
         if not members.filter(user_id=user_id, roles__contains=[seat]).exists():
-            raise Invalid(f"The person named for the {Role(seat).label} seat does not hold that role.")
+            raise Invalid(f"The person named to sign as {Role(seat).label} does not hold that role.")
     if distinct_people and len(set(named.values())) < len(named):
-        raise Invalid("This sign-off needs a different person in each seat.")
+        raise Invalid("This sign-off needs a different person for each role.")
     return {str(seat): user_id for seat, user_id in named.items()}

@@ -168,9 +168,9 @@ def _seats_to_take(actor: Actor, space: Space, asked: Round, wanted: Sequence[st
         raise Refused("You have signed this request already.")
     if not available or not set(wanted or ()) <= set(available):
         awaited = " and ".join(Role(seat).label for seat in asked.awaited)
-        raise NotAllowed(f"That seat is not yours to sign. This request awaits {awaited}.")
+        raise NotAllowed(f"That is not yours to sign. This request awaits {awaited}.")
     if asked.distinct_people and wanted and len(set(wanted)) > 1:
-        raise Invalid("This sign-off needs a different person in each seat. Pick one.", field="seats")
+        raise Invalid("This sign-off needs a different person for each role. Pick one.", field="seats")
     taken = [seat for seat in available if not wanted or seat in wanted]
     return taken[:1] if asked.distinct_people else taken
 

@@ -1,5 +1,9 @@
+import re
+
 from django import template
 from django.urls import reverse
+from django.utils.html import escape
+from django.utils.safestring import SafeString, mark_safe
 
 from disco.accounts.models import User
 from disco.items.display.rows import Reader
@@ -10,6 +14,8 @@ from disco.signoff.policy import why_not_sign
 from disco.signoff.status import Signoff, Status
 
 register = template.Library()
+
+GATE_NUMBER = re.compile(r"\(G\d(?:\.\d)?\)")
 
 # The tone and icon of each status. A status is never told by its colour alone.
 LOOKS = {
@@ -31,6 +37,12 @@ def tone(signoff: Signoff) -> str:
 @register.filter
 def symbol(signoff: Signoff) -> str:
     return LOOKS[signoff.status][1]
+
+
+@register.filter
+def small_print(text: str) -> SafeString:
+    """Sets a gate's number, as in "Vision sign-off (G0)", in small print."""
+    return mark_safe(GATE_NUMBER.sub(r'<span class="small-print">\g<0></span>', escape(text)))
 
 
 @register.simple_tag

@@ -10,7 +10,8 @@ from disco.llm.contracts import Briefing, Drafted, Shape, Task
 from disco.llm.proposals import Proposal
 from disco.signoff.kinds import Reversibility
 from discovery.features import is_lean
-from discovery.gates.refusals import CANDIDATES_FULL, CANDIDATES_LEAN, are_of_one_shape, candidates_needed
+from discovery.gates.needs import CANDIDATES_FULL, CANDIDATES_LEAN, candidates_needed
+from discovery.gates.refusals import are_of_one_shape
 from discovery.loop import stages
 from discovery.loop.contracts.common import (
     SHAPED,

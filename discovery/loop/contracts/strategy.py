@@ -7,7 +7,7 @@ from disco.items.state import CITES, SERVES, Standing
 from disco.llm.contracts import Briefing, Drafted, Task
 from disco.llm.proposals import Proposal
 from disco.signoff.kinds import Reversibility
-from discovery.gates.refusals import lacks_validation_hook
+from discovery.gates.needs import lacks_validation_hook
 from discovery.intents import root_intent
 from discovery.loop import stages
 from discovery.loop.contracts.common import DESIGNED, FRAME, Withdrawing, stage_contract, values_of

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.browser.steps import follow, go_to, item, press
+from tests.browser.steps import follow, go_home, go_to, item, press
 from tests.browser.test_accessibility import findings
 from tests.browser.test_code import upload
 from tests.browser.test_spec_flow import tab
@@ -100,7 +100,7 @@ def test_one_prompt_becomes_a_ready_spec_with_a_redirect_and_a_larger_budget(pag
     assert DIRECTION in service.sent("FramingWork")[1].text
     approve(page, feature)
 
-    follow(page, "Home", exact=True)
+    go_home(page)
     until(page, "main", "The budget of $0.65 does not cover the next step.")
     follow(page, "The budget of $0.65")
     expect(page.locator("#still-to-draft")).to_contain_text("Decision brief")
@@ -109,7 +109,7 @@ def test_one_prompt_becomes_a_ready_spec_with_a_redirect_and_a_larger_budget(pag
     assert findings(page) == []
     press(page, "Sign as")
     expect(page.locator("#budget")).to_contain_text("of $10.00")
-    expect(page.locator("#loop-now")).to_contain_text("Attest the coverage checks")
+    expect(page.locator("#loop-now")).to_contain_text("Do the checks")
     expect(page.locator("#timeline")).to_contain_text("SC-1, SC-2 went stale.")
 
     confirm_everything(page, feature)
@@ -124,7 +124,7 @@ def test_one_prompt_becomes_a_ready_spec_with_a_redirect_and_a_larger_budget(pag
     press(page, "Make a spec of BL-1")
     expect(page.get_by_role("heading", level=1)).to_have_text("Join a line and claim an offer")
     spec = page.url
-    ask_agent(page, "Behaviour", "Draft the spec")
+    ask_agent(page, "Lists and states", "Draft the spec")
     confirm_everything(page, feature)
     page.goto(spec)
     ask_agent(page, "Grounding", "Ground it in the code")
@@ -136,7 +136,7 @@ def test_one_prompt_becomes_a_ready_spec_with_a_redirect_and_a_larger_budget(pag
     page.get_by_label("How you know").fill("I read the contract against each.")
     press(page, "Attest as")
     expect(page.locator("#attest")).to_have_count(0)
-    tab(page, "Behaviour")
+    tab(page, "Lists and states")
     expect(page.locator("#readiness")).to_contain_text("Every check passes.")
     ask_agent(page, "Plan", "Ask the Planner")
     expect(item(page, "T-001")).to_contain_text("Write the failing tests")

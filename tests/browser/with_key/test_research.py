@@ -76,5 +76,5 @@ def test_from_a_site_to_a_picked_target_and_four_reports(page, service):
 
     follow(page, "Briefing")
     press(page.locator(".target").first, "Start a feature")
-    expect(page.locator(".rail-title")).to_have_text("Explain a lost booking")
+    expect(page.locator(".feature-name")).to_have_text("Explain a lost booking")
     expect(page.locator("main")).to_contain_text("Every engineer on support duty.")

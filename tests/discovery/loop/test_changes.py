@@ -131,7 +131,7 @@ def test_the_scope_is_drawn_again_when_a_person_chooses_another_candidate(driven
     driven.past_shaping()
     feature.edit(feature["CAND-2"], status="chosen")
     assert driven.go() == ["framing"]
-    assert Step.objects.last().reason == "CAND-2 is now the chosen candidate."
+    assert Step.objects.last().reason == "CAND-2 is now the chosen option."
 
 
 def during_the_call(monkeypatch, act):

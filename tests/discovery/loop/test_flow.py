@@ -18,7 +18,7 @@ from tests.notifications.helpers import headlines
 
 SHAPING = ["strategy", "divergence", "framing"]
 CHECKING = ["threat-review", "reliability-review", "settling", "coverage", "decision-brief"]
-ATTEST = "Attest the coverage checks: 7 of 7 to go."
+ATTEST = "Do the checks: 7 of 7 to go."
 
 
 def next_job(kind):

@@ -53,7 +53,7 @@ def test_the_pause_offers_a_review_only_while_there_are_drafts(driven, feature, 
     driven.start()
     assert "Review 8 drafts" in text_of(client.get(url("loop")))
     apply_changes(team.product, [Confirm(node.id) for node in feature.graph.own if node.is_assumed])
-    assert "/stale/" not in text_of(client.get(url("loop")))
+    assert "/stale/" not in text_of(client.get(url("loop"))).partition("<main")[2]
 
 
 def test_a_pause_is_on_the_home_page_of_product_until_it_is_dealt_with(driven, claude, team):

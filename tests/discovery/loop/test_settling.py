@@ -76,7 +76,7 @@ def test_a_severe_finding_is_covered_or_put_to_people(feature, settle, said, sta
 def test_a_model_that_settles_nothing_is_not_asked_for_ever(driven, claude):
     claude.script("SettlingWork", {"questions": [], "findings": [], "orphans": []})
     assert driven.converge()[-2:] == ["reliability-review", "settling"]
-    assert driven.gaps == ["Resolve OQ-01, or surface it with a reason.", "Resolve or defer FIND-1."]
+    assert driven.gaps == ["Answer or defer OQ-01.", "Resolve or defer FIND-1."]
     assert driven.loop.waiting_for == "2 items need a person before the brief is drafted."
 
 

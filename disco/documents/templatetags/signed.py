@@ -1,0 +1,146 @@
+"""What a sign-off covers and what has changed since, with its passages drawn as a document."""
+
+from collections.abc import Container, Iterator
+from dataclasses import replace
+from typing import Any
+
+from django import template
+from django.template import Context
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString
+
+from disco.common.text import word_diff
+from disco.documents.blocks import ROW_STYLES, WHOLE_STYLES, Block, Style, cells_of
+from disco.documents.html import Marked, Sources, content_of, draw
+from disco.documents.layout import SLOT
+from disco.documents.outline import Entry, outline_of
+from disco.documents.signing import is_bare, without_idle_headings
+from disco.items.display.rows import Reader, Row
+from disco.items.graph import Graph, Node
+from disco.items.kinds import is_passage
+from disco.items.state import SAID_IN, SHOWS
+from disco.items.withholding import PLACEHOLDER
+from disco.signoff.display.cards import by_kind
+from disco.signoff.display.changes import Comparison, ItemChange
+from disco.signoff.kinds import Frozen
+
+register = template.Library()
+
+
+@register.inclusion_tag("signoff/artifacts.html", takes_context=True)
+def frozen_content(context: Context, reader: Reader, frozen: Frozen) -> dict[Any, Any]:
+    """The frozen passages as documents, then the items that stand in none of those."""
+    graph, ids, documents = reader.graph, frozen.revisions.keys(), []
+    drawn: set[int] = set()
+    for spec in sorted({node.parent or 0 for node in frozen.nodes if is_passage(node)}, reverse=True):
+        entries = without_idle_headings(
+            outline_of(graph, spec or None).entries,
+            lambda entry: not entry.nodes or any(node.id in ids for node in entry.nodes),
+        )
+        marked = [_marked(reader, entry, ids, is_first=not drawn) for entry in entries]
+        documents.append((graph[spec].ref if spec else "The feature’s document", draw(marked, Sources())))
+        drawn.update(node.id for entry in entries for node in entry.nodes)
+    rest = (node for node in frozen.nodes if node.id not in drawn and not _only_points(reader, node))
+    return {**context.flatten(), "documents": documents, "artifacts": by_kind(reader, rest)}
+
+
+def _only_points(reader: Reader, node: Node) -> bool:
+    """Whether all that it has to show is in the passages that it points at."""
+    row = reader.row(reader.graph[node.id])
+    has_more = (
+        row.node.text or row.details or row.chips or row.links or node.title not in ("", reader.space.name)
+    )
+    return bool(reader.graph.targets(row.node, SAID_IN)) and not has_more and not row.node.withheld
+
+
+def _marked(reader: Reader, entry: Entry, frozen: Container[int], *, is_first: bool) -> Marked:
+    anchors = [node.id for node in entry.nodes if is_first]
+    attributes = format_html(' id="item-{}"', anchors[0]) if anchors else ""
+    if entry.is_withheld:
+        return Marked(entry.block, attributes, content=[PLACEHOLDER])
+    notes = format_html_join("", '<span class="signed-note">{}</span>', zip(_notes(reader, entry, frozen)))
+    key = format_html('<span class="key">{}</span> ', entry.item.key) if entry.item else ""
+    return Marked(entry.block, attributes, before=key, after=notes)
+
+
+def _notes(reader: Reader, entry: Entry, frozen: Container[int]) -> Iterator[str]:
+    """What is signed with a block besides its words."""
+    graph = reader.graph
+    for answer in graph.sources(entry.passage, SAID_IN) if entry.passage else ():
+        if answer.id in frozen:
+            row = reader.row(answer)
+            name = "Vision" if row.kind.display.fixed_page else row.heading or row.kind.label
+            yield f"Signed as: {name}"
+    if any(node.is_assumed for node in entry.nodes):
+        yield "Assumed: no person has confirmed this."
+    if entry.item and entry.item.id in frozen:
+        yield from _other_fields(reader.row(entry.item), {span.field for span in entry.spans})
+
+
+def _other_fields(row: Row, shown: Container[str]) -> Iterator[str]:
+    node = row.node
+    if "title" not in shown and node.title not in ("", row.reader.space.name):
+        yield node.title
+    if "text" not in shown and node.text:
+        yield node.text
+    if labels := [label for label in (row.group, *(chip.label for chip in row.chips)) if label]:
+        yield " · ".join(labels)
+    yield from (f"{each.label}: {node.get(each.name)}" for each in row.details if each.name not in shown)
+    yield from (f"{label}: {', '.join(each.key for each in linked)}" for label, linked in row.links)
+
+
+@register.simple_tag
+def changed_text(comparison: Comparison) -> SafeString:
+    """The passages that differ, in the document's order and each under its heading."""
+    listed = {change.node.id for change in comparison.items}
+    changes = sorted(comparison.passages, key=lambda each: (each.node.parent or 0, each.node.get("rank")))
+    marked: list[Marked] = []
+    last = None
+    for change in changes:
+        graph = comparison.old_shown if change.what == "Removed" else comparison.new_shown
+        node = change.node
+        if change.what != "Changed" and is_bare(node) and listed & {n.id for n in graph.targets(node, SHOWS)}:
+            continue
+        heading = _heading_above(graph, node)
+        if heading and heading.id != last and heading.passage is not node and not heading.is_withheld:
+            marked.append(Marked(heading.block, ' data-context=""'))
+        last = heading and heading.id
+        marked.append(_changed(change, _block(graph, node), comparison.old_shown))
+    return draw(marked, Sources())
+
+
+def _heading_above(graph: Graph, passage: Node) -> Entry | None:
+    if passage.parent and passage.parent not in graph:
+        return None
+    outline = outline_of(graph, passage.parent)
+    entry = outline.by_item.get(passage.id)
+    above = range(outline.positions[entry.id], -1, -1) if entry else ()
+    return next((outline.entries[at] for at in above if outline.blocks[at].style == Style.HEADING), None)
+
+
+def _block(graph: Graph, passage: Node) -> Block:
+    """As it reads. A signed version lacks the items that another sign-off covers."""
+    is_there = passage.parent is None or passage.parent in graph
+    entry = outline_of(graph, passage.parent).by_item.get(passage.id) if is_there else None
+    values = passage.values
+    block = entry.block if entry else Block(values["style"], passage.text.replace(SLOT, "…"), values["depth"])
+    if passage.withheld or (entry and entry.is_withheld):
+        return Block(Style.PARAGRAPH, PLACEHOLDER)
+    # On its own, as the block before it in this list is seldom the one before it in the document.
+    if block.style in ROW_STYLES:
+        return Block(Style.PARAGRAPH, " · ".join(cells_of(block.text)))
+    return replace(block, style=Style.PARAGRAPH) if block.style == Style.RUN else block
+
+
+def _changed(change: ItemChange, block: Block, old_shown: Graph) -> Marked:
+    what, content = change.what, "".join(content_of(block, Sources()))
+    if what == "Changed":
+        before = old_shown[change.node.id]
+        if before.withheld or change.node.withheld or before.text != change.node.text:
+            content = word_diff(_block(old_shown, before).text, block.text)
+            block = replace(block, style=Style.PARAGRAPH) if block.style in WHOLE_STYLES else block
+        else:
+            what = "Moved" if before.get("rank") != change.node.get("rank") else "Restyled"
+    tone = {"Added": "good", "Removed": "bad"}.get(what, "warn")
+    chip = format_html(' <span class="chip {}">{}</span>', tone, what)
+    return Marked(block, format_html(' data-change="{}"', what.lower()), after=chip, content=[content])
