@@ -299,10 +299,11 @@ def _title_and_text(
 
 
 def _unwrapped(text: str, start: int, end: int) -> Range:
-    """A title inside its bold marks, and without the colon after it."""
+    """A title inside its bold marks, and without the colon or stop that ends them."""
     bold = re.fullmatch(r"\*\*([^*]+)\*\*", text[start:end])
     start, end = (start + 2, end - 2) if bold else (start, end)
-    return start, start + len(text[start:end].rstrip(":： "))
+    is_lead = text.startswith("**", end)
+    return start, start + len(text[start:end].rstrip(":： ").removesuffix("." if is_lead else ""))
 
 
 def _title_end(kind: ItemKind, main: str, text: str, start: int, end: int, heading_end: int) -> Range | None:

@@ -185,4 +185,10 @@ def stands_alone(node: Node, section: str) -> bool:
         and (is_named(CRITERIA, name) or any(each in SECTIONS for each in topics_of(name)))
     ):
         return not is_named("(?:user )?story|requirement|actors?|users?|personas?|goal", name)
-    return cues.opens_criteria(text) or (node.is_entry and cues.cue_of(text) == "criterion")
+    return is_criterion(node, is_nested=True)
+
+
+def is_criterion(node: Node, *, is_nested: bool) -> bool:
+    """Whether it is like "Acceptance: it opens", or a "Given…, when…" in a requirement's own list."""
+    text = node.block.text
+    return cues.opens_criteria(text) or (is_nested and node.is_entry and cues.cue_of(text) == "criterion")

@@ -108,7 +108,11 @@ class _Walk:
             if not node.children:
                 self._add(node, "criterion", place.is_sure, place, key).key = None
             self.under(node, place, key)
-        elif covered and not key and cues.opens_criteria(node.block.text):
+        elif (
+            covered
+            and not key
+            and lines.is_criterion(node, is_nested=isinstance(covered, Mark) and covered.node is parent)
+        ):
             self._item(node, "criterion", True, place, covered)
         elif not lines.is_group_name(node, place) and (found := lines.item_of(node, parent, place)):
             self._item(node, *found, place, covered)

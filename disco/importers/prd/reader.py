@@ -1,8 +1,9 @@
 """Reads a PRD as a document: every word in its order, with what its author marked tracked in place."""
 
+from disco.common.errors import Invalid
 from disco.documents.blocks import read_markdown
 from disco.documents.layout import SLOT
-from disco.importers.limits import check_lines
+from disco.importers.limits import check_count, check_lines
 from disco.importers.prd.answers import answers_in, vision_in
 from disco.importers.prd.facts import facts_in
 from disco.importers.prd.items import Items
@@ -16,7 +17,13 @@ def read_converted_prd(reading: Reading) -> Reading:
     check_lines(reading.file_name, reading.text)
     # Word leaves this character where an object was, and a layout would take it for a field.
     reading.text = reading.text.replace(SLOT, "")
-    blocks, root, marks = cut_and_marked(read_markdown(reading.text))
+    blocks = read_markdown(reading.text)
+    check_count(reading.file_name, len(blocks))
+    blocks, root, marks = cut_and_marked(blocks)
+    check_count(reading.file_name, len(blocks))
+    if long := next((block for block in blocks if len(block.text) > MAX_FIELD_LENGTH), None):
+        limit = f"the limit of {MAX_FIELD_LENGTH:,} characters a field"
+        raise Invalid(f"{reading.file_name}: {reading.place(long.line)}: is over {limit}.")
     facts = facts_in(blocks)
     reading.title, reading.owner = facts.title or reading.title, facts.owner or reading.owner
     blocks = with_numbers_kept(blocks, marks)
@@ -24,7 +31,8 @@ def read_converted_prd(reading: Reading) -> Reading:
     items = Items(reading, blocks)
     for mark in marks:
         at = mark.node.at
-        if mark.is_sure and len((block := joined(blocks, mark)).text) <= MAX_FIELD_LENGTH:
+        block = joined(blocks, mark) if mark.is_sure else None
+        if block and len(block.text) <= MAX_FIELD_LENGTH:
             found[at] = items.track(mark, block)
             for inside in range(at + 1, mark.end):
                 del found[inside]
