@@ -16,7 +16,7 @@ INLINE_CRITERIA = re.compile(
     re.IGNORECASE,
 )
 EXCLUSION = re.compile(
-    r"\b(?:out of|not in|outside(?: of)?(?: the)?|beyond the) scope\b|\bnon-goal\b|"
+    r"^❌|\b(?:out of|not in|outside(?: of)?(?: the)?|beyond the) scope\b|\bnon-goal\b|"
     r"\b(?:is|are) (?:excluded|not included|not part of this)\b|"
     r"\b(?:we|this \w+|v1) (?:will not|won['’]t|does not) (?:build|include|cover|support)\b",
     re.IGNORECASE,

@@ -43,9 +43,10 @@ LABEL = re.compile(
 )
 # Their values are about the item, and no part of its words.
 METADATA = "id|status|owner|type|effort|estimate|(?:story )?points"
+KEY_LABEL = re.compile(r"\b(?:ID|Key)\**(?::\**| \|) (\S+)")
 LINE_END = re.compile(r" *\n| [|·] | \|$")
 PARAGRAPH_END = re.compile(rf"(?<!:) *\n(?:\n|{LIST_MARKER})| \|$", re.MULTILINE)
-EDGE = re.compile(rf"(?:{LIST_MARKER}(?=[^\n]*$))?[\s:：,;|)–—→]*(?:[-.] +)?")
+EDGE = re.compile(rf"(?:{LIST_MARKER}(?=[^\n]*$))?[\s:：,;|)–—→]*(?:(?<!\n)[-.] +|- +(?=[^\n]*$))?")
 SECTION_NUMBER = re.compile(r"\d+(?:\.\d+)*\\?[.)]? +")
 # As in "Mostly the **on-call engineer**, who…".
 BOLD_NAME = re.compile(r"[\w ,]{0,60}(\*\*[^*\n]+\*\*)")
@@ -59,7 +60,12 @@ def read_fields(section: Section, block: Block, header: Block | None) -> list[Sp
     kind, text = item_kinds[section.kind], block.text
     main = "title" if kind.title and kind.title.required and section.shows_title else "text"
     if block.style in ROW_STYLES and len(PIPE.findall(text)) > 1:
-        found = list(_in_row(kind, main, text, header))
+        # A table can have a column for each side of the scope.
+        other = {"in_scope": "out of scope", "out_of_scope": "in scope"}.get(section.name, "-")
+        labels = (
+            ["?" if is_named(other, label) else label for label in cells_of(header.text)] if header else []
+        )
+        found = list(_in_row(kind, main, text, labels))
     else:
         found = list(_in_text(kind, main, block)) if section.shows_title else []
     spans: dict[str, Span] = {}
@@ -150,8 +156,7 @@ def _key(text: str, start: int, end: int) -> tuple[list[Span], int]:
 # A table's row
 
 
-def _in_row(kind: ItemKind, main: str, row: str, header: Block | None) -> Iterator[Span]:
-    labels = cells_of(header.text) if header else []
+def _in_row(kind: ItemKind, main: str, row: str, labels: list[str]) -> Iterator[Span]:
     named: dict[str, Range] = {}
     others: list[Range] = []
     for at, (left, right) in enumerate(pairwise(PIPE.finditer(row))):
@@ -206,14 +211,16 @@ def _in_text(kind: ItemKind, main: str, block: Block) -> Iterator[Span]:
             yield from _value(kind, "priority", text, *tag.span(tag.lastindex or 0))
             start = max(start, tag.end()) if is_first else start
             text = text if is_first else text[: tag.start()].ljust(line_end) + text[line_end:]
-    labelled, gaps = _labelled(kind, text, start)
+    labelled, gaps = _labelled(kind, text, start, line_end if is_headed and kind.title else 0)
     yield from labelled
+    if not keys and (given := KEY_LABEL.search(text)):
+        yield from _key(text, *given.span(1))[0]
     if kind.name == "milestone" and not any(span.field == "date" for span in labelled) and gaps:
         yield from _date_beside(text, gaps, line_end)
     yield from _title_and_text(kind, main, text, gaps, line_end if is_headed else 0)
 
 
-def _labelled(kind: ItemKind, text: str, start: int) -> tuple[list[Span], list[Range]]:
+def _labelled(kind: ItemKind, text: str, start: int, heading_end: int) -> tuple[list[Span], list[Range]]:
     """The fields that a label names, and the stretches of text between them."""
     labels = [
         (found, name)
@@ -230,7 +237,11 @@ def _labelled(kind: ItemKind, text: str, start: int) -> tuple[list[Span], list[R
     ):
         is_row = found.lastgroup == "cell"
         if name in ("title", "text") and not is_row:
-            if _is_blank(text, start, found.start()):
+            if 0 < heading_end < found.start() and _is_blank(text, max(start, heading_end), found.start()):
+                # It opens the body under a heading.
+                gaps.append((start, found.start()))
+                start = found.end()
+            elif _is_blank(text, start, found.start()):
                 start = found.end()
                 text = text[: text.rfind(")")] if found[0].startswith("(") and ")" in text[-3:] else text
             continue

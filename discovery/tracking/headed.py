@@ -14,7 +14,8 @@ from discovery.tracking.tree import BOLD_LINE, OPENER, Node
 from discovery.tracking.wording import keys_in
 
 RANK_OF_USERS = re.compile(
-    r"(?:primary|secondary|tertiary)(?: \w+)?|.*\b(?:personas|audiences)", re.IGNORECASE
+    r"(?:primary|secondary|tertiary)(?: \w+)?|[^:]*\b(?:personas|audiences|details|types|roles|segments|groups|access)",
+    re.IGNORECASE,
 )
 
 
@@ -42,7 +43,7 @@ def requirement_keys(name: str) -> list[str]:
 
 def place_inside(node: Node, parent: Node, place: Place) -> Place:
     """The place under a heading, a caption or a list entry that groups others."""
-    name = node.words.name if node.level <= BOLD_LINE else node.words.label or node.words.name
+    name = node.words.name
     is_caption = not (node.is_heading or node.words.is_bold)
     inside = place_under(name, place, is_caption=is_caption)
     if inside.topic is place.topic and is_caption and node is parent.children[0] and not node.is_entry:
@@ -112,12 +113,15 @@ def _is_prose(body: list[Node]) -> bool:
 
 
 def _requirement(node: Node, place: Place, body: list[Node], details: list[str]) -> tuple[str, bool] | None:
+    if any(each.words.noun or section_of_key(each.words.key) == "requirement" for each in body):
+        return None
     stories = sum(each.words.is_story for each in body)
     has_list = body[0].is_entry and not body[0].words.is_detail
     if sum(is_named(CRITERIA, label) for label in details) == 1 and stories <= 1 and not has_list:
         return "requirement", bool(place.section or stories)
     is_feature = place.section or node.words.noun or (place.topic is Topic.APPROACH and node.is_heading)
     is_one = _is_prose(body) and len(node.children) <= 2 and not stories
+    is_one = is_one and not any(" shall " in each.block.text for each in body)
     return ("requirement", False) if is_one and is_feature else None
 
 
@@ -142,7 +146,7 @@ def _described(node: Node, place: Place, has_details: bool) -> tuple[str, bool] 
         )
         if (
             cues.ABOUT_USERS.search(name)
-            or (is_group and not has_details)
+            or (is_group and not (has_details and name.lower().startswith(("primary", "secondary"))))
             or (node.level > BOLD_LINE and not node.words.is_bold)
         ):
             return None

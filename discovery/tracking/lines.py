@@ -10,7 +10,7 @@ from discovery.tracking.places import EXPLAINING, Place
 from discovery.tracking.tables import row_key
 from discovery.tracking.topics import SECTIONS, STATEMENTS, Topic, section_of_key, topics_of
 from discovery.tracking.tree import Node
-from discovery.tracking.wording import split_bold
+from discovery.tracking.wording import SENTENCE_END, split_bold
 
 # What "Story 2:" or "Risk 1:" opens.
 NOUNS = {
@@ -30,6 +30,7 @@ REMARKS = "mitigations?|owner|status|priority|answer|a|notes?|examples?"
 ABOUT_THE_TEXT = re.compile(
     r"this (?:section|document)|the following|(?:figure|table) \w?[\d-]", re.IGNORECASE
 )
+BARE_LINE = re.compile(r"\w[^.\n。]{8,150}[\w%]")
 LONGEST_NAME = 6
 # A section with more paragraphs than this is an essay, and not a list that lost its bullets.
 MOST_PARAGRAPHS = 12
@@ -58,6 +59,8 @@ def _by_label(node: Node, place: Place) -> tuple[str, bool] | None:
     if not (node.words.label and node.words.has_value):
         return None
     section = next((SECTIONS[topic] for topic in topics_of(node.words.label) if topic in SECTIONS), "")
+    if section == place.section and section in MARKING:
+        return section, place.is_sure
     if section == place.section or section not in MARKING | SUGGESTING:
         return None
     if section in MARKING and (
@@ -122,6 +125,8 @@ def _paragraph(node: Node, parent: Node, place: Place) -> tuple[str, bool] | Non
             return section or "requirement", False
     if ABOUT_THE_TEXT.match(node.words.name):
         return None
+    if place.is_sure and section not in DESCRIBED and not has_list and _is_listed(node, parent, section):
+        return section, True
     if (cue := cues.cue_of(text)) and not (place.topic in EXPLAINING and cue in ("requirement", "question")):
         return section if cue == "requirement" and section and section not in DESCRIBED else cue, False
     # Beside a list, a paragraph introduces it or is a remark on it.
@@ -134,6 +139,19 @@ def _paragraph(node: Node, parent: Node, place: Place) -> tuple[str, bool] | Non
     is_item = section not in ("", "question") and not (is_beside_list or node.words.is_detail)
     is_item = is_item and (len(parent.children) <= MOST_PARAGRAPHS or (place.is_sure and len(text) < 200))
     return (section, False) if is_item and node.block.style != Style.QUOTE else None
+
+
+def _is_listed(node: Node, parent: Node, section: str) -> bool:
+    """Whether a paragraph is one "shall" sentence, or a line of a list that was pasted without its bullets."""
+    text = node.block.text
+    if section == "requirement" and " shall " in text:
+        return not SENTENCE_END.search(text)
+    ends = (parent.children[0], node, parent.children[-1])
+    is_bare = all(
+        each.block.style == Style.PARAGRAPH and not each.children and BARE_LINE.fullmatch(each.block.text)
+        for each in ends
+    )
+    return is_bare and section != "question" and not node.words.label
 
 
 def is_group_name(node: Node, place: Place) -> bool:

@@ -6,8 +6,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from disco.documents.blocks import Block, Style
+from disco.hooks import document_sections
 from disco.items.keys import MENTION, canonical
 from discovery.tracking import cues, headed, lines, tables
+from discovery.tracking.labels import field_named
 from discovery.tracking.places import ASIDES, Place
 from discovery.tracking.topics import Topic, section_of_key
 from discovery.tracking.tree import BOLD_LINE, PARAGRAPH, Node, tree_of
@@ -67,6 +69,8 @@ class _Walk:
             count = len(self.marks)
             if node.at < start or node.block.style in WORDLESS:
                 self.under(node, place, latest, start)
+            elif self.marks and _describes(node, self.marks[-1]):
+                self.marks[-1].end = node.end
             elif node.is_table:
                 self._table(node, place, latest)
             elif node.level <= BOLD_LINE or (node.words.is_caption and not node.is_entry):
@@ -166,6 +170,16 @@ class _Walk:
         is_next = given.is_sure and given.end == step.node.at and given.node.level == step.node.level
         if is_next and cues.STEP.match(step.node.block.text) and cues.GIVEN.match(given.node.block.text):
             given.end = self.marks.pop().end
+
+
+def _describes(node: Node, mark: Mark) -> bool:
+    """Whether it is like "Mitigation: …", straight after a risk and not indented under it."""
+    if not (node.words.is_detail and mark.is_sure and mark.end == node.at and mark.node.level == node.level):
+        return False
+    field = field_named(document_sections[mark.section].kind, node.words.label)
+    return (
+        field not in ("", "title", "text") and mark.section != "requirement" and node.block.style != Style.RUN
+    )
 
 
 def same_key(key: str) -> str:

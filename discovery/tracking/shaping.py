@@ -26,7 +26,8 @@ CLAUSE_NUMBER = re.compile(r"\d{1,2}(?:\.\d{1,2})+\.? [A-Z\"“]")
 
 def cut_and_marked(blocks: Sequence[Block]) -> tuple[list[Block], Node, list[Mark]]:
     """The blocks, cut where one holds several items; their tree; and the marks on them."""
-    blocks = [piece for block in _with_headers(blocks) for piece in _by_lines(block)]
+    pairs = pairwise([*_with_headers(blocks), Block(Style.DIVIDER, "")])
+    blocks = [piece for block, following in pairs for piece in _by_lines(block, following)]
     marks = marks_of(root := tree_of(blocks))
     cuts = {mark.node.at: pieces for mark in marks if len(pieces := _pieces(mark)) > 1}
     if not cuts:
@@ -70,7 +71,7 @@ def _hides_header(blocks: Sequence[Block], at: int) -> bool:
     return len(rows) == 2 and sum(map(names_a_column, rows[0])) > 1
 
 
-def _by_lines(block: Block) -> Iterator[Block]:
+def _by_lines(block: Block, following: Block) -> Iterator[Block]:
     """Cuts a paragraph before each line that opens an item or a list, and after a caption."""
     if "\n" not in block.text or block.style not in (Style.PARAGRAPH, *LIST_STYLES):
         yield block
@@ -79,9 +80,12 @@ def _by_lines(block: Block) -> Iterator[Block]:
     is_entry = block.style in LIST_STYLES
     starts = [at for at in range(1, len(lines)) if _opens(lines[at - 1], lines[at], is_entry)]
     for start, end in pairwise([0, *starts, len(lines)]):
-        text = "\n".join(lines[start:end])
+        text, depth = "\n".join(lines[start:end]), block.depth + is_entry
+        if end == len(lines) and words_of(text).is_caption:
+            # With no empty line before it, a caption is read into the entry above. It belongs with its list.
+            depth = min(depth, following.depth)
         yield (
-            Block(Style.PARAGRAPH, text, block.depth + is_entry, line=block.line + start)
+            Block(Style.PARAGRAPH, text, depth, line=block.line + start)
             if start
             else replace(block, text=text)
         )
@@ -90,6 +94,8 @@ def _by_lines(block: Block) -> Iterator[Block]:
 def _opens(before: str, line: str, is_entry: bool) -> bool:
     above, words = words_of(before), words_of(line)
     if is_named(CRITERIA, words.label) and (not words.has_value or cues.INLINE_CRITERIA.match(line)):
+        return True
+    if words.is_caption and topics_of(words.name):
         return True
     if is_entry or before.count("**") % 2:
         return False
@@ -100,7 +106,7 @@ def _opens(before: str, line: str, is_entry: bool) -> bool:
         or (words.is_story and not (above.key or above.is_bold or words.label))
     ):
         return True
-    if (above.is_caption and topics_of(above.name)) or CLAUSE_NUMBER.match(line):
+    if above.is_bold or (above.is_caption and topics_of(above.name)) or CLAUSE_NUMBER.match(line):
         return True
     return bool(words.label and topics_of(words.label) and not is_detail(words.label))
 

@@ -75,8 +75,8 @@ def _says_something(row: str) -> bool:
 def _by_header(header: str, place: Place) -> tuple[str, bool]:
     labels = [label for label in cells_of(header) if not is_named(KEY_COLUMN, label)]
     if {Topic.SCOPE, Topic.OUT_OF_SCOPE} <= {topic for label in labels for topic in topics_of(label)}:
-        # Each row holds a line of both sides.
-        return "", False
+        # Each row holds a line of both sides, and can be tracked as only one.
+        return "in_scope", False
     named = [name for label in labels for name, names in SUBJECTS.items() if is_named(names, label)]
     expected = [SECTIONS[topic] for topic in (place.topic, *place.others) if topic in SECTIONS]
     if both := [name for name in named if name in expected]:

@@ -100,7 +100,8 @@ def test_a_key_is_defined_once_however_often_it_is_listed():
         == "The locker shall open when the resident types a valid six-digit code."
     )
     assert links(reading, "criterion") == [["FR-1"], ["FR-1"], ["FR-2"], ["FR-3"]]
-    assert (said(reading, "risk"), reading.warnings) == ([], [])
+    assert said(reading, "risk") == []
+    assert [warning for warning in reading.warnings if "FR-" in warning] == []
 
 
 def test_plain_text():

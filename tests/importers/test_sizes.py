@@ -38,8 +38,8 @@ def test_no_pattern_is_compiled_from_a_documents_words(monkeypatch):
         re, "compile", lambda text, *flags: lengths.append(len(text)) or compile_(text, *flags)
     )
     paragraph = "the list is sorted by\n" * 2000 + "aisle."
-    (found,) = reading_of(f"# T\n## Requirements\n{paragraph}").of("requirement")
-    assert (found.quote, max(lengths) < 5000) == (paragraph, True)
+    (found,) = reading_of(f"# T\n## Requirements\nFR-1: {paragraph}").of("requirement")
+    assert (found.quote, max(lengths) < 5000) == (f"FR-1: {paragraph}", True)
 
 
 @pytest.mark.parametrize(

@@ -42,6 +42,9 @@ class Items(Collector):
         section = document_sections[mark.section]
         kind, header = item_kinds[section.kind], self._headers.get(mark.node.at)
         spans = [self._ranked(span, block) for span in read_fields(section, block, header)]
+        # The rules know a key at the start, but not one on an "ID:" line below.
+        labelled = (span.value for span in spans if span.field == "key" and "\n" in block.text[: span.start])
+        key = mark.key or next(labelled, None)
         spans = [span for span in spans if span.field in kind.defaults]
         values = lay_out(kind, block.text, spans, in_row=block.style == Style.ROW)[1]
         values = {name: value for name, value in values.items() if value not in ("", None)}
@@ -52,7 +55,7 @@ class Items(Collector):
             values,
             *self._lines(mark.node.at, mark.end),
             # Numbers that start again under each story are positions, not keys.
-            key=None if mark.covers and self.keyed(mark.key) else mark.key,
+            key=None if mark.covers and self.keyed(key) else key,
             parent=self.spec if section.in_spec else self.root if kind.name == "intent" else None,
             words="" if block.style in (Style.GROUP, Style.ROW) else block.text,
         )
@@ -61,7 +64,7 @@ class Items(Collector):
             found.link(COVERS, covered)
         cited = [key for aside in CITING.findall(block.text) if is_only_keys(aside) for key in keys_in(aside)]
         cited += [mark.covers] if isinstance(mark.covers, str) else []
-        self.refer(found, [key for key in cited if key != mark.key], found.line)
+        self.refer(found, [each for each in cited if each != key], found.line)
         if header and kind.name == "requirement":
             self._criteria_in_row(found, block, header)
         return FoundBlock(block, found, spans)
