@@ -11,7 +11,7 @@ Each NAME.md in the folder has a NAME.labels, with one label a line:
     12 requirement|none           prose is right too
 
 All else is prose. A label is met by a tracked or offered block of its kind that starts in it, or by a tracked
-group of its kind that holds it.
+group of its kind that holds it. The second figure counts the labels in COUNTED that do not allow `none`.
 """
 
 import argparse
@@ -20,9 +20,14 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import django
+
+if TYPE_CHECKING:
+    from disco.importers.reading import Reading
 
 COUNTED = {"requirement", "criterion", "metric", "persona", "risk", "question", "in_scope", "out_of_scope"}
 ENTRY = re.compile(r"[ >\t]*(?:[-*+•]\s|\d+[.)]\s|\|(?![ :|-]*$))")
@@ -51,47 +56,32 @@ def labels_of(path: Path, lines: list[str]) -> Iterator[Stretch]:
 
 
 def words_of(text: str) -> list[str]:
-    """Without the numbers of lists, which are counted afresh."""
+    """Letters only, as a list's numbers are counted afresh."""
     return re.findall(r"[^\W\d_]+", text.casefold())
 
 
 def score(path: Path, totals: Counter[str]) -> Iterator[str]:
     """Adds a document to the totals, and yields its misses."""
     from disco.documents.blocks import write_markdown
-    from disco.hooks import document_sections
     from disco.importers.formats import read
 
     lines = path.read_text(encoding="utf-8-sig").split("\n")
     reading = read(path.name, path.read_bytes())
-    source = _source_lines(reading.text.split("\n"), lines)
     written = iter(words_of(f"{reading.title}\n{write_markdown(each.block for each in reading.blocks)}"))
     lost = next((word for word in words_of(reading.text) if word not in written), None)
     totals.update(documents=1, whole=lost is None)
     if lost:
         yield f"lost or moved, from: {lost}"
 
-    marks = []
-    shown = {each.item for each in reading.blocks}
-    for item in reading.items:
-        for section in document_sections:
-            is_in = section.kind == item.kind and section.having.items() <= item.values.items()
-            if section.label and is_in and not item.is_fixed:
-                # A criterion in a requirement's row has no block, and so no label, of its own.
-                kinds = frozenset([section.name] if item in shown else [section.name, "requirement"])
-                stretch = range(source[item.line], max(source[item.line], source[item.end]) + 1)
-                marks.append(Stretch(stretch, kinds, is_tracked=True))
-    for each in reading.blocks:
-        if each.offer:
-            line = source[each.block.line]
-            marks.append(Stretch(range(line, line + 1), frozenset([each.offer])))
-
+    marks = list(_marks_of(reading, _source_lines(reading.text.split("\n"), lines)))
     labels = list(labels_of(path.with_suffix(".labels"), lines))
     for label in labels:
         if label.kinds & COUNTED and "none" not in label.kinds:
             is_met = any(_meets(mark, label) for mark in marks)
             totals.update(labels=1, met=is_met)
             if not is_met:
-                yield f"{label.lines.start}: missed {'|'.join(sorted(label.kinds))}: {lines[label.lines.start - 1][:90]}"
+                at = label.lines.start
+                yield f"{at}: missed {'|'.join(sorted(label.kinds))}: {lines[at - 1][:90]}"
     for mark in marks:
         is_right, sort = (
             any(_meets(mark, label) for label in labels),
@@ -102,6 +92,25 @@ def score(path: Path, totals: Counter[str]) -> Iterator[str]:
             yield f"{mark.lines.start}: wrongly {sort} {min(mark.kinds)}: {lines[mark.lines.start - 1][:90]}"
 
 
+def _marks_of(reading: "Reading", source: list[int]) -> Iterator[Stretch]:
+    from disco.hooks import document_sections
+
+    shown = {each.item for each in reading.blocks}
+    for item in reading.items:
+        for section in document_sections:
+            is_in = section.kind == item.kind and section.having.items() <= item.values.items()
+            if section.label and is_in and not item.is_fixed:
+                # A criterion in a requirement's row has no block, and so no label, of its own.
+                kinds = frozenset([section.name] if item in shown else [section.name, "requirement"])
+                yield Stretch(
+                    range(source[item.line], max(source[item.line], source[item.end]) + 1), kinds, True
+                )
+    for each in reading.blocks:
+        if each.offer:
+            line = source[each.block.line]
+            yield Stretch(range(line, line + 1), frozenset([each.offer]))
+
+
 def _meets(mark: Stretch, label: Stretch) -> bool:
     return bool(mark.kinds & label.kinds) and (
         mark.lines.start in label.lines or label.lines.start in mark.lines
@@ -110,8 +119,6 @@ def _meets(mark: Stretch, label: Stretch) -> bool:
 
 def _source_lines(converted: list[str], lines: list[str]) -> list[int]:
     """For each line of the text as it was read, the line of the file that it comes from."""
-    from difflib import SequenceMatcher
-
     source = [1] * (len(converted) + 2)
     ours, theirs = (
         [(at, " ".join(words_of(line))) for at, line in enumerate(each, 1) if words_of(line)]

@@ -12,7 +12,8 @@ SCENARIO = re.compile(
 GIVEN = re.compile(r"\W*given\b", re.IGNORECASE)
 STEP = re.compile(r"\W*(?:when|then|and|but)\b", re.IGNORECASE)
 INLINE_CRITERIA = re.compile(
-    rf"(?<!\S)\(?[*_]{{0,2}}(?:{CRITERIA})(?:[*_]{{0,2}}:|[*_]{{1,2}} [-–—])[*_]{{0,2}} +(?![A-Z]+-?\d+\W*(?:$|,))\S",
+    rf"(?<!\S)\(?[*_]{{0,2}}(?:{CRITERIA})(?:[*_]{{0,2}}:|"
+    rf"[*_]{{1,2}} [-–—])[*_]{{0,2}} +(?![A-Z]+-?\d+\W*(?:$|,))\S",
     re.IGNORECASE,
 )
 EXCLUSION = re.compile(
@@ -22,7 +23,8 @@ EXCLUSION = re.compile(
     re.IGNORECASE,
 )
 ABILITY = re.compile(
-    r"\b(?:shall|must|should)\b|^(?:an? |the |each |any )?(?:[\w-]+ ){1,2}(?:can|(?:will be|is|are) able to)\b",
+    r"\b(?:shall|must|should)\b|^(?:an? |the |each |any )?(?:[\w-]+ ){1,2}(?:can|(?:will be|is|"
+    r"are) able to)\b",
     re.IGNORECASE,
 )
 FIGURE = re.compile(r"\d ?%|[<>≤≥] ?\$?\d|\b(?:rate|number of|percentage|nps|[dmw]au)\b", re.IGNORECASE)
@@ -42,7 +44,8 @@ ROLE = re.compile(
 )
 ABOUT_USERS = re.compile(
     r"\b(?:research|methods?|interviews?|journeys?|needs|stories|flows?|insights|findings|pain points|market|"
-    r"characteristics|demographics|scenarios|use cases|jobs|context|overview|summary|permissions|environment)\b",
+    r"characteristics|demographics|scenarios|use cases|jobs|context|overview|summary|"
+    r"permissions|environment)\b",
     re.IGNORECASE,
 )
 SHORTEST_STATEMENT = 3
@@ -51,7 +54,8 @@ CUES = {
     "assumption": re.compile(r"\b(?:we(?: are|['’]re)? assum(?:e|ing)|it is assumed|our assumption)\b", re.I),
     "risk": re.compile(r"\b(?:(?:biggest|main|key|one|another|a|the) risk is|there is a risk)\b", re.I),
     "metric": re.compile(
-        r"\b(?:we(?: will|['’]ll)? (?:know (?:it|this|we)|measure)|success (?:is|means|will be|looks like))\b",
+        r"\b(?:we(?: will|['’]ll)? (?:know (?:it|this|we)|measure)|success (?:is|means|will be|"
+        r"looks like))\b",
         re.I,
     ),
     "decision": re.compile(r"\bwe(?: have|['’]ve)? (?:decided|chose)\b", re.IGNORECASE),
@@ -63,7 +67,8 @@ CUES = {
     ),
     "question": re.compile(r"^[^\"“]*[?？]$|^(?:TBD|TODO|Open)[:：]"),
     "requirement": re.compile(
-        r"\b(?:shall|must|should(?: be able to)?)\b|^(?:the |an? )?(?:users?|admins?) (?:can|will be able)\b",
+        r"\b(?:shall|must|should(?: be able to)?)\b|^(?:the |an? )?(?:users?|admins?) (?:can|will be able)\b|"
+        r"^the (?:app|application|system|tool|service) (?:will|needs to|allows|lets|supports|shows)\b",
         re.IGNORECASE,
     ),
 }

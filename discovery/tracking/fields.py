@@ -12,6 +12,7 @@ from disco.documents.blocks import HEADING, PIPE, ROW_STYLES, Block, Style, cell
 from disco.documents.layout import LINE_BREAK, Span, holds_words, is_markdown
 from disco.documents.sections import Section
 from disco.hooks import item_kinds
+from disco.items.keys import KEY
 from disco.items.kinds import ItemKind
 from disco.items.validation import MAX_TITLE_LENGTH
 from discovery.models import OpenQuestion
@@ -146,11 +147,16 @@ def _key(text: str, start: int, end: int) -> tuple[list[Span], int]:
     """The author's key if the words start with one, and where the rest starts."""
     words = text[start:end]
     key, _, rest = split_key(words)
-    if not (key and (written := re.search(r"[A-Z].*?" + re.escape(re.sub(r".*[A-Z]-?", "", key)), words))):
+    parts = KEY.fullmatch(key or "")
+    if not parts:
         return [], start
+    # It may be written "FR 1" or "FR\-1".
+    prefix, number = parts[1].rstrip("-"), parts[2] + parts[3]
+    first = words.index(prefix[0])
+    last = words.index(number, first + len(prefix)) + len(number)
     # A bold run that the key opens is given back with its marks.
     rest = rest if words.rstrip().endswith(rest) else rest[2:]
-    return [Span("key", start + written.start(), start + written.end(), key)], end - len(rest)
+    return [Span("key", start + first, start + last, key)], end - len(rest)
 
 
 # A table's row
@@ -177,17 +183,19 @@ def _in_row(kind: ItemKind, main: str, row: str, labels: list[str]) -> Iterator[
                 # "Requirement" beside "Description" is its name.
                 named["title"], named["text"] = named["text"], others.pop()
     if main not in named or named[main][0] == named[main][1]:
-        spare = "text" if main == "title" else "title"
-        if (
-            spare in named
-            and named[spare][0] < named[spare][1]
-            and (main == "text" or not others or named[spare] < others[0])
-        ):
-            named[main] = named.pop(spare)
-        elif cells := others or [each for each in named.values() if each[0] < each[1]]:
-            named[main] = cells[0] if main == "title" else max(cells, key=lambda each: each[1] - each[0])
+        _choose_main(main, named, others)
     for name, (start, end) in named.items():
         yield from _value(kind, name, row, start, end)
+
+
+def _choose_main(main: str, named: dict[str, Range], others: list[Range]) -> None:
+    """With no column for the required field, a title is the first cell with words, and a text the longest."""
+    filled = {name: cell for name, cell in named.items() if cell[0] < cell[1]}
+    spare = "text" if main == "title" else "title"
+    if spare in filled and (main == "text" or not others or filled[spare] < others[0]):
+        named[main] = named.pop(spare)
+    elif cells := others or list(filled.values()):
+        named[main] = cells[0] if main == "title" else max(cells, key=lambda cell: cell[1] - cell[0])
 
 
 # Any other block
@@ -294,13 +302,15 @@ def _title_and_text(
     if not gaps:
         return
     (start, end), *rest = gaps
-    if kind.name == "persona" and start >= heading_end and (name := BOLD_NAME.match(text, start, end)):
-        start = name.start(1)
+    if kind.name == "persona" and start >= heading_end and (bold := BOLD_NAME.match(text, start, end)):
+        start = bold.start(1)
     cut = _title_end(kind, main, text, start, end, heading_end) if kind.title else None
     if cut and not _is_blank(text, cut[1], end):
         rest.insert(0, _tidy(text, cut[1], end))
     if cut and (rest or main == "title"):
-        yield from _fitted(text, Span("title", *_unwrapped(text, *_tidy(text, start, cut[0]))))
+        title, *overflow = _fitted(text, Span("title", *_unwrapped(text, *_tidy(text, start, cut[0]))))
+        rest[:1] = [(overflow[0].start, rest[0][1] if rest else overflow[0].end)] if overflow else rest[:1]
+        yield title
     else:
         rest.insert(0, (start, end))
     for name, (start, end) in zip(("text", "notes"), rest, strict=False):

@@ -14,7 +14,8 @@ from discovery.tracking.tree import BOLD_LINE, OPENER, Node
 from discovery.tracking.wording import keys_in
 
 RANK_OF_USERS = re.compile(
-    r"(?:primary|secondary|tertiary)(?: \w+)?|[^:]*\b(?:personas|audiences|details|types|roles|segments|groups|access)",
+    r"(?:primary|secondary|tertiary)(?: \w+)?|[^:]*\b(?:personas|audiences|details|types|roles|"
+    r"segments|groups|access)",
     re.IGNORECASE,
 )
 

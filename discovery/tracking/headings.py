@@ -22,7 +22,8 @@ references?|sign offs?|approvals?|disclaimer|progress tracker|toc|目录|목차
 (?:what is |whats |explicitly |features? )?(?:out of|not in) scope(?: .*)?|non ?goals?(?: .*)?|anti goals|out|
 exclusions|excluded|not included|no gos|(?:what )?(?:we are |were )?not (?:doing|building)|wont (?:have|do)|
 future(?: work| considerations| enhancements| scope)?|post (?:mvp|launch|v1)(?: scope)?|later|
-nicht ziele|fuera del? alcance|fora d[eo] escopo|hors périmètre|対象外|スコープ外|非目标|범위 외|비목표|вне рамок
+nicht ziele|fuera del? alcance|fora d[eo] escopo|hors périmètre|対象外|スコープ外|非目标|
+범위 외|비목표|вне рамок
 """,
     "qualities": f"""
 non ?functional(?: requirements?)?|nfrs?|quality (?:attributes|requirements)|
@@ -73,7 +74,8 @@ kennzahlen|métricas(?: de \w+)?|(?:成功)?指[標标]|성공 지표|метри
     "personas": """
 personas?|users?|audiences?|customers?|actors|user (?:roles|types|segments|classes|groups)|
 who (?:is (?:it|this)|its|it is|this is) for|who has this problem|
-zielgruppen?|usuarios|usuários|público alvo|utilisateurs|ペルソナ|(?:対象|ターゲット)ユーザー|目标用户|用户|角色|用户画像|
+zielgruppen?|usuarios|usuários|público alvo|utilisateurs|ペルソナ|(?:対象|ターゲット)ユーザー|
+目标用户|用户|角色|用户画像|
 (?:대상|타겟) 사용자|пользователи|целевая аудитория
 """,
     "journey": "journeys?(?: map)?|flows?|workflows?|happy path",
@@ -116,7 +118,7 @@ failure modes|observability|betrieb
 """,
     "other": r"""
 (?:\w+ ){0,2}(?:architecture|stack|schemas?|data models?|structure|diagrams?|wireframes?|mockups?)|
-competit\w+(?: \w+)?|market(?: \w+)?|test(?:ing|s)?(?: plan| strategy)?|implementation(?: details| notes)?|
+competit\w+(?: \w+)?|market(?: \w+)?|implementation(?: details| notes)?|
 stakeholders?|team|resources|budget|next steps|tasks|action items|conclusion|examples?|links|
 related(?: \w+)?|research(?: \w+)?|benefits|pros|cons|mitigations?(?: strategies| plan)?|files(?: .*)?|
 技術スタック|技术栈|기술 스택
@@ -131,14 +133,16 @@ futur[oa]s?|.*(?:不做|不包含|范围外|未来|今後|将来|제외|향후).
 """,
     "criteria": r"""
 acceptance|definition of (?:done|ready)|(?:release|exit|launch|done|ship|completion|validation) criteria|
-(?:done|complete|ready|accepted) (?:when|if|means)|.*(?:验收|受け入れ|完了条件).*
+(?:done|complete|ready|accepted) (?:when|if|means)|^test(?:ing|s)?(?: plan| cases| scenarios)?$|
+.*(?:验收|受け入れ|完了条件).*
 """,
     "edge_cases": "edge cases?",
     "metrics": r"""
 metrics|kpis?|success|successful|key results|indicators|north star|measur(?:e|ing|ement)|métricas|метрики|
 .*(?:指[標标]|지표).*
 """,
-    "risks": "risks?|concerns|challenges|pitfalls|riesgos|riscos|risques|risiken|риски|.*(?:リスク|风险|리스크|위험).*",
+    "risks": "risks?|concerns|challenges|pitfalls|riesgos|riscos|risques|risiken|риски|"
+    ".*(?:リスク|风险|리스크|위험).*",
     "questions": r"""
 questions|unresolved|open (?:question|decisions|issues|items)|tbd|to (?:be )?decided?|decisions needed|
 preguntas|perguntas|questões|fragen|вопросы|.*(?:待定|待确认|未決|미결|질문).*
@@ -150,8 +154,10 @@ personas?|audiences?|(?:target|primary|secondary) (?:users?|customers?)|user (?:
 аудитория|.*(?:目标用户|用户画像|用户角色|ペルソナ|페르소나).*
 """,
     "requirements": r"""
-requirements?|stor(?:y|ies)|features?|capabilities|functionalit(?:y|ies)|functional|functions|epics?|use cases?|
-behaviou?rs?|specifications?|screens|modules|funcionalidades|requisitos|historias|histórias|fonctionnalités|
+requirements?|stor(?:y|ies)|features?|capabilities|functionalit(?:y|ies)|functional|functions|
+epics?|use cases?|
+what (?:it|\w+) (?:does|can do)|behaviou?rs?|specifications?|
+screens|modules|funcionalidades|requisitos|historias|histórias|fonctionnalités|
 funktionen|функции|требования|.*(?:功能|機能|需求|要件|기능|用户故事|스토리).*
 """,
     "scope": "scope|mvp|included|alcance|escopo",
@@ -161,7 +167,8 @@ funktionen|функции|требования|.*(?:功能|機能|需求|要件|
     "milestones": "milestones?|timeline|roadmap",
     "journey": "journeys?|flows?",
     "other": """
-architecture|stack|platforms?$|technolog(?:y|ies)|libraries|competitors?|competitive|market|marketing|colou?rs?|palette|
+architecture|stack|platforms?$|technolog(?:y|ies)|libraries|competitors?|competitive|market|
+marketing|colou?rs?|palette|
 typography|spacing|design (?:system|tokens)|checklist|references|glossary|history|team|inspiration|
 trade ?offs?|positioning|prior art|personnel|appendix
 """,

@@ -21,7 +21,8 @@ DATE = r"(?:\w+ )?dates?|due|deadline|when|by|eta|target|timeline|timing|needed 
 FIELDS = {
     "requirement": {
         "title": r"title|name|\w+ name|feature|capability|function",
-        "text": rf"(?:\w+ ){{0,2}}requirements?(?: text| statement| description)?|n?fr|(?:user )?story|{TEXT}|"
+        "text": rf"(?:\w+ ){{0,2}}requirements?(?: text| statement| description)?|n?fr|"
+        rf"(?:user )?story|{TEXT}|"
         "anforderung|requisito|exigence|要件|需求",
         "priority": PRIORITY,
         "category": "category|area|epic|module|quality|attribute|aspect|theme",

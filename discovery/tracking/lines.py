@@ -116,13 +116,10 @@ def _paragraph(node: Node, parent: Node, place: Place) -> tuple[str, bool] | Non
         and cues.names_a_person(names[0])
     ):
         return section, place.is_sure and not node.words.label
-    if (node.words.label or (text[:1] in "*_" and split_bold(text)[0])) and not node.words.is_detail:
-        if section or (
-            place.topic in (Topic.APPROACH, Topic.UNKNOWN)
-            and place.is_under_heading
-            and cues.is_statement(text)
-        ):
-            return section or "requirement", False
+    has_lead = (node.words.label or (text[:1] in "*_" and split_bold(text)[0])) and not node.words.is_detail
+    may_be_feature = place.topic in (Topic.APPROACH, Topic.UNKNOWN) and place.is_under_heading
+    if has_lead and (section or (may_be_feature and cues.is_statement(text))):
+        return section or "requirement", False
     if ABOUT_THE_TEXT.match(node.words.name):
         return None
     if place.is_sure and section not in DESCRIBED and not has_list and _is_listed(node, parent, section):
@@ -142,7 +139,7 @@ def _paragraph(node: Node, parent: Node, place: Place) -> tuple[str, bool] | Non
 
 
 def _is_listed(node: Node, parent: Node, section: str) -> bool:
-    """Whether a paragraph is one "shall" sentence, or a line of a list that was pasted without its bullets."""
+    """Whether a paragraph is one "shall" sentence, or a line of a list that lost its bullets."""
     text = node.block.text
     if section == "requirement" and " shall " in text:
         return not SENTENCE_END.search(text)

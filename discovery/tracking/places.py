@@ -44,7 +44,8 @@ GROUPED = STATEMENTS | {Topic.CRITERIA, Topic.METRICS, Topic.RISKS, Topic.QUESTI
 # Words that PRDs use for more than one sort of thing.
 AMBIGUOUS = re.compile(
     r".*\b(?:future|later|limitations|faqs?|q&a|options|use cases|deliverables|outcomes|success criteria|"
-    r"hypothes[ie]s|unknowns|phases|roadmap|roll ?out|technical|design|system|capabilities|hardware|software|resource|test(?:ing)?)\b.*|"
+    r"hypothes[ie]s|unknowns|phases|roadmap|roll ?out|technical|design|system|capabilities|"
+    r"hardware|software|resource|test(?:ing)?)\b.*|"
     r"success|mvp|in|out|rules|terms|definitions|dates|customers?"
 )
 
@@ -100,7 +101,7 @@ def place_under(name: str, above: Place, *, is_caption: bool = False) -> Place:
     if above.topic is Topic.PERSONAS and is_detail(name):
         return Place(Topic.DETAILS)
     if is_caption and re.match(r"(?i)this (?:document|prd|section)", name):
-        return above.unsure()
+        return Place(Topic.DETAILS) if above.topic is Topic.SCOPE else above.unsure()
     named = topics_of(name)
     tracked = [topic for topic in named if topic in SECTIONS]
     topic = next(iter(tracked or named), None)

@@ -150,8 +150,8 @@ class _Walk:
             return
         if node.is_entry and node.words.is_story:
             rest = Place(Topic.CRITERIA)
-        elif section != "requirement" and (
-            node.children[0].block.style == Style.RUN or node.children[0].is_table
+        elif node.children[0].block.style == Style.RUN or (
+            section != "requirement" and node.children[0].is_table
         ):
             rest = place
         elif section == "milestone" and not is_sure:

@@ -83,12 +83,12 @@ def _by_header(header: str, place: Place) -> tuple[str, bool]:
         return "metric" if "metric" in both else both[0], True
     if named and any(is_named(SUBJECTS[named[0]], label) for label in labels[: 1 if expected else 2]):
         is_about_another = bool(place.section) or place.topic in EXPLAINING
-        if place.topic is Topic.OUT_OF_SCOPE:
+        if place.topic is Topic.OUT_OF_SCOPE or (place.section and named[0] in ("goal", "criterion")):
             return place.section, False
-        if place.topic in STATEMENTS and named[0] in ("metric", "goal", "criterion"):
+        if place.topic in STATEMENTS and named[0] == "metric":
             return "requirement", False
         return "metric" if "metric" in named else named[0], not is_about_another and named[0] != "goal"
-    if labels and is_named(OTHER_COLUMNS, labels[0]):
+    if labels and is_named(OTHER_COLUMNS, labels[0]) and not place.is_sure:
         return "", False
     if place.section:
         kind = document_sections[place.section].kind

@@ -49,7 +49,8 @@ class Topic(StrEnum):
 
 GENRE = re.compile(
     r"(?:product|business|software) requirements?(?: document| doc| specification)?|"
-    r"requirements (?:document|specification)|feature spec(?:ification)?|产品需求文档|要求定義書|要件定義書|[(（]?\b(?:PRD|BRD|SRS)\b[)）]?",
+    r"requirements (?:document|specification)|feature spec(?:ification)?|产品需求文档|"
+    r"要求定義書|要件定義書|[(（]?\b(?:PRD|BRD|SRS)\b[)）]?",
     re.IGNORECASE,
 )
 AND = re.compile(r" ?(?:[&/,与및]|\b(?:and|or|und|et|y|и)\b) ?")

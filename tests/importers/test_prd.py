@@ -232,7 +232,7 @@ def test_a_resolved_row_that_states_only_its_outcome_is_resolved():
     "opening",
     [
         "# PRD: Lists\n**Owner:** Dana Ortiz (PM) | **Eng lead:** Raj | **Target launch:** 29 March 2027",
-        "# Lists - Product Requirements Document\n| | |\n|-|-|\n| PM | Dana Ortiz |\n| Ship date | 2027-03-29 |",
+        "# Lists - Product Requirements\n| | |\n|-|-|\n| PM | Dana Ortiz |\n| Ship date | 2027-03-29 |",
         "# PRD\n## Product name\nLists\n## Owner\nDana Ortiz\n## Target date\nMarch 29, 2027",
         "---\ntitle: Lists\nauthor: Dana Ortiz\ntarget date: 2027-03-29\n---\n## Problem\nWaste.",
     ],
@@ -252,7 +252,8 @@ def test_sections_answer_the_sign_offs_with_no_copy_of_their_words():
     reading = reading_of(
         "# T\n## TL;DR\nOne list.\n## Why now\nWaste.\n## Who it's for\n"
         "Mostly the **home cook** who shops. Also the **agency owner** who pays.\n## Proposal\nSync it.\n"
-        "## Not doing\n- Pay\n## Open questions\n- Who?\n## Security\nTBD\n## Competitors\n### Overview\nNone sync."
+        "## Not doing\n- Pay\n## Open questions\n- Who?\n"
+        "## Security\nTBD\n## Competitors\n### Overview\nNone sync."
     )
     assert answers(reading) == {
         "vision": ["TL;DR"],

@@ -73,5 +73,6 @@ def test_an_inline_picture_that_cannot_be_kept_is_named(name, content):
 def test_a_long_title_moves_into_the_text(team, name, text):
     graph = Feature(team, bring(team, text, name).space).graph
     assert max(len(node.title) for node in graph) <= 300
-    assert any(LONG in node.text for node in graph)
+    # In a document it goes on in the text, since no word is there twice.
+    assert any(LONG in f"{node.title} {node.text}" for node in graph)
     assert set(bring(team, text, name).plan.counts) == {"unchanged"}

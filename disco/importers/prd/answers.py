@@ -6,11 +6,12 @@ from collections.abc import Iterator
 
 from disco.documents.blocks import Style
 from discovery.tracking.headed import is_title
+from discovery.tracking.labels import is_named
 from discovery.tracking.topics import Topic, hint_of, topics_of
 from discovery.tracking.tree import Node
 
 # By section: the topics that answer it, and those that do when the document has none of the former.
-ANSWERS = {
+ANSWERS: dict[str, list[tuple[Topic, ...]]] = {
     "vision": [(Topic.VISION,), (Topic.SUMMARY,), (Topic.GOALS,)],
     "why": [(Topic.PROBLEM,), (Topic.BACKGROUND,)],
     "who": [(Topic.PERSONAS,)],
@@ -28,6 +29,9 @@ GENERAL = frozenset(
 # These speak of the feature wherever they stand, as "Security" does under "Requirements".
 ANYWHERE = frozenset(
     {Topic.SECURITY, Topic.OPERATIONS, Topic.OUT_OF_SCOPE, Topic.QUESTIONS, Topic.CONSTRAINTS}
+)
+PROPERTIES = (
+    r"(?:\w+ )?(?:name|title|owner|authors?|version|status|date|updated|team|type|platforms?)|product|project"
 )
 ABOUT_THE_DOCUMENT = re.compile(
     r"(?i)\W*(?:this|the purpose of this) (?:\w+ ){0,2}(?:document|prd|brd|spec\w*|page)\b"
@@ -50,7 +54,7 @@ def vision_in(root: Node) -> int:
     for part in (*parts[Topic.VISION], *parts[Topic.SUMMARY]):
         for node in part.children if part.is_heading or part.words.is_caption else [part]:
             is_prose = node.block.style in (Style.PARAGRAPH, Style.QUOTE) and not node.words.is_empty
-            is_fact = node is not part and node.words.label and len(node.block.text.partition("\n")[0]) < 80
+            is_fact = node is not part and is_named(PROPERTIES, node.words.label)
             if is_prose and not (
                 is_fact or node.words.is_caption or ABOUT_THE_DOCUMENT.match(node.block.text)
             ):
@@ -70,10 +74,8 @@ def _parts(root: Node) -> dict[Topic, list[Node]]:
             topics = () if is_top or not name else topics_of(name)
             if not topics and node.is_heading and not is_top and (hint := hint_of(name)) is Topic.PERSONAS:
                 topics = (hint,)
-            if (
-                node.words.has_value
-                and not node.is_heading
-                or any(not each.is_heading and not each.words.is_empty for each in node.below())
+            if (node.words.has_value and not node.is_heading) or any(
+                not each.is_heading and not each.words.is_empty for each in node.below()
             ):
                 for topic in topics:
                     if is_general or (topic in ANYWHERE and node.is_heading):

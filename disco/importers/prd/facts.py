@@ -21,7 +21,10 @@ EDITION = re.compile(r"\W*(?:mvp|draft|v(?:ersion )?[\d.]+)\W*", re.IGNORECASE)
 NAME = "title|(?:product|project|feature|app)(?: name| title)?"
 # The likeliest first.
 OWNERS = ("(?:product |document |doc |feature )?owner|dri", "pm|product (?:manager|lead)", "authors?")
-TARGET_DATE = "(?:target|planned|expected)(?: launch| release| ship| ga)?(?: date)?|(?:launch|release|ship|ga|due) date|launch|deadline"
+TARGET_DATE = (
+    "(?:target|planned|expected)(?: launch| release| ship| ga)?(?: date)?|(?:launch|"
+    "release|ship|ga|due) date|launch|deadline"
+)
 OPENING_BLOCKS = 30
 LONGEST_NAME = 100
 
@@ -58,7 +61,7 @@ def _title(blocks: Sequence[Block]) -> str:
         is_genre = GENRE_AROUND.search(line)
         if block.style == Style.HEADING:
             is_name = bool(is_genre) or not (
-                topics_of(line) or is_named(NAME, line) or line[:1].isdigit() and block.depth > 1
+                topics_of(line) or is_named(NAME, line) or (line[:1].isdigit() and block.depth > 1)
             )
         else:
             is_line = (
