@@ -92,17 +92,14 @@ def place_under(name: str, above: Place, *, is_caption: bool = False) -> Place:
     """The place under a heading, or under a caption such as "**Non-goals**"."""
     if above.topic in ASIDES:
         return above
-    if above.topic in (Topic.PERSONAS, Topic.DETAILS) and topics_of(name)[:1] in (
-        (Topic.GOALS,),
-        (Topic.PROBLEM,),
-    ):
+    named = topics_of(name)
+    if above.topic in (Topic.PERSONAS, Topic.DETAILS) and named and named[0] in (Topic.GOALS, Topic.PROBLEM):
         # They are the persona's, and not the feature's.
         return Place(Topic.DETAILS)
     if above.topic is Topic.PERSONAS and is_detail(name):
         return Place(Topic.DETAILS)
     if is_caption and re.match(r"(?i)this (?:document|prd|section)", name):
         return Place(Topic.DETAILS) if above.topic is Topic.SCOPE else above.unsure()
-    named = topics_of(name)
     tracked = [topic for topic in named if topic in SECTIONS]
     topic = next(iter(tracked or named), None)
     rank, bare = split_priority(name)
@@ -111,17 +108,7 @@ def place_under(name: str, above: Place, *, is_caption: bool = False) -> Place:
         topic = None
     if topic and _opens(topic, name, above):
         topic = above.topic if above.topic is Topic.QUALITIES and topic in STATEMENTS else topic
-        is_plain = len({SECTIONS[each] for each in tracked}) == 1 and not AMBIGUOUS.fullmatch(normal(name))
-        # "Scope" under "Workshop" is the workshop's.
-        is_of_another = above.topic in (
-            Topic.OTHER,
-            Topic.PERSONAS,
-            Topic.MILESTONES,
-            Topic.ALTERNATIVES,
-        ) or (topic is Topic.SCOPE and above.group and not above.section)
-        is_sure = (is_plain and not is_of_another and not is_named_in_part(name)) or (
-            above.is_sure and above.topic is topic
-        )
+        is_sure = _marks(name, tracked, above) or (above.is_sure and above.topic is topic)
         return Place(topic, is_sure, tuple(tracked[1:]), bare if topic is Topic.QUALITIES else "", rank)
     hint = topic or hint_of(name)
     is_same = is_rank(name) or (hint in SECTIONS and SECTIONS[hint] == above.section)
@@ -137,6 +124,17 @@ def place_under(name: str, above: Place, *, is_caption: bool = False) -> Place:
         group=above.group if is_same else bare,
         rank=rank,
     )
+
+
+def _marks(name: str, topics: list[Topic], above: Place) -> bool:
+    """Whether a heading leaves no doubt of what its entries are."""
+    if above.topic in (Topic.OTHER, Topic.PERSONAS, Topic.MILESTONES, Topic.ALTERNATIVES):
+        return False
+    if Topic.SCOPE in topics and above.group and not above.section:
+        # "Scope" under "Workshop" is the workshop's.
+        return False
+    is_one_sort = len({SECTIONS[topic] for topic in topics}) == 1
+    return is_one_sort and not (AMBIGUOUS.fullmatch(normal(name)) or is_named_in_part(name))
 
 
 def _opens(topic: Topic, name: str, above: Place) -> bool:

@@ -1,6 +1,7 @@
 """Reads a document's words for a priority, a level or a status as Disco's own."""
 
 import re
+from functools import lru_cache
 
 from discovery.fields import Level, Priority
 from discovery.models import Decision, OpenQuestion
@@ -46,10 +47,12 @@ QUESTION_STATUSES = {
 }
 
 
+@lru_cache(maxsize=1024)
 def _words(text: str) -> str:
     return " ".join(re.findall(r"\w+", re.sub("['’]", "", plain(text).lower())))
 
 
+@lru_cache(maxsize=1024)
 def priority_of(text: str, *, has_top_rank: bool) -> str:
     words = _words(text)
     if relative := RELATIVE.get(words.partition(" ")[0]):

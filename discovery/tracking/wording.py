@@ -42,6 +42,7 @@ ORDINAL = re.compile(
     r"(?:\s*[-–—:.]\s+|:?$)",
     re.IGNORECASE,
 )
+MARKUP = re.compile(r"[\[*_`~\\]")
 MARK = re.compile(
     r"\\.|(`+)[^`\n]+\1|!?\[[^\[\]\n]*\]\([^()\n]*\)|(\*\*|__|~~)(?=\S)[^\n]{1,2000}?(?<=\S)\2|"
     r"(?<![\w*])([*_])(?=[^\s*_])[^\n*_]{1,2000}(?<=\S)\3(?![\w*])"
@@ -50,6 +51,8 @@ MARK = re.compile(
 
 def plain(text: str) -> str:
     """Without emphasis, link addresses and escapes, as a title or a heading needs."""
+    if not MARKUP.search(text):
+        return " ".join(text.split())
     text = re.sub(r"!?\[([^\[\]]*)\]\([^()]*\)", r"\1", text)
     text = re.sub(r"\*\*|`|~~|(?<!\w)[*_]+(?=\S)|(?<=[^\s*_])[*_]+(?!\w)|\\(?=[^\w\s])", "", text)
     return " ".join(text.split())

@@ -95,7 +95,9 @@ class Items(Collector):
         reading.items[:0] = frame
 
     def keyed(self, key: str | None) -> Found | None:
-        bare = same_key(key or "")
+        if not key:
+            return None
+        bare = same_key(key)
         return (
             super().keyed(key) or super().keyed(bare) or super().keyed(re.sub(r"(?<=[A-Z])(?=\d)", "-", bare))
         )
