@@ -38,7 +38,7 @@ def _mend(lines: list[str], start: int, *, has_rule: bool) -> int:
         row = _closed("<br>".join(filter(None, map(str.strip, lines[at:end]))))
         if len(cells_of(row)) > width:
             row = CODE_SPAN.sub(lambda span: PIPE.sub(r"\\|", span[0]), row)
-        rows += [] if RULE.fullmatch(row) and "--" in row else [cells_of(row)]
+        rows += [] if RULE.fullmatch(row) and ("--" in row or " " not in row) else [cells_of(row)]
         at = _next_row(lines, end, width)
     if not has_rule and split_key(rows[0][0])[0]:
         rows.insert(0, [""] * width)
