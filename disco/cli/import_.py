@@ -13,8 +13,8 @@ from disco.common.errors import Invalid
 from disco.ops.bootstrap import installation, set_up_django
 
 if TYPE_CHECKING:
-    from disco.importers.plan import Plan
     from disco.importers.reading import Found, Reading
+    from disco.importers.steps import Plan
 
 
 @dataclass(frozen=True)

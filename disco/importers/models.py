@@ -34,3 +34,25 @@ class FolderImport(models.Model):
 
     def __str__(self) -> str:
         return f"Folder of space {self.space_id}"
+
+
+class LastImport(models.Model):
+    """What a source's file said when it was last imported. `earlier.py` reads and writes it.
+
+    It may hold classified words, so nothing shows it.
+    """
+
+    source = models.OneToOneField(Item, models.CASCADE, related_name="last_import")
+    title = models.TextField(blank=True)
+    owner = models.TextField(blank=True)
+    documents = models.JSONField(default=dict)
+    items = models.JSONField(default=dict)
+    answers = models.JSONField(default=dict)
+    pictures = models.JSONField(default=dict)
+
+    class Meta:
+        # The app that has the importers' migrations.
+        app_label = "exchange"
+
+    def __str__(self) -> str:
+        return f"Last import of item {self.source_id}"

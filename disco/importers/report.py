@@ -3,13 +3,14 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from heapq import merge
 from typing import Any, Protocol, TypeVar
 
 from disco.common.text import counted, word_diff
-from disco.hooks import item_kinds
-from disco.importers.merge import Difference, Outcome
-from disco.importers.plan import Plan, Step
+from disco.hooks import document_sections, item_kinds
+from disco.importers.merge import Answer, Difference, Outcome, Question
 from disco.importers.reading import Found
+from disco.importers.steps import BlockStep, Plan, Step
 from disco.importers.tables.reader import TableReading
 from disco.items.keys import split_key
 from disco.items.services.numbering import prefix_for
@@ -111,7 +112,8 @@ def _capped(lines: list[str]) -> list[str]:
 
 def expected_keys(plan: Plan) -> dict[Found, str]:
     """Returns the keys that a dry run shows. Those that Disco gives are known only for a new feature."""
-    keys = {found: step.stored.state.key if step.stored else step.key for found, step in plan.steps.items()}
+    steps = [step for step in plan.steps.values() if step.stored or not step.is_left_out]
+    keys = {step.found: step.stored.state.key if step.stored else step.key for step in steps}
     if not any(step.stored for step in plan.steps.values()):
         highest: Counter[str] = Counter()
         for prefix, number, _ in map(split_key, filter(None, keys.values())):
@@ -127,11 +129,20 @@ def expected_keys(plan: Plan) -> dict[Found, str]:
 
 
 def as_json(plan: Plan, feature: str, keys: dict[Found, str]) -> dict[str, Any]:
+    items = merge(
+        (_item(step, keys) for step in plan.shown),
+        (_passage(step, keys) for step in plan.passages),
+        key=lambda item: item["line"],
+    )
     return {
         "format": plan.reading.format,
         "feature": feature,
         "warnings": plan.warnings,
-        "items": [_item(step, keys) | {"place": plan.reading.place(step.found.line)} for step in plan.shown],
+        "items": [each | {"place": plan.reading.place(each["line"])} for each in items],
+        "conflicts": [
+            {"key": key, "field": each.label or None, "ours": each.ours, "theirs": each.theirs}
+            for key, each in _conflicts(plan, keys)
+        ],
         "absent": plan.absent,
         "columns": _columns(plan),
         "unmapped": [
@@ -157,17 +168,58 @@ def _item(step: Step, keys: dict[Found, str]) -> dict[str, Any]:
     }
 
 
+def _passage(step: BlockStep, keys: dict[Found, str]) -> dict[str, Any]:
+    assert step.found is not None
+    offer, spec = step.found.offer, step.found.spec
+    return {
+        **json_item("passage", _key_of(step, keys)),
+        "text": step.block.text,
+        "style": step.block.style,
+        **({"suggested": document_sections[offer].kind} if offer else {}),
+        "parent": keys.get(spec) if spec else None,
+        "links": [],
+        "line": step.found.block.line,
+        "outcome": step.outcome.value,
+    }
+
+
+def _key_of(step: BlockStep, keys: dict[Found, str]) -> str | None:
+    return keys.get(step.item) if step.item else step.entry.nodes[0].key if step.entry else None
+
+
+def _conflicts(plan: Plan, keys: dict[Found, str]) -> Iterator[tuple[str | None, Question]]:
+    """Where both sides changed the same words, with the key of each."""
+    for step in plan.steps.values():
+        yield from ((keys.get(step.found), question) for question in step.conflicts.values())
+    for block in plan.blocks:
+        if block.question and block.question.offers is Answer.TAKE:
+            yield _key_of(block, keys), block.question
+
+
 def as_lines(plan: Plan, keys: dict[Found, str]) -> list[str]:
-    kinds = Counter(step.found.kind for step in plan.shown)
+    kinds = Counter([*(step.found.kind for step in plan.shown), *("passage" for _ in plan.passages)])
     lines = [f"{count:>6}  {plural(kind)}" for kind, count in kinds.items()]
+    if offers := sum(bool(step.found and step.found.offer) for step in plan.passages if not step.entry):
+        lines.append(f"The document’s margin offers to track {offers:,} of the passages.")
     for step in plan.shown:
-        if step.outcome in (Outcome.CHANGED, Outcome.EDITED):
-            lines.append(f"{step.outcome.label}: {keys.get(step.found)}")
-            lines += diff_lines(step.differences)
+        if step.outcome is Outcome.CHANGED:
+            lines += [f"Changed: {keys.get(step.found)}", *diff_lines(step.differences)]
+    for block in plan.passages:
+        if block.entry and block.outcome is Outcome.CHANGED:
+            difference = Difference("Text", block.entry.block.text, block.block.text)
+            lines += [f"Changed: {_key_of(block, keys)}", *diff_lines([difference])]
+    for key, question in _conflicts(plan, keys):
+        difference = Difference(question.label or "Text", question.ours, question.theirs)
+        lines += [
+            f"Changed on both sides, and kept as it is in Disco: {key or 'a removed block'}",
+            *diff_lines([difference]),
+        ]
     if columns := _columns(plan):
         lines.append(f"Columns (change with --map): {'; '.join(map('='.join, columns.items()))}")
     if plan.absent:
         lines.append(f"No longer in the document, and left as they are: {listed(plan.absent)}")
+    if plan.questions:
+        lines.append("To choose what to keep, import the file on the import page.")
     for each in plan.reading.unmapped:
         lines += [f"Not mapped: {each}", *(f"  {opening}" for opening in each.openings)]
     return [*lines, *(f"Warning: {warning}" for warning in plan.warnings)]

@@ -12,15 +12,20 @@ from disco.accounts.models import Workspace
 from disco.accounts.roles import PRODUCT
 from disco.common.errors import Invalid
 from disco.importers.destination import find_target
-from disco.importers.merge import Outcome
-from disco.importers.plan import Plan, Step
+from disco.importers.document_writer import DocumentWriter
+from disco.importers.earlier import EarlierVersion, load_earlier_version, save_version
+from disco.importers.merge import Decisions, Outcome
+from disco.importers.owner import owner_changes
 from disco.importers.reading import Found, Reading
+from disco.importers.steps import Plan, Step
+from disco.importers.stored_pictures import store_pictures, use_addresses
 from disco.importers.tables.saved_choices import read_as_before, remember_choices
 from disco.items.changes import Applied, Archive, Change, Create, Quote, Target, Unarchive, Update
-from disco.items.files import store_file
+from disco.items.files import attach_images, store_file
 from disco.items.models import Revision, Space
 from disco.items.services import apply_changes
 from disco.items.spaces import lock_for_new_spaces, lock_space
+from disco.items.state import strictest
 from discovery.features import start_feature
 from discovery.models import Feature
 
@@ -74,6 +79,7 @@ def import_reading(
     name: str = "",
     is_reference: bool = False,
     is_previewed: bool = False,
+    decisions: Decisions | None = None,
 ) -> Imported:
     """Plans an import and writes it.
 
@@ -88,20 +94,52 @@ def import_reading(
     space = lock_space(
         actor, feature_for(actor, workspace, target.space, name or reading.name, is_reference).pk
     )
-    plan = replace(target, space=space).plan(reading)
-    source = target.source if target.has_same_text else None
-    if not (source or target.is_reimport):
-        # Only the system may set a source's file.
-        source = _keep_source(actor.as_system(), plan, space, content)
-    if source:
-        remember_choices(source, reading)
+    earlier = load_earlier_version(target.source)
+    pictures = store_pictures(actor, space, reading, earlier.pictures)
+    use_addresses(reading, pictures)
+    plan = replace(target, space=space).plan(reading, decisions)
+    if target.is_reimport:
+        return Imported(space, plan, _save_items(actor, plan, space, None)[1])
+    # Only the system may set a source's file.
+    source = (target.has_same_text and target.source) or _keep_source(actor.as_system(), plan, space, content)
+    remember_choices(source, reading)
+    ids, keys = _save_items(actor, plan, space, source)
+    # The passages follow in a change set of their own, as a new spec has a document only once it is stored.
+    writer = DocumentWriter(actor, space, plan, source, ids)
+    _apply(actor, space, writer.changes(), Revision.Action.DOCUMENT_IMPORT)
+    writer.track_as_chosen()
+    values = {ids[found]: step.base for found, step in plan.steps.items() if found in ids and step.base}
+    version = EarlierVersion(
+        reading.title,
+        reading.owner,
+        earlier.documents | writer.version(),
+        earlier.items | values,
+        writer.answers,
+        pictures,
+    )
+    if version != earlier:
+        save_version(source, version)
+    return Imported(space, plan, keys)
+
+
+def _apply(actor: Actor, space: Space, changes: Sequence[Change], action: Revision.Action) -> Applied:
+    applied = apply_import(actor, changes, action) if changes else Applied()
+    for written in applied.written:
+        attach_images(space, written.id, written.after.values)
+    return applied
+
+
+def _save_items(
+    actor: Actor, plan: Plan, space: Space, source: int | None
+) -> tuple[dict[Found, int], dict[Found, str]]:
+    """Returns each item's id, and its key. With no source, the file is an export that has come back."""
     changes, targets = _changes(plan, space, source)
-    action = Revision.Action.TABLE_REIMPORT if target.is_reimport else Revision.Action.DOCUMENT_IMPORT
-    applied = apply_import(actor, changes, action)
-    keys = {written.id: written.after.key for written in applied.written}
-    given = {found: keys[applied.ids[new]] for found, new in targets.items() if isinstance(new, Create)}
-    stored = {found: step.stored.state.key for found, step in plan.steps.items() if step.stored}
-    return Imported(space, plan, stored | given)
+    action = Revision.Action.DOCUMENT_IMPORT if source else Revision.Action.TABLE_REIMPORT
+    applied = _apply(actor, space, [*changes, *owner_changes(space, plan)], action)
+    ids = {found: applied.ids[each] if isinstance(each, Create) else each for found, each in targets.items()}
+    keys = {stored.id: stored.state.key for stored in plan.existing.items.values()}
+    keys |= {written.id: written.after.key for written in applied.written}
+    return ids, {found: keys[item] for found, item in ids.items()}
 
 
 def _keep_source(actor: Actor, plan: Plan, space: Space, content: bytes) -> int:
@@ -112,7 +150,7 @@ def _keep_source(actor: Actor, plan: Plan, space: Space, content: bytes) -> int:
     if stored is None:
         create = Create(space, "source", values)
         return apply_import(actor, [create], Revision.Action.DOCUMENT_IMPORT).ids[create]
-    values = {name: value for name, value in values.items() if name not in stored.edited_fields}
+    values = {name: value for name, value in values.items() if name not in stored.edited}
     update = Update(stored.id, values=values, wording_only=True)
     # An archived source takes the new version too, and stays archived.
     changes: list[Change] = [Unarchive(stored.id), update, Archive(stored.id)]
@@ -122,11 +160,11 @@ def _keep_source(actor: Actor, plan: Plan, space: Space, content: bytes) -> int:
 
 def _notes(reading: Reading) -> str:
     if not reading.unmapped:
-        return "All of it was mapped to items."
+        return "All of it was imported."
     lines = [f"- {each}" for each in reading.unmapped[:UNMAPPED_LISTED]]
     if (more := len(reading.unmapped) - UNMAPPED_LISTED) > 0:
         lines.append(f"- and {more} more")
-    return "\n".join(["Not mapped to items:", "", *lines])
+    return "\n".join(["Not imported:", "", *lines])
 
 
 def _changes(plan: Plan, space: Space, source: int | None) -> tuple[list[Change], dict[Found, Target]]:
@@ -138,7 +176,7 @@ def _changes(plan: Plan, space: Space, source: int | None) -> tuple[list[Change]
         if step.stored is None and step.outcome is Outcome.NEW:
             parent = targets[found.parent] if found.parent else None
             create = Create(space, found.kind, step.values, parent, key=step.key, quote=_quote(found, source))
-            targets[found] = create
+            targets[found], create.classification = create, step.classification
             creates.append((step, create))
     changes: list[Change] = []
     for step, create in creates:
@@ -146,14 +184,19 @@ def _changes(plan: Plan, space: Space, source: int | None) -> tuple[list[Change]
         create.copied_from = _originals(step, targets)
         changes.append(create)
     for step in plan.steps.values():
-        if step.stored and ((source and step.takes_quote) or step.outcome is Outcome.CHANGED):
-            link = _grouped((name, targets[target]) for name, target in step.link)
-            unlink = _grouped((name, target.id) for name, target in step.unlink)
-            quote = _quote(step.found, source) if step.takes_quote else None
-            originals = _originals(step, targets) if step.values else []
-            changes.append(
-                Update(step.stored.id, None, step.values, link, unlink, quote=quote, copied_from=originals)
+        if step.stored and ((source and step.takes_quote) or step.outcome in (Outcome.NEW, Outcome.CHANGED)):
+            changes += [Unarchive(step.stored.id)] if step.stored.state.archived else []
+            level = strictest([step.classification or "", step.stored.state.classification])
+            update = Update(
+                step.stored.id,
+                values=step.values,
+                link=_grouped((name, targets[target]) for name, target in step.link),
+                unlink=_grouped((name, target.id) for name, target in step.unlink),
+                classification=level if step.classification else None,
+                quote=_quote(step.found, source) if step.takes_quote else None,
+                copied_from=_originals(step, targets) if step.values else [],
             )
+            changes.append(update)
     return changes, targets
 
 

@@ -103,12 +103,11 @@ def run_import(job: Job, progress: Progress) -> dict[str, Any]:
     progress(40, f"Writing {len(reading.items):,} items…")
     actor = Actor(job.requested_by, Channel.JOB)
     done = import_reading(actor, job.workspace, reading, content, is_previewed=True, **_destination_of(job))
-    counts = done.plan.counts
     return {
         "feature": done.space.name,
-        "url": done.space.get_absolute_url(),
+        "url": done.space.page_url("document"),
         "tally": tally(done.plan),
-        "wrote": bool(counts[Outcome.NEW] or counts[Outcome.CHANGED]),
+        "wrote": done.plan.writes,
     }
 
 

@@ -27,7 +27,7 @@ from disco.hooks import item_kinds
 from disco.items import permissions
 from disco.items.changes import Applied, Archive, Change, Create, Quote, Target, Unarchive, Update
 from disco.items.files import attach_images
-from disco.items.graph import Node
+from disco.items.graph import Graph, Node
 from disco.items.kinds import ItemKind
 from disco.items.loading import load_graph
 from disco.items.models import Revision, Space
@@ -64,10 +64,11 @@ class DraftBlock:
 class DocumentDraft:
     """Make one inside a transaction: it locks the space, so that what it reads stays true until `save`."""
 
-    def __init__(self, actor: Actor, space: Space, spec: int | None) -> None:
+    def __init__(self, actor: Actor, space: Space, spec: int | None, graph: Graph | None = None) -> None:
+        """Drafts of several documents can share a `graph` that was loaded under the lock."""
         self.actor, self.spec = actor, spec
         self.space = lock_spaces(actor, [space.pk])[space.pk]
-        self.graph = load_graph(self.space)
+        self.graph = load_graph(self.space) if graph is None else graph
         if spec and (spec not in self.graph or self.graph[spec].kind != "spec"):
             raise Http404
         self.outline = outline_of(self.graph, spec)

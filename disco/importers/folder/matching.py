@@ -11,8 +11,8 @@ from disco.folder.reader import FolderReading
 from disco.folder.writer import facts_of
 from disco.hooks import item_kinds
 from disco.importers.folder.steps import ExistingItems, Plan, Step
+from disco.importers.matching import reworded
 from disco.importers.merge import Outcome
-from disco.importers.plan import reworded
 from disco.items.graph import Edge, Graph, Node
 from disco.items.keys import canonical, scope_of, split_key
 from disco.items.state import LINK_TYPES

@@ -1,9 +1,10 @@
 """Compares an edited export with the feature that it came from, cell by cell."""
 
-from disco.hooks import item_kinds
-from disco.importers.merge import Base, Outcome, Resolution, merge_fields
-from disco.importers.plan import ExistingItem, ExistingItems, Plan, Step
+from disco.importers.existing import ExistingItem, ExistingItems
+from disco.importers.merge import Base, Decisions, Outcome, Resolution, merge_fields
+from disco.importers.plan import settle
 from disco.importers.reading import Found
+from disco.importers.steps import Plan, Step
 from disco.importers.tables.columns import FIELDS
 from disco.importers.tables.grid import tidy
 from disco.importers.tables.reader import ExportedRow, TableReading
@@ -13,8 +14,8 @@ from disco.items.state import CLASSIFIED
 from disco.items.validation import with_title_fitted
 
 
-def plan_reimport(reading: TableReading, existing: ExistingItems) -> Plan:
-    plan = Plan(reading, None, warnings=list(reading.warnings))
+def plan_reimport(reading: TableReading, existing: ExistingItems, decisions: Decisions) -> Plan:
+    plan = Plan(reading, existing, warnings=list(reading.warnings))
     stored = existing.items.values()
     by_ref = {canonical(one.state.ref): one for one in stored}
     by_text = {
@@ -38,7 +39,7 @@ def plan_reimport(reading: TableReading, existing: ExistingItems) -> Plan:
                     f"{place}: {ref} has moved or is no requirement, so the row is left out."
                 )
             else:
-                _requirement(plan, found, reading.exported_rows[found], own)
+                _requirement(plan, found, reading.exported_rows[found], own, decisions)
         elif not found.key and all(_is_new(plan, target) for _, target in found.links):
             plan.steps[found] = Step(found, None, Outcome.NEW, values=dict(found.values))
     for step in plan.steps.values():
@@ -76,33 +77,39 @@ def _spec(
     return Step(found, None, Outcome.NEW, None if key in existing.taken else found.key, dict(found.values))
 
 
-def _requirement(plan: Plan, found: Found, row: ExportedRow, stored: ExistingItem | None) -> None:
+def _requirement(
+    plan: Plan, found: Found, row: ExportedRow, stored: ExistingItem | None, decisions: Decisions
+) -> None:
     step = plan.steps[found] = Step(found, stored)
     if stored.state.archived if stored else found.parent and not _is_live(plan, found.parent):
         step.outcome = Outcome.ARCHIVED
     elif stored is None:
         step.outcome, step.key, step.values = Outcome.NEW, found.key, dict(found.values)
     else:
-        _merge(plan, step, row, stored)
+        _merge(plan, step, row, stored, decisions)
 
 
-def _merge(plan: Plan, step: Step, row: ExportedRow, stored: ExistingItem) -> None:
-    """Takes all of a row's edits, or none if one conflicts. With no stamp, every difference is a conflict."""
+def _merge(plan: Plan, step: Step, row: ExportedRow, stored: ExistingItem, decisions: Decisions) -> None:
+    """Takes each cell that only the file changed. With no stamp, every difference is a conflict."""
     ref, current = stored.state.ref, stored.state.values
     base: Base[str] = row.stamp.base(ref) if row.stamp else Base({})
     # A requirement always has a type, so an empty cell cannot clear it.
     theirs = {n: cell for n, cell in row.values.items() if n in EDITABLE and (cell or n != "type")}
     merged = merge_fields(base, theirs, {name: tidy(current[name]) for name in theirs})
-    step.values = {name: theirs[name] for name in merged if merged[name] is not Resolution.KEEP}
-    if conflicts := [name for name in merged if merged[name] is Resolution.CONFLICT]:
+    values = {name: theirs[name] for name in merged if merged[name] is Resolution.TAKE}
+    for name in merged:
+        # A stamp has only a digest of the cell as it was, so the words cannot be merged.
+        if merged[name] is Resolution.CONFLICT:
+            values[name] = settle(step, name, None, theirs[name], decisions)
+    values = {name: value for name, value in values.items() if value != current[name]}
+    if kept := [question.label for question in step.conflicts.values() if not question.is_accepted]:
         step.outcome = Outcome.EDITED
-        labels = ", ".join(map(item_kinds["requirement"].field_label, conflicts))
         plan.warnings.append(
-            f"{row.place}: conflict in {ref} ({labels}): it was changed in Disco too, so it is kept as it "
-            "is there. Export again, and repeat the edit."
+            f"{row.place}: conflict in {ref} ({', '.join(kept)}): it was changed in Disco too, so that cell is "
+            "kept as it is there."
         )
-    elif step.values:
-        step.outcome, step.values = Outcome.CHANGED, dict(with_title_fitted(step.values, current["text"]))
+    if values:
+        step.outcome, step.values = Outcome.CHANGED, dict(with_title_fitted(values, current["text"]))
     for name in SHOWN_ONLY:
         if row.stamp and name in row.values and not base.has(name, row.values[name]):
             plan.warnings.append(

@@ -3,7 +3,6 @@
 from disco.common.errors import Invalid
 from disco.importers.destination import Target
 from disco.importers.formats import read
-from disco.importers.merge import Outcome
 from disco.importers.models import ColumnChoice
 from disco.importers.reading import Reading
 from disco.importers.tables.mapping import Choices
@@ -44,7 +43,6 @@ def _was_guessed(target: Target) -> bool:
     """Says whether guessed columns give what was imported, for an import from before choices were kept."""
     stored = StoredFile.objects.get(sources=target.source)
     try:
-        counts = target.plan(read(stored.name, bytes(stored.content))).counts
+        return not target.plan(read(stored.name, bytes(stored.content))).writes
     except Invalid:
         return False
-    return not (counts[Outcome.NEW] or counts[Outcome.CHANGED])

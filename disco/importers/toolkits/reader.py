@@ -5,8 +5,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
+from disco.importers.matching import SCOPE
 from disco.importers.multi_file import MarkdownFile
-from disco.importers.plan import SCOPE
 from disco.importers.toolkits.common import SpecFile
 from disco.importers.toolkits.kiro import is_bugfix, is_kiro, read_bugfix, read_kiro
 from disco.importers.toolkits.openspec import is_openspec, read_openspec

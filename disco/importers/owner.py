@@ -1,0 +1,35 @@
+"""Makes the person whom a document names its feature's owner."""
+
+from collections.abc import Iterator
+
+from disco.importers.pairing import words_in
+from disco.importers.steps import Plan
+from disco.items.changes import Update
+from disco.items.models import Space
+from disco.items.validation import folded
+
+
+def member_named(space: Space, name: str) -> int | None:
+    """The one member with this name or address, or else the one with this first name."""
+    wanted = words_in(folded(name))
+    members = space.members().filter(user__is_active=True).values_list("user_id", "user__name", "user__email")
+    people = [(user, words_in(folded(full)), email) for user, full, email in members] if wanted else []
+    exact = [
+        user for user, words, email in people if sorted(words) == sorted(wanted) or email == name.lower()
+    ]
+    found = exact or [user for user, words, _ in people if words[:1] == wanted]
+    return found[0] if len(found) == 1 else None
+
+
+def owner_changes(space: Space, plan: Plan) -> Iterator[Update]:
+    """An owner that someone chose in Disco stays. Adds a warning if the name is nobody's."""
+    name, earlier = plan.reading.owner, plan.existing.earlier.owner
+    if not name or name == earlier:
+        return
+    feature = next(stored for stored in plan.existing.items.values() if stored.state.kind == "feature")
+    if (owner := member_named(space, name)) is None:
+        plan.warnings.append(
+            f"The document’s owner, {name}, is not the name of one member. Choose the owner on Overview."
+        )
+    elif "owner" not in feature.edited:
+        yield Update(feature.id, values={"owner": owner})
