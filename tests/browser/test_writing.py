@@ -1,0 +1,217 @@
+"""One person in the document editor."""
+
+import base64
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.steps import press
+from tests.browser.writing import (
+    block,
+    choose,
+    new_document,
+    open_editor,
+    paste,
+    saved,
+    select,
+    stored,
+    stored_keys,
+    write,
+)
+from tests.site.probing import png
+
+REQUIREMENTS = "## Requirements\n\n- A member can join the line.\n- An offer is held for 30 minutes.\n"
+
+
+@pytest.fixture
+def page(log_in):
+    return log_in("product", permissions=["clipboard-read", "clipboard-write"])
+
+
+def test_markdown_shortcuts_and_the_slash_menu_make_every_sort_of_block(page):
+    new_document(page)
+    write(page, "## Problem\nSeats **stay** *empty*, see `desk` or https://example.com/a_b now. 2*3 <b>\n")
+    write(page, "/tab\nMeasure\tToday\tTarget\tFilled\t20%\ta|b\n\n")
+    write(page, "- One\n\tNested\n\nTwo\n\n3. Three\nFour\n\n[] Ship\n\n> Quoted\n---```py x = 1\n\n\n/dia\n")
+    expect(page.locator(".ProseMirror img.diagram")).to_be_visible()
+    assert stored(page) == (
+        "## Problem\n\nSeats **stay** *empty*, see `desk` or https://example.com/a_b now. 2\\*3 \\<b>\n\n"
+        "| Measure | Today | Target |\n| --- | --- | --- |\n| Filled | 20% | a\\|b |\n\n"
+        "- One\n  - Nested\n- Two\n\n3. Three\n4. Four\n- [ ] Ship\n\n> Quoted\n\n---\n\n```py\nx = 1\n```\n\n"
+        "```mermaid\nflowchart LR\n  A[First step] --> B[Next step]\n```\n"
+    )
+    typed = page.locator(".ProseMirror").text_content()
+    assert open_editor(page, page.url).locator(".ProseMirror").text_content() == typed
+
+
+def test_opening_and_saving_with_no_edit_writes_nothing(page):
+    open_editor(page, f"{page.url}f/class-waitlist/document/")
+    posts = []
+    page.on("request", lambda request: request.url.endswith("/save/") and posts.append(request.post_data))
+    page.locator(".ProseMirror .paragraph").first.click()
+    write(page, "x")
+    page.keyboard.press("Backspace")
+    with page.expect_response("**/blocks/**"):
+        page.keyboard.press("Control+s")
+    saved(page)
+    assert posts == []
+
+
+def test_an_offer_tracks_a_whole_list_and_the_next_entry_follows(page):
+    new_document(page, REQUIREMENTS)
+    press(page, "Track them")
+    expect(block(page, "is held")).to_have_attribute("data-key", "FR-2")
+    select(page, "30 minutes.", "after")
+    write(page, "\nStaff can see the line.")
+    assert stored_keys(page)["FR-3"] == "Staff can see the line."
+
+    select(page, "Staff", "before")
+    for _ in range(2):
+        page.keyboard.press("Backspace")
+    expect(page.locator("#toasts")).to_contain_text("Two tracked items cannot be joined")
+
+    box = block(page, "can join").bounding_box()
+    page.mouse.click(box["x"] - 48, box["y"] + 12)
+    page.locator("#fields-popover [name=priority]").select_option("must")
+    press(page.locator("#fields-popover"), "Save")
+    expect(page.locator("#fields-popover")).to_be_hidden()
+
+
+def test_a_sentence_is_tracked_in_place_by_keyboard_and_untracked_again(page):
+    text = "Seats stay empty. Texts may arrive late. We will watch that.\n"
+    new_document(page, text)
+    select(page, "xts may arrive late")
+    page.keyboard.press("Control+.")
+    write(page, "track\nrisk\n")
+    expect(page.locator(".run[data-key=RISK-1]")).to_have_text("Texts may arrive late.")
+    select(page, "arrive", "after")
+    write(page, " very")
+    assert stored_keys(page) == {"RISK-1": "Texts may arrive very late."}
+    assert stored(page) == text.replace("arrive", "arrive very")
+
+    page.keyboard.press("Control+.")
+    choose(page, "Stop tracking")
+    expect(page.locator("[data-key]")).to_have_count(0)
+    assert stored(page) == text.replace("arrive", "arrive very")
+
+
+def test_cut_and_paste_moves_an_item_a_copy_is_a_passage_and_undo_restores(page):
+    new_document(page, f"{REQUIREMENTS}\nThe end.")
+    press(page, "Track them")
+    expect(block(page, "is held")).to_have_attribute("data-key", "FR-2")
+    select(page, "A member can join the line.")
+    page.keyboard.press("Control+x")
+    assert list(stored_keys(page)) == ["FR-2"]
+    select(page, "The end.", "after")
+    for _ in range(2):
+        page.keyboard.press("Enter")
+        page.keyboard.press("Control+v")
+    assert list(stored_keys(page)) == ["FR-2", "FR-1"]
+    assert stored(page).endswith("The end.\n\n" + "- A member can join the line.\n" * 2)
+
+    select(page, "is held", "after")
+    page.keyboard.press("Control+.")
+    choose(page, "Delete")
+    assert list(stored_keys(page)) == ["FR-1"]
+    page.keyboard.press("Control+z")
+    assert list(stored_keys(page)) == ["FR-2", "FR-1"]
+
+
+def test_blocks_move_by_dragging_and_by_keyboard_with_what_is_beneath_them(page):
+    new_document(page, "- One\n  - Under\n- Two\n- Three")
+    block(page, "One").hover()
+    page.locator(".block-handle").hover()
+    page.mouse.down()
+    box = block(page, "Three").bounding_box()
+    page.mouse.move(box["x"], box["y"] + box["height"] - 2, steps=3)
+    page.mouse.up()
+    assert stored(page) == "- Two\n- Three\n- One\n  - Under\n"
+    page.keyboard.press("Control+Shift+ArrowUp")
+    assert stored(page) == "- Two\n- One\n  - Under\n- Three\n"
+
+
+GOOGLE_DOCS = """<meta charset="utf-8"><b style="font-weight:normal;" id="docs-internal-guid-1"><h2 dir="ltr"><span
+style="font-weight:400">Scope</span></h2><p dir="ltr"><span style="font-weight:400">Keep </span><span
+style="font-weight:700">this</span></p><ul><li dir="ltr" aria-level="1"><p role="presentation"><span>One</span></p></li><ul><li
+aria-level="2"><p role="presentation"><span>Under</span></p></li></ul></ul><div><table><colgroup><col></colgroup><tbody><tr><td><p><span>A</span></p></td><td><p>B</p></td></tr><tr><td><p>1</p><p>2</p></td><td><br></td></tr></tbody></table></div></b>"""
+WORD = """<html><head><style>p.MsoNormal {margin:0}</style></head><body><!--StartFragment--><h2>Scope<o:p></o:p></h2>
+<p class=MsoNormal>Keep <b>this</b><o:p></o:p></p><p class=MsoNormal><o:p>&nbsp;</o:p></p>
+<p class=MsoListParagraph style='text-indent:-.25in;mso-list:l0 level1 lfo1'><![if !supportLists]><span
+style='font-family:Symbol'><span style='mso-list:Ignore'>·<span>&nbsp;&nbsp; </span></span></span><![endif]>One</p>
+<p class=MsoListParagraph style='mso-list:l0 level2 lfo1'><![if !supportLists]><span style='font-family:"Courier New"'><span
+style='mso-list:Ignore'>o<span>&nbsp; </span></span></span><![endif]>Under</p>
+<table class=MsoTableGrid><tr><td><p class=MsoNormal>A</p></td><td><p class=MsoNormal>B</p></td></tr>
+<tr><td><p class=MsoNormal>1</p><p class=MsoNormal>2</p></td><td><p class=MsoNormal>&nbsp;</p></td></tr></table></body></html>"""
+NOTION = """<h2>Scope</h2>\n<p>Keep <strong>this</strong></p>\n<ul>\n<li>One\n<ul>\n<li>Under</li>\n</ul>\n</li>\n</ul>
+<table>\n<thead>\n<tr>\n<th>A</th>\n<th>B</th>\n</tr>\n</thead>\n<tbody>\n<tr>\n<td>1<br>2</td>\n<td></td>\n</tr>\n</tbody>\n</table>"""
+CONFLUENCE = """<h2 data-pm-slice="1 1 []">Scope<span class="heading-anchor-wrapper"><button>Copy link</button></span></h2>
+<div data-panel-type="info"><div><p>Keep <strong>this</strong></p></div></div><ul class="ak-ul"><li><p>One</p><ul><li><p>Under</p></li></ul></li></ul>
+<div class="table-wrap"><table><tbody><tr><th><p>A</p></th><th><p>B</p></th></tr><tr><td colspan="2"><p>1</p><p>2</p></td></tr></tbody></table></div>"""
+
+
+def test_paste_from_other_programs_keeps_structure(page):
+    new_document(page)
+    for html in (GOOGLE_DOCS, WORD, NOTION, CONFLUENCE):
+        page.keyboard.press("Control+a")
+        page.keyboard.press("Delete")
+        paste(page, html)
+        assert stored(page) == "## Scope\n\nKeep **this**\n\n- One\n  - Under\n\n| A | B |\n| --- | --- |\n| 1<br>2 |  |\n", html
+
+
+def test_pasted_html_runs_nothing_and_fetches_nothing_and_its_own_pictures_are_stored(page):
+    new_document(page)
+    asked = []
+    page.on("request", lambda request: "pictures.example" in request.url and asked.append(request.url))
+    embedded = f"data:image/png;base64,{base64.b64encode(png().read()).decode()}"
+    paste(
+        page,
+        '<p onclick="x()">Hi<script>x()</script> <a href="javascript:x()">there</a></p>'
+        f'<p><img src="https://pictures.example/a.png" alt="Far" onerror="x()"></p><p><img src="{embedded}" alt="Near"></p>',
+    )
+    picture = page.locator(".ProseMirror img[src^='/images/']")
+    expect(picture).to_have_js_property("complete", True)
+    assert picture.evaluate("image => image.naturalWidth")
+    assert stored(page) == f"Hi there\n\n![Far](https://pictures.example/a.png)\n\n![Near]({picture.get_attribute('src')})\n"
+    open_editor(page, page.url)
+    assert asked == []
+
+
+def test_people_keys_and_find(page):
+    new_document(page, REQUIREMENTS)
+    press(page, "Track them")
+    expect(block(page, "is held")).to_have_attribute("data-key", "FR-2")
+    select(page, "30 minutes.", "after")
+    write(page, "\n\nAsk @pri")
+    choose(page, "Priya")
+    write(page, "about #held")
+    choose(page, "An offer is held")
+    page.keyboard.press("Control+f")
+    write(page, "line")
+    expect(page.locator(".editor-find")).to_contain_text("1 found")
+    page.get_by_label("Replace with").fill("$1 queue")
+    press(page, "Replace all")
+    assert stored(page) == REQUIREMENTS.replace("line", "$1 queue") + "\nAsk @Priya Raman about SPEC-001/FR-2\n"
+
+
+def test_an_input_method_composes_undisturbed(page):
+    new_document(page, "**席**を")
+    select(page, "を", "after")
+    session = page.context.new_cdp_session(page)
+    for so_far in ("ま", "まつ"):
+        session.send("Input.imeSetComposition", {"text": so_far, "selectionStart": len(so_far), "selectionEnd": len(so_far)})
+        page.wait_for_timeout(700)
+    session.send("Input.insertText", {"text": "待つ"})
+    assert stored(page) == "**席**を待つ\n"
+
+
+def test_what_is_typed_offline_outlasts_a_reload(page):
+    address = new_document(page, "Typed online.")
+    page.context.route("**/save/", lambda route: route.abort())
+    write(page, " Then offline.")
+    expect(page.locator("#save-state")).to_contain_text("Offline")
+    write(page, "\nAnd more.")
+    page.goto("about:blank")
+    page.context.unroute("**/save/")
+    open_editor(page, address)
+    assert stored(page) == "Typed online. Then offline.\n\nAnd more.\n"
+    expect(page.locator(".ProseMirror")).to_contain_text("And more.")
