@@ -9,8 +9,8 @@ from django.utils.text import Truncator
 from disco.common.markdown import plain_line
 from disco.documents.blocks import Style
 from disco.documents.kinds import PASSAGE
-from disco.documents.outline import outline_of
-from disco.hooks import item_kinds
+from disco.documents.outline import heading_for, outline_of
+from disco.hooks import document_sections, item_kinds
 from disco.items.display.rows import Reader, Row
 from disco.items.graph import Node
 from disco.items.kinds import name_of
@@ -37,6 +37,8 @@ class Line:
     # What the answer points at, and why it may be too thin.
     where: str = ""
     challenge: str = ""
+    # The heading to offer first.
+    likely: str = ""
 
 
 @dataclass
@@ -85,12 +87,19 @@ class Checklist:
 
     @cached_property
     def headings(self) -> list[tuple[str, str]]:
-        """The id and the words of each heading that an answer can point at."""
+        """The id and the words of each heading that has something under it to point at."""
+        outline = outline_of(self.reader.graph, None)
         return [
             (entry.id, _short(plain_line(entry.block.text, inline=True)))
-            for entry in outline_of(self.reader.graph, None)
-            if entry.block.style == Style.HEADING and entry.block.text and not entry.item
+            for entry in outline
+            if entry.block.text
+            and any(each.block.text and each.block.style != Style.HEADING for each in outline.under(entry))
         ]
+
+    def _likely_heading(self, need: Need) -> str:
+        outline = outline_of(self.reader.graph, None)
+        at = heading_for(document_sections[need.section], outline.blocks) if need.answer else None
+        return "" if at is None else outline.entries[at].id
 
     def _lines(self, need: Need) -> Iterator[Line]:
         if not need.lacking:
@@ -104,7 +113,7 @@ class Checklist:
             yield Line(f"And {rest} more {item_kinds[named[0].kind].plural.lower()}", need)
 
     def _line(self, words: str, need: Need) -> Line:
-        graph, row = self.reader.graph, need.answer and self._row(need.answer)
+        graph, row = self.reader.graph, self._row(need.answer) if need.answer else None
         targets = pointed_at(graph, row.node, outline_of(graph, None)) if row and not row.node.text else []
         challenges = assess(graph, row.node).challenges if row and row.node.kind == "intake" else ()
         return Line(
@@ -116,6 +125,7 @@ class Checklist:
             choices=tuple(each for each in map(self._row, need.choices) if each.may_edit and need.message),
             where=_short(plain_line(targets[0].block.text, inline=True)) if targets else "",
             challenge=challenges[0] if challenges else "",
+            likely=targets[0].id if targets else self._likely_heading(need),
         )
 
     def _row(self, node: Node) -> Row:

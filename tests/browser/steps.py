@@ -1,5 +1,6 @@
 """Things that people do, in the words that they see."""
 
+import re
 from itertools import count
 
 from django.utils.text import slugify
@@ -22,7 +23,7 @@ def follow(page, name, **options):
 
 def go_to(page, name):
     """Opens one of a feature's tabs, or a page in one of its menus."""
-    link = page.locator("#feature-header").get_by_role("link", name=name, include_hidden=True).first
+    link = page.locator("#feature-header").locator("a", has_text=re.compile(rf"^\s*{name}")).last
     if not link.is_visible():
         page.locator("#feature-header .menu", has=page.get_by_text(name)).locator("summary").click()
     link.click()
