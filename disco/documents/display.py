@@ -149,6 +149,7 @@ class DocumentView:
                 name in sections
                 and entry.passage
                 and not (entry.item or entry.passage.values["is_dismissed"])
+                and entry.passage.id not in self._signed_or_asked_for
             ):
                 if name not in current:
                     offers.append(current.setdefault(name, Offer(sections[name])))
@@ -156,6 +157,12 @@ class DocumentView:
             elif entry.block.style in (Style.HEADING, Style.TABLE):
                 current = {}
         return offers[:MOST_OFFERS]
+
+    @cached_property
+    def _signed_or_asked_for(self) -> set[int]:
+        """Tracking changes a passage, so one click on an offer there would lapse a signature."""
+        rounds = (each.open or each.passed for each in self.signoffs.all) if self.signoffs else ()
+        return {pk for asked in rounds if asked for pk in asked.items}
 
     @cached_property
     def trackable(self) -> list[Section]:

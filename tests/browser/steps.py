@@ -67,7 +67,7 @@ def write(page, line, *texts, tracked=False):
             page.keyboard.press("Enter")
         page.keyboard.insert_text(text)
     if tracked:
-        press(page.locator(".offer"), "Track them" if len(texts) > 1 else "Track it")
+        press(page.locator(".offer"), "Track them" if len(texts) > 1 else "Track it", exact=True)
     expect(
         checklist.locator("> ul > li > .checklist-line, > ul > li > details > summary").filter(has_text=line)
     ).to_have_count(0)

@@ -98,6 +98,15 @@ def test_an_engineer_points_a_review_but_not_the_vision(feature, team):
     assert post(feature, "checklist-point", team.engineer, section="vision", block=block).status_code == 403
 
 
+def test_the_margin_offers_no_tracking_that_would_lapse_a_signature(feature):
+    document = Document(feature.fill("G0"), "## Risks\n\n- Texts could be missed at night.")
+    post(feature, "checklist-point", section="open", block=document["Risks"].id)
+    client, address = feature.team.client(feature.team.product), feature.space.page_url("document")
+    assert "Track it" in client.get(address).text
+    feature.ask("G0")
+    assert "Track it" not in client.get(address).text
+
+
 def test_an_items_address_leads_to_its_block_or_else_to_its_list(feature, team):
     spec = feature.add("spec", title="Offers")
     pages = {

@@ -12,6 +12,7 @@ from disco.llm.contracts import Drafted, Input
 from disco.llm.proposals import Proposal
 from disco.llm.services.apply import apply_proposal
 from disco.llm.services.runs import agent_for, task_for
+from tests.documents.documents import Document
 from tests.llm.conftest import option, options
 from tests.llm.runs import drafted, run_agent
 from tests.team import through
@@ -93,6 +94,17 @@ def test_nothing_classified_is_ever_sent(claude, team, feature, question):
     assert ("xyzzy" in sent.text, "Members compare notes." in sent.text) == (False, False)
     assert {"key": "FACT-1", "kind": "fact", "withheld": True} in sent.items
     assert (feature["FACT-1"].text, feature["OPT-2"].is_assumed) == ("xyzzy", True)
+
+
+def test_an_agent_reads_the_documents_prose_but_no_passage_as_an_item(claude, feature, question):
+    document = Document(feature, "## Notes\n\nMembers compare notes.\n\nWe buy xyzzy.\n\n- Texts are missed.")
+    document.track("risk", "missed")
+    document.classify("sensitive", "xyzzy")
+    claude.script("Options", options())
+    run_agent(feature, "options", question)
+    sent = claude.requests[0].text
+    assert "## Notes\n\nMembers compare notes." in sent
+    assert [word for word in ("xyzzy", "\ufffc", "TEXT-") if word in sent] == []
 
 
 def test_too_much_context_is_cut_by_the_rule_and_the_run_says_so(claude, settings, feature, question):

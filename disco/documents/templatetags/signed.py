@@ -11,6 +11,7 @@ from django.utils.safestring import SafeString
 
 from disco.common.text import word_diff
 from disco.documents.blocks import ROW_STYLES, WHOLE_STYLES, Block, Style, cells_of
+from disco.documents.diagrams import embedded_diagram
 from disco.documents.html import Marked, Sources, content_of, draw
 from disco.documents.layout import SLOT
 from disco.documents.outline import Entry, outline_of
@@ -25,6 +26,8 @@ from disco.signoff.display.changes import Comparison, ItemChange
 from disco.signoff.kinds import Frozen
 
 register = template.Library()
+# A diagram has an address only while it is in the document, and a signed one may be gone.
+SOURCES = Sources(diagrams=embedded_diagram)
 
 
 @register.inclusion_tag("signoff/artifacts.html", takes_context=True)
@@ -38,7 +41,7 @@ def frozen_content(context: Context, reader: Reader, frozen: Frozen) -> dict[Any
             lambda entry: not entry.nodes or any(node.id in ids for node in entry.nodes),
         )
         marked = [_marked(reader, entry, ids, is_first=not drawn) for entry in entries]
-        documents.append((graph[spec].ref if spec else "The feature’s document", draw(marked, Sources())))
+        documents.append((graph[spec].ref if spec else "The feature’s document", draw(marked, SOURCES)))
         drawn.update(node.id for entry in entries for node in entry.nodes)
     rest = (node for node in frozen.nodes if node.id not in drawn and not _only_points(reader, node))
     return {**context.flatten(), "documents": documents, "artifacts": by_kind(reader, rest)}
@@ -65,12 +68,10 @@ def _marked(reader: Reader, entry: Entry, frozen: Container[int], *, is_first: b
 
 def _notes(reader: Reader, entry: Entry, frozen: Container[int]) -> Iterator[str]:
     """What is signed with a block besides its words."""
-    graph = reader.graph
-    for answer in graph.sources(entry.passage, SAID_IN) if entry.passage else ():
-        if answer.id in frozen:
-            row = reader.row(answer)
-            name = "Vision" if row.kind.display.fixed_page else row.heading or row.kind.label
-            yield f"Signed as: {name}"
+    pointing = reader.graph.sources(entry.passage, SAID_IN) if entry.passage else []
+    for row in map(reader.row, filter(None, [*pointing, entry.item])):
+        if row.is_fixed and row.node.id in frozen:
+            yield f"Signed as: {'Vision' if row.kind.display.fixed_page else row.heading or row.kind.label}"
     if any(node.is_assumed for node in entry.nodes):
         yield "Assumed: no person has confirmed this."
     if entry.item and entry.item.id in frozen:
