@@ -1,6 +1,7 @@
 """One person in the document editor."""
 
 import base64
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
@@ -20,6 +21,8 @@ from tests.browser.writing import (
 )
 from tests.site.probing import png
 
+# Invented, in the markup that each program copies.
+CLIPBOARDS = Path(__file__).with_name("clipboards")
 REQUIREMENTS = "## Requirements\n\n- A member can join the line.\n- An offer is held for 30 minutes.\n"
 
 
@@ -37,7 +40,8 @@ def test_markdown_shortcuts_and_the_slash_menu_make_every_sort_of_block(page):
     assert stored(page) == (
         "## Problem\n\nSeats **stay** *empty*, see `desk` or https://example.com/a_b now. 2\\*3 \\<b>\n\n"
         "| Measure | Today | Target |\n| --- | --- | --- |\n| Filled | 20% | a\\|b |\n\n"
-        "- One\n  - Nested\n- Two\n\n3. Three\n4. Four\n- [ ] Ship\n\n> Quoted\n\n---\n\n```py\nx = 1\n```\n\n"
+        "- One\n  - Nested\n- Two\n\n3. Three\n4. Four\n- [ ] Ship\n\n> Quoted\n\n---\n\n"
+        "```py\nx = 1\n```\n\n"
         "```mermaid\nflowchart LR\n  A[First step] --> B[Next step]\n```\n"
     )
     typed = page.locator(".ProseMirror").text_content()
@@ -96,7 +100,7 @@ def test_a_sentence_is_tracked_in_place_by_keyboard_and_untracked_again(page):
 
 
 def test_cut_and_paste_moves_an_item_a_copy_is_a_passage_and_undo_restores(page):
-    new_document(page, f"{REQUIREMENTS}\nThe end.")
+    new_document(page, f"{REQUIREMENTS}\n## Later\n\nThe end.")
     press(page, "Track them")
     expect(block(page, "is held")).to_have_attribute("data-key", "FR-2")
     select(page, "A member can join the line.")
@@ -130,32 +134,16 @@ def test_blocks_move_by_dragging_and_by_keyboard_with_what_is_beneath_them(page)
     assert stored(page) == "- Two\n- One\n  - Under\n- Three\n"
 
 
-GOOGLE_DOCS = """<meta charset="utf-8"><b style="font-weight:normal;" id="docs-internal-guid-1"><h2 dir="ltr"><span
-style="font-weight:400">Scope</span></h2><p dir="ltr"><span style="font-weight:400">Keep </span><span
-style="font-weight:700">this</span></p><ul><li dir="ltr" aria-level="1"><p role="presentation"><span>One</span></p></li><ul><li
-aria-level="2"><p role="presentation"><span>Under</span></p></li></ul></ul><div><table><colgroup><col></colgroup><tbody><tr><td><p><span>A</span></p></td><td><p>B</p></td></tr><tr><td><p>1</p><p>2</p></td><td><br></td></tr></tbody></table></div></b>"""
-WORD = """<html><head><style>p.MsoNormal {margin:0}</style></head><body><!--StartFragment--><h2>Scope<o:p></o:p></h2>
-<p class=MsoNormal>Keep <b>this</b><o:p></o:p></p><p class=MsoNormal><o:p>&nbsp;</o:p></p>
-<p class=MsoListParagraph style='text-indent:-.25in;mso-list:l0 level1 lfo1'><![if !supportLists]><span
-style='font-family:Symbol'><span style='mso-list:Ignore'>·<span>&nbsp;&nbsp; </span></span></span><![endif]>One</p>
-<p class=MsoListParagraph style='mso-list:l0 level2 lfo1'><![if !supportLists]><span style='font-family:"Courier New"'><span
-style='mso-list:Ignore'>o<span>&nbsp; </span></span></span><![endif]>Under</p>
-<table class=MsoTableGrid><tr><td><p class=MsoNormal>A</p></td><td><p class=MsoNormal>B</p></td></tr>
-<tr><td><p class=MsoNormal>1</p><p class=MsoNormal>2</p></td><td><p class=MsoNormal>&nbsp;</p></td></tr></table></body></html>"""
-NOTION = """<h2>Scope</h2>\n<p>Keep <strong>this</strong></p>\n<ul>\n<li>One\n<ul>\n<li>Under</li>\n</ul>\n</li>\n</ul>
-<table>\n<thead>\n<tr>\n<th>A</th>\n<th>B</th>\n</tr>\n</thead>\n<tbody>\n<tr>\n<td>1<br>2</td>\n<td></td>\n</tr>\n</tbody>\n</table>"""
-CONFLUENCE = """<h2 data-pm-slice="1 1 []">Scope<span class="heading-anchor-wrapper"><button>Copy link</button></span></h2>
-<div data-panel-type="info"><div><p>Keep <strong>this</strong></p></div></div><ul class="ak-ul"><li><p>One</p><ul><li><p>Under</p></li></ul></li></ul>
-<div class="table-wrap"><table><tbody><tr><th><p>A</p></th><th><p>B</p></th></tr><tr><td colspan="2"><p>1</p><p>2</p></td></tr></tbody></table></div>"""
-
-
 def test_paste_from_other_programs_keeps_structure(page):
     new_document(page)
-    for html in (GOOGLE_DOCS, WORD, NOTION, CONFLUENCE):
+    for program in ("google-docs", "word", "notion", "confluence"):
         page.keyboard.press("Control+a")
         page.keyboard.press("Delete")
-        paste(page, html)
-        assert stored(page) == "## Scope\n\nKeep **this**\n\n- One\n  - Under\n\n| A | B |\n| --- | --- |\n| 1<br>2 |  |\n", html
+        paste(page, (CLIPBOARDS / f"{program}.html").read_text())
+        assert (
+            stored(page)
+            == "## Scope\n\nKeep **this**\n\n- One\n  - Under\n\n| A | B |\n| --- | --- |\n| 1<br>2 |  |\n"
+        ), program
 
 
 def test_pasted_html_runs_nothing_and_fetches_nothing_and_its_own_pictures_are_stored(page):
@@ -166,12 +154,16 @@ def test_pasted_html_runs_nothing_and_fetches_nothing_and_its_own_pictures_are_s
     paste(
         page,
         '<p onclick="x()">Hi<script>x()</script> <a href="javascript:x()">there</a></p>'
-        f'<p><img src="https://pictures.example/a.png" alt="Far" onerror="x()"></p><p><img src="{embedded}" alt="Near"></p>',
+        f'<p><img src="https://pictures.example/a.png" alt="Far" onerror="x()"></p>'
+        f'<p><img src="{embedded}" alt="Near"></p>',
     )
     picture = page.locator(".ProseMirror img[src^='/images/']")
     expect(picture).to_have_js_property("complete", True)
     assert picture.evaluate("image => image.naturalWidth")
-    assert stored(page) == f"Hi there\n\n![Far](https://pictures.example/a.png)\n\n![Near]({picture.get_attribute('src')})\n"
+    assert (
+        stored(page)
+        == f"Hi there\n\n![Far](https://pictures.example/a.png)\n\n![Near]({picture.get_attribute('src')})\n"
+    )
     open_editor(page, page.url)
     assert asked == []
 
@@ -190,7 +182,9 @@ def test_people_keys_and_find(page):
     expect(page.locator(".editor-find")).to_contain_text("1 found")
     page.get_by_label("Replace with").fill("$1 queue")
     press(page, "Replace all")
-    assert stored(page) == REQUIREMENTS.replace("line", "$1 queue") + "\nAsk @Priya Raman about SPEC-001/FR-2\n"
+    assert (
+        stored(page) == REQUIREMENTS.replace("line", "$1 queue") + "\nAsk @Priya Raman about SPEC-001/FR-2\n"
+    )
 
 
 def test_an_input_method_composes_undisturbed(page):
@@ -198,7 +192,10 @@ def test_an_input_method_composes_undisturbed(page):
     select(page, "を", "after")
     session = page.context.new_cdp_session(page)
     for so_far in ("ま", "まつ"):
-        session.send("Input.imeSetComposition", {"text": so_far, "selectionStart": len(so_far), "selectionEnd": len(so_far)})
+        session.send(
+            "Input.imeSetComposition",
+            {"text": so_far, "selectionStart": len(so_far), "selectionEnd": len(so_far)},
+        )
         page.wait_for_timeout(700)
     session.send("Input.insertText", {"text": "待つ"})
     assert stored(page) == "**席**を待つ\n"

@@ -131,3 +131,24 @@ def test_engineers_edit_a_spec_but_not_the_feature(team, feature, document):
     assert "may join" in document.markdown
     with pytest.raises(NotAllowed):
         document.replace("each week", "each day", by=team.engineer)
+
+
+def test_a_tracked_heading_leaves_its_criteria_to_be_tracked(feature):
+    story = "### Join\n\nAs a member, I want to join.\n\n"
+    story += "Acceptance criteria:\n\n- Given a class, when I join, then I wait.\n"
+    document = Document(feature, story)
+    requirement, criterion = document.track("requirement", "Join"), document.track("criterion", "Given")
+    assert (requirement.text, document.markdown) == ("As a member, I want to join.", story)
+    assert [node.id for node in feature.graph.targets(criterion, "covers")] == [requirement.id]
+
+
+def test_typing_in_a_cell_sets_its_field(feature):
+    document = Document(
+        feature, "| Requirement | Priority | Notes |\n|---|---|---|\n| Join a line | Must | |"
+    )
+    document.track("requirement", "Join")
+    document.replace("Must |  |", "Could | Cheap |")
+    item = document["Join"].item
+    assert (item.text, item.get("priority"), item.get("notes")) == ("Join a line", "could", "Cheap")
+    feature.edit(item, priority="should", notes="A | b\nc")
+    assert document["Join"].block.text == "| Join a line | Should | A \\| b<br>c |"

@@ -1,5 +1,8 @@
 """For each route, its arguments in a `World` and a POST that it accepts."""
 
+import json
+
+from disco.documents.diagrams import name_of_diagram
 from disco.hooks import item_kinds, panels, signoff_kinds
 from disco.signoff.keystore import trusted_keys
 from tests.site.probing import png
@@ -42,6 +45,7 @@ def arguments(world, route):
         "source_id": world.study_source.pk,
         "capture_id": world.capture.pk,
         "suffix": "html",
+        "digest": name_of_diagram(world.diagram),
     }
     every_item = [{"item_id": item_id} for item_id in (*world.items.values(), world.dependant.id)]
     special = {
@@ -71,6 +75,11 @@ def arguments(world, route):
         "decision-accept": [{"item_id": world.items["decision"]}],
         "assumption-move": [{"item_id": world.items["assumption"]}],
         "intent-park": [{"item_id": world.items["intent"]}],
+        **{
+            f"document-{act}": [{"item_id": world.details}, {"item_id": world.items["spec"]}]
+            for act in ("blocks", "save", "suggest", "rename", "track", "completions", "fields", "diagram")
+        },
+        "document-diagram-picture": [{"item_id": world.details}],
         "item-row": [{}, *every_item],
         "item-edit": [
             {},
@@ -86,7 +95,13 @@ def valid_post(world, route):
     """What makes this route change something, for someone who may."""
     seen = f"{world.persona.pk}:2:0"
     seats = {f"{kind.name}-seats": "product" for kind in signoff_kinds}
+    batch = {"batch": json.dumps({"id": "once", "edits": [{"id": "new", "text": "More words."}]})}
     return {
+        "document-save": batch,
+        "document-suggest": batch,
+        "document-rename": {"title": "Another name"},
+        "document-track": {"section": "risk", "blocks": "words"},
+        "document-diagram": {"source": "flowchart LR\n  A --> B"},
         "invite": {"roles": ["admin"]},
         "member": {"roles": ["admin"]},
         "policy": seats,

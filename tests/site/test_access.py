@@ -35,11 +35,13 @@ OWN |= {"passkey-add", "passkey-remove", "passkey-link"}
 OPEN_TO_VIEWERS = {
     "item-comment": {"records.Comment"},
     "item-edit": {"records.Suggestion"},
+    "document-suggest": {"records.Suggestion"},
     "tokens": {"tokens.Token", "signoff.LogEntry"},
 }
 # These accept a POST, but store nothing that `stored_state` watches.
 WITHOUT_EFFECT = {"bulk-options", "document", "folder-download", "image-upload", "import", "catch-up"}
 WITHOUT_EFFECT |= {"repository-add", "snapshot-add", "repository-refresh", "import-study"}
+WITHOUT_EFFECT |= {"document-diagram"}
 # Without an API key no run starts. tests/discovery/agents posts with one.
 WITHOUT_EFFECT |= {"agent-ask", "intake-say", "study-analyse"}
 # The world's spec has no readiness sign-off. tests/specs/evidence/test_pages.py posts to one that has.
@@ -118,6 +120,7 @@ def test_a_viewer_changes_nothing_that_the_founder_can(world, team):
                 "bulk-options",
                 "catch-up",
                 "document",
+                "document-diagram",
                 "folder-download",
             ), url
     # Otherwise a request could be failing for the viewer merely because it is malformed.

@@ -4,6 +4,9 @@ from django.db import models
 from django.urls import reverse
 
 from audit.models import Correction
+from disco.documents.blocks import fenced
+from disco.documents.edits import Edit
+from disco.documents.services.suggestions import suggest_edits
 from disco.hooks import item_kinds
 from disco.integrations.private_hosts import allow_host
 from disco.items.changes import Create, Quote, Update
@@ -33,6 +36,7 @@ from discovery.research.services import create_study
 from discovery.views.templates import TemplatesForm
 from tests.discovery.agents.replies import finished_turn
 from tests.discovery.research.making import study_saying
+from tests.documents.documents import Document
 from tests.site.addresses import arguments
 from tests.site.probing import png, routes
 from tests.specs.evidence.making import store_evidence
@@ -78,6 +82,7 @@ class World:
         self.grow()
         self.persona = Item.objects.get(pk=self.items["persona"])
         self._discuss()
+        self._write()
         store_evidence(self.feature, self.feature["SPEC-001"], words)
         self._audit()
         self.entry_without_spec = self.feature.add("backlog", title="Later")
@@ -131,7 +136,7 @@ class World:
 
     def grow(self):
         """Adds an item of every kind, linked in every way that it can be."""
-        for kind in item_kinds:
+        for kind in sorted(item_kinds, key=lambda kind: kind.name == "spec_passage"):
             parent = next((self.items[name] for name in kind.tree.parents if name in self.items), None)
             if kind.tree.is_fixed(parent) or kind.name == "source":
                 continue
@@ -170,6 +175,20 @@ class World:
         archived = self.feature.add("term", title=self.words, classification=self.classification)
         self.feature.archive(archived)
 
+    def _write(self):
+        """The words in a block of each style, in a row's further cell, in a diagram and in a suggestion."""
+        words, self.details = self.words, self.feature.graph.first("feature").id
+        self.diagram = f"flowchart LR\n  A --> B\n%% {' '.join(words.split())}"
+        cell = words.replace("|", "").replace("\n", " ")
+        texts = {"heading": words, "bullet": words, "quote": words, "code": fenced(self.diagram, "mermaid")}
+        texts |= {"table": f"| Risk | {cell} |", "row": f"| {cell} | {cell} |"}
+        edits = [{"id": style, "style": style, "text": text} for style, text in texts.items()]
+        edits[-1]["track"] = "risk"
+        edits.append({"id": "words", "text": words})
+        Document(self.feature).save(*(edit | {"classification": self.classification} for edit in edits))
+        suggested = [Edit(id="words", base=words, text=f"{words} And more.")]
+        suggest_edits(self.team.engineer, self.space, None, "suggested", suggested)
+
     def _audit(self):
         """A pattern that has no lesson yet, and a correction that the founder has not answered."""
         values = {"title": self.words, "implication": self.words, "category": "gap", "spec_section": "rule"}
@@ -197,6 +216,7 @@ class World:
 
     def urls(self, route):
         query = {"search": "?q=words", "similar-features": "?name=words", "item-pick": "?q=words"}
+        query["document-fields"] = "?block=row"
         query["palette"] = "?q=words"
         return [
             reverse(route.name, kwargs=found) + query.get(route.name, "") for found in arguments(self, route)

@@ -154,7 +154,17 @@ class DocumentDraft:
         )
         values = self.show(block, kind, followed or ())
         if section and section.label:
-            fresh = self.read(block, section)
+            # An import read "P1" on its document's scale, so unchanged words keep their meaning.
+            meant = {(span.field, was[span.start : span.end].strip()): span.value for span in spans}
+            fresh = [
+                replace(
+                    span,
+                    value=meant.get(
+                        (span.field, block.block.text[span.start : span.end].strip()), span.value
+                    ),
+                )
+                for span in self.read(block, section)
+            ]
             gained = {span.field for span in fresh if span.end > span.start} & kind.own_fields.keys() - {
                 span.field for span in spans
             }

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import takewhile
 
 from django.db import transaction
 
+from disco import hooks
 from disco.accounts.actors import Actor
 from disco.common.errors import Invalid, Refused
 from disco.documents.blocks import Block, Style, heading_of, read_markdown, write_markdown
@@ -14,7 +16,7 @@ from disco.documents.layout import Span
 from disco.documents.outline import section_end
 from disco.documents.sections import Section, trackable
 from disco.documents.services.draft import DocumentDraft, DraftBlock, shown_before
-from disco.hooks import item_kinds
+from disco.hooks import document_sections, item_kinds
 from disco.items.changes import Applied, Create, Target, Unarchive, Update
 from disco.items.graph import Node
 from disco.items.keys import canonical
@@ -115,12 +117,17 @@ def _take_in_body(draft: DocumentDraft, heading: DraftBlock) -> list[DraftBlock]
     """Makes a heading and the prose under it one block, and returns the blocks that it took in."""
     if heading.block.style != Style.HEADING or heading.item:
         return []
-    at, body = draft.blocks.index(heading), []
-    for each in draft.blocks[at + 1 : section_end([each.block for each in draft.blocks], at)]:
-        if each.item:
-            break
-        body.append(each)
-    while body and heading_of(body[-1].block):
+    at = draft.blocks.index(heading)
+    under = draft.blocks[at : section_end([each.block for each in draft.blocks], at)]
+    # Its criteria stay blocks of their own, so that they can be tracked too.
+    beneath = {each.name for each in document_sections if each.beneath}
+    offered = hooks.offer_tracking.run([each.block for each in under])
+    apart = {under[place] for found in offered for place, name in found.items() if name in beneath}
+    body = list(takewhile(lambda each: not each.item and each not in apart, under[1:]))
+    is_cut_short = len(body) < len(under) - 1
+    while body and (
+        heading_of(body[-1].block) or (is_cut_short and body[-1].block.text.rstrip("*").endswith(":"))
+    ):
         body.pop()
     if body:
         whole = [heading, *body]

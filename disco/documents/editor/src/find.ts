@@ -1,13 +1,5 @@
 // Find and replace.
-import {
-  findNext,
-  findPrev,
-  getMatchHighlights,
-  replaceAll,
-  replaceNext,
-  SearchQuery,
-  setSearchState,
-} from "prosemirror-search";
+import { findNext, findPrev, getMatchHighlights, SearchQuery, setSearchState } from "prosemirror-search";
 import type { Command } from "prosemirror-state";
 import type { EditorView } from "prosemirror-view";
 
@@ -37,13 +29,20 @@ function open(view: EditorView): void {
   const setQuery =
     (search: string): Command =>
     (state, dispatch) => {
-      dispatch?.(
-        setSearchState(
-          state.tr,
-          new SearchQuery({ search, replace: replacement.value.replaceAll("$", "$$$$"), literal: true }),
-        ),
-      );
+      dispatch?.(setSearchState(state.tr, new SearchQuery({ search, literal: true })));
       return true;
+    };
+  // Not the library's commands, to which a $ in the new words means something.
+  const replace =
+    (all: boolean): Command =>
+    (state, dispatch) => {
+      const { tr, selection } = state;
+      const matches = getMatchHighlights(state)
+        .find()
+        .filter(({ from, to }) => all || (from === selection.from && to === selection.to));
+      for (const { from, to } of matches.sort((a, b) => b.from - a.from)) tr.insertText(replacement.value, from, to);
+      dispatch?.(tr);
+      return findNext(view.state, dispatch);
     };
   const close = () => {
     run(setQuery(""));
@@ -56,14 +55,14 @@ function open(view: EditorView): void {
   button("↑", () => run(findPrev), "Previous");
   button("↓", () => run(findNext), "Next");
   const replacement = field("Replace with");
-  button("Replace", () => run(replaceNext));
-  button("All", () => run(replaceAll), "Replace all");
+  button("Replace", () => run(replace(false)));
+  button("All", () => run(replace(true)), "Replace all");
   button("✕", close, "Close");
   bar.addEventListener("input", () => run(setQuery(wanted.value)));
   bar.addEventListener("keydown", ({ key, shiftKey, target, isComposing }) => {
     if (key === "Escape") close();
     else if (key === "Enter" && !isComposing && target instanceof HTMLInputElement)
-      run(target === replacement ? replaceNext : shiftKey ? findPrev : findNext);
+      run(target === replacement ? replace(false) : shiftKey ? findPrev : findNext);
   });
   const { from, to } = view.state.selection;
   wanted.value = view.state.doc.textBetween(from, to).slice(0, 100);

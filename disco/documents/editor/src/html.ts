@@ -21,12 +21,12 @@ const cssOf = (element: Element): string => (element.getAttribute("data-css") ??
 
 export const markdownAsHTML = (text: string): string => parser.render(text);
 
-// A template's content runs nothing and fetches nothing. The page's policy would complain of styles.
+// A template's content runs nothing and fetches nothing. The page's policy would complain of styles and handlers.
 export function inert(html: string): DocumentFragment {
   const template = document.createElement("template");
   template.innerHTML = html
     .replace(/<style[\s\S]*?<\/style>/gi, "")
-    .replace(/<[a-z][^<>]*>/gi, (tag) => tag.replace(/\sstyle=/i, " data-css="));
+    .replace(/<[a-z][^<>]*>/gi, (tag) => tag.replace(/\sstyle=/i, " data-css=").replace(/\son\w+=/gi, " data-unused="));
   return template.content;
 }
 
