@@ -1,7 +1,7 @@
 """A document as one reader sees it: its text, its outline and its margin."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from html import escape
@@ -136,27 +136,15 @@ class DocumentView:
     def offers(self) -> list[Offer]:
         if not self.may_edit:
             return []
-        sections = {each.name: each for each in self.trackable}
+        entries = self.outline.entries
         offered = {
-            at: name for found in hooks.offer_tracking.run(self.outline.blocks) for at, name in found.items()
+            at: name
+            for found in hooks.offer_tracking.run(self.outline.blocks)
+            for at, name in found.items()
+            if (passage := entries[at].passage) and not (entries[at].item or passage.values["is_dismissed"])
+            if passage.id not in self._signed_or_asked_for
         }
-        offers: list[Offer] = []
-        # Those under the latest heading, by section.
-        current: dict[str, Offer] = {}
-        for at, entry in enumerate(self.outline):
-            name = offered.get(at, "")
-            if (
-                name in sections
-                and entry.passage
-                and not (entry.item or entry.passage.values["is_dismissed"])
-                and entry.passage.id not in self._signed_or_asked_for
-            ):
-                if name not in current:
-                    offers.append(current.setdefault(name, Offer(sections[name])))
-                current[name].ids.append(entry.id)
-            elif entry.block.style in (Style.HEADING, Style.TABLE):
-                current = {}
-        return offers[:MOST_OFFERS]
+        return offers_in([(each.id, each.block) for each in entries], offered, in_spec=bool(self.spec))
 
     @cached_property
     def _signed_or_asked_for(self) -> set[int]:
@@ -166,10 +154,7 @@ class DocumentView:
 
     @cached_property
     def trackable(self) -> list[Section]:
-        """Requirements first, as they are what people track most."""
-        return sorted(
-            trackable(in_spec=bool(self.spec)), key=lambda each: each.kind not in ("requirement", "criterion")
-        )
+        return trackable_first(in_spec=bool(self.spec))
 
     @cached_property
     def suggestions(self) -> list[ShownSuggestion]:
@@ -219,6 +204,29 @@ class DocumentView:
             before,
             content=content or self.content(entry),
         )
+
+
+def trackable_first(*, in_spec: bool) -> list[Section]:
+    """Requirements first, as they are what people track most."""
+    return sorted(trackable(in_spec=in_spec), key=lambda each: each.kind not in ("requirement", "criterion"))
+
+
+def offers_in(
+    blocks: Sequence[tuple[str, Block]], offered: Mapping[int, str], *, in_spec: bool
+) -> list[Offer]:
+    """Groups the blocks, given with their ids, for which `offered` names a section by position."""
+    sections = {each.name: each for each in trackable(in_spec=in_spec)}
+    offers: list[Offer] = []
+    # Those under the latest heading, by section.
+    current: dict[str, Offer] = {}
+    for at, (block_id, block) in enumerate(blocks):
+        if (name := offered.get(at, "")) in sections:
+            if name not in current:
+                offers.append(current.setdefault(name, Offer(sections[name])))
+            current[name].ids.append(block_id)
+        elif block.style in (Style.HEADING, Style.TABLE):
+            current = {}
+    return offers[:MOST_OFFERS]
 
 
 def tracked_change(old: Block, new: Block | None) -> list[str] | None:

@@ -10,6 +10,7 @@ from disco.accounts.models import Workspace
 from disco.common.archives import MAX_FILE_BYTES
 from disco.common.errors import Invalid
 from disco.common.forms import text_area
+from disco.documents.sections import trackable
 from disco.folder.manifest import MANIFEST
 from disco.folder.reader import FolderReading, read_zip
 from disco.importers.bundles import SKIPPED
@@ -22,6 +23,7 @@ from disco.items.models import Space
 from discovery.features import MAX_NAME_LENGTH
 from discovery.research.output.reader import StudyReading
 
+ANSWER = "answer-"
 PASTED = "Pasted text"
 EXAMPLE = """# Class waitlist
 
@@ -99,6 +101,22 @@ class ConfirmForm(FeatureForm):
     is_reference = forms.BooleanField(
         label="Shipped already: keep it as reference, with no gates", required=False
     )
+    # The page's script fills it in. `Decisions.tracking` says what it holds.
+    tracking = forms.JSONField(required=False, widget=forms.HiddenInput)
+
+    @property
+    def answers(self) -> dict[str, str]:
+        """What was chosen for each of the preview's questions."""
+        return {name.removeprefix(ANSWER): self.data[name] for name in self.data if name.startswith(ANSWER)}
+
+    def clean_tracking(self) -> dict[str, str]:
+        chosen, known = (
+            self.cleaned_data["tracking"] or {},
+            ["", *(each.name for each in trackable(in_spec=False))],
+        )
+        if not isinstance(chosen, dict) or any(section not in known for section in chosen.values()):
+            raise forms.ValidationError("The choices of what to track could not be read. Make them again.")
+        return chosen
 
     def clean(self) -> None:
         if self.errors or self.cleaned_data["into"]:

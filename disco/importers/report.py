@@ -1,7 +1,7 @@
 """Reports an import's plan as JSON, as lines for a terminal, and for the preview page."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from heapq import merge
 from typing import Any, Protocol, TypeVar
@@ -201,19 +201,7 @@ def as_lines(plan: Plan, keys: dict[Found, str]) -> list[str]:
     lines = [f"{count:>6}  {plural(kind)}" for kind, count in kinds.items()]
     if offers := sum(bool(step.found and step.found.offer) for step in plan.passages if not step.entry):
         lines.append(f"The document’s margin offers to track {offers:,} of the passages.")
-    for step in plan.shown:
-        if step.outcome is Outcome.CHANGED:
-            lines += [f"Changed: {keys.get(step.found)}", *diff_lines(step.differences)]
-    for block in plan.passages:
-        if block.entry and block.outcome is Outcome.CHANGED:
-            difference = Difference("Text", block.entry.block.text, block.block.text)
-            lines += [f"Changed: {_key_of(block, keys)}", *diff_lines([difference])]
-    for key, question in _conflicts(plan, keys):
-        difference = Difference(question.label or "Text", question.ours, question.theirs)
-        lines += [
-            f"Changed on both sides, and kept as it is in Disco: {key or 'a removed block'}",
-            *diff_lines([difference]),
-        ]
+    lines += _changes(plan, keys)
     if columns := _columns(plan):
         lines.append(f"Columns (change with --map): {'; '.join(map('='.join, columns.items()))}")
     if plan.absent:
@@ -221,39 +209,76 @@ def as_lines(plan: Plan, keys: dict[Found, str]) -> list[str]:
     if plan.questions:
         lines.append("To choose what to keep, import the file on the import page.")
     for each in plan.reading.unmapped:
-        lines += [f"Not mapped: {each}", *(f"  {opening}" for opening in each.openings)]
+        lines += [f"Left out: {each}", *(f"  {opening}" for opening in each.openings)]
     return [*lines, *(f"Warning: {warning}" for warning in plan.warnings)]
 
 
-def preview_of(plan: Plan) -> dict[str, Any]:
-    keys = expected_keys(plan)
+def _changes(plan: Plan, keys: dict[Found, str]) -> Iterator[str]:
+    for step in plan.shown:
+        if step.outcome is Outcome.CHANGED:
+            yield from [f"Changed: {keys.get(step.found)}", *diff_lines(step.differences)]
+    for block in plan.passages:
+        if block.entry and block.outcome is Outcome.CHANGED:
+            difference = Difference("Text", block.entry.block.text, block.block.text)
+            yield from [f"Changed: {_key_of(block, keys)}", *diff_lines([difference])]
+    for key, question in _conflicts(plan, keys):
+        difference = Difference(question.label or "Text", question.ours, question.theirs)
+        yield from [
+            f"Changed on both sides, and kept as it is in Disco: {key or 'a removed block'}",
+            *diff_lines([difference]),
+        ]
+
+
+def preview_of(plan: Plan, keys: dict[Found, str], answers: Mapping[str, str]) -> dict[str, Any]:
+    """What the preview page lists beside the document: the items that no block shows."""
 
     def row(step: Step) -> dict[str, Any]:
-        return _row(step, keys) | {"place": plan.reading.place(step.found.line)}
+        questions = [
+            (each, word_diff(each.ours, each.theirs), answers.get(each.id))
+            for each in step.conflicts.values()
+        ]
+        return _row(step, keys) | {"place": plan.reading.place(step.found.line), "questions": questions}
 
+    in_blocks = {step.item: step for step in plan.blocks if step.item}
+    is_prd = plan.reading.format == "prd"
     by_kind: dict[str, list[Step]] = defaultdict(list)
     for step in plan.shown:
-        by_kind[step.found.kind].append(step)
-    counts = plan.counts
+        if step.found not in in_blocks and not (is_prd and step.found.kind in ("spec", "feature")):
+            by_kind[step.found.kind].append(step)
     is_known = plan.source or any(step.stored for step in plan.shown if step.found.kind == "spec")
-    is_news = {Outcome.CHANGED, Outcome.EDITED, Outcome.ARCHIVED, *([Outcome.NEW] if is_known else [])}
+
+    def is_news(step: Step) -> bool:
+        if block := in_blocks.get(step.found):
+            # The document shows a change of words itself.
+            is_hidden = block.entry is not None and block.block == block.entry.block
+            return bool(step.conflicts or step.link or step.unlink or (is_hidden and step.values)) and bool(
+                step.stored
+            )
+        return step.outcome is not Outcome.UNCHANGED and bool(is_known or step.outcome is not Outcome.NEW)
+
+    news = sorted(filter(is_news, plan.shown), key=lambda step: not step.conflicts)
+    dates = (found.values["target_date"] for found in plan.reading.of("feature"))
+    dropped = {step.entry.nodes[0].ref for step in plan.blocks if step.entry and step.is_dropped}
     return {
         "reading": plan.reading,
         **summary(plan),
-        "writes": counts[Outcome.NEW] + counts[Outcome.CHANGED],
-        "changes": Group.of("", [step for step in plan.shown if step.outcome in is_news], row),
+        "absent": _capped([ref for ref in plan.absent if ref not in dropped]),
+        "is_prd": is_prd,
+        "target_date": item_kinds["feature"].show("target_date", next(dates, None), {}),
+        "writes": plan.writes,
+        "question_count": len(plan.questions),
+        "changes": Group.of("", news, row),
         "groups": [
             Group.of(plural(kind.name), by_kind[kind.name], row)
             for kind in item_kinds
             if kind.name in by_kind
         ],
-        "unmapped": plan.reading.unmapped,
     }
 
 
 def _row(step: Step, keys: dict[Found, str]) -> dict[str, Any]:
     found = step.found
-    differences = step.differences
+    differences = [] if step.conflicts and step.outcome is Outcome.EDITED else step.differences
     if step.stored and step.outcome in (Outcome.CHANGED, Outcome.EDITED):
         for name, target in step.link:
             differences.append(Difference(LINK_TYPES[name].label, "", keys.get(target, target.label)))

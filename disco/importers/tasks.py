@@ -4,6 +4,8 @@ from dataclasses import asdict
 from typing import Any
 
 from django.core import signing
+from django.db import transaction
+from django.db.models import QuerySet
 
 from disco.accounts.actors import Actor, Channel
 from disco.accounts.models import Workspace
@@ -11,7 +13,7 @@ from disco.common.errors import Refused
 from disco.folder.reader import read_zip
 from disco.importers.folder.services import import_folder
 from disco.importers.formats import read
-from disco.importers.merge import Outcome
+from disco.importers.merge import Decisions, Outcome
 from disco.importers.report import tally
 from disco.importers.services import import_reading
 from disco.importers.tables.forms import Previewed
@@ -54,6 +56,17 @@ def _opened(actor: Actor, ticket: str) -> dict[str, Any]:
     return opened
 
 
+def _jobs_of(actor: Actor, upload: StoredFile) -> QuerySet[Job]:
+    jobs = Job.objects.filter(requested_by=actor.user, workspace=upload.workspace_id, payload__file=upload.pk)
+    return jobs.exclude(status=Job.Status.FAILED)
+
+
+def job_starting(actor: Actor, upload: StoredFile, name: str) -> Job | None:
+    """The job that starts a feature of this name from the upload. A double click finds the name taken."""
+    return _jobs_of(actor, upload).filter(space=None, payload__name=" ".join(name.split())).first()
+
+
+@transaction.atomic
 def start_import(
     actor: Actor,
     upload: StoredFile,
@@ -63,14 +76,18 @@ def start_import(
     is_reference: bool = False,
     kind: str,
     choices: Choices | None = None,
+    decisions: Decisions | None = None,
 ) -> Job:
+    # Two requests at once wait for each other here.
+    StoredFile.objects.select_for_update().values("pk").get(pk=upload.pk)
     payload = {
         "file": upload.pk,
         "name": name,
         "is_reference": is_reference,
         "choices": asdict(choices or Choices()),
+        "decisions": asdict(decisions or Decisions()),
     }
-    return enqueue(
+    return _jobs_of(actor, upload).filter(space=into, payload=payload).first() or enqueue(
         kind, workspace_id=upload.workspace_id, space=into, requested_by=actor.user, payload=payload
     )
 
@@ -100,9 +117,12 @@ def run_import(job: Job, progress: Progress) -> dict[str, Any]:
     progress(10, f"Reading {upload.name}…")
     content = bytes(upload.content)
     reading = read(upload.name, content, Choices(**job.payload.get("choices", {})))
-    progress(40, f"Writing {len(reading.items):,} items…")
+    progress(40, f"Storing {reading.name}…")
     actor = Actor(job.requested_by, Channel.JOB)
-    done = import_reading(actor, job.workspace, reading, content, is_previewed=True, **_destination_of(job))
+    decisions = Decisions(**job.payload.get("decisions", {}))
+    done = import_reading(
+        actor, job.workspace, reading, content, is_previewed=True, decisions=decisions, **_destination_of(job)
+    )
     return {
         "feature": done.space.name,
         "url": done.space.page_url("document"),

@@ -16,8 +16,10 @@ from disco.importers.folder import report as folder_report
 from disco.importers.folder.services import find_feature_of, preview_folder
 from disco.importers.formats import is_folder, read
 from disco.importers.forms import ConfirmForm, DocumentForm, FeatureForm
+from disco.importers.merge import Decisions
+from disco.importers.preview import DocumentPreview
 from disco.importers.reading import Reading
-from disco.importers.report import preview_of
+from disco.importers.report import expected_keys, preview_of
 from disco.importers.services import require_importer
 from disco.importers.study_views import study_preview
 from disco.importers.tables.forms import MappingForm, Previewed
@@ -102,23 +104,43 @@ def _confirm(request: Request, workspace: Workspace) -> HttpResponse:
     form = ConfirmForm(request.actor, workspace, request.POST)
     content, choices = bytes(upload.content), previewed.choices
     kind = IMPORT_FOLDER if is_folder(upload.name, content) else IMPORT
+    if job := tasks.job_starting(request.actor, upload, request.POST.get("name", "")):
+        return redirect(job)
     if form.is_valid():
+        decisions = Decisions(form.answers, form.cleaned_data.pop("tracking"))
         return redirect(
-            tasks.start_import(request.actor, upload, kind=kind, choices=choices, **form.cleaned_data)
+            tasks.start_import(
+                request.actor, upload, kind=kind, choices=choices, decisions=decisions, **form.cleaned_data
+            )
         )
     if kind == IMPORT_FOLDER:
         return _folder_preview(request, workspace, read_zip(upload.name, content), None, form, ticket)
-    return _preview(request, workspace, read(upload.name, content, choices), Target(), form, ticket)
+    reading = read(upload.name, content, choices)
+    into = form.cleaned_data.get("into")
+    target = find_target(request.actor, workspace, reading, into=into) if into else Target()
+    return _preview(request, workspace, reading, target, form, ticket)
 
 
 def _preview(
     request: Request, workspace: Workspace, reading: Reading, target: Target, form: ConfirmForm, ticket: str
 ) -> HttpResponse:
-    context = {"workspace": workspace, "target": target, "form": form, "ticket": ticket}
+    for field in form.fields.values():
+        # The name stands above the document, and the form in the bar that stays in view.
+        field.widget.attrs["form"] = "import-confirm"
+    plan = target.plan(reading)
+    keys = expected_keys(plan)
+    context = {
+        "workspace": workspace,
+        "target": target,
+        "form": form,
+        "separate": ConfirmForm(request.actor, workspace, initial=form.initial),
+        "ticket": ticket,
+        "preview": DocumentPreview(plan, keys, form.answers),
+    }
     if isinstance(reading, TableReading):
         context["mapping"] = MappingForm(reading)
         context["ticket"] = tasks.with_columns(request.actor, ticket, Previewed.of(reading))
-    return render(request, "importers/preview.html", context | preview_of(target.plan(reading)))
+    return render(request, "importers/preview.html", context | preview_of(plan, keys, form.answers))
 
 
 def _folder_preview(

@@ -118,7 +118,7 @@ export async function openFields(block) {
   popover.querySelector("button")?.focus();
 }
 
-on("click", ".gutter-key", (event, key) => {
+on("click", "a.gutter-key", (event, key) => {
   event.preventDefault();
   openFields(key.closest("[data-block-id]"));
 });

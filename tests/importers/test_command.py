@@ -36,7 +36,7 @@ def test_a_dry_run_needs_no_home_and_foretells_the_import():
 def test_the_summary_prints_on_a_terminal_that_lacks_its_characters(tmp_path):
     done = disco_import(tmp_path / "home", SAMPLES / "notion-export.md", "--dry-run")
     assert done.stdout.startswith("Would import notion-export.md into saved-searches: ")
-    assert "Not mapped: ? Timeline (line 71)\n  Week | Work\n  1 | Saving\n" in done.stdout
+    assert "The document?s margin offers to track" in done.stdout
 
 
 @pytest.mark.parametrize(

@@ -47,7 +47,8 @@ def test_the_upgrade_fills_in_stored_revisions_within_a_transaction(team):
 
     connection.check_constraints()
     MigrationExecutor(connection).migrate([("records", "0009_search_without_accents")])
-    MigrationExecutor(connection).migrate([("records", "0010_revision_action")])
+    executor = MigrationExecutor(connection)
+    executor.migrate(executor.loader.graph.leaf_nodes())
 
     assert list(Revision.objects.order_by("pk").values()) == before
     assert version(team, "gates")[1] == {"FR-1": "edited", "FR-2": "edited", "FR-3": "changed"}

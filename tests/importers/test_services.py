@@ -52,7 +52,7 @@ def test_a_changed_file_changes_only_what_differs(team, imported):
     done = bring(
         team, LONGER.replace("| G-1, G-2 |", "| G-2 |").replace("- Waitlists for private lessons.\n", "")
     )
-    assert news(done) == {"FR-002": "changed", "FR-003": "changed", "ASK-5": "changed"}
+    assert news(done) == {"FR-002": "changed", "FR-003": "changed"}
     assert imported["FR-3"].text.endswith("45 minutes.")
     assert imported.graph.targets(imported["FR-2"], "serves")[0].key == "G-2"
     assert done.plan.absent == ["SC-4"]
@@ -62,7 +62,7 @@ def test_a_changed_file_changes_only_what_differs(team, imported):
 
 def test_a_reworded_item_with_no_key_stays_one_item(team, imported):
     done = bring(team, WAITLIST.replace("Paying to move up the line", "Paying extra to move up the line"))
-    assert news(done) == {"SC-3": "changed", "ASK-5": "changed"}
+    assert news(done) == {"SC-3": "changed"}
 
 
 @pytest.mark.parametrize("wording_only", [False, True])
@@ -109,7 +109,7 @@ def test_importing_into_a_feature_leaves_its_own_work_alone(team, feature):
     assert [node.title for node in feature.graph.of("candidate", status="chosen")] == ["Offer by text"]
     assert [node.key for node in feature.graph.of("risk")] == ["RSK-1", "RISK-1"]
     assert "the key RSK-1 is taken" in done.plan.warnings[0]
-    assert set(news(bring(team, into=feature.space)).values()) == {"edited"}
+    assert not bring(team, into=feature.space).plan.writes
 
 
 def test_another_document_with_the_same_file_name_is_another_feature(team, imported):

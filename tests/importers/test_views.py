@@ -1,3 +1,5 @@
+import json
+import re
 from pathlib import Path
 
 import pytest
@@ -9,9 +11,10 @@ from disco.folder.files import as_zip
 from disco.items.models import Space
 from disco.jobs.models import Job
 from disco.jobs.runner import run_job
-from discovery.models import Feature
+from discovery.models import Feature as Details
+from tests.documents.documents import Document
 from tests.importers.documents import WAITLIST, bring
-from tests.team import Team
+from tests.team import Feature, Team
 
 
 @pytest.fixture
@@ -32,14 +35,16 @@ def upload(content, name="waitlist-prd.md"):
 def test_upload_preview_and_import(url, browser):
     preview = browser.post(url, upload(WAITLIST.encode()))
     assert "Join the line" in preview.text
-    assert "Changelog (line 142)" in preview.text
+    assert ">Changelog</h2>" in preview.text
+    assert ">FR-001</button>" in preview.text
     assert not Space.objects.features().exists()
     pages = [browser.post(url, {"ticket": preview.context["ticket"], "name": "Seats"}).url for _ in range(2)]
-    for job in Job.objects.filter(kind="import").order_by("pk"):
-        run_job(job.pk)
+    run_job(Job.objects.get(kind="import").pk)
+    pages.append(browser.post(url, {"ticket": preview.context["ticket"], "name": "Seats"}).url)
     feature = Space.objects.features().get()
     assert feature.name == "Seats"
-    assert all(f'href="{feature.get_absolute_url()}"' in browser.get(page).text for page in pages)
+    assert len(set(pages)) == 1
+    assert f'href="{feature.page_url("document")}"' in browser.get(pages[0]).text
 
 
 def test_a_changed_document_shows_its_diff(team, url, browser):
@@ -49,6 +54,24 @@ def test_a_changed_document_shows_its_diff(team, url, browser):
     assert "This is a new version of a document in" in page
     assert "<del>30</del><ins>45</ins>" in page
     assert "<del>G-1</del>" in page
+
+
+def test_what_is_chosen_in_the_preview_is_imported(team, url, browser):
+    document = Document(Feature(team, bring(team).space))
+    document.replace("line after 30", "line after 20")
+    changed = WAITLIST.replace("line after 30", "line after 45") + "\nSeats are never sold twice.\n"
+    preview = browser.post(url, {"text": changed})
+    assert "<del>20</del><ins>45</ins>" in preview.text
+    [answer] = set(re.findall(r'name="(answer-\w+)"', preview.text))
+    [position] = re.findall(r'data-position="(\d+)"', preview.text)
+    form = {"ticket": preview.context["ticket"], "into": document.space.slug, answer: "take"}
+    page = browser.post(url, form | {"tracking": json.dumps({position: "nonsense"})}).text
+    assert "could not be read" in page
+    assert 'value="take" checked' in page
+    browser.post(url, form | {"tracking": json.dumps({position: "rule"})})
+    run_job(Job.objects.get(kind="import").pk)
+    assert document.feature["FR-3"].text.endswith("45 minutes.")
+    assert document["never sold"].item.kind == "rule"
 
 
 def test_into_is_preselected(feature, url, browser):
@@ -100,7 +123,7 @@ def test_shipped_work_is_imported_as_reference(url, browser, is_folder):
     assert 'name="is_reference"' in preview.text
     browser.post(url, {"ticket": preview.context["ticket"], "name": "Seats", "is_reference": "on"})
     run_job(Job.objects.get(kind__startswith="import").pk)
-    assert Feature.objects.get(space__items__kind="spec").is_reference
+    assert Details.objects.get(space__items__kind="spec").is_reference
 
 
 def test_an_import_takes_no_gate_away_and_repeats_as_reference(team):
@@ -109,4 +132,4 @@ def test_an_import_takes_no_gate_away_and_repeats_as_reference(team):
         bring(team, is_reference=True)
     for _ in range(2):
         bring(team, name="Shipped", is_reference=True)
-    assert list(Feature.objects.order_by("pk").values_list("is_reference", flat=True)) == [False, True]
+    assert list(Details.objects.order_by("pk").values_list("is_reference", flat=True)) == [False, True]
