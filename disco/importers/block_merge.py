@@ -22,6 +22,7 @@ from disco.importers.merge import (
     Resolution,
     merge_fields,
     merge_words,
+    spread,
 )
 from disco.importers.pairing import PROSE, Unit, in_order, pair_blocks, words_in
 from disco.importers.reading import FoundBlock
@@ -86,7 +87,7 @@ class BlockMerge:
         placed = {at: other for at, other in pairs.items() if self.earlier[other].has_place}
         for at in placed.keys() - dict(in_order(placed.items())).keys():
             steps[at].is_moved = steps[at].entry is not None
-        self._dropped(steps, pairs)
+        plan.dropped = list(self._dropped(steps, pairs))
         if is_first and found:
             self._drop_empty_template()
         by_found = dict(zip(found, steps, strict=True))
@@ -95,11 +96,11 @@ class BlockMerge:
         _keep_classifications(plan.steps)
 
     def _pair(self, found: Sequence[FoundBlock]) -> dict[int, int]:
-        return (
-            pair_blocks(list(map(unit_of, found)), [each.unit for each in self.earlier])
-            if self.earlier
-            else {}
-        )
+        old = [each.unit for each in self.earlier]
+        if all(each.status == Status.OWN for each in self.earlier):
+            # With no earlier version, the document's own order tells which blocks are neighbours.
+            old = [Unit(each.block) for each in self.earlier]
+        return pair_blocks(list(map(unit_of, found)), old) if old else {}
 
     def _add_own_blocks(self, found: Sequence[FoundBlock]) -> bool:
         """Lets what was written in Disco be recognised too, as it is in an export that comes back."""
@@ -149,22 +150,25 @@ class BlockMerge:
         ours = step.block
         base: Base[object] = Base({} if earlier.status == Status.OWN else _fields(earlier.block))
         resolved = merge_fields(base, _fields(theirs), _fields(ours))
-        pieces, merged = (
-            [step],
-            MergedWords([theirs.text if resolved["text"] is Resolution.TAKE else ours.text]),
-        )
-        if resolved["text"] is Resolution.CONFLICT:
-            pieces += self._split_from(step, earlier) if base.fields else []
-            was = earlier.block.text if base.fields else ""
-            merged = merge_words(was, theirs.text, [each.block.text for each in pieces])
-        if earlier.status == Status.IN_CONFLICT and merged.taken is None and merged.kept[0] != theirs.text:
-            merged = MergedWords(merged.kept, [theirs.text, *merged.kept[1:]])
+        is_open = earlier.status == Status.IN_CONFLICT
+        is_disputed = resolved["text"] is Resolution.CONFLICT
+        pieces = [
+            step,
+            *(self._split_from(step, earlier) if base.fields and (is_open or is_disputed) else ()),
+        ]
+        texts = [each.block.text for each in pieces]
+        if is_disputed:
+            merged = merge_words(earlier.block.text if base.fields else "", theirs.text, texts)
+        else:
+            merged = MergedWords([theirs.text] if resolved["text"] is Resolution.TAKE else texts)
+        if is_open and merged.taken is None and " ".join(merged.kept) != theirs.text:
+            merged = MergedWords(merged.kept, spread(theirs.text, merged.kept))
         texts = merged.kept
         if merged.taken is not None:
             step.question = self.decisions.ask(step.id, " ".join(texts), " ".join(merged.taken), Answer.TAKE)
             texts = merged.taken if step.question.is_accepted else texts
-        for piece, text in zip(pieces, texts, strict=True):
-            piece.block = replace(piece.block, text=text)
+        for piece, text in zip(pieces, texts, strict=False):
+            piece.block, piece.is_removed = replace(piece.block, text=text), not text and piece is not step
         # A row's text makes no sense as a paragraph, nor the other way round.
         is_other_form = any(
             (theirs.style in styles) != (ours.style in styles) for styles in (ROW_STYLES, [Style.GROUP])
@@ -193,14 +197,20 @@ class BlockMerge:
         at = self.positions[step.id] + 1
         return list(takewhile(is_piece, self.ours[at : at + MOST_PIECES]))
 
-    def _dropped(self, steps: Sequence[BlockStep], pairs: dict[int, int]) -> None:
+    def _dropped(
+        self, steps: Sequence[BlockStep], pairs: dict[int, int]
+    ) -> Iterator[tuple[EarlierBlock, BlockStep | None]]:
         now = {other: steps[at] for at, other in pairs.items()}
         above = None
         for other, earlier in enumerate(self.earlier):
             above = now.get(other, above)
-            if other in now or earlier.status == Status.OWN or earlier.id not in self.positions:
+            if other in now or earlier.status == Status.OWN:
+                continue
+            if earlier.id not in self.positions:
+                yield earlier, None
                 continue
             step = self.ours[self.positions[earlier.id]]
+            yield earlier, step
             step.earlier = earlier
             if earlier.status != Status.KEPT and _was_joined_to(above, step):
                 step.is_removed = True

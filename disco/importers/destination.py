@@ -79,6 +79,11 @@ def _earlier_versions(reading: Reading, sources: QuerySet[Item], *, is_named: bo
     likely = sources if is_named else sources.filter(same_file | same_title)
     yield from (source for source in likely if _shares_passages(reading, source, SHARED))
     if reading.has_stock_name:
+        # Such files have the same name and headings in every project, so only their items' words count.
+        words = " ".join(found.values.get(name, "") for found in reading.items for name in ("title", "text"))
+        yield from (
+            source for source in sources.filter(same_file) if _has_phrases(words, _text_of(source), SHARED)
+        )
         return
     if is_named or reading.title:
         # Many files are called prd.md, so the file's name counts only with the feature's.
@@ -109,11 +114,15 @@ def _is_reworded(reading: Reading, earlier: str) -> bool:
     """Whether it has the earlier text's title, and many of its phrases or most of its headings."""
     if _spelled(reading.title) not in _spelled(earlier[:1000]):
         return False
-    phrases = set(pairwise(words_in(reading.text)))
-    if len(phrases & set(pairwise(words_in(earlier)))) >= SHARED_PHRASES * len(phrases):
+    if _has_phrases(reading.text, earlier, SHARED_PHRASES):
         return True
     headings = {_spelled(each.block.text) for each in reading.blocks if each.block.style == Style.HEADING}
     return len(headings.intersection(map(_spelled, earlier.split("\n")))) > SHARED * len(headings)
+
+
+def _has_phrases(text: str, earlier: str, share: float) -> bool:
+    phrases = set(pairwise(words_in(text)))
+    return len(phrases & set(pairwise(words_in(earlier)))) > share * len(phrases)
 
 
 def _spelled(text: str) -> str:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from functools import cached_property
 
 from disco.accounts.actors import Actor
@@ -139,9 +140,8 @@ class DocumentWriter:
             yield EarlierBlock(
                 step.id if step else "", as_stored(found.block), unit.kind, unit.key, item, status
             )
-        for step in document.steps:
-            if step.earlier and not step.found and not step.is_removed:
-                is_open = step.question is not None and step.question.answer is None
-                yield EarlierBlock(
-                    **vars(step.earlier) | {"status": Status.DROPPED if is_open else Status.KEPT}
-                )
+        for earlier, step in document.dropped:
+            # One that is gone is remembered for its item, which comes back if the file brings it back.
+            if earlier.item or (step and not step.is_removed):
+                is_open = step is not None and step.question is not None and step.question.answer is None
+                yield replace(earlier, status=Status.DROPPED if is_open else Status.KEPT)

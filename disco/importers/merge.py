@@ -5,6 +5,8 @@ file, and *ours* in Disco. This module knows no format and no database. An impor
 `merge_fields` for each pair, and decides what to write.
 """
 
+import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, StrEnum
@@ -16,6 +18,10 @@ from disco.common.digests import digest
 from disco.documents.words import Versions, changes_between, merge
 
 Value = TypeVar("Value")
+# The start and the end of a stretch of text, and the words in its place.
+Change = tuple[int, int, str]
+
+PART_END = re.compile(r"[|\n。]|[.?!](?=\s)")
 
 
 class Resolution(Enum):
@@ -96,28 +102,55 @@ class MergedWords:
 
 
 def merge_words(base: str, theirs: str, ours: Sequence[str]) -> MergedWords:
-    """Merges a text that both sides changed. In Disco, it may have been split into several blocks."""
+    """Merges a text that both sides changed. In Disco, it may have been split into several blocks.
+
+    Where they changed the same words, that sentence, line or cell comes whole from one side. A mixture
+    would be something that neither wrote.
+    """
+    joined = " ".join(ours)
+    their_changes, our_changes = changes_between(base, theirs), changes_between(base, joined)
+    disputed = _disputed(base, their_changes, our_changes)
+    kept = _by_words(base, _changed(base, their_changes, disputed), ours) if base else None
+    if kept and not disputed:
+        return MergedWords(kept)
+    taken = _by_words(base, theirs, [_changed(base, our_changes, disputed)]) if kept else None
+    return MergedWords(kept or list(ours), spread(taken[0] if taken else theirs, ours))
+
+
+def spread(text: str, pieces: Sequence[str]) -> list[str]:
+    """Cuts a text where its earlier wording was cut into these pieces."""
+    cut = _by_words(" ".join(pieces), text, pieces) if len(pieces) > 1 else None
+    return cut or [text, *[""] * (len(pieces) - 1)]
+
+
+def _by_words(base: str, theirs: str, ours: Sequence[str]) -> list[str] | None:
     first, *rest = ours
     merged = merge([Versions(base, theirs, first), *(Versions(None, None, text) for text in rest)])
-    taken = [each.text or "" for each in merged]
-    kept = [text if each.clash is None else each.clash for each, text in zip(merged, taken, strict=True)]
-    if not base or _changes_cross(base, theirs, " ".join(ours)):
-        # One side's words would be left over in the middle of what the other rewrote.
-        return MergedWords(list(ours), [theirs, *rest])
-    return MergedWords(kept, taken if taken != kept else None)
+    return None if any(each.clash is not None for each in merged) else [each.text or "" for each in merged]
 
 
-def _changes_cross(base: str, theirs: str, ours: str) -> bool:
-    """Whether one side inserted or deleted words within a stretch that the other changed."""
-    our_changes = changes_between(base, ours)
-    return any(
-        start < our_end
-        and our_start < end
-        and not (start < end and our_start < our_end and words and our_words)
-        for start, end, words in set(changes_between(base, theirs)) - set(our_changes)
-        for our_start, our_end, our_words in our_changes
-        if words or our_words
-    )
+def _disputed(base: str, theirs: Sequence[Change], ours: Sequence[Change]) -> set[range]:
+    """The sentences, lines and cells in which a change of one side meets another of the other."""
+    edges = [0, *(found.end() for found in PART_END.finditer(base)), len(base) + 1]
+    starts, ends = [start for start, _, _ in ours], [end for _, end, _ in ours]
+    disputed = set()
+    for start, end, words in set(theirs) - set(ours):
+        for our_start, our_end, our_words in ours[bisect_left(ends, start) : bisect_right(starts, end)]:
+            meets = (start < our_end and our_start < end) or start == end == our_start == our_end
+            if meets and (words or our_words):
+                first, last = min(start, our_start), max(end - 1, our_end - 1, start)
+                disputed.add(range(edges[bisect_right(edges, first) - 1], edges[bisect_right(edges, last)]))
+    return disputed
+
+
+def _changed(base: str, changes: Sequence[Change], disputed: set[range]) -> str:
+    """The base with those of the changes that lie outside what is disputed."""
+    parts, position = [], 0
+    for start, end, words in changes:
+        if not any(start < each.stop and each.start < max(end, start + 1) for each in disputed):
+            parts += [base[position:start], words]
+            position = end
+    return "".join([*parts, base[position:]])
 
 
 class Answer(StrEnum):

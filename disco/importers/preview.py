@@ -148,8 +148,8 @@ class DocumentPreview:
             return format_html('<span class="gutter-key">{}</span>', key) if key else ""
         assert step.found is not None
         return format_html(
-            '<button type="button" class="gutter-key" aria-haspopup="dialog" aria-label="{}" data-position="{}" '
-            'data-section="{}" data-list="{}">{}</button>',
+            '<button type="button" class="gutter-key" aria-haspopup="dialog" aria-label="{}" '
+            'data-position="{}" data-section="{}" data-list="{}">{}</button>',
             f"{key}: change how it is tracked" if key else "Track as…",
             self.positions[step.found],
             self._section(step),

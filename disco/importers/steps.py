@@ -109,6 +109,8 @@ class DocumentPlan:
     steps: list[BlockStep] = field(default_factory=list)
     # Each of the file's blocks, and its step. One that is part of a group in Disco has none.
     read: dict[FoundBlock, BlockStep | None] = field(default_factory=dict)
+    # What earlier versions had and this one lacks, with its step if the document still has it.
+    dropped: list[tuple[EarlierBlock, BlockStep | None]] = field(default_factory=list)
 
 
 @dataclass

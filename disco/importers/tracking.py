@@ -60,9 +60,9 @@ class Tracking:
     def decide(self, plan: DocumentPlan) -> None:
         self._blocks = [step.block for step in plan.steps]
         for at, step in enumerate(plan.steps):
-            if step.entry and (step.found or step.block != step.entry.block):
+            if step.entry and not step.is_removed and (step.found or step.block != step.entry.block):
                 self._stored(step, at)
-            elif step.found:
+            elif step.found and not step.entry:
                 self._new(step, step.found)
         if plan.spec is None:
             self._place_other_items(plan.steps)
@@ -86,12 +86,18 @@ class Tracking:
             step.is_dismissed = not choice
         elif item and self._is_free(item, step):
             shown = self._show(step, item)
-            if stored and not stored.state.archived and (stored.state.values["text"] or not item.is_fixed):
+            if stored and earlier:
+                # Its block comes back, in the file's words.
+                defaults = item_kinds[item.kind].defaults
+                shown.merged = {
+                    span.field: item.values.get(span.field, defaults[span.field]) for span in found.spans
+                }
+            elif stored and (stored.state.values["text"] or not item.is_fixed):
                 self._place(shown, item, stored)
             step.layout = _layout(item_kinds[item.kind], step.block, found.spans, item.values | shown.theirs)
 
     def _is_free(self, item: Found, step: BlockStep) -> bool:
-        """Whether a block may show this item: not if its spec is archived, or the feature has its own vision."""
+        """A block cannot show an item whose spec is archived, nor a vision that the feature has already."""
         stored = self.pairs.get(item)
         if not (item.is_fixed and stored):
             parent = self.pairs.get(item.parent) if item.parent else None

@@ -107,7 +107,7 @@ def test_an_untouched_template_gives_way_and_a_touched_one_stays(team):
 def test_a_picture_is_withheld_with_its_block(team):
     picture = BytesIO()
     Image.new("RGB", (4, 4)).save(picture, "PNG")
-    page = "# Lockers\n\n## Requirements\n\n| ID | Requirement |\n|-|-|\n| FR-1 | Show ![a map](map.png) first. |\n"
+    page = "## Requirements\n\n| ID | Requirement |\n|-|-|\n| FR-1 | Show ![a map](map.png) first. |\n"
     document = document_of(team, as_zip({"prd.md": page, "map.png": picture.getvalue()}), "prd.zip")
     image = StoredFile.objects.get(media_type="image/png")
     assert document.feature["FR-1"].text == f"Show ![a map](/images/{image.pk}/) first."
@@ -142,9 +142,9 @@ def test_tracking_is_corrected_before_anything_is_stored_and_stays_so(team):
 
 def test_an_untracked_heading_becomes_its_blocks_again(team):
     text = (SAMPLES / "keyed-headings.md").read_text("utf-8")
-    at = position(text, "Open with a code")
+    at = position(text, "FR-1: Open")
     document = document_of(team, text, decisions=Decisions(tracking={at: ""}))
-    assert (document["Open with a code"].block.style, document["Open with a code"].item) == ("heading", None)
+    assert (document["FR-1: Open"].block.style, document["FR-1: Open"].item) == ("heading", None)
     assert words_in(document.markdown) == words_in(
         write_markdown(each.block for each in reading_of(text).blocks)
     )
@@ -152,7 +152,7 @@ def test_an_untracked_heading_becomes_its_blocks_again(team):
 
 
 def test_a_toolkits_prose_goes_into_its_spec(team):
-    spec = "# Feature Specification: Lockers\n\n## Requirements\n\n### Functional Requirements\n\n- **FR-001**: It MUST open.\n"
+    spec = "# Feature Specification: Lockers\n\n## Requirements\n\n- **FR-001**: It MUST open.\n"
     files = {
         "specs/001-lockers/spec.md": spec,
         "specs/001-lockers/plan.md": "# Plan\n\nWe use steel doors.\n",

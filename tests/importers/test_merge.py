@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from disco.common.digests import digest
-from disco.importers.merge import Base, Resolution, merge_fields
+from disco.importers.merge import Base, MergedWords, Resolution, merge_fields, merge_words
 
 TAKE, KEEP, CONFLICT = Resolution
 seeded = settings(derandomize=True, database=None, max_examples=60, deadline=None)
@@ -80,3 +80,26 @@ def test_the_importers_own_rewriting_is_no_edit():
     base, theirs = {"text": "See FR-5."}, {"text": "See FR-6."}
     assert merge_fields(Base(base), theirs, base, as_written=base) == {"text": KEEP}
     assert merge_fields(Base(base), theirs, base, as_written={"text": "Unlike FR-5."}) == {"text": TAKE}
+
+
+@pytest.mark.parametrize(
+    ("base", "theirs", "ours", "kept", "taken"),
+    [
+        ("Use steel", "Metal it is", ["Use oak"], ["Use oak"], ["Metal it is"]),
+        ("A b. C d. E f.", "A x. C y. E f.", ["A b. C z. E w."], ["A x. C z. E w."], ["A x. C y. E w."]),
+        (
+            "| a |  | b |",
+            "| a | Must | c |",
+            ["| a | Could | b |"],
+            ["| a | Could | c |"],
+            ["| a | Must | c |"],
+        ),
+        ("A b c d.", "A b x c d.", ["A d."], ["A d."], ["A b x c d."]),
+        ("A b. C d.", "A b. C x.", ["A b.", "C y."], ["A b.", "C y."], ["A b.", "C x."]),
+        ("", "Theirs", ["Ours"], ["Ours"], ["Theirs"]),
+        ("A b c d.", "X b c d.", ["A b c y."], ["X b c y."], None),
+        ("A b c d.", "A x c y.", ["A x c d."], ["A x c y."], None),
+    ],
+)
+def test_a_disputed_sentence_or_cell_comes_whole_from_one_side(base, theirs, ours, kept, taken):
+    assert merge_words(base, theirs, ours) == MergedWords(kept, taken)

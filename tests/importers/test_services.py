@@ -8,6 +8,7 @@ from disco.importers.services import import_reading
 from disco.items.changes import Archive, Confirm, Update
 from disco.items.models import Revision, Space, StoredFile
 from disco.items.services import apply_changes
+from tests.documents.documents import Document
 from tests.importers.documents import SAMPLES, WAITLIST, bring, reading_of
 from tests.memory import remembered
 from tests.needs import corpus
@@ -30,13 +31,14 @@ def refusals(feature):
     return [gap.message for gate in ("G0", "G1.5", "G2") for gap in feature.signoffs.get(gate).own_refusals]
 
 
-def test_a_complete_document_leaves_only_the_attestations(imported):
+def test_a_complete_document_leaves_only_the_choice_and_the_checks(imported):
+    Document(imported).track("option", "joins the line from")
+    imported.edit(imported.graph.of("candidate")[-1], status="chosen")
     assert refusals(imported) == ["Do the checks: 7 of 7 to go."]
     assert imported.signoffs.ledger.rounds == {}
     provenance, source = imported["FR-3"].provenance, imported["SRC-1"]
     assert (provenance.origin, provenance.source, provenance.line) == ("sourced", source.id, 87)
     assert bytes(StoredFile.objects.get(pk=source.get("file")).content) == WAITLIST.encode()
-    assert "Changelog (line 142)" in source.text
 
 
 @pytest.mark.parametrize("path", sorted(SAMPLES.iterdir()), ids=lambda path: path.name)

@@ -88,7 +88,7 @@ def test_edits_on_both_sides_merge_by_words_and_outlast_later_versions(team, doc
     assert version(team, theirs).plan.questions == []
     theirs = changed(("Neighbours", "Strangers"), ("A courier", "A driver"), text=theirs)
     version(team, theirs)
-    assert document.markdown == changed(("rain", "snow"), ("free", "vacant"), text=theirs)
+    assert document.markdown == changed(("rain", "snow"), ("free locker", "vacant locker"), text=theirs)
     item = document.feature["FR-1"]
     assert (item.text, item.get("priority")) == ("A driver opens a vacant locker with a card.", "should")
 
@@ -257,11 +257,11 @@ def as_an_earlier_release_imported(team, text):
 def test_a_feature_from_an_earlier_release_gains_its_prose(team, edits):
     feature = as_an_earlier_release_imported(team, WAITLIST)
     feature.edit(feature["FR-3"], text=feature["FR-3"].text.replace("minutes", "whole minutes"))
-    before = {node.id for node in feature.graph.nodes}
+    before = {node.id for node in feature.graph}
     theirs = changed(*edits, text=WAITLIST)
     assert bring(team, theirs).plan.questions == []
     graph = feature.graph
-    assert {node.kind for node in graph.nodes if node.id not in before} == {"passage"}
+    assert {node.kind for node in graph if node.id not in before} == {"passage"}
     wanted = write_markdown(each.block for each in reading_of(theirs).blocks)
     assert Document(feature).markdown.replace("whole minutes", "minutes") == wanted
     assert feature["FR-3"].text.endswith(f"{45 if edits else 30} whole minutes.")
@@ -270,7 +270,8 @@ def test_a_feature_from_an_earlier_release_gains_its_prose(team, edits):
 
 
 def test_a_record_without_blocks_merges_by_field(team):
-    record = "# 1. Use steel\n\n## Status\n\nProposed\n\n## Decision\n\nWe use steel doors. They are painted red.\n"
+    record = "# 1. Use steel\n\n## Status\n\nProposed\n\n## Decision\n\n"
+    record += "We use steel doors. They are painted red, as the fire code asks.\n"
     feature = Feature(team, bring(team, record, "0001-use-steel.md").space)
     [decision] = feature.graph.of("decision")
     feature.edit(decision, title="Steel it is", text=decision.text.replace("red", "blue"))
@@ -280,7 +281,7 @@ def test_a_record_without_blocks_merges_by_field(team):
     [question] = bring(team, record, "0001-use-steel.md", into=feature.space).plan.questions
     [decision] = feature.graph.of("decision")
     assert (decision.title, decision.get("status")) == ("Steel it is", "accepted")
-    assert decision.text == "We use thick doors. They are painted blue."
+    assert decision.text == "We use thick doors. They are painted blue, as the fire code asks."
     bring(team, record, "0001-use-steel.md", decisions=Decisions({question.id: "take"}))
     assert feature.graph.of("decision")[0].title == "Use metal"
 

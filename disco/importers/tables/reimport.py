@@ -105,8 +105,8 @@ def _merge(plan: Plan, step: Step, row: ExportedRow, stored: ExistingItem, decis
     if kept := [question.label for question in step.conflicts.values() if not question.is_accepted]:
         step.outcome = Outcome.EDITED
         plan.warnings.append(
-            f"{row.place}: conflict in {ref} ({', '.join(kept)}): it was changed in Disco too, so that cell is "
-            "kept as it is there."
+            f"{row.place}: conflict in {ref} ({', '.join(kept)}): it was changed in Disco too, so that "
+            "cell is kept as it is there."
         )
     if values:
         step.outcome, step.values = Outcome.CHANGED, dict(with_title_fitted(values, current["text"]))
