@@ -34,6 +34,8 @@ from disco.items.state import Standing
 from disco.signoff.loading import load_frozen
 from disco.signoff.status import Signoffs
 
+# In blocks.
+LONG = 400
 MOST_OFFERS = 60
 MOST_HEADINGS = 200
 DETAIL_LENGTH = 400
@@ -60,6 +62,7 @@ class DocumentView:
         self.reader, self.spec, self.signoffs = reader, spec, signoffs
         self.graph = reader.graph
         self.outline = outline_of(self.graph, spec.id if spec else None)
+        self.is_long = len(self.outline.entries) > LONG
         # The item that stands for the whole document, and has its title.
         self.item = spec or self.graph.of("feature")[0]
         self.may_edit = reader.may_edit(passage_kind(self.outline.spec)) and not self.item.withheld
@@ -107,7 +110,7 @@ class DocumentView:
             "kind": item.kind if item else "",
             "by": nodes[0].provenance.by if nodes else "",
             "hint": passage.values["hint"] if passage and not entry.block.text else "",
-            "details": _details(entry, item) if item else "",
+            "more": _details(entry, item) if item else "",
             "classification": entry.classification if any(node.is_classified for node in nodes) else "",
             "note": _note(nodes),
         }

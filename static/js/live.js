@@ -5,6 +5,8 @@ import { morph } from "./morph.js";
 import { ownReport, showPeople, showTrouble } from "./presence.js";
 
 const POLL_MS = document.querySelector("#document[data-mode=read]") ? 1200 : 3000;
+// A refresh waits for this long a pause in the editor, whose keys it would hold up.
+const TYPING_MS = 1000;
 const PATIENCE_MS = 30_000;
 const page = document.getElementById("page");
 export const tab = Math.random().toString(36).slice(2, 14);
@@ -12,6 +14,7 @@ export const tab = Math.random().toString(36).slice(2, 14);
 let heard = {};
 let latest = 0;
 let isPolling = false;
+let typedAt = 0;
 
 // Someone else has logged in on this browser. The text that was typed here stays with its author.
 function startOver() {
@@ -51,7 +54,7 @@ async function poll() {
   heard = await response.json();
   if (heard.owner !== owner) return startOver();
   showPeople(heard);
-  if (!follows || heard.version === Number(page.dataset.version)) return;
+  if (!follows || heard.version === Number(page.dataset.version) || Date.now() - typedAt < TYPING_MS) return;
   await refresh();
   document.dispatchEvent(new Event("changed-elsewhere"));
 }
@@ -82,6 +85,7 @@ document.addEventListener("htmx:beforeSwap", ({ detail }) => {
   if (detail.shouldSwap && detail.requestConfig.verb === "post") latest++;
 });
 
+on("keydown", ".ProseMirror", () => (typedAt = Date.now()));
 on("input", ":is(#page, #drawer) form", (event, element) => element.setAttribute("data-dirty", ""));
 
 // Once it has been taken, such a form holds nothing that a refresh could lose.

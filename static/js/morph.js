@@ -15,7 +15,7 @@ function anchorsIn(root, scroller) {
   const isInView = (element) => element.getBoundingClientRect().bottom > 0 && topOf(element) < innerHeight;
   const typedIn = root.querySelectorAll(":is(input, textarea, select):focus");
   const read = scroller.scrollTop ? root.querySelectorAll(":is(main, .drawer) :is(.item, .row, form, h2, h3, p, tr)") : [];
-  const steady = [...typedIn, ...read].filter((element) => isInView(element) && !element.closest(".drawer-head, #readiness"));
+  const steady = [...typedIn, ...read].filter((element) => !element.closest(".drawer-head, #readiness, .ProseMirror") && isInView(element));
   return steady.slice(0, 20).map((element) => ({ element, top: topOf(element) }));
 }
 

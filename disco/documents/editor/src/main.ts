@@ -73,8 +73,10 @@ function focusBlockInAddress(view: EditorView): void {
 
 function tieToPage(view: EditorView): void {
   let timer = 0;
+  view.dom.addEventListener("keydown", () => clearTimeout(timer));
   document.addEventListener("document-saved", () => {
     clearTimeout(timer);
+    if (sync.isUnsaved && view.hasFocus()) return;
     timer = window.setTimeout(() => document.dispatchEvent(new Event("outdated")), MARGIN_DELAY_MS);
   });
   document.addEventListener("refreshed", readMarks);
