@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 
 from django.utils.text import Truncator
 
@@ -23,6 +24,7 @@ from discovery.intake import assess
 from discovery.progress import Progress
 
 NAME_LENGTH = 70
+MOST_PARAGRAPHS = 30
 
 
 @dataclass(frozen=True)
@@ -96,6 +98,16 @@ class Checklist:
             and any(each.block.text and each.block.style != Style.HEADING for each in outline.under(entry))
         ]
 
+    @cached_property
+    def paragraphs(self) -> list[tuple[str, str]]:
+        """The same for the first paragraphs, as a short document may have no heading."""
+        outline = outline_of(self.reader.graph, None)
+        found = (entry for entry in outline if entry.block.style == Style.PARAGRAPH and entry.block.text)
+        return [
+            (entry.id, _short(plain_line(entry.block.text[: NAME_LENGTH * 3], inline=True)))
+            for entry in islice(found, MOST_PARAGRAPHS)
+        ]
+
     def _likely_heading(self, need: Need) -> str:
         outline = outline_of(self.reader.graph, None)
         at = heading_for(document_sections[need.section], outline.blocks) if need.answer else None
@@ -121,7 +133,7 @@ class Checklist:
             need,
             row,
             may_write=bool(need.section and need.message) and self.reader.may_edit(PASSAGE),
-            may_point=bool(row and row.may_edit and not row.node.text and self.headings),
+            may_point=bool(row and row.may_edit and not row.node.text and (self.headings or self.paragraphs)),
             choices=tuple(each for each in map(self._row, need.choices) if each.may_edit and need.message),
             where=_short(plain_line(targets[0].block.text, inline=True)) if targets else "",
             challenge=challenges[0] if challenges else "",

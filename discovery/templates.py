@@ -85,7 +85,7 @@ def _hint_in(block: Block) -> str:
     return " ".join(found[1].split()) if found else ""
 
 
-def _headings_of_answers(draft: DocumentDraft) -> Iterator[tuple[Node, DraftBlock]]:
+def _headings_of_answers(draft: DocumentDraft) -> Iterator[tuple[Node, list[DraftBlock]]]:
     """The template's own words would pass for an answer, so only a section with none is pointed at."""
     blocks = [each.block for each in draft.blocks]
     for section in document_sections:
@@ -95,4 +95,4 @@ def _headings_of_answers(draft: DocumentDraft) -> Iterator[tuple[Node, DraftBloc
             if not any(
                 each.block.text and not each.item and each.block.style != Style.HEADING for each in under
             ):
-                yield answer, draft.blocks[at]
+                yield answer, [draft.blocks[at]]

@@ -1,6 +1,7 @@
 """Opens the place in a feature's document to write what a gate needs, or points at text that says it."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 
 from django.db import transaction
 from django.http import Http404
@@ -39,7 +40,7 @@ def open_place(actor: Actor, space: Space, name: str) -> str:
         block = draft.new(Block(section.style, ""))
         block.values["hint"] = section.hint
         draft.place([(block, draft.blocks[end - 1])])
-    save_pointing(draft, [(answer, heading)] if answer else [])
+    save_pointing(draft, [(answer, [heading])] if answer else [])
     return block.id
 
 
@@ -51,20 +52,26 @@ def point(actor: Actor, space: Space, name: str, block_id: str) -> None:
         raise Invalid("That cannot point at text.")
     permissions.check_editor(actor, space, item_kinds[answer.kind])
     if (block := draft.by_id.get(block_id)) is None:
-        raise Refused("That heading is no longer in the document.")
-    save_pointing(draft, [(answer, block)])
+        raise Refused("That text is no longer in the document.")
+    # A paragraph with a tracked sentence goes on in runs.
+    runs = takewhile(
+        lambda each: each.block.style == Style.RUN, draft.blocks[draft.blocks.index(block) + 1 :]
+    )
+    save_pointing(draft, [(answer, [block, *runs])])
     graph = load_graph(draft.space)
     if not blocks_saying(graph, graph[answer.id], stored_outline(graph, None)):
-        raise Refused("Nothing under that heading can be signed as the answer. Choose another, or write it.")
+        raise Refused("Nothing there can be signed as the answer. Choose other text, or write it.")
 
 
-def save_pointing(draft: DocumentDraft, pairs: Sequence[tuple[Node, DraftBlock]]) -> None:
-    """Saves the draft, with each answer pointing at its block."""
-    for _, block in pairs:
+def save_pointing(draft: DocumentDraft, pairs: Sequence[tuple[Node, Sequence[DraftBlock]]]) -> None:
+    """Saves the draft, with each answer pointing at its blocks."""
+    for block in (block for _, blocks in pairs for block in blocks):
         # One whose place was only worked out has no passage to point at yet.
         block.needs_rank |= block.passage is None
     changes = draft.passage_changes()
-    pointers = [point_at(draft.graph, answer, [draft.passages[block]]) for answer, block in pairs]
+    pointers = [
+        point_at(draft.graph, answer, [draft.passages[each] for each in blocks]) for answer, blocks in pairs
+    ]
     if changes or pointers:
         apply_changes(draft.actor, [*changes, *pointers])
 

@@ -290,5 +290,5 @@ def _what_is_left(node: Node) -> Gap:
         return Gap(f"Accept or reject the change suggested to {node.ref}.", item=node.id)
     if node.is_stale:
         return Gap(f"{node.ref} is stale. Edit it, or say that it still holds.", item=node.id)
-    to_do = {"question": "Resolve {}, or surface it with a reason.", "finding": "Resolve or defer {}."}
+    to_do = {"question": "Answer or defer {}.", "finding": "Resolve or defer {}."}
     return Gap(to_do.get(node.kind, "Link {} to what it serves.").format(node.ref), item=node.id)

@@ -135,7 +135,7 @@ def test_each_lesson_shows_on_the_page_where_it_is_needed(team, feature):
 
     tabs = [shown_on(f"specs/SPEC-001{tab}") for tab in ("", "/grounding", "/tests", "/plan", "/hand-off")]
     assert tabs == [["", "edge_case"], ["contract"], ["test_environment"], ["task"], []]
-    assert [shown_on(page) for page in ("decisions", "specs", "")] == [["decision"], [], []]
+    assert [shown_on(page) for page in ("questions", "specs", "")] == [["decision"], [], []]
 
 
 def test_a_lesson_on_assumptions_stands_at_their_list(team, feature):

@@ -67,10 +67,34 @@ def write(page, line, *texts, tracked=False):
             page.keyboard.press("Enter")
         page.keyboard.insert_text(text)
     if tracked:
-        press(page.locator(".offer"), "Track them" if len(texts) > 1 else "Track it", exact=True)
+        press(page.locator(f".offer[data-at~='{page.url.partition('#block-')[2]}']"), "Track")
     expect(
         checklist.locator("> ul > li > .checklist-line, > ul > li > details > summary").filter(has_text=line)
     ).to_have_count(0)
+
+
+def point(page, line, words):
+    """Answers a line of the checklist with the heading or the paragraph that has these words."""
+    entry = page.locator("#checklist > ul > li", has=page.locator("> details > summary", has_text=line))
+    entry.locator("summary").click()
+    entry.locator("select").select_option(
+        entry.locator("option", has_text=words).first.get_attribute("value")
+    )
+    press(entry, "Use it")
+    expect(entry).to_have_count(0)
+
+
+def compare_options(page, chosen, other):
+    checklist = page.locator("#checklist")
+    write(page, "options to compare", chosen, other, tracked=True)
+    for option in (chosen, other):
+        press(checklist, f"riskiest assumption of “{option}”")
+        page.locator("#drawer").get_by_label("Riskiest assumption").fill("People will like it.")
+        save(page, "Saved CAND")
+        expect(page.locator("#drawer")).to_be_hidden()
+    checklist.get_by_text("Choose one option").click()
+    press(checklist, chosen, exact=True)
+    expect(checklist).not_to_contain_text("Choose one option")
 
 
 def do_the_checks(page):

@@ -1,37 +1,24 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.steps import PASSWORD, create_account, go_to, press
+from tests.browser.steps import (
+    compare_options,
+    create_account,
+    do_the_checks,
+    go_to,
+    point,
+    press,
+    sign_alone,
+    write,
+)
 from tests.exporters.reading import Page
 from tests.homes import migrated_home
 from tests.importers.documents import SAMPLES
 from tests.installation import Installation, scratch_folder
 
 PROSE = (SAMPLES / "prose.txt").read_text(encoding="utf-8")
-BUILT = "We want everyone in a household to see and tick one list."
-# By the part of the one page, what its author types in each blank.
-TYPED = {
-    "the-vision": [BUILT],
-    "five-questions": [
-        "About a third of households buy something twice in a week.",
-        "The second shopper in a home, who keeps a list of their own today.",
-        "We will launch in Leeds first, in March.",
-        "Who may remove a member from a household?",
-        "One shared list is in. Shared payment is out.",
-    ],
-    "two-ways-to-solve-it": [
-        "One live list for a household",
-        "People are willing to share one delivery address.",
-        "Send a copy of a list",
-        "A copy is out of date at once.",
-    ],
-    "in-scope": ["Seeing and ticking one list."],
-    "out-of-scope": ["Shared payment."],
-    "success-metrics": ["Households with double purchases", "10% by June"],
-    "two-reviews-a-line-each": ["Only members see a list.", "Edits made with no signal are kept."],
-    "seven-checks-a-line-each": [f"Check {number} found nothing new." for number in range(1, 8)],
-    "the-decision-brief": ["We will build one live list that a whole household can see and tick."],
-}
+BUILT = "We want everyone in a household to see and tick one list"
+BRIEF = "We will build one live list that a whole household can see and tick."
 
 
 def test_a_chosen_folder_is_previewed_without_its_code(log_in, tmp_path):
@@ -70,30 +57,34 @@ def test_a_prd_in_prose_is_signed_with_each_sentence_where_its_author_put_it(pag
     page.get_by_role("link", name="Import a PRD").first.click()
     page.get_by_label("Or paste the text").fill(PROSE)
     press(page, "Preview the import")
-    for paragraph in PROSE.split("\n\n")[1:]:
-        expect(page.locator("#unmapped")).to_contain_text(paragraph[:150])
     press(page, "Import as a new feature")
-    expect(page.locator("#next-step")).to_be_visible(timeout=60_000)
+    expect(page.locator("#feature-header")).to_be_visible(timeout=60_000)
+    go_to(page, "Document")
+    for paragraph in PROSE.split("\n\n")[1:]:
+        expect(page.locator("#document-text")).to_contain_text(paragraph[:150])
 
-    go_to(page, "All on one page")
-    expect(page.locator("main")).not_to_contain_text("Leeds")
-    for part, lines in TYPED.items():
-        blanks = page.locator(f"#part-{part} .slot :is(textarea, input[type=text])")
-        expect(blanks).to_have_count(len(lines))
-        for blank, words in zip(blanks.all(), lines, strict=True):
-            blank.fill(words)
-    page.get_by_label("Why", exact=True).fill("It is what support is asked for most.")
-    if (password := page.get_by_label("Your password")).count():
-        password.fill(PASSWORD)
-    press(page, "Save and sign")
-    expect(page.locator(".ladder small")).to_contain_text(
-        ["Signed", "Passed automatically", "Signed", "Signed"]
-    )
+    point(page, "Write the vision", "We want everyone")
+    point(page, "why now", "Two people in one home")
+    point(page, "already decided", "We will launch")
+    point(page, "first version stop", "Shared payment")
+    write(page, "Who exactly", "The second shopper in a home, who keeps a list of their own today.")
+    write(page, "still open", "Whether a child may be a member.")
+    sign_alone(page)
+    compare_options(page, "One live list for a household", "Send a copy of a list")
+    write(page, "what is in scope", "Seeing and ticking one list.", tracked=True)
+    write(page, "what is out of scope", "Paying together.", tracked=True)
+    sign_alone(page)
+    write(page, "Write the brief", BRIEF)
+    write(page, "success metric", "Households with double purchases: 10% by June", tracked=True)
+    write(page, "could be abused", "Only members see a list.")
+    write(page, "could break", "Edits made with no signal are kept.")
+    do_the_checks(page)
+    sign_alone(page)
 
-    go_to(page, "Documents")
+    go_to(page, "All downloads")
     dashboard = downloaded(page, "Download HTML: Dashboard")
     brief, brd = (downloaded(page, f"Download HTML: {name}") for name in ("Decision brief", "Business"))
-    assert TYPED["the-decision-brief"][0] in dashboard.text
+    assert BRIEF in dashboard.text
     assert "The chosen way: One live list for a household" in dashboard.text
     assert "Leeds" not in dashboard.text
     for document in (brief, brd):
@@ -102,4 +93,3 @@ def test_a_prd_in_prose_is_signed_with_each_sentence_where_its_author_put_it(pag
         assert "CAND-1 One live list for a household Chosen" in document.text
         assert document.text.count("Leeds") == 1
         assert "Leeds" in document.text.partition("ASK-3")[2].partition("ASK-4")[0]
-        assert "know it works" not in document.text

@@ -7,12 +7,14 @@ from playwright.sync_api import expect
 from pypdf import PdfReader
 
 from tests.browser.steps import (
+    compare_options,
     create_account,
     do_the_checks,
     follow,
     go_home,
     go_to,
     item,
+    point,
     press,
     save,
     sign_alone,
@@ -142,7 +144,6 @@ def test_one_person_takes_a_blank_page_to_g2_by_its_checklist(disco, log_in, tmp
     page.get_by_label("Workspace name").fill("Solo")
     page.keyboard.press("Enter")
     start_feature(page, "Gift vouchers", idea="Anyone can give classes as a gift.")
-    checklist = page.locator("#checklist")
 
     write(page, "why now", "Parents ask at the desk each December, and we turn them away.")
     write(page, "Who exactly", "The Parent, who buys a present for a student.")
@@ -151,22 +152,12 @@ def test_one_person_takes_a_blank_page_to_g2_by_its_checklist(disco, log_in, tmp
     write(page, "first version stop", "Buying and redeeming are in. Refunds are out.")
     sign_alone(page, password)
 
-    write(page, "options to compare", "Sell a code by mail", "Do nothing", tracked=True)
-    for option in ("Sell a code", "Do nothing"):
-        press(checklist, option)
-        page.locator("#drawer").get_by_label("Riskiest assumption").fill("People will ask less.")
-        save(page, "Saved CAND")
-        expect(page.locator("#drawer")).to_be_hidden()
-    checklist.get_by_text("Choose one option").click()
-    press(checklist, "Sell a code by mail", exact=True)
+    compare_options(page, "Sell a code by mail", "Do nothing")
     write(page, "what is in scope", "Buying a voucher.", tracked=True)
     write(page, "what is out of scope", "Refunds.", tracked=True)
     sign_alone(page, password)
 
-    checklist.get_by_text("Write the brief").click()
-    checklist.locator("#point-brief").select_option(label="Summary")
-    press(checklist, "Use it")
-    expect(checklist).not_to_contain_text("Write the brief")
+    point(page, "Write the brief", "Summary")
     write(page, "success metric", "Vouchers sold in December: 200", tracked=True)
     write(page, "could be abused", "A code could be guessed, so each is long.")
     write(page, "could break", "If mail is down, the code shows on the page.")

@@ -82,7 +82,7 @@ def test_pointing_at_a_heading_that_disco_placed(feature):
 
 @pytest.mark.parametrize(
     ("section", "heading", "message"),
-    [("why", "Empty", "Nothing under that"), ("why", "", "no longer"), ("metric", "Full", "cannot point")],
+    [("why", "Empty", "Nothing there"), ("why", "", "no longer"), ("metric", "Full", "cannot point")],
 )
 def test_pointing_at_nothing_is_refused(feature, section, heading, message):
     document = Document(feature, "## Empty\n\n## Full\n\nWords.")

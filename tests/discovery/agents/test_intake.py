@@ -15,6 +15,7 @@ from disco.llm.models import Run
 from disco.llm.tasks import cancel
 from discovery.agents.intake.contract import IntakeReply, drafts_of
 from discovery.agents.intake.services import LONGEST_MESSAGE, confirm, say
+from discovery.answers import words_of
 from discovery.loop.models import Loop
 from tests.claude import Fault
 from tests.discovery.agents.replies import ANSWERS, VISION, intake_reply
@@ -233,15 +234,16 @@ def test_an_attached_prd_can_be_imported_later_and_disco_keeps_what_it_answers(t
         team.product, team.workspace, read("prd.md", PRD.read_bytes()), PRD.read_bytes()
     ).space
     feature = Feature(team, space)
-    imported = {node.ref: node.text for node in feature.graph.of("intake") if node.text}
+    said = {node.ref: words_of(feature.graph, node) for node in feature.graph.of("intake")}
+    imported = {ref: words for ref, words in said.items() if words}
 
     press_confirm(feature, talk(claude, feature, ""), page(feature))
 
     assert (space.name, len(feature.graph.of("source"))) == ("Waitlist", 1)
     assert claude.requests[-1].keys("persona")
     assert imported
-    assert {ref: feature[ref].text for ref in imported} == imported
-    assert all(texts(feature))
+    assert {ref: words_of(feature.graph, feature[ref]) for ref in imported} == imported
+    assert feature.status("G0") == "ready"
 
 
 def test_without_a_key_one_line_says_so_and_nothing_starts(team, feature):

@@ -31,7 +31,7 @@ from tests.team import APPROVE, through
 def test_a_failed_step_waits_for_another_try(driven, claude, team):
     claude.script("DivergenceWork", Fault(401), replies.divergence())
     assert driven.start() == ["strategy", "divergence"]
-    assert (driven.start(), driven.pause.headline) == ([], "The step “Candidates” failed.")
+    assert (driven.start(), driven.pause.headline) == ([], "The step “Options” failed.")
 
     failed = driven.pause.step.id
     assert driven.do(services.retry, failed) == ["divergence", "framing"]
