@@ -29,12 +29,9 @@ from disco.importers.reading import FoundBlock
 from disco.importers.regrouping import regrouped
 from disco.importers.steps import BlockStep, DocumentPlan
 from disco.items.keys import canonical
-from disco.items.state import CLASSIFIED, strictest
 
 # A file that was never imported is a version of the document if this share of its blocks stand there.
 SHARED = 0.5
-# A block that gains this many words in a row from a classified one is classified too.
-COPIED_WORDS = 4
 # A block is taken to have been split into this many at most.
 MOST_PIECES = 20
 
@@ -93,7 +90,6 @@ class BlockMerge:
         by_found = dict(zip(found, steps, strict=True))
         plan.read = {each: by_found[group[0]] if group else None for each, group in cut.items()}
         plan.steps = self._ordered(steps)
-        _keep_classifications(plan.steps)
 
     def _pair(self, found: Sequence[FoundBlock]) -> dict[int, int]:
         old = [each.unit for each in self.earlier]
@@ -294,22 +290,3 @@ def _was_joined_to(above: BlockStep | None, step: BlockStep) -> bool:
         f" {' '.join(words_in(each.text))} " for each in (step.block, above.entry.block, above.block)
     )
     return bool(words.strip()) and words in after and words not in before
-
-
-def _phrases(text: str) -> Iterator[tuple[str, ...]]:
-    words = words_in(text)
-    return (tuple(words[at : at + COPIED_WORDS]) for at in range(len(words) - COPIED_WORDS + 1))
-
-
-def _keep_classifications(steps: Sequence[BlockStep]) -> None:
-    """Words that the file moves or copies out of a classified block stay as classified."""
-    levels: dict[tuple[str, ...], str] = {}
-    for step in steps:
-        if step.entry and (level := step.entry.classification) in CLASSIFIED:
-            for text in (step.entry.block.text, step.earlier.block.text if step.earlier else ""):
-                levels |= {each: strictest([level, levels.get(each, "")]) or level for each in _phrases(text)}
-    for step in steps if levels else ():
-        before = step.entry.block.text if step.entry else ""
-        if step.block.text != before:
-            gained = set(_phrases(step.block.text)) - set(_phrases(before))
-            step.classification = strictest(levels[each] for each in gained & levels.keys())

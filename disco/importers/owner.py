@@ -2,6 +2,9 @@
 
 from collections.abc import Iterator
 
+from django.db.models import QuerySet
+
+from disco.accounts.models import Membership
 from disco.importers.pairing import words_in
 from disco.importers.steps import Plan
 from disco.items.changes import Update
@@ -9,11 +12,11 @@ from disco.items.models import Space
 from disco.items.validation import folded
 
 
-def member_named(space: Space, name: str) -> int | None:
+def member_named(members: QuerySet[Membership], name: str) -> int | None:
     """The one member with this name or address, or else the one with this first name."""
     wanted = words_in(folded(name))
-    members = space.members().filter(user__is_active=True).values_list("user_id", "user__name", "user__email")
-    people = [(user, words_in(folded(full)), email) for user, full, email in members] if wanted else []
+    rows = members.filter(user__is_active=True).values_list("user_id", "user__name", "user__email")
+    people = [(user, words_in(folded(full)), email) for user, full, email in rows] if wanted else []
     exact = [
         user for user, words, email in people if sorted(words) == sorted(wanted) or email == name.lower()
     ]
@@ -27,9 +30,9 @@ def owner_changes(space: Space, plan: Plan) -> Iterator[Update]:
     if not name or name == earlier:
         return
     feature = next(stored for stored in plan.existing.items.values() if stored.state.kind == "feature")
-    if (owner := member_named(space, name)) is None:
+    if (owner := member_named(space.members(), name)) is None:
         plan.warnings.append(
-            f"The document’s owner, {name}, is not the name of one member. Choose the owner on Overview."
+            f"The document’s owner, {name}, is not a member here, or several have that name."
         )
     elif "owner" not in feature.edited:
         yield Update(feature.id, values={"owner": owner})

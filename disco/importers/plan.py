@@ -9,6 +9,7 @@ from disco.documents.layout import holds_words
 from disco.documents.outline import outline_of
 from disco.hooks import item_kinds
 from disco.importers.block_merge import BlockMerge
+from disco.importers.classification import keep_classifications
 from disco.importers.existing import ExistingItem, ExistingItems
 from disco.importers.matching import match
 from disco.importers.merge import Answer, Base, Decisions, Outcome, Resolution, merge_fields, merge_words
@@ -61,6 +62,7 @@ def _plan_documents(plan: Plan, tracking: Tracking, decisions: Decisions) -> Non
             )
             plan.documents.append(document := DocumentPlan(spec))
             BlockMerge(entries, earlier, existing.source, decisions).fill(document, by_spec[spec])
+            keep_classifications(document.steps, existing)
             tracking.decide(document)
 
 
@@ -146,7 +148,8 @@ def _merge_item(
             values[name] = settle(step, name, was[name], theirs[name], decisions)
     step.values = {name: value for name, value in values.items() if value != ours[name]}
     if step.values or stored.state.archived:
-        step.outcome = Outcome.NEW if step.found.is_fixed and not base else Outcome.CHANGED
+        is_filled_in = kind.tree.is_fixed(stored.state.parent) and not (base or ours["text"])
+        step.outcome = Outcome.NEW if is_filled_in else Outcome.CHANGED
     elif shown and shown.step.outcome in (Outcome.CHANGED, Outcome.EDITED):
         step.outcome = shown.step.outcome
     elif any(value != ours[name] for name, value in theirs.items()):

@@ -34,7 +34,7 @@ class Shown:
     step: BlockStep
     # The fields whose words were merged with the block's. The others are merged one by one.
     merged: dict[str, Any] = field(default_factory=dict)
-    # The file's values, where they are other than the reader gave.
+    # The values that the block gives, where those are not the reader's.
     theirs: dict[str, Any] = field(default_factory=dict)
     # The item was stored before it had this block.
     is_placed: bool = False
@@ -50,7 +50,7 @@ class Tracking:
         pairs: dict[Found, ExistingItem],
         decisions: Decisions,
     ) -> None:
-        self.existing, self.pairs, self.decisions = existing, pairs, decisions
+        self.reading, self.existing, self.pairs, self.decisions = reading, existing, pairs, decisions
         self.positions = {found: str(at) for at, found in enumerate(reading.blocks) if not found.spec}
         self.shown: dict[Found, Shown] = {}
         # Items that are not in the reading, as it is a person who tracked their blocks.
@@ -94,7 +94,7 @@ class Tracking:
                 }
             elif stored and (stored.state.values["text"] or not item.is_fixed):
                 self._place(shown, item, stored)
-            step.layout = _layout(item_kinds[item.kind], step.block, found.spans, item.values | shown.theirs)
+            step.layout = _layout(item_kinds[item.kind], step.block, found.spans, item.values | shown.merged)
 
     def _is_free(self, item: Found, step: BlockStep) -> bool:
         """A block cannot show an item whose spec is archived, nor a vision that the feature has already."""
@@ -102,10 +102,10 @@ class Tracking:
         if not (item.is_fixed and stored):
             parent = self.pairs.get(item.parent) if item.parent else None
             return not (parent and parent.state.archived)
-        is_from_an_earlier_release = not self.existing.earlier.documents and not step.entry
-        return not stored.state.values["text"] or bool(
-            is_from_an_earlier_release and self.existing.base_of(stored)
-        )
+        if self.existing.earlier.documents or step.entry or not self.existing.base_of(stored):
+            return not stored.state.values["text"]
+        # An earlier release may have taken the vision from another paragraph.
+        return any(alike([step.block.text], [stored.state.provenance.quote]))
 
     def _show(self, step: BlockStep, item: Found) -> Shown:
         step.item = item
@@ -113,16 +113,20 @@ class Tracking:
         return self.shown[item]
 
     def _place(self, shown: Shown, item: Found, stored: ExistingItem) -> None:
-        """Gives a stored item its block. It keeps its spelling, as a signature may cover that."""
-        base, shown.is_placed = self.existing.base_of(stored), True
-        shown.step.classification = strictest([shown.step.classification or "", stored.state.classification])
-        shown.theirs = {
-            name: base[name]
-            for name, value in item.values.items()
-            if isinstance(value, str)
-            and isinstance(base.get(name), str)
-            and words_in(value) == words_in(base[name])
-        }
+        """Gives a stored item its block.
+
+        Where neither side has changed it, it stays just as an earlier release read it, which may be signed.
+        """
+        state, shown.is_placed = stored.state, True
+        shown.step.classification = strictest([shown.step.classification or "", state.classification])
+        if self._is_as_quoted(item, state.provenance.quote) and not stored.edited & {"title", "text"}:
+            words = {name: state.values[name] for name in ("title", "text")}
+            shown.merged = words | {name: state.values[name] for name in item.values.keys() - stored.edited}
+
+    def _is_as_quoted(self, item: Found, quote: str) -> bool:
+        """Whether the file still has the quote, and has added nothing to that item's words."""
+        said = (word for name in ("title", "text") for word in words_in(item.values.get(name, "")))
+        return set(words_in(quote)).issuperset(said) and quote in self.reading.text
 
     def _stored(self, step: BlockStep, at: int) -> None:
         assert step.entry is not None
@@ -199,22 +203,19 @@ class Tracking:
         graph, source = self.existing.graph, self.existing.source
         if graph is None or source is None or self.existing.earlier.documents:
             return
-        paired = {stored.id for stored in self.pairs.values()}
-        nodes = [
-            graph[stored.id]
-            for stored in self.existing.items.values()
-            if stored.state.provenance.source == source and stored.id in graph and stored.id not in paired
-        ]
+        # The vision is paired with every reading, even where no block shows it.
+        paired = {stored.id for item, stored in self.pairs.items() if item in self.shown or not item.is_fixed}
+        sourced = (node for node in graph if node.provenance.source == source and node.id not in paired)
+        # Of the items that every feature has, the others point at their text.
         nodes = [
             node
-            for node in nodes
-            if section_of(node) and not item_kinds[node.kind].tree.is_fixed(node.parent)
+            for node in sourced
+            if node.kind == "intent" or (section_of(node) and node.kind != "spec" and not _is_fixed(node))
         ]
-        nodes = [node for node in nodes if node.kind != "spec"]
         free = [
             at
             for at, step in enumerate(steps)
-            if step.outcome is Outcome.NEW and step.item not in self.pairs
+            if step.outcome is Outcome.NEW and (step.item not in self.pairs)
             if step.block.style not in (*UNTRACKABLE, Style.HEADING)
         ]
         for at, other in alike(
@@ -230,7 +231,7 @@ class Tracking:
             self.pairs[item], step.track_as = self.existing.items[node.id], ""
             self.added.append(item)
             self._place(shown := self._show(step, item), item, self.pairs[item])
-            step.layout = _layout(kind, step.block, spans, values | shown.theirs)
+            step.layout = _layout(kind, step.block, spans, values | shown.merged)
 
     def _without_old_places(self, steps: Sequence[BlockStep]) -> Sequence[BlockStep]:
         """An item that the file now gives a block leaves the one that it had."""
@@ -242,7 +243,11 @@ class Tracking:
 
 
 def _kind_of(node: Node | None) -> str:
-    return "" if node is None else "vision" if item_kinds[node.kind].tree.is_fixed(node.parent) else node.kind
+    return "" if node is None else "vision" if _is_fixed(node) else node.kind
+
+
+def _is_fixed(node: Node) -> bool:
+    return item_kinds[node.kind].tree.is_fixed(node.parent)
 
 
 def _means_otherwise(found: FoundBlock, step: BlockStep) -> bool:

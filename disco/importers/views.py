@@ -17,6 +17,7 @@ from disco.importers.folder.services import find_feature_of, preview_folder
 from disco.importers.formats import is_folder, read
 from disco.importers.forms import ConfirmForm, DocumentForm, FeatureForm
 from disco.importers.merge import Decisions
+from disco.importers.owner import member_named
 from disco.importers.preview import DocumentPreview
 from disco.importers.reading import Reading
 from disco.importers.report import expected_keys, preview_of
@@ -135,6 +136,7 @@ def _preview(
         "form": form,
         "separate": ConfirmForm(request.actor, workspace, initial=form.initial),
         "ticket": ticket,
+        "has_owner": member_named(workspace.memberships.all(), reading.owner) is not None,
         "preview": DocumentPreview(plan, keys, form.answers),
     }
     if isinstance(reading, TableReading):

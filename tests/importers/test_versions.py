@@ -242,8 +242,7 @@ def test_the_file_is_recognised_when_reworded_or_renamed(team, feature):
     assert bring(team, f"# Bike racks\n\n{other}", "boxes.md").space != feature.space
 
 
-def as_an_earlier_release_imported(team, text):
-    reading = reading_of(text)
+def as_an_earlier_release_imported(team, text, reading):
     problem = reading.answers["why"][0].block.line + 2
     words = reading.text.split("\n")[problem - 1]
     reading.items.append(Found("intake", {"topic": "why", "text": words}, words, problem, "intake:why"))
@@ -255,7 +254,7 @@ def as_an_earlier_release_imported(team, text):
 
 @pytest.mark.parametrize("edits", [[], [("next in line after 30", "next in line after 45")]])
 def test_a_feature_from_an_earlier_release_gains_its_prose(team, edits):
-    feature = as_an_earlier_release_imported(team, WAITLIST)
+    feature = as_an_earlier_release_imported(team, WAITLIST, reading_of(WAITLIST))
     feature.edit(feature["FR-3"], text=feature["FR-3"].text.replace("minutes", "whole minutes"))
     before = {node.id for node in feature.graph}
     theirs = changed(*edits, text=WAITLIST)
@@ -267,6 +266,27 @@ def test_a_feature_from_an_earlier_release_gains_its_prose(team, edits):
     assert feature["FR-3"].text.endswith(f"{45 if edits else 30} whole minutes.")
     assert (answer_named(graph, "why").text, bool(words_of(graph, answer_named(graph, "why")))) == ("", True)
     assert not bring(team, theirs).plan.writes
+
+
+def test_an_item_that_an_earlier_release_read_otherwise_keeps_its_words(team):
+    text = f"# Lockers\n\n{BODY}"
+    reading = reading_of(text)
+    risk = next(reading.of("risk"))
+    risk.values = {"title": "Doors may…", "text": "Doors may freeze in winter."}
+    feature = as_an_earlier_release_imported(team, text, reading)
+    feature.edit(answer_named(feature.graph, "why"), classification="sensitive")
+    digests = {node.id: node.digest for node in feature.graph.of("risk", "requirement")}
+    bring(team, text)
+    assert not bring(team, text).plan.writes
+    document = Document(feature)
+    assert (document.markdown, {pk: feature.graph[pk].digest for pk in digests}) == (BODY, digests)
+    assert [entry.block.text for entry in document.outline if entry.classification == "sensitive"] == [RAIN]
+
+
+def test_all_that_a_classified_source_adds_is_classified(team, document):
+    document.feature.edit(document.feature["SRC-1"], classification="sensitive")
+    version(team, BODY + "\nA new line.\n")
+    assert document["A new line"].classification == "sensitive"
 
 
 def test_a_record_without_blocks_merges_by_field(team):
