@@ -8,6 +8,7 @@ class SpecsConfig(AppConfig):
 
     def ready(self) -> None:
         from discovery.panels import Panel
+        from specs.criteria_in_rows import keep_in_step
         from specs.document import SECTIONS
         from specs.kinds import KINDS
         from specs.progress import delivery_progress, waiting_for_engineers
@@ -15,6 +16,7 @@ class SpecsConfig(AppConfig):
 
         hooks.item_kinds.register(*KINDS)
         hooks.document_sections.register(*SECTIONS)
+        hooks.items_saved.register(keep_in_step)
         hooks.signoff_kinds.register(*REVIEWS)
         hooks.progress_after_gates.register(delivery_progress)
         hooks.waiting_in_feature.register(waiting_for_engineers)

@@ -49,7 +49,7 @@ WHOLE_STYLES = frozenset({Style.CODE, Style.GROUP})
 PIPE = re.compile(r"(?<!\\)\|")
 TICK_BOX = re.compile(r"\[([ xX])\] +")
 ONE_PICTURE = re.compile(r"!\[[^\]]*\]\((?:<[^<>]*>|[^()\s]*)(?: \"[^\"]*\")?\)")
-REFERENCE = re.compile(r"(`+).*?\1|\[([^\[\]]+)\](?:\[([^\[\]]*)\]|(?!\())")
+REFERENCE = re.compile(r"^\[[xX]\] |(`+).*?\1|\[([^\[\]]+)\](?:\[([^\[\]]*)\]|(?!\())")
 OPENS_A_BLOCK = re.compile(
     r"^ {0,3}(?:(\d{1,9})[.)](?= |$)|[-+*](?= |$)|#{1,6}(?= |$)|>|```|~~~|[-=]{3})", re.M
 )

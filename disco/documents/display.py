@@ -2,12 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache, partial
 from html import escape
 from typing import NamedTuple
 
-from django.db import models
 from django.urls import reverse
 from django.utils.safestring import SafeString
 
@@ -18,7 +17,7 @@ from disco.documents.blocks import ROW_STYLES, Block, Style, cells_of, heading_o
 from disco.documents.diagrams import name_of_diagram
 from disco.documents.html import Marked, Sources, content_of, draw
 from disco.documents.kinds import passage_kind
-from disco.documents.layout import holds_words
+from disco.documents.layout import holds_words, is_markdown
 from disco.documents.outline import Entry, outline_of
 from disco.documents.sections import Section, trackable
 from disco.documents.suggestions import BlockChange, ShownSuggestion, marked_up, plain_text, suggestions_in
@@ -79,7 +78,8 @@ class DocumentView:
         if entry.is_withheld:
             return [f'<span class="withheld">Withheld ({entry.classification})</span>']
         if block.style in (Style.CODE, Style.GROUP) or "```" in block.text or self._has_keys(block.text):
-            return content_of(block, self.sources)
+            # A key that the author wrote in its own block leads nowhere.
+            return content_of(block, replace(self.sources, keys=partial(self._keys, but=entry.item)))
         return _plain_content(block)
 
     def _has_keys(self, text: str) -> bool:
@@ -89,13 +89,14 @@ class DocumentView:
     def _scope(self) -> str:
         return self.spec.key if self.spec else ""
 
-    def _keys(self, text: str) -> list[KeyLink]:
+    def _keys(self, text: str, but: Node | None = None) -> list[KeyLink]:
         names = {name.lower() for name in self.graph.people.values()} if "@" in text else set()
         people = [KeyLink(start, end, "") for start, end, _ in spans(text, names)]
         items = [
             KeyLink(start, end, self.reader.url_of(node := self.graph[item_id]), name_of(node))
             for start, end, item_id in self.graph.mentions(text, self._scope)
-            if not any(start < person.end and person.start < end for person in people)
+            if not (but and but.id == item_id)
+            and not any(start < person.end and person.start < end for person in people)
         ]
         return sorted([*people, *items], key=lambda link: link.start)
 
@@ -163,11 +164,22 @@ class DocumentView:
     def suggestions(self) -> list[ShownSuggestion]:
         return suggestions_in(self.reader, self.outline)
 
+    @cached_property
+    def own_title(self) -> Entry | None:
+        """A first heading that has the name in it, as an imported file's does. It stands for the title."""
+        first = next(iter(self.outline), None)
+        is_heading = first and (first.block.style, first.block.depth) == (Style.HEADING, 1)
+        return (
+            first
+            if first and is_heading and self.item.title.casefold() in plain_line(first.block.text).casefold()
+            else None
+        )
+
     @property
     def headings(self) -> list[Heading]:
         found: list[tuple[Entry, int, str, list[Entry]]] = []
         for entry in self.outline:
-            if heading := heading_of(entry.block):
+            if entry is not self.own_title and (heading := heading_of(entry.block)):
                 found.append((entry, heading[0], "Withheld" if entry.is_withheld else heading[1], []))
             elif found and entry.block.text:
                 found[-1][3].append(entry)
@@ -268,18 +280,18 @@ def _note(nodes: Sequence[Node]) -> str:
 def _details(entry: Entry, item: Node) -> str:
     """The item's further words, which its block does not hold. They show beneath it."""
     kind, shown = item_kinds[item.kind], {span.field for span in entry.spans}
-    names = [*(["text"] if kind.text else []), *kind.row_fields]
-    lines = []
-    for name in names:
-        value = item.values[name]
-        if value and name not in shown:
-            if holds_words(kind, name):
-                lines.append(f"{kind.field_label(name)}: {shortened(plain_line(value), DETAIL_LENGTH)}")
-            elif (name == "status" and value != kind.defaults[name]) or isinstance(
-                kind.own_fields[name], models.DateField
-            ):
-                lines.insert(0, kind.show(name, value, {}))
-    return "\n".join(lines)
+    short, long = [], []
+    for name in (*(["text"] if kind.text else []), *kind.row_fields):
+        if not (value := item.values[name]) or name in shown:
+            continue
+        if is_markdown(kind, name):
+            long.append(f"{kind.field_label(name)}: {shortened(plain_line(value), DETAIL_LENGTH)}")
+        elif (name == "status" and value != kind.defaults[name]) or name == "date":
+            short.append(kind.show(name, value, {}))
+        elif holds_words(kind, name) and not kind.tree.scoped and item.kind != "spec":
+            # A spec's one-line fields are settings, such as a release or an assertion.
+            short.append(f"{kind.field_label(name)}: {value}")
+    return "\n".join(filter(None, [" · ".join(short), *long]))
 
 
 def _are_signed(entries: Sequence[Entry]) -> bool:

@@ -20,7 +20,9 @@ from disco.documents.diagrams import diagrams_in, draw_diagram, embedded_diagram
 from disco.documents.display import DocumentView
 from disco.documents.edits import MOST_EDITS, Batch
 from disco.documents.kinds import PASSAGE_KINDS
+from disco.documents.layout import holds_words
 from disco.documents.outline import outline_of
+from disco.documents.sections import section_of
 from disco.documents.services import tracking
 from disco.documents.services.editing import save_batch
 from disco.documents.services.suggestions import suggest_edits
@@ -163,7 +165,8 @@ def fields(request: Request, item_id: int) -> HttpResponse:
     if entry is None or entry.item is None:
         return HttpResponse("This block is not tracked.", content_type="text/plain")
     row = reader.row(entry.item)
-    held = {span.field for span in entry.spans if span.end > span.start}
+    held = {span.field for span in entry.spans if span.end > span.start and holds_words(row.kind, span.field)}
+    section = section_of(entry.item)
     names = [
         name
         for name in row.kind.editable(row.kind.defaults)
@@ -172,6 +175,7 @@ def fields(request: Request, item_id: int) -> HttpResponse:
     shows_form = row.may_edit and names and not (row.node.is_stale or row.awaits_confirmation)
     context = {
         "row": row,
+        "label": (section and section.label) or row.kind.label,
         "reader": reader,
         "entry": entry,
         "document": item,

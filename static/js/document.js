@@ -125,4 +125,4 @@ on("click", "a.gutter-key", (event, key) => {
 
 const closeFields = () => popover.matches(":popover-open") && popover.hidePopover();
 document.addEventListener("changed", closeFields);
-on("click", "#fields-popover [data-details]", closeFields);
+on("click", "#fields-popover :is([data-details], [data-cancel])", closeFields);

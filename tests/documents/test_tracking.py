@@ -152,3 +152,18 @@ def test_typing_in_a_cell_sets_its_field(feature):
     assert (item.text, item.get("priority"), item.get("notes")) == ("Join a line", "could", "Cheap")
     feature.edit(item, priority="should", notes="A | b\nc")
     assert document["Join"].block.text == "| Join a line | Should | A \\| b<br>c |"
+
+
+def test_a_criterion_and_the_cell_that_it_came_from_stay_the_same(team, feature):
+    document = Document(
+        feature, "| Requirement | Acceptance |\n|---|---|\n| Join a line | They are last<br>They get a text |"
+    )
+    requirement, spec = document.track("requirement", "Join"), feature["SPEC-001"]
+    first, second = (
+        feature.add("criterion", parent=spec, links={"covers": [requirement]}, text=text)
+        for text in ("They are last", "They get a text")
+    )
+    document.replace("are last", "are last in line")
+    assert feature[first.ref].text == "They are last in line"
+    feature.edit(second, by=team.qa, text="They get a text at once")
+    assert document["Join"].block.text == "| Join a line | They are last in line<br>They get a text at once |"
