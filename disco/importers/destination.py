@@ -12,7 +12,7 @@ from disco.accounts.models import Workspace
 from disco.documents.blocks import Style
 from disco.importers.existing import ExistingItems, load_existing_items
 from disco.importers.merge import Decisions
-from disco.importers.pairing import words_in
+from disco.importers.pairing import only_words, words_in
 from disco.importers.plan import make_plan
 from disco.importers.reading import Found, Reading
 from disco.importers.steps import Plan
@@ -112,21 +112,17 @@ def _prose_lines(reading: Reading) -> set[str]:
 
 def _is_reworded(reading: Reading, earlier: str) -> bool:
     """Whether it has the earlier text's title, and many of its phrases or most of its headings."""
-    if _spelled(reading.title) not in _spelled(earlier[:1000]):
+    if only_words(reading.title) not in only_words(earlier[:1000]):
         return False
     if _has_phrases(reading.text, earlier, SHARED_PHRASES):
         return True
-    headings = {_spelled(each.block.text) for each in reading.blocks if each.block.style == Style.HEADING}
-    return len(headings.intersection(map(_spelled, earlier.split("\n")))) > SHARED * len(headings)
+    headings = {only_words(each.block.text) for each in reading.blocks if each.block.style == Style.HEADING}
+    return len(headings.intersection(map(only_words, earlier.split("\n")))) > SHARED * len(headings)
 
 
 def _has_phrases(text: str, earlier: str, share: float) -> bool:
     phrases = set(pairwise(words_in(text)))
     return len(phrases & set(pairwise(words_in(earlier)))) > share * len(phrases)
-
-
-def _spelled(text: str) -> str:
-    return " ".join(words_in(text))
 
 
 def _identifying_line(found: Found, lines: list[str]) -> str:
@@ -150,6 +146,8 @@ def _shares_passages(reading: Reading, source: Item, share: float) -> bool:
         known = {passage([cell]) for line in known for cell in line.split(" | ")}
         passages = {passage([f.values["text"]]) for f in reading.items if "text" in f.values} or passages
         passages = {text.partition(" | ")[0] for text in passages}
+    # Converters, and releases, space a table's cells differently.
+    known, passages = ({"".join(line.split()) for line in side} for side in (known, passages))
     if reading.has_stock_name:
         # A folder of records may have grown to many times its size.
         held = Item.objects.filter(space=source.space, origin=Origin.SOURCED).count() or len(passages)

@@ -6,12 +6,14 @@ from dataclasses import replace
 from functools import cached_property
 
 from disco.accounts.actors import Actor
+from disco.documents.blocks import heading_of
 from disco.documents.outline import block_id
 from disco.documents.services.draft import DocumentDraft, DraftBlock
 from disco.documents.services.tracking import track
 from disco.hooks import document_sections
 from disco.importers.block_merge import as_stored, unit_of
 from disco.importers.earlier import EarlierBlock, Status
+from disco.importers.pairing import only_words
 from disco.importers.reading import Found
 from disco.importers.steps import BlockStep, DocumentPlan, Plan
 from disco.items.changes import Change, Quote, Update
@@ -48,7 +50,7 @@ class DocumentWriter:
             ]
             changes += [*draft.changes, *draft.passage_changes()]
             if document.spec is None:
-                changes += self._point_answers(draft, document)
+                changes += [*self._point_answers(draft, document), *self._named_by_headings(draft, document)]
         return changes
 
     def track_as_chosen(self) -> None:
@@ -105,6 +107,22 @@ class DocumentWriter:
         line = step.found.block.line if step.found else 0
         words = self._lines[line - 1].strip()[:LONGEST_QUOTE] if 0 < line <= len(self._lines) else ""
         return Quote(self.source, words, line) if words else None
+
+    def _named_by_headings(self, draft: DocumentDraft, document: DocumentPlan) -> Iterator[Update]:
+        """A requirement's category repeats a heading above it, and so is classified with that."""
+        headings: dict[int, BlockStep] = {}
+        for step in (each for each in document.steps if each.is_stored):
+            category = only_words(self.plan.steps[step.item].values.get("category", "")) if step.item else ""
+            above = (each for each in headings.values() if category in only_words(each.block.text))
+            if (
+                step.item
+                and category
+                and (originals := [draft.passages[draft.by_id[each.id]] for each in above])
+            ):
+                yield Update(self.ids[step.item], derived_from=originals)
+            if heading := heading_of(step.block):
+                headings = {level: each for level, each in headings.items() if level < heading[0]}
+                headings[heading[0]] = step
 
     def _point_answers(self, draft: DocumentDraft, document: DocumentPlan) -> Iterator[Change]:
         """Points each answer at the file's words, unless someone has written it or pointed it elsewhere."""

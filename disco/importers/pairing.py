@@ -42,6 +42,11 @@ def words_in(text: str) -> list[str]:
     return WORD.findall(text.casefold())
 
 
+def only_words(text: str) -> str:
+    """A text without its marks, spacing and capitals."""
+    return " ".join(words_in(text))
+
+
 def alike(
     new: Sequence[str],
     old: Sequence[str],
@@ -185,4 +190,4 @@ def _family(unit: Unit) -> str:
 
 
 def _words(unit: Unit) -> Hashable:
-    return _family(unit), " ".join(words_in(unit.block.text)) or unit.block.text
+    return _family(unit), only_words(unit.block.text) or unit.block.text

@@ -13,6 +13,7 @@ from disco.importers.classification import keep_classifications
 from disco.importers.existing import ExistingItem, ExistingItems
 from disco.importers.matching import match
 from disco.importers.merge import Answer, Base, Decisions, Outcome, Resolution, merge_fields, merge_words
+from disco.importers.pairing import only_words
 from disco.importers.reading import Found, FoundBlock, Reading
 from disco.importers.steps import DocumentPlan, Plan, Step
 from disco.importers.tracking import Shown, Tracking
@@ -205,6 +206,7 @@ def _list_absent(plan: Plan, unpaired: list[ExistingItem]) -> None:
     in_blocks = {
         step.entry.item.id for step in plan.blocks if step.earlier and step.entry and step.entry.item
     }
+    prose = only_words(plan.reading.text) if plan.documents and unpaired else ""
     plan.absent = [
         stored.state.ref
         for stored in unpaired
@@ -212,7 +214,7 @@ def _list_absent(plan: Plan, unpaired: list[ExistingItem]) -> None:
         and stored.state.provenance.source == existing.source
         and stored.id not in in_blocks
         # An earlier release made items of what is now read as prose.
-        and not (plan.documents and stored.state.provenance.quote in plan.reading.text)
+        and not (prose and only_words(stored.state.provenance.quote) in prose)
     ]
     plan.absent += (
         step.entry.nodes[0].ref

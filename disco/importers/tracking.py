@@ -3,6 +3,7 @@
 The file says what is tracked, unless a person has said otherwise, in Disco or in the preview.
 """
 
+import re
 import uuid
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -18,13 +19,15 @@ from disco.hooks import item_kinds
 from disco.importers.block_merge import as_stored, kind_of
 from disco.importers.existing import ExistingItem, ExistingItems
 from disco.importers.merge import Decisions, Outcome
-from disco.importers.pairing import alike, words_in
+from disco.importers.pairing import alike, only_words, words_in
 from disco.importers.reading import Found, FoundBlock, Reading
 from disco.importers.regrouping import parts_of
 from disco.importers.steps import BlockStep, DocumentPlan
 from disco.items.graph import Node
 from disco.items.kinds import ItemKind
 from disco.items.state import Values, strictest
+
+LIST_MARKER = re.compile(r"^\s*(?:\d+[.)]|[-*+] \[[ xX]\]) ", re.MULTILINE)
 
 
 @dataclass
@@ -50,7 +53,7 @@ class Tracking:
         pairs: dict[Found, ExistingItem],
         decisions: Decisions,
     ) -> None:
-        self.reading, self.existing, self.pairs, self.decisions = reading, existing, pairs, decisions
+        self.existing, self.pairs, self.decisions = existing, pairs, decisions
         self.positions = {found: str(at) for at, found in enumerate(reading.blocks) if not found.spec}
         self.shown: dict[Found, Shown] = {}
         # Items that are not in the reading, as it is a person who tracked their blocks.
@@ -119,14 +122,12 @@ class Tracking:
         """
         state, shown.is_placed = stored.state, True
         shown.step.classification = strictest([shown.step.classification or "", state.classification])
-        if self._is_as_quoted(item, state.provenance.quote) and not stored.edited & {"title", "text"}:
+        if _is_as_quoted(item, shown.step.block, state.provenance.quote) and not stored.edited & {
+            "title",
+            "text",
+        }:
             words = {name: state.values[name] for name in ("title", "text")}
             shown.merged = words | {name: state.values[name] for name in item.values.keys() - stored.edited}
-
-    def _is_as_quoted(self, item: Found, quote: str) -> bool:
-        """Whether the file still has the quote, and has added nothing to that item's words."""
-        said = (word for name in ("title", "text") for word in words_in(item.values.get(name, "")))
-        return set(words_in(quote)).issuperset(said) and quote in self.reading.text
 
     def _stored(self, step: BlockStep, at: int) -> None:
         assert step.entry is not None
@@ -256,6 +257,13 @@ def _means_otherwise(found: FoundBlock, step: BlockStep) -> bool:
     return found.block.text == step.block.text and any(
         span.value and ours.get(span.field) not in (None, span.value) for span in found.spans
     )
+
+
+def _is_as_quoted(item: Found, block: Block, quote: str) -> bool:
+    """Whether the block still has all of the quote, and adds nothing to its item's words."""
+    said = (word for name in ("title", "text") for word in words_in(item.values.get(name, "")))
+    quoted = only_words(LIST_MARKER.sub("", quote))
+    return set(words_in(quote)).issuperset(said) and quoted in only_words(LIST_MARKER.sub("", block.text))
 
 
 def _is_whole(kind: ItemKind, values: Values) -> bool:

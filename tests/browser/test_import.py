@@ -36,6 +36,45 @@ def test_a_chosen_folder_is_previewed_without_its_code(log_in, tmp_path):
     expect(page.locator(".import-rows")).to_contain_text("Offer seats")
 
 
+def preview(page, home, text):
+    page.goto(f"{home}import/")
+    page.get_by_label("Or paste the text").fill(text)
+    press(page, "Preview the import")
+    return page.locator("#document-text")
+
+
+def test_tracking_is_corrected_in_the_preview_and_a_new_version_is_merged(log_in):
+    page = log_in("product")
+    home, text = page.url, (SAMPLES / "notion-export.md").read_text(encoding="utf-8")
+    shown = preview(page, home, text)
+    menu = page.get_by_role("dialog", name="Track as")
+    shown.locator(".block", has_text="rename a saved search").get_by_role("button").click()
+    menu.get_by_label("All 2 in this list").check()
+    menu.get_by_role("button", name="Leave as text").click()
+    shown.locator(".block", has_text="marked as spam").get_by_role("button").click()
+    menu.get_by_role("button", name="Assumption").click()
+    page.locator(".offer", has_text="acceptance criteria").get_by_role("button", name="Track them").click()
+    expect(page.locator("[data-count=criterion] b")).to_have_text("3")
+    page.get_by_role("button", name="Import as a new feature").dblclick()
+    page.wait_for_url("**/saved-searches/document/", timeout=60_000)
+
+    def block(words):
+        return shown.locator(".block", has_text=words)
+
+    expect(block("marked as spam")).to_have_attribute("data-kind", "assumption")
+    expect(block("keeps every filter")).to_have_attribute("data-kind", "criterion")
+    expect(block("delete a saved search")).not_to_have_attribute("data-kind", "requirement")
+
+    dropped = next(line for line in text.split("\n") if "saved searches expire" in line)
+    preview(page, home, text.replace("up to 20", "up to 50").replace(f"{dropped}\n", ""))
+    expect(shown.locator("ins")).to_have_text("50")
+    page.get_by_label("Remove it").check()
+    press(page, "Import into Saved searches")
+    page.wait_for_url("**/saved-searches/document/", timeout=60_000)
+    expect(block("up to 50")).to_have_attribute("data-kind", "criterion")
+    expect(shown).not_to_contain_text("saved searches expire")
+
+
 def downloaded(page, button):
     with page.expect_download() as started:
         press(page, button)

@@ -1,12 +1,16 @@
 import pytest
 from django.urls import reverse
 
+from disco.items.kinds import without_passages
 from disco.items.loading import archived_nodes
 from disco.items.withholding import withhold
+from discovery.answers import words_of
 from tests.importers.documents import WAITLIST, bring
 from tests.importers.test_reqif import DOCUMENT
 from tests.memory import remembered
 from tests.team import Feature
+
+ROW = "# T\n## Requirements\n| ID | Text | Acceptance |\n|-|-|-|\n| FR-1 | Buy. | We own our rival. |"
 
 
 @pytest.fixture
@@ -16,49 +20,47 @@ def imported(team):
 
 
 def classified(feature):
-    return {node.ref for node in feature.graph if node.is_classified and node.kind != "source"}
+    nodes = without_passages(feature.graph)
+    return {node.ref for node in nodes if node.is_classified and node.kind != "source"}
+
+
+@pytest.fixture
+def copied(team):
+    """A criterion that repeats a cell of its requirement's row."""
+    return Feature(team, bring(team, ROW).space)
 
 
 @pytest.mark.parametrize(
-    ("key", "copy", "words"),
+    ("key", "answer", "words"),
     [
-        ("PER-2", "ASK-2", "- The Desk Host"),
-        ("SC-3", "ASK-5", "Paying to move up"),
+        ("PER-2", "ASK-2", "Runs the front desk"),
+        ("SC-3", "ASK-5", "Paying to move"),
         ("SC-6", "ASK-3", "spring timetable"),
     ],
 )
-def test_an_intake_answer_that_lists_an_item_is_classified_with_it(imported, key, copy, words):
+def test_an_intake_answer_that_points_at_an_item_withholds_its_words(imported, key, answer, words):
+    assert words in words_of(imported.graph, imported[answer])
     imported.edit(imported[key], classification="sensitive")
-    assert classified(imported) == {key, copy}
-    assert [node.ref for node in withhold(imported.graph) if words in str(node.values)] == []
+    graph = withhold(imported.graph)
+    assert classified(imported) == {key}
+    assert words not in words_of(graph, graph[imported[answer].id])
+    assert [node.ref for node in graph if words in str(node.values)] == []
 
 
-def test_a_copy_of_the_words_that_it_once_had_is_covered(imported):
-    imported.edit(imported["SC-3"], text="No paid places.")
-    imported.edit(imported["SC-3"], classification="regulated")
-    assert imported["ASK-5"].classification == "regulated"
+def test_a_copy_of_the_words_that_it_once_had_is_covered(copied):
+    copied.edit(copied["FR-1"], text="Do nothing.")
+    copied.edit(copied["FR-1"], classification="regulated")
+    assert copied["AC-1"].classification == "regulated"
 
 
 @pytest.mark.parametrize(
     ("name", "text", "kind", "words"),
     [
-        ("a.md", "# T\n## Goals\n| Goal | Target |\n|-|-|\n| Buy our rival | 1 |", "intent", "our rival"),
-        (
-            "a.md",
-            "# T\n## Requirements\n### FR-4 Takeover\nIt is quiet.\n- FR-4.1: Bid.",
-            "requirement",
-            "Takeover",
-        ),
-        (
-            "a.md",
-            "# T\n## Open questions\n- Do we buy our rival?\n## Risks\n- Rain.",
-            "question",
-            "our rival",
-        ),
-        ("a.md", "# T\n## Decisions\n- We buy our rival.\n## Risks\n- Rain.", "decision", "our rival"),
+        ("a.md", "# T\n## Requirements\n### Takeover\n- FR-1: Bid.\n- FR-2: Pay.", "passage", "Takeover"),
+        ("a.md", ROW, "criterion", "our rival"),
         ("a.reqif", DOCUMENT, "spec_note", "Offers"),
     ],
-    ids=["metric", "category", "open", "decided", "reqif"],
+    ids=["category", "cell", "reqif"],
 )
 def test_words_that_an_import_repeats_are_withheld_with_their_first_item(team, name, text, kind, words):
     feature = Feature(team, bring(team, text, name).space)
@@ -74,20 +76,19 @@ def test_a_line_that_a_later_version_adds_is_followed_too(team, imported):
     assert [node.ref for node in withhold(imported.graph) if "rival" in str(node.values)] == []
 
 
-def test_lowering_an_item_leaves_its_copies_classified(imported):
-    imported.edit(imported["SC-3"], classification="sensitive")
-    imported.edit(imported["SC-3"], classification="internal")
-    assert classified(imported) == {"ASK-5"}
+def test_lowering_an_item_leaves_its_copies_classified(copied):
+    copied.edit(copied["FR-1"], classification="sensitive")
+    copied.edit(copied["FR-1"], classification="internal")
+    assert classified(copied) == {"SPEC-001/AC-1"}
 
 
-def test_an_archived_copy_is_covered_too_as_viewers_read_the_archive(team):
-    feature = Feature(team, bring(team, "# T\n## Goals\n| Goal | Target |\n|-|-|\n| Buy it | 1 |").space)
-    feature.archive(feature["MET-1"])
-    assert [node.ref for node in archived_nodes(team.viewer, feature.space)] == ["MET-1"]
-    feature.edit(feature["INT-2"], classification="sensitive")
-    assert archived_nodes(team.viewer, feature.space) == []
-    (kept,) = archived_nodes(team.product, feature.space)
-    assert (kept.ref, kept.classification) == ("MET-1", "sensitive")
+def test_an_archived_copy_is_covered_too_as_viewers_read_the_archive(team, copied):
+    copied.archive(copied["AC-1"])
+    assert [node.key for node in archived_nodes(team.viewer, copied.space)] == ["AC-1"]
+    copied.edit(copied["FR-1"], classification="sensitive")
+    assert archived_nodes(team.viewer, copied.space) == []
+    (kept,) = archived_nodes(team.product, copied.space)
+    assert (kept.key, kept.classification) == ("AC-1", "sensitive")
 
 
 def test_the_question_raised_by_an_unknown_answer_is_covered_in_the_archive(team, feature):
