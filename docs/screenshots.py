@@ -11,7 +11,16 @@ from PIL import Image
 from playwright.sync_api import Locator, Page, expect, sync_playwright
 
 from tests import needs
-from tests.browser.steps import do_the_checks, follow, go_to, item, press, save, sign_alone
+from tests.browser.steps import (
+    choose_the_proposal,
+    do_the_checks,
+    follow,
+    go_to,
+    item,
+    press,
+    save,
+    sign_alone,
+)
 from tests.installation import CHECKOUT, Installation, scratch_folder
 
 IMAGES = CHECKOUT / "docs/images"
@@ -62,8 +71,9 @@ def say_why(page: Page, words: str) -> None:
 
 
 def sign_the_gates(page: Page) -> None:
-    for _ in ("vision", "scope"):
-        sign_alone(page)
+    sign_alone(page)
+    choose_the_proposal(page)
+    sign_alone(page)
     shoot(page, "sign")
     do_the_checks(page)
     sign_alone(page)

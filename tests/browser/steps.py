@@ -97,6 +97,17 @@ def compare_options(page, chosen, other):
     expect(checklist).not_to_contain_text("Choose one option")
 
 
+def choose_the_proposal(page):
+    """In the sample PRD: tracks the proposed solution as an option, and chooses it."""
+    go_to(page, "Document")
+    press(page.locator(".offer", has_text="option"), "Track")
+    checklist = page.locator("#checklist")
+    expect(checklist).not_to_contain_text("more option")
+    checklist.get_by_text("Choose one option").click()
+    press(checklist, "The Regular joins the line")
+    expect(checklist).not_to_contain_text("Choose one option")
+
+
 def do_the_checks(page):
     go_to(page, "Brief and checks")
     for number in range(1, 8):

@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 from pypdf import PdfReader
 
 from tests.browser.steps import (
+    choose_the_proposal,
     compare_options,
     create_account,
     do_the_checks,
@@ -88,10 +89,11 @@ def test_three_people_take_a_prd_through_the_gates_to_the_documents(disco, new_p
     approve(sponsor, "Vision sign-off (G0)", "Empty seats cost us members.")
 
     go_to_feature(product)
+    choose_the_proposal(product)
     go_to(product, "Options compared")
     product.get_by_text("Sell two seats more").click()
     product.get_by_label("Riskiest assumption").fill("No-shows are steady.")
-    save(product, "Saved CAND-2")
+    save(product, "Saved CAND-1")
     ask_for_the_next_gate(product, "Scope sign-off (G1.5)")
     approve(product, "Scope sign-off (G1.5)", "The smallest thing that works.")
     approve(sponsor, "Scope sign-off (G1.5)", "Agreed.")

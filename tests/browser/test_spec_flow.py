@@ -15,8 +15,8 @@ CASE = (
 
 
 def tab(page, name):
-    page.locator(".tabs").get_by_role("link", name=name).click()
-    expect(page.locator(".tabs [aria-current]")).to_have_text(name)
+    page.locator(".spec-tabs").get_by_role("link", name=name).click()
+    expect(page.locator(".spec-tabs [aria-current]")).to_have_text(name)
 
 
 def edit(page, key, **fields):
@@ -169,7 +169,7 @@ def test_opening_a_form_again_keeps_what_is_typed_in_it(log_in):
     page = log_in("product")
     for path, first, second in (
         ("review/", "It applies: Data loss", "It applies: Slowness"),
-        ("", *["Add one: acceptance criterion for FR-2"] * 2),
+        ("behaviour/", *["Add one: acceptance criterion for FR-2"] * 2),
     ):
         page.goto(f"{WAITLIST}specs/SPEC-002/{path}")
         press(page, first)
