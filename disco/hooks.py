@@ -116,6 +116,10 @@ space_changed: Callbacks[[Space], None] = Callbacks()
 comment_added: Callbacks[[Comment], None] = Callbacks()
 # A comment was edited. The ids are those of the people whom it did not mention before.
 comment_edited: Callbacks[[Comment, set[int]], None] = Callbacks()
+# Someone has suggested a change. It does not run again as a suggestion in a document grows.
+suggestion_added: Callbacks[[Actor, Suggestion], None] = Callbacks()
+# Someone's edits to a document have written these items. Imports and tracking do not run it.
+blocks_edited: Callbacks[[Actor, Sequence[Written]], None] = Callbacks()
 # The roles or access of the people with these ids may have changed in these spaces, which are locked.
 access_changed: Callbacks[[Collection[Space], Collection[int]], None] = Callbacks()
 # A log has a new entry, with the signed tip if the process holds the key.

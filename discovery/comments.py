@@ -33,14 +33,14 @@ def raise_from_thread(actor: Actor, thread: Comment, values: Values) -> Item:
         "question",
         {**values, "text": "\n\n".join(quotes)[:MAX_FIELD_LENGTH]},
         parent=_area_of(item),
-        links={CITES: [item.pk]},
+        # Nothing can link to a block that was removed.
+        links={} if item.archived else {CITES: [item.pk]},
     )
     create.derived_from = [item.pk]
     if any(each.is_withheld for each in comments):
         create.classification = Classification.SENSITIVE
-    question = Item.objects.get(
-        pk=apply_changes(actor, [create], note=f"From a comment on {item.ref}").ids[create]
-    )
+    note = f"From a comment on {'the document' if thread.block else item.ref}"
+    question = Item.objects.get(pk=apply_changes(actor, [create], note=note).ids[create])
     Comment.objects.filter(pk=thread.pk).update(became=question)
     return question
 

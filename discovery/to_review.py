@@ -4,6 +4,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
 
+from disco.documents.kinds import passage_kind
+from disco.documents.outline import outline_of
+from disco.documents.suggestions import ShownSuggestion, suggestions_in
 from disco.hooks import item_kinds, panels
 from disco.items.display.drawer import Suggested, open_suggestions
 from disco.items.display.rows import Reader, Row
@@ -77,6 +80,18 @@ class ToReview:
     def suggestions(self) -> list[Suggested]:
         waiting = open_suggestions(self.reader, self.graph.own)
         return sorted(waiting, key=lambda found: self._place(found.row.node))
+
+    @cached_property
+    def in_documents(self) -> list[tuple[Node, str, ShownSuggestion]]:
+        """Suggested edits, each with the item that stands for its document, and where it shows there."""
+        found = []
+        for node in self.graph.of("feature", "spec"):
+            if node.suggestions:
+                spec = node.id if node.kind == "spec" else None
+                page = self.reader.space.page_url(passage_kind(spec).page_of(node.ref, spec))
+                shown = suggestions_in(self.reader, outline_of(self.graph, spec))
+                found += [(node, f"{page}#block-{each.at}", each) for each in shown if not each.on_item]
+        return found
 
     @property
     def to_decide(self) -> list[str]:

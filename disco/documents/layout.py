@@ -16,10 +16,10 @@ from disco.common.markdown import plain_line
 from disco.documents.blocks import PIPE, is_several_blocks
 from disco.documents.words import changes_between
 from disco.items.kinds import ItemKind
+from disco.items.state import SLOT as SLOT
 from disco.items.state import Values
 from disco.items.validation import MAX_TITLE_LENGTH
 
-SLOT = "\ufffc"
 MARKUP = re.compile(r"[\\*`\[\]~]|<(?=[a-zA-Z/])|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])")
 LINE_BREAK = re.compile(r"<br ?/?>", re.IGNORECASE)
 

@@ -142,6 +142,11 @@ class Written:
         was_open = self.before is not None and self.before.classification not in CLASSIFIED
         return was_open and self.after.classification in CLASSIFIED
 
+    @property
+    def was_lowered(self) -> bool:
+        was_classified = self.before is not None and self.before.classification in CLASSIFIED
+        return was_classified and self.after.classification not in CLASSIFIED
+
     def became(self, name: str, value: object) -> bool:
         return self.after.values[name] == value and self.changed(name)
 

@@ -11,16 +11,16 @@ from disco.hooks import item_kinds
 from disco.items.keys import DIGIT, KeyIndex
 from disco.items.state import (
     CLASSIFIED,
+    LABEL_LENGTH,
     LINK_TYPES,
     MENTIONS,
+    SLOT,
     Classification,
     Origin,
     Provenance,
     Standing,
     Values,
 )
-
-LABEL_LENGTH = 110
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -92,7 +92,7 @@ class Node:
         if self.title:
             return self.title
         plain = " ".join(
-            self.text[: LABEL_LENGTH * 2].replace("**", "").replace("`", "").replace("\ufffc", "…").split()
+            self.text[: LABEL_LENGTH * 2].replace("**", "").replace("`", "").replace(SLOT, "…").split()
         )
         if len(plain) <= LABEL_LENGTH:
             return plain

@@ -1,5 +1,6 @@
 """What the base needs to know about a kind of item. Apps register theirs in `AppConfig.ready()`."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
@@ -8,13 +9,15 @@ from typing import Any
 
 from django.db import models
 from django.utils.dateformat import format as date_format
+from django.utils.text import Truncator
 
 from disco.accounts.roles import PRODUCT, Roles
+from disco.common.markdown import plain_line
 from disco.hooks import item_kinds
 from disco.items.changes import Change, Create, Written
 from disco.items.graph import Graph, Node
 from disco.items.models import Item, Space
-from disco.items.state import CITES, State, Values
+from disco.items.state import CITES, LABEL_LENGTH, SLOT, State, Values
 
 ANY_KIND: tuple[str, ...] = ()
 
@@ -285,9 +288,24 @@ def without_passages(nodes: Iterable[Node]) -> list[Node]:
     return [node for node in nodes if not is_passage(node)]
 
 
+def own_words(text: str) -> str:
+    """A passage's text as a plain line, with dots where it shows a tracked item. Empty if it has no words."""
+    if text.startswith("|"):
+        text = " · ".join(filter(None, map(str.strip, re.split(r"(?<!\\)\|", text))))
+    words = plain_line(text.replace(SLOT, "…"), inline="\n" not in text)
+    return words if SLOT not in text or any(map(str.isalnum, words)) else ""
+
+
+def ref_of(node: Node) -> str:
+    """Its key for people. A passage's own says nothing to them."""
+    return "Text" if is_passage(node) else node.ref
+
+
 def name_of(node: Node) -> str:
     """One plain line that names an item in a list or a preview."""
     kind = item_kinds[node.kind]
+    if kind.display.is_passage and not node.withheld:
+        return Truncator(own_words(node.text[: 8 * LABEL_LENGTH])).chars(LABEL_LENGTH) or kind.label
     return kind.heading(node) or node.label or kind.label
 
 

@@ -110,7 +110,19 @@ def load_revisions(space: Space, revisions: Mapping[int, int]) -> Graph:
     for number, ids in by_number.items():
         which |= Q(number=number, item_id__in=ids)
     rows = Revision.objects.filter(which, item__space__workspace_id=space.workspace_id)
-    read = [read_row(*row) for row in rows.values_list(*REVISION_COLUMNS, *ITEM_COLUMNS)]
+    return _past_graph(space, rows.values_list(*REVISION_COLUMNS, *ITEM_COLUMNS))
+
+
+def load_as_of(space: Space, items: QuerySet[Item], moment: datetime) -> Graph:
+    """Those of the items that stood at this moment, as they were then, with today's classification."""
+    earlier = Revision.objects.filter(item__in=items, created_at__lte=moment)
+    latest = Revision.objects.filter(pk__in=earlier.values("item").annotate(last=Max("pk")).values("last"))
+    rows = latest.values_list(*REVISION_COLUMNS, *ITEM_COLUMNS)
+    return _past_graph(space, (row for row in rows if not row[2]["archived_with"]))
+
+
+def _past_graph(space: Space, rows: Iterable[tuple[Any, ...]]) -> Graph:
+    read = [read_row(*row) for row in rows]
     nodes, edges = [node for node, _ in read], [edge for _, links in read for edge in links]
     return Graph(_with_old_text_classified(nodes), edges, people=people_of(space.workspace_id))
 

@@ -2,6 +2,7 @@
 
 import secrets
 import uuid
+from datetime import timedelta
 from typing import TYPE_CHECKING
 
 import pgtrigger
@@ -16,6 +17,9 @@ from disco.items.state import CLASSIFIED, Classification, Origin, Standing
 
 if TYPE_CHECKING:
     from disco.accounts.actors import Actor
+
+# A longer pause ends a burst of typing.
+LONGEST_PAUSE = timedelta(minutes=10)
 
 
 def append_only() -> list[pgtrigger.Trigger]:
@@ -184,6 +188,10 @@ class Item(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("item", args=[self.pk])
 
+    @property
+    def is_classified(self) -> bool:
+        return self.classification in CLASSIFIED
+
 
 class FormerKey(models.Model):
     """The key that an item had before it moved. It still resolves, and is never given out again."""
@@ -207,6 +215,10 @@ class Revision(models.Model):
         """What wrote a revision. Code goes by this; the note is only for people to read."""
 
         EDIT = "edit"
+        # Saved by the editor as someone types. Histories show a burst of these as one.
+        TYPING = "typing"
+        # A block that was put back from a document's history.
+        RESTORE = "restore"
         # A later version of the document may replace what this wrote, and nothing else.
         DOCUMENT_IMPORT = "document_import"
         FOLDER_IMPORT = "folder_import"
@@ -283,10 +295,15 @@ class Copy(models.Model):
 
 
 class StaleMark(models.Model):
-    """One reason to look at an item again: a revision of something it depends on, or a verdict."""
+    """One reason to look at an item again: a change to something it depends on, or a verdict.
+
+    A further change to the same thing replaces the open mark, under a higher id.
+    """
 
     item = models.ForeignKey(Item, models.PROTECT, related_name="stale_marks")
     cause = models.ForeignKey(Revision, models.PROTECT, null=True, related_name="+")
+    # The number of the cause's revision before the first change that nobody has looked at.
+    since = models.PositiveIntegerField(null=True)
     # The mark through which this one was reached. Settling that one settles this one.
     via = models.ForeignKey("self", models.PROTECT, null=True, related_name="+")
     reason = models.CharField(max_length=300, blank=True)
@@ -299,6 +316,11 @@ class StaleMark(models.Model):
     def __str__(self) -> str:
         return f"Stale mark on item {self.item_id}"
 
+    @property
+    def base(self) -> int:
+        """The revision of its cause that the item relied on."""
+        return self.since or (self.cause.number - 1 if self.cause else 0)
+
 
 class CommentQuerySet(models.QuerySet["Comment"]):
     def released(self) -> "CommentQuerySet":
@@ -310,6 +332,13 @@ class Comment(models.Model):
     item = models.ForeignKey(Item, models.PROTECT, related_name="comments")
     author = models.ForeignKey(User, models.PROTECT, related_name="+")
     text = models.TextField()
+    search_text = models.TextField(blank=True, db_default="")
+    # For one that was made in a document: its block, and the words that were selected with their offset.
+    block = models.CharField(max_length=64, blank=True, db_default="")
+    quote = models.TextField(blank=True, db_default="")
+    quote_start = models.PositiveIntegerField(default=0, db_default=0)
+    # What it said before each edit, as {"text", "at"}.
+    earlier = models.JSONField(default=list, db_default=models.Value([], models.JSONField()))
     # User ids by the handles that follow an @ in the text.
     mentions = models.JSONField(default=dict)
     # For a reply, the comment that began the thread. That one holds the thread's state.
@@ -321,6 +350,8 @@ class Comment(models.Model):
     edited_at = models.DateTimeField(null=True)
     # Set when its item is lowered, as it may hold what was taken out of the item. A person releases it.
     is_withheld = models.BooleanField(default=False, db_default=False)
+    # Releasing it releases neither its quote nor its earlier words.
+    is_past_withheld = models.BooleanField(default=False, db_default=False)
 
     objects = CommentQuerySet.as_manager()
 
@@ -329,6 +360,11 @@ class Comment(models.Model):
 
     def __str__(self) -> str:
         return f"Comment on item {self.item_id}"
+
+    def get_absolute_url(self) -> str:
+        if self.block:
+            return reverse("comment-in-margin", args=[self.pk])
+        return f"{reverse('item', args=[self.item_id])}?details"
 
 
 class Suggestion(models.Model):

@@ -6,7 +6,7 @@ from functools import reduce
 from operator import or_
 from unicodedata import normalize
 
-from django.contrib.postgres.search import SearchQuery, SearchRank
+from django.contrib.postgres.search import SearchQuery, SearchRank, SearchVector
 from django.db.models import Case, F, Q, TextField, Value, When
 from django.db.models.functions import Concat, Left, Length, Lower
 from django.utils.html import format_html, format_html_join
@@ -20,7 +20,8 @@ from disco.items.graph import Node
 from disco.items.keys import canonical
 from disco.items.kinds import name_of
 from disco.items.loading import nodes_of
-from disco.items.models import FormerKey, Item, ItemQuerySet, Revision, Space
+from disco.items.models import Comment, FormerKey, Item, ItemQuerySet, Revision, Space
+from disco.items.passages import passage_kinds
 from disco.items.validation import folded
 
 MOST_RESULTS = 100
@@ -47,12 +48,15 @@ def search(
     if not (text := _typed(text)):
         return []
     key = canonical(text)
-    words = SearchQuery(NEGATIONS.sub("-", text), search_type="websearch", config="english")
+    words = _query(text)
     moved = FormerKey.objects.filter(_has_key(key)).values("item")
-    by_key, by_key_start = _has_key(key) | Q(pk__in=moved), _key_starts_with(text)
+    # Nobody who types "text" means the keys of passages.
+    is_passage = Q(kind__in=passage_kinds())
+    by_key, by_key_start = _has_key(key) | Q(pk__in=moved), _key_starts_with(text) & ~is_passage
     by_stretches = Q(*(Q(plain__contains=word) for word in words_of(text)))
     in_title = Q(*(Q(heading__contains=word) for word in words_of(text)))
-    plain = Concat("ref", Value(" "), "search_text", output_field=TextField())
+    ref = Case(When(is_passage, then=Value("")), default="ref")
+    plain = Concat(ref, Value(" "), "search_text", output_field=TextField())
     found = (
         _reach(actor, workspace)
         .alias(
@@ -63,6 +67,29 @@ def search(
     text_rank = SearchRank(F("search_vector"), words) + _bonus(in_title, 1.0)
     rank = Case(When(by_key, then=Value(10.0)), When(by_key_start, then=Value(5.0)), default=text_rank)
     return _hits(found.annotate(rank=rank + _bonus(Q(space=near), 0.5)), most)
+
+
+def search_comments(
+    actor: Actor, workspace: Workspace, text: str, *, near: int | None = None, most: int = MOST_RESULTS
+) -> list[Comment]:
+    """Finds comments by their words: those of the space `near` first, and then the newest."""
+    if not (text := _typed(text)):
+        return []
+    items = Item.objects.visible_to(actor).filter(space__workspace=workspace)
+    # One on a block that was removed is still in the margin's list.
+    comments = Comment.objects.filter(Q(item__archived=False) | ~Q(block=""), item__in=items)
+    if not actor.reads_classified(workspace.pk):
+        comments = comments.released()
+    by_stretches = Q(*(Q(plain__contains=word) for word in words_of(text)))
+    found = comments.alias(
+        plain=Lower("search_text"), vector=SearchVector("search_text", config="english")
+    ).filter(by_stretches | Q(vector=_query(text)))
+    in_order = found.order_by(_bonus(Q(item__space=near), 1.0).desc(), "-pk")
+    return list(in_order.select_related("author", "item__space")[:most])
+
+
+def _query(text: str) -> SearchQuery:
+    return SearchQuery(NEGATIONS.sub("-", text), search_type="websearch", config="english")
 
 
 def words_of(text: str) -> list[str]:
@@ -133,11 +160,21 @@ def excerpt(node: Node, typed: str) -> str:
         # The word may be in what Markdown hides, such as a link's address.
         text = line if lacking.search(line := plain_line(value)) else " ".join(value.split())
         if found := lacking.search(text):
-            start = max(found.start() - LEAD, 0)
-            if start and " " in text[start : found.start()]:
-                start = text.index(" ", start) + 1
-            return _cut(text, start)
+            return _around(text, found)
     return "" if name == node.label and not node.title else _cut(plain_line(node.text[: 4 * LENGTH]), 0)
+
+
+def stretch_of(line: str, typed: str) -> str:
+    """The part of a plain line that has the first of these words."""
+    found = _any_of(words_of(typed)).search(text := _decomposed(line))
+    return _around(text, found) if found and len(line) > LENGTH else _cut(text, 0)
+
+
+def _around(text: str, found: re.Match[str]) -> str:
+    start = max(found.start() - LEAD, 0)
+    if start and " " in text[start : found.start()]:
+        start = text.index(" ", start) + 1
+    return _cut(text, start)
 
 
 def marked(text: str, typed: str) -> SafeString:

@@ -10,6 +10,10 @@ FORMAT = 1
 # The claim that an item is validated. It was made of the item's words, and lapses with them.
 CLAIMED_PROVENANCE = "provenance"
 
+# Stands in a passage's text where it shows a field of a tracked item.
+SLOT = "\ufffc"
+LABEL_LENGTH = 110
+
 Values = Mapping[str, Any]
 
 

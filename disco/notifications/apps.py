@@ -16,6 +16,8 @@ class NotificationsConfig(AppConfig):
         hooks.periodic_tasks.register(tasks.enqueue_due_messages, tasks.delete_old_messages)
         hooks.comment_added.register(receivers.on_comment_added)
         hooks.comment_edited.register(receivers.on_comment_edited)
+        hooks.suggestion_added.register(receivers.on_suggestion_added)
+        hooks.blocks_edited.register(receivers.on_blocks_edited)
         hooks.items_saved.register(receivers.on_items_saved)
         hooks.items_went_stale.register(receivers.on_items_went_stale)
         hooks.access_changed.register(receivers.on_access_changed)

@@ -9,6 +9,8 @@ from django.db.models.functions import Left
 from django.urls import reverse
 from django.utils.text import Truncator, get_text_list
 
+from disco.hooks import item_kinds
+from disco.items.kinds import own_words
 from disco.items.models import Item, Space
 from disco.items.state import CLASSIFIED
 from disco.notifications.models import Kind, Message, Post
@@ -21,6 +23,8 @@ ICONS = {
     Kind.VERDICT: "badge-check",
     Kind.MENTION: "message-square",
     Kind.REPLY: "message-square",
+    Kind.COMMENT: "message-square",
+    Kind.SUGGESTION: "pen-line",
     Kind.ASSIGNMENT: "user-check",
     Kind.STALE: "triangle-alert",
     Kind.PAUSE: "pause",
@@ -31,17 +35,21 @@ ACTS = {
     Kind.SIGNATURE: "Review and sign",
     Kind.MENTION: "Reply",
     Kind.REPLY: "Reply",
+    Kind.COMMENT: "Reply",
+    Kind.SUGGESTION: "Review it",
     Kind.STALE: "See what changed",
     Kind.RECEIPT: "See what you signed",
 }
 
 
 class Named(NamedTuple):
+    # Empty for a passage, which goes by its words.
     ref: str
     name: str
     url: str
     where: str
     is_withheld: bool
+    kind: str
 
 
 @dataclass(frozen=True)
@@ -74,16 +82,21 @@ def render_messages(messages: Sequence[Message], spaces: QuerySet[Space]) -> lis
     rows = Item.objects.filter(pk__in=ids, space__in=spaces).annotate(start=Left("text", 2 * LONGEST_NAME))
     item_url = reverse("item", args=[0]).replace("/0/", "/{}/")
     named = {}
-    for pk, ref, title, start, level, where in rows.values_list(
-        "pk", "ref", "title", "start", "classification", "space__name"
+    for pk, ref, kind, title, start, level, where in rows.values_list(
+        "pk", "ref", "kind", "title", "start", "classification", "space__name"
     ):
+        if item_kinds[kind].display.is_passage:
+            ref, start = "", own_words(start)
         name = f"Withheld ({level})" if level in CLASSIFIED else _short(title or start, LONGEST_NAME)
-        named[pk] = Named(ref, name, item_url.format(pk), where, level in CLASSIFIED)
+        named[pk] = Named(ref, name, item_url.format(pk), where, level in CLASSIFIED, kind)
     return [_render(message, named) for message in messages]
 
 
 def _render(message: Message, named: Mapping[int, Named]) -> RenderedMessage:
     items = [named[pk] for pk in message.items if pk in named]
+    if message.kind == Kind.SUGGESTION or (message.comment and message.comment.block):
+        # The feature's own item stands for its document there.
+        items = [item._replace(ref="") if item.kind == "feature" else item for item in items]
     places = list(dict.fromkeys(item.where for item in items)) or [message.space.name]
     comment, is_quotable = message.comment, items and not items[0].is_withheld
     return RenderedMessage(
@@ -103,13 +116,17 @@ def _headline(message: Message, items: Sequence[Named]) -> str:
         summary = f"{message.lines[-1]}, and {len(earlier)} more"
     whom = get_text_list([*message.people], "and") if isinstance(message, Post) else "you"
     what = items[0].ref if len(items) == 1 else f"{len(items) or 'some'} items"
+    is_in_text = bool(items) and not any(item.ref for item in items)
+    what = "the document" if is_in_text else what
     whose = whom if isinstance(message, Post) else "yours"
     theirs = f"your {what}" if whose == "yours" and len(items) == 1 else f"{what} of {whose}"
     return {
         Kind.SIGNATURE: f"{by} asks {whom} to sign {summary}",
         Kind.VERDICT: f"{by} signed {summary}",
-        Kind.MENTION: f"{by} mentioned {whom} on {what}",
+        Kind.MENTION: f"{by} mentioned {whom} {'in' if is_in_text else 'on'} {what}",
         Kind.REPLY: f"{by} replied on {what}",
+        Kind.COMMENT: f"{by} commented on {what}",
+        Kind.SUGGESTION: f"{by} suggested a change to {what}",
         Kind.ASSIGNMENT: f"{by} assigned {what} to {whom}",
         Kind.STALE: f"A change by {by} made {theirs} stale",
         Kind.PAUSE: f"The agents have paused: {summary}",
@@ -131,8 +148,12 @@ def _path(message: Message, items: Sequence[Named]) -> str:
         return space.page_url("agents")
     if message.kind == Kind.STALE and len(items) > 1 and not space.is_context:
         return space.page_url("stale")
+    if message.kind == Kind.SUGGESTION:
+        return space.page_url("stale")
+    if message.comment and items:
+        return message.comment.get_absolute_url()
     if items:
-        return items[0].url + ("" if message.kind == Kind.ASSIGNMENT else "?details")
+        return items[0].url + ("?details" if message.kind == Kind.STALE else "")
     return space.workspace.get_absolute_url() if space.is_context else space.get_absolute_url()
 
 

@@ -26,6 +26,8 @@ class Kind(models.TextChoices):
     VERDICT = "verdict", "A verdict is signed"
     MENTION = "mention", "Someone is mentioned"
     REPLY = "reply", "A comment gets a reply"
+    COMMENT = "comment", "A feature gets a comment"
+    SUGGESTION = "suggestion", "A change is suggested"
     ASSIGNMENT = "assignment", "An item gets an owner"
     STALE = "stale", "Items go stale"
     PAUSE = "pause", "The agents pause"

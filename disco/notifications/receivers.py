@@ -10,12 +10,12 @@ from dataclasses import replace
 from django.db.models import Q
 from django.utils import timezone
 
-from disco.accounts.actors import Actor
-from disco.hooks import signoff_kinds
+from disco.accounts.actors import Actor, Channel
+from disco.hooks import item_kinds, signoff_kinds
 from disco.items.changes import Written
-from disco.items.models import Comment, Item, Revision, Space, StaleMark
-from disco.items.services.comments import readers_of
-from disco.items.state import Standing
+from disco.items.models import Comment, Item, Revision, Space, StaleMark, Suggestion
+from disco.items.services.comments import find_mentions, readers_of, workspace_members_of
+from disco.items.state import Standing, State
 from disco.llm.models import Run
 from disco.notifications.models import Kind, Message, Notice, Post
 from disco.notifications.services import Event, as_recipient, notify, notify_of_items
@@ -39,6 +39,50 @@ def on_comment_added(comment: Comment) -> None:
     }
     _notify_of_comment(comment, Kind.MENTION, mentioned)
     _notify_of_comment(comment, Kind.REPLY, in_thread - mentioned)
+    _notify_of_comment(comment, Kind.COMMENT, _owner_of(comment.item.space) - in_thread - mentioned)
+
+
+def _owner_of(space: Space) -> set[int]:
+    """A feature's owner, or else whoever started it."""
+    revisions = Revision.objects.filter(item__space=space, item__kind="feature")
+    owner = revisions.current().values_list(f"state__values__{OWNER}", flat=True).first()
+    person = owner or revisions.filter(number=1).values_list("author", flat=True).first()
+    return {person} if person else set()
+
+
+def on_suggestion_added(actor: Actor, suggestion: Suggestion) -> None:
+    # What Disco's own agents suggest is what someone asked them for, and waits under To review.
+    if actor.channel is Channel.AGENT:
+        return
+    item = suggestion.item
+    owners = {person for person in _owner_of(item.space) if not _is_own_act(actor, person)}
+    if people := owners and owners & {user.pk for user in readers_of(item)}:
+        notify(Event(Kind.SUGGESTION, item.space, suggestion.by, [item.pk]), people)
+
+
+def on_blocks_edited(actor: Actor, written: Sequence[Written]) -> None:
+    """Tells those whom a block newly names, once. A name that only moved from another block is not new."""
+    if not any("@" in _words(each.after) for each in written):
+        return
+    space = written[0].space
+    members = workspace_members_of(space)
+    known = {
+        pk for each in written if each.before for pk in find_mentions(_words(each.before), members).values()
+    }
+    for each in written:
+        named = set(find_mentions(_words(each.after), members).values()) - known - {actor.user_id}
+        if named and not each.after.archived:
+            known |= named
+            told = Notice.objects.filter(
+                kind=Kind.MENTION, space=space, comment=None, items__contains=[each.id]
+            )
+            named -= set(told.values_list("recipient", flat=True))
+            readers = {user.pk for user in readers_of(Item.objects.get(pk=each.id))}
+            notify(Event(Kind.MENTION, space, actor.name, [each.id]), named & readers)
+
+
+def _words(state: State) -> str:
+    return "\n\n".join(item_kinds[state.kind].prose(state.values))
 
 
 def on_comment_edited(comment: Comment, people: set[int]) -> None:

@@ -18,10 +18,10 @@ from disco.notifications.schedule import mail_schedule
 from disco.signoff.chain import Json
 from disco.signoff.models import SignoffRequest
 
-# What a workspace's channel can be told. Replies and receipts are for one person.
+# What a workspace's channel can be told. Replies, comments, suggestions and receipts are for one person.
 FOR_WEBHOOKS = (Kind.SIGNATURE, Kind.VERDICT, Kind.MENTION, Kind.ASSIGNMENT, Kind.STALE, Kind.PAUSE)
 # These come in bursts, so they wait a little for the rest before they are sent.
-BATCH_DELAYS = {Kind.ASSIGNMENT: timedelta(minutes=1), Kind.STALE: timedelta(minutes=1)}
+BATCH_DELAYS = dict.fromkeys((Kind.ASSIGNMENT, Kind.STALE, Kind.SUGGESTION), timedelta(minutes=1))
 # For this long, more of the same joins a message that nobody has read or been sent.
 JOINABLE = timedelta(minutes=10)
 
@@ -110,7 +110,7 @@ def _join(event: Event, messages: QuerySet[Any]) -> Any:
     """Adds the event to a message of the same kind that has not left yet, and returns that."""
     if event.comment:
         return None
-    alike = messages.filter(kind=event.kind, space=event.space, by=event.by, attempts=0)
+    alike = messages.filter(kind=event.kind, space=event.space, by=event.by, attempts=0, comment=None)
     if event.kind is Kind.SIGNATURE:
         alike = alike.filter(request=event.request)
     # A row that a sender is claiming is passed over, so that no save ever waits for one.

@@ -5,22 +5,27 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from functools import reduce
 from operator import or_
+from urllib.parse import urlencode
 
 from django.contrib.postgres.aggregates import ArrayAgg
-from django.db.models import Count, Exists, Max, Min, OuterRef, Q, QuerySet
+from django.db.models import Exists, Max, Min, OuterRef, Q, QuerySet, Subquery
 
 from disco.accounts.actors import Channel
+from disco.common.text import counted, word_diff
 from disco.items.display.drawer import Difference, state_differences, withheld_revisions
 from disco.items.display.rows import Reader
 from disco.items.graph import Node
-from disco.items.kinds import read_state
+from disco.items.kinds import own_words, read_state
 from disco.items.loading import nodes_of
 from disco.items.models import Comment, Item, Revision, Suggestion
+from disco.items.passages import passage_kinds
+from disco.items.state import SLOT
 from disco.presence.models import Visit
 from disco.signoff.display.cards import LogLine, log_lines
 from disco.signoff.ledger import Ledger
 
 MOST_ITEMS = 30
+MOST_BLOCKS = 8
 # Standing and provenance are left out: one signature ratifies dozens of items, and is news only once.
 CONTENT = ("values", "links", "parent", "classification", "archived_with")
 
@@ -32,6 +37,8 @@ class ItemNews:
     actions: list[tuple[str, list[str]]]
     at: datetime
     differences: list[Difference]
+    # For a document, which `node` then stands for: where to see all that has changed in it.
+    history_url: str = ""
 
 
 @dataclass(frozen=True)
@@ -51,7 +58,12 @@ class _Activity:
     # The first revision that is news, and who wrote it and the later ones.
     first: int = 0
     editors: list[str] = field(default_factory=list)
-    remarks: list[tuple[str, list[str]]] = field(default_factory=list)
+    # By noun, the author of each.
+    remarks: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+
+    def actions(self, edit: str) -> list[tuple[str, list[str]]]:
+        remarks = [(counted(len(names), noun), sorted(set(names))) for noun, names in self.remarks.items()]
+        return [(edit, sorted(set(self.editors))), *remarks] if self.editors else remarks
 
 
 def news_for(reader: Reader, ledger: Ledger, visit: Visit) -> News:
@@ -61,9 +73,11 @@ def news_for(reader: Reader, ledger: Ledger, visit: Visit) -> News:
         if line.entry.number > visit.since_entry and line.entry.body["actor"]["id"] != visit.user_id
     ]
     activity = _activity(reader, visit)
+    documents = _documents(reader, visit, activity)
     newest = sorted(activity, key=lambda item_id: max(activity[item_id].times), reverse=True)[:MOST_ITEMS]
     items = _described(reader, {item_id: activity[item_id] for item_id in newest}) if newest else []
-    return News(log, items, len(activity) - len(newest))
+    in_order = sorted([*documents, *items], key=lambda each: each.at, reverse=True)
+    return News(log, in_order, len(activity) - len(newest))
 
 
 def _activity(reader: Reader, visit: Visit) -> dict[int, _Activity]:
@@ -82,12 +96,75 @@ def _activity(reader: Reader, visit: Visit) -> dict[int, _Activity]:
         .values_list("item"),
     }
     for noun, rows in remarks.items():
-        for item_id, count, at, names in rows.order_by().annotate(
-            Count("pk"), Max("created_at"), names=ArrayAgg("author__name", distinct=True)
-        ):
+        for item_id, at, names in rows.order_by().annotate(Max("created_at"), names=ArrayAgg("author__name")):
             found[item_id].times.append(at)
-            found[item_id].remarks.append((f"{count} {noun}{'s' * (count > 1)}", names))
+            found[item_id].remarks[noun] = names
     return found
+
+
+def _documents(reader: Reader, visit: Visit, activity: dict[int, _Activity]) -> list[ItemNews]:
+    """Takes the passages out of `activity`, and gives one line for each document instead."""
+    passages = Item.objects.filter(pk__in=activity, kind__in=passage_kinds()).order_by("passage__rank")
+    if not activity or not (feature := reader.graph.first("feature")):
+        return []
+    earlier = Revision.objects.filter(item=OuterRef("pk"), created_at__lte=visit.since).order_by("-number")
+    rows = passages.annotate(
+        before=Subquery(earlier.values("state")[:1]), was=Subquery(earlier.values("number")[:1])
+    )
+    covered = withheld_revisions(reader, activity)
+    folded: dict[int, _Activity] = defaultdict(_Activity)
+    changes: dict[int, list[tuple[str, str]]] = defaultdict(list)
+    for pk, spec, uid, text, archived, before, was in rows.values_list(
+        "pk", "parent", "passage__uid", "text", "archived", "before", "was"
+    ):
+        its, document = activity.pop(pk), spec or feature.id
+        old = before["values"]["text"] if before and not before["archived_with"] else ""
+        new = "" if archived else text
+        is_reworded = bool(its.editors) and _is_reworded(uid, old, new)
+        if is_reworded:
+            folded[document].editors += its.editors
+            if pk not in covered or (was or 0) > covered[pk]:
+                changes[document].append((old, new))
+        if is_reworded or its.remarks:
+            folded[document].times += its.times
+        for noun, names in its.remarks.items():
+            folded[document].remarks[noun] += names
+    return [
+        ItemNews(
+            node,
+            its.actions("edited"),
+            max(its.times),
+            _words(reader, changes[pk]),
+            _history(reader, visit, node),
+        )
+        for pk, its in folded.items()
+        if (node := reader.graph.get(pk))
+    ]
+
+
+def _is_reworded(uid: str, old: str, new: str) -> bool:
+    """Not if it only got a place or another one, or if its words went into a tracked item or came back."""
+    if old == new or (old and new and (SLOT in old) != (SLOT in new)):
+        return False
+    # These are the blocks that were there before their place was stored.
+    is_placed = not old and uid.startswith(("section-", "item-"))
+    return not is_placed and any(text and (SLOT not in text or own_words(text)) for text in (old, new))
+
+
+def _words(reader: Reader, changes: list[tuple[str, str]]) -> list[Difference]:
+    return [
+        Difference(
+            "Changed" if old and new else "Added" if new else "Removed",
+            word_diff(own_words(old), own_words(new)),
+        )
+        for old, new in changes[:MOST_BLOCKS]
+        if not reader.must_not_read(old)
+    ]
+
+
+def _history(reader: Reader, visit: Visit, document: Node) -> str:
+    query = {"spec": document.key} if document.kind == "spec" else {}
+    return f"{reader.space.page_url('history')}?{urlencode({**query, 'from': visit.since.isoformat()})}"
 
 
 def _edits(revisions: QuerySet[Revision]) -> QuerySet[Revision]:
@@ -115,7 +192,7 @@ def _described(reader: Reader, activity: dict[int, _Activity]) -> list[ItemNews]
         described.append(
             ItemNews(
                 nodes[item_id],
-                actions=[(action, its.editors), *its.remarks] if its.editors else its.remarks,
+                actions=its.actions(action),
                 at=max(its.times),
                 differences=state_differences(old, new, reader.graph) if old and is_open else [],
             )

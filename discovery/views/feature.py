@@ -10,6 +10,7 @@ from disco.accounts.roles import Role
 from disco.common.errors import Refused
 from disco.common.forms import cleaned
 from disco.common.htmx import changed
+from disco.documents.history.views import history_context
 from disco.hooks import panels
 from disco.items.changes import Confirm, Update
 from disco.items.graph import Graph
@@ -98,7 +99,9 @@ def evidence(request: Request, workspace: str, feature: str) -> HttpResponse:
 
 @require_GET
 def history(request: Request, workspace: str, feature: str) -> HttpResponse:
-    return open_feature(request, workspace, feature).render("discovery/history.html", panel="history")
+    page = open_feature(request, workspace, feature)
+    context = history_context(request.GET, page.reader, page.signoffs.ledger)
+    return page.render("discovery/history.html", context, panel="history")
 
 
 @require_GET

@@ -5,7 +5,8 @@ const isElement = (node) => node.nodeType === Node.ELEMENT_NODE;
 const callbacks = {
   beforeNodeMorphed: (node) => !(isElement(node) && node.matches(`${IN_USE}, [data-select], [data-keep]`)),
   beforeNodeRemoved: (node) => !(isElement(node) && (node.matches(IN_USE) || node.querySelector(IN_USE))),
-  beforeAttributeUpdated: (name) => name !== "open",
+  // The page has placed the margin's cards itself.
+  beforeAttributeUpdated: (name, node) => name !== "open" && !(name === "style" && node.closest("#margin-cards")),
 };
 
 const topOf = (element) => element.getBoundingClientRect().top;

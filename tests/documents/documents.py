@@ -10,6 +10,13 @@ from disco.documents.services.editing import save_batch
 from disco.documents.services.writing import append_markdown
 
 
+def page_of(client, actor, document, page, **query):
+    client.force_login(actor.user)
+    response = client.get(document.space.page_url(page), query)
+    assert response.status_code == 200
+    return response.text
+
+
 class Document:
     """The feature's document, or with `spec` that spec's. A block is named by some of its words."""
 
@@ -22,6 +29,11 @@ class Document:
     @property
     def outline(self):
         return outline_of(self.feature.graph, self.spec)
+
+    @property
+    def item(self):
+        """The item that stands for the document."""
+        return self.feature.graph[self.spec] if self.spec else self.feature.graph.first("feature")
 
     @property
     def markdown(self):
@@ -39,6 +51,9 @@ class Document:
         return self.save(
             {"id": entry.id, "base": entry.block.text, "text": entry.block.text.replace(old, new)}, by=by
         )
+
+    def remove(self, words):
+        return self.save({"id": self[words].id, "base": self[words].block.text, "removed": True})
 
     def track(self, section, *words, by=None):
         tracking.track(by or self.by, self.space, self.spec, [self[each].id for each in words], section)

@@ -7,7 +7,7 @@ from django.utils import timezone
 from disco.accounts.models import User
 from disco.common.errors import NotAllowed
 from disco.items.changes import Archive
-from disco.items.display.drawer import Thread
+from disco.items.display.threads import Thread
 from disco.items.models import Comment, Item
 from disco.items.services import apply_changes
 from disco.items.services.comments import add_comment, find_mentions, handles_of, set_resolved

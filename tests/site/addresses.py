@@ -79,6 +79,8 @@ def arguments(world, route):
             f"document-{act}": [{"item_id": world.details}, {"item_id": world.items["spec"]}]
             for act in ("blocks", "save", "suggest", "rename", "track", "completions", "fields", "diagram")
         },
+        **{f"document-{act}": [{"item_id": world.details}] for act in ("comment", "restore")},
+        "comment-in-margin": [{}, {"comment_id": world.quoting.pk}],
         "document-diagram-picture": [{"item_id": world.details}],
         "item-row": [{}, *every_item],
         "item-edit": [
@@ -99,6 +101,8 @@ def valid_post(world, route):
     return {
         "document-save": batch,
         "document-suggest": batch,
+        "document-comment": {"text": "A remark.", "base": '{"block": "words", "quote": "words"}'},
+        "document-restore": {"block": "removed removed", "at": world.before_removal},
         "document-rename": {"title": "Another name"},
         "document-track": {"section": "risk", "blocks": "words"},
         "document-diagram": {"source": "flowchart LR\n  A --> B"},

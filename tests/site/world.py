@@ -2,10 +2,12 @@
 
 from django.db import models
 from django.urls import reverse
+from django.utils import timezone
 
 from audit.models import Correction
 from disco.documents.blocks import fenced
 from disco.documents.edits import Edit
+from disco.documents.services.comments import comment_on_block
 from disco.documents.services.suggestions import suggest_edits
 from disco.hooks import item_kinds
 from disco.integrations.private_hosts import allow_host
@@ -13,7 +15,7 @@ from disco.items.changes import Create, Quote, Update
 from disco.items.files import attach_images, store_image
 from disco.items.models import Item
 from disco.items.services import apply_changes
-from disco.items.services.comments import add_comment, suggest
+from disco.items.services.comments import Anchor, add_comment, suggest
 from disco.items.spaces import context_of
 from disco.jobs.services import enqueue
 from disco.llm.models import Run
@@ -185,7 +187,12 @@ class World:
         edits = [{"id": style, "style": style, "text": text} for style, text in texts.items()]
         edits[-1]["track"] = "risk"
         edits.append({"id": "words", "text": words})
+        edits.append({"id": "removed", "text": words})
         Document(self.feature).save(*(edit | {"classification": self.classification} for edit in edits))
+        self.before_removal = timezone.now().isoformat()
+        Document(self.feature).save({"id": "removed", "base": words, "removed": True})
+        document = Item.objects.get(pk=self.details)
+        self.quoting = comment_on_block(self.team.engineer, document, Anchor("words", words), words)
         suggested = [Edit(id="words", base=words, text=f"{words} And more.")]
         suggest_edits(self.team.engineer, self.space, None, "suggested", suggested)
 

@@ -31,6 +31,7 @@ from disco.items.graph import Graph, Node
 from disco.items.kinds import ItemKind
 from disco.items.loading import load_graph
 from disco.items.models import Revision, Space
+from disco.items.passages import shown_before
 from disco.items.services import apply_changes
 from disco.items.spaces import lock_spaces
 from disco.items.state import SHOWS, Values, strictest
@@ -263,7 +264,7 @@ class DocumentDraft:
             passage.id,
             values=values,
             link={SHOWS: shown} if is_relinked else {},
-            unlink={SHOWS: shown_before(passage)} if is_relinked else {},
+            unlink={SHOWS: shown_before(passage.id)} if is_relinked else {},
             classification=self._raised(each, passage),
             quote=each.quote,
             copied_from=shown if is_relinked else (),
@@ -274,12 +275,6 @@ class DocumentDraft:
             return None
         level = strictest([block.classification, node.classification])
         return level if level != node.classification else None
-
-
-def shown_before(passage: Node) -> list[int]:
-    """The items that a passage has ever shown, the latest first."""
-    revisions = Revision.objects.filter(item=passage.id, state__links__has_key=SHOWS).order_by("-number")
-    return list(dict.fromkeys(ids[0] for ids in revisions.values_list(f"state__links__{SHOWS}", flat=True)))
 
 
 def _as_it_is(entry: Entry) -> DraftBlock:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from django.db import transaction
 
+from disco import hooks
 from disco.accounts.actors import Actor
 from disco.common.errors import Invalid
 from disco.documents.blocks import ROW_STYLES, Block, Style
@@ -55,7 +56,13 @@ def save_batch(actor: Actor, space: Space, spec: int | None, batch: Batch) -> Ap
     return save_edits(draft, batch.edits)
 
 
-def save_edits(draft: DocumentDraft, edits: Sequence[Edit], *, note: str = "") -> Applied:
+def save_edits(
+    draft: DocumentDraft,
+    edits: Sequence[Edit],
+    *,
+    note: str = "",
+    action: Revision.Action = Revision.Action.TYPING,
+) -> Applied:
     """Applies edits to a draft, and saves it. Where two people replaced the same words, both are kept."""
     if len({edit.id for edit in edits}) < len(edits):
         raise Invalid("A save can name each block only once.")
@@ -83,7 +90,8 @@ def save_edits(draft: DocumentDraft, edits: Sequence[Edit], *, note: str = "") -
         elif _has_words(block) and (wanted := _wanted_as(draft, edit, tracked)):
             tracker.track(block, wanted.section, parent=wanted.parent)
             tracked[edit.id] = wanted
-    applied = draft.save(note=note)
+    applied = draft.save(note=note, action=action)
+    hooks.blocks_edited.run(draft.actor, applied.written)
     _keep_clashes(draft, merged)
     return applied
 

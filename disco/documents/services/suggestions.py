@@ -4,13 +4,14 @@ from collections.abc import Sequence
 
 from django.db import transaction
 
+from disco import hooks
 from disco.accounts.actors import Actor
 from disco.common.errors import Invalid, NotAllowed, Refused
 from disco.documents.edits import EDITS, Edit
 from disco.documents.services.draft import DocumentDraft
 from disco.documents.services.editing import document_item, save_edits
 from disco.items.changes import Written
-from disco.items.models import Space, Suggestion
+from disco.items.models import Revision, Space, Suggestion
 from disco.items.spaces import touch
 from disco.items.validation import clean_text
 
@@ -41,12 +42,12 @@ def suggest_edits(
             f"This suggestion has been {decided.status} already. Copy what you typed since, and reload."
         )
     # A new row, so that nobody accepts words that came after the ones that they read.
-    own.delete()
+    replaced, _ = own.delete()
     touch(draft.space, actor)
     if not edits:
         return None
     stored = EDITS.dump_python(list(edits), mode="json", exclude_defaults=True)
-    return Suggestion.objects.create(
+    suggestion = Suggestion.objects.create(
         item_id=document_item(draft),
         base=0,
         values={},
@@ -55,10 +56,13 @@ def suggest_edits(
         author=actor.user,
         agent=actor.label,
     )
+    if not replaced:
+        hooks.suggestion_added.run(actor, suggestion)
+    return suggestion
 
 
 def apply_suggested_edits(actor: Actor, suggestion: Suggestion) -> list[Written]:
     item = suggestion.item
     draft = DocumentDraft(actor, item.space, item.pk if item.kind == "spec" else None)
     edits = EDITS.validate_python(suggestion.edits)
-    return save_edits(draft, edits, note=f"Suggested by {suggestion.by}").written
+    return save_edits(draft, edits, note=f"Suggested by {suggestion.by}", action=Revision.Action.EDIT).written

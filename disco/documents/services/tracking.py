@@ -15,12 +15,13 @@ from disco.documents.blocks import Block, Style, heading_of, read_markdown, writ
 from disco.documents.layout import Span
 from disco.documents.outline import section_end
 from disco.documents.sections import Section, trackable
-from disco.documents.services.draft import DocumentDraft, DraftBlock, shown_before
+from disco.documents.services.draft import DocumentDraft, DraftBlock
 from disco.hooks import document_sections, item_kinds
 from disco.items.changes import Applied, Create, Target, Unarchive, Update
 from disco.items.graph import Node
 from disco.items.keys import canonical
 from disco.items.models import Comment, Item, Space
+from disco.items.passages import shown_before
 from disco.items.services.numbering import can_be_adopted, refs_taken
 from disco.items.state import strictest
 
@@ -180,7 +181,7 @@ class Tracker:
         draft.changes += [create, *(kind.editor.companions(draft.graph, create) if parent else ())]
 
     def _earlier(self, block: DraftBlock, kind: str) -> Item | None:
-        ids = shown_before(block.passage) if block.passage else []
+        ids = shown_before(block.passage.id) if block.passage else []
         archived = Item.objects.filter(pk__in=ids, kind=kind, archived=True).exclude(parent__archived=True)
         return archived.order_by("pk").last() if ids else None
 

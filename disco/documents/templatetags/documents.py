@@ -4,8 +4,9 @@ from django import template
 from django.template import Context
 from django.urls import reverse
 
+from disco.documents.comments import Margin
 from disco.documents.display import DocumentView
-from disco.hooks import document_sections
+from disco.hooks import document_sections, thread_actions
 from disco.items.display.rows import Reader
 from disco.items.graph import Node
 
@@ -30,6 +31,8 @@ def document(context: Context, reader: Reader, spec: Node | None = None, margin:
         **context.flatten(),
         "view": view,
         "margin": margin,
+        "comments": Margin(reader, view.outline, view.item.id),
+        "thread_actions": thread_actions,
         "mode": mode,
         "settings": settings,
         # A page whose editor is running asks only for what is around it.

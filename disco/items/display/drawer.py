@@ -1,30 +1,23 @@
 """What an item's drawer shows: its history, stale marks and suggestions as differences, and its comments."""
 
-import json
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
-from django.db.models import F, OuterRef, Subquery
+from django.db.models import OuterRef, Subquery
 from django.utils.safestring import SafeString
-from django.utils.text import Truncator
 
-from disco.common.markdown import plain_line
 from disco.common.text import word_diff
 from disco.hooks import item_kinds
 from disco.items.conflicts import clashing
 from disco.items.display.rows import Reader, Row
 from disco.items.graph import Graph, Node
-from disco.items.keys import scope_of
-from disco.items.kinds import ItemKind, read_state
-from disco.items.loading import last_classified
-from disco.items.models import Comment, Item, Revision, StaleMark, Suggestion
-from disco.items.services.comments import handles_of, may_resolve, readers_of, spans, workspace_members_of
-from disco.items.state import LINK_TYPES, State, Values
-from disco.items.withholding import PLACEHOLDER
-
-LONGEST_GIST = 200
+from disco.items.kinds import ItemKind, own_words, read_state, ref_of
+from disco.items.loading import last_classified, state_at
+from disco.items.models import LONGEST_PAUSE, Item, Revision, StaleMark, Suggestion
+from disco.items.passages import is_layout
+from disco.items.state import LINK_TYPES, SHOWS, State, Values
 
 
 class Difference(NamedTuple):
@@ -37,6 +30,9 @@ class Step:
     revision: Revision
     differences: list[Difference]
     can_restore: bool
+    is_first: bool
+    # False for a step of the passage that shows the item.
+    is_own: bool
 
 
 @dataclass(frozen=True)
@@ -44,6 +40,11 @@ class Cause:
     mark: StaleMark
     # Empty where the cause is withheld from this reader.
     differences: list[Difference]
+
+    @property
+    def name(self) -> str:
+        item = self.mark.cause.item if self.mark.cause else None
+        return "" if item is None else "the text" if item_kinds[item.kind].display.is_passage else item.ref
 
 
 @dataclass(frozen=True)
@@ -70,9 +71,17 @@ def value_differences(kind: ItemKind, old: Values, new: Values, graph: Graph) ->
     ]
 
 
+def word_differences(old: State | None, new: State) -> list[Difference]:
+    """How a passage's words differ. It is no difference that they went into a tracked item, or came back."""
+    if old and is_layout(old) != is_layout(new):
+        return []
+    before, after = (own_words(state.values["text"]) if state else "" for state in (old, new))
+    return [Difference("Text", word_diff(before, after))] if before != after else []
+
+
 def state_differences(old: State, new: State, graph: Graph) -> list[Difference]:
     def keys(ids: tuple[int | None, ...]) -> str:
-        return ", ".join(graph[i].ref if i in graph else "an archived item" for i in ids if i is not None)
+        return ", ".join(ref_of(graph[i]) if i in graph else "an archived item" for i in ids if i is not None)
 
     kind = item_kinds[new.kind]
     aspects = [
@@ -87,48 +96,69 @@ def state_differences(old: State, new: State, graph: Graph) -> list[Difference]:
     others = [
         Difference(label, word_diff(before, after)) for label, before, after in aspects if before != after
     ]
+    if kind.display.is_passage:
+        return [*word_differences(old, new), *others]
     return [*value_differences(kind, old.values, new.values, graph), *others]
 
 
 def withheld_revisions(reader: Reader, item_ids: Iterable[int]) -> dict[int, int]:
     """Returns, by item, the revision up to which its history is withheld from this reader."""
-    return {} if reader.actor.reads_classified(reader.space.workspace_id) else last_classified(item_ids)
+    return {} if reader.reads_classified else last_classified(item_ids)
 
 
 def history_of(item: Item, reader: Reader) -> list[Step]:
-    """Returns the revisions that the reader may see, newest first, each with what it changed."""
-    graph, withheld = reader.graph, withheld_revisions(reader, [item.pk]).get(item.pk, 0)
-    shown = item.revisions.filter(number__gt=withheld).order_by("number")
-    revisions = [(revision, read_state(revision.state)) for revision in shown]
-    kind, current = item_kinds[item.kind], revisions[-1][1]
+    """Returns what the reader may see of its past, newest first. A burst of typing is one step.
 
-    def differs(state: State) -> bool:
-        return kind.editable(state.values) != kind.editable(current.values)
+    A tracked item's goes back through its passage, which held the words before it did.
+    """
+    places = reader.graph.sources(reader.graph[item.pk], SHOWS)
+    withheld = withheld_revisions(reader, [item.pk, *(node.id for node in places)])
+    steps = [
+        step
+        for item_id in (item.pk, *(node.id for node in places if not node.withheld))
+        for step in _steps(reader, item_id, withheld.get(item_id, 0), is_own=item_id == item.pk)
+    ]
+    return sorted(steps, key=lambda step: step.revision.created_at, reverse=True)
 
-    steps = [Step(revisions[0][0], [], differs(revisions[0][1]))]
-    for (_, old), (revision, new) in pairwise(revisions):
-        edited = kind.editable(old.values) != kind.editable(new.values)
-        steps.append(Step(revision, state_differences(old, new, graph), edited and differs(new)))
-    return steps[::-1]
+
+def _steps(reader: Reader, item_id: int, after: int, *, is_own: bool) -> Iterator[Step]:
+    revisions = list(Revision.objects.filter(item=item_id, number__gt=after).order_by("number"))
+    ends = [one for one, following in pairwise(revisions) if not _goes_on(one, following)] + revisions[-1:]
+    states = [read_state(revision.state) for revision in ends]
+    kind, current = item_kinds[states[-1].kind], states[-1]
+    for revision, old, new in zip(ends, [None, *states], states, strict=False):
+        is_edit = old is None or kind.editable(old.values) != kind.editable(new.values)
+        differs = kind.editable(new.values) != kind.editable(current.values)
+        can_restore = is_own and is_edit and differs and not (is_layout(new) or is_layout(current))
+        differences = state_differences(old, new, reader.graph) if old else []
+        if kind.display.is_passage and any(reader.must_not_read(s.values["text"]) for s in (old, new) if s):
+            continue
+        if not is_own:
+            # Tracking, moving and classifying are in the item's own steps, or are no change to its words.
+            differences = word_differences(old, new)
+        if differences or (is_own and (old is None or revision.note or not kind.display.is_passage)):
+            yield Step(revision, differences, can_restore, is_first=old is None and not after, is_own=is_own)
+
+
+def _goes_on(one: Revision, following: Revision) -> bool:
+    is_typing = one.action == following.action == Revision.Action.TYPING
+    is_same_hand = (one.author_id, one.author_name) == (following.author_id, following.author_name)
+    return is_typing and is_same_hand and following.created_at - one.created_at < LONGEST_PAUSE
 
 
 def causes_of(item: Item, reader: Reader) -> list[Cause]:
     marks = list(item.stale_marks.filter(settled_at=None).select_related("cause__item").order_by("pk"))
-    readable = Item.objects.visible_to(reader.actor)
-    caused_by = Revision.objects.filter(pk__in=[mark.cause_id for mark in marks], item__in=readable)
-    earlier = caused_by.filter(item__revisions__number=F("number") - 1)
-    withheld = withheld_revisions(reader, (mark.cause.item_id for mark in marks if mark.cause))
-    rows = earlier.values_list("pk", "item_id", "number", "item__revisions__state")
-    before = {pk: state for pk, item_id, number, state in rows if number - 1 > withheld.get(item_id, 0)}
-    return [
-        Cause(
-            mark,
-            state_differences(read_state(before[mark.cause.pk]), read_state(mark.cause.state), reader.graph),
-        )
-        if mark.cause and mark.cause.pk in before
-        else Cause(mark, [])
-        for mark in marks
-    ]
+    causes = {mark.cause.item_id for mark in marks if mark.cause}
+    readable = set(Item.objects.visible_to(reader.actor).filter(pk__in=causes).values_list("pk", flat=True))
+    withheld = withheld_revisions(reader, causes)
+
+    def differences(mark: StaleMark) -> list[Difference]:
+        cause = mark.cause
+        if cause is None or cause.item_id not in readable or mark.base <= withheld.get(cause.item_id, 0):
+            return []
+        return state_differences(state_at(cause.item, mark.base), read_state(cause.state), reader.graph)
+
+    return [Cause(mark, differences(mark)) for mark in marks]
 
 
 def open_suggestions(reader: Reader, nodes: Iterable[Node]) -> list[Suggested]:
@@ -149,53 +179,3 @@ def _suggested(row: Row, found: Suggestion, before: Values) -> Suggested:
     now = row.node.values
     differences = value_differences(row.kind, now, found.values, row.reader.graph)
     return Suggested(found, row, differences, bool(clashing(before, now, found.values)))
-
-
-class RenderedComment(NamedTuple):
-    comment: Comment
-    html: SafeString
-
-
-@dataclass
-class Thread:
-    first: Comment
-    may_resolve: bool
-    comments: list[RenderedComment] = field(default_factory=list)
-
-    @property
-    def gist(self) -> str:
-        """Its first line as a title. Names that only call someone go, and one in a sentence loses its @."""
-        line = plain_line(self.first.text.partition("\n")[0])
-        while found := next(spans(line, self.first.mentions), None):
-            before, name, after = line[: found[0]], line[found[0] + 1 : found[1]], line[found[1] :]
-            if before.rstrip()[-1:] in ("", ".", "?", "!"):
-                rest = after.lstrip(" ,:")
-                line = before + rest[:1].upper() + rest[1:]
-            elif before.rstrip().endswith(",") and not after.strip(" .?!"):
-                line = before.rstrip(" ,") + after
-            else:
-                line = before + name + after
-        gist = Truncator(line.strip(" ,:")).chars(LONGEST_GIST)
-        return gist[:1].upper() + gist[1:]
-
-
-class Discussion:
-    def __init__(self, item: Item, reader: Reader) -> None:
-        threads: dict[int, Thread] = {}
-        reads_all = reader.actor.reads_classified(reader.space.workspace_id)
-        for comment in item.comments.select_related("author", "became"):
-            if comment.is_withheld and not reads_all:
-                comment.text, comment.mentions = PLACEHOLDER, {}
-            if comment.thread_id is None:
-                threads[comment.pk] = Thread(comment, may_resolve(reader.actor, item, comment))
-            html = reader.prose(comment.text, scope_of(item.ref), handles=comment.mentions)
-            threads[comment.thread_id or comment.pk].comments.append(RenderedComment(comment, html))
-        self.threads = sorted(threads.values(), key=lambda thread: thread.first.resolved_at is None)
-        self.people = readers_of(item)
-        self._reader = reader
-
-    @property
-    def completions(self) -> str:
-        handles = handles_of(workspace_members_of(self._reader.space))
-        others = [user for user in self.people if user.pk != self._reader.actor.user_id]
-        return json.dumps([{"name": user.name, "handle": handles[user.pk]} for user in others])

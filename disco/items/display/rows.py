@@ -18,11 +18,12 @@ from disco.items import permissions
 from disco.items.fields import CodeField
 from disco.items.graph import Graph, Node
 from disco.items.keys import scope_of
-from disco.items.kinds import ItemKind, name_of
+from disco.items.kinds import ItemKind, is_passage, name_of, ref_of
 from disco.items.loading import closed_sources, load_graph
 from disco.items.models import Space
+from disco.items.passages import ClosedPhrases
 from disco.items.services.comments import spans
-from disco.items.state import LINK_TYPES
+from disco.items.state import LINK_TYPES, SLOT
 from disco.items.withholding import withhold
 
 TONES = {
@@ -71,6 +72,10 @@ class Row:
         return name_of(self.node)
 
     @property
+    def key(self) -> str:
+        return ref_of(self.node) if is_passage(self.node) else self.node.key
+
+    @property
     def heading(self) -> str:
         return self.kind.heading(self.node)
 
@@ -82,7 +87,7 @@ class Row:
     def words(self) -> str:
         """Its text, or the words of the document that it points at instead."""
         if self.node.text or not self.kind.hidden_links:
-            return self.node.text
+            return self.node.text.replace(SLOT, "…")
         return "".join(words_pointed_at.run(self.reader.graph, self.node))
 
     @property
@@ -162,6 +167,8 @@ class Row:
         for mark in self.node.marks:
             cause = self.reader.graph.get(mark.cause)
             changed = f"{cause.ref} changed." if cause else "An item that it depends on was archived."
+            if cause and is_passage(cause):
+                changed = "The text that it relies on changed."
             reasons.append(changed if mark.cause else mark.reason)
         return list(dict.fromkeys(reasons))
 
@@ -190,7 +197,8 @@ class Row:
         return self.reader.listings_within(self.node)
 
     def reference(self, other: Node) -> Reference:
-        key = other.key if scope_of(other.ref) == scope_of(self.node.ref) else other.ref
+        is_near = scope_of(other.ref) == scope_of(self.node.ref) and not is_passage(other)
+        key = other.key if is_near else ref_of(other)
         return Reference(key, name_of(other), self.reader.url_of(other))
 
     def _filled_fields(self) -> list[tuple[str, models.Field[Any, Any], Any]]:
@@ -220,10 +228,16 @@ class Reader:
         self.actor = actor
         self.space = space
         self.graph = load_graph(space) if graph is None else graph
-        if not actor.reads_classified(space.workspace_id):
+        self.reads_classified = actor.reads_classified(space.workspace_id)
+        if not self.reads_classified:
             self.graph = withhold(self.graph, sources=closed_sources(space))
         self.read_only = read_only
         self._addresses: dict[str, str] = {}
+        self._closed = ClosedPhrases(space, self.graph)
+
+    def must_not_read(self, old_text: str) -> bool:
+        """Whether a block's earlier text has words that are classified in another by now."""
+        return bool(old_text) and not self.reads_classified and self._closed.are_in(old_text)
 
     def row(self, node: Node) -> Row:
         return Row(self, node)

@@ -18,11 +18,11 @@ from disco.items.changes import Archive, Change, Confirm, StillHolds, Unarchive,
 from disco.items.graph import Graph, Node
 from disco.items.kinds import ItemKind, name_of
 from disco.items.loading import for_reader, load_graph
-from disco.items.models import Space, Suggestion
+from disco.items.models import Link, Space, Suggestion
 from disco.items.services import apply_changes
 from disco.items.services.comments import decide_suggestion
 from disco.items.spaces import lock_spaces
-from disco.items.state import Classification, Origin
+from disco.items.state import SHOWS, Classification, Origin
 from disco.items.validation import ROW_ID
 
 Acts = list[tuple[str, str]]
@@ -52,6 +52,15 @@ class Seen(NamedTuple):
         if len(parts) != len(cls._fields) or not all(map(ROW_ID.fullmatch, parts)):
             raise OutdatedPage
         return cls(*map(int, parts))
+
+
+def places_to_restore(item_ids: Sequence[int]) -> list[Unarchive]:
+    """Brings back the blocks that were removed with these items, so that each returns to where it stood."""
+    showing = Link.objects.filter(target__in=item_ids, type=SHOWS)
+    placed = showing.filter(source__archived=False).values("target")
+    removed = showing.exclude(target__in=placed).exclude(source__parent__archived=True)
+    latest = dict(removed.order_by("source").values_list("target", "source"))
+    return list(map(Unarchive, latest.values()))
 
 
 def change_for(act: str, seen: Seen) -> Change:

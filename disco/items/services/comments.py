@@ -6,6 +6,7 @@ A mention is a full name, a first name that only one person has, or an email add
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from django.db import transaction
 from django.utils import timezone
@@ -25,21 +26,40 @@ from disco.items.models import Comment, Item, Space, Suggestion
 from disco.items.services import apply_changes
 from disco.items.spaces import lock_space, lock_spaces, touch
 from disco.items.state import CLASSIFIED, Values
-from disco.items.validation import check_edited, clean_text, clean_values
+from disco.items.validation import check_edited, clean_text, clean_values, folded
 
 # Letters of scripts that put spaces between words. In Chinese or Japanese, text runs on after a name.
 WORD = r"0-9_A-Za-zÀ-ÖØ-öø-ɏͰ-ԯ"
 
 
-def add_comment(actor: Actor, item: Item, text: str, *, reply_to: Comment | None = None) -> Comment:
+class Anchor(NamedTuple):
+    """Where in a document a comment stands: a block, and perhaps some of its words as they are shown."""
+
+    block: str = ""
+    quote: str = ""
+    start: int = 0
+
+
+def add_comment(
+    actor: Actor, item: Item, text: str, *, reply_to: Comment | None = None, anchor: Anchor | None = None
+) -> Comment:
     """Adds a comment. A reply joins the end of that comment's thread, and reopens it."""
     text, mentions = _clean_comment(item, text)
     with transaction.atomic():
         space = _lock_readable(actor, item)
         assert actor.user is not None
         thread_id = (reply_to.thread_id or reply_to.pk) if reply_to else None
+        anchor = anchor or Anchor(reply_to.block if reply_to else "")
         comment = Comment.objects.create(
-            item=item, author=actor.user, text=text, thread_id=thread_id, mentions=mentions
+            item=item,
+            author=actor.user,
+            text=text,
+            search_text=folded(text),
+            thread_id=thread_id,
+            mentions=mentions,
+            block=anchor.block,
+            quote=anchor.quote,
+            quote_start=anchor.start,
         )
         if thread_id:
             Comment.objects.filter(pk=thread_id).update(resolved_at=None, resolved_by="")
@@ -54,13 +74,16 @@ def edit_comment(actor: Actor, comment: Comment, text: str) -> Comment:
         space = _lock_readable(actor, comment.item)
         if not actor.is_person or actor.user_id != comment.author_id:
             raise NotAllowed("Only its author can edit a comment.")
-        comment.refresh_from_db(fields=["text", "mentions", "is_withheld"])
+        comment.refresh_from_db(fields=["text", "mentions", "is_withheld", "earlier", "edited_at"])
         if comment.is_withheld and not actor.reads_classified(space.workspace_id):
             raise NotAllowed("This comment is withheld from you.")
         if text != comment.text:
             newly_mentioned = set(mentions.values()) - set(comment.mentions.values())
-            comment.text, comment.mentions, comment.edited_at = text, mentions, timezone.now()
-            comment.save(update_fields=["text", "mentions", "edited_at"])
+            written_at = comment.edited_at or comment.created_at
+            comment.earlier.append({"text": comment.text, "at": written_at.isoformat()})
+            comment.text, comment.search_text = text, folded(text)
+            comment.mentions, comment.edited_at = mentions, timezone.now()
+            comment.save(update_fields=["text", "search_text", "mentions", "earlier", "edited_at"])
             hooks.comment_edited.run(comment, newly_mentioned)
             touch(space, actor)
     return comment
@@ -72,7 +95,7 @@ def release_comment(actor: Actor, comment: Comment) -> None:
     space = _lock_readable(actor, comment.item)
     actor.require_person(to="release a comment")
     permissions.check_editor(actor.refreshed(), space, item_kinds[comment.item.kind])
-    Comment.objects.filter(pk=comment.pk).update(is_withheld=False)
+    Comment.objects.filter(pk=comment.pk, is_withheld=True).update(is_withheld=False, is_past_withheld=True)
     touch(space, actor)
 
 
@@ -111,6 +134,7 @@ def suggest(actor: Actor, item: Item, *, base: int, values: Values) -> Suggestio
     suggestion = Suggestion.objects.create(
         item=item, base=base, values=edited, author=actor.user, agent=actor.label
     )
+    hooks.suggestion_added.run(actor, suggestion)
     touch(space, actor)
     return suggestion
 

@@ -7,7 +7,8 @@ from disco.hooks import item_kinds
 from disco.items import permissions
 from disco.items.changes import Links
 from disco.items.keys import MENTION, KeyIndex, scope_of
-from disco.items.models import FormerKey, Item, Space
+from disco.items.models import FormerKey, Item, Link, Space
+from disco.items.passages import holds_own_words
 from disco.items.services.numbering import prefix_for
 from disco.items.services.unit_of_work import Draft, UnitOfWork
 from disco.items.state import (
@@ -17,9 +18,11 @@ from disco.items.state import (
     LINK_TYPES,
     MENTIONS,
     PART_OF,
+    SHOWS,
     SUPERSEDES,
     State,
     secrecy,
+    strictest,
 )
 
 WITHOUT_CYCLES = (AFTER, SUPERSEDES)
@@ -85,8 +88,20 @@ def classify(work: UnitOfWork, draft: Draft, classification: str) -> None:
             and secrecy(wanted) < secrecy(parent.classification)
         ):
             raise Invalid(f"It belongs to {parent.ref}, which is {parent.classification}. Lower that first.")
+        _lower_places(work, draft, wanted)
     draft.set(classification=wanted)
     _pass_down(draft, work.descendants(draft))
+
+
+def _lower_places(work: UnitOfWork, draft: Draft, wanted: str) -> None:
+    """Lowers the passages that show an item and say nothing else, or its block would stay withheld."""
+    showing = Link.objects.filter(target=draft.id, type=SHOWS, source__archived=False)
+    for passage in map(work.get, showing.values_list("source", flat=True)):
+        state, parent = passage.after, _parent_of(work, passage)
+        is_free = not parent or strictest([parent.classification, wanted]) == strictest([wanted])
+        is_bare = not holds_own_words(state.values, draft.after.values)
+        if is_free and is_bare and secrecy(wanted) < secrecy(state.classification):
+            passage.set(classification=wanted)
 
 
 def valid_classification(classification: str) -> str:

@@ -12,9 +12,11 @@ from disco.common.errors import NotAllowed
 from disco.items import permissions
 from disco.items.changes import MarkStale, StillHolds
 from disco.items.graph import Dependants, Edge, downstream
+from disco.items.kinds import read_state
 from disco.items.models import Item, Link, Revision, StaleMark
+from disco.items.passages import is_layout
 from disco.items.services.unit_of_work import Draft, UnitOfWork
-from disco.items.state import LINK_TYPES, MENTIONS
+from disco.items.state import LINK_TYPES, MENTIONS, State
 
 PASSING_ON = [name for name, link in LINK_TYPES.items() if link.carries_change and name != MENTIONS]
 # A new mark, and the one through which it was reached.
@@ -30,14 +32,84 @@ def follow_edits(work: UnitOfWork, drafts: list[Draft], revisions: dict[int, Rev
         marks = _open_marks().filter(item_id__in=seen).values_list("pk", "item_id")
         looked_at = [pk for pk, item_id in marks if (newest := seen[item_id]) is None or pk <= newest]
         _settle(work, _open_marks().filter(pk__in=looked_at))
-    restored = [d.id for d in edited if d.before and d.before.archived and not d.after.archived]
-    _settle(work, _open_marks().filter(cause__item_id__in=restored, cause__state__archived_with__gt=0))
-    causes = [draft for draft in edited if _makes_dependants_stale(draft)]
-    if not causes:
+    standing = _open_marks().filter(cause__item_id__in=[draft.id for draft in edited])
+    earlier: dict[int, list[StaleMark]] = defaultdict(list)
+    for found in standing.select_related("cause").order_by("pk"):
+        assert found.cause is not None
+        earlier[found.cause.item_id].append(found)
+    causes = {draft.id for draft in edited if _makes_dependants_stale(draft)}
+    dependants = Dependants(_edges(work) if causes else ())
+    steps: list[_Step] = []
+    replaced: dict[int, StaleMark] = {}
+    cleared: set[int] = set()
+    for draft in edited:
+        marks_of_cause = earlier[draft.id]
+        undone = _undone(draft, marks_of_cause)
+        cleared |= undone
+        _close(work, [found.pk for found in marks_of_cause if found.item_id in undone])
+        kept = [found for found in marks_of_cause if found.item_id not in undone]
+        if draft.id in causes:
+            new = _new_marks(dependants.of([draft.id]), skip=reworked | undone, cause=revisions[draft.id])
+            replaced |= _take_over(kept, {found.item_id: found for found, _ in new})
+            steps += new
+        elif kept and _is_restored(draft):
+            StaleMark.objects.filter(pk__in=[found.pk for found in kept], since__isnull=False).update(
+                cause=revisions[draft.id]
+            )
+    touched = _store_marks(work, steps) if steps else set()
+    if replaced:
+        _drop_replaced(work, replaced)
+    return touched | (_spaces_of(cleared) if cleared else set())
+
+
+def _is_restored(draft: Draft) -> bool:
+    return draft.before is not None and draft.before.archived and not draft.after.archived
+
+
+def _undone(draft: Draft, marks: list[StaleMark]) -> set[int]:
+    """The dependants for which the item is back to what they relied on. `marks` are oldest first."""
+    if not marks or draft.after.archived or not (draft.content_changed or _is_restored(draft)):
         return set()
-    dependants = Dependants(_edges(work))
-    groups = [_new_marks(dependants.of([d.id]), skip=reworked, cause=revisions[d.id]) for d in causes]
-    return _store_marks(work, [step for group in groups for step in group])
+    bases = {found.item_id: found.base for found in reversed(marks)}
+    rows = Revision.objects.filter(item=draft.id, number__in=set(bases.values()))
+    same = {
+        number
+        for number, state in rows.values_list("number", "state")
+        if _says_the_same(draft, read_state(state))
+    }
+    return {item_id for item_id, number in bases.items() if number in same}
+
+
+def _says_the_same(draft: Draft, old: State) -> bool:
+    kind, new = draft.kind, draft.after
+    if kind.display.is_passage:
+        return old.values["text"] == new.values["text"]
+    is_same = kind.signed_content(old.values) == kind.signed_content(new.values)
+    return is_same and not kind.has_value_that_makes_stale(old.values, new.values)
+
+
+def _take_over(old: list[StaleMark], new: dict[int, StaleMark]) -> dict[int, StaleMark]:
+    """Lets new marks reach as far back as the open ones of their items. Returns them by those ones' ids."""
+    for found in new.values():
+        found.since = found.base
+    replaced = {found.pk: new[found.item_id] for found in old if found.item_id in new}
+    for found in old:
+        if successor := replaced.get(found.pk):
+            successor.since = min(successor.base, found.base)
+    return replaced
+
+
+def _drop_replaced(work: UnitOfWork, replaced: dict[int, StaleMark]) -> None:
+    following = list(StaleMark.objects.filter(via__in=replaced).exclude(pk__in=replaced))
+    for found in following:
+        found.via = replaced[found.via_id or 0]
+    StaleMark.objects.bulk_update(following, ["via"], batch_size=200)
+    old = StaleMark.objects.filter(pk__in=replaced)
+    old.update(via=None)
+    old.delete()
+    # These items were stale already, which is no news to anyone.
+    still_stale = {found.item_id for found in replaced.values()}
+    work.new_marks = [found for found in work.new_marks if found.item_id not in still_stale]
 
 
 def mark(work: UnitOfWork, change: MarkStale) -> set[int]:
@@ -62,6 +134,11 @@ def _makes_dependants_stale(draft: Draft) -> bool:
     before, after = draft.before, draft.after
     if after.archived:
         return not before.archived
+    if draft.kind.display.is_passage and (
+        is_layout(before) != is_layout(after) or _says_the_same(draft, before)
+    ):
+        # Moving a block or tracking it changes none of its words.
+        return False
     if draft.kind.has_value_that_makes_stale(before.values, after.values):
         return True
     return (
@@ -116,11 +193,16 @@ def _open_marks() -> QuerySet[StaleMark]:
     return StaleMark.objects.filter(settled_at=None)
 
 
+def _close(work: UnitOfWork, ids: Collection[int]) -> None:
+    if ids:
+        StaleMark.objects.filter(pk__in=ids).update(settled_at=timezone.now(), settled_by=work.actor.name)
+
+
 def _settle(work: UnitOfWork, marks: QuerySet[StaleMark]) -> set[int]:
     """Settles these marks, and those that were reached only through them. Returns their items."""
     settled: set[int] = set()
     while level := dict(marks.values_list("pk", "item_id")):
-        StaleMark.objects.filter(pk__in=level).update(settled_at=timezone.now(), settled_by=work.actor.name)
+        _close(work, level)
         settled |= set(level.values())
         _reroute(list(_open_marks().filter(via_id__in=level)), level)
         marks = _open_marks().filter(via_id__in=level)

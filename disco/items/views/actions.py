@@ -20,6 +20,7 @@ from disco.items.changes import Confirm, Reorder, Update
 from disco.items.display.rows import Reader
 from disco.items.loading import classification_of_old_words, state_at
 from disco.items.models import Comment
+from disco.items.passages import is_layout, passage_kinds
 from disco.items.services import apply_changes, bulk
 from disco.items.services.bulk import Seen
 from disco.items.services.comments import (
@@ -39,10 +40,14 @@ REASONS_GIVEN = 3
 def act(request: Request, space_id: int) -> HttpResponse:
     space, name = get_space(request, space_id), request.POST.get("act", "")
     seen = [bulk.Seen.parse(text) for text in request.POST.getlist("seen")]
-    refs = list(space.items.filter(pk__in=[found.item for found in seen]).values_list("ref", flat=True))
+    chosen = space.items.filter(pk__in=[found.item for found in seen]).values_list("ref", "kind")
+    refs = ["the text" if kind in passage_kinds() else ref for ref, kind in chosen]
     if not refs or len(refs) != len(seen):
         raise Invalid("Select some items of this page first.")
-    written = apply_changes(request.actor, [bulk.change_for(name, found) for found in seen]).written
+    changes = [bulk.change_for(name, found) for found in seen]
+    if name == "unarchive":
+        changes += bulk.places_to_restore([found.item for found in seen])
+    written = apply_changes(request.actor, changes).written
     act_name, _, value = name.partition(":")
     message = f"{bulk.DONE[act_name].format(value)}: {refs[0] if len(refs) == 1 else f'{len(refs)} items'}."
     if name != "archive":
@@ -75,7 +80,10 @@ def reorder(request: Request, space_id: int) -> HttpResponse:
 @require_POST
 def restore(request: Request, item_id: int, number: int) -> HttpResponse:
     item = get_item(request, item_id)
-    values = item_kinds[item.kind].editable(state_at(item, number).values)
+    state = state_at(item, number)
+    if is_layout(state) or is_layout(state_at(item, item.revision)):
+        raise Refused("This block is or was tracked. Restore its words from the History tab.")
+    values = item_kinds[item.kind].editable(state.values)
     base = number_in(request.POST, "base")
     level, note = classification_of_old_words(item, number), f"Restored revision {number}"
     written = apply_changes(
@@ -104,13 +112,13 @@ def comment(request: Request, item_id: int) -> HttpResponse:
         reply_to = get_object_or_404(item.comments, pk=number_in(request.POST, "reply_to"))
     text = request.POST.get("text", "")
     added = once(request, lambda: add_comment(request.actor, item, text, reply_to=reply_to).pk)
-    return _saved(item.comments.get(pk=added), "Reply added." if reply_to else "Comment added.")
+    return comment_saved(item.comments.get(pk=added), "Reply added." if reply_to else "Comment added.")
 
 
 @require_POST
 def edit(request: Request, item_id: int, comment_id: int) -> HttpResponse:
     found = get_object_or_404(get_item(request, item_id).comments, pk=comment_id)
-    return _saved(edit_comment(request.actor, found, request.POST.get("text", "")), "Comment saved.")
+    return comment_saved(edit_comment(request.actor, found, request.POST.get("text", "")), "Comment saved.")
 
 
 @require_POST
@@ -119,10 +127,11 @@ def release(request: Request, item_id: int, comment_id: int) -> HttpResponse:
     return changed("Comment released.")
 
 
-def _saved(comment: Comment, done: str) -> HttpResponse:
+def comment_saved(comment: Comment, done: str) -> HttpResponse:
     if missed := mentioned_without_access(comment):
         names = get_text_list([user.name for user in missed], "and")
-        return changed(f"{done} {names} cannot read {comment.item.ref}, and will not hear of it.", stays=True)
+        what = "this text" if comment.block else comment.item.ref
+        return changed(f"{done} {names} cannot read {what}, and will not hear of it.", stays=True)
     return changed(done)
 
 

@@ -11,17 +11,21 @@ from disco.accounts.http import Request, get_workspace
 from disco.common.errors import Invalid
 from disco.hooks import item_kinds
 from disco.items import search as searching
-from disco.items.display.drawer import Discussion, causes_of, history_of, open_suggestions
+from disco.items.display.drawer import causes_of, history_of, open_suggestions
+from disco.items.display.results import results_for
 from disco.items.display.rows import Reader
+from disco.items.display.threads import Discussion
 from disco.items.files import check_size, download, store_image, visible_image
-from disco.items.kinds import name_of, without_passages
+from disco.items.kinds import is_only_a_place, is_passage, name_of, without_passages
 from disco.items.loading import archived_nodes
-from disco.items.models import StoredFile
+from disco.items.models import Comment, StoredFile
+from disco.items.passages import items_of_block
 from disco.items.services.bulk import destinations
-from disco.items.state import LINK_TYPES
+from disco.items.state import LINK_TYPES, SHOWS
 from disco.items.views.shortcuts import get_item, get_kind, get_space, number_in
 
 PICKER_RESULTS = 12
+MOST_TEXTS = 100
 
 LINES_A_PAGE = 2000
 
@@ -53,7 +57,7 @@ def details(request: Request, item_id: int) -> HttpResponse:
             (link.label, graph.targets(node, name)),
             (link.inverse, graph.sources(node, name)),
         )
-        if others
+        if others and name != SHOWS
     ]
     context = {
         "row": row,
@@ -61,7 +65,9 @@ def details(request: Request, item_id: int) -> HttpResponse:
         "linked": linked,
         "causes": causes_of(found, reader),
         "suggestions": open_suggestions(reader, [node]),
-        "discussion": Discussion(found, reader),
+        "discussion": Discussion(
+            found, reader, Comment.objects.filter(item__in=items_of_block(graph, found.pk))
+        ),
         "history": history_of(found, reader),
         "destinations": destinations([node], graph),
         "further_sections": hooks.drawer_sections,
@@ -90,10 +96,13 @@ def pick(request: Request, space_id: int, kind: str, link_type: str) -> HttpResp
 @require_GET
 def search(request: Request, workspace: str) -> HttpResponse:
     found, typed = get_workspace(request, workspace), request.GET.get("q", "")
-    hits = [
-        (space, node, item_kinds[node.kind]) for space, node in searching.search(request.actor, found, typed)
-    ]
-    context = {"workspace": found, "typed": typed, "hits": hits, "most": searching.MOST_RESULTS}
+    items, comments = results_for(request.actor, found, typed)
+    context = {
+        "workspace": found,
+        "typed": typed,
+        "hits": [*items, *comments],
+        "most": searching.MOST_RESULTS,
+    }
     return render(request, "items/search.html", context)
 
 
@@ -101,8 +110,17 @@ def search(request: Request, workspace: str) -> HttpResponse:
 def archive(request: Request, space_id: int) -> HttpResponse:
     space = get_space(request, space_id)
     reader = Reader(request.actor, space)
-    rows = [reader.row(node) for node in archived_nodes(request.actor, space)]
-    context = {"workspace": space.workspace, "space": space, "live": space, "rows": rows}
+    nodes = archived_nodes(request.actor, space)
+    # The block of a tracked item comes back with that item.
+    texts = [node for node in nodes if is_passage(node) and node.text and not is_only_a_place(node)]
+    context = {
+        "workspace": space.workspace,
+        "space": space,
+        "live": space,
+        "rows": [reader.row(node) for node in without_passages(nodes)],
+        "texts": [reader.row(node) for node in texts[:MOST_TEXTS] if not reader.must_not_read(node.text)],
+        "has_more_texts": len(texts) > MOST_TEXTS,
+    }
     return render(request, "items/archive.html", context)
 
 

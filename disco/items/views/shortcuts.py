@@ -15,7 +15,8 @@ from disco.hooks import item_kinds
 from disco.items import permissions
 from disco.items.changes import Written
 from disco.items.kinds import ItemKind
-from disco.items.models import Item, Space
+from disco.items.models import Item, Link, Space
+from disco.items.state import CLASSIFIED, SHOWS, State
 
 MOST_NAMED = 12
 
@@ -30,7 +31,7 @@ def edited(
     """Answers a person's saved edit, and tells them of each item that it classified."""
     for added in hooks.edit_saved.run(request, written):
         details |= added
-    if notice := classified_notice(request.actor, written):
+    if notice := classified_notice(request.actor, written) or _still_withheld_notice(written):
         message, details["stays"] = f"{message} {notice}", True
     return changed(message, response, **details)
 
@@ -39,8 +40,10 @@ def classified_notice(actor: Actor, written: Sequence[Written]) -> str:
     if not (raised := [each for each in written if each.was_raised]):
         return ""
     open_to_them = set(Space.objects.visible_to(actor).values_list("pk", flat=True))
+    # Passages go by their document, once.
+    raised = list({(each.space.pk, _called(each.after)): each for each in raised}.values())
     named = [
-        each.after.ref + (f" of {each.space.name}" if each.space.pk != written[0].space.pk else "")
+        _called(each.after) + (f" of {each.space.name}" if each.space.pk != written[0].space.pk else "")
         for each in raised
         if each.space.pk in open_to_them
     ][:MOST_NAMED]
@@ -49,6 +52,23 @@ def classified_notice(actor: Actor, written: Sequence[Written]) -> str:
     )
     why = " Copies of the same words and source documents go along." if len(raised) > 1 else ""
     return f"Now withheld from Viewers, agents and share links: {listed}.{why}"
+
+
+def _called(state: State) -> str:
+    return "text in the document" if item_kinds[state.kind].display.is_passage else state.ref
+
+
+def _still_withheld_notice(written: Sequence[Written]) -> str:
+    lowered = [each.id for each in written if each.was_lowered]
+    closed = Link.objects.filter(
+        target__in=lowered, type=SHOWS, source__archived=False, source__classification__in=CLASSIFIED
+    )
+    if not (refs := list(closed.values_list("target__ref", flat=True).distinct()[:MOST_NAMED])):
+        return ""
+    return (
+        f"The block that shows {get_text_list([*refs], 'and')} stays withheld, as it has other words too. "
+        "Read it in the document, and lower it from its menu there."
+    )
 
 
 def get_space(request: Request, space_id: int) -> Space:
