@@ -82,11 +82,12 @@ def render_messages(messages: Sequence[Message], spaces: QuerySet[Space]) -> lis
     rows = Item.objects.filter(pk__in=ids, space__in=spaces).annotate(start=Left("text", 2 * LONGEST_NAME))
     item_url = reverse("item", args=[0]).replace("/0/", "/{}/")
     named = {}
-    for pk, ref, kind, title, start, level, where in rows.values_list(
-        "pk", "ref", "kind", "title", "start", "classification", "space__name"
+    for pk, ref, kind, title, start, level, where, archived in rows.values_list(
+        "pk", "ref", "kind", "title", "start", "classification", "space__name", "archived"
     ):
         if item_kinds[kind].display.is_passage:
-            ref, start = "", own_words(start)
+            # The words of one that was removed may have gone into a block that is classified by now.
+            ref, start = "", "Text that was removed" if archived else own_words(start)
         name = f"Withheld ({level})" if level in CLASSIFIED else _short(title or start, LONGEST_NAME)
         named[pk] = Named(ref, name, item_url.format(pk), where, level in CLASSIFIED, kind)
     return [_render(message, named) for message in messages]
@@ -98,7 +99,8 @@ def _render(message: Message, named: Mapping[int, Named]) -> RenderedMessage:
         # The feature's own item stands for its document there.
         items = [item._replace(ref="") if item.kind == "feature" else item for item in items]
     places = list(dict.fromkeys(item.where for item in items)) or [message.space.name]
-    comment, is_quotable = message.comment, items and not items[0].is_withheld
+    comment = message.comment
+    is_quotable = comment and items and not comment.item.is_classified
     return RenderedMessage(
         message,
         _short(_headline(message, items), LONGEST_QUOTE),

@@ -38,7 +38,7 @@ def claim(messages: QuerySet[M], most: int) -> list[M]:
     free = due(messages).select_for_update(of=["self"], skip_locked=True).order_by("pk")
     claimed = messages.filter(pk__in=list(free.values_list("pk", flat=True)[:most]))
     claimed.update(attempts=F("attempts") + 1, due_at=timezone.now() + LEASE, failure="")
-    return list(claimed.select_related("space__workspace", "comment", "request").order_by("pk"))
+    return list(claimed.select_related("space__workspace", "comment__item", "request").order_by("pk"))
 
 
 def finish(messages: Sequence[Message], status: Status, failure: str = "") -> None:

@@ -92,7 +92,9 @@ def receipt(request: Request, notice_id: int) -> HttpResponse:
 
 
 def _own(request: Request) -> NoticeQuerySet:
-    return Notice.objects.visible_to(request.actor).select_related("space__workspace", "comment", "request")
+    return Notice.objects.visible_to(request.actor).select_related(
+        "space__workspace", "comment__item", "request"
+    )
 
 
 class WebhookForm(forms.Form):

@@ -58,6 +58,18 @@ def test_a_specs_document_has_versions_by_person(team, feature):
     assert as_of(document, timezone.now() - timedelta(days=1)).entries == []
 
 
+def test_a_sign_off_is_a_version(team, feature, document, client):
+    feature.sign_through("G0")
+    before = document.markdown
+    document.replace("sell out", "fill")
+    signed = next(each for each in versions(document) if each.request)
+    assert signed.what.endswith(": signed")
+    assert write_markdown(as_of(document, signed.at).blocks) == before
+    assert "1 block changed since" in page_of(
+        client, team.viewer, document, "history", **{"from": signed.address}
+    )
+
+
 def test_the_difference_names_what_happened_to_each_block(document):
     before = document.outline
     document.replace("sell out", "fill")

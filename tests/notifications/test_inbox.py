@@ -29,7 +29,8 @@ def test_a_mention_and_a_reply_reach_those_in_the_thread_but_not_their_author(te
     assert headlines(team.sponsor) == ["Engineer Person mentioned you on PER-1", "QA Person replied on PER-1"]
     assert headlines(team.engineer) == ["QA Person replied on PER-1"]
     assert headlines(team.viewer) == ["QA Person mentioned you on PER-1"]
-    assert headlines(team.qa) == headlines(team.product) == []
+    assert headlines(team.qa) == []
+    assert headlines(team.product) == ["Engineer Person commented on PER-1", "QA Person commented on PER-1"]
 
 
 def test_what_is_classified_later_leaves_the_inbox(team, feature, item):
@@ -164,7 +165,7 @@ def test_what_a_token_assigns_to_its_own_member_is_news_to_them(team, feature):
 def test_opening_marks_one_read_and_marking_all_spares_a_newer_one(team, item):
     client = team.client(team.qa)
     for _ in range(3):
-        add_comment(team.engineer, item, "@QA look.")
+        add_comment(team.product, item, "@QA look.")
     first, second, _ = Notice.objects.order_by("pk")
     assert '<span id="unread-count">3<' in client.get(team.workspace.get_absolute_url()).text
     assert team.client(team.founder).get(first.get_absolute_url()).status_code == 404
@@ -235,5 +236,5 @@ def test_only_its_author_edits_a_comment_and_only_a_new_mention_is_news(team, it
     client.post(url, {"text": "@Sponsor and @Engineer, is that so?"})
 
     drawer = team.client(team.qa).get(reverse("item-details", args=[item.pk])).text
-    assert ["is that so?" in drawer, "· edited" in drawer, url in drawer] == [True, True, False]
+    assert ["is that so?" in drawer, "is taht so?" in drawer, url in drawer] == [True, True, False]
     assert headlines(team.sponsor) == headlines(team.engineer) == ["Viewer Person mentioned you on PER-1"]

@@ -21,13 +21,13 @@ from tests.team import APPROVE
 
 def test_a_mention_is_mailed_once_by_a_job_and_never_by_the_save(team, item, mail, settings):
     text = "@QA is <b>this</b> so?"
-    team.client(team.engineer).post(reverse("item-comment", args=[item.pk]), {"text": text})
+    team.client(team.product).post(reverse("item-comment", args=[item.pk]), {"text": text})
     assert mail.messages == []
     work()
     work(hours=2)
     [message] = mail.messages
     assert message["To"] == team.qa.user.email
-    assert message["Subject"].strip() == "[Disco] Engineer Person mentioned you on PER-1 · Class waitlist"
+    assert message["Subject"].strip() == "[Disco] Product Person mentioned you on PER-1 · Class waitlist"
     assert text in text_of(message)
     assert settings.DISCO_URL + Notice.objects.get().get_absolute_url() in text_of(message)
     assert "&lt;b&gt;this" in text_of(message, "html")
@@ -35,7 +35,7 @@ def test_a_mention_is_mailed_once_by_a_job_and_never_by_the_save(team, item, mai
 
 def test_a_mail_server_that_is_down_loses_nothing(team, item, mail):
     mail.stop()
-    add_comment(team.engineer, item, "@QA first, and @Viewer.")
+    add_comment(team.product, item, "@QA first, and @Viewer.")
     work()
     work(hours=1)
     assert "E-mail to you is delayed" in team.client(team.qa).get(reverse("inbox")).text
@@ -48,7 +48,7 @@ def test_a_mail_server_that_is_down_loses_nothing(team, item, mail):
 
 
 def test_an_expired_certificate_or_a_wrong_setting_loses_nothing(team, item, mail, settings):
-    add_comment(team.engineer, item, "@QA look.")
+    add_comment(team.product, item, "@QA look.")
     with patch("smtplib.SMTP.connect", side_effect=SSLCertVerificationError("certificate has expired")):
         work()
     assert Notice.objects.get().failure == "The mail server cannot be reached."
@@ -71,7 +71,7 @@ def test_a_refused_address_holds_nobody_else_up_and_is_given_up_in_the_end(team,
 
 
 def test_what_a_dead_worker_had_claimed_is_sent_by_the_next(team, item, mail):
-    add_comment(team.engineer, item, "@QA look.")
+    add_comment(team.product, item, "@QA look.")
     outbox.claim(Notice.objects.all(), 10)
     work()
     assert mail.messages == []
@@ -91,12 +91,12 @@ def test_an_assignment_after_the_mail_has_left_is_mailed_too(team, feature, mail
 
 def test_a_digest_holds_the_day_s_unread_notices(team, item, mail):
     client = team.client(team.qa)
-    add_comment(team.engineer, item, "@QA one.")
+    add_comment(team.product, item, "@QA one.")
     assert client.post(reverse("inbox-mail"), {"pace": "hourly"}).status_code == 400
     client.post(reverse("inbox-mail"), {"pace": "daily"})
     choose_pace(team.viewer.user, "never")
-    add_comment(team.engineer, item, "@QA two, and @Viewer.")
-    add_comment(team.engineer, item, "@QA three.")
+    add_comment(team.product, item, "@QA two, and @Viewer.")
+    add_comment(team.product, item, "@QA three.")
     client.get(inbox(team.qa)[2].message.get_absolute_url())
     work()
     assert mail.messages == []

@@ -131,13 +131,18 @@ def _steps(reader: Reader, item_id: int, after: int, *, is_own: bool) -> Iterato
         differs = kind.editable(new.values) != kind.editable(current.values)
         can_restore = is_own and is_edit and differs and not (is_layout(new) or is_layout(current))
         differences = state_differences(old, new, reader.graph) if old else []
-        if kind.display.is_passage and any(reader.must_not_read(s.values["text"]) for s in (old, new) if s):
+        if _has_closed_words(reader, old, new):
             continue
         if not is_own:
             # Tracking, moving and classifying are in the item's own steps, or are no change to its words.
             differences = word_differences(old, new)
         if differences or (is_own and (old is None or revision.note or not kind.display.is_passage)):
             yield Step(revision, differences, can_restore, is_first=old is None and not after, is_own=is_own)
+
+
+def _has_closed_words(reader: Reader, old: State | None, new: State) -> bool:
+    texts = (state.values["text"] for state in (old, new) if state)
+    return item_kinds[new.kind].display.is_passage and any(map(reader.must_not_read, texts))
 
 
 def _goes_on(one: Revision, following: Revision) -> bool:
@@ -156,7 +161,8 @@ def causes_of(item: Item, reader: Reader) -> list[Cause]:
         cause = mark.cause
         if cause is None or cause.item_id not in readable or mark.base <= withheld.get(cause.item_id, 0):
             return []
-        return state_differences(state_at(cause.item, mark.base), read_state(cause.state), reader.graph)
+        old, new = state_at(cause.item, mark.base), read_state(cause.state)
+        return [] if _has_closed_words(reader, old, new) else state_differences(old, new, reader.graph)
 
     return [Cause(mark, differences(mark)) for mark in marks]
 
