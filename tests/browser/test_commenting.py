@@ -7,7 +7,7 @@ from tests.browser.test_accessibility import findings
 from tests.browser.writing import new_document, saved, select, write
 
 HIGHLIGHTED = """(words) => JSON.stringify(words) === JSON.stringify(
-    ["comment", "active-comment"].flatMap((name) => [...(CSS.highlights.get(name) ?? [])].map(String)).sort())"""
+    ["comment", "active-comment"].flatMap((name) => [...CSS.highlights.get(name)].map(String)).sort())"""
 PHONE = {"viewport": {"width": 390, "height": 760}, "has_touch": True, "is_mobile": True}
 
 
