@@ -45,8 +45,12 @@ class DocumentWriter:
                     # It came back with an item that the file has restored, and given another place.
                     draft.remove(block, keep_item=True)
             # What has only a worked-out place is left out, and so finds one among the file's headings.
+            # But a toolkit's design notes belong after the spec's requirements.
+            is_first_prose = document.spec is not None and not any(step.entry for step in document.steps)
+            steps = (step for step in document.steps if step.entry or step.is_stored)
             draft.blocks = [
-                self._block(draft, step) for step in document.steps if step.entry or step.is_stored
+                *(draft.blocks if is_first_prose else ()),
+                *(self._block(draft, step) for step in steps),
             ]
             changes += [*draft.changes, *draft.passage_changes()]
             if document.spec is None:

@@ -19,6 +19,7 @@ from disco.documents.display import MOST_HEADINGS, Heading, Offer, offers_in, tr
 from disco.documents.html import Marked, Sources, content_of, draw
 from disco.documents.sections import Section, section_of
 from disco.documents.services.tracking import UNTRACKABLE
+from disco.documents.suggestions import marked_up, plain_text
 from disco.hooks import item_kinds
 from disco.importers.merge import Outcome
 from disco.importers.reading import Found
@@ -160,6 +161,10 @@ class DocumentPreview:
     def _after(self, step: BlockStep) -> str:
         if step.question:
             context = {"question": step.question, "chosen": self.answers.get(step.question.id)}
+            if step.entry and step.block != step.entry.block:
+                context["merged"] = marked_up(
+                    plain_text(step.entry.block), plain_text(step.block), context=24
+                )
             return get_template("importers/question.html").render(context)
         return ' <span class="chip">Moved</span>' if step.is_moved and step.found else ""
 

@@ -123,9 +123,10 @@ def run_import(job: Job, progress: Progress) -> dict[str, Any]:
     done = import_reading(
         actor, job.workspace, reading, content, is_previewed=True, decisions=decisions, **_destination_of(job)
     )
+    is_only_specs = reading.format != "prd" and any(reading.of("spec"))
     return {
         "feature": done.space.name,
-        "url": done.space.page_url("document"),
+        "url": done.space.page_url("specs" if is_only_specs else "document"),
         "tally": tally(done.plan),
         "wrote": done.plan.writes,
     }

@@ -161,11 +161,8 @@ def test_a_toolkits_prose_goes_into_its_spec(team):
     files["specs/001-lockers/plan.md"] = "# Plan\n\nWe use oak doors.\n"
     bring(team, as_zip(files), "specs.zip", into=feature.space)
     markdown = Document(feature, spec=feature["SPEC-1"]).markdown
-    assert (markdown.count("We use"), markdown.count("oak doors"), markdown.count("It MUST open")) == (
-        1,
-        1,
-        1,
-    )
+    assert [markdown.count(words) for words in ("We use", "oak doors", "It MUST open")] == [1, 1, 1]
+    assert markdown.index("It MUST open") < markdown.index("oak doors")
 
 
 def test_the_whole_sample_reads_as_it_was_written(team):

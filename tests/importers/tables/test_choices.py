@@ -86,7 +86,7 @@ def test_the_page_imports_the_previewed_columns_and_offers_them_again(team, post
     assert texts(team) == ["New one", "New two"]
     again = post()
     assert '<option value="Wording" selected>' in again.text
-    assert "It brings no new or changed items." in again.text
+    assert "It brings nothing new." in again.text
 
 
 @pytest.mark.django_db(transaction=True)
