@@ -53,7 +53,7 @@ def import_the_prd(page: Page) -> None:
     page.get_by_label("Feature name").fill("Seat offers")
     shoot(page, "import")
     press(page, "Import as a new feature")
-    expect(page.locator("#next-step")).to_be_visible()
+    expect(page.locator("#feature-header")).to_be_visible()
 
 
 def set_pain_tolerance(page: Page, words: str) -> None:
@@ -77,6 +77,13 @@ def sign_the_gates(page: Page) -> None:
     shoot(page, "sign")
     do_the_checks(page)
     sign_alone(page)
+
+
+def change_the_alternative(page: Page) -> None:
+    go_to(page, "Options compared")
+    page.get_by_text("Sell two seats more").click()
+    page.get_by_label("How it would work").fill("Sell three seats more than the room holds.")
+    save(page, "Saved CAND-1")
 
 
 def reaffirm(page: Page) -> None:
@@ -143,7 +150,7 @@ def main() -> None:
         set_pain_tolerance(page, "Leaves after two misses.")
         shoot(page, "personas", showing=page.locator("h1"))
         sign_the_gates(page)
-        set_pain_tolerance(page, "Leaves after one miss.")
+        change_the_alternative(page)
         reaffirm(page)
         fix_a_finding(page)
         take_it_with_you(page, disco, folder)

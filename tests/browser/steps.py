@@ -98,13 +98,12 @@ def compare_options(page, chosen, other):
 
 
 def choose_the_proposal(page):
-    """In the sample PRD: tracks the proposed solution as an option, and chooses it."""
+    """For the sample PRD, which names only the option that lost."""
     go_to(page, "Document")
-    press(page.locator(".offer", has_text="option"), "Track")
+    write(page, "more option", "Offer the seat by text. Riskiest assumption: Texts are read.", tracked=True)
     checklist = page.locator("#checklist")
-    expect(checklist).not_to_contain_text("more option")
     checklist.get_by_text("Choose one option").click()
-    press(checklist, "The Regular joins the line")
+    press(checklist.locator(".checklist-ways"), "Offer the seat by text")
     expect(checklist).not_to_contain_text("Choose one option")
 
 

@@ -136,7 +136,7 @@ def test_a_keyboard_alone_gets_through_intake_an_open_question_and_a_signature(l
     page = log_in("product")
     page.goto("/w/studiobook-invented-demo/")
     start_feature(page, "Typed only")
-    jump(page, "intake")
+    jump(page, "five questions")
     for number in range(1, 6):
         activate(page, "button", "Write it")
         write(page, page.locator(".editor textarea").first, f"Coaches lose {number} seats a week by June.")
@@ -150,7 +150,8 @@ def test_a_keyboard_alone_gets_through_intake_an_open_question_and_a_signature(l
     page.keyboard.press("Escape")
     expect(page.get_by_role("button", name="Add question")).to_be_focused()
     jump(page, "誰の")
-    expect(item(page, "OQ-02")).to_be_focused()
+    expect(page.locator("#document-text [data-key=OQ-02]")).to_be_in_viewport()
+    jump(page, "questions")
     activate(page, "button", "Resolve OQ-02")
     write(page, page.get_by_label("Answer"), "The first in line.")
     save(page, "Saved OQ-02")
