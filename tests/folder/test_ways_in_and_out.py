@@ -52,7 +52,7 @@ def test_the_preview_shows_changes_and_conflicts_as_text(imported, exported, upl
 
 
 def test_a_zip_of_something_else_is_refused_on_the_form(upload):
-    assert "folder.zip: holds no feature folder" in upload(as_zip({"a.txt": "x"}))
+    assert "folder.zip: holds no feature folder" in upload(as_zip({"a.py": "x"}))
     assert "is a damaged zip archive" in upload(as_zip({"a.txt": "x"})[:40])
 
 

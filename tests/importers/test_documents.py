@@ -167,3 +167,11 @@ def test_a_toolkits_prose_goes_into_its_spec(team):
 
 def test_the_whole_sample_reads_as_it_was_written(team):
     assert words_in(document_of(team).markdown)[:200] == words_in(WAITLIST.partition("\n")[2])[:200]
+
+
+def test_nested_front_matter_is_not_taken_for_an_item():
+    reading = reading_of(
+        '---\nprefixes:\n  fr: "FR"\n  ac: "AC"\nlicense: "MIT"\n---\n\n# Lockers\n\nText.\n'
+    )
+    assert list(reading.of("criterion")) == []
+    assert 'Prefixes, ac: "AC"' in reading.blocks[0].block.text

@@ -166,6 +166,8 @@ def test_public_documents(team, name, counts, unsaid):
     feature = Feature(team, bring(team, corpus(f"prd/microsoft__hve-core/{name}").read_bytes(), name).space)
     graph = feature.graph
     expected = {f"FR-00{n}" for n in range(1, 8)} | {f"NFR-00{n}" for n in range(1, 9)}
+    # One has a further table with a "Requirement" column, and no keys.
+    expected |= {f"FR-{n}" for n in range(8, 14) if "docusaurus" in name}
     assert {node.key for node in graph.of("requirement")} == expected
     assert {kind: len(graph.of(kind)) for kind in counts} == counts
     assert all(len(graph.targets(node, "covers")) == 1 for node in graph.of("criterion"))
