@@ -119,7 +119,7 @@ class Reading:
     items: list[Found] = field(default_factory=list)
     # Empty for a format that holds only items, such as a spreadsheet.
     blocks: list[FoundBlock] = field(default_factory=list)
-    # By the name of a section such as "why": the blocks that already say it. A heading stands for its section.
+    # By the name of a section such as "why": the blocks that say it. A heading stands for its section.
     answers: dict[str, list[FoundBlock]] = field(default_factory=dict)
     # The name of the person who owns the feature, as the document gives it.
     owner: str = ""

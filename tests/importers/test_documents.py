@@ -174,4 +174,4 @@ def test_nested_front_matter_is_not_taken_for_an_item():
         '---\nprefixes:\n  fr: "FR"\n  ac: "AC"\nlicense: "MIT"\n---\n\n# Lockers\n\nText.\n'
     )
     assert list(reading.of("criterion")) == []
-    assert 'Prefixes, ac: "AC"' in reading.blocks[0].block.text
+    assert 'ac = "AC"' in reading.blocks[0].block.text

@@ -125,7 +125,7 @@ def _with_front_matter(lines: list[str]) -> list[str]:
         return lines
     count = found[0].count("\n") + 1
     has_title = any(map(HEADING_ONE.match, lines[count : count + 20]))
-    written, name = [], ""
+    written = []
     for line in found[0].split("\n"):
         if pair := re.fullmatch(r"([\w.-]+) *[:=] *(.*)", line):
             name, said = (
@@ -134,9 +134,9 @@ def _with_front_matter(lines: list[str]) -> list[str]:
             )
             is_title = name.lower() == "title" and said and not has_title
             line = f"# {said}" if is_title else f"{name[0].upper()}{name[1:]}: {said}  "
-        elif name and re.fullmatch(r" +[\w.-]+: .*", line):
-            # By itself, a nested name such as "ac" would read as a label of the document's.
-            line = f"{name.capitalize()}, {line.strip()}  "
+        elif re.fullmatch(r" +[\w.-]+: .*", line):
+            # With its colon, a nested name such as "ac" would read as one of the document's labels.
+            line = line.replace(":", " =", 1) + "  "
         elif line.startswith("#"):
             line = f"\\{line}  "
         written.append("" if line.strip() in ("---", "...", "+++") else line)
