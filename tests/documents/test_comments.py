@@ -180,3 +180,23 @@ def test_a_comment_on_a_block_that_has_gone_says_so(team, document):
     item = Item.objects.get(pk=document.item.id)
     with pytest.raises(Refused, match="no longer in the document"):
         comment_on_block(team.qa, item, Anchor("gone"), "Hm.")
+
+
+def test_a_passages_drawer_shows_its_words_and_no_key(team, document, client):
+    comment(document, team.qa, "sell out")
+    document.replace("sell out", "sell out early")
+    client.force_login(team.product.user)
+    drawer = client.get(reverse("item-details", args=[document["sell out"].passage.id])).text
+    assert "Is that counted?" in drawer
+    assert "<ins> early</ins>" in drawer
+    assert "TEXT-" not in drawer
+
+
+def test_a_comment_in_a_specs_document_leads_there(team, feature, client):
+    document = Document(feature, "Seats are held.", spec=feature.add("spec", title="Line"))
+    made = comment(document, team.qa, "are held")
+    document.remove("are held")
+    assert placed(document, team.qa) == [(made.pk, None)]
+    assert placed(Document(feature), team.qa) == []
+    client.force_login(team.qa.user)
+    assert client.get(made.get_absolute_url()).url.endswith(f"/specs/SPEC-001/#thread-{made.pk}")

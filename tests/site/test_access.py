@@ -33,9 +33,8 @@ OWN |= {"mfa_view_recovery_codes", "mfa_generate_recovery_codes"}
 OWN |= {"passkey-add", "passkey-remove", "passkey-link"}
 # What every member may do: comment, make a token, and suggest a change, which a Viewer's edit becomes.
 OPEN_TO_VIEWERS = {
-    "item-comment": {"records.Comment"},
-    "item-edit": {"records.Suggestion"},
-    "document-suggest": {"records.Suggestion"},
+    **dict.fromkeys(("item-comment", "document-comment"), frozenset({"records.Comment", "notices.Notice"})),
+    **dict.fromkeys(("item-edit", "document-suggest"), frozenset({"records.Suggestion", "notices.Notice"})),
     "tokens": {"tokens.Token", "signoff.LogEntry"},
 }
 # These accept a POST, but store nothing that `stored_state` watches.

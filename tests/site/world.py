@@ -3,6 +3,7 @@
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.http import urlencode
 
 from audit.models import Correction
 from disco.documents.blocks import fenced
@@ -224,6 +225,7 @@ class World:
     def urls(self, route):
         query = {"search": "?q=words", "similar-features": "?name=words", "item-pick": "?q=words"}
         query["document-fields"] = "?block=row"
+        query["feature-history"] = f"?{urlencode({'from': self.before_removal})}"
         query["palette"] = "?q=words"
         return [
             reverse(route.name, kwargs=found) + query.get(route.name, "") for found in arguments(self, route)

@@ -48,7 +48,8 @@ def details(request: Request, item_id: int) -> HttpResponse:
     reader = Reader(request.actor, found.space)
     graph, node = reader.graph, reader.graph.get(found.pk)
     if node is None:
-        return render(request, "items/details_archived.html", {"item": found})
+        is_text = item_kinds[found.kind].display.is_passage
+        return render(request, "items/details_archived.html", {"item": found, "is_text": is_text})
     row = reader.row(node)
     linked = [
         (label, [row.reference(other) for other in others])
