@@ -24,6 +24,7 @@ class Options:
     workspace: str | None
     signed: bool
     include_classified: bool
+    spec: str | None
     hand_off: str | None
     json: bool
 
@@ -36,16 +37,16 @@ class Options:
 @click.argument("feature", help="Its slug or its name.")
 @click.argument(
     "kind",
-    help="Such as dashboard, brief, brd, srs, rtm, requirements, backlog, plan, speckit, folder or log; "
-    "or study, where FEATURE names one.",
+    help="Such as document, dashboard, brief, brd, srs, rtm, requirements, backlog, plan, speckit, folder "
+    "or log; or study, where FEATURE names one.",
 )
 @click.option(
     "--out",
     type=Path,
     required=True,
     metavar="PATH",
-    help="Ends in .html, .pdf or .docx; for tables, .xlsx, .csv or .reqif; for the log, .json; "
-    "for speckit and the folder, a directory or a .zip.",
+    help="Ends in .html, .pdf or .docx, or for the document .md; for tables, .xlsx, .csv or .reqif; "
+    "for the log, .json; for speckit and the folder, a directory or a .zip.",
 )
 @click.option("--workspace", metavar="SLUG", help="Needed when two workspaces have a feature of this name.")
 @click.option("--signed", is_flag=True, help="Make a document from the signed revisions.")
@@ -54,15 +55,18 @@ class Options:
     is_flag=True,
     help="Include sensitive and regulated items; this is recorded in the feature's log.",
 )
+@click.option("--spec", metavar="SPEC", help="With document: that of this spec, such as SPEC-001.")
 @click.option(
     "--hand-off", metavar="SPEC", help="With folder: one signed spec and its brief, for a coding agent."
 )
 @click.option("--json", is_flag=True, help="Print what was written as JSON.")
 def export(**given: Any) -> int:
-    """Write a feature's dashboard, document, folder or signed log."""
+    """Write a feature's document, dashboard, folder or signed log."""
     options = Options(**given)
     if options.hand_off and options.kind != "folder":
         raise Invalid("--hand-off goes with the kind “folder”.")
+    if options.spec and options.kind != "document":
+        raise Invalid("--spec goes with the kind “document”.")
     with installation():
         request = _parse(options)
         written = _export(request, options.out)
@@ -103,7 +107,7 @@ def _parse(options: Options) -> "ExportRequest":
         f"{'hand-off' if options.hand_off else kind}.{suffix}",
         from_signed=options.signed,
         includes_classified=options.include_classified,
-        spec=options.hand_off or "",
+        spec=options.hand_off or options.spec or "",
     )
 
 

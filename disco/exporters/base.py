@@ -12,19 +12,22 @@ from pathlib import Path
 
 from django.utils import timezone
 
+from disco.common.errors import Invalid
 from disco.exporters.documents.assets import InlineAssets
 from disco.exporters.documents.edition import Edition, load_edition, require_signatures
 from disco.exporters.documents.pdf import print_with_progress, require_pdf, require_room
 from disco.folder.files import ZIP, as_zip
+from disco.items.graph import Graph, Node
 from disco.items.models import Space
 from disco.jobs.kinds import Progress
 from disco.signoff.loading import load_signoffs
 
-HTML, PDF, DOCX = "html", "pdf", "docx"
+HTML, PDF, DOCX, MARKDOWN = "html", "pdf", "docx", "md"
 # Any other suffix gets the type that Python knows for it.
 MEDIA_TYPES = {
     HTML: "text/html; charset=utf-8",
     DOCX: "application/vnd.openxmlformats-officedocument.wordprocessingml.document",
+    MARKDOWN: "text/markdown; charset=utf-8",
     "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
     "csv": "text/csv; charset=utf-8",
     "reqif": "application/xml",
@@ -55,7 +58,8 @@ class Exporter(ABC):
     icon = "file-text"
 
     space_kind = Space.Kind.FEATURE
-    # It is of one spec, which the request names.
+    # It can be of one spec, which the request names; or it has to be.
+    takes_spec = False
     needs_spec = False
     has_signed_edition = True
     can_include_classified = True
@@ -105,6 +109,13 @@ class ZipExporter(Exporter):
         return as_zip(self.files(export))
 
 
+def spec_named(space: Space, graph: Graph, key: str) -> Node:
+    spec = graph.find(key)
+    if spec is None or spec.kind != "spec":
+        raise Invalid(f"{space.name} has no spec {key[:80]}.", field="spec")
+    return spec
+
+
 def no_progress(percent: int, message: str) -> None:
     pass
 
@@ -118,7 +129,7 @@ class ExportRequest:
     suffix: str
     from_signed: bool = False
     includes_classified: bool = False
-    # A spec's key, for an exporter that needs one.
+    # A spec's key, for an exporter that takes one.
     spec: str = ""
 
     @property

@@ -18,6 +18,8 @@ def _sections(edition: Edition) -> list[Section]:
         fields = {"priority": Width.NARROW}
         return item_table(edition, edition.graph.children(spec, "requirement"), "Requirement", fields)
 
+    milestones = item_table(edition, edition.graph.of("milestone"), "Milestone", {"date": Width.MEDIUM})
+    prose = Section("The rest of the document", sections.prose(edition))
     return [
         Section(
             "Summary",
@@ -40,7 +42,11 @@ def _sections(edition: Edition) -> list[Section]:
         ),
         Section(
             "Scope",
-            sections=[Section("Approach", sections.chosen_candidate(edition)), *sections.scope(edition)],
+            sections=[
+                Section("Approach", sections.chosen_candidate(edition)),
+                *sections.scope(edition),
+                Section("Milestones", milestones),
+            ],
         ),
         Section(
             "Business requirements and rules",
@@ -61,6 +67,7 @@ def _sections(edition: Edition) -> list[Section]:
             [Section("Questions answered", sections.questions(edition, resolved=True))],
         ),
         Section("Open questions", sections.questions(edition, resolved=False)),
+        *([prose] if prose.blocks else []),
     ]
 
 

@@ -97,6 +97,7 @@ def _spaces_shown(space: Space) -> QuerySet[Space]:
 
 def _lookup(export: ExportRequest, user: User | None) -> dict[str, Any]:
     assert user or not export.includes_classified, "A file with classified items belongs to one person."
-    assert not export.spec, "Files are stored by space, and not by spec."
     reader = user if export.includes_classified else None
-    return {"space": export.space, "name": export.name, "from_signed": export.from_signed, "reader": reader}
+    # A spec's key may be longer than the column.
+    name = f"{digest(export.spec)[:16]}-{export.name}" if export.spec else export.name
+    return {"space": export.space, "name": name, "from_signed": export.from_signed, "reader": reader}

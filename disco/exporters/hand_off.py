@@ -3,8 +3,10 @@
 import json
 from collections.abc import Iterator
 
-from disco.common.errors import Invalid, Refused
-from disco.exporters.base import ExportRequest
+from disco.common.errors import Refused
+from disco.documents.layout import escaped
+from disco.exporters.base import ExportRequest, spec_named
+from disco.exporters.documents.text import DocumentText
 from disco.exporters.folder import FolderExporter, at_revisions, only
 from disco.folder.syntax.tables import as_table
 from disco.folder.syntax.text import as_cell
@@ -18,6 +20,7 @@ from specs.generation_brief import test_generation_brief
 from specs.progress import SpecState
 
 BRIEF, SIGN_OFFS, RECEIPT = "TEST-GENERATION-BRIEF.md", "SIGN-OFFS.md", "receipt.json"
+DOCUMENT = "DOCUMENT.md"
 # A spec uses these by name, with no link.
 ALWAYS_NEEDED = ("persona", "term", "scope", "principle", "context")
 
@@ -26,7 +29,7 @@ class HandOffExporter(FolderExporter):
     name = "hand-off"
     label = "Hand-off"
     group = None
-    needs_spec = True
+    takes_spec = needs_spec = True
     # It is always of the signed revisions.
     has_signed_edition = False
 
@@ -38,14 +41,18 @@ class HandOffExporter(FolderExporter):
         signoffs = load_signoffs(space)
         state = _ready_spec(export, signoffs)
         spec, has_plan = state.spec, state.has_approved_plan
-        graph = exportable(signoffs, at_revisions(space, signoffs, load_signed_graph(space, signoffs)))
+        signed = at_revisions(space, signoffs, load_signed_graph(space, signoffs))
+        graph = exportable(signoffs, signed)
         graph = only(graph, _needed(graph, graph[spec.id], with_plan=has_plan))
         graph = graph if export.includes_classified else withhold(graph)
         files = write_folder(graph)
         standing = [each for each in (*signoffs.ladder, *state.ladder) if each.stands and each.passed]
         brief = test_generation_brief(graph, graph[spec.id], has_approved_plan=has_plan)
+        shown = signed if export.includes_classified else withhold(signed)
+        text = DocumentText(shown, shown[spec.id]).markdown(with_keys=True)
         return {
             BRIEF: brief + _guide(graph, spec, files),
+            DOCUMENT: f"# {spec.key}: {escaped(shown[spec.id].title)}\n\n{text}",
             SIGN_OFFS: _sign_offs(spec, standing),
             RECEIPT: json.dumps(signed_tip(space, signoffs.ledger), indent=2, ensure_ascii=False) + "\n",
             **files,
@@ -57,9 +64,7 @@ class HandOffExporter(FolderExporter):
 
 def _ready_spec(export: ExportRequest, signoffs: Signoffs) -> SpecState:
     """Finds the spec, and refuses one that cannot be handed off."""
-    spec = signoffs.graph.find(export.spec)
-    if spec is None or spec.kind != "spec":
-        raise Invalid(f"{export.space.name} has no spec {export.spec}.")
+    spec = spec_named(export.space, signoffs.graph, export.spec)
     state = SpecState(signoffs, spec)
     if gaps := state.hand_off_gaps:
         raise Refused(f"{spec.key} cannot be handed off yet. {' '.join(gap.message for gap in gaps[:3])}")
@@ -89,6 +94,7 @@ def _next_to(graph: Graph, node: Node) -> Iterator[Node]:
 def _guide(graph: Graph, spec: Node, files: dict[str, str]) -> str:
     own = [path for path in files if path.endswith((f"/specs/{spec.key}.md", f"/specs/{spec.key}/PLAN.md"))]
     lines = [
+        f"- `{DOCUMENT}`: the spec's document, as its authors wrote it.",
         *(f"- `{path}`: the {'approved plan' if path.endswith('PLAN.md') else 'spec'}." for path in own),
         "- The other files under `requirements/`: the questions, decisions and principles that it relies on.",
         f"- `{SIGN_OFFS}`: who signed what.",

@@ -2,10 +2,12 @@
 
 from django.utils.module_loading import import_string
 
-from disco.exporters.base import Exporter, ExportRequest
+from disco.exporters.base import Exporter, ExportRequest, spec_named
+from disco.items.loading import load_graph
 from disco.items.models import Space
 
 CLASSES = (
+    "disco.exporters.document.DocumentTextExporter",
     "disco.exporters.dashboard.DashboardExporter",
     "disco.exporters.brief.BriefExporter",
     "disco.exporters.brd.BrdExporter",
@@ -28,7 +30,7 @@ def request_for(
 ) -> ExportRequest:
     """Builds the request for a name such as "brd.pdf", without the options that its exporter lacks.
 
-    Raises LookupError if no exporter makes that file.
+    Raises LookupError if no exporter makes that file, and Invalid if there is no such spec.
     """
     kind, _, suffix = name.partition(".")
     exporter = EXPORTERS[kind]
@@ -40,5 +42,5 @@ def request_for(
         suffix,
         from_signed and exporter.has_signed_edition,
         includes_classified and exporter.can_include_classified,
-        spec,
+        spec_named(space, load_graph(space), spec).ref if spec and exporter.takes_spec else "",
     )

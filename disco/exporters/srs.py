@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 
 from disco.exporters.documents import sections
 from disco.exporters.documents.edition import Edition
@@ -120,6 +121,7 @@ def _requirements(edition: Edition) -> list[Section]:
         constraint,
         sections.rules(edition),
         _in_full(edition, "Further sections", "spec_note"),
+        sections.by_spec(edition, "The rest of the document", partial(sections.prose, edition)),
     ]
 
 

@@ -21,6 +21,7 @@ def start_job(export: ExportRequest, user: User | None, *, can_wait: bool = Fals
         "name": export.name,
         "from_signed": export.from_signed,
         "includes_classified": export.includes_classified,
+        "spec": export.spec,
     }
     return enqueue(
         kind.name,
@@ -58,7 +59,8 @@ def file_url(export: ExportRequest, *, view: bool = False) -> str:
     if space.kind == Space.Kind.STUDY:
         return reverse("study-export", args=[space.workspace.slug, space.slug, export.suffix])
     options = {"signed": export.from_signed, "classified": export.includes_classified, "view": view}
-    query = urlencode({name: 1 for name, is_set in options.items() if is_set})
+    chosen = {name: "1" for name, is_set in options.items() if is_set}
+    query = urlencode(chosen | ({"spec": export.spec} if export.spec else {}))
     path = reverse("document", args=[space.workspace.slug, space.slug, export.name])
     return f"{path}?{query}" if query else path
 

@@ -119,7 +119,8 @@ def _with_policy(response: HttpResponse, policy: str) -> HttpResponse:
 def _parse(space: Space, name: str, options: QueryDict) -> ExportRequest:
     signed, classified = options.get("signed") == "1", options.get("classified") == "1"
     try:
-        return request_for(space, name, from_signed=signed, includes_classified=classified)
+        spec = options.get("spec", "")
+        return request_for(space, name, from_signed=signed, includes_classified=classified, spec=spec)
     except LookupError as error:
         raise Http404 from error
 

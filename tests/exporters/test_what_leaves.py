@@ -17,7 +17,7 @@ SCRIPTS = (
     '</title></style></script>"><script>alert(1)</script><img src=x onerror=alert(1)> '
     "[a](javascript:alert(1)) <javascript:alert(1)> ![b](javascript:alert(1)) [c](data:text/html,x) ADR-001"
 )
-NOT_FREE_TEXT = ("prefix",)
+NOT_FREE_TEXT = ("prefix", "uid", "rank")
 
 
 def values_for(kind, text):
@@ -34,7 +34,8 @@ def values_for(kind, text):
 
 def fill_every_field(feature, text, **options):
     """One item of each kind, and the feature's frame, with the text in each field."""
-    for kind in item_kinds:
+    # Passages come last, as a spec's need their spec.
+    for kind in sorted(item_kinds, key=lambda kind: kind.display.is_passage):
         if kind.space == Space.Kind.FEATURE and kind.name != "source" and not kind.tree.is_fixed(None):
             parent = feature.graph.first(kind.tree.parents[0]) if kind.tree.needs_parent else None
             create = Create(feature.space, kind.name, values_for(kind, text), parent and parent.id, **options)

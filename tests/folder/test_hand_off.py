@@ -5,9 +5,10 @@ from django.urls import reverse
 
 from disco.common.archives import Archive
 from disco.common.errors import Refused
-from disco.exporters.hand_off import BRIEF, RECEIPT, SIGN_OFFS
+from disco.exporters.hand_off import BRIEF, DOCUMENT, RECEIPT, SIGN_OFFS
 from disco.signoff.export import export_log
 from specs.reviews import names
+from tests.documents.documents import Document
 from tests.exporters.reading import export_files
 from tests.folder.folders import HOME, SPEC, give_out, outcomes, take_in
 from tests.memory import remembered
@@ -54,6 +55,15 @@ def test_it_holds_that_spec_what_it_needs_and_who_signed(team, draft):
     assert "| Engineer Person | Engineer | " in files[SIGN_OFFS]
     assert feature.signoffs.get(names.READINESS, draft.node.id).passed.digest in files[SIGN_OFFS]
     assert json.loads(files[RECEIPT])["hash"] == export_log(feature.space)["entries"][-1]["hash"]
+    assert outcomes(take_in(team, files)[1]) == {}
+
+
+def test_it_carries_the_specs_document(team, draft):
+    Document(draft.feature, "## Why\n\nMembers miss the button.", spec=draft.node)
+    draft.sign_through(names.READINESS)
+    files = export_files(team.engineer, draft.feature.space, "hand-off.zip", spec="SPEC-001")
+    assert all(words in files[DOCUMENT] for words in ("## Why\n\nMembers miss the button.", "**FR-1**"))
+    assert "Members miss the button." in files[f"{HOME}specs/SPEC-001/document.md"]
     assert outcomes(take_in(team, files)[1]) == {}
 
 

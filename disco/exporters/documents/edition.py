@@ -1,5 +1,6 @@
 """An edition is a feature as an export shows it: current or signed, with classified items in or withheld."""
 
+from base64 import b64encode
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -12,6 +13,7 @@ from disco.common.markdown import STORED_IMAGE
 from disco.exporters.documents.answers import Superseded, superseded_answers, with_todays_answer
 from disco.hooks import item_kinds
 from disco.items.graph import Graph, Node
+from disco.items.loading import last_classified
 from disco.items.models import Space, StoredFile
 from disco.items.withholding import withhold
 from disco.signoff.kinds import freeze
@@ -30,6 +32,8 @@ class Image:
     item: int
     media_type: str
     content: bytes
+    # Whether its item is classified, or ever was.
+    was_classified: bool = False
 
 
 @dataclass(frozen=True)
@@ -98,9 +102,18 @@ class Edition:
 
     def image(self, file_id: int) -> Image | None:
         """Returns a pasted image, unless the item that it was pasted into is withheld."""
-        image = self.images.get(file_id)
-        owner = image and (self.graph.get(image.item) or self.current.get(image.item))
-        return image if owner and not owner.withheld else None
+        if (image := self.images.get(file_id)) is None:
+            return None
+        if owner := self.graph.get(image.item) or self.current.get(image.item):
+            return None if owner.withheld else image
+        # That item is archived, as when its block was joined to the one before.
+        return image if self.includes_classified or not image.was_classified else None
+
+    def embedded_image(self, address: str) -> str | None:
+        """Returns the image at an address as a data address. It fits `ImageSource`."""
+        stored = STORED_IMAGE.fullmatch(address)
+        image = self.image(int(stored[1])) if stored else None
+        return f"data:{image.media_type};base64,{b64encode(image.content).decode()}" if image else None
 
     def withholds(self, asked: Round) -> bool:
         return not self.includes_classified and self.signoffs.ledger.is_classified(asked)
@@ -144,4 +157,5 @@ def _images(space: Space, graph: Graph) -> dict[int, Image]:
     named = {int(number) for text in texts for number in STORED_IMAGE.findall(text)}
     files = StoredFile.objects.filter(pk__in=named, item__space=space, media_type__startswith="image/")
     rows = files.values_list("pk", "item_id", "media_type", "content")
-    return {pk: Image(item, media_type, bytes(content)) for pk, item, media_type, content in rows}
+    closed = last_classified([item for _, item, _, _ in rows]) if rows else {}
+    return {pk: Image(item, kind, bytes(content), item in closed) for pk, item, kind, content in rows}

@@ -3,7 +3,6 @@
 Blocks are built as plain strings, since a template for each of 9,000 items would take seconds.
 """
 
-from base64 import b64encode
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -12,7 +11,7 @@ from html import escape
 from django.template.loader import render_to_string
 from django.utils.safestring import SafeString, mark_safe
 
-from disco.common.markdown import STORED_IMAGE, KeyLink, render_markdown
+from disco.common.markdown import KeyLink, render_markdown
 from disco.exporters.documents.assets import InlineAssets
 from disco.exporters.documents.edition import Edition
 from disco.exporters.documents.model import (
@@ -65,7 +64,7 @@ class Markup:
                 return f"{opening}{self._inlines(block.parts)}</p>\n"
             case Prose():
                 keys = partial(self._key_links, scope=block.scope)
-                return render_markdown(block.text, keys=keys, images=self._image)
+                return render_markdown(block.text, keys=keys, images=self._edition.embedded_image)
             case Verbatim():
                 return f"<pre><code>{escape(block.text)}</code></pre>\n"
             case Notice():
@@ -142,11 +141,6 @@ class Markup:
 
     def _preview(self, item: int) -> str:
         return name_of(self._edition.graph[item])[:200]
-
-    def _image(self, address: str) -> str | None:
-        stored = STORED_IMAGE.fullmatch(address)
-        image = self._edition.image(int(stored[1])) if stored else None
-        return f"data:{image.media_type};base64,{b64encode(image.content).decode()}" if image else None
 
 
 @dataclass(frozen=True)

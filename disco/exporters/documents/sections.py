@@ -3,14 +3,19 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
+from disco.documents.blocks import Style, write_markdown
+from disco.documents.outline import Entry
+from disco.documents.signing import has_words, is_bare, stored_outline, without_idle_headings
 from disco.exporters.documents.edition import Edition
 from disco.exporters.documents.items import item_block, item_blocks, item_table, written
-from disco.exporters.documents.model import Block, Section, Width, aside
+from disco.exporters.documents.model import Block, Prose, Section, Width, aside
+from disco.exporters.documents.text import shown_block
 from disco.hooks import item_kinds
 from disco.items.graph import Graph, Node
 from disco.items.keys import scope_of
 from disco.items.kinds import without_passages
 from disco.items.state import PART_OF, SAID_IN, SUPERSEDES
+from discovery.answers import blocks_saying
 from discovery.models import Candidate, OpenQuestion, Scope
 
 RISK_FIELDS = {"likelihood": Width.NARROW, "impact": Width.NARROW}
@@ -99,6 +104,22 @@ def rules(edition: Edition) -> Section:
     return by_spec(
         edition, "Business rules", lambda spec: item_table(edition, graph.children(spec, "rule"), "Rule")
     )
+
+
+def prose(edition: Edition, spec: Node | None = None) -> list[Block]:
+    """A document's own words, less those that an item or an answer prints elsewhere."""
+    graph = edition.graph
+    outline = stored_outline(graph, spec.id if spec else None)
+    answers = () if spec else graph.of("intent", "intake", "brief")
+    printed = {entry for node in answers if not node.text for entry in blocks_saying(graph, node, outline)}
+
+    def is_own(entry: Entry) -> bool:
+        is_only_an_item = entry.item and entry.passage and is_bare(entry.passage)
+        is_in_a_line = entry.block.style in (Style.ROW, Style.RUN)
+        return has_words(entry) and entry not in printed and (is_in_a_line or not is_only_an_item)
+
+    text = write_markdown(map(shown_block, without_idle_headings(outline.entries, is_own)))
+    return [Prose(text, spec.key if spec else "")] if text else []
 
 
 def further_items(edition: Edition, body: Sequence[Section], owed: Iterable[Node]) -> Section:

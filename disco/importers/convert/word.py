@@ -40,6 +40,8 @@ RELATIONS = (
     'Target="{}"/></Relationships>'
 )
 NAVIGATION = re.compile(r"toc ?(?:\d|heading)|contents (?:\d|heading)|table of figures|index \d")
+# The style of the keys in the margin of a document that Disco exported. They are not the author’s words.
+GUTTER_KEY = "gutter key"
 CODE = re.compile(r"preformatted text|html preformatted|(?:source )?code(?: block)?")
 # Pandoc takes these out of the text, or moves them.
 MOVED = re.compile(r"title|subtitle|author|date|abstract|.*caption|heading.*")
@@ -183,7 +185,7 @@ class Rewriter:
             if is_contents or NAVIGATION.fullmatch(self.styles.name(each)):
                 self.conversion.warn(CONTENTS)
                 _remove(each)
-            elif is_on(each, "sdtPr/showingPlcHdr"):
+            elif is_on(each, "sdtPr/showingPlcHdr") or self.styles.name(each) == GUTTER_KEY:
                 _remove(each)
 
     def _complete_grid(self, table: Element) -> None:

@@ -5,11 +5,13 @@ import re
 import pytest
 from django.db import models
 
+from disco.documents.kinds import PLACING
 from disco.exporters.documents.edition import load_edition
 from disco.exporters.speckit import speckit_files
 from disco.hooks import item_kinds, signoff_kinds
 from disco.items.changes import Create, Update
 from disco.items.keys import MENTION
+from disco.items.kinds import without_passages
 from disco.items.services import apply_changes
 from disco.items.spaces import context_of
 from specs.sections import Topic
@@ -52,13 +54,14 @@ def whole(team, feature):
     apply_changes(
         actor, [Update(n.id, values=marked(item_kinds[n.kind], n.key)) for n in fixed if n.kind != "feature"]
     )
-    for kind in item_kinds:
+    for kind in sorted(item_kinds, key=lambda kind: kind.display.is_passage):
         parent = next((made[name] for name in kind.tree.parents if name in made), None)
         if kind.tree.is_fixed(parent) or kind.name == "source":
             continue
         space = feature.space if kind.space == feature.space.kind else context_of(team.workspace.pk)
         for variant in Topic.values if kind.name == "section" else [""]:
             values = marked(kind, variant) | chosen(kind) | ({"topic": variant} if variant else {})
+            values = {"text": values["text"], "rank": "a0"} if kind.display.is_passage else values
             create = Create(space, kind.name, values, parent)
             made.setdefault(kind.name, apply_changes(actor, [create]).ids[create])
     feature.edit(feature["CAND-1"], status="chosen")
@@ -74,13 +77,17 @@ def signable(feature):
 def test_every_field_that_a_sign_off_freezes_reaches_the_brd_or_the_srs(whole):
     text = " ".join(export(whole, name).text for name in ("brd.html", "srs.html"))
     nodes, missing = signable(whole), []
+    assert {"passage", "spec_passage"} <= {node.kind for node in nodes}
     assert {"task", "grounding", "waiver", "coverage", "spec_risk", "test_code"} <= {n.kind for n in nodes}
     for node in nodes:
         kind = item_kinds[node.kind]
         for name, value in kind.signed_content(node.values).items():
             shown = kind.field_label(name).partition(":")[0] if value is True else kind.show(name, value, {})
-            # The section that it stands in says these.
-            if shown not in text and (node.kind, name) not in (("requirement", "type"), ("intent", "type")):
+            # The section that it stands in says these, and a passage's place and look show as such.
+            is_implied = (node.kind, name) in (("requirement", "type"), ("intent", "type")) or (
+                kind.display.is_passage and name in PLACING
+            )
+            if shown not in text and not is_implied:
                 missing.append((node.ref, name, shown))
     assert sorted(missing) == []
 
@@ -96,7 +103,9 @@ def test_an_item_that_only_a_trigger_gets_signed_is_printed(team, feature):
 @pytest.mark.parametrize("name", ["brief.html", "brd.html", "srs.html"])
 def test_every_key_that_a_document_cites_is_defined_in_it(whole, name):
     graph = whole.graph
-    everything = " ".join(node.ref for node in graph if node.kind not in ("feature", "results"))
+    everything = " ".join(
+        node.ref for node in without_passages(graph) if node.kind not in ("feature", "results")
+    )
     for node in (whole["BRIEF-1"], whole["SPEC-001"]):
         whole.edit(node, text=f"See {everything}.")
     page = export(whole, name)

@@ -107,7 +107,8 @@ def test_a_rationale_is_withheld_with_the_items_that_it_may_repeat(feature, team
     for name in EVERY_HTML:
         page = export(feature, name)
         assert "merger" not in page.source
-        assert "I approve this content as it stands. [withheld]" in page.text
+        # The feature's own document prints no signatures.
+        assert name == "document.html" or "I approve this content as it stands. [withheld]" in page.text
     assert "merger" in export(feature, "brd.html", includes_classified=True).text
 
 

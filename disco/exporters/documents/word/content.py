@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from xml.etree.ElementTree import Element
 
-from lxml.html import HTMLParser, fragment_fromstring
+from lxml.html import HtmlElement, HTMLParser, fragment_fromstring
 
 from disco.exporters.documents import model
 from disco.exporters.documents.edition import Edition
@@ -35,7 +35,7 @@ from disco.exporters.documents.word.xml import (
 )
 from disco.items.kinds import name_of
 
-BLOCKS = ("p", "ul", "ol", "pre", "blockquote", "hr", "table")
+BLOCKS = ("p", "ul", "ol", "pre", "blockquote", "hr", "table", "div", "h2", "h3", "h4", "h5", "h6")
 LIST_STEP = 360
 DEEPEST_LEVEL = 8
 # A wider table goes on in another one below. Word refuses more than 63 columns.
@@ -64,9 +64,10 @@ class ProseWriter:
         self._parser = HTMLParser(huge_tree=True)
 
     def write(self, html: str, frame: Frame) -> list[Piece]:
-        return list(
-            self._inside(fragment_fromstring(f"<div>{printable(html)}</div>", parser=self._parser), frame)
-        )
+        return list(self._inside(self.parse(html), frame))
+
+    def parse(self, html: str) -> HtmlElement:
+        return fragment_fromstring(f"<div>{printable(html)}</div>", parser=self._parser)
 
     def _inside(self, parent: Element, frame: Frame, level: int = 0) -> Iterator[Piece]:
         """Writes an element's content: bare words, or blocks, or words and then blocks."""
@@ -117,12 +118,16 @@ class ProseWriter:
         rows = list(element.iter("tr"))
         for start in range(0, len(rows[0]), MOST_COLUMNS):
             shown = [row[start : start + MOST_COLUMNS] for row in rows]
-            width = frame.width // len(shown[0])
+            weights = [_weight(column) for column in zip(*shown, strict=True)]
+            widths = [frame.width * weight // sum(weights) for weight in weights]
             cells = (
-                [list(self._inside(cell, cell_frame(width, is_head=cell.tag == "th"))) for cell in row]
+                [
+                    list(self._inside(cell, cell_frame(width, is_head=cell.tag == "th")))
+                    for cell, width in zip(row, widths, strict=True)
+                ]
                 for row in shown
             )
-            yield from table(frame, [width] * len(shown[0]), cells)
+            yield from table(frame, widths, cells, has_head=element.find("thead") is not None)
 
     def _inline(self, part: Element | str, look: Look, frame: Frame) -> str:
         if isinstance(part, str):
@@ -132,13 +137,19 @@ class ProseWriter:
             return BREAK
         if part.tag == "img":
             content, description = b64decode(part.attrib["src"].partition(",")[2]), part.attrib["alt"]
-            return self._package.picture(content, description, frame.width) or run(description, look)
+            zoom = 0.5 if part.get("class") == "diagram" else 1
+            return self._package.picture(content, description, frame.width, zoom) or run(description, look)
         inner, address = _look_inside(part, look), part.get("href", "")
         parts = [part.text or "", *(found for child in part for found in (child, child.tail or ""))]
         runs = "".join(self._inline(found, inner, frame) for found in parts)
         if address and part.get("class") == "key":
             return link_to(item_bookmark(address.rpartition("-")[2]), runs, part.get("title", ""))
         return self._package.hyperlink(address, runs) if can_link_to(address) else runs
+
+
+def _weight(cells: Iterable[Element]) -> int:
+    """A column's share of a table's width, which follows its longest text within bounds."""
+    return min(max(12, *(len("".join(cell.itertext())) + 3 for cell in cells)), 45)
 
 
 def _look_inside(element: Element, look: Look) -> Look:
@@ -154,6 +165,9 @@ def _look_inside(element: Element, look: Look) -> Look:
         bold=look.bold or element.tag == "strong",
         italic=look.italic or element.tag == "em",
         struck=look.struck or element.tag == "s",
+        underlined=look.underlined or element.tag == "u",
+        raised=look.raised or element.tag == "sup",
+        lowered=look.lowered or element.tag == "sub",
     )
 
 

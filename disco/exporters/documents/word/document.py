@@ -53,27 +53,36 @@ HEADINGS = (
 
 
 def document_docx(document: Document, edition: Edition) -> bytes:
-    file = _blank_file()
+    file = blank_file()
     package = Package(file.part)
     writer = BlockWriter(package, edition, Section("", sections=document.sections).items)
     sections = list(numbered(document.sections))
     pieces = [*_cover(document, writer), _contents(sections), *_body(sections, writer, package)]
-    _fill(file.element.body, f"{joined(pieces)}<w:sectPr/>")
-    _set_pages(file, document)
-    _describe(file, document, edition)
+    fill(file.element.body, f"{joined(pieces)}<w:sectPr/>")
+    subject = f"{Truncator(document.subject).chars(LONG_TITLE)} · {document.short_title}"
+    set_pages(file, subject, document.footer, mark="" if document.is_signed else _template("draft", {}))
+    describe(file, edition, f"{document.subject}: {document.title}")
+    file.core_properties.content_status = "Signed" if document.is_signed else "DRAFT"
     file.save(written := BytesIO())
     return written.getvalue()
 
 
-def _blank_file() -> WordFile:
+def blank_file(page: Frame = PAGE, *, plain_headings: Sequence[tuple[int, int]] = ()) -> WordFile:
+    """A file with only styles. `plain_headings` take the place of the numbered ones and of the cover's."""
     file = docx.Document()
-    context = {"tones": TONES, "headings": HEADINGS, "levels": range(9), "width": PAGE.width}
+    context = {
+        "tones": TONES,
+        "headings": () if plain_headings else HEADINGS,
+        "plain_headings": plain_headings,
+        "levels": range(9),
+        "width": page.width,
+    }
     for name, element in (
         ("styles", file.styles.element),
         ("numbering", file.part.numbering_part.element),
         ("settings", file.settings.element),
     ):
-        _fill(element, _template(name, context))
+        fill(element, _template(name, context))
     # python-docx's template brings a picture of another document, and a second set of styles.
     for relations in (file.part.package.rels, file.part.rels):
         for key, relation in list(relations.items()):
@@ -86,7 +95,7 @@ def _template(name: str, context: dict[str, Any]) -> str:
     return render_to_string(f"exporters/documents/word/{name}.xml", context)
 
 
-def _fill(element: Any, xml: str) -> None:
+def fill(element: Any, xml: str) -> None:
     element[:] = list(parse_xml(f"<w:content {nsdecls('w', 'r')}>{xml}</w:content>"))
 
 
@@ -130,24 +139,24 @@ def _body(sections: Sequence[tuple[str, Section]], writer: BlockWriter, package:
         yield from kept_together(writer.write(section.blocks, PAGE))
 
 
-def _set_pages(file: WordFile, document: Document) -> None:
+def set_pages(
+    file: WordFile, subject: str, footer: str, *, mark: str = "", left_margin: int = MARGIN
+) -> None:
     pages = file.sections[0]
     pages.page_width, pages.page_height = Twips(PAGE_WIDTH), Twips(PAGE_HEIGHT)
-    pages.left_margin = pages.right_margin = pages.bottom_margin = Twips(MARGIN)
+    pages.left_margin = Twips(left_margin)
+    pages.right_margin = pages.bottom_margin = Twips(MARGIN)
     pages.top_margin, pages.gutter = Twips(MARGIN + 150), Twips(0)
     pages.header_distance = pages.footer_distance = Twips(MARGIN // 2)
     pages.different_first_page_header_footer = True
-    subject = f"{Truncator(document.subject).chars(LONG_TITLE)} · {document.short_title}"
     number = run("Page ") + field("PAGE") + run(" of ") + field("NUMPAGES")
-    mark = "" if document.is_signed else _template("draft", {})
-    _fill(pages.header.part.element, str(Paragraph(run(subject) + TAB + number + mark, "Header")))
-    _fill(pages.footer.part.element, str(Paragraph(run(document.footer), "Footer")))
+    fill(pages.header.part.element, str(Paragraph(run(subject) + TAB + number + mark, "Header")))
+    fill(pages.footer.part.element, str(Paragraph(run(footer), "Footer")))
 
 
-def _describe(file: WordFile, document: Document, edition: Edition) -> None:
+def describe(file: WordFile, edition: Edition, title: str) -> None:
     about = file.core_properties
-    about.title = printable(f"{document.subject}: {document.title}")[:LONGEST_PROPERTY]
-    about.author = printable(document.organisation)[:LONGEST_PROPERTY]
+    about.title = printable(title)[:LONGEST_PROPERTY]
+    about.author = printable(edition.workspace)[:LONGEST_PROPERTY]
     about.last_modified_by, about.comments = "Disco", ""
-    about.content_status = "Signed" if document.is_signed else "DRAFT"
     about.created = about.modified = edition.made_at

@@ -31,6 +31,8 @@ STARTS_RTL = re.compile(rf"[\W\d_]*{RTL_LETTER}")
 SPACING = re.compile(r"(\t|\r\n?|\n)")
 TAB = "<w:r><w:tab/></w:r>"
 BREAK = "<w:r><w:br/></w:r>"
+# On the paragraph, since LibreOffice ignores a style's frame.
+IN_MARGIN = '<w:framePr w:w="1300" w:wrap="around" w:vAnchor="text" w:hAnchor="page" w:x="280" w:y="20"/>'
 # As numbering.xml defines them.
 BULLETS = 2
 NUMBERED = 3
@@ -68,18 +70,21 @@ class Paragraph:
     keeps_with_next: bool = False
     starts_page: bool = False
     is_rtl: bool = False
+    is_in_margin: bool = False
+    # A framed paragraph that stands in the margin beside it.
+    beside: str = ""
 
     def __str__(self) -> str:
         # The schema fixes the order of these.
         properties = f'<w:pStyle w:val="{self.style}"/>' + "<w:keepNext/>" * self.keeps_with_next
-        properties += "<w:pageBreakBefore/>" * self.starts_page
+        properties += "<w:pageBreakBefore/>" * self.starts_page + IN_MARGIN * self.is_in_margin
         if self.entry:
             number, level = self.entry
             properties += f'<w:numPr><w:ilvl w:val="{level}"/><w:numId w:val="{number}"/></w:numPr>'
         properties += "<w:bidi/>" * self.is_rtl
         if self.left:
             properties += f'<w:ind w:left="{self.left}" w:hanging="{self.hanging}"/>'
-        return f"<w:p><w:pPr>{properties}</w:pPr>{self.runs}</w:p>"
+        return f"{self.beside}<w:p><w:pPr>{properties}</w:pPr>{self.runs}</w:p>"
 
 
 # A table is finished XML, since nothing runs into it.
@@ -154,6 +159,9 @@ class Look:
     bold: bool = False
     italic: bool = False
     struck: bool = False
+    underlined: bool = False
+    raised: bool = False
+    lowered: bool = False
 
     @property
     def properties(self) -> str:
@@ -162,6 +170,9 @@ class Look:
             ("<w:b/><w:bCs/>", self.bold),
             ("<w:i/><w:iCs/>", self.italic),
             ("<w:strike/>", self.struck),
+            ('<w:u w:val="single"/>', self.underlined),
+            ('<w:vertAlign w:val="superscript"/>', self.raised),
+            ('<w:vertAlign w:val="subscript"/>', self.lowered and not self.raised),
         )
         return style + "".join(flag for flag, is_set in flags if is_set)
 
@@ -245,15 +256,17 @@ class Package:
         numbering.add_lvlOverride(level).add_startOverride(start)
         return numbering.numId
 
-    def picture(self, content: bytes, description: str, room: int) -> str:
+    def picture(self, content: bytes, description: str, room: int, zoom: float = 1) -> str:
         """Embeds an image and returns its run, or "" if it is damaged."""
         try:
             relation, image = self._part.get_or_add_image(_as_word_reads_it(content))
         except (OSError, SyntaxError, ValueError, Image.DecompressionBombError):
             return ""
-        scale = min(TWIPS_A_PIXEL, room / image.px_width, TALLEST_PICTURE / image.px_height)
+        scale = min(TWIPS_A_PIXEL * zoom, room / image.px_width, TALLEST_PICTURE / image.px_height)
         width, height = (Twips(max(1, int(side * scale))) for side in (image.px_width, image.px_height))
         inline = CT_Inline.new_pic_inline(next(self._ids), relation, image.filename, width, height)
+        # Without these, LibreOffice sets it off from the margin.
+        inline.attrib.update(dict.fromkeys(("distL", "distR"), "0"))
         inline.docPr.set("descr", printable(description))
         return f"<w:r><w:drawing>{inline.xml}</w:drawing></w:r>"
 

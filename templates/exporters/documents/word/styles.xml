@@ -17,6 +17,7 @@
   <w:rPr>{% if forloop.first %}<w:rFonts w:ascii="Georgia" w:hAnsi="Georgia"/>{% else %}<w:b/><w:bCs/>{% endif %}<w:sz w:val="{{ size }}"/><w:szCs w:val="{{ size }}"/></w:rPr>
 </w:style>
 {% endfor %}
+{% if plain_headings %}{% include "exporters/documents/word/text_styles.xml" %}{% else %}
 <w:style w:type="paragraph" w:customStyle="1" w:styleId="Organisation">
   <w:name w:val="Organisation"/><w:basedOn w:val="Normal"/><w:qFormat/>
   <w:pPr><w:spacing w:before="600" w:after="0"/></w:pPr>
@@ -37,6 +38,7 @@
   <w:pPr><w:spacing w:before="0" w:after="900"/></w:pPr>
   <w:rPr><w:rFonts w:ascii="Georgia" w:hAnsi="Georgia"/><w:color w:val="5C5C6E"/><w:sz w:val="36"/><w:szCs w:val="36"/></w:rPr>
 </w:style>
+{% endif %}
 <w:style w:type="paragraph" w:styleId="TOCHeading">
   <w:name w:val="TOC Heading"/><w:basedOn w:val="Normal"/><w:qFormat/>
   <w:pPr><w:keepNext/><w:pageBreakBefore/><w:spacing w:before="0" w:after="200"/></w:pPr>
