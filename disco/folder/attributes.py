@@ -25,6 +25,8 @@ ID, PARENT, PROVENANCE, CLASSIFICATION = "id", "parent", "provenance", "classifi
 TICKED, AS_WRITTEN = "ticked", "as_written"
 # The vision in one line, which stands in the README's title.
 TAGLINE = "tagline"
+# Of a passage: the answers that point at it.
+SAYS = "says"
 # These begin the name of a link, and of a column or line that Disco does not know.
 LINK, UNKNOWN_LABEL = "link:", "?"
 
@@ -53,6 +55,8 @@ def _is_local(found: models.Field[Any, Any]) -> bool:
 def fields_of(kind_name: str) -> tuple[str, ...]:
     kind = item_kinds[kind_name]
     local = {name for name, found in kind.own_fields.items() if _is_local(found)}
+    # A document's file gives the order and the slots, and a block's id means nothing outside Disco.
+    local |= {"uid", "rank", "slots"} if kind.display.is_passage else set()
     return tuple(name for name in kind.defaults if name not in local and not _is_proof(kind, name))
 
 

@@ -10,7 +10,7 @@ from disco.common.errors import Invalid
 from disco.folder.attributes import Texts
 
 MANIFEST = "disco-manifest.json"
-FORMAT, VERSION = "disco-folder", 1
+FORMAT, VERSION = "disco-folder", 2
 
 
 def fingerprint(text: str) -> str:
@@ -28,6 +28,8 @@ class Manifest:
     files: Texts = field(default_factory=dict)
     # By path, the key of each note that is a whole file.
     notes: Texts = field(default_factory=dict)
+    # By path, the addresses of the passages of each document, in order. Version 1 has none.
+    documents: dict[str, list[str]] = field(default_factory=dict)
     # By address, in the order of the files. None for an item that was withheld.
     items: dict[str, Texts | None] = field(default_factory=dict)
 
@@ -52,9 +54,12 @@ class Manifest:
                 raise Invalid(
                     f"{name}: is in version {data['version']} of the format. Update Disco to read it."
                 )
-            found = cls(data["feature"], data["files"], data["notes"], data["items"])
+            found = cls(
+                data["feature"], data["files"], data["notes"], data.get("documents", {}), data["items"]
+            )
             maps = [found.files, found.notes, *filter(None, found.items.values())]
             texts = [found.feature, *(value for each in maps for value in each.values())]
+            texts += (name for names in found.documents.values() for name in names)
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
             raise Invalid(damaged) from error
         if not all(isinstance(text, str) and "\0" not in text for text in texts):

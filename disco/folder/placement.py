@@ -7,7 +7,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from disco.common.errors import Invalid
-from disco.folder.attributes import AS_WRITTEN, ID, LINK, PARENT, TAGLINE, Texts, as_text
+from disco.folder.attributes import AS_WRITTEN, ID, LINK, PARENT, SAYS, TAGLINE, Texts, as_text
 from disco.folder.layouts import names_in
 from disco.folder.layouts.specs import SOURCE_OF_ANSWER
 from disco.folder.names import Names, Numbering, split_names, unmatched_field_of
@@ -18,7 +18,7 @@ from disco.items.keys import canonical, scope_of, split_key
 from disco.items.kinds import ItemKind
 from disco.items.models import Space
 from disco.items.services.numbering import can_be_adopted
-from disco.items.state import CITES, LINK_TYPES, MENTIONS, PART_OF, Values
+from disco.items.state import CITES, LINK_TYPES, MENTIONS, PART_OF, SAID_IN, Values
 from discovery.models import PREFIX, reserved_prefixes
 
 
@@ -186,6 +186,7 @@ class Linker:
         for name, text in list(entry.texts.items()):
             if text and name.startswith(LINK):
                 edges.update(self._written(entry, values, name.removeprefix(LINK), text))
+        edges.update(self._pointers(entry))
         if entry.parent and kind.tree.follows_parent:
             edges.add(Edge(entry.number, PART_OF, entry.parent.number))
         if not kind.on_change.is_commentary:
@@ -199,6 +200,16 @@ class Linker:
         ):
             del entry.texts[SOURCE_OF_ANSWER.name]
         return edges
+
+    def _pointers(self, passage: Entry) -> Iterator[Edge]:
+        for name in split_names(passage.texts.get(SAYS, ""))[0]:
+            number = self.names.find(name, "")
+            answer = self.state.entries[number - 1] if number else None
+            allowed = item_kinds[answer.kind].hidden_links.get(SAID_IN, ()) if answer else ()
+            if answer and not answer.parent and passage.kind in allowed:
+                yield Edge(answer.number, SAID_IN, passage.number)
+            else:
+                self.state.warnings.append(f"{passage.place}: {name[:60]} is no answer that can point here.")
 
     def _repeats_the_link(self, entry: Entry, source: str, edges: set[Edge]) -> bool:
         """Says whether a clarification's source is just the file of the question that it answers."""

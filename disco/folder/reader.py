@@ -21,6 +21,7 @@ from disco.folder.attributes import (
     fields_of,
     read_mark,
 )
+from disco.folder.documents import DOCUMENT_FILE, read_passages
 from disco.folder.files import Folder, folders_at, folders_in_zip
 from disco.folder.kinds import NOTE
 from disco.folder.layouts import file_layouts, layout_for
@@ -91,7 +92,11 @@ def read_feature(folder: Folder, stored: Graph | None = None) -> FolderReading:
     for layout in (*file_layouts(), None):
         for path in (path for path, own in layouts.items() if own is layout):
             state.file = folder.shown(path)
-            if layout is None or not _read_file(state, layout, path, _text(folder, path)):
+            if layout:
+                is_read = _read_file(state, layout, path, _text(folder, path))
+            else:
+                is_read = _read_document(state, folder, path, manifest)
+            if not is_read:
                 _keep_whole(state, folder, path, manifest.notes.get(path, "") if manifest else "")
     state.file = folder.shown("README.md")
     add_fixed_items(state, folder.name)
@@ -104,24 +109,36 @@ def read_feature(folder: Folder, stored: Graph | None = None) -> FolderReading:
 
 
 def _read_file(state: ReadState, layout: FileLayout, path: str, text: str) -> bool:
-    owner = None
-    if layout.owner and (found := layout.regex.fullmatch(path)):
-        stem = found.expand(layout.owner).lower()
-        files = sorted(state.subjects, key=len)
-        owner = next(
-            (state.subjects[file] for file in files if file.lower().startswith((f"{stem}.md", f"{stem}-"))),
-            None,
-        )
-        if owner is None:
-            state.warnings.append(
-                f"{state.file}: there is no {found.expand(layout.owner)}.md, so it is kept as a note."
-            )
-            return False
+    found = layout.regex.fullmatch(path) if layout.owner else None
+    owner = _subject_of(state, found.expand(layout.owner)) if found else None
+    if found and owner is None:
+        return False
     if text.strip():
         layout.read(state, path, text, owner)
     else:
         state.warnings.append(f"{state.file}: is empty.")
     return True
+
+
+def _read_document(state: ReadState, folder: Folder, path: str, manifest: Manifest | None) -> bool:
+    found = DOCUMENT_FILE.fullmatch(path)
+    # In version 1, a file of that name was a note.
+    if not found or (manifest and path in manifest.notes):
+        return False
+    spec = _subject_of(state, found[1]) if found[1] else None
+    if found[1] and spec is None:
+        return False
+    read_passages(state, path, _text(folder, path), spec, manifest)
+    return True
+
+
+def _subject_of(state: ReadState, stem: str) -> Entry | None:
+    """The entry that the file of this name is about, which a file in the folder of that name belongs to."""
+    starts = (f"{stem.lower()}.md", f"{stem.lower()}-")
+    file = next((file for file in sorted(state.subjects, key=len) if file.lower().startswith(starts)), None)
+    if file is None:
+        state.warnings.append(f"{state.file}: there is no {stem}.md, so it is kept as a note.")
+    return state.subjects[file] if file else None
 
 
 def _keep_whole(state: ReadState, folder: Folder, path: str, key: str) -> None:

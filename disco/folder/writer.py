@@ -13,6 +13,7 @@ from disco.folder.attributes import (
     LINK,
     PARENT,
     PROVENANCE,
+    SAYS,
     TAGLINE,
     VALIDATED,
     Texts,
@@ -22,6 +23,7 @@ from disco.folder.attributes import (
     is_portable,
     usual_texts,
 )
+from disco.folder.documents import DOCUMENT_FILE, document_text, documents_in
 from disco.folder.files import CONTEXT_NAME, ROOT, is_safe_path
 from disco.folder.kinds import NOTE
 from disco.folder.layouts import file_layouts, layout_for, names_in, paths_in
@@ -29,11 +31,14 @@ from disco.folder.layouts.discovery import LONGEST_SLUG
 from disco.folder.layouts.feature import CONTEXT_FILE
 from disco.folder.manifest import MANIFEST, Manifest, fingerprint, fingerprints
 from disco.folder.names import Numbering, address, natural
+from disco.folder.references import with_references
 from disco.folder.syntax.state import WriteState
 from disco.hooks import item_kinds
 from disco.items.graph import Graph, Node
+from disco.items.kinds import is_passage
 from disco.items.loading import SOURCE
-from disco.items.state import LINK_TYPES, Classification, Origin, Standing
+from disco.items.state import LINK_TYPES, SAID_IN, SHOWS, Classification, Origin, Standing, strictest
+from disco.items.withholding import placeholder
 from disco.signoff.status import Signoffs
 from discovery.features import details_of
 from discovery.intents import root_intent
@@ -65,15 +70,20 @@ def write_folder(graph: Graph) -> dict[str, str]:
 
 def write_feature(graph: Graph) -> dict[str, str]:
     """Returns the files by path from the feature's folder."""
+    graph = graph.with_nodes(filter(None, (_beside_its_item(graph, node) for node in graph)))
+    documents = documents_in(graph)
+    passages = [node for nodes in documents.values() for node in nodes]
     outputs = [
         (layout, output)
         for layout in file_layouts()
         for output in sorted(layout.outputs(graph), key=lambda each: natural(each.path))
     ]
     names, paths, texts = names_in(graph), paths_in(graph), _texts(graph)
-    whole = dict(_whole_files(graph, [output.path for _, output in outputs]))
+    whole = dict(_whole_files(graph, [*documents, *(output.path for _, output in outputs)]))
     # A placeholder has no words to be known by.
     keyed = {node.id for node in graph if node.withheld}
+    # A document names its items by key, so theirs must not depend on their position.
+    keyed |= {item.id for node in passages if not node.withheld for item in graph.targets(node, SHOWS)}
     while True:
         state = WriteState(
             graph, texts, names, paths, keyed, written={note.id: note for note in whole.values()}
@@ -82,17 +92,31 @@ def write_feature(graph: Graph) -> dict[str, str]:
         if not (misnumbered := _misnumbered(state)):
             break
         keyed |= misnumbered
+    files |= {path: document_text(nodes, state) for path, nodes in documents.items()}
     files |= {path: f"{whole[path].text}\n" for path in sorted(whole)}
     order = [*(whole[path] for path in sorted(whole)), *list(state.written.values())[len(whole) :]]
     manifest = Manifest(
         feature=details_of(graph).title,
         files={path: fingerprint(text) for path, text in files.items()},
         notes={path: whole[path].key for path in sorted(whole)},
+        documents={path: [*map(address, nodes)] for path, nodes in documents.items()},
         items={
             address(node): None if node.withheld else fingerprints(facts_of(graph, node)) for node in order
         },
     )
     return {**files, MANIFEST: manifest.as_text()}
+
+
+def _beside_its_item(graph: Graph, node: Node) -> Node | None:
+    """A tracked block goes where its item goes: it is left out with it, and withheld with it."""
+    if not (is_passage(node) and node.get("slots")):
+        return node
+    if not (shown := graph.targets(node, SHOWS)):
+        return None
+    if not shown[0].withheld:
+        return node
+    level = strictest([node.classification, shown[0].classification]) or shown[0].classification
+    return placeholder(replace(node, classification=level))
 
 
 def folder_name(feature: str) -> str:
@@ -124,7 +148,8 @@ def _whole_files(graph: Graph, laid_out: Collection[str]) -> Iterator[tuple[str,
         is_bare = facts_of(graph, note).keys() == {"path", "text"} and not note.text.startswith("\ufeff")
         above = {str(folder) for folder in PurePosixPath(path.casefold()).parents}
         is_free = path.casefold() not in files | folders and not above & files
-        if is_bare and is_free and is_safe_path(path) and layout_for(path) is None:
+        is_known = layout_for(path) or DOCUMENT_FILE.fullmatch(path)
+        if is_bare and is_free and is_safe_path(path) and not is_known:
             files.add(path.casefold())
             folders |= above
             yield path, note
@@ -155,7 +180,12 @@ def _misnumbered(state: WriteState) -> set[int]:
 def exportable(signoffs: Signoffs, graph: Graph | None = None) -> Graph:
     """Returns the sign-offs' graph, or the one given, without what stays in Disco."""
     graph = graph or signoffs.graph
-    return graph.with_nodes(_with_status(signoffs, node) for node in graph if _is_exported(node))
+    nodes = (
+        with_references(graph, node) if is_passage(node) else _with_status(signoffs, node)
+        for node in graph
+        if _is_exported(node)
+    )
+    return graph.with_nodes(filter(None, nodes))
 
 
 def _is_exported(node: Node) -> bool:
@@ -182,9 +212,12 @@ def texts_of(graph: Graph, node: Node) -> Texts:
     """Returns an item's fields, provenance mark and classification as texts."""
     kind = item_kinds[node.kind]
     classification = str(Classification(node.classification).label)
+    answers = sorted(each.ref for each in graph.sources(node, SAID_IN))
+    pointers = {SAYS: ", ".join(answers)} if answers else {}
     if node.withheld:
         placing = {name: as_text(kind, name, node.get(name), {}) for name in kind.access.shown_when_withheld}
         return {
+            **pointers,
             **placing,
             placeholder_field(node): f"Withheld ({node.classification})",
             CLASSIFICATION: classification,
@@ -194,7 +227,7 @@ def texts_of(graph: Graph, node: Node) -> Texts:
         _, stand_in = NEEDS_A_PERSON.get((node.kind, name), (None, None))
         if name not in texts or node.get(name) in (kind.defaults[name], stand_in):
             texts[name] = claimed
-    return {**texts, PROVENANCE: mark_of(node), CLASSIFICATION: classification}
+    return {**texts, **pointers, PROVENANCE: mark_of(node), CLASSIFICATION: classification}
 
 
 def placeholder_field(node: Node) -> str:

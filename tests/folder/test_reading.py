@@ -136,7 +136,7 @@ def test_slips_are_named_and_lose_nothing(sample):
         ({SPEC: "# A\n\n**Classification**: secret"}, "line 1: “secret” is not a classification"),
         ({SPEC: b"# A\n\0\0\0\xff"}, "SPEC-001.md: line 2: is not text"),
         ({f"{HOME}disco-manifest.json": "[]"}, "disco-manifest.json: is damaged"),
-        ({f"{HOME}disco-manifest.json": '{"format": "disco-folder", "version": 2}'}, "is in version 2"),
+        ({f"{HOME}disco-manifest.json": '{"format": "disco-folder", "version": 3}'}, "is in version 3"),
         ({f"../{SPEC}": "# A"}, "lies outside"),
     ],
 )

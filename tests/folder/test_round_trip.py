@@ -64,6 +64,8 @@ def value_for(chance, kind, name, team):
         return chance.choice([value for value, _ in found.flatchoices])
     if isinstance(found, models.BooleanField):
         return chance.random() < 0.5
+    if isinstance(found, models.IntegerField):
+        return chance.randint(0, 3)
     if isinstance(found, models.DateField):
         return f"2026-11-0{chance.randint(1, 3)}"
     if found and found.is_relation:
@@ -99,7 +101,9 @@ def filled_feature(team, chance):
     made = {name: [node.id for node in frame if node.kind == name] for name in {node.kind for node in frame}}
     changes = [Update(node.id, values=values_for(chance, item_kinds[node.kind], team)) for node in frame]
     creates = []
-    for kind in [kind for kind in item_kinds if is_portable(kind) and kind.name != "source"] * 2:
+    # Passages come last, as a spec's need their spec.
+    portable = (kind for kind in item_kinds if is_portable(kind) and kind.name != "source")
+    for kind in sorted(portable, key=lambda kind: kind.display.is_passage) * 2:
         parents = [each for name in kind.tree.parents for each in made.get(name, ())]
         parent = (
             chance.choice(parents)

@@ -10,11 +10,9 @@ import uuid
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import groupby
 from typing import Any
 
 from django.http import Http404
-from fractional_indexing import generate_n_keys_between
 
 from disco import hooks
 from disco.accounts.actors import Actor
@@ -22,6 +20,7 @@ from disco.documents.blocks import ROW_STYLES, Block, Style
 from disco.documents.kinds import passage_kind
 from disco.documents.layout import SLOT, Layout, Span, follow_edit, holds_words, lay_out
 from disco.documents.outline import Entry, header_above, outline_of, passages_of
+from disco.documents.ranks import new_ranks
 from disco.documents.sections import Section, section_of
 from disco.hooks import item_kinds
 from disco.items import permissions
@@ -225,18 +224,8 @@ class DocumentDraft:
         def rank_of(block: DraftBlock) -> str:
             return "" if block.needs_rank or not block.passage else block.passage.values["rank"]
 
-        # With those of hidden passages, so that none is given twice.
-        taken = sorted({node.values["rank"] for node in passages_of(self.graph, self.spec)} - {""})
-        following = dict(zip([None, *taken], taken, strict=False))
-        last: str | None = None
-        for has_rank, run in groupby(blocks, lambda block: bool(rank_of(block))):
-            group = list(run)
-            if has_rank:
-                last = rank_of(group[-1])
-            else:
-                yield from zip(
-                    group, generate_n_keys_between(last, following.get(last), len(group)), strict=True
-                )
+        in_use = (node.values["rank"] for node in passages_of(self.graph, self.spec))
+        return new_ranks([(block, rank_of(block)) for block in blocks], in_use)
 
     def _written(self, each: DraftBlock, rank: str | None) -> Iterator[Change]:
         block, layout, passage = each.block, each.layout if each.item else None, each.passage

@@ -18,7 +18,7 @@ def file_layouts() -> list[FileLayout]:
 
     The last two take, in the generic form, every item that no file before them had a place for.
     """
-    kinds = [kind for kind in item_kinds if is_portable(kind)]
+    kinds = [kind for kind in item_kinds if is_portable(kind) and not kind.display.is_passage]
     shared = [kind for kind in kinds if kind.space == Space.Kind.CONTEXT and kind.name != "context"]
     return [
         *(feature.README, discovery.PERSONAS, discovery.AREA, discovery.LOOSE_QUESTIONS, discovery.DECISION),

@@ -17,5 +17,6 @@ To read a file, `FileLayout.read` splits its lines at the headings and offers ea
 `Section`. A block adds an `Entry` to the `ReadState` for each item that it finds, and hands the other lines
 on. Lines that no block takes become a note. `disco.folder.reader` then turns the entries into a graph.
 
-The modules, from the whole file down: `sections`, `blocks` and `tables`, `fields`, `state`, `text`.
+The modules, from the whole file down: `sections`, `blocks` and `tables`, `fields`, `state`, `text`. A
+document's file is prose and not a list of items, so `document` stands apart from them.
 """

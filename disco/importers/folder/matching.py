@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import replace
+from itertools import pairwise
 
 from disco.folder.attributes import LINK, PARENT, Texts
 from disco.folder.manifest import fingerprint
@@ -15,6 +16,7 @@ from disco.importers.matching import reworded
 from disco.importers.merge import Outcome
 from disco.items.graph import Edge, Graph, Node
 from disco.items.keys import canonical, scope_of, split_key
+from disco.items.kinds import is_passage
 from disco.items.state import LINK_TYPES
 
 # The fields by which an item with no key is known.
@@ -68,7 +70,9 @@ class Pairing:
                 groups[node.kind, parent.id if parent else None].append(node)
         pools: dict[tuple[str, int | None], list[Node]] = defaultdict(list)
         for stored in self.free.values():
-            pools[stored.kind, stored.parent].append(stored)
+            # Words that were once deleted from a document may well be written again.
+            if stored.id in self.existing.graph or not is_passage(stored) or self.is_known(stored):
+                pools[stored.kind, stored.parent].append(stored)
         for place, group in groups.items():
             self._by_words(group, pools[place])
 
@@ -114,6 +118,9 @@ class Pairing:
         left = [stored for stored in pool if stored.id in self.free and self.is_known(stored)]
         for at, other in reworded([_prose(node) for node in group], [_prose(stored) for stored in left]):
             self._pair(group[at], left[other])
+        if kind.display.is_passage:
+            self._by_place(group, left)
+            return
         # What is left of a list that kept its length was rewritten where it stands.
         group = [node for node in group if node.id not in self.pairs]
         rewritten = [
@@ -121,6 +128,24 @@ class Pairing:
         ]
         if [node.key for node in group] == [stored.key for stored in rewritten]:
             for node, stored in zip(group, rewritten, strict=True):
+                self._pair(node, stored)
+
+    def _by_place(self, group: list[Node], left: list[Node]) -> None:
+        """Pairs a block with the one of its style that stood in its place, which it was rewritten from."""
+        documents = self.reading.manifest.documents.values() if self.reading.manifest else ()
+        following = {before: name for names in documents for before, name in pairwise(names)}
+        waiting = {address(stored): stored for stored in left if self.exported.get(address(stored))}
+        firsts = [names[0] for names in documents if names and names[0] in waiting]
+        for node in group:
+            # The reader numbers a file's blocks in order.
+            above = self.graph.get(node.id - 1)
+            if above and above.file == node.file:
+                name = following.get(address(self.pairs[above.id])) if above.id in self.pairs else None
+            else:
+                name = firsts[0] if firsts else None
+            stored = waiting.get(name or "")
+            is_free = stored and stored.id in self.free and node.id not in self.pairs
+            if stored and is_free and stored.get("style") == node.get("style"):
                 self._pair(node, stored)
 
     def _versions(self, stored: Node) -> Iterator[Hashable]:

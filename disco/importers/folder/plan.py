@@ -11,6 +11,7 @@ from disco.folder.writer import facts_of
 from disco.hooks import item_kinds
 from disco.importers.folder.claims import as_importable
 from disco.importers.folder.matching import Pairing, Translation, depth_of, give_addresses
+from disco.importers.folder.passages import plan_documents
 from disco.importers.folder.steps import ExistingItems, LastImport, Plan, Step
 from disco.importers.merge import Base, Outcome, Resolution, merge_fields
 from disco.items.graph import Graph
@@ -34,10 +35,12 @@ def make_plan(reading: FolderReading, existing: ExistingItems) -> Plan:
     give_addresses(plan, existing)
     _compare(plan, graph, existing)
     _choose_orders(plan)
+    plan_documents(plan, existing)
+    removed = {node.id for node in plan.removed}
     plan.absent = [
         stored.ref
         for stored in pairing.free.values()
-        if stored.id in existing.graph and pairing.is_known(stored)
+        if stored.id in existing.graph and stored.id not in removed and pairing.is_known(stored)
     ]
     return plan
 

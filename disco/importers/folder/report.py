@@ -71,6 +71,7 @@ def as_json(plan: Plan, feature: str) -> dict[str, Any]:
         "items": [_item(step) for step in plan.shown],
         "conflicts": conflicts,
         "absent": plan.absent,
+        "removed": [node.ref for node in plan.removed],
     }
 
 
@@ -116,8 +117,9 @@ def as_lines(plan: Plan) -> list[str]:
             place = f"{step.node.file}: line {step.node.line}"
             lines.append(f"Conflict, not overwritten: {_ref(step.address)}, {each.label} ({place})")
             lines += [f"  in Disco:      {one_line(each.ours)}", f"  in the folder: {one_line(each.theirs)}"]
+    lines += (f"Removed: {node.ref} {one_line(name_of(node))}" for node in plan.removed)
     if plan.rearranged:
-        lines.append(f"Lists put in the folder’s order: {plan.rearranged}")
+        lines.append(f"Lists and documents put in the folder’s order: {plan.rearranged}")
     if plan.absent:
         lines.append(f"No longer in the folder, and left as they are: {listed(plan.absent)}")
     return [*lines, *(f"Warning: {warning}" for warning in plan.warnings)]
@@ -132,6 +134,7 @@ def preview_of(plan: Plan) -> dict[str, Any]:
         **summary(plan),
         "writes": plan.writes,
         "rearranged": plan.rearranged,
+        "removed": [name_of(node) for node in plan.removed],
         "conflicts": [(_row(step), differences(step, step.conflicts)) for step in conflicting[:MOST_LISTED]],
         "changes": Group.of("", changes, _row),
         "groups": [Group.of(label, steps, _row) for label, steps in _by_kind(plan).items()],

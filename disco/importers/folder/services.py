@@ -1,6 +1,7 @@
 """Imports a folder in one transaction: keeps it as a source document, and writes the plan's changes."""
 
 import re
+import uuid
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -11,6 +12,7 @@ from django.db.models import Q
 from disco.accounts.actors import Actor
 from disco.accounts.models import Workspace
 from disco.common.errors import NotAllowed
+from disco.documents.blocks import Style
 from disco.folder.attributes import CLASSIFICATION, LINK, PARENT, PROVENANCE, fields_of
 from disco.folder.files import ZIP, as_zip
 from disco.folder.layouts.feature import CONTEXT_FILE
@@ -18,12 +20,16 @@ from disco.folder.reader import FolderReading
 from disco.folder.writer import KEPT_FOLDER, NO_BASIS
 from disco.hooks import item_kinds
 from disco.importers.folder.matching import addresses
+from disco.importers.folder.passages import further_changes, with_links
 from disco.importers.folder.plan import make_plan
 from disco.importers.folder.steps import Plan, Step, existing_context_items, load_existing_items
+from disco.importers.merge import Outcome
 from disco.importers.models import FolderImport
 from disco.importers.services import apply_import, feature_for, require_importer
 from disco.items.changes import KEEP, Change, Create, Quote, Reorder, Target, Update
 from disco.items.files import store_file
+from disco.items.graph import Graph
+from disco.items.kinds import is_passage
 from disco.items.loading import SOURCE
 from disco.items.models import Item, Revision, Space
 from disco.items.services import apply_changes
@@ -68,7 +74,7 @@ def import_folder(
     # Product may edit every kind. Only the system may keep a source's file, or a record as history.
     writer = actor.as_system()
     quotes = keep_folder(writer, space, plan, filter(needs_quote, plan.shown))
-    changes = ChangeSet(plan, space, context, quotes)
+    changes = ChangeSet(plan, space, context, quotes, existing.graph)
     made = apply_import(writer, changes.changes, Revision.Action.FOLDER_IMPORT).ids if changes.changes else {}
     ids = {step: made[create] for step, create in changes.creates.items()}
     ids |= {step: step.stored.id for step in plan.steps.values() if step.stored}
@@ -127,7 +133,9 @@ def _put_in_order(actor: Actor, plan: Plan, ids: dict[Step, int]) -> None:
 class ChangeSet:
     """The creates and updates that carry out a plan."""
 
-    def __init__(self, plan: Plan, space: Space, context: Space, quotes: Mapping[Step, Quote]) -> None:
+    def __init__(
+        self, plan: Plan, space: Space, context: Space, quotes: Mapping[Step, Quote], stored: Graph
+    ) -> None:
         self.quotes = quotes
         self.targets: dict[str, Target] = dict(plan.stored_ids)
         self.creates: dict[Step, Create] = {}
@@ -144,9 +152,14 @@ class ChangeSet:
                 if name.startswith(LINK)
             }
         _name_originals(list(self.creates.values()))
+        updates = {step: self._update(step) for step in steps if step.stored and (step.taken or step.rank)}
+        changes: dict[Step, Create | Update] = {**self.creates, **updates}
         self.changes: list[Change] = [
-            *self.creates.values(),
-            *(self._update(step) for step in steps if step.stored and step.taken),
+            *(
+                with_links(change, step, self.targets, stored) if step.layout else change
+                for step, change in changes.items()
+            ),
+            *further_changes(plan, self.targets),
         ]
 
     def _named(self, text: str) -> list[Target]:
@@ -156,6 +169,8 @@ class ChangeSet:
         node, values = step.node, values_to_write(step)
         if node.kind == SOURCE.name:
             values["file"] = missing_original(space, step.key)
+        if is_passage(node):
+            values["uid"] = str(uuid.uuid4())
         return Create(
             space,
             node.kind,
@@ -202,12 +217,12 @@ def values_to_write(step: Step) -> dict[str, Any]:
     if values.get("imported_status") == SpecStatus.DRAFT.label:
         # Every spec starts as that, so it is no claim.
         values["imported_status"] = ""
-    return values
+    return values | step.layout | ({"rank": step.rank} if step.rank else {})
 
 
 def needs_quote(step: Step) -> bool:
     """Says whether a step writes new content. A quote would replace a person's confirmation of the old."""
-    if step.node.shared or not step.writes:
+    if step.node.shared or not (step.taken or step.outcome is Outcome.NEW):
         return False
     stored, signed = step.stored, item_kinds[step.node.kind].signed_content
     return stored is None or signed(stored.values) != signed({**stored.values, **values_to_write(step)})
@@ -216,7 +231,10 @@ def needs_quote(step: Step) -> bool:
 def _name_originals(creates: list[Create]) -> None:
     """Records new items of different kinds as copies if they share a name or a list entry."""
     first: dict[object, Create] = {}
-    for create in creates:
+    # Two documents have the same headings and layouts without either being a copy.
+    for create in (
+        c for c in creates if not c.values.get("slots") and c.values.get("style") != Style.HEADING
+    ):
         names = [name for name in ("title", "text") if name not in item_kinds[create.kind].editor.suggests]
         entries = LIST_ENTRY.findall("\n".join(item_kinds[create.kind].prose(create.values)))
         phrases = {

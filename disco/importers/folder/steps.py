@@ -12,6 +12,7 @@ from disco.folder.writer import exportable, facts_of, has_history
 from disco.importers.merge import Outcome
 from disco.importers.models import FolderImport
 from disco.items.graph import Graph, Node
+from disco.items.kinds import is_passage
 from disco.items.loading import load_graph, nodes_of
 from disco.items.models import Revision, Space
 from disco.items.services.numbering import refs_taken
@@ -37,6 +38,11 @@ class Step:
     taken: list[str] = field(default_factory=list)
     conflicts: list[str] = field(default_factory=list)
     last_import: "LastImport | None" = None
+    # Of a passage whose text is written: that text with its slots, and the address of the item that it shows.
+    layout: dict[str, Any] = field(default_factory=dict)
+    shows: str = ""
+    # Of one that is new or moved.
+    rank: str = ""
 
     @property
     def is_skipped(self) -> bool:
@@ -44,7 +50,7 @@ class Step:
 
     @property
     def writes(self) -> bool:
-        return bool(self.taken) or self.outcome is Outcome.NEW
+        return bool(self.taken or self.rank) or self.outcome is Outcome.NEW
 
 
 @dataclass
@@ -61,6 +67,10 @@ class Plan:
     # The lists whose order is taken from the folder, and how many of them were rearranged there.
     orders: list[list[Step]] = field(default_factory=list)
     rearranged: int = 0
+    # Passages that were deleted from a document's file.
+    removed: list[Node] = field(default_factory=list)
+    # By id, for stored passages that had no rank.
+    ranks: dict[int, str] = field(default_factory=dict)
 
     @property
     def shown(self) -> list[Step]:
@@ -73,7 +83,7 @@ class Plan:
 
     @property
     def writes(self) -> bool:
-        return bool(self.rearranged) or any(step.writes for step in self.steps.values())
+        return bool(self.rearranged or self.removed) or any(step.writes for step in self.steps.values())
 
 
 @dataclass(frozen=True)
@@ -118,9 +128,12 @@ def load_existing_items(space: Space, *, is_new: bool = False) -> ExistingItems:
     signoffs, context = load_signoffs(space), context_of(space.workspace_id)
     archived = Revision.objects.current().filter(item__archived=True)
     remembered = FolderImport.objects.filter(space=space).values_list("items", flat=True).first() or {}
+    graph = exportable(signoffs)
     return ExistingItems(
-        graph=exportable(signoffs),
+        graph=graph,
         archived=[
+            # The place of an archived item is hidden with it.
+            *(node for node in signoffs.graph if is_passage(node) and node.id not in graph),
             *nodes_of(archived.filter(item__space=space)),
             *(replace(node, shared=True) for node in nodes_of(archived.filter(item__space=context))),
         ],
