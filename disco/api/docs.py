@@ -68,6 +68,8 @@ def _place(parameter: Schema) -> str:
 
 
 def _fields(shape: Schema) -> list[Field]:
+    if "enum" in shape:
+        return [Field(value, Type("one of its values"), "") for value in shape["enum"]]
     required = shape.get("required", ())
     return [
         Field(name, _type(each), each.get("description", ""), "" if name in required else "optional")
@@ -80,7 +82,9 @@ def _type(schema: Schema) -> Type:
         paged = PAGE.fullmatch(name)
         return Type("page of", paged[1]) if paged else Type("", name)
     if "anyOf" in schema:
-        return Type(" or ".join(_type(each).words for each in schema["anyOf"]))
+        options = [_type(each) for each in schema["anyOf"]]
+        shape = next((each.shape for each in options if each.shape), "")
+        return Type(" or ".join(each.words for each in options if each.words) + " or" * bool(shape), shape)
     for key, container in (("items", "list of"), ("additionalProperties", "map of")):
         if isinstance(schema.get(key), dict):
             inner = _type(schema[key])

@@ -18,7 +18,7 @@ from ninja.operation import Operation
 from ninja.security import HttpBearer
 
 from disco.accounts.http import Request
-from disco.api.services import checks, downloads, features, items, proposals, schemas, uploads
+from disco.api.services import checks, documents, downloads, features, items, proposals, schemas, uploads
 from disco.api.services.caller import Caller, identify
 from disco.api.services.errors import HEADERS, Error, headers_for
 from disco.api.services.rate_limits import admit
@@ -91,7 +91,7 @@ def list_items(
     request: Call, feature: SpaceSlug, paging: Query[Paging], kind: str = "", parent: str = ""
 ) -> Any:
     """The items that are not archived, in page order: all, those of one `kind`, or those under the key
-    `parent`. A sensitive or regulated one comes as a placeholder."""
+    `parent`. A sensitive or regulated one comes as a placeholder. Passages come only if `kind` asks."""
     return items.list_items(request.auth, paging, feature, kind=kind, parent=parent)
 
 
@@ -106,6 +106,27 @@ def propose(request: Call, feature: SpaceSlug, proposed: proposals.Proposed) -> 
     """Adds items as proposed and Assumed. A change to what a person wrote, confirmed or signed becomes a
     suggestion. All of it is stored, or none. Takes the `write` scope."""
     return proposals.propose(request.auth, feature, proposed)
+
+
+@route("GET", "/features/{feature}/document", "Documents", Page[documents.Block])
+def get_document(request: Call, feature: FeatureSlug, paging: Query[Paging], spec: str = "") -> Any:
+    """The blocks of the feature's document, or with `spec` of that spec's, in order."""
+    return documents.get_document(request.auth, paging, feature, spec)
+
+
+@route("GET", "/features/{feature}/document/markdown", "Documents", documents.Markdown)
+def get_document_markdown(request: Call, feature: FeatureSlug, spec: str = "") -> Any:
+    """The same document as one Markdown text, with the keys of its tracked items."""
+    return documents.get_document_markdown(request.auth, feature, spec)
+
+
+@route(
+    "POST", "/features/{feature}/document/suggestions", "Documents", {200: documents.Suggested, 412: Error}
+)
+def suggest_edits(request: Call, feature: FeatureSlug, given: documents.SuggestedEdits) -> Any:
+    """Suggests inserting, changing, moving or removing blocks. Nothing changes until a person accepts it.
+    Takes the `write` scope."""
+    return documents.suggest(request.auth, feature, given)
 
 
 @route("GET", "/specs", "Specs", Page[schemas.Spec])
@@ -174,10 +195,10 @@ def list_exports(request: Call, paging: Query[Paging]) -> Any:
 
 
 @route("GET", "/features/{feature}/exports/{name}", "Exports and jobs", {202: features.Job}, sends_file=True)
-def get_export(request: Call, feature: FeatureSlug, name: str, signed: bool = False) -> Any:
+def get_export(request: Call, feature: FeatureSlug, name: str, signed: bool = False, spec: str = "") -> Any:
     """One file; with `signed`, from the signed revisions. A PDF that has yet to be made answers 202 with
-    its job: ask again once that is done."""
-    found = downloads.get_export(request.auth, feature, name, signed=signed)
+    its job: ask again once that is done. `spec` names the spec whose document is wanted."""
+    found = downloads.get_export(request.auth, feature, name, signed=signed, spec=spec)
     return Status(202, found) if isinstance(found, features.Job) else download(*found)
 
 

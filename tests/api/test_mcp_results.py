@@ -161,7 +161,7 @@ def test_parts_are_asked_for_over_the_wire(transactional_db, team, feature):
 
 def test_only_tools_that_read_or_add_are_called_harmless():
     hints = {name: tool.annotations for name, tool in LISTED.items()}
-    replacing = {"submit_plan", "submit_step", "report_test_results"}
+    replacing = {"submit_plan", "submit_step", "suggest_edits", "report_test_results"}
     writing = replacing | {"ask_question", "draft_audit_entry"}
     assert {name for name, hint in hints.items() if hint.destructive_hint} == replacing
     assert {name for name, hint in hints.items() if not hint.read_only_hint} == writing

@@ -30,6 +30,7 @@ class Caller:
         fields = {
             "search": {"query": "words"},
             "propose": {"add": [{"kind": "persona", "values": {"title": "The Newcomer"}}]},
+            "suggest_edits": {"edits": [{"id": "new", "text": "A new paragraph."}]},
             "upload_results": {"file": SimpleUploadedFile("r.xml", xml(case("test_a"))), "commit": "abcd"},
             "upload_snapshot": {"file": SimpleUploadedFile("c.zip", zipped(FILES)), "repository": "shop"},
         }

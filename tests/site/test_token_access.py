@@ -97,7 +97,7 @@ def test_to_the_token_of_a_member_who_is_not_named_a_private_feature_does_not_ex
         assert slug in caller.call(Api(insider), name).text, name
 
     words = ("question", "junit_xml", "commit", "title", "correction", "step", "as_of", "query")
-    values = dict.fromkeys(words, "words") | caller.values | {"tasks": [], "answer": {}}
+    values = dict.fromkeys(words, "words") | caller.values | {"tasks": [], "edits": [], "answer": {}}
     values |= {"category": "gap", "severity": "low"}
     hidden, named = (authenticate_token(f"Bearer {secret}") for secret in (outsider, insider))
     for tool in tools.server._tool_manager.list_tools():
@@ -112,7 +112,7 @@ def test_to_the_token_of_a_member_who_is_not_named_a_private_feature_does_not_ex
 
 
 def test_no_route_can_sign():
-    assert {"propose", "upload_results", "upload_snapshot"} == WRITING
+    assert {"propose", "suggest_edits", "upload_results", "upload_snapshot"} == WRITING
 
 
 def test_the_routes_are_those_that_the_manual_promises():

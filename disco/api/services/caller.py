@@ -8,9 +8,11 @@ from django.urls import reverse
 from disco.api.services.schemas import Identity
 from disco.common.errors import NotAllowed, Refused
 from disco.items.graph import Graph, Node
+from disco.items.kinds import is_only_a_place
 from disco.items.loading import closed_sources, load_graph
 from disco.items.models import Space
 from disco.items.spaces import context_of
+from disco.items.state import SHOWS
 from disco.items.withholding import withhold
 from disco.tokens.models import Token
 
@@ -64,9 +66,17 @@ def find_readable(graph: Graph, key: str, kind: str = "") -> Node:
         meant = " or ".join(part.ref for part in parts if part and kind in ("", part.kind))
         hint = f" A spec’s part takes its full key: {meant}." if meant else ""
         raise NotFound(f"There is no {kind or 'item'} “{key[:80]}” here.{hint}")
+    if is_a_place(graph, node):
+        shown = "".join(f" of {item.ref}" for item in graph.targets(node, SHOWS))
+        raise NotFound(f"{node.ref} is no item, but only the place{shown} in a document.")
     if node.is_classified:
         raise NotAllowed(f"{node.ref} is {node.classification}, so no token may read it.")
     return node
+
+
+def is_a_place(graph: Graph, node: Node) -> bool:
+    """Whether it is a passage that only shows a tracked item. A withheld one is known by its link."""
+    return is_only_a_place(node) or bool(graph.targets(node, SHOWS))
 
 
 def slug_of(space: Space) -> str:

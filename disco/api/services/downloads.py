@@ -43,15 +43,20 @@ def list_exports(paging: Paging) -> Page[Export]:
     return paging.cut(list(OFFERED), lambda name: Export(name=name, label=OFFERED[name].label))
 
 
-def get_export(caller: Caller, feature: str, name: str, *, signed: bool = False) -> File | Job:
+def get_export(
+    caller: Caller, feature: str, name: str, *, signed: bool = False, spec: str = ""
+) -> File | Job:
     """Returns the file, or the job that makes it if it is a PDF and not current."""
     if name not in OFFERED:
         raise NotFound(f"There is no export “{name[:80]}”. These exist: {', '.join(OFFERED)}.")
     if signed and not OFFERED[name].has_signed_edition:
         raise Invalid(f"{name} always shows the present, so it has no signed edition.", field="signed")
+    if spec and not OFFERED[name].takes_spec:
+        raise Invalid(f"{name} is of the whole feature, so it takes no spec.", field="spec")
     # The product context has a log too.
     space = caller.space(feature) if name == "log.json" else caller.feature(feature)
-    export = request_for(space, name, from_signed=signed)
+    key = find_readable(load_graph(space), spec, "spec").ref if spec else ""
+    export = request_for(space, name, from_signed=signed, spec=key)
     found = services.get_file(caller.actor, export)
     return (
         File(export.file_name, found, export.media_type) if isinstance(found, bytes) else describe_job(found)

@@ -2,23 +2,32 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import cache
 from typing import Any
 
 from django.db import models
+from django.utils.text import Truncator
 
 from disco.api.services import schemas
-from disco.api.services.caller import Caller, find_readable, slug_of, url_of
+from disco.api.services.caller import Caller, find_readable, is_a_place, slug_of, url_of
 from disco.api.services.schemas import Page, Paging
 from disco.common.errors import Invalid
+from disco.documents.blocks import Block
+from disco.documents.outline import block_id
+from disco.documents.suggestions import plain_text
 from disco.hooks import item_kinds
 from disco.items import permissions, search
 from disco.items.graph import Graph, Node
-from disco.items.kinds import ItemKind, name_of, read_state
+from disco.items.keys import scope_of
+from disco.items.kinds import ItemKind, is_only_a_place, is_passage, name_of, read_state, without_passages
 from disco.items.loading import SOURCE, last_classified
 from disco.items.models import Comment, Revision, Space, Suggestion
 from disco.items.spaces import context_of
+from disco.items.state import SHOWS
 from disco.items.validation import clean_text
+from discovery.answers import words_of
 
+LONGEST_NAME = 120
 FIELD_TYPES: dict[type[Any], str] = {
     models.BooleanField: "boolean",
     models.DateField: "date",
@@ -34,7 +43,8 @@ def list_items(
     if kind:
         kind_named(kind)
     nodes = graph.children(find_readable(graph, parent)) if parent else graph.own
-    wanted = [node for node in nodes if kind in ("", node.kind)]
+    asked_for = [node for node in nodes if node.kind == kind] if kind else without_passages(nodes)
+    wanted = [node for node in asked_for if not is_a_place(graph, node)]
     return paging.cut(wanted, lambda node: _item(graph, node))
 
 
@@ -48,8 +58,10 @@ def get_item(caller: Caller, feature: str, key: str) -> schemas.ItemInFull:
     suggestions = Suggestion.objects.filter(item_id=node.id, base__gt=covered).select_related("author")
     return schemas.ItemInFull(
         **dict(_item(graph, node)),
-        children=[child.ref for child in graph.children(node)],
-        linked_from=_by_type((edge.type, graph[edge.source]) for edge in graph.incoming(node)),
+        children=[child.ref for child in without_passages(graph.children(node))],
+        linked_from=_by_type(
+            (edge.type, graph[edge.source]) for edge in graph.incoming(node) if edge.type != SHOWS
+        ),
         history=[*map(_revision, history)],
         comments=[
             schemas.Comment(
@@ -68,11 +80,27 @@ def get_item(caller: Caller, feature: str, key: str) -> schemas.ItemInFull:
 def find_items(caller: Caller, paging: Paging, query: str) -> Page[schemas.Hit]:
     def shown(hit: search.Hit) -> schemas.Hit:
         space, node = hit
+        is_prose = is_passage(node)
         return schemas.Hit(
-            feature=slug_of(space), key=node.ref, kind=node.kind, name=name_of(node), url=url_of(node)
+            feature=slug_of(space),
+            key=node.ref,
+            kind=node.kind,
+            name=_opening(node) if is_prose else name_of(node),
+            block=block_id(node) if is_prose else None,
+            spec=scope_of(node.ref) or None,
+            url=url_of(node),
         )
 
-    return paging.cut(search.search(caller.actor, caller.workspace, clean_text(query, "The query")), shown)
+    graph_of, hits = cache(caller.graph), {}
+    for space, found in search.search(caller.actor, caller.workspace, clean_text(query, "The query")):
+        node = _as_item(graph_of(space), found) if is_only_a_place(found) else found
+        if not (node.withheld or is_only_a_place(node)):
+            hits[node.id] = (space, node)
+    return paging.cut(list(hits.values()), shown)
+
+
+def _opening(passage: Node) -> str:
+    return Truncator(plain_text(Block(passage.get("style"), passage.text))).chars(LONGEST_NAME)
 
 
 def list_kinds(caller: Caller, paging: Paging) -> Page[schemas.Kind]:
@@ -114,7 +142,8 @@ def _item(graph: Graph, node: Node) -> schemas.Item:
         revision=node.revision,
         parent=parent.ref if parent else None,
         values={} if node.withheld else dict(node.values),
-        links=_by_type((edge.type, graph[edge.target]) for edge in graph.outgoing(node)),
+        words=words_of(graph, node),
+        links=_by_type((edge.type, _as_item(graph, graph[edge.target])) for edge in graph.outgoing(node)),
         standing=node.standing,
         stale=node.is_stale,
         classification=node.classification,
@@ -129,6 +158,11 @@ def _item(graph: Graph, node: Node) -> schemas.Item:
         ),
         url=url_of(node),
     )
+
+
+def _as_item(graph: Graph, node: Node) -> Node:
+    """The item itself, or for a passage that only shows one, that one."""
+    return next(iter(graph.targets(node, SHOWS)), node)
 
 
 def _by_type(links: Iterable[tuple[str, Node]]) -> dict[str, list[str]]:

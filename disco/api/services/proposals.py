@@ -99,6 +99,7 @@ class _ProposalBuilder:
 
     def add(self, new: NewItem) -> None:
         task, kind = self.task, kind_named(new.kind)
+        _refuse_passages(kind)
         if comes_from_a_file(kind) or kind.space != task.space.kind:
             raise Invalid(f"{kind.plural} cannot be added here.")
         if new.alias and (new.alias in self.aliases or task.graph.find(new.alias)):
@@ -126,6 +127,7 @@ class _ProposalBuilder:
         node = find_readable(self.task.graph, change.key)
         kind = item_kinds[node.kind]
         permissions.refuse_record(kind)
+        _refuse_passages(kind)
         if node.shared:
             raise Invalid(f"{node.ref} is part of the product context. Propose the change to “{CONTEXT}”.")
         if node.id in self.proposal.revised:
@@ -161,6 +163,11 @@ class _ProposalBuilder:
             if allowed and self.proposal.kind_of(target) not in allowed:
                 raise Invalid(f"“{link_type}” cannot point to {name}. It takes: {', '.join(allowed)}.")
         return list(targets.values())
+
+
+def _refuse_passages(kind: ItemKind) -> None:
+    if kind.display.is_passage:
+        raise Invalid("A passage is part of a document. Use suggest_edits to add or change one.")
 
 
 def _is_settled(kind: ItemKind, values: Values) -> bool:

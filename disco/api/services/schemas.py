@@ -105,6 +105,7 @@ class Item(BaseModel):
     revision: int = Field(description="What a change to it has to name.")
     parent: str | None
     values: dict[str, Any] = Field(description="Its title, its text and the fields of its kind.")
+    words: str = Field(description="Its text, or else the words in the document that it points at.")
     links: dict[str, list[str]] = Field(description="By link type, the keys that it links to.")
     standing: str = Field(description="draft, proposed, ratified or rejected.")
     stale: bool
@@ -152,6 +153,8 @@ class Hit(BaseModel):
     key: Key
     kind: str
     name: str
+    block: str | None = Field(description="For a passage, the id of its block in the document.")
+    spec: str | None = Field(description="The key of the spec that it belongs to.")
     url: Url
 
 
