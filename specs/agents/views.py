@@ -43,6 +43,10 @@ class Drafts:
         return [self.reader.row(n) for n in self._editable if n.is_assumed and self._is_on(n, self.tab)]
 
     @property
+    def url(self) -> str:
+        return self.reader.space.page_url(page_on(self.tab, self.spec.ref))
+
+    @property
     def assumed_elsewhere(self) -> list[tuple[str, str, int]]:
         """The address, name and count of each other page that has some."""
         counts = Counter(

@@ -15,20 +15,20 @@ def posted(page, name):
 def test_one_step_confirms_what_a_page_showed_and_no_more(spec):
     client = spec.through("tests").team.client(spec.team.product)
     confirm = reverse("item-act", args=[spec.feature.space.pk])
-    for tab in ("", "grounding", "tests", "review"):
+    for tab in ("behaviour", "grounding", "tests", "review"):
         page = text_of(client.get(spec.url(tab)))
         seen = posted(page.partition('id="confirm-assumed"')[2], "seen")
         assert len(seen) == page.count("</svg>Assumed:") > 0
         assert spec.check("prose-quality").result == "fail"
         assert client.post(confirm, {"act": "confirm", "seen": seen}).status_code < 300
     assert spec.report.failing == []
-    assert "confirm-assumed" not in text_of(client.get(spec.url()))
+    assert "confirm-assumed" not in text_of(client.get(spec.url("behaviour")))
 
 
 def test_the_suggestion_and_the_remark_head_the_page_for_those_who_may_act(spec):
     spec.run("spec")
     client = spec.team.client(spec.team.engineer)
-    page = text_of(client.get(spec.url()))
+    page = text_of(client.get(spec.url("behaviour")))
     assert (
         page.index("offer made at night")
         < page.index("A suggestion for the spec itself")
@@ -41,7 +41,7 @@ def test_the_suggestion_and_the_remark_head_the_page_for_those_who_may_act(spec)
     assert spec["ROLE-1"].text == "joins the waitlist and receives offers."
 
     viewed, tested = (
-        text_of(spec.team.client(who).get(spec.url())) for who in (spec.team.viewer, spec.team.qa)
+        text_of(spec.team.client(who).get(spec.url("behaviour"))) for who in (spec.team.viewer, spec.team.qa)
     )
     for words in ("Draft the spec", "A suggestion for the spec itself", "barry-switch", "at night"):
         assert words not in viewed + tested
