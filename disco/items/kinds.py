@@ -301,6 +301,11 @@ def ref_of(node: Node) -> str:
     return "Text" if is_passage(node) else node.ref
 
 
+def key_of(node: Node) -> str:
+    """The same, without its spec."""
+    return ref_of(node) if is_passage(node) else node.key
+
+
 def name_of(node: Node) -> str:
     """One plain line that names an item in a list or a preview."""
     kind = item_kinds[node.kind]

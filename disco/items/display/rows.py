@@ -18,7 +18,7 @@ from disco.items import permissions
 from disco.items.fields import CodeField
 from disco.items.graph import Graph, Node
 from disco.items.keys import scope_of
-from disco.items.kinds import ItemKind, is_passage, name_of, ref_of
+from disco.items.kinds import ItemKind, is_passage, key_of, name_of, ref_of
 from disco.items.loading import closed_sources, load_graph
 from disco.items.models import Space
 from disco.items.passages import ClosedPhrases
@@ -73,7 +73,7 @@ class Row:
 
     @property
     def key(self) -> str:
-        return ref_of(self.node) if is_passage(self.node) else self.node.key
+        return key_of(self.node)
 
     @property
     def heading(self) -> str:
@@ -197,8 +197,7 @@ class Row:
         return self.reader.listings_within(self.node)
 
     def reference(self, other: Node) -> Reference:
-        is_near = scope_of(other.ref) == scope_of(self.node.ref) and not is_passage(other)
-        key = other.key if is_near else ref_of(other)
+        key = key_of(other) if scope_of(other.ref) == scope_of(self.node.ref) else ref_of(other)
         return Reference(key, name_of(other), self.reader.url_of(other))
 
     def _filled_fields(self) -> list[tuple[str, models.Field[Any, Any], Any]]:
