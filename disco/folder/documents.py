@@ -29,7 +29,7 @@ DOCUMENT = "document.md"
 # A spec's stands beside its plan.
 DOCUMENT_FILE = re.compile(r"(?:(specs/[^/]+)/)?document\.md")
 # What a comment in the file can say.
-COMMENTED = (ID, "hint", "is_dismissed", SAYS, CITES, PROVENANCE, CLASSIFICATION)
+COMMENTED = (ID, "title", "hint", "is_dismissed", SAYS, CITES, PROVENANCE, CLASSIFICATION)
 
 
 def documents_in(graph: Graph) -> dict[str, list[Node]]:

@@ -127,6 +127,13 @@ def test_what_was_done_in_disco_meanwhile_stays(document):
     assert "Only in May" in document.markdown
 
 
+def test_two_paragraphs_are_swapped_although_one_was_added_after_them(document):
+    files, one, two = give_out(document.space), *TEXT.split("\n\n")[1:3]
+    document.save({"id": "new", "text": "Written in Disco.", "after": document["Seats stay"].id})
+    bring_back(document, files, (f"{one}\n\n{two}", f"{two}\n\n{one}"))
+    assert document.markdown.index(two) < document.markdown.index(one)
+
+
 def test_a_tracked_items_words_are_edited_in_its_own_file(document):
     bring_back(document, give_out(document.space), ("late at night", "too early"), path=f"{HOME}risks.md")
     assert "- Texts arrive too early.\n  - Only in winter" in document.markdown

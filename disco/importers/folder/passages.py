@@ -92,10 +92,11 @@ def _arrange(
     """Puts each block that is new or was moved in the file after the one that it follows there."""
     by_id = {node.id: node for node in stored}
     present = [step for step in steps if (step.stored.id in by_id if step.stored else step.writes)]
-    base = [address(node) for node in stored] if exported is None else exported
+    here = [address(node) for node in stored]
     now = [step.address for step in present if step.stored]
-    # It is where it should be if it stands as it did at the export, or as it does in Disco.
-    moved = set(base) & set(now) - _in_order(base, now) - _in_order([address(node) for node in stored], now)
+    common = set(now) & set(here if exported is None else exported)
+    # It stays if it stands as it did at the export, or as it does in Disco.
+    moved = _out_of_order(exported or here, now, common) & _out_of_order(here, now, common)
     followers: dict[int | None, list[Step]] = defaultdict(list)
     anchor = None
     for step in present:
@@ -120,10 +121,11 @@ def _arrange(
             plan.ranks[each.id] = rank
 
 
-def _in_order(before: Sequence[str], after: Sequence[str]) -> set[str]:
-    """The blocks that keep their order from one list to the other."""
+def _out_of_order(before: Sequence[str], after: Sequence[str], among: set[str]) -> set[str]:
+    """The blocks that have to move to turn one list into the other."""
+    before, after = ([name for name in names if name in among] for names in (before, after))
     runs = SequenceMatcher(None, before, after, autojunk=False).get_matching_blocks()
-    return {name for run in runs for name in before[run.a : run.a + run.size]}
+    return among - {name for run in runs for name in before[run.a : run.a + run.size]}
 
 
 def with_links(change: Create | Update, step: Step, targets: Mapping[str, Target], stored: Graph) -> Change:

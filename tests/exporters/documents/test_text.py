@@ -12,6 +12,8 @@ from disco.accounts.actors import Actor
 from disco.common.errors import Invalid, Refused
 from disco.exporters import services
 from disco.exporters.registry import EXPORTERS, request_for
+from disco.importers.formats import read
+from disco.importers.services import import_reading
 from disco.items.services import apply_changes
 from discovery.answers import answer_named, point_at
 from tests.documents.documents import Document
@@ -118,6 +120,25 @@ def test_pictures_and_diagrams_travel_in_the_file(document):
     assert all(part in markdown for part in ("![Sketch][image1]", "\n[image1]: <data:image/png;", diagram))
     document.classify("sensitive", "sell out")
     assert "data:" not in render(feature, "document.md").decode()
+
+
+@pytest.mark.parametrize("suffix", ["md", "docx"])
+def test_the_file_imports_again_with_the_same_words_and_pictures(team, feature, suffix):
+    document = Document(feature, TEXT.replace("![Remote](https://example.com/a.png)", "Last"))
+    document.replace("Last", f"Last {paste_image(feature, document['Last'].passage)}")
+    document.track("risk", "Texts arrive")
+    content = render(feature, f"document.{suffix}")
+    copy = import_reading(team.product, team.workspace, read(f"a.{suffix}", content), content, name="Copy")
+    ours, theirs = (
+        request_for(space, "document.md").render().decode() for space in (feature.space, copy.space)
+    )
+    assert "[image1]: <data:image/png" in theirs
+    if suffix == "md":
+        assert theirs == ours.replace("Class waitlist", "Copy")
+    words = [
+        re.findall(r"\w+", text.partition("Problem")[2].partition("[image1]:")[0]) for text in (ours, theirs)
+    ]
+    assert words[0] == words[1]
 
 
 def test_a_picture_outlives_the_block_that_it_was_pasted_into(document):
