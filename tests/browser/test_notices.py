@@ -35,11 +35,11 @@ def test_a_mention_is_mailed_and_a_sponsor_goes_from_a_mail_to_a_signed_gate(dis
     follow(qa, "Inbox")
     follow(qa, "Priya Raman mentioned you on INT-1")
     qa.locator(".thread").get_by_text("Reply", exact=True).click()
-    expect(qa.get_by_label("Your reply")).to_be_focused()
+    expect(qa.locator("#drawer").get_by_label("Your reply")).to_be_focused()
     qa.keyboard.type("Forty will do.")
     press(qa, "Send reply")
     expect(qa.locator(".thread .comment")).to_have_count(2)
-    expect(qa.get_by_label("Your reply")).to_have_value("")
+    expect(qa.locator("#drawer").get_by_label("Your reply")).to_have_value("")
 
     product.keyboard.press("Escape")
     go_to(product, "Overview")
