@@ -175,6 +175,6 @@ def test_the_intake_survives_a_failed_turn_and_an_edit_by_hand(page, service):
 
     expect(item(page, "ASK-2")).to_contain_text(ANSWERS["who"])
     expect(item(page, "ASK-3")).to_contain_text(ANSWERS["decided"])
-    expect(page.locator("#gate-ready")).to_contain_text("Vision sign-off")
+    expect(page.locator(".gate-chips")).to_contain_text("Vision: ready to ask")
     expect(page.locator("#intake-documents")).to_contain_text("notes.md, survey.txt")
     expect(page.locator("#after-intake")).to_contain_text("Go to the sign-off")
