@@ -17,6 +17,7 @@ from disco.documents.layout import Layout, Span, escaped, usual_layout
 from disco.documents.sections import Section, is_in
 from disco.hooks import document_sections, item_kinds
 from disco.items.graph import Graph, Node, once_per_graph
+from disco.items.kinds import is_only_a_place
 from disco.items.state import SHOWS, Classification, strictest
 
 SECTION_LEVEL = 2
@@ -98,6 +99,11 @@ def passages_of(graph: Graph, spec: int | None) -> list[Node]:
     """A document's passages in order, with those whose tracked item has been archived."""
     found = graph.children(graph[spec], SPEC_PASSAGE.name) if spec else graph.of(PASSAGE.name)
     return sorted(found, key=lambda node: (not node.values["rank"], node.values["rank"], node.id))
+
+
+def is_a_place(graph: Graph, node: Node) -> bool:
+    """Whether it is a passage that only shows a tracked item. A withheld one is known by its link."""
+    return is_only_a_place(node) or bool(graph.targets(node, SHOWS))
 
 
 def block_id(passage: Node) -> str:

@@ -14,6 +14,7 @@ from disco.api.services import items, steps
 from disco.api.services.caller import Caller
 from disco.common.errors import Refused
 from disco.demo.workspace import add_demo
+from disco.documents.edits import Edit
 from disco.hooks import contracts
 from disco.items.changes import Create
 from disco.items.loading import load_graph
@@ -23,6 +24,7 @@ from disco.tokens.models import Scope
 from disco.tokens.services import make_token
 from tests.api.client import caller_of, secret_of
 from tests.asgi import call_tool
+from tests.documents.documents import Document
 from tests.specs.evidence.making import case, xml
 from tests.team import person
 
@@ -157,6 +159,21 @@ def test_parts_are_asked_for_over_the_wire(transactional_db, team, feature):
     assert json.loads(first["content"][0]["text"]) == first["structuredContent"]
     second = call_tool(secret, "get_item", **arguments, part=first["structuredContent"]["next_part"])
     assert second["structuredContent"]["values"]["text"].endswith("word end")
+
+
+def test_a_long_document_comes_whole_in_pages_or_parts_and_takes_a_suggestion(team, feature, call):
+    texts = [f"Paragraph {number}. {'word ' * 200}end" for number in range(80)]
+    Document(feature, "\n\n".join(texts))
+    caller, blocks, offset = caller_of(team, team.product), [], 0
+    while offset is not None:
+        page = call(caller, "get_document", feature=SLUG, offset=offset)
+        blocks, offset = blocks + page["entries"], page["next_offset"]
+    assert [block["text"] for block in blocks[:80]] == texts
+    parts = all_parts(call, caller, "get_document_markdown", feature=SLUG)
+    assert len(parts) > 1
+    assert "".join(part["markdown"] for part in parts).startswith("\n\n".join(texts))
+    moved = Edit(id=blocks[5]["id"], after="")
+    assert call(caller, "suggest_edits", feature=SLUG, edits=[moved])["is_waiting"]
 
 
 def test_only_tools_that_read_or_add_are_called_harmless():

@@ -7,8 +7,8 @@ from django.urls import reverse
 
 from disco.api.services.schemas import Identity
 from disco.common.errors import NotAllowed, Refused
+from disco.documents.outline import is_a_place
 from disco.items.graph import Graph, Node
-from disco.items.kinds import is_only_a_place
 from disco.items.loading import closed_sources, load_graph
 from disco.items.models import Space
 from disco.items.spaces import context_of
@@ -72,11 +72,6 @@ def find_readable(graph: Graph, key: str, kind: str = "") -> Node:
     if node.is_classified:
         raise NotAllowed(f"{node.ref} is {node.classification}, so no token may read it.")
     return node
-
-
-def is_a_place(graph: Graph, node: Node) -> bool:
-    """Whether it is a passage that only shows a tracked item. A withheld one is known by its link."""
-    return is_only_a_place(node) or bool(graph.targets(node, SHOWS))
 
 
 def slug_of(space: Space) -> str:

@@ -9,11 +9,11 @@ from django.db import models
 from django.utils.text import Truncator
 
 from disco.api.services import schemas
-from disco.api.services.caller import Caller, find_readable, is_a_place, slug_of, url_of
+from disco.api.services.caller import Caller, find_readable, slug_of, url_of
 from disco.api.services.schemas import Page, Paging
 from disco.common.errors import Invalid
 from disco.documents.blocks import Block
-from disco.documents.outline import block_id
+from disco.documents.outline import block_id, is_a_place
 from disco.documents.suggestions import plain_text
 from disco.hooks import item_kinds
 from disco.items import permissions, search
