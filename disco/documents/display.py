@@ -120,11 +120,11 @@ class DocumentView:
     @cached_property
     def marks(self) -> dict[str, str]:
         """By block: "offered", or "changed" since it was signed. They come with the margin."""
-        changed = {pk for each in self._signed_digests() for pk in each}
+        changed = {pk for each in self._changed_since_signed() for pk in each}
         marks = {entry.id: "changed" for pk, entry in self.outline.by_item.items() if pk in changed}
         return marks | {block_id: "offered" for offer in self.offers for block_id in offer.ids}
 
-    def _signed_digests(self) -> Iterator[list[int]]:
+    def _changed_since_signed(self) -> Iterator[list[int]]:
         for signoff in self.signoffs.all if self.signoffs else ():
             if signoff.passed and not signoff.stands:
                 try:
@@ -134,7 +134,8 @@ class DocumentView:
                     }
                 except Refused:
                     continue
-                yield [node.id for node in signoff.frozen.nodes if signed.get(node.id) != node.digest]
+                now = signoff.fresh.without(signoff.fresh.optional - signed.keys())
+                yield [node.id for node in now.nodes if signed.get(node.id) != node.digest]
 
     @cached_property
     def offers(self) -> list[Offer]:

@@ -19,9 +19,9 @@ PASSAGE = ItemKind(
     model=Passage,
     text=Prompt("Text"),
     hidden_links={SHOWS: ANY_KIND},
-    unsigned=("uid", "hint", "is_dismissed"),
+    unsigned=("uid", "hint", "is_dismissed", "implied"),
     access=Access(is_imported=True, shown_when_withheld=PLACING),
-    editor=Editor(hidden=(*PLACING, "slots", "hint", "is_dismissed")),
+    editor=Editor(hidden=(*PLACING, "slots", "hint", "is_dismissed", "implied")),
     display=Display(is_passage=True),
     on_change=OnChange(follows_mentions=False),
 )

@@ -26,6 +26,8 @@ class Passage(Item):
     slots = models.JSONField("tracked fields", default=list, blank=True)
     # From a template: what to write here. It shows while the block is empty.
     hint = models.CharField(max_length=300, blank=True)
+    # Set if it was stored only because another block moved: a digest of where and how it stood then.
+    implied = models.CharField("place as it was worked out", max_length=16, blank=True)
     is_dismissed = models.BooleanField("the offer to track it was dismissed", default=False)
 
     def clean(self) -> None:

@@ -11,6 +11,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from disco.common.digests import digest
 from disco.documents.blocks import LIST_STYLES, ROW_STYLES, Block, Style, heading_of
 from disco.documents.kinds import PASSAGE, SPEC_PASSAGE
 from disco.documents.layout import Layout, Span, escaped, usual_layout
@@ -18,7 +19,7 @@ from disco.documents.sections import Section, is_in
 from disco.hooks import document_sections, item_kinds
 from disco.items.graph import Graph, Node, once_per_graph
 from disco.items.kinds import is_only_a_place
-from disco.items.state import SHOWS, Classification, strictest
+from disco.items.state import SHOWS, Classification, Values, strictest
 
 SECTION_LEVEL = 2
 
@@ -233,3 +234,8 @@ def _with_those_beneath(entries: list[Entry], beneath: dict[int, list[Node]]) ->
             depth = entry.block.depth + 1 if entry.block.style in LIST_STYLES else 0
             added[_end_of_entry(blocks, at) - 1] += (_implied(node, Style.BULLET, depth) for node in nodes)
     return [each for at, entry in enumerate(entries) for each in (entry, *added.get(at, ()))]
+
+
+def digest_of_place(values: Values, heading: str) -> str:
+    """Stands for a passage's signed values, and for the id of the heading that it is under."""
+    return digest([PASSAGE.signed_content(values), heading])[:16]

@@ -11,7 +11,7 @@ from functools import partial
 from disco.documents.blocks import Block, Style
 from disco.documents.kinds import PASSAGE, SPEC_PASSAGE
 from disco.documents.layout import SLOT
-from disco.documents.outline import Entry, Outline, heading_for, outline_of
+from disco.documents.outline import Entry, Outline, digest_of_place, heading_for, outline_of
 from disco.hooks import document_sections
 from disco.items.graph import Graph, Node, once_per_graph
 from disco.signoff.kinds import Frozen, freeze
@@ -34,13 +34,14 @@ def stored_outline(graph: Graph, spec: int | None, /) -> Outline:
 
 @once_per_graph
 def _written_outline(graph: Graph, spec: int | None, /) -> Outline:
-    """Also without the blocks of items that Disco placed, and stored only because something else moved."""
-    placed = (
-        entry
-        for entry in stored_outline(graph, spec)
-        if not (entry.passage and entry.id.startswith("item-") and is_bare(entry.passage))
-    )
-    return Outline(spec, list(placed))
+    """Also without the blocks that Disco placed, for as long as nobody has changed or moved them."""
+    written, heading = [], ""
+    for entry in stored_outline(graph, spec):
+        heading = entry.id if entry.block.style == Style.HEADING else heading
+        implied = entry.passage and entry.passage.get("implied")
+        if not (entry.passage and implied and implied == digest_of_place(entry.passage.values, heading)):
+            written.append(entry)
+    return Outline(spec, written)
 
 
 def is_bare(passage: Node) -> bool:

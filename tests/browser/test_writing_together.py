@@ -57,14 +57,20 @@ def test_random_typing_over_a_bad_connection_loses_and_doubles_no_word(two):
         page.route("**/save/", unreliable)
     for number in range(40):
         page = chance.choice(two)
-        select(page, chance.choice(["middle", *re.findall(r"w\d+x", page.locator(".ProseMirror").text_content())]), "after")
+        select(
+            page,
+            chance.choice(["middle", *re.findall(r"w\d+x", page.locator(".ProseMirror").text_content())]),
+            "after",
+        )
         typed.append(f"w{number}x")
         write(page, chance.choice([" ", " ", " ", "\n"]) + typed[-1])
         page.wait_for_timeout(chance.choice([0, 0, 600]))
     saved(two[0])
     assert Counter(re.findall(r"w\d+x", stored(two[1]))) == Counter(typed)
     for page in two:
-        expect(page.locator(".ProseMirror")).to_have_text(re.compile(".*".join(re.findall(r"w\d+x", stored(page)))))
+        expect(page.locator(".ProseMirror")).to_have_text(
+            re.compile(".*".join(re.findall(r"w\d+x", stored(page))))
+        )
         page.unroute_all(behavior="wait")
 
 
@@ -91,8 +97,14 @@ def test_a_suggestion_shows_as_tracked_changes_until_it_is_accepted(log_in):
 
 
 def test_a_classified_block_is_in_nothing_that_a_viewers_browser_is_sent(log_in):
-    product, viewer, sent = log_in("product", permissions=["clipboard-read", "clipboard-write"]), log_in("viewer"), []
-    address = new_document(product, "Open to all.\n\n## Zebra terms\n\nThe price is quokka. And wombat too.\n\nAlso open.")
+    product, viewer, sent = (
+        log_in("product", permissions=["clipboard-read", "clipboard-write"]),
+        log_in("viewer"),
+        [],
+    )
+    address = new_document(
+        product, "Open to all.\n\n## Zebra terms\n\nThe price is quokka. And wombat too.\n\nAlso open."
+    )
     for words in ("Zebra", "quokka"):
         select(product, words, "after")
         product.keyboard.press("Control+.")

@@ -14,7 +14,8 @@ PASTE = """([html, text]) => {
     const clipboardData = new DataTransfer();
     if (html) clipboardData.setData("text/html", html);
     clipboardData.setData("text/plain", text);
-    document.activeElement.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true }));
+    const event = new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true });
+    document.activeElement.dispatchEvent(event);
 }"""
 SELECT = """([words, edge]) => {
     const root = document.getElementById("document-text");
@@ -23,8 +24,11 @@ SELECT = """([words, edge]) => {
     while (walker.nextNode()) {
         const node = walker.currentNode, start = node.data.indexOf(words), end = start + words.length;
         if (start < 0) continue;
-        getSelection().setBaseAndExtent(node, edge === "after" ? end : start, node, edge === "before" ? start : end);
-        return new Promise((resolve) => document.addEventListener("selectionchange", () => setTimeout(resolve), { once: true }) || setTimeout(resolve, 200));
+        const [from, to] = [edge === "after" ? end : start, edge === "before" ? start : end];
+        getSelection().setBaseAndExtent(node, from, node, to);
+        // The editor learns of it from this event.
+        document.dispatchEvent(new Event("selectionchange"));
+        return new Promise((resolve) => setTimeout(resolve, 30));
     }
     throw new Error(`No text has: ${words}`);
 }"""
@@ -76,7 +80,9 @@ def saved(page):
 
 
 def stored_blocks(page):
-    return page.request.get(page.locator("#document").get_attribute("data-address") + "blocks/").json()["blocks"]
+    return page.request.get(page.locator("#document").get_attribute("data-address") + "blocks/").json()[
+        "blocks"
+    ]
 
 
 def stored(page):

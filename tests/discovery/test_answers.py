@@ -206,3 +206,17 @@ class TestTheBrief:
             assert feature.status(PM_REVIEW, spec) == Status.CHANGED
             assert feature.status("G2") == Status.PASSED
             assert revision_of(feature.graph, feature.graph[spec.id]) == revision
+
+
+@pytest.mark.parametrize("act", ["move", "rename", "remove"])
+def test_places_that_disco_worked_out_lapse_nothing_until_someone_changes_them(feature, act):
+    feature.sign_through("G2")
+    document = Document(feature)
+    heading, last = document["Out of scope"], document.outline.entries[-1]
+    document.save({"id": "new", "text": "A member can leave.", "after": last.id, "track": "requirement"})
+    assert all(entry.passage for entry in document.outline)
+    assert feature.status("G2") == Status.PASSED
+
+    edit = {"move": {"after": last.id}, "rename": {"text": "In scope too"}, "remove": {"removed": True}}[act]
+    document.save({"id": heading.id, "base": heading.block.text, **edit})
+    assert feature.status("G2") == Status.CHANGED

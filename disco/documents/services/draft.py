@@ -7,7 +7,7 @@ worked out in one place.
 from __future__ import annotations
 
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -19,7 +19,7 @@ from disco.accounts.actors import Actor
 from disco.documents.blocks import ROW_STYLES, Block, Style
 from disco.documents.kinds import passage_kind
 from disco.documents.layout import SLOT, Layout, Span, follow_edit, holds_words, lay_out
-from disco.documents.outline import Entry, header_above, outline_of, passages_of
+from disco.documents.outline import Entry, digest_of_place, header_above, outline_of, passages_of
 from disco.documents.ranks import new_ranks
 from disco.documents.sections import Section, section_of
 from disco.hooks import item_kinds
@@ -209,9 +209,12 @@ class DocumentDraft:
             each.needs_rank or (not each.passage and _differs(each)) for each in blocks
         )
         ranks = dict(self._ranks(blocks)) if stores_all else {}
+        headings = _headings_above(each for each in self.blocks if each.entry and not each.needs_rank)
         for each in blocks:
             if each in ranks or (each.passage and _differs(each)):
-                changes += self._written(each, ranks.get(each))
+                changes += self._written(
+                    each, ranks.get(each), None if _differs(each) else headings.get(each)
+                )
             elif each.passage:
                 self.passages[each] = each.passage.id
             if (level := self._raised(each, each.entry.item if each.entry else None)) and isinstance(
@@ -227,7 +230,8 @@ class DocumentDraft:
         in_use = (node.values["rank"] for node in passages_of(self.graph, self.spec))
         return new_ranks([(block, rank_of(block)) for block in blocks], in_use)
 
-    def _written(self, each: DraftBlock, rank: str | None) -> Iterator[Change]:
+    def _written(self, each: DraftBlock, rank: str | None, heading: str | None) -> Iterator[Change]:
+        """`heading` is given for a block that nobody has changed or moved: the one that it was under."""
         block, layout, passage = each.block, each.layout if each.item else None, each.passage
         values = {
             "text": layout.text if layout else block.text,
@@ -239,6 +243,8 @@ class DocumentDraft:
         shown = [each.item] if each.item else []
         if passage is None:
             kind = passage_kind(self.spec).name
+            if heading is not None:
+                values["implied"] = digest_of_place(values, heading)
             create = Create(self.space, kind, {**values, "uid": each.id}, self.spec, {SHOWS: shown})
             create.classification, create.quote, create.copied_from = each.classification, each.quote, shown
             self.passages[each] = create
@@ -264,6 +270,14 @@ class DocumentDraft:
             return None
         level = strictest([block.classification, node.classification])
         return level if level != node.classification else None
+
+
+def _headings_above(blocks: Iterable[DraftBlock]) -> dict[DraftBlock, str]:
+    headings, current = {}, ""
+    for each in blocks:
+        current = each.id if each.block.style == Style.HEADING else current
+        headings[each] = current
+    return headings
 
 
 def _as_it_is(entry: Entry) -> DraftBlock:

@@ -1,3 +1,4 @@
+import json
 from typing import Any
 
 from django import template
@@ -34,7 +35,8 @@ def document(context: Context, reader: Reader, spec: Node | None = None, margin:
         "comments": Margin(reader, view.outline, view.item.id),
         "thread_actions": thread_actions,
         "mode": mode,
-        "settings": settings,
+        "address": settings["address"],
+        "settings_json": json.dumps(settings),
         # A page whose editor is running asks only for what is around it.
         "has_text": "editing" not in query,
         "byline": {

@@ -40,7 +40,7 @@ RELATIONS = (
     'Target="{}"/></Relationships>'
 )
 NAVIGATION = re.compile(r"toc ?(?:\d|heading)|contents (?:\d|heading)|table of figures|index \d")
-# The style of the keys in the margin of a document that Disco exported. They are not the author’s words.
+# The style of the keys in the margin of a document that Disco exported. They are not the author's words.
 GUTTER_KEY = "gutter key"
 CODE = re.compile(r"preformatted text|html preformatted|(?:source )?code(?: block)?")
 # Pandoc takes these out of the text, or moves them.

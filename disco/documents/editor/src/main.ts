@@ -58,7 +58,7 @@ const guard = new Plugin({
 });
 
 function readMarks(): void {
-  const pairs = document.getElementById("document-marks")?.dataset.marks?.trim().split(" ") ?? [];
+  const pairs = document.getElementById("document-settings")?.dataset.marks?.trim().split(" ") ?? [];
   setMarks(new Map(pairs.map((pair) => pair.split(":") as [string, string])));
 }
 

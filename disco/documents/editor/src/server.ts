@@ -11,7 +11,7 @@ interface Settings {
   sections: { heading: string; hint: string; style: string }[];
 }
 
-export const settings: Settings = JSON.parse(document.getElementById("document-settings")?.textContent ?? "");
+export const settings: Settings = JSON.parse(document.getElementById("document-settings")?.dataset.settings ?? "");
 
 // The server has said no, and would say so again. Any other failure is worth another try.
 export class Refusal extends Error {}
