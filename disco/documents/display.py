@@ -154,7 +154,8 @@ class DocumentView:
     @cached_property
     def _signed_or_asked_for(self) -> set[int]:
         """Tracking changes a passage, so one click on an offer there would lapse a signature."""
-        rounds = (each.open or each.passed for each in self.signoffs.all) if self.signoffs else ()
+        signoffs = self.signoffs.all if self.signoffs else ()
+        rounds = (each.open or (None if each.kind.wording else each.passed) for each in signoffs)
         return {pk for asked in rounds if asked for pk in asked.items}
 
     @cached_property

@@ -158,6 +158,9 @@ class SignoffKind:
     subject_kind: str = ""
     # Its facts, such as test results, are those of the moment of asking. Later ones lapse nothing.
     keeps_facts: bool = False
+    # For one that signs words, however they are stored: a digest of what these of a graph's items say. Once
+    # it has passed, it stands while that stays the same.
+    wording: Callable[[Graph, Set[int]], str] | None = None
     # Shown on its page and its card, with `signoff`, `reader` and, on a card, `card` in the context.
     template: str = ""
     on_pass: Callable[[Graph], Sequence[Change]] = lambda graph: ()

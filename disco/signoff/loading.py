@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import partial
 
 from disco.common.digests import salted_digest
 from disco.common.errors import Refused
-from disco.hooks import item_kinds
+from disco.hooks import item_kinds, signoff_kinds
 from disco.items.graph import Graph
 from disco.items.loading import load_graphs, load_revisions, withheld_until
 from disco.items.models import Revision, Space
@@ -19,6 +20,8 @@ from disco.signoff.tips import read_tip
 
 ALTERED = "The stored revisions of this sign-off do not match the digest in the log."
 
+_wordings: dict[str, str] = {}
+
 
 def load_signoffs(space: Space) -> Signoffs:
     return load_signoffs_by_space([space])[space.pk]
@@ -26,7 +29,21 @@ def load_signoffs(space: Space) -> Signoffs:
 
 def load_signoffs_by_space(spaces: Sequence[Space]) -> dict[int, Signoffs]:
     graphs, ledgers = load_graphs(spaces), load_ledgers(spaces)
-    return {space.pk: Signoffs(graphs[space.pk], ledgers[space.pk]) for space in spaces}
+    return {
+        space.pk: Signoffs(graphs[space.pk], ledgers[space.pk], partial(_signed_wording, space))
+        for space in spaces
+    }
+
+
+def _signed_wording(space: Space, asked: Round) -> str | None:
+    """Reads the revisions once in each process, as the round's digest stands for them."""
+    if asked.digest not in _wordings and (wording := signoff_kinds[asked.kind].wording):
+        try:
+            graph, _ = load_frozen(space, asked)
+        except Refused:
+            return None
+        _wordings[asked.digest] = wording(graph, set(asked.items))
+    return _wordings.get(asked.digest)
 
 
 def load_ledgers(spaces: Sequence[Space]) -> dict[int, Ledger]:

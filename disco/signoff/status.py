@@ -1,5 +1,6 @@
 """Where each sign-off of a space stands, derived from the graph and the ledger."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -21,6 +22,14 @@ class Status(models.TextChoices):
     CHANGED = "changed", "Changed since sign-off"
 
 
+# Gives the `wording` of what a round froze, or None if that cannot be read.
+SignedWording = Callable[[Round], str | None]
+
+
+def _unknown(asked: Round) -> None:
+    return None
+
+
 @dataclass(eq=False)
 class Signoff:
     kind: SignoffKind
@@ -28,6 +37,7 @@ class Signoff:
     graph: Graph
     history: list[Round]
     previous: "Signoff | None"
+    signed_wording: SignedWording = _unknown
 
     @property
     def label(self) -> str:
@@ -112,7 +122,15 @@ class Signoff:
         if not self.needs_signature:
             # It follows from the signature before it, even while that one waits to be reaffirmed.
             return bool(self.previous and self.previous.passed) and not self.own_refusals
-        return self.passed is not None and self.passed.digest == self.frozen.digest
+        return self.passed is not None and (self.passed.digest == self.frozen.digest or self._says_the_same)
+
+    @cached_property
+    def _says_the_same(self) -> bool:
+        if not (self.passed and self.kind.wording):
+            return False
+        signed = set(self.passed.items)
+        now = self.fresh.revisions.keys() - self.fresh.optional | signed
+        return self.kind.wording(self.graph, now) == self.signed_wording(self.passed)
 
     @property
     def holds(self) -> bool:
@@ -135,8 +153,9 @@ class Signoff:
 class Signoffs:
     """All sign-offs of a space. Built on the whole graph, as withholding must not change what is signed."""
 
-    def __init__(self, graph: Graph, ledger: Ledger) -> None:
+    def __init__(self, graph: Graph, ledger: Ledger, signed_wording: SignedWording = _unknown) -> None:
         self.graph = graph
+        self.signed_wording = signed_wording
         self.ledger = ledger
         self._signoffs: dict[tuple[str, int | None], Signoff] = {}
 
@@ -147,7 +166,7 @@ class Signoffs:
             previous = self.get(kind.after, subject) if kind.after else None
             history = self.ledger.history(name, subject)
             self._signoffs[name, subject] = Signoff(
-                kind, self.graph.get(subject), self.graph, history, previous
+                kind, self.graph.get(subject), self.graph, history, previous, self.signed_wording
             )
         return self._signoffs[name, subject]
 

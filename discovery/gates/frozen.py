@@ -1,13 +1,15 @@
 """What each gate freezes, and the risk triggers that turn an automatic gate into a signed one."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass
 
+from disco.common.digests import digest
+from disco.documents.blocks import write_markdown
 from disco.documents.outline import Outline
-from disco.documents.signing import Outlines, freeze_with_documents, signed_blocks
+from disco.documents.signing import Outlines, freeze_with_documents, signed_blocks, stored_outline
 from disco.hooks import item_kinds
 from disco.items.graph import Graph, Node, once_per_graph
-from disco.items.state import SHOWS, Classification
+from disco.items.state import SAID_IN, SHOWS, Classification
 from disco.signoff.kinds import Frozen, Reversibility, freeze
 from discovery.answers import blocks_saying, is_of_a_spec, pointed_at
 from discovery.intents import is_set_aside, root_intent
@@ -88,6 +90,21 @@ def chosen_candidate(graph: Graph) -> Node | None:
 def vision(graph: Graph, subject: Node | None = None) -> Frozen:
     answers = [root_intent(graph), *graph.of("intake")]
     return freeze_with_documents(graph, lambda outlines: _with_their_words(graph, answers, outlines(None)))
+
+
+def vision_wording(graph: Graph, ids: Set[int]) -> str:
+    """What the answers say. Tracking those words, or filling in an item's fields, changes none of it."""
+    answers = [root_intent(graph), *graph.of("intake")]
+    entries = [each for each in stored_outline(graph, None) if each.passage and each.passage.id in ids]
+    pointers = [
+        sorted(node.id for node in graph.targets(answer, SAID_IN) if node.id in ids) for answer in answers
+    ]
+    return digest(
+        [
+            sorted([answer.digest, at] for answer, at in zip(answers, pointers, strict=True)),
+            write_markdown(each.block for each in entries),
+        ]
+    )
 
 
 def _with_their_words(graph: Graph, answers: Sequence[Node], outline: Outline) -> Iterator[Node]:

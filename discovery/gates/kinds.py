@@ -91,6 +91,7 @@ GATES = (
         covers="the vision and the answers to five questions",
         default_seats=(Role.SPONSOR,),
         freeze=frozen.vision,
+        wording=frozen.vision_wording,
         refusals=refusals.vision,
         cautions=refusals.vision_cautions,
         verdicts=BEFORE_SHAPE,

@@ -220,3 +220,14 @@ def test_places_that_disco_worked_out_lapse_nothing_until_someone_changes_them(f
     edit = {"move": {"after": last.id}, "rename": {"text": "In scope too"}, "remove": {"removed": True}}[act]
     document.save({"id": heading.id, "base": heading.block.text, **edit})
     assert feature.status("G2") == Status.CHANGED
+
+
+@pytest.mark.parametrize("section", ["persona", "question", "requirement"])
+def test_tracking_signed_words_leaves_the_vision_signed_until_they_change(feature, document, section):
+    feature.approve("G0")
+    item = document.track(section, "September")
+    if section == "persona":
+        feature.edit(item, motivation="Keeps a routine.")
+    assert feature.status("G0") == Status.PASSED
+    document.replace("September", "May")
+    assert feature.status("G0") == Status.CHANGED

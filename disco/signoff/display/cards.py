@@ -98,7 +98,8 @@ class RequestCard:
 
     @property
     def is_current(self) -> bool:
-        return self.whole.digest == self.signoff.frozen.digest
+        still_stands = self.whole is self.signoff.passed and self.signoff.stands
+        return still_stands or self.whole.digest == self.signoff.frozen.digest
 
     @property
     def outcome(self) -> str:
