@@ -90,27 +90,24 @@ def suggestions_in(reader: Reader, outline: Outline) -> list[ShownSuggestion]:
     document = reader.graph[outline.spec] if outline.spec else reader.graph.of("feature")[0]
     if document.suggestions:
         waiting = Suggestion.objects.filter(item=document.id, status=Suggestion.Status.OPEN).exclude(edits=[])
-        closed = _closed_blocks(reader)
+        classified = set() if reader.reads_classified else _ever_classified(reader)
         for suggestion in waiting.select_related("author"):
             edits = EDITS.validate_python(suggestion.edits)
-            if not _is_closed(edits, closed):
+            if reader.reads_classified or not any(_is_withheld(reader, each, classified) for each in edits):
                 shown.append(_in_document(suggestion, edits, outline, document.revision))
     return shown
 
 
-def _closed_blocks(reader: Reader) -> set[str] | None:
-    """The blocks that are classified or ever were, for a reader who may not see those. Otherwise None."""
-    if reader.actor.reads_classified(reader.space.workspace_id):
-        return None
+def _ever_classified(reader: Reader) -> set[str]:
+    """The ids of the blocks that are classified, or once were."""
     ever = Revision.objects.filter(item__space=reader.space, state__classification__in=sorted(CLASSIFIED))
     items = Item.objects.filter(pk__in=ever.values("item")).values_list("pk", "passage__uid")
     return {name for pk, uid in items for name in (uid, f"item-{pk}", f"passage-{pk}")}
 
 
-def _is_closed(edits: Sequence[Edit], closed: set[str] | None) -> bool:
-    return closed is not None and any(
-        edit.id in closed or edit.classification in CLASSIFIED for edit in edits
-    )
+def _is_withheld(reader: Reader, edit: Edit, classified: set[str]) -> bool:
+    texts = edit.base or "", edit.text or ""
+    return edit.id in classified or edit.classification in CLASSIFIED or any(map(reader.must_not_read, texts))
 
 
 def _on_item(found: Suggested, entry: Entry) -> ShownSuggestion:

@@ -16,8 +16,8 @@ from disco.accounts.roles import BUILDERS
 from disco.common.archives import MAX_FILE_BYTES
 from disco.common.errors import Invalid
 from disco.common.markdown import STORED_IMAGE
-from disco.items.loading import last_classified
 from disco.items.models import Item, Space, StoredFile
+from disco.items.past import classified_words, was_ever_classified
 from disco.items.state import Values
 
 ABANDONED_AFTER = timedelta(days=1)
@@ -106,9 +106,12 @@ def visible_image(actor: Actor, image_id: int) -> StoredFile | None:
     if image.item is None:
         # Nothing says yet how it is classified.
         return None
-    # It may have been taken out of its item so that the item could be lowered.
-    is_in_use = reverse("image", args=[image.pk]) in image.item.search_text
-    return image if is_in_use or not last_classified([image.item.pk]) else None
+    address = reverse("image", args=[image.pk])
+    if address in image.item.search_text and not image.item.archived:
+        return image
+    # It may have been taken out of its item so that the item could be lowered, or have gone into another.
+    words = classified_words(image.item.space_id)
+    return None if words and (words.are_in(address) or was_ever_classified([image.item.pk])) else image
 
 
 def _images() -> QuerySet[StoredFile]:

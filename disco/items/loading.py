@@ -1,4 +1,4 @@
-"""Builds graphs from the database in a fixed number of queries, and finds what history is withheld.
+"""Builds graphs from the database in a fixed number of queries.
 
 Pages read revisions, not the item tables, so what a person sees is what a signature covers.
 """
@@ -6,8 +6,7 @@ Pages read revisions, not the item tables, so what a person sees is what a signa
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from datetime import UTC, datetime
-from itertools import pairwise
+from datetime import datetime
 from typing import Any, NamedTuple
 
 from django.db.models import Count, Exists, Max, OuterRef, Q, QuerySet
@@ -20,6 +19,7 @@ from disco.items.cache import ITEM_COLUMNS, REVISION_COLUMNS, Contents, contents
 from disco.items.graph import Graph, Node
 from disco.items.kinds import Access, Display, ItemKind, Prompt, read_state
 from disco.items.models import Grant, Item, Revision, SourceDocument, Space
+from disco.items.past import last_withheld
 from disco.items.state import CLASSIFIED, Classification, State
 from disco.items.withholding import withhold
 
@@ -128,11 +128,12 @@ def _past_graph(space: Space, rows: Iterable[tuple[Any, ...]]) -> Graph:
 
 
 def _with_old_text_classified(nodes: list[Node]) -> list[Node]:
-    last = last_classified(node.id for node in nodes if not node.is_classified)
-    current = dict(Revision.objects.current().filter(item_id__in=last).values_list("item_id", "digest"))
+    last = last_withheld(node.id for node in nodes if not node.is_classified)
+    today = Revision.objects.current().filter(item_id__in=last).values_list("item_id", "number", "digest")
+    released = {item_id: digest for item_id, number, digest in today if number > last[item_id]}
     return [
         replace(node, classification=Classification.SENSITIVE.value)
-        if node.revision <= last.get(node.id, 0) and node.digest != current[node.id]
+        if node.revision <= last.get(node.id, 0) and node.digest != released.get(node.id)
         else node
         for node in nodes
     ]
@@ -148,7 +149,9 @@ def archived_nodes(actor: Actor, space: Space) -> list[Node]:
     items = Item.objects.visible_to(actor).filter(space=space, archived=True)
     revisions = Revision.objects.current().filter(item__in=items).order_by("-pk")
     own = [found.pk for found in revisions if found.state["archived_with"] == found.item_id]
-    return nodes_of(revisions.filter(pk__in=own))
+    nodes = nodes_of(revisions.filter(pk__in=own))
+    last = {} if actor.reads_classified(space.workspace_id) else last_withheld(node.id for node in nodes)
+    return [node for node in nodes if node.revision > last.get(node.id, 0)]
 
 
 def state_at(item: Item, number: int) -> State:
@@ -170,39 +173,6 @@ def _left_out_by_space(spaces: Sequence[Space], people: Iterable[int]) -> dict[i
         ):
             left_out[space_id] -= {user_id}
     return left_out
-
-
-def last_classified(item_ids: Iterable[int]) -> dict[int, int]:
-    """Returns each item's last classified revision.
-
-    A text may have been redacted before it was lowered, so that revision and earlier ones stay classified.
-    """
-    rows = Revision.objects.filter(item_id__in=list(item_ids), state__classification__in=list(CLASSIFIED))
-    return dict(rows.values_list("item_id").annotate(Max("number")))
-
-
-def classification_of_old_words(item: Item, number: int) -> str | None:
-    """What a lowered item must become if words from this revision are put back into it."""
-    is_withheld = number <= last_classified([item.pk]).get(item.pk, 0)
-    return Classification.SENSITIVE.value if is_withheld and item.classification not in CLASSIFIED else None
-
-
-def withheld_until(spaces: Sequence[Space]) -> dict[int, datetime]:
-    """Returns, by item, until when words that quote it are withheld: for good, or until it was redacted."""
-    classified = Revision.objects.filter(item__space__in=spaces, state__classification__in=list(CLASSIFIED))
-    rows = Revision.objects.filter(item__in=classified.values("item")).order_by("number")
-    histories = defaultdict(list)
-    for row in rows.values_list("item_id", "digest", "created_at", "state__classification", named=True):
-        histories[row.item_id].append(row)
-    until = {}
-    for item_id, history in histories.items():
-        last = max(at for at, row in enumerate(history) if row.state__classification in CLASSIFIED)
-        for old, new in pairwise(history[: last + 2]):
-            if old.digest != history[-1].digest:
-                until[item_id] = new.created_at
-        if last == len(history) - 1:
-            until[item_id] = datetime.max.replace(tzinfo=UTC)
-    return until
 
 
 def classifying_revisions() -> QuerySet[Revision]:

@@ -134,7 +134,7 @@ def _documents(reader: Reader, visit: Visit, activity: dict[int, _Activity]) -> 
             node,
             its.actions("edited"),
             max(its.times),
-            _words(reader, changes[pk]),
+            _words(changes[pk]),
             _history(reader, visit, node),
         )
         for pk, its in folded.items()
@@ -151,14 +151,13 @@ def _is_reworded(uid: str, old: str, new: str) -> bool:
     return not is_placed and any(text and (SLOT not in text or own_words(text)) for text in (old, new))
 
 
-def _words(reader: Reader, changes: list[tuple[str, str]]) -> list[Difference]:
+def _words(changes: list[tuple[str, str]]) -> list[Difference]:
     return [
         Difference(
             "Changed" if old and new else "Added" if new else "Removed",
             word_diff(own_words(old), own_words(new)),
         )
         for old, new in changes[:MOST_BLOCKS]
-        if not reader.must_not_read(old)
     ]
 
 
@@ -184,6 +183,8 @@ def _described(reader: Reader, activity: dict[int, _Activity]) -> list[ItemNews]
     covered = withheld_revisions(reader, activity)
     described = []
     for item_id, its in activity.items():
+        if nodes[item_id].revision <= covered.get(item_id, 0):
+            continue
         old, new = before.get(item_id), now[item_id]
         action = (
             "archived" if new.archived else "added" if not old else "restored" if old.archived else "changed"

@@ -1,8 +1,9 @@
 """What a log says about its sign-offs. A request or a verdict counts only if a trusted key signed it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cached_property
 
 from disco.signoff.chain import Entry, Event, Json, Keyring, first_break, tip_mismatch
 
@@ -75,9 +76,9 @@ class Ledger:
         entries: Sequence[Entry],
         keys: Keyring,
         tip: Json | None = None,
-        withheld_until: Mapping[int, datetime] | None = None,
+        withheld_until: Callable[[Set[int]], Mapping[int, datetime]] = lambda items: {},
     ) -> None:
-        self.withheld_until = withheld_until or {}
+        self._find_withheld = withheld_until
         self.entries = list(entries)
         self.rounds: dict[str, Round] = {}
         damage = first_break(entries, log, keys) or ("" if tip is None else tip_mismatch(tip, entries))
@@ -99,8 +100,12 @@ class Ledger:
 
     def is_classified(self, asked: Round) -> bool:
         """A round's free texts may repeat its items, so they are withheld along with them."""
-        until = self.withheld_until
+        until = self._withheld_until
         return any(asked.asked_at <= until[item] for item in asked.all_items if item in until)
+
+    @cached_property
+    def _withheld_until(self) -> Mapping[int, datetime]:
+        return self._find_withheld({item for asked in self.rounds.values() for item in asked.all_items})
 
     def _read(self, entry: Entry) -> None:
         if entry.event == Event.REQUESTED:

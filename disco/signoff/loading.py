@@ -8,8 +8,9 @@ from disco.common.digests import salted_digest
 from disco.common.errors import Refused
 from disco.hooks import item_kinds, signoff_kinds
 from disco.items.graph import Graph
-from disco.items.loading import load_graphs, load_revisions, withheld_until
+from disco.items.loading import load_graphs, load_revisions
 from disco.items.models import Revision, Space
+from disco.items.past import withheld_until
 from disco.signoff.chain import Entry, Json
 from disco.signoff.keystore import trusted_keys
 from disco.signoff.kinds import Frozen, freeze
@@ -52,9 +53,9 @@ def load_ledgers(spaces: Sequence[Space]) -> dict[int, Ledger]:
     entries: dict[int, list[Entry]] = defaultdict(list)
     for row in LogEntry.objects.filter(space__in=spaces):
         entries[row.space_id].append(row.as_entry())
-    withheld, keys = withheld_until(spaces), trusted_keys()
+    keys = trusted_keys()
     return {
-        space.pk: Ledger(str(space.uid), entries[space.pk], keys, tips[space.pk], withheld)
+        space.pk: Ledger(str(space.uid), entries[space.pk], keys, tips[space.pk], withheld_until)
         for space in spaces
     }
 

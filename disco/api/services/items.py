@@ -20,8 +20,9 @@ from disco.items import permissions, search
 from disco.items.graph import Graph, Node
 from disco.items.keys import scope_of
 from disco.items.kinds import ItemKind, is_only_a_place, is_passage, name_of, read_state, without_passages
-from disco.items.loading import SOURCE, last_classified
+from disco.items.loading import SOURCE
 from disco.items.models import Comment, Revision, Space, Suggestion
+from disco.items.past import last_withheld
 from disco.items.spaces import context_of
 from disco.items.state import SHOWS
 from disco.items.validation import clean_text
@@ -51,8 +52,7 @@ def list_items(
 def get_item(caller: Caller, feature: str, key: str) -> schemas.ItemInFull:
     graph = caller.graph(caller.space(feature))
     node = find_readable(graph, key)
-    # What was written while it was classified stays so.
-    covered = last_classified([node.id]).get(node.id, 0)
+    covered = last_withheld([node.id]).get(node.id, 0)
     history = Revision.objects.filter(item_id=node.id, number__gt=covered).order_by("number")
     comments = Comment.objects.released().filter(item_id=node.id).select_related("author", "thread")
     suggestions = Suggestion.objects.filter(item_id=node.id, base__gt=covered).select_related("author")

@@ -1,7 +1,6 @@
 """The History tab: the list of versions, and one version or the difference between two."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
 
@@ -17,6 +16,7 @@ from disco.documents.history.restoring import fingerprint
 from disco.documents.history.versions import Version, outline_at, versions_of
 from disco.documents.html import Marked, Sources, draw
 from disco.documents.outline import Entry, Outline
+from disco.documents.signing import has_words
 from disco.items.display.rows import Reader
 from disco.items.graph import Node
 from disco.signoff.ledger import Ledger
@@ -65,14 +65,7 @@ class HistoryView:
         outline = self.today.outline
         if moment is None or (self.versions and moment >= self.versions[-1].at):
             return outline
-        then = outline_at(self.reader, outline.spec, moment)
-        return Outline(then.spec, list(map(self._as_readable, then)))
-
-    def _as_readable(self, entry: Entry) -> Entry:
-        if not self.reader.must_not_read(entry.block.text):
-            return entry
-        passage, item = (node and replace(node, withheld=True) for node in (entry.passage, entry.item))
-        return Entry(entry.id, replace(entry.block, text=""), passage, item)
+        return outline_at(self.reader, outline.spec, moment)
 
     @cached_property
     def _new(self) -> Outline:
@@ -87,7 +80,7 @@ class HistoryView:
     def pairs(self) -> list[Pair]:
         pairs = compare(self._old, self._new) if self.since else (Pair(each, each) for each in self._new)
         # An empty line, such as a template leaves to type in, is no text.
-        return [pair for pair in pairs if any(_is_visible(each) for each in (pair.old, pair.new) if each)]
+        return [pair for pair in pairs if any(has_words(each) for each in (pair.old, pair.new) if each)]
 
     @cached_property
     def _changed(self) -> dict[int, list[str]]:
@@ -187,10 +180,6 @@ class HistoryView:
     @property
     def restore_url(self) -> str:
         return reverse("document-restore", args=[self.today.item.id])
-
-
-def _is_visible(entry: Entry) -> bool:
-    return bool(entry.block.text) or entry.is_withheld or entry.block.style == Style.DIVIDER
 
 
 def _gap(count: int) -> Marked:

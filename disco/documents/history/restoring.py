@@ -34,7 +34,7 @@ def restore_block(
     then = outline_at(reader, spec, moment)
     if (old := then.get(block_id)) is None:
         raise Refused("That version has no such block.")
-    if old.is_withheld or reader.must_not_read(old.block.text):
+    if old.is_withheld:
         raise NotAllowed("That block is withheld from you.")
     now = counterparts(then, draft.outline)
     if fingerprint(current := now.get(block_id)) != seen:

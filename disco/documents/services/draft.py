@@ -55,6 +55,8 @@ class DraftBlock:
     # It only ever raises the classification.
     classification: str | None = None
     quote: Quote | None = None
+    # For a group, the passages whose words it took in.
+    taken_in: Sequence[int] = ()
 
     @property
     def passage(self) -> Node | None:

@@ -15,6 +15,7 @@ from disco.documents.edits import Batch, Edit
 from disco.documents.layout import SLOT, Layout, Span, usual_layout
 from disco.documents.models import Save
 from disco.documents.sections import Section, section_of
+from disco.documents.services.comments import follow_quotes
 from disco.documents.services.draft import DocumentDraft, DraftBlock
 from disco.documents.services.tracking import Tracker, release, section_to_track
 from disco.documents.words import Merged, Versions, merge, words_of
@@ -91,6 +92,7 @@ def save_edits(
             tracker.track(block, wanted.section, parent=wanted.parent)
             tracked[edit.id] = wanted
     applied = draft.save(note=note, action=action)
+    follow_quotes(draft, list(blocks.values()))
     hooks.blocks_edited.run(draft.actor, applied.written)
     _keep_clashes(draft, merged)
     return applied

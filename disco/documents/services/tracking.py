@@ -136,10 +136,9 @@ def _take_in_body(draft: DocumentDraft, heading: DraftBlock) -> list[DraftBlock]
         heading.classification = strictest(each.entry.classification for each in whole if each.entry)
         for each in body:
             draft.remove(each)
+        heading.taken_in = [each.passage.id for each in body if each.passage]
         if heading.passage:
-            Comment.objects.filter(item__in=[each.passage.id for each in body if each.passage]).update(
-                item=heading.passage.id
-            )
+            Comment.objects.filter(item__in=heading.taken_in).update(item=heading.passage.id)
     return body
 
 
@@ -168,7 +167,12 @@ class Tracker:
             raised = strictest([level or "", earlier.classification])
             draft.changes += [
                 Unarchive(earlier.pk),
-                Update(earlier.pk, values={"title": "", "text": "", **values}, classification=raised),
+                Update(
+                    earlier.pk,
+                    values={"title": "", "text": "", **values},
+                    classification=raised,
+                    copied_from=block.taken_in,
+                ),
             ]
             return
         parent = parent or self._parent(section)
@@ -176,7 +180,7 @@ class Tracker:
         create = Create(
             draft.space, kind.name, {**prefill.values, **values}, parent, prefill.links, classification=level
         )
-        create.key = self._free_key(block, spans)
+        create.key, create.copied_from = self._free_key(block, spans), block.taken_in
         block.item = create
         draft.changes += [create, *(kind.editor.companions(draft.graph, create) if parent else ())]
 

@@ -13,8 +13,8 @@ from disco.common.markdown import STORED_IMAGE
 from disco.exporters.documents.answers import Superseded, superseded_answers, with_todays_answer
 from disco.hooks import item_kinds
 from disco.items.graph import Graph, Node
-from disco.items.loading import last_classified
 from disco.items.models import Space, StoredFile
+from disco.items.past import was_ever_classified
 from disco.items.withholding import withhold
 from disco.signoff.kinds import freeze
 from disco.signoff.ledger import Round
@@ -157,5 +157,5 @@ def _images(space: Space, graph: Graph) -> dict[int, Image]:
     named = {int(number) for text in texts for number in STORED_IMAGE.findall(text)}
     files = StoredFile.objects.filter(pk__in=named, item__space=space, media_type__startswith="image/")
     rows = files.values_list("pk", "item_id", "media_type", "content")
-    closed = last_classified([item for _, item, _, _ in rows]) if rows else {}
-    return {pk: Image(item, kind, bytes(content), item in closed) for pk, item, kind, content in rows}
+    classified = was_ever_classified(item for _, item, _, _ in rows)
+    return {pk: Image(item, kind, bytes(content), item in classified) for pk, item, kind, content in rows}

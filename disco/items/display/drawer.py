@@ -14,9 +14,10 @@ from disco.items.conflicts import clashing
 from disco.items.display.rows import Reader, Row
 from disco.items.graph import Graph, Node
 from disco.items.kinds import ItemKind, own_words, read_state, ref_of
-from disco.items.loading import last_classified, state_at
+from disco.items.loading import state_at
 from disco.items.models import LONGEST_PAUSE, Item, Revision, StaleMark, Suggestion
 from disco.items.passages import is_layout
+from disco.items.past import last_withheld
 from disco.items.state import LINK_TYPES, SHOWS, State, Values
 
 
@@ -103,7 +104,7 @@ def state_differences(old: State, new: State, graph: Graph) -> list[Difference]:
 
 def withheld_revisions(reader: Reader, item_ids: Iterable[int]) -> dict[int, int]:
     """Returns, by item, the revision up to which its history is withheld from this reader."""
-    return {} if reader.reads_classified else last_classified(item_ids)
+    return {} if reader.reads_classified else last_withheld(item_ids)
 
 
 def history_of(item: Item, reader: Reader) -> list[Step]:
@@ -131,18 +132,11 @@ def _steps(reader: Reader, item_id: int, after: int, *, is_own: bool) -> Iterato
         differs = kind.editable(new.values) != kind.editable(current.values)
         can_restore = is_own and is_edit and differs and not (is_layout(new) or is_layout(current))
         differences = state_differences(old, new, reader.graph) if old else []
-        if _has_closed_words(reader, old, new):
-            continue
         if not is_own:
             # Tracking, moving and classifying are in the item's own steps, or are no change to its words.
             differences = word_differences(old, new)
         if differences or (is_own and (old is None or revision.note or not kind.display.is_passage)):
             yield Step(revision, differences, can_restore, is_first=old is None and not after, is_own=is_own)
-
-
-def _has_closed_words(reader: Reader, old: State | None, new: State) -> bool:
-    texts = (state.values["text"] for state in (old, new) if state)
-    return item_kinds[new.kind].display.is_passage and any(map(reader.must_not_read, texts))
 
 
 def _goes_on(one: Revision, following: Revision) -> bool:
@@ -162,7 +156,7 @@ def causes_of(item: Item, reader: Reader) -> list[Cause]:
         if cause is None or cause.item_id not in readable or mark.base <= withheld.get(cause.item_id, 0):
             return []
         old, new = state_at(cause.item, mark.base), read_state(cause.state)
-        return [] if _has_closed_words(reader, old, new) else state_differences(old, new, reader.graph)
+        return state_differences(old, new, reader.graph)
 
     return [Cause(mark, differences(mark)) for mark in marks]
 

@@ -21,7 +21,7 @@ from disco.items.keys import scope_of
 from disco.items.kinds import ItemKind, is_passage, key_of, name_of, ref_of
 from disco.items.loading import closed_sources, load_graph
 from disco.items.models import Space
-from disco.items.passages import ClosedPhrases
+from disco.items.past import ClassifiedWords, classified_words
 from disco.items.services.comments import spans
 from disco.items.state import LINK_TYPES, SLOT
 from disco.items.withholding import withhold
@@ -232,11 +232,14 @@ class Reader:
             self.graph = withhold(self.graph, sources=closed_sources(space))
         self.read_only = read_only
         self._addresses: dict[str, str] = {}
-        self._closed = ClosedPhrases(space, self.graph)
 
-    def must_not_read(self, old_text: str) -> bool:
-        """Whether a block's earlier text has words that are classified in another by now."""
-        return bool(old_text) and not self.reads_classified and self._closed.are_in(old_text)
+    def must_not_read(self, text: str) -> bool:
+        """Whether a quote or a suggestion repeats words that are classified by now."""
+        return bool(text and self._classified_words and self._classified_words.are_in(text))
+
+    @cached_property
+    def _classified_words(self) -> ClassifiedWords | None:
+        return None if self.reads_classified else classified_words(self.space.pk)
 
     def row(self, node: Node) -> Row:
         return Row(self, node)

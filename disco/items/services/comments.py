@@ -21,8 +21,9 @@ from disco.hooks import item_kinds
 from disco.items import permissions
 from disco.items.changes import Update, Written
 from disco.items.files import attach_images
-from disco.items.loading import classification_of_old_words, state_at
+from disco.items.loading import state_at
 from disco.items.models import Comment, Item, Space, Suggestion
+from disco.items.past import classification_of_old_words
 from disco.items.services import apply_changes
 from disco.items.spaces import lock_space, lock_spaces, touch
 from disco.items.state import CLASSIFIED, Values

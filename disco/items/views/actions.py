@@ -18,9 +18,10 @@ from disco.common.idempotency import once
 from disco.hooks import item_kinds
 from disco.items.changes import Confirm, Reorder, Update
 from disco.items.display.rows import Reader
-from disco.items.loading import classification_of_old_words, state_at
+from disco.items.loading import state_at
 from disco.items.models import Comment
 from disco.items.passages import is_layout, passage_kinds
+from disco.items.past import classification_of_old_words
 from disco.items.services import apply_changes, bulk
 from disco.items.services.bulk import Seen
 from disco.items.services.comments import (

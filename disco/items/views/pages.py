@@ -119,7 +119,7 @@ def archive(request: Request, space_id: int) -> HttpResponse:
         "space": space,
         "live": space,
         "rows": [reader.row(node) for node in without_passages(nodes)],
-        "texts": [reader.row(node) for node in texts[:MOST_TEXTS] if not reader.must_not_read(node.text)],
+        "texts": [reader.row(node) for node in texts[:MOST_TEXTS]],
         "has_more_texts": len(texts) > MOST_TEXTS,
     }
     return render(request, "items/archive.html", context)
