@@ -11,20 +11,14 @@ from PIL import Image
 from playwright.sync_api import Locator, Page, expect, sync_playwright
 
 from tests import needs
-from tests.browser.steps import (
-    choose_the_proposal,
-    do_the_checks,
-    follow,
-    go_to,
-    item,
-    press,
-    save,
-    sign_alone,
-)
+from tests.browser.steps import do_the_checks, follow, go_to, press, sign_alone
+from tests.browser.writing import block, choose, saved, select
+from tests.homes import migrated_home
 from tests.installation import CHECKOUT, Installation, scratch_folder
 
 IMAGES = CHECKOUT / "docs/images"
-PRD = CHECKOUT / "tests/importers/samples/waitlist-prd.md"
+PRD = CHECKOUT / "docs/samples/membership-pause.md"
+SENTENCE = "The Desk Lead sees each pause that could not be saved."
 PASSWORD = "correct horse battery"
 PATIENCE_MS = 30_000
 
@@ -50,18 +44,36 @@ def import_the_prd(page: Page) -> None:
     follow(page, "Import a PRD")
     page.set_input_files("[name=file]", PRD)
     press(page, "Preview the import")
-    page.get_by_label("Feature name").fill("Seat offers")
+    expect(page.get_by_label("Feature name")).to_have_value("Membership pause")
     shoot(page, "import")
     press(page, "Import as a new feature")
     expect(page.locator("#feature-header")).to_be_visible()
 
 
-def set_pain_tolerance(page: Page, words: str) -> None:
-    go_to(page, "Personas")
-    page.get_by_text("Books the same evening class every week").click()
-    page.get_by_label("Pain tolerance").fill(words)
-    save(page, "Saved PER-1")
-    expect(item(page, "PER-1")).to_contain_text("Stated by Pat Lee")
+def open_document(page: Page) -> None:
+    go_to(page, "Document")
+    page.wait_for_selector(".ProseMirror")
+
+
+def replace_words(page: Page, old: str, new: str) -> None:
+    select(page, old)
+    with page.expect_response("**/save/"):
+        page.keyboard.insert_text(new)
+    saved(page)
+
+
+def write_and_track(page: Page) -> None:
+    open_document(page)
+    select(page, "Pausing a pack of credits.", "after")
+    page.keyboard.press("Enter")
+    page.keyboard.insert_text("Pausing a yearly plan.")
+    expect(block(page, "Pausing a yearly plan.")).to_have_attribute("data-kind", "scope")
+    block(page, SENTENCE).evaluate("block => block.scrollIntoView({block: 'center', behavior: 'instant'})")
+    select(page, SENTENCE)
+    press(page, "Track as…")
+    shoot(page, "track")
+    choose(page.get_by_role("listbox", name="Track as"), "Requirement")
+    expect(block(page, SENTENCE)).to_have_attribute("data-kind", "requirement")
 
 
 def say_why(page: Page, words: str) -> None:
@@ -72,27 +84,25 @@ def say_why(page: Page, words: str) -> None:
 
 def sign_the_gates(page: Page) -> None:
     sign_alone(page)
-    choose_the_proposal(page)
-    sign_alone(page)
+    page.wait_for_selector(".ProseMirror")
     shoot(page, "sign")
+    checklist = page.locator("#checklist")
+    checklist.get_by_text("Choose one option").click()
+    press(checklist.locator(".checklist-ways"), "Pause it yourself")
+    expect(checklist).not_to_contain_text("Choose one option")
+    sign_alone(page)
     do_the_checks(page)
     sign_alone(page)
 
 
-def change_the_alternative(page: Page) -> None:
-    go_to(page, "Options compared")
-    page.get_by_text("Sell two seats more").click()
-    page.get_by_label("How it would work").fill("Sell three seats more than the room holds.")
-    save(page, "Saved CAND-1")
-
-
-def reaffirm(page: Page) -> None:
+def change_what_was_signed(page: Page) -> None:
+    open_document(page)
+    replace_words(page, "two pauses", "three pauses")
     go_to(page, "Overview")
     expect(page.locator(".ladder")).to_contain_text("Changed since sign-off")
-    shoot(page, "changed")
     follow(page, "See the changes and ask again")
     press(page, "Ask for sign-off")
-    say_why(page, "It makes the case stronger.")
+    say_why(page, "Three covers an injury and two holidays.")
     shoot(page, "reaffirm", showing=page.locator("ins").first)
     press(page, "Sign as")
     expect(page.locator("#toasts")).to_contain_text("signed")
@@ -104,10 +114,8 @@ def fix_a_finding(page: Page) -> None:
     page.locator("main a.item-title").click()
     expect(page.locator("#readiness")).to_contain_text("“promptly”")
     shoot(page, "spec")
-    follow(page, "Lists and states")
-    item(page, "NFR-001").get_by_text("promptly").first.click()
-    page.locator(".editor [name=text]").fill("An offer must be sent at once after a cancellation.")
-    save(page, "Saved")
+    page.wait_for_selector(".ProseMirror")
+    replace_words(page, "promptly cancel", "cancel")
     expect(page.locator("#readiness")).not_to_contain_text("“promptly”")
 
 
@@ -130,8 +138,9 @@ def show_the_demo(page: Page, disco: Installation) -> None:
     for name, value in zip(("login", "password"), disco.logins["product"], strict=True):
         page.fill(f"[name={name}]", value)
     page.keyboard.press("Enter")
-    page.locator(".feature-row", has_text="Substitute instructors").click()
-    expect(page.locator("#next-step")).to_be_visible()
+    page.locator(".feature-row", has_text="Class waitlist").click()
+    expect(page.locator("#feature-header")).to_be_visible()
+    open_document(page)
     shoot(page, "feature")
 
 
@@ -139,19 +148,21 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--port", type=int, help="a free one by default")
     expect.set_options(timeout=PATIENCE_MS)
-    with scratch_folder() as folder, Installation(folder / "home") as disco, sync_playwright() as playwright:
+    with (
+        scratch_folder() as folder,
+        Installation(migrated_home(folder / "home")) as disco,
+        sync_playwright() as playwright,
+    ):
         if port := parser.parse_args().port:
             disco.port, disco.url = port, f"http://127.0.0.1:{port}"
         disco.start("--demo")
         browser = playwright.chromium.launch(executable_path=needs.chromium())
-        page = browser.new_page(viewport={"width": 1200, "height": 720})
+        page = browser.new_page(viewport={"width": 1360, "height": 820})
         create_account(page, disco.first_account_link)
         import_the_prd(page)
-        set_pain_tolerance(page, "Leaves after two misses.")
-        shoot(page, "personas", showing=page.locator("h1"))
+        write_and_track(page)
         sign_the_gates(page)
-        change_the_alternative(page)
-        reaffirm(page)
+        change_what_was_signed(page)
         fix_a_finding(page)
         take_it_with_you(page, disco, folder)
         show_the_demo(page, disco)

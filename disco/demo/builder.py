@@ -40,16 +40,17 @@ class FeatureBuilder:
         self.space = space
 
     @classmethod
-    def start(
-        cls, team: Team, name: str, *, headline: str, vision: str, size: str = "lean"
-    ) -> "FeatureBuilder":
-        feature = cls(team, start_feature(team.product, team.workspace, name, idea=vision, size=size))
+    def start(cls, team: Team, name: str, *, headline: str, size: str = "lean") -> "FeatureBuilder":
+        feature = cls(team, start_feature(team.product, team.workspace, name, size=size))
         feature.edit(ROOT, title=headline)
         return feature
 
     def item(self, ref: str) -> Item:
         spaces = [self.space, context_of(self.space.workspace_id)]
         return Item.objects.get(space__in=spaces, canonical_ref=canonical(ref))
+
+    def ids_of(self, links: Mapping[str, Sequence[str]] | None) -> dict[str, list[int]]:
+        return {name: [self.item(ref).pk for ref in refs] for name, refs in (links or {}).items()}
 
     def add(
         self,
@@ -67,7 +68,7 @@ class FeatureBuilder:
             kind,
             values,
             parent=self.item(under).pk if under else None,
-            links={name: [self.item(ref).pk for ref in refs] for name, refs in (links or {}).items()},
+            links=self.ids_of(links),
             classification=classification,
             assumed=assumed,
         )

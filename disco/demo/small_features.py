@@ -1,24 +1,31 @@
 """The demo's four small features, each left at another point of the flow."""
 
+from pathlib import Path
+
 from disco.demo.builder import ROOT, FeatureBuilder, days_from_now
+from disco.demo.document import DemoDocument
 from disco.demo.team import Team
 from disco.sharing.access import set_access
 from discovery.features import set_parked
 from discovery.gates import names
 
+DOCUMENTS = Path(__file__).with_name("documents")
+# Where the documents say what the vision's sign-off asks.
+OPENING = {"vision": "Summary", "why": "Problem", "who": "Who it is for"}
+LIMITS = {"decided": "We have already decided", "boundary": "The first version"}
+
+
+def _start(team: Team, name: str, headline: str) -> tuple[FeatureBuilder, DemoDocument]:
+    feature = FeatureBuilder.start(team, name, headline=headline)
+    return feature, DemoDocument(feature, DOCUMENTS / f"{feature.space.slug}.md")
+
 
 def add_substitutes(team: Team) -> None:
-    """Adds a feature at Shape: G1.5 is half signed, one item is stale, and a suggestion waits."""
-    feature = FeatureBuilder.start(
-        team,
-        "Substitute instructors",
-        headline="A sick day no longer cancels a class",
-        vision="When an instructor drops out, a qualified colleague takes the class and the booked members "
-        "hear of it, with no phone calls from the owner.",
-    )
+    """Adds a feature at Shape: G1.5 is half signed, one item is stale, and a suggestion and an offer wait."""
+    feature, document = _start(team, "Substitute instructors", "A sick day no longer cancels a class")
     feature.edit("FEAT-1", target_date=days_from_now(90))
-    _frame(feature)
-    _shape(feature)
+    _frame(feature, document)
+    _shape(document)
     feature.approve(
         feature.ask(names.SCOPE, sponsor=team.sponsor),
         product="Asking the studio’s own instructors covers most cases, and needs no contracts.",
@@ -34,104 +41,61 @@ def add_substitutes(team: Team) -> None:
     )
 
 
-def _frame(feature: FeatureBuilder) -> None:
-    feature.answer(
-        "intake",
-        "topic",
-        why="Studios cancelled 310 classes last quarter because an instructor dropped out. Each one refunds "
-        "about 14 credits, and winter doubles the rate.",
-        who="The Freelancer, who teaches at several studios, and the owner who now rings round for cover.",
-        decided="The owner keeps the last word on who teaches. Pay stays outside Studiobook.",
-        open="Whether members may cancel free of charge when the instructor changes.",
-        boundary="Cover for one class at a time, from the studio’s own instructors. No holiday planning.",
-    )
-    feature.approve(feature.ask(names.VISION), sponsor="Cancelled classes are the owners’ loudest complaint.")
-    feature.add(
-        "assumption",
-        text="Most instructors drop out at least twelve hours before class.",
-        kill_condition="The median notice is under two hours.",
-        validation_activity="Comparing cancellation times with start times for last quarter.",
-        validation="validating",
-        owner=feature.team.engineer.user_id,
-    )
-    feature.add(
-        "metric",
-        title="Classes cancelled for want of an instructor",
-        baseline="310 a quarter",
-        target="Under 100 a quarter",
-        timeframe="Two quarters after launch",
-        measured_by="The cancellation reasons report",
-        links={"serves": [ROOT], "cites": ["ASM-1"]},
-    )
-    feature.add(
+def _frame(feature: FeatureBuilder, document: DemoDocument) -> None:
+    document.track(
         "persona",
-        title="The Freelancer",
-        text="Teaches twelve classes a week, and is paid by the class.",
+        "The Freelancer",
         motivation="Pick up extra classes close to home.",
         behaviour="Teaches at three studios, and answers messages at once.",
         aliases="instructor",
         assumed="Pieced together from what owners told us. No instructor has been interviewed yet.",
     )
+    document.answer(**OPENING, **LIMITS, open="Still open")
+    feature.approve(feature.ask(names.VISION), sponsor="Cancelled classes are the owners’ loudest complaint.")
+    document.track(
+        "assumption",
+        "Most instructors drop out",
+        kill_condition="The median notice is under two hours.",
+        validation_activity="Comparing cancellation times with start times for last quarter.",
+        validation="validating",
+        owner=feature.team.engineer.user_id,
+    )
+    document.track("metric", "Classes lost", links={"serves": [ROOT], "cites": ["ASM-1"]})
 
 
-def _shape(feature: FeatureBuilder) -> None:
-    feature.add(
-        "candidate",
-        title="Ask the studio’s own instructors",
-        text="Everyone qualified gets a text. The first to accept is put to the owner for one tap.",
-        riskiest_assumption="A studio has two or more instructors for each type of class.",
+def _shape(document: DemoDocument) -> None:
+    document.track(
+        "option",
+        "Ask the studio’s own",
         rationale="It does what owners do now, only faster.",
         altitude="workflow",
         mechanic="assisted",
         reversibility="reversible",
         status="chosen",
     )
-    feature.add(
-        "candidate",
-        title="A cover marketplace across studios",
-        text="Any instructor on Studiobook can pick up an open class nearby.",
+    document.track(
+        "option",
+        "A cover marketplace",
         riskiest_assumption="Owners will let a stranger teach their members.",
-        rationale="It needs vetting, insurance and payouts before it covers a single class.",
         altitude="product",
         mechanic="self_service",
         reversibility="costly_to_reverse",
         status="set_aside",
     )
-    feature.add("scope", side="in", text="An instructor asks for cover for one class.")
-    feature.add("scope", side="in", text="The owner approves the substitute, and booked members get a text.")
-    feature.add("scope", side="out", text="Instructors from other studios.")
-    feature.add("scope", side="out", text="Pay, invoices and timesheets.")
+    document.track("in_scope", "An instructor asks", "The owner approves")
+    document.track("out_of_scope", "Instructors from other", "Pay, invoices")
 
 
 def add_cancellation_fees(team: Team) -> None:
     """Adds a feature that waits for the Sponsor at G0, with one sensitive item."""
-    feature = FeatureBuilder.start(
-        team,
-        "No-show fees",
-        headline="A booked seat is used or given back",
-        vision="Members who cannot come cancel in time, because a studio may charge a small, "
-        "well-announced fee for a seat that stays empty.",
-    )
+    feature, document = _start(team, "No-show fees", "A booked seat is used or given back")
     feature.edit("FEAT-1", target_date=days_from_now(120))
-    feature.answer(
-        "intake",
-        "topic",
-        why="One booked seat in nine stays empty with no cancellation. Members on unlimited plans lose "
-        "nothing by staying away, and two studios have named this as their reason to leave at renewal.",
-        who="The Owner of a studio that sells unlimited plans, and the member who books five classes a week "
-        "to keep their options open.",
-        decided="Each studio opts in and sets its own fee. The member agrees to it when booking.",
-        open="Whether a fee can be squared with PRIN-2, and who may waive one.",
-        boundary="A flat fee for a no-show on an unlimited plan. No fees for late cancellations, and no "
-        "booking bans.",
-    )
-    feature.add(
+    document.track(
         "persona",
-        title="The Owner",
-        text="Owns one studio and teaches ten classes a week.",
-        motivation="Full rooms, without being the person who fines the regulars.",
+        "The Owner",
         pain_tolerance="Low where money is concerned: compares booking tools at each renewal.",
     )
+    document.answer(**OPENING, **LIMITS, open="We have yet to")
     feature.add(
         "risk",
         text="Harbour Yoga and Northside Spin, together 9% of revenue, may not renew without this.",
@@ -155,49 +119,19 @@ def add_cancellation_fees(team: Team) -> None:
 
 def add_gift_cards(team: Team) -> None:
     """Adds a fresh idea, whose thin intake answers Disco challenges."""
-    feature = FeatureBuilder.start(
-        team,
-        "Gift cards",
-        headline="Give someone a pack of classes",
-        vision="Anyone can buy classes as a gift, and the person who gets them becomes a member.",
-    )
-    feature.answer(
-        "intake",
-        "topic",
-        why="Three studios asked for gift cards, and we need them ASAP for a better user experience.",
-        who="All our users.",
-        decided="It should be intuitive, and built on the standard stack.",
-    )
-    feature.comment("ASK-2", team.engineer, "The buyer may have no account at all. Is that who we mean?")
+    _, document = _start(team, "Gift cards", "Give someone a pack of classes")
+    document.answer(**OPENING, decided="Already decided")
+    document.comment("All our users", team.engineer, "The buyer may have no account. Is that who we mean?")
 
 
 def add_referrals(team: Team) -> None:
     """Adds a private feature that passed G0 and was then parked."""
-    feature = FeatureBuilder.start(
-        team,
-        "Refer a friend",
-        headline="Members bring the next members",
-        vision="A member invites a friend to a first class, and both get a credit when the friend attends.",
-    )
-    feature.answer(
-        "intake",
-        "topic",
-        why="Four in ten new members say that a friend brought them, and studios reward that by hand, "
-        "or forget to.",
-        who="Members of a year or more who already bring guests, and the owners who pay for the reward.",
-        decided="The reward is a credit, never cash. Each studio switches it on for itself.",
-        open="Whether owners will give away two credits for one new member.",
-        boundary="One personal link for each member. No leaderboards, tiers or campaigns.",
-    )
+    feature, document = _start(team, "Refer a friend", "Members bring the next members")
+    document.answer(**OPENING, **LIMITS, open="Still open")
     feature.approve(
         feature.ask(names.VISION), sponsor="Cheap growth, if owners will fund it. Ask them first."
     )
-    feature.add(
-        "assumption",
-        text="Owners will give away two credits to gain one member.",
-        kill_condition="Fewer than five of ten owners say that they would switch it on.",
-        validation_activity="Calling ten owners with a mock-up of the monthly cost.",
-    )
+    document.track("assumption", "Owners will give away")
     feature.comment(
         ROOT,
         team.product,

@@ -4,10 +4,13 @@ from django.contrib.auth import authenticate
 
 from disco.demo.team import logins
 from disco.demo.workspace import add_demo
+from disco.documents.blocks import Style
+from disco.documents.outline import outline_of
 from disco.hooks import item_kinds
-from disco.items.models import Item, Revision, Space, Suggestion
+from disco.items.models import Comment, Item, Revision, Space, StoredFile, Suggestion
 from disco.ops.home import Home
 from disco.signoff.loading import load_signoffs
+from discovery.answers import can_point, words_of
 from discovery.intake import Rating, assess
 from discovery.progress import progress_of
 from specs.progress import SpecState
@@ -41,7 +44,7 @@ def test_the_demo_shows_each_stage_and_kind(db, tmp_path):
     assert stale == [("substitute-instructors", "MET-1")]
     fresh = signoffs_by_space["gift-cards"].graph
     assert [assess(fresh, answer).rating for answer in fresh.of("intake")].count(Rating.THIN) == 3
-    assert Suggestion.objects.filter(status=Suggestion.Status.OPEN).count() == 1
+    assert Suggestion.objects.filter(status=Suggestion.Status.OPEN).count() == 2
     assert Item.objects.filter(classification="sensitive").count() == 1
 
     shown = {node.kind for node in signoffs_by_space["class-waitlist"].graph.own}
@@ -56,6 +59,20 @@ def test_the_demo_shows_each_stage_and_kind(db, tmp_path):
         ("in_development", False),
         ("draft", True),
     ]
+
+    assert all(
+        "invented" in outline_of(signoffs.graph, None).blocks[0].text
+        for signoffs in signoffs_by_space.values()
+    )
+    prd = outline_of(waitlist.graph, None)
+    # No item is left to stand under a heading that the author did not write.
+    assert [entry.block.text for entry in prd if not entry.passage] == []
+    assert {Style.QUOTE, Style.TABLE, Style.PICTURE, Style.CODE} <= {block.style for block in prd.blocks}
+    assert prd.by_item[StoredFile.objects.get(name="wireframes.png").item_id].block.style == Style.PICTURE
+    answers = [node for node in waitlist.graph.own if can_point(node)]
+    assert [(node.text, bool(words_of(waitlist.graph, node))) for node in answers] == [("", True)] * 9
+    assert all(len(waitlist.graph.targets(node, "covers")) == 1 for node in waitlist.graph.of("criterion"))
+    assert Comment.objects.filter(quote="about one seat in five").exists()
 
     for login in logins(home):
         user = authenticate(email=login.email, password=login.password)

@@ -1,51 +1,58 @@
-"""A full feature with every kind of item, signed through G2, and its first specs."""
+"""A full feature: a PRD with every kind of item, signed through G2, and its first specs."""
 
 from disco.demo.builder import FeatureBuilder
 from disco.demo.class_waitlist import discovery, specs
+from disco.demo.document import DemoDocument
 from disco.demo.team import Team
 from discovery.gates import names
 
 
 def add_class_waitlist(team: Team) -> None:
     feature = FeatureBuilder.start(
-        team,
-        "Class waitlist",
-        headline="A freed seat finds the next member",
-        vision="Evening classes sell out, then run with empty seats after late cancellations. A waitlist "
-        "offers each freed seat to the next member in line, and replaces the paper list at the front desk.",
-        size="full",
+        team, "Class waitlist", headline="A freed seat finds the next member", size="full"
     )
-    discovery.intake(feature)
-    feature.approve(
-        feature.ask(names.VISION),
-        sponsor="Studios already pay for these seats, and members want them. Keep the first version small.",
-    )
-    discovery.strategy(feature)
-    discovery.shape(feature)
-    feature.approve(
-        feature.ask(names.SCOPE),
-        product="An offer by text is the only candidate that honours all three principles.",
-        sponsor="Agreed. Priority for premium members can wait until we see that the line is trusted.",
-    )
-    discovery.personas(feature)
-    discovery.flow(feature)
-    discovery.notifications(feature)
-    discovery.glossary(feature)
-    discovery.experience(feature)
-    discovery.risks(feature)
+    prd = DemoDocument(feature, specs.FILES / "prd.md")
+    # Tracking changes a passage, so all of it comes before the first signature.
+    discovery.framing(feature, prd)
+    discovery.shape(feature, prd)
+    discovery.experience(prd)
+    discovery.risks(feature, prd)
+    discovery.flow(feature, prd)
+    discovery.notifications(feature, prd)
     discovery.findings(feature)
     discovery.coverage(feature)
-    discovery.brief(feature)
-    feature.approve(
-        feature.ask(names.BRIEF),
-        product="The trial bore out the riskiest assumption. Night-time offers can be settled in the pilot.",
-        engineer="One module beside the roster and one timer. Both serious findings are dealt with.",
-    )
+    discovery.brief(feature, prd)
     specs.backlog(feature)
+    specs.first_spec(feature, prd)
+    _sign(feature)
     specs.repository(feature)
-    specs.first_spec(feature)
     specs.behaviour(feature)
     specs.design(feature)
     specs.reviews(feature)
     specs.build(feature)
     specs.second_spec(feature)
+    _discuss(feature, prd)
+
+
+def _sign(feature: FeatureBuilder) -> None:
+    feature.approve(
+        feature.ask(names.VISION),
+        sponsor="Studios already pay for these seats, and members want them. Keep the first version small.",
+    )
+    feature.approve(
+        feature.ask(names.SCOPE),
+        product="An offer by text is the only candidate that honours all three principles.",
+        sponsor="Agreed. Priority for premium members can wait until we see that the line is trusted.",
+    )
+    feature.approve(
+        feature.ask(names.BRIEF),
+        product="The trial bore out the riskiest assumption. Night-time offers can be settled in the pilot.",
+        engineer="One module beside the roster and one timer. Both serious findings are dealt with.",
+    )
+
+
+def _discuss(feature: FeatureBuilder, prd: DemoDocument) -> None:
+    team = feature.team
+    asked = prd.comment("about one seat in five", team.engineer, "Is that counted, or a guess?")
+    feature.reply(asked.item.ref, team.product, "Counted, from two weeks of paper lists.")
+    prd.suggest("hold an offer for 30 minutes", team.qa, "hold an offer for 15 minutes")

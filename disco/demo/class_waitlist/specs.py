@@ -4,6 +4,7 @@ from pathlib import Path
 
 from audit.lessons import approve
 from disco.demo.builder import FeatureBuilder, days_from_now
+from disco.demo.document import DemoDocument
 from disco.items.loading import load_graph
 from specs.authoring.services import start_spec
 from specs.evidence.junit import read_junit
@@ -43,57 +44,15 @@ BACKLOG = (
         {"serves": ["INT-4"], "after": ["BL-2"]},
     ),
 )
-# Each with its short name, its text and the decision behind it.
-REQUIREMENTS = (
-    (
-        "Joining",
-        "When a class is full, the system must add the joining Regular to the end of the waitlist.",
-        "WF-01",
-    ),
-    (
-        "Offering",
-        "When a seat is freed, the system must offer it to the first Regular on the waitlist.",
-        "WF-01",
-    ),
-    ("Holding", "The system must hold an offer for 30 minutes.", "ADR-001"),
-    (
-        "One action",
-        "The system must show the Regular one action on the class card: book, join, leave or claim.",
-        "WF-02",
-    ),
-)
-# Each with the requirement that it covers, its behaviour, its assertion and what its test row tests.
+# Each by its name in the PRD, with the decision behind it.
+REQUIREMENTS = {"Joining.": "WF-01", "Offering.": "WF-01", "Holding.": "ADR-001", "One action.": "WF-02"}
+# Each by its words in the PRD, with its assertion and what its test row tests.
 CRITERIA = (
-    (
-        "FR-1",
-        "Given a full class, when the Regular joins the waitlist, then the Regular is last in line.",
-        'waitlist.join("m3") == 2',
-        "Joining order",
-    ),
-    (
-        "FR-2",
-        "Given a waitlist, when the Desk Lead releases a seat, then the first Regular in line has an offer.",
-        'offer.member_id == "m2"',
-        "Who gets the offer",
-    ),
-    (
-        "FR-3",
-        "Given a freed seat, when the Regular receives an offer, then it expires 30 minutes later.",
-        "offer.expires_at == NOW + timedelta(minutes=30)",
-        "Expiry time",
-    ),
-    (
-        "FR-4",
-        "Given a full class, when a Regular not yet in line opens its card, then it reads “Join waitlist”.",
-        'waitlist.action_for("m3") == "Join waitlist"',
-        "The action in each state",
-    ),
-    (
-        "NFR-1",
-        "Given an unreachable gateway, when a seat is freed, then the first Regular stays first in line.",
-        "waitlist.offer_seat(NOW) is None",
-        "A failed message keeps the place",
-    ),
+    ("is last in line", 'waitlist.join("m3") == 2', "Joining order"),
+    ("in line has an offer", 'offer.member_id == "m2"', "Who gets the offer"),
+    ("30 minutes later", "offer.expires_at == NOW + timedelta(minutes=30)", "Expiry time"),
+    ("opens its card", 'waitlist.action_for("m3") == "Join waitlist"', "The action in each state"),
+    ("stays first in line", "waitlist.offer_seat(NOW) is None", "A failed message keeps the place"),
 )
 # Kept as text files, so that no tool takes them for Disco's own code.
 FILES = Path(__file__).parent / "files"
@@ -163,25 +122,20 @@ def backlog(feature: FeatureBuilder) -> None:
         feature.add("backlog", title=title, text=text, priority=priority, links=links)
 
 
-def first_spec(feature: FeatureBuilder) -> None:
+def first_spec(feature: FeatureBuilder, prd: DemoDocument) -> None:
     team = feature.team
     start_spec(team.product, feature.space, feature.item("BL-1").pk)
     feature.edit(SPEC, platforms="web", has_data=True, has_ui=True, has_conditional_ui=True, is_gated=True)
     feature.edit(f"{SPEC}/ROLE-1", text="joins the waitlist and receives offers.")
     feature.edit(f"{SPEC}/ROLE-2", text="releases seats.")
-    for title, text, basis in REQUIREMENTS:
+    for words, basis in REQUIREMENTS.items():
         links = {"serves": ["INT-2"], "cites": [basis]}
-        feature.add(
-            "requirement", under=SPEC, title=title, text=text, priority="must", release="Pilot", links=links
-        )
-    feature.add(
+        prd.track("requirement", words, priority="must", release="Pilot", links=links)
+    prd.track(
         "requirement",
-        by=team.engineer,
-        under=SPEC,
+        "Gateway outages.",
         type="quality",
         category="Reliability",
-        title="Gateway outages",
-        text="While the text gateway is unreachable, the system must hold no new offer.",
         priority="must",
         release="Pilot",
         links={"serves": ["INT-2"], "cites": ["ADR-002"]},
@@ -192,29 +146,21 @@ def first_spec(feature: FeatureBuilder) -> None:
         text="The Regular keeps a place in line when an offer cannot be sent.",
         links={"cites": ["PRIN-1"]},
     )
-    for number, (requirement, text, assertion, tested) in enumerate(CRITERIA, start=1):
-        feature.add(
-            "criterion",
+    for number, (words, assertion, tested) in enumerate(CRITERIA, start=1):
+        prd.track("criterion", words, assertion=assertion)
+        # Tracking has given it a test row.
+        feature.edit(
+            f"{SPEC}/TB-{number}",
             by=team.qa,
-            under=SPEC,
-            text=text,
-            assertion=assertion,
-            links={"covers": [f"{SPEC}/{requirement}"]},
-        )
-        feature.add(
-            "test_row",
-            by=team.qa,
-            under=SPEC,
             text=tested,
             test_type="unit",
             framework="pytest",
             platform="web",
-            path="tests/test_waitlist.py",
+            path=TEST_FILE,
             parallel="yes",
-            links={"covers": [f"{SPEC}/AC-{number}"]},
         )
-    feature.comment(f"{SPEC}/FR-3", team.qa, "What if the class starts in 20 minutes?")
-    feature.reply(f"{SPEC}/FR-3", team.product, "Then the offer ends with the start. I will add it to BL-2.")
+    prd.comment("30 minutes later", team.qa, "What if the class starts in 20 minutes?")
+    feature.reply(f"{SPEC}/AC-3", team.product, "Then the offer ends with the start. I will add it to BL-2.")
 
 
 def repository(feature: FeatureBuilder) -> None:
@@ -370,21 +316,8 @@ def second_spec(feature: FeatureBuilder) -> None:
     second = "SPEC-002"
     start_spec(feature.team.product, feature.space, feature.item("BL-2").pk)
     feature.edit(second, platforms="web", has_data=True)
-    feature.add(
-        "requirement", under=second, text="When the Regular claims an offer, the system must book the seat."
-    )
-    feature.add(
-        "requirement", under=second, text="The system must pass an expired offer on soon, to the next user."
-    )
-    feature.add(
-        "requirement",
-        under=second,
-        text="The system must remind the Regular 5 minutes before an offer expires.",
-    )
-    feature.add(
-        "criterion",
-        by=feature.team.qa,
-        under=second,
-        text="Given a live offer, when the Regular claims it, then the Regular has the seat.",
-        links={"covers": [f"{second}/FR-1"]},
-    )
+    feature.edit(f"{second}/ROLE-1", text="claims the seat, or lets it go.")
+    draft = DemoDocument(feature, FILES / "claiming.md", spec=second)
+    # Its edge cases are left for the margin to offer.
+    draft.track("requirement", "must book the seat", "must pass an expired", "must remind")
+    draft.track("criterion", "Given a live offer")
