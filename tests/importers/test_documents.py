@@ -7,6 +7,7 @@ from PIL import Image
 
 from disco.documents.blocks import read_markdown, write_markdown
 from disco.folder.files import as_zip
+from disco.hooks import document_sections
 from disco.importers.formats import read
 from disco.importers.merge import Decisions
 from disco.importers.pairing import words_in
@@ -77,6 +78,14 @@ def test_the_owner_the_date_and_the_answers_come_from_the_document(team):
     assert (details.get("owner"), details.get("target_date")) == (team.engineer.user_id, "2027-03-01")
     why = answer_named(graph, "why")
     assert (why.text, words_of(graph, why)) == ("", "Parcels are left in the rain.")
+
+
+def test_discos_own_headings_answer_what_a_sign_off_asks(team):
+    names = ("decided", "open", "boundary", "threat", "reliability")
+    text = "".join(f"## {document_sections[name].heading}\n\nWords on {name}.\n\n" for name in names)
+    graph = document_of(team, f"# Lockers\n\n{text}").feature.graph
+    said = [words_of(graph, answer_named(graph, name)) for name in names]
+    assert said == [f"Words on {name}." for name in names]
 
 
 def test_an_unknown_owner_is_named_and_a_chosen_one_stays(team):

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from disco.documents.blocks import Style
+from disco.hooks import document_sections
 from discovery.tracking.headed import is_title
 from discovery.tracking.labels import is_named
 from discovery.tracking.topics import Topic, hint_of, topics_of
@@ -43,9 +44,22 @@ def answers_in(root: Node) -> dict[str, list[int]]:
     parts = _parts(root)
     answers = {}
     for name, choices in ANSWERS.items():
-        found = ([node for topic in topics for node in parts[topic]] for topics in choices)
+        best, *others = ([node for topic in topics for node in parts[topic]] for topics in choices)
+        found = (best, _under_own_heading(root, name), *others)
         answers[name] = list(_outermost(next(filter(None, found), [])))
     return answers
+
+
+def _under_own_heading(root: Node, name: str) -> list[Node]:
+    """Disco's templates and exports have headings that few other PRDs do, such as "Still open"."""
+    heading = document_sections[name].heading
+    if topics_of(heading):
+        return []
+    return [
+        node
+        for node in root.below()
+        if node.is_heading and node.children and node.words.name.casefold() == heading.casefold()
+    ]
 
 
 def vision_in(root: Node) -> int:
