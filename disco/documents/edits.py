@@ -17,20 +17,28 @@ class Edit(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     id: BlockId
-    base: str | None = Field(None, description="The block’s text as it was read. A new block has none.")
-    text: str | None = Field(None, description="Its new text, as Markdown without the marker of its style.")
+    base: str | None = Field(
+        default=None, description="The block’s text as it was read. A new block has none."
+    )
+    text: str | None = Field(
+        default=None, description="Its new text, as Markdown without the marker of its style."
+    )
     style: Style | None = None
     depth: int | None = Field(
-        None, ge=0, le=DEEPEST, description="A heading’s level, or a list entry’s indent."
+        default=None, ge=0, le=DEEPEST, description="A heading’s level, or a list entry’s indent."
     )
-    start: int | None = Field(None, ge=0, le=999_999_999, description="Where a numbered list starts.")
+    start: int | None = Field(default=None, ge=0, le=999_999_999, description="Where a numbered list starts.")
     after: str | None = Field(
-        None, max_length=64, description="The id of the block to follow, or empty for the top."
+        default=None, max_length=64, description="The id of the block to follow, or empty for the top."
     )
     removed: bool = False
-    like: BlockId | None = Field(None, description="Tracks a new block as this one is tracked.")
-    track: str | None = Field(None, max_length=40, description="Tracks it as this, such as `requirement`.")
-    classification: Classification | None = Field(None, description="Raises the block’s classification.")
+    like: BlockId | None = Field(default=None, description="Tracks a new block as this one is tracked.")
+    track: str | None = Field(
+        default=None, max_length=40, description="Tracks it as this, such as `requirement`."
+    )
+    classification: Classification | None = Field(
+        default=None, description="Raises the block’s classification."
+    )
 
 
 class Batch(BaseModel):
