@@ -19,7 +19,14 @@ from tests.specs.evidence.test_sample import IMPLEMENTATION, SAMPLE
 
 SET_UP = "from tests.browser.sample_workspace import add; add('Agent trial')"
 MANUAL = Path(__file__).parents[2] / "docs/api.md"
-WRITING = {"ask_question", "submit_plan", "report_test_results", "draft_audit_entry", "submit_step"}
+WRITING = {
+    "ask_question",
+    "submit_plan",
+    "report_test_results",
+    "draft_audit_entry",
+    "submit_step",
+    "suggest_edits",
+}
 
 
 @asynccontextmanager
