@@ -12,12 +12,15 @@ SCENARIO = re.compile(
 GIVEN = re.compile(r"\W*given\b", re.IGNORECASE)
 STEP = re.compile(r"\W*(?:when|then|and|but)\b", re.IGNORECASE)
 INLINE_CRITERIA = re.compile(
-    rf"(?<!\S)\(?[*_]{{0,2}}(?:{CRITERIA})(?:[*_]{{0,2}}:|"
-    rf"[*_]{{1,2}} [-–—])[*_]{{0,2}} +(?![A-Z]+-?\d+\W*(?:$|,))\S",
+    rf"(?:(?<!\S)[(\[]?[*_]{{0,2}}(?:{CRITERIA})(?:[*_]{{0,2}} ?:|[*_]{{1,2}} [-–—])"
+    # At a sentence's start, a dash or bold type is enough to make it a label.
+    rf"|(?:^|(?<=\. ))(?:(?:{CRITERIA}) [-–—]|\*\*(?:{CRITERIA})\*\*))"
+    rf"[*_]{{0,2}} +(?![A-Z]+-?\d+\W*(?:$|,))\S",
     re.IGNORECASE,
 )
 EXCLUSION = re.compile(
     r"^❌|\b(?:out of|not in|outside(?: of)?(?: the)?|beyond the) scope\b|\bnon-goal\b|"
+    r"[(\[](?:post[ -](?:mvp|launch)|later|future|deferred|v2|phase 2)[)\]]|"
     r"\b(?:is|are) (?:excluded|not included|not part of this)\b|"
     r"\b(?:we|this \w+|v1) (?:will not|won['’]t|does not) (?:build|include|cover|support)\b",
     re.IGNORECASE,
@@ -43,7 +46,8 @@ ROLE = re.compile(
     re.IGNORECASE,
 )
 ABOUT_USERS = re.compile(
-    r"\b(?:research|methods?|interviews?|journeys?|needs|stories|flows?|insights|findings|pain points|market|"
+    r"\b(?:research|methods?|methodology|surveys?|respondents|participants|interviews?|"
+    r"journeys?|needs|stories|flows?|insights|findings|pain points|market|"
     r"characteristics|demographics|scenarios|use cases|jobs|context|overview|summary|"
     r"permissions|environment)\b",
     re.IGNORECASE,

@@ -17,7 +17,7 @@ from disco.items.kinds import ItemKind
 from disco.items.validation import MAX_TITLE_LENGTH
 from discovery.models import OpenQuestion
 from discovery.tracking.dates import find_date
-from discovery.tracking.labels import KEY_COLUMN, field_named, is_named
+from discovery.tracking.labels import CRITERIA, KEY_COLUMN, field_named, is_named
 from discovery.tracking.scales import TAG, choice_of, level_of
 from discovery.tracking.wording import (
     BOLD_LEAD,
@@ -35,13 +35,15 @@ Range = tuple[int, int]
 LIST_MARKER = r"[ >]*(?:[-*+]|\d{1,9}[.)]) +(?:\[[ xX]\] +)?"
 LABEL_WORDS = r"[^\W\d_][^:：*_`.|()\n]{0,30}?"
 LABEL = re.compile(
-    rf"(?:^(?:{LIST_MARKER})?|(?<=[.;?!)*~] )|(?<= [-–—|→·] )|(?<!\S)\()"
+    rf"(?:^(?:{LIST_MARKER})?|(?<=[.;?!)*~] )|(?<= [-–—|→·] )|(?<!\S)[(\[])"
     rf"[*_]{{0,2}}(?P<inline>{LABEL_WORDS})(?:[*_]{{0,2}} ?[:：](?:[*_]{{1,2}}(?!\w))?|[*_]{{1,2}} [-–—])"
+    rf"|^(?P<mark>\*\*)?(?P<opening>(?i:{CRITERIA}))(?(mark)\*\*(?= )| [-–—])"
     rf"|^(?:\#+ |\*\*)(?P<alone>{LABEL_WORDS})(?:\*\*)?$"
     rf"|^\| \**(?P<cell>{LABEL_WORDS}):?\** \|"
     r"|\b(?P<phrase>We are wrong if|We find out by)\b",
     re.MULTILINE,
 )
+BRACKETS = {"(": ")", "[": "]"}
 # Their values are about the item, and no part of its words.
 METADATA = "id|status|owner|type|effort|estimate|(?:story )?points"
 KEY_LABEL = re.compile(r"\b(?:ID|Key)\**(?::\**| \|) (\S+)")
@@ -251,14 +253,15 @@ def _labelled(kind: ItemKind, text: str, start: int, heading_end: int) -> tuple[
                 start = found.end()
             elif _is_blank(text, start, found.start()):
                 start = found.end()
-                text = text[: text.rfind(")")] if found[0].startswith("(") and ")" in text[-3:] else text
+                closing = BRACKETS.get(text[found.start()], "\0")
+                text = text[: text.rfind(closing)] if closing in text[-3:] else text
             continue
         first = _tidy(text, found.end(), limit)[0]
         is_below = "\n" in text[found.end() : first]
         ending = (PARAGRAPH_END if name and is_markdown(kind, name) else LINE_END).search(text, first, limit)
         end = limit if not ending or (is_below and name and is_markdown(kind, name)) else ending.start()
-        if found[0].startswith("(") and (closing := text.rfind(")", first, end)) > 0:
-            end = closing
+        if found[0][0] in BRACKETS and (closed := text.rfind(BRACKETS[found[0][0]], first, end)) > 0:
+            end = closed
         values = list(_value(kind, name, text, *_tidy(text, found.end(), end))) if name else []
         if (values and all(span.field != name for span in spans)) or not name:
             spans += values

@@ -22,7 +22,9 @@ references?|sign offs?|approvals?|disclaimer|progress tracker|toc|目录|목차
 (?:what is |whats |explicitly |features? )?(?:out of|not in) scope(?: .*)?|non ?goals?(?: .*)?|anti goals|out|
 exclusions|excluded|not included|no gos|(?:what )?(?:we are |were )?not (?:doing|building)|wont (?:have|do)|
 future(?: work| considerations| enhancements| scope)?|post (?:mvp|launch|v1)(?: scope)?|later|
-nicht ziele|fuera del? alcance|fora d[eo] escopo|hors périmètre|対象外|スコープ外|非目标|
+nicht ziele|(?:nicht im|außerhalb des) (?:umfangs?|scopes?)|abgrenzung|fuera del? alcance|fora d[eo] escopo|
+hors (?:du )?(?:périmètre|scope)|non objectifs|fuori (?:ambito|scope|perimetro)|buiten (?:de )?scope|
+対象外|スコープ外|非目标|
 범위 외|비목표|вне рамок
 """,
     "qualities": f"""
@@ -41,7 +43,8 @@ critérios de aceit\\w+|critères dacceptation|受け?入れ?(?:基準|条件)|�
     "requirements": r"""
 (?:\w+ ){0,2}requirements?|stories|features?(?: list| set)?|functionality|capabilities|use cases|functional|
 (?:must|should|could|nice to) haves?|
-(?:funktionale )?anforderungen|requisitos(?: funcionales| funcionais)?|exigences(?: fonctionnelles)?|
+(?:funktionale )?anforderungen|requisiti(?: funzionali)?|(?:functionele )?eisen|
+requisitos(?: funcionales| funcionais)?|exigences(?: fonctionnelles)?|
 (?:機能)?要件|(?:功能)?需求|用户故事|(?:기능적? )?요구 ?사항|(?:функциональные )?требования
 """,
     "summary": """
@@ -70,7 +73,9 @@ what (?:we are|were|are we) building|lösung|solución|solução|解決策|解�
 how (?:will |do )?we (?:will )?(?:measure|know).*|
 kennzahlen|métricas(?: de \w+)?|(?:成功)?指[標标]|성공 지표|метрики(?: успеха)?
 """,
-    "goals": "goals?|objectives?|okrs?|(?:desired )?outcomes|ziele|objetivos|objectifs|目[標的标]|목표|цели",
+    "goals": """
+goals?|objectives?|okrs?|(?:desired )?outcomes|ziele|objetivos|objectifs|obiettivi|doelen|目[標的标]|목표|цели
+""",
     "personas": """
 personas?|users?|audiences?|customers?|actors|user (?:roles|types|segments|classes|groups)|
 who (?:is (?:it|this)|its|it is|this is) for|who has this problem|
@@ -81,7 +86,7 @@ zielgruppen?|usuarios|usuários|público alvo|utilisateurs|ペルソナ|(?:対�
     "journey": "journeys?(?: map)?|flows?|workflows?|happy path",
     "scope": """
 (?:what is |whats )?(?:in )?scope(?: of work| for .*)?|in|included|deliverables|mvp|
-umfang|alcance|escopo|périmètre|(?:対象)?範囲|范围|범위
+umfang|ambito|alcance|escopo|périmètre|(?:対象)?範囲|范围|범위
 """,
     "constraints": """
 constraints?|limitations|randbedingungen|restricciones|restrições|contraintes|制約|约束|제약 ?(?:사항|조건)|
@@ -93,7 +98,7 @@ assumptions?|hypothes[ie]s|annahmen|supuestos|premissas|hypothèses|前提(?:条
 """,
     "risks": """
 risks?(?: register| assessment| analysis| log| management)?|rabbit holes|
-risiken|riesgos|riscos|risques|リスク|风险|리스크|риски
+risiken|riesgos|riscos|risques|rischi|risicos|リスク|风险|리스크|риски
 """,
     "questions": """
 (?:open |outstanding |unresolved |resolved |answered |closed )?questions?|open (?:issues|items|points)|faqs?|

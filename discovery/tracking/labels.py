@@ -8,10 +8,14 @@ from discovery.tracking.wording import normal
 KEY_COLUMN = r"(?:\w+ )?(?:id|key|ref|no|nr|num|number)|identifier|编号|"
 CRITERIA = (
     "(?:key )?acceptance(?: criteria| criterion| tests?| scenarios?| checks?)?|acs?|done when|fit criterion|"
-    "success criteria|definition of done|conditions of satisfaction|验收标准|akzeptanzkriterien"
+    "success criteria|definition of done|conditions of satisfaction|验收标准|akzeptanzkriteri(?:en|um)|"
+    "critères? d['’]?acceptation|criterios? de aceptación|critérios? de aceitação"
 )
 TEXT = "description|statement|details?|summary|text|beschreibung|descripción|描述|説明"
-PRIORITY = r"priority(?: level)?|prio|pri|importance|moscow|priorität|prioridad|priorité|优先级|優先度"
+PRIORITY = (
+    r"priority(?: level)?|prio|pri|importance|(?:\w+ )?moscow(?: \w+)?|must ?/ ?should(?: ?/ ?\w+)*|"
+    "priorität|prioridade?|priorit[éà]|prioriteit|优先级|優先度"
+)
 RELEASE = "(?:target )?release|milestone|phase|version"
 METRIC = r"(?:\w+ )?(?:metrics?|measure|kpis?|indicator)(?: name)?|key results?"
 IF_WRONG = "(?:impact |risk )?if (?:false|wrong|invalid)|kill condition|we are wrong if"

@@ -58,6 +58,8 @@ def _by_label(node: Node, place: Place) -> tuple[str, bool] | None:
     """For a line such as "Out of scope: payments"."""
     if not (node.words.label and node.words.has_value):
         return None
+    if not (node.is_entry or place.section or place.group) and _names_the_proposal(node.words.label):
+        return "option", False
     section = next((SECTIONS[topic] for topic in topics_of(node.words.label) if topic in SECTIONS), "")
     if section == place.section and section in MARKING:
         return section, place.is_sure
@@ -122,6 +124,8 @@ def _paragraph(node: Node, parent: Node, place: Place) -> tuple[str, bool] | Non
         return section or "requirement", False
     if ABOUT_THE_TEXT.match(node.words.name):
         return None
+    if place.topic is Topic.APPROACH and _is_the_proposal(node, parent):
+        return "option", False
     if place.is_sure and section not in DESCRIBED and not has_list and _is_listed(node, parent, section):
         return section, True
     if (cue := cues.cue_of(text)) and not (place.topic in EXPLAINING and cue in ("requirement", "question")):
@@ -136,6 +140,20 @@ def _paragraph(node: Node, parent: Node, place: Place) -> tuple[str, bool] | Non
     is_item = section not in ("", "question") and not (is_beside_list or node.words.is_detail)
     is_item = is_item and (len(parent.children) <= MOST_PARAGRAPHS or (place.is_sure and len(text) < 200))
     return (section, False) if is_item and node.block.style != Style.QUOTE else None
+
+
+def _names_the_proposal(name: str) -> bool:
+    return topics_of(name)[:1] == (Topic.APPROACH,) and not is_named("how it works", name)
+
+
+def _is_the_proposal(node: Node, parent: Node) -> bool:
+    """Whether it is the first paragraph under a heading such as "Proposed solution"."""
+    prose = (
+        each
+        for each in parent.children[:MOST_PARAGRAPHS]
+        if each.block.style in (Style.PARAGRAPH, Style.QUOTE) and not each.block.text.endswith((":", "："))
+    )
+    return _names_the_proposal(parent.words.name) and node is next(prose, None)
 
 
 def _is_listed(node: Node, parent: Node, section: str) -> bool:

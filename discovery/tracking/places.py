@@ -48,6 +48,19 @@ AMBIGUOUS = re.compile(
     r"hardware|software|resource|test(?:ing)?)\b.*|"
     r"success|mvp|in|out|rules|terms|definitions|dates|customers?"
 )
+# Under "Users", these say how they were studied.
+RESEARCH = re.compile(r"(?:\w+ )?(?:research|method(?:s|ology)?|interviews?|surveys?)(?: \w+)?")
+# Under "Scope", these head what is put off.
+PUT_OFF = re.compile(
+    r"\b(?:(?:post|beyond|after|outside|not in)[ -](?:the )?(?:mvp|launch|v1)|future|later|deferred|"
+    r"not (?:now|yet)|(?:next|subsequent) (?:releases?|versions?|phases?|iterations?)|fast[ -]follows?|"
+    r"später|plus tard|futur[oa]?)\b",
+    re.IGNORECASE,
+)
+# So may these, unless the document is about that very phase.
+MAYBE_PUT_OFF = re.compile(r"\b(?:(?:phase|version|release|v) ?[2-9]|stretch|nice[ -]to[ -]haves?)\b", re.I)
+LONGEST_SIDE = 5
+FIRST_VERSION = re.compile(r"\b(?:mvp|(?:phase|version|release|v) ?1(?:\.0)?(?![.\d]))\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -96,10 +109,12 @@ def place_under(name: str, above: Place, *, is_caption: bool = False) -> Place:
     if above.topic in (Topic.PERSONAS, Topic.DETAILS) and named and named[0] in (Topic.GOALS, Topic.PROBLEM):
         # They are the persona's, and not the feature's.
         return Place(Topic.DETAILS)
-    if above.topic is Topic.PERSONAS and is_detail(name):
+    if above.topic is Topic.PERSONAS and (is_detail(name) or RESEARCH.fullmatch(normal(name))):
         return Place(Topic.DETAILS)
     if is_caption and re.match(r"(?i)this (?:document|prd|section)", name):
         return Place(Topic.DETAILS) if above.topic is Topic.SCOPE else above.unsure()
+    if above.topic is Topic.SCOPE and not above.others and (side := _side_named(name, above)):
+        return side
     tracked = [topic for topic in named if topic in SECTIONS]
     topic = next(iter(tracked or named), None)
     rank, bare = split_priority(name)
@@ -124,6 +139,20 @@ def place_under(name: str, above: Place, *, is_caption: bool = False) -> Place:
         group=above.group if is_same else bare,
         rank=rank,
     )
+
+
+def _side_named(name: str, above: Place) -> Place | None:
+    """The place under a heading that parts the scope by time, such as "MVP" or "Next release"."""
+    if len(name.split()) > LONGEST_SIDE:
+        return None
+    if PUT_OFF.search(name):
+        return Place(Topic.OUT_OF_SCOPE, above.is_sure)
+    if MAYBE_PUT_OFF.search(name):
+        return Place(Topic.OUT_OF_SCOPE)
+    is_bare = not (topics_of(name) or hint_of(FIRST_VERSION.sub("", name))) and not re.search(
+        r"(?i)\bnot?\b", name
+    )
+    return above if is_bare and FIRST_VERSION.search(name) else None
 
 
 def _marks(name: str, topics: list[Topic], above: Place) -> bool:

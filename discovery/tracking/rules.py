@@ -224,7 +224,9 @@ def _trust_numbered_features(root: Node, marks: list[Mark]) -> None:
     for heading in root.below():
         if heading.is_heading and NUMBERED.match(heading.block.text):
             listed = [
-                offered[each] for each in heading.children if each in offered and each.block.text[-1] == "."
+                offered[each]
+                for each in heading.children
+                if each in offered and (each.block.text[-1] == "." or cues.is_statement(each.block.text))
             ]
             able = sum(bool(cues.ABILITY.search(mark.node.words.name)) for mark in listed)
             if len(heading.children) == len(listed) <= 2 * able:

@@ -1,6 +1,7 @@
 """Reads a document's words for a priority, a level or a status as Disco's own."""
 
 import re
+from collections.abc import Collection
 from functools import lru_cache
 
 from discovery.fields import Level, Priority
@@ -19,6 +20,19 @@ RELATIVE = {
     "medium": (Priority.SHOULD, Priority.COULD),
     "p1": (Priority.MUST, Priority.SHOULD),
     "p2": (Priority.SHOULD, Priority.COULD),
+}
+# The older scale of Jira, single letters, and other languages.
+SYNONYMS = {
+    word: meant
+    for meant, words in {
+        "must": "urgent muss",
+        "should": "major s soll sollte",
+        "could": "minor trivial c l kann niedrig basse faible baja baixa bassa laag 低",
+        "wont": "w",
+        "high": "h hoch haute élevée alta hoog 高",
+        "medium": "med normal mittel moyenne media média gemiddeld 中",
+    }.items()
+    for word in words.split()
 }
 TOP_RANK = re.compile(r"\bP0\b|[|:(\[] *\**(?:Critical|CRITICAL|Highest|Blocker)\b")
 TAG = re.compile(
@@ -54,12 +68,18 @@ def _words(text: str) -> str:
 
 @lru_cache(maxsize=1024)
 def priority_of(text: str, *, has_top_rank: bool) -> str:
-    words = _words(text)
+    words = SYNONYMS.get(_words(text)) or _words(text)
     if relative := RELATIVE.get(words.partition(" ")[0]):
         return relative[has_top_rank].value
     return next(
         (level.value for level, names in PRIORITIES.items() if re.match(rf"(?:{names})\b", words)), ""
     )
+
+
+def spelled_out(rank: str, ranks: Collection[str]) -> str:
+    """Only the other letters in its column, given in lower case, tell whether M is Must or Medium."""
+    is_moscow, is_level = (any(letter in ranks for letter in letters) for letters in ("scw", "hl"))
+    return ("must" if is_moscow else "medium") if rank.casefold() == "m" and is_moscow != is_level else rank
 
 
 def split_priority(text: str) -> tuple[str, str]:

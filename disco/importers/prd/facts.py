@@ -8,7 +8,7 @@ from itertools import pairwise
 from disco.documents.blocks import ROW_STYLES, Block, Style, cells_of
 from discovery.features import MAX_NAME_LENGTH
 from discovery.tracking.dates import date_in
-from discovery.tracking.labels import is_named
+from discovery.tracking.labels import is_named, names_a_column
 from discovery.tracking.topics import GENRE, topics_of
 from discovery.tracking.wording import plain, says_nothing, split_key, split_label
 
@@ -18,7 +18,15 @@ GENRE_AROUND = re.compile(
 )
 GENRE_ASIDE = re.compile(r" ?[(（][^()]*\bPRD\b[^()]*[)）]")
 EDITION = re.compile(r"\W*(?:mvp|draft|v(?:ersion )?[\d.]+)\W*", re.IGNORECASE)
-NAME = "title|(?:product|project|feature|app)(?: name| title)?"
+NAME = (
+    "(?:working )?title|(?:product|project|feature|app)(?: name| title)?|name|(?:produkt|projekt)(?:name)?|"
+    "nom du (?:produit|projet)|nombre del (?:producto|proyecto)|(?:製品|プロダクト)名|产品名称"
+)
+# A title that would fit any document.
+NO_NAME = (
+    "untitled(?: document)?|template|document|lastenheft|pflichtenheft|cahier des charges|"
+    "(?:product |functional )?(?:spec(?:ification)?|brief)"
+)
 # The likeliest first.
 OWNERS = ("(?:product |document |doc |feature )?owner|dri", "pm|product (?:manager|lead)", "authors?")
 TARGET_DATE = (
@@ -41,7 +49,13 @@ class Facts:
 
 def facts_in(blocks: Sequence[Block]) -> Facts:
     said = list(_labelled(blocks[:OPENING_BLOCKS]))
-    facts = Facts(_title(blocks) or next((value for _, label, value in said if is_named(NAME, label)), ""))
+    # Further down, a bare "Name" is a persona's or a field's.
+    names = (
+        value
+        for at, label, value in said
+        if is_named(NAME, label) and (at < 3 or not is_named("name", label))
+    )
+    facts = Facts(_title(blocks) or next(names, ""))
     facts.title = facts.title[:MAX_NAME_LENGTH]
     if blocks and blocks[0].style == Style.HEADING and blocks[0].text == facts.title:
         facts.title_at = 0
@@ -73,11 +87,17 @@ def _title(blocks: Sequence[Block]) -> str:
         if not is_name or split_key(line)[0]:
             break
         title = GENRE_AROUND.sub("", GENRE_ASIDE.sub("", line)).strip(' "“”')
-        if title and not EDITION.fullmatch(title):
+        if title and not (EDITION.fullmatch(title) or is_named(NO_NAME, title)):
             return title.capitalize() if title.isupper() and " " in title else title
         if tops and block is tops[0]:
             return _title(blocks[blocks.index(block) + 1 :][:1])
     return ""
+
+
+def _is_label(cell: str) -> bool:
+    return is_named("|".join([NAME, *OWNERS, TARGET_DATE, "value|info(?:rmation)?"]), cell) or names_a_column(
+        cell
+    )
 
 
 def _labelled(blocks: Sequence[Block]) -> Iterator[tuple[int, str, str]]:
@@ -89,9 +109,16 @@ def _labelled(blocks: Sequence[Block]) -> Iterator[tuple[int, str, str]]:
             is_only_row = before.style == Style.TABLE and not any(
                 each.style == Style.ROW for each in blocks[at + 1 : at + 2]
             )
-            if is_only_row and not any(is_named(r"id|#|", label) for label in cells_of(before.text)):
-                pairs += zip(cells_of(before.text), cells, strict=False)
-            pairs += [(cells[0], cells[1])] if len(cells) == 2 and block.style == Style.ROW else []
+            labels = cells_of(before.text)
+            if (
+                is_only_row
+                and not _is_label(cells[0])
+                and not any(is_named("id|#|", each) for each in labels)
+            ):
+                pairs += zip(labels, cells, strict=False)
+            # The first of a list of properties may stand in the table's header.
+            is_pair = len(cells) == 2 and (block.style == Style.ROW or not _is_label(cells[1]))
+            pairs += [(cells[0], cells[1])] if is_pair else []
         elif block.style != Style.HEADING:
             parts = re.split(r"\n| [|·•] | (?=\*\*[\w ]{1,30}(?::\*\*|\*\*:))", block.text[:2000])
             pairs += filter(None, (split_label(part.strip()) for part in parts))

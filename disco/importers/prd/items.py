@@ -1,8 +1,10 @@
 """Makes the items of a PRD's tracked blocks, with their keys, quotes and links."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 from disco.documents.blocks import Block, Style, cells_of
@@ -14,7 +16,7 @@ from disco.items.state import COVERS, SERVES
 from discovery.models import Candidate, Decision, OpenQuestion
 from discovery.tracking import scales
 from discovery.tracking.fields import read_fields
-from discovery.tracking.labels import CRITERIA, is_named
+from discovery.tracking.labels import CRITERIA, PRIORITY, is_named
 from discovery.tracking.rules import Mark, same_key
 from discovery.tracking.topics import Topic, topic_of_key, topics_of
 from discovery.tracking.tree import Node
@@ -119,6 +121,26 @@ class Items(Collector):
     def _priority(self, words: str) -> str:
         return scales.priority_of(words, has_top_rank=self._has_top_rank)
 
+    def _priority_of_m(self, header: Block, cells: list[str]) -> str:
+        """A row alone does not say whether its M is Must or Medium."""
+        for at, (label, cell) in enumerate(zip(cells_of(header.text), cells, strict=False)):
+            if cell == "M" and is_named(PRIORITY, label):
+                is_moscow = "moscow" in label.lower()
+                return self._priority(
+                    "must" if is_moscow else scales.spelled_out(cell, self._letters[header, at])
+                )
+        return ""
+
+    @cached_property
+    def _letters(self) -> dict[tuple[Block, int], set[str]]:
+        """By a table's header and a column, the single letters in it."""
+        letters = defaultdict(set)
+        for row, header in self._headers.items():
+            for at, cell in enumerate(cells_of(self.blocks[row].text)):
+                if len(cell) == 1:
+                    letters[header, at].add(cell.lower())
+        return letters
+
     def _implied(self, mark: Mark, values: dict[str, Any], header: Block | None) -> dict[str, Any]:
         """The values that an item's place gives it."""
         place, said = mark.place, cells_of(mark.node.block.text) if header else []
@@ -136,7 +158,8 @@ class Items(Collector):
                     "type": (Requirement.Type.QUALITY if is_quality else Requirement.Type.FUNCTIONAL).value,
                     "category": "" if is_named(r"non ?functional|nfrs?|quality.*", group) else plain(group),
                     "priority": self._priority(tag or place.rank)
-                    or (self._priority(aside) if scales.is_rank(aside) else ""),
+                    or (self._priority(aside) if scales.is_rank(aside) else "")
+                    or (self._priority_of_m(header, said) if header else ""),
                 }
             case "question":
                 is_answered = not says_nothing(values.get("answer", ""))

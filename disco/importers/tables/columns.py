@@ -40,7 +40,8 @@ NAMES = {
     "type": "requirement type, req type, type, kind, typ, tipo",
     "category": "category, section, area, component, components, component s, module, subsystem, feature, "
     "theme, epic, parent summary, group, chapter, labels, kategorie, catégorie, categoría",
-    "priority": "priority, moscow, moscow priority, prio, importance, priorität, priorité, prioridad, 優先度",
+    "priority": "priority, moscow, moscow priority, prio, importance, priorität, priorité, prioridad, "
+    "prioridade, priorità, prioriteit, 優先度, 优先级, must should could, must should could won t",
     "release": "release, target release, fix version, fix versions, fix version s, target version, "
     "milestone, phase, version",
     "notes": "notes, note, rationale, requirement rationale, justification, remarks, comments, "
@@ -76,7 +77,8 @@ def rank_of(name: str) -> tuple[str, int] | None:
     if len(name) > LONGEST_NAME:
         return None
     name = name.strip()
-    return RANKS.get(words_of(name)) or RANKS.get(words_of(name.partition("(")[0]))
+    moscow = RANKS["moscow"] if "moscow" in words_of(name).split() else None
+    return RANKS.get(words_of(name)) or RANKS.get(words_of(name.partition("(")[0])) or moscow
 
 
 def known_names(cells: Iterable[str]) -> int:

@@ -10,7 +10,7 @@ from disco.importers.reading import Found, Reading
 from disco.items.keys import canonical
 from disco.items.services.numbering import can_be_adopted
 from disco.items.state import CITES, COVERS, SERVES
-from discovery.tracking.scales import priority_of
+from discovery.tracking.scales import priority_of, spelled_out
 from specs.models import Requirement
 
 Type = Requirement.Type
@@ -26,19 +26,6 @@ NUMBERED = re.compile(r"[0-9]{1,20}(?:\.[0-9]{1,6}){0,4}[a-z]?")
 # Of one that a heading gives to all below it.
 LONGEST_CATEGORY = 200
 TOP_RANK = re.compile(r"p0|critical|highest|blocker", re.IGNORECASE)
-# The older scale of Jira, single letters, and other languages.
-PRIORITY_WORDS = {
-    word: meant
-    for meant, words in {
-        "must": "urgent muss",
-        "should": "major s soll",
-        "could": "minor trivial c l kann niedrig basse baja 低",
-        "wont": "w",
-        "high": "h hoch haute alta 高",
-        "medium": "med normal mittel moyenne media 中",
-    }.items()
-    for word in words.split()
-}
 
 
 def passage(cells: Iterable[str]) -> str:
@@ -81,13 +68,8 @@ class RecordCollector:
         self._places: dict[Found, str] = {}
         self._anchors: Counter[str] = Counter()
         self._unknown: set[tuple[str, str]] = set()
-        ranks = {word.casefold() for word in priorities}
-        self._has_top_rank = any(map(TOP_RANK.match, ranks))
-        # Only the other letters tell whether M is Must or Medium.
-        is_moscow, is_level = bool(ranks & {"s", "c", "w"}), bool(ranks & {"h", "l"})
-        self._priorities = PRIORITY_WORDS | (
-            {"m": "must" if is_moscow else "medium"} if is_moscow != is_level else {}
-        )
+        self._ranks = {word.casefold() for word in priorities}
+        self._has_top_rank = any(map(TOP_RANK.match, self._ranks))
         reading.items.append(self._root)
 
     def warn(self, record: Record, message: str) -> None:
@@ -150,7 +132,7 @@ class RecordCollector:
         return values
 
     def _priority(self, word: str) -> str:
-        return priority_of(self._priorities.get(word.casefold(), word), has_top_rank=self._has_top_rank)
+        return priority_of(spelled_out(word, self._ranks), has_top_rank=self._has_top_rank)
 
     def _anchor(self, found: Found, identity: str) -> str:
         """Makes an item's anchor.

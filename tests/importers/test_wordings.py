@@ -1,0 +1,94 @@
+"""The same thing, as other authors word it."""
+
+import pytest
+
+from disco.importers.formats import read
+from tests.importers.documents import reading_of, sample
+from tests.importers.test_prd import assert_sound, offers
+
+
+def values(text, kind, name="text"):
+    assert_sound(reading := reading_of(f"# Seeds\n\n{text}\n"))
+    return [found.values.get(name) for found in reading.of(kind)]
+
+
+@pytest.mark.parametrize("opening", ["## Proposal\n\n", "## Proposed solution\n\n", "**Solution:** "])
+def test_the_proposal_is_offered_as_an_option(opening):
+    reading = reading_of(f"# Seeds\n\n{opening}We lend seeds. People return them.\n\nThat is all.\n")
+    ((section, text),) = offers(reading)
+    assert (section, text.endswith("We lend seeds. People return them.")) == ("option", True)
+
+
+def test_so_is_the_samples():
+    assert "option" in dict(offers(sample("waitlist-prd.md")))
+
+
+@pytest.mark.parametrize(
+    "later", ["Next release", "Not now", "Growth features (Post-MVP)", "Fast follow", "Buiten scope"]
+)
+def test_what_is_put_off_is_out_of_scope(later):
+    text = f"## Scope\n\n### Phase 1 (MVP)\n\n- Listing seeds\n\n### {later}\n\n- Printed labels"
+    assert values(text, "scope", "side") == ["in", "out"]
+
+
+@pytest.mark.parametrize("later", ["### Phase 2\n\n- Labels", "- Labels (post-MVP)"])
+def test_what_may_be_put_off_is_offered_as_that(later):
+    reading = reading_of(f"# Seeds\n\n## Scope\n\n- Listing seeds\n\n{later}\n")
+    assert [section for section, _ in offers(reading)] == ["out_of_scope"]
+
+
+@pytest.mark.parametrize(
+    "criterion",
+    [
+        "[Acceptance criteria: it boils]",
+        "Acceptance – it boils",
+        "**Acceptance criteria** it boils",
+        "Critères d'acceptation : it boils",
+    ],
+)
+def test_a_criterion_on_its_storys_line(criterion):
+    assert values(f"## User stories\n\n- As a cook, I want a pot. {criterion}", "criterion") == ["it boils"]
+
+
+@pytest.mark.parametrize(
+    "opening",
+    [
+        "# Product Spec\n\nFeature name: Moth",
+        "# Untitled\n\n## Working title\n\nMoth",
+        "# Lastenheft\n\nProduktname: Moth",
+        "# PRD v1.2\n\n- Name: Moth",
+        "# PRD\n\n| Project | Moth |\n|--|--|\n| Owner | Dana |",
+    ],
+)
+def test_a_title_that_fits_any_document_names_no_feature(opening):
+    assert (
+        reading_of(f"{opening}\n\n## Requirements\n\n- FR-1: A volunteer can log a count.\n").title == "Moth"
+    )
+
+
+@pytest.mark.parametrize(
+    ("column", "cells", "meant"),
+    [
+        ("MoSCoW rating", "M W", "must wont"),
+        ("Priority", "M C", "must could"),
+        ("Priority", "M H", "should must"),
+        ("Priorité", "Haute Basse", "must could"),
+        ("Prioriteit", "Hoog Laag", "must could"),
+    ],
+)
+def test_a_document_and_a_sheet_read_priorities_alike(column, cells, meant):
+    rows = [f"FR-{at}|A bather can book seat {at}.|{cell}" for at, cell in enumerate(cells.split(), 1)]
+    table = "".join(f"|{row}|\n" for row in [f"ID|Requirement|{column}", "-|-|-", *rows])
+    assert values(table, "requirement", "priority") == meant.split()
+    sheet = read("a.csv", "\n".join([f"ID|Requirement|{column}", *rows]).replace("|", ",").encode())
+    assert [found.values["priority"] for found in sheet.of("requirement")] == meant.split()
+
+
+def test_numbered_features_need_no_full_stops():
+    text = "## 1) Finding\n\n- A reader can search the boxes\n- Results show the last date"
+    assert len(values(text, "requirement")) == 2
+
+
+def test_how_users_were_studied_is_no_persona():
+    reading = reading_of("# Bells\n\n## Personas\n\n### Survey respondents\n\nForty people answered.\n")
+    assert (list(reading.of("persona")), offers(reading)) == ([], [])
