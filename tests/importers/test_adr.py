@@ -307,3 +307,26 @@ def test_records_that_open_alike_are_not_one_anothers_versions(team):
     first = imported("Offer seats")
     assert imported("Sell cards").space != first.space
     assert dict(imported("Offer seats").plan.counts) == {"unchanged": 1}
+
+
+@pytest.mark.parametrize(
+    ("headings", "status", "meant"),
+    [
+        ("Stato Contesto Decisione", "Rifiutata", "rejected"),
+        ("Status Achtergrond Beslissing", "Geaccepteerd", "accepted"),
+        ("Status Kontekst Decyzja", "Zaakceptowany", "accepted"),
+        ("状态 背景 决策", "已接受", "accepted"),
+        ("상태 배경 결정", "승인됨", "accepted"),
+        ("Status Context Decision", "Accepted (partly\nsuperseded by ADR 7)", "accepted"),
+    ],
+)
+def test_a_status_is_known_in_other_languages_and_when_wrapped(headings, status, meant):
+    parts = zip(headings.split(), (status, "Seats stay empty.", "Offer them."), strict=True)
+    (found,) = folder({"0001-a.md": "# 1. A\n" + "".join(f"\n## {a}\n\n{b}\n" for a, b in parts)}).items
+    assert (found.values["status"], found.values["context"]) == (meant, "Seats stay empty.")
+    assert found.values["text"].startswith("Offer them.")
+
+
+def test_a_supersession_may_wrap_before_its_by():
+    reading = folder({"0001-a.md": record(1, "Superseded\nby [2. B](0002-b.md)"), "0002-b.md": record(2)})
+    assert ties(reading) == [("ADR-002", "supersedes", "ADR-001")]

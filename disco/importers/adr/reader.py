@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from disco.importers.adr import records
 from disco.importers.adr.records import LabelledValue, entries_of
@@ -21,15 +22,22 @@ Status = Decision.Status
 SYNONYMS = {
     Status.ACCEPTED: "adopted|implemented|active|amended|"
     "akzeptiert|angenommen|acceptée?|aceptad[oa]|aceit[oa]|accettat[oa]|approuvée?|validée?|"
-    "adoptée?|aprobad[oa]|承認済み?|承認|採用|принято",
-    Status.PROPOSED: "(?:in|under) review|vorgeschlagen|proposée?|propuest[oa]|propost[oa]|提案中?",
-    Status.REJECTED: "declined|withdrawn|abgelehnt|rejetée?|refusée?|rechazad[oa]|却下",
-    Status.DEPRECATED: "obsolete|obsolet[oa]|obsolète|dépréciée?|veraltet|retired|非推奨|廃止",
-    Status.SUPERSEDED: "superceded|superseeded|replaced|ersetzt|remplacée?|reemplazad[oa]|substituíd[oa]",
+    "adoptée?|aprobad[oa]|承認済み?|承認|採用|принято|beschlossen|genehmigt|a(?:p)?prov(?:at|ad)[oa]|"
+    "geaccepteerd|aanvaard|goedgekeurd|zaakceptowan[yaoe]|godkänd|accepterad|"
+    "已?(?:接受|采纳|批准)|승인됨?|채택됨?",
+    Status.PROPOSED: "(?:in|under) review|vorgeschlagen|proposée?|propuest[oa]|propost[oa]|提案中?|"
+    "entwurf|brouillon|borrador|voorgesteld|proponowan[yaoe]|föreslagen|已?提议|제안됨?|предложено",
+    Status.REJECTED: "declined|withdrawn|abgelehnt|rejetée?|refusée?|rechazad[oa]|却下|verworfen|"
+    "rejeitad[oa]|rifiutat[oa]|afgewezen|odrzucon[yaoe]|avvisad|已?拒绝|거부됨?|отклонено",
+    Status.DEPRECATED: "obsolete|obsolet[oa]|obsolète|dépréciée?|veraltet|retired|非推奨|廃止|deprecat[oa]|"
+    "verouderd|已?(?:弃用|废弃)|폐기됨?|устарело",
+    Status.SUPERSEDED: "superceded|superseeded|replaced|ersetzt|remplacée?|reemplazad[oa]|substituíd[oa]|"
+    "abgelöst|sustituid[oa]|sostituit[oa]|vervangen|zastąpion[yaoe]|ersatt|已?取代|대체됨?|заменено",
 }
 PARTLY = re.compile(r"(?i)\bpart(?:ly|ially)\b|\bin part\b|部分|一部")
 RELATION = re.compile(
     r"(?i)\b(?:(?P<by>remplacée? par|ersetzt durch|reemplazad[oa] por|substituíd[oa] por|"
+    r"abgelöst durch|sustituid[oa] por|sostituit[oa] da|vervangen door|"
     r"(?:super[sc]ee?ded|replaced)(?: in part)?[-_ ](?:by|in|with)|"
     r"super[sc]eded(?=\W{1,4}(?:ADR|\[)))|"
     r"(?P<of>super[sc]ee?des|replaces|remplace|reemplaza)|"
@@ -40,7 +48,7 @@ TARGET = re.compile(
     r"(?i)\[([^\[\]]*)\]\(<?([^()\s#>]*)[^()]*\)|"
     r"(?<![\w-])(\d[\w-]*?-[^\W\d][\w-]*)|\b[A-Z]{0,2}DR[-_ #]{0,2}(\d{1,6})\b"
 )
-OPEN_END = re.compile(r"(?i)(?:\b(?:by|and|super[sc]edes|replaces|par|durch|por)|,)\W*$")
+OPEN_END = re.compile(r"(?i)(?:\b(?:by|and|super[sc]edes|replaces|par|durch|por|da|door)|,)\W*$")
 MARKUP = re.compile(r"(?<!\w):\w+:|<[^<>]*>|~~[^~]*~~|\[ \] [^\[]*|\[[xX]\](?= )")
 BARE_NUMBERS = re.compile(r"\W*(\d{1,6}(?:(?:,| and) \d{1,6})*)(?![\d/-])")
 
@@ -176,7 +184,8 @@ def _status(md_file: MarkdownFile, labelled: list[LabelledValue]) -> tuple[str, 
     status = (
         Status.SUPERSEDED if Status.SUPERSEDED in known else status_of(latest.text) or next(iter(known), None)
     )
-    is_partly = any(PARTLY.search(each[:40]) and re.search("(?i)super[sc]ede", each) for each in words)
+    lines = (*words, *map(" ".join, pairwise(words)))
+    is_partly = any(PARTLY.search(each[:40]) and re.search("(?i)super[sc]ede", each) for each in lines)
     if is_partly and status in (None, Status.SUPERSEDED):
         status = Status.ACCEPTED
         md_file.warn(
@@ -251,8 +260,10 @@ def _mentions(md_file: MarkdownFile, labelled: list[LabelledValue]) -> Iterator[
 
 
 def _goes_on(before: LabelledValue, value: LabelledValue) -> bool:
+    # A line may be wrapped anywhere, as between "Superseded" and "by".
     is_open = OPEN_END.search(before.text[-30:]) is not None
-    return is_open or (TARGET.match(value.text) is not None and not status_of(value.text))
+    is_wrapped = value.line == before.line + 1 and value.text[:1].islower() and before.text[-1:].isalpha()
+    return is_open or is_wrapped or (TARGET.match(value.text) is not None and not status_of(value.text))
 
 
 def words_of(text: str) -> str:

@@ -16,22 +16,23 @@ from discovery.tracking.wording import normal, plain
 FIELDS = {
     "context": r"(?:context|kontext|contexte|contexto|background|problem|issue|motivation|"
     r"decision drivers)\b.*|"
-    "コンテキスト|背景|контекст",
+    "contesto|kontekst|bakgrund|achtergrond|ausgangslage|hintergrund|コンテキスト|背景|배경|맥락|контекст",
     "text": r"(?:the |proposed )?decisions?(?: outcome| made| taken)?|outcome|proposal|(?:chosen )?solution|"
-    "what we (?:will do|decided|chose)|resolution|besluit|decisione|beslut|"
+    "what we (?:will do|decided|chose)|resolution|besluit|beslissing|decisione|beslut|decyzja|"
+    "beschluss|(?:choix|solution) retenue?|결정|"
     "chosen option|entscheidung|décision|decisión|decisão|決定(?:事項|内容)?|决策|决定|решение",
     "options": r".*\b(?:options|alternatives)\b.*|positions|選択肢|solutions? (?:envisag|étudi|consid)\w+|"
     r".*\b(?:optionen|alternativen|opciones|opções|opzioni|alternativas|варианты)\b.*",
     "rationale": "(?:decision )?rationale|reasoning|justification|argument|理由",
     "consequences": r".*\b(?:consequences?|implications)\b.*|konsequenzen|conséquences|consecuencias|"
-    "consequências|結果|影響|后果|последствия",
+    "consequências|conseguenze|gevolgen|consequenties|konsekwencje|konsekvenser|결과|結果|影響|后果|последствия",
 }
 LABELS = {
     "title": "title",
     "status": "(?:decision |adr )?(?:status|state)|statut|[ée]tat|estado|situação|stato|zustand|"
-    "ステータス|状態|状态|статус",
+    "ステータス|状態|状态|상태|статус",
     "date": "(?:decision |accepted )?date(?: decided| accepted)?|decided(?: on)?|"
-    "datum|fecha|data|日付|日期|дата",
+    "datum|fecha|data|日付|日期|날짜|дата",
     "drafted": "(?:proposed|creation) date|date (?:proposed|created)|created(?: on| at)?|作成日",
     "updated": "ms date|(?:last )?(?:updated|modified)",
     "deciders": "deciders?|decision makers?|decided by|décideurs?|entscheider|decisores",
