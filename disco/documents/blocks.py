@@ -172,7 +172,10 @@ class _Reader:
 
     def _resolved(self, found: re.Match[str]) -> str:
         target = found[2] and self.references.get(normalizeReference(found[3] or found[2]))
-        return f"[{found[2]}](<{target['href']}>)" if target else found[0]
+        if not target:
+            return found[0]
+        title = target["title"].replace("\\", "\\\\").replace('"', "&quot;")
+        return f"[{found[2]}](<{target['href']}>" + (f' "{title}")' if title else ")")
 
 
 def _unwrapped(text: str) -> str:

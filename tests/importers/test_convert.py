@@ -313,3 +313,40 @@ def test_a_section_that_reads_like_a_decision_stays_part_of_its_prd():
     files = {"index.md": "# Cards", "goals.md": "# Goals", "risks.md": "# Risks"}
     files["storage.md"] = "# Storage\n\n## Context\n\nA.\n\n## Decision\n\nB."
     assert read("prd.zip", as_zip(files)).format == "prd"
+
+
+def test_what_only_looks_like_a_links_definition_is_kept():
+    text = markdown(
+        "prd.md",
+        "See [it][a] and [b]. The [Status] is known.\n\n[unused]: https://example.com/u\n"
+        '[a]: https://example.com/a "Its title"\n[b]: https://example.com/b\n\n'
+        "- [Owner]: Dana\n\n> [Due]: soon\n\n[Status]: Draft\n",
+    )
+    assert text.startswith('See [it](<https://example.com/a> "Its title") and [b](<https://example.com/b>).')
+    assert all(words in text for words in ("example.com/u", "Dana", "soon", ": Draft", "The [Status] is"))
+
+
+def test_toggles_nest_and_their_summaries_may_take_several_lines():
+    inner = "<details>\n<summary>\nReturns\n</summary>\n\n- Two\n</details>\n"
+    text = f"<details><summary>Requirements</summary>\n\n- One\n\n{inner}</details>\n\n{inner}"
+    headings = [line for line in markdown("prd.md", f"# Cups\n\n{text}").split("\n") if line[:1] == "#"]
+    assert headings == ["# Cups", "## Requirements", "### Returns", "## Returns"]
+
+
+def test_a_pages_controls_are_kept_in_a_sentence_and_named_elsewhere():
+    page = b"<html><nav>Home</nav><p>Press <button>Save</button> now.</p><div hidden>Old plan</div></html>"
+    reading = read("prd.html", page)
+    assert shown(reading) == "Press Save now."
+    assert reading.warnings[0].endswith("were left out: “Home”, “Old plan”.")
+
+
+def test_an_asciidocs_byline_is_kept():
+    assert read("prd.adoc", b"= Cups\nDana Ortiz\nv1.0, 2027-01-02\n\nWe lend cups.\n").owner == "Dana Ortiz"
+
+
+def test_an_opendocuments_page_header_is_named(tmp_path):
+    pypandoc.convert_text("We lend cups.", "odt", "gfm", outputfile=tmp_path / "prd.odt")
+    parts = unzipped((tmp_path / "prd.odt").read_bytes())
+    header = b"<style:header><text:p>Board only</text:p></style:header><style:footer>"
+    parts["styles.xml"] = parts["styles.xml"].replace(b"<style:footer>", header)
+    assert read("prd.odt", as_zip(parts)).warnings[0].endswith("were left out: “Board only”.")

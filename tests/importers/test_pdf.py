@@ -157,3 +157,13 @@ def test_a_printed_page_keeps_its_order_its_picture_and_its_powers():
         "# Cards\n\nUp to 10⁶ cards.\n\n![](PICTURE)\n\n1. Sell them.\n2. Refund them.\n\n"
         "Drawn late.\n\nLast."
     )
+
+
+def test_drawings_and_slanted_text_are_named_but_a_tables_lines_are_not():
+    words = text_at(70, 200, "FR-1: A holder must see the balance of a card.")
+    rules, arrow = b"70 500 200 40 re S 70 480 m 270 480 l S\n", b"100 300 m 200 400 l S\n"
+    stamp = b"BT /F1 40 Tf 0.7 0.7 -0.7 0.7 200 200 Tm (DRAFT) Tj ET\n"
+    assert read("a.pdf", pdf(words + rules, words + arrow + stamp)).warnings[:2] == [
+        "Drawings on these pages are kept only as their words: 2.",
+        "Slanted text, such as a watermark, was left out: “DRAFT”.",
+    ]

@@ -53,6 +53,11 @@ class Conversion:
         """Notes a warning. The things that are named with one message are listed after it."""
         self._warnings[message].update({named[:80]: None} if named else {})
 
+    def warn_of_margin(self, pieces: Iterable[str]) -> None:
+        """Names a page's header or footer, unless it is only a number."""
+        if words := " ".join(each for each in " ".join(pieces).split() if re.search(r"[^\W\d]{3}", each)):
+            self.warn(MARGINS, f"“{words[:40].strip()}”")
+
     def picture(self, address: str, description: str = "", content: bytes | None = None) -> str:
         """Keeps a picture, and returns the Markdown that shows it. One on the web is not fetched."""
         is_inline = address.startswith("data:")

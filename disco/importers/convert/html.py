@@ -28,9 +28,15 @@ DECLARED = re.compile(rb"""<meta[^<>]{0,200}charset=["']?([\w-]{1,30})""", re.IG
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 # What a page shows around the document, and what runs or styles it.
 FRAME = (
-    "//script | //style | //template | //noscript | //nav | //button | //head | //colgroup | //*[@hidden]"
-    " | //*[@id='breadcrumb-section' or @id='footer' or @id='likes-and-labels-container']"
+    "//script | //style | //template | //noscript | //head | //colgroup"
+    " | //*[@id='breadcrumb-section' or @id='likes-and-labels-container']"
+    " | //*[@id='footer'][//*[@id='title-text' or @id='main-content']]"
     " | //*[contains(@class, 'page-header-icon') or @class='katex-html']"
+)
+# These may hold an author's words, so they are named when they are left out.
+CONTROLS = (
+    "//body//*[self::nav or @hidden or @id='footer' or self::button[not("
+    "ancestor::p or ancestor::li or ancestor::td or .//*[contains(@class, 'expand-control-text')])]]"
 )
 GOOGLE_COMMENTS = "//sup[a[starts-with(@id, 'cmnt_ref')]] | //div[p/a[starts-with(@href, '#cmnt_ref')]]"
 BY_STYLE = {
@@ -135,6 +141,10 @@ def _tidied(conversion: Conversion, text: str) -> "HtmlElement":
         conversion.warn(COMMENTED)
     for element in [*comments, *page.xpath(FRAME)]:
         element.drop_tree()
+    for element in page.xpath(CONTROLS):
+        if words := " ".join(element.text_content().split()):
+            conversion.warn("Menus, buttons and hidden parts of the page were left out", f"“{words[:40]}”")
+        element.drop_tree()
     for element in list(body.iter()):
         _restyle(element, styles)
         _replace_widget(element, conversion)
@@ -188,6 +198,8 @@ def _replace_widget(element: "HtmlElement", conversion: Conversion) -> None:
         element.set("href", address)
     elif classes & {"checkbox-on", "checkbox-off"} or (tag, element.get("type")) == ("input", "checkbox"):
         _become(element, "span", "☒ " if "checkbox-on" in classes or "checked" in element.attrib else "☐ ")
+    elif tag == "input" and element.get("type", "text") in ("text", "date", "number"):
+        _become(element, "span", element.get("value", ""))
     elif tag == "li" and element.get("data-inline-task-id"):
         element.text = ("☒ " if "checked" in classes else "☐ ") + (element.text or "")
 
@@ -210,6 +222,8 @@ def _mend(element: "HtmlElement") -> None:
         element.set("colspan", str(min(int(span[:9]), MOST_COLUMNS) or 1) if span.isdecimal() else "1")
     elif "selected-value" in classes and element.getnext() is not None:
         element.tail = f", {element.tail or ''}"
+    elif tag in ("button", "textarea"):
+        element.tag = "span"
     elif tag in ("main", "header", "form"):
         # Pandoc reads only what is in <main>, and skips a title's <header>.
         element.tag = "div"

@@ -24,6 +24,8 @@ def convert_odt(conversion: Conversion, content: bytes) -> str:
         if document.find(f".//{{*}}{tag}") is not None:
             conversion.warn(remark)
             etree.strip_elements(document, f"{{*}}{tag}", with_tail=False)
+    for margin in read_part(archive, "styles.xml").iterfind(".//{*}master-page/*"):
+        conversion.warn_of_margin(margin.itertext())
     for frame in reversed(list(document.iter("{*}frame", "{*}custom-shape"))):
         _open(conversion, archive, frame)
     _set_title(document)

@@ -53,6 +53,9 @@ TOGGLE = re.compile(r"(\s*)(?:<details[^<>]*> *)?<summary[^<>]*>(.*?)</summary>(
 HEADING_ONE = re.compile(r"#\s")
 ASIDE = re.compile(r"<(/?)aside[^<>]*>", re.IGNORECASE)
 LIKE_CODE = re.compile(r"[{};]$|[=<>|+─│]{2}|^\s*[$#] |\w\(.*\)$|\w ?= ?\S")
+# Markdown hides a definition in a quotation or a list too, and its address may stand on the next line.
+HIDDEN_LINE = re.compile(r"(?:[\s>]|[-*+] |\d{1,9}[.)] ){0,40}\[([^\[\]\n]{1,999})\]: *<?([^\s<>]*)")
+LONGEST_SUMMARY = 8
 MISREAD = ("code_block", "heading_open")
 COMMENTS = "Comments (<!-- -->), which a reader does not see, were left out."
 
@@ -103,7 +106,7 @@ def tidied(conversion: Conversion, lines: list[str]) -> list[str]:
     lines, kept = _apart(conversion, _with_front_matter(lines))
     kept |= _html_blocks(conversion, lines)
     lines = ["" if at in kept else line for at, line in enumerate(lines)]
-    lines = _with_definitions_shown(list(_without_html(lines)))
+    lines = _with_definitions_shown(list(_without_html(_with_summaries_joined(lines))))
     lines = [TIGHT_HEADING.sub(r"\1 ", BULLET.sub(_bullet, line)) for line in lines]
     is_plain = sum(bool(HEADING.match(line)) for line in [*lines, *kept.values()]) < 2
     lines = with_tables_mended(lines)
@@ -195,21 +198,37 @@ def _html_blocks(conversion: Conversion, lines: list[str]) -> dict[int, str]:
     return written
 
 
+def _with_summaries_joined(lines: list[str]) -> list[str]:
+    """Puts a toggle's summary on one line."""
+    for at, line in enumerate(lines):
+        if "<summary" in line and "</summary>" not in line and not line.count("`"):
+            following = range(at + 1, min(at + LONGEST_SUMMARY, len(lines)))
+            if end := next((each + 1 for each in following if "</summary>" in lines[each]), 0):
+                lines[at:end] = [" ".join(map(str.strip, lines[at:end])), *[""] * (end - at - 1)]
+    return lines
+
+
 def _without_html(lines: list[str]) -> Iterator[str]:
     level, in_aside = 1, False
+    # The level outside each toggle that is open.
+    outside: list[int] = []
     closes_aside = any("</aside>" in line for line in lines)
     for line in lines:
         if HEADING.match(line):
             level = len(line.split()[0])
         is_quoted = in_aside
         if "<" in line:
+            closes = "</details>" in line
             for slash in ASIDE.findall(line):
                 is_quoted, in_aside = True, closes_aside and not slash
             if toggle := TOGGLE.match(line):
                 name = _inline(re.sub(r"(?i)</?h\d>", "", toggle[2])).strip("* ")
-                heading = f"{'#' * toggle_level(name, level)} {name}" if name else ""
+                outside.append(level)
+                level = toggle_level(name, level)
+                heading = f"{'#' * level} {name}" if name else ""
                 line = f"{toggle[1]}**{name}**  " if len(toggle[1]) > 3 and name else heading
                 line += f"\n{toggle[3]}" * bool(_inline(toggle[3]).strip())
+            level = outside.pop() if closes and outside else level
             line = _inline(ASIDE.sub("", line))
         indent = line[: len(line) - len(line.lstrip(" "))]
         yield f"{indent}> {line.lstrip(' ')}" if is_quoted and line.strip() else line
@@ -242,15 +261,23 @@ def _layout(found: re.Match[str]) -> str:
 
 
 def _with_definitions_shown(lines: list[str]) -> list[str]:
-    """Keeps footnotes, and addresses that no link uses. Markdown hides both as definitions."""
+    """Keeps footnotes, unused addresses and lines like "[Owner]: Ann", all of which Markdown hides."""
     defined = {
-        at: found for at, line in enumerate(lines) if "]:" in line and (found := DEFINITION.match(line))
+        at: found for at, line in enumerate(lines) if "]:" in line and (found := HIDDEN_LINE.match(line))
     }
     prose = "\n".join(line for at, line in enumerate(lines) if at not in defined) if defined else ""
     used = set(re.findall(r"\[([^\[\]\n]{1,100})\]", prose.casefold()))
+    shown = None
     for at, found in defined.items():
-        if found[2] != "#" and (found[1].startswith("^") or found[1].casefold() not in used):
+        label, address = found[1].casefold(), found[2] or "".join(lines[at + 1 : at + 2])
+        if label in used and not label.startswith("^") and re.search(r"[/.:#]\w", address):
+            # Only the first of two counts.
+            used.remove(label)
+            # Straight after a line that is shown, it would go on with that paragraph.
+            lines[at] = "\n" * (at - 1 == shown) + lines[at]
+        elif address != "#":
             lines[at] = lines[at].replace("]:", "\\]:", 1) + "  "
+            shown = at
     return lines
 
 

@@ -41,9 +41,22 @@ def markdown_of(tree: Tree, conversion: Conversion, *, has_title_apart: bool = F
     if has_title_apart and (title := tree.meta.get("title")):
         lowered = (replace(b, depth=min(b.depth + 1, 6)) if b.style == Style.HEADING else b for b in blocks)
         blocks = [Block(Style.HEADING, writer.inlines.write(title["c"]), 1), *lowered]
+    if has_title_apart:
+        at = int("title" in tree.meta)
+        blocks[at:at] = _byline(tree, writer)
     for path in tree.included:
         conversion.warn("The document includes other files, which were not read", path)
     return write_markdown([*with_typed_structure(_with_tables_joined(blocks)), *writer.notes()])
+
+
+def _byline(tree: Tree, writer: "Writer") -> Iterator[Block]:
+    """The lines under an AsciiDoc's title, which pandoc sets apart."""
+    for name, label in (("author", "Author"), ("version", "Version"), ("date", "Date")):
+        said = tree.meta.get(name, {"t": "MetaList", "c": []})
+        for each in said["c"] if said["t"] == "MetaList" else [said]:
+            if each["t"] in ("MetaInlines", "MetaString"):
+                words = each["c"] if each["t"] == "MetaString" else writer.inlines.write(each["c"])
+                yield Block(Style.PARAGRAPH, f"{label}: {words}")
 
 
 class Writer:

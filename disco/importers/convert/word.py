@@ -16,7 +16,6 @@ from disco.importers.convert.conversion import (
     COMMENTED,
     CONTENTS,
     EMBEDDED,
-    MARGINS,
     SCAN,
     TRACKED,
     Conversion,
@@ -66,9 +65,7 @@ def convert_word(conversion: Conversion, content: bytes) -> str:
         if any(met[tag] for tag in tags):
             conversion.warn(remark)
     for path in filter(PAGE_MARGINS.fullmatch, archive.files):
-        pieces = (each.text or "" for each in read_part(archive, path).iter("{*}t"))
-        if words := " ".join(re.findall(r"\S*[^\W\d]{3}\S*", " ".join(pieces))):
-            conversion.warn(MARGINS, f"“{words[:40].strip()}”")
+        conversion.warn_of_margin(each.text or "" for each in read_part(archive, path).iter("{*}t"))
     if not any(met[tag] for tag in ("t", "sym")) and (met["blip"] or met["imagedata"]):
         raise Invalid(f"{conversion.name}: {SCAN}")
     styles = read_part(archive, "word/styles.xml")

@@ -25,7 +25,7 @@ MAX_PAGE_BYTES = 25 * 1024 * 1024
 # Gaps, as shares of the type's size: between two words, and between two cells.
 WORD_GAP, CELL_GAP = 0.14, 1.1
 # In points.
-LARGEST_ICON = 24
+LARGEST_ICON, SMALLEST_STROKE = 24, 6
 RAISED, LOWERED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹"), str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 UNPACKED = "is over the limit of 25 MB a page unpacked"
 
@@ -65,7 +65,7 @@ def _page(page: LTPage) -> dict[str, Any]:
     base: LTChar | None = None
     right = 0.0
     # Slanted text is a watermark or a stamp.
-    for char in (each for each in drawn if isinstance(each, LTChar) and abs(each.matrix[1]) < 0.05):
+    for char in (each for each in drawn if isinstance(each, LTChar) and not _is_slanted(each)):
         if char.get_text().strip():
             if base is None or _is_apart(base, right, char, rules):
                 runs.append([])
@@ -85,6 +85,10 @@ def _page(page: LTPage) -> dict[str, Any]:
     return {
         "height": page.height,
         "has_image": any(isinstance(each, LTImage) for each in drawn),
+        "has_drawing": any(map(_is_stroke, drawn)),
+        "slanted": "".join(
+            each.get_text() for each in drawn if isinstance(each, LTChar) and _is_slanted(each)
+        ),
         "spans": spans,
         "pictures": [
             (page.height - each.y1, encoded(each))
@@ -92,6 +96,19 @@ def _page(page: LTPage) -> dict[str, Any]:
             if isinstance(each, LTImage) and min(each.width, each.height) > LARGEST_ICON
         ],
     }
+
+
+def _is_slanted(char: LTChar) -> bool:
+    return bool(abs(char.matrix[1]) >= 0.05)
+
+
+def _is_stroke(shape: LTComponent) -> bool:
+    """Whether it is a curve or a slanted line. Tables have neither, and bullets are smaller."""
+    if not isinstance(shape, LTCurve) or min(shape.width, shape.height) < SMALLEST_STROKE:
+        return False
+    # A rounded box behind code or a callout is filled, and has no outline.
+    is_slanted = any(abs(a[0] - b[0]) > 2 < abs(a[1] - b[1]) for a, b in pairwise(shape.pts))
+    return is_slanted and (shape.stroke or len(shape.pts) <= 4)
 
 
 def _leaves(container: LTContainer[Any]) -> Iterator[LTComponent]:

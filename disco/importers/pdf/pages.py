@@ -41,6 +41,9 @@ class Page:
     spans: list[Span]
     # How far down the page each starts, and its file in Base64, or nothing if it could not be read.
     pictures: Sequence[tuple[float, str]] = ()
+    has_drawing: bool = False
+    # The words that do not run from left to right.
+    slanted: str = ""
 
 
 def load_pages(name: str, content: bytes) -> list[Page]:
@@ -61,6 +64,8 @@ def load_pages(name: str, content: bytes) -> list[Page]:
             page["has_image"],
             [Span(**span, page=number) for span in page["spans"]],
             page["pictures"],
+            page["has_drawing"],
+            " ".join(page["slanted"].split()),
         )
         for number, page in enumerate(result["pages"], 1)
     ]

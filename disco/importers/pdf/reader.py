@@ -44,6 +44,7 @@ def read_pages(name: str, pages: list[Page]) -> Reading:
         raise Invalid(f"{name}: has no text.")
     if any(LEADER.search(span.text[-30:]) for span in spans):
         conversion.warn(CONTENTS)
+    _warn_of_drawings(conversion, pages)
     if unknown:
         conversion.warn(f"{unknown:,} signs were left out, as their font does not say which they are.")
     blocks = list(_with_pictures(conversion, written, pages))
@@ -64,6 +65,14 @@ def read_pages(name: str, pages: list[Page]) -> Reading:
             0, f"These pages hold only pictures, whose words were not read: {listed(scanned)}."
         )
     return conversion.finish(reading)
+
+
+def _warn_of_drawings(conversion: Conversion, pages: list[Page]) -> None:
+    for number, page in enumerate(pages, 1):
+        if page.has_drawing:
+            conversion.warn("Drawings on these pages are kept only as their words", str(number))
+        if page.slanted:
+            conversion.warn("Slanted text, such as a watermark, was left out", f"“{page.slanted[:60]}”")
 
 
 def _with_pictures(
