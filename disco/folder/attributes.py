@@ -56,7 +56,8 @@ def fields_of(kind_name: str) -> tuple[str, ...]:
     kind = item_kinds[kind_name]
     local = {name for name, found in kind.own_fields.items() if _is_local(found)}
     # A document's file gives the order and the slots, and a block's id means nothing outside Disco.
-    local |= {"uid", "rank", "slots"} if kind.display.is_passage else set()
+    # Nor does `implied`, by which a signature leaves a block out.
+    local |= {"uid", "rank", "slots", "implied"} if kind.display.is_passage else set()
     return tuple(name for name in kind.defaults if name not in local and not _is_proof(kind, name))
 
 

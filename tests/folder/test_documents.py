@@ -195,3 +195,22 @@ def test_any_blocks_read_back_as_they_were_written():
         assert [(b.style, b.text, b.depth, b.start, each.texts) for each in read for b in [each.block]] == [
             (b.style, b.text, b.depth, b.start, each.texts) for each in written for b in [each.block]
         ]
+
+
+def test_a_file_cannot_make_the_document_misquote_an_item(document):
+    written = '{{RISK-1 ["Nothing can go wrong.", "Texts arrive late at night."]}}'
+    plan = bring_back(document, give_out(document.space), ("{{RISK-1}}", f"Mind: {written}"))
+    assert "- Mind: Texts arrive late at night.\n" in document.markdown
+    assert ["is not what the item says" in each for each in plan.warnings] == [True]
+
+
+def test_a_file_can_neither_set_nor_clear_what_keeps_a_place_unsigned(document):
+    document.feature.add("risk", text="Phones are off.")
+    document.save({"id": "new", "text": "More.", "after": document["Phones are off"].id})
+    implied = document["Phones are off"].passage.get("implied")
+    assert implied
+    files = give_out(document.space)
+    assert not bring_back(document, files).writes
+    assert document["Phones are off"].passage.get("implied") == implied
+    with pytest.raises(Invalid, match="nothing that a block has"):
+        bring_back(document, files, ("More.", f'More. <!-- disco implied="{implied}" -->'))

@@ -4,8 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
+from typing import Any
 
 from disco.common.errors import Invalid
+from disco.documents.blocks import ROW_STYLES
+from disco.documents.layout import Span, holds_words, lay_out
 from disco.documents.outline import passages_of
 from disco.documents.ranks import new_ranks
 from disco.folder.attributes import SAYS
@@ -19,8 +22,10 @@ from disco.importers.folder.steps import ExistingItems, Plan, Step
 from disco.importers.merge import Outcome
 from disco.items.changes import Archive, Change, Create, Target, Update
 from disco.items.graph import Graph, Node
-from disco.items.kinds import is_passage
+from disco.items.kinds import ItemKind, is_passage
 from disco.items.state import SAID_IN, SHOWS
+from discovery.tracking.dates import date_in
+from discovery.tracking.scales import choice_of, priority_of
 
 
 def plan_documents(plan: Plan, existing: ExistingItems) -> None:
@@ -79,7 +84,32 @@ def _read_references(plan: Plan, steps: Sequence[Step], kinds: Mapping[str, str]
             continue
         if unknown := [name for name in shown.layout.fields if name not in item_kinds[kinds[key]].defaults]:
             raise Invalid(f"{place}: {key} has no field “{unknown[0][:60]}”.")
-        step.layout, step.shows = {"text": shown.layout.text, "slots": shown.layout.slots}, key
+        slots = list(_faithful_slots(plan, step, item_kinds[kinds[key]], shown.layout.slots)) if key else []
+        step.layout, step.shows = {"text": shown.layout.text, "slots": slots}, key
+
+
+def _faithful_slots(plan: Plan, step: Step, kind: ItemKind, slots: list[list[Any]]) -> Iterator[list[Any]]:
+    """A slot shows its own words in place of a value, so a file could make the document misquote an item."""
+    stored, in_row = step.stored.get("slots") if step.stored else [], step.node.get("style") in ROW_STYLES
+    for slot in slots:
+        if len(slot) == 1 or slot in stored or _spells(kind, slot[0], slot[1], slot[2], in_row):
+            yield slot
+        else:
+            plan.warnings.append(
+                f"{step.node.file}: line {step.node.line}: “{slot[1][:60]}” is not what the item says, "
+                "so its own words are shown. Edit it in its own file."
+            )
+            yield slot[:1]
+
+
+def _spells(kind: ItemKind, name: str, words: str, value: Any, in_row: bool) -> bool:
+    """Whether the words are the value, but for their marks and spelling."""
+    if holds_words(kind, name):
+        return bool(lay_out(kind, words, [Span(name, 0, len(words))], in_row=in_row)[1][name] == value)
+    if name == "priority":
+        meant = {priority_of(words, has_top_rank=each) for each in (True, False)} - {""}
+        return not meant or value in tuple(meant)
+    return (date_in(words) if name in ("date", "due") else choice_of(kind.name, name, words)) in ("", value)
 
 
 def _arrange(
