@@ -10,10 +10,13 @@ from django.utils import timezone
 
 from disco.common.errors import Refused
 from disco.common.markdown import STORED_IMAGE
+from disco.documents.blocks import Style
+from disco.documents.kinds import PASSAGE, PLACING
 from disco.exporters.documents.answers import Superseded, superseded_answers, with_todays_answer
 from disco.hooks import item_kinds
 from disco.items.graph import Graph, Node
-from disco.items.models import Space, StoredFile
+from disco.items.loading import load_as_of
+from disco.items.models import Item, Space, StoredFile
 from disco.items.past import was_ever_classified
 from disco.items.withholding import withhold
 from disco.signoff.kinds import freeze
@@ -127,7 +130,9 @@ def load_edition(space: Space, *, from_signed: bool = False, includes_classified
     signoffs = load_signoffs(space)
     if from_signed:
         require_signatures(signoffs)
-    signed_graph = load_signed_graph(space, signoffs) if from_signed else None
+    signed_graph = (
+        _with_section_ends(space, signoffs, load_signed_graph(space, signoffs)) if from_signed else None
+    )
     return replace(
         edition_of(space, signoffs),
         signed_graph=signed_graph,
@@ -136,6 +141,29 @@ def load_edition(space: Space, *, from_signed: bool = False, includes_classified
         names=names_of(space),
         superseded=superseded_answers(signed_graph or signoffs.graph),
     )
+
+
+def _with_section_ends(space: Space, signoffs: Signoffs, signed: Graph) -> Graph:
+    """Adds the unsigned headings of that time, with no words.
+
+    Before the whole document is signed, a paragraph would otherwise fall under the signed heading above it.
+    """
+    moments = [each.passed.asked_at for each in signoffs.ladder if each.passed]
+    if not (moments and signed.of(PASSAGE.name)):
+        return signed
+    headings = Item.objects.filter(space=space, kind=PASSAGE.name, passage__style=Style.HEADING)
+    ends = (
+        Node(
+            node.id,
+            node.kind,
+            node.key,
+            node.ref,
+            PASSAGE.defaults | {name: node.get(name) for name in PLACING},
+        )
+        for node in load_as_of(space, headings, max(moments))
+        if node.id not in signed and node.get("style") == Style.HEADING
+    )
+    return signed.with_nodes([*signed, *ends])
 
 
 def edition_of(space: Space, signoffs: Signoffs) -> Edition:

@@ -197,3 +197,16 @@ def test_no_export_shows_a_slot_or_a_passages_key(document):
             if zipfile.is_zipfile(packed := io.BytesIO(content)):
                 content = b"".join(map((archive := zipfile.ZipFile(packed)).read, archive.namelist()))
             assert not re.findall("\ufffc|TEXT-\\d|xyzzy", content.decode(errors="ignore")), (name, suffix)
+
+
+def test_a_signed_answer_ends_where_its_section_did(feature):
+    document = Document(
+        feature, "## Problem\n\nSeats stay empty.\n\n## Unsigned notes\n\nMembers on the list."
+    )
+    feature.fill("G0")
+    for name, words in {"why": "Problem", "who": "Members on"}.items():
+        feature.edit(answer := answer_named(feature.graph, name), text="")
+        apply_changes(document.by, [point_at(feature.graph, answer, [document[words].passage.id])])
+    feature.approve("G0")
+    text = export(feature, "brd.html", from_signed=True).text
+    assert [text.count(words) for words in ("Seats stay", "Members on", "Unsigned")] == [1, 1, 0]
