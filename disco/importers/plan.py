@@ -16,7 +16,7 @@ from disco.importers.merge import Answer, Base, Decisions, Outcome, Resolution, 
 from disco.importers.pairing import only_words
 from disco.importers.reading import Found, FoundBlock, Reading
 from disco.importers.steps import DocumentPlan, Plan, Step
-from disco.importers.tracking import Shown, Tracking
+from disco.importers.tracking import Shown, Tracking, gets_a_block
 from disco.items.keys import canonical
 from disco.items.state import Values
 from discovery.models import Candidate
@@ -207,15 +207,20 @@ def _list_absent(plan: Plan, unpaired: list[ExistingItem]) -> None:
         step.entry.item.id for step in plan.blocks if step.earlier and step.entry and step.entry.item
     }
     prose = only_words(plan.reading.text) if plan.documents and unpaired else ""
-    plan.absent = [
-        stored.state.ref
-        for stored in unpaired
-        if existing.source
-        and stored.state.provenance.source == existing.source
-        and stored.id not in in_blocks
+    repeating = []
+    for stored in unpaired if existing.source else ():
+        if stored.state.provenance.source != existing.source or stored.id in in_blocks:
+            continue
         # An earlier release made items of what is now read as prose.
-        and not (prose and only_words(stored.state.provenance.quote) in prose)
-    ]
+        if not (prose and only_words(stored.state.provenance.quote) in prose):
+            plan.absent.append(stored.state.ref)
+        elif existing.graph and not existing.earlier.documents and gets_a_block(existing.graph[stored.id]):
+            repeating.append(stored.state.ref)
+    if repeating:
+        plan.warnings.append(
+            "These items from an earlier import repeat words that the document now has. "
+            f"Archive those that you do not need: {', '.join(repeating)}."
+        )
     plan.absent += (
         step.entry.nodes[0].ref
         for step in plan.blocks

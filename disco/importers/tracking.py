@@ -207,12 +207,7 @@ class Tracking:
         # The vision is paired with every reading, even where no block shows it.
         paired = {stored.id for item, stored in self.pairs.items() if item in self.shown or not item.is_fixed}
         sourced = (node for node in graph if node.provenance.source == source and node.id not in paired)
-        # Of the items that every feature has, the others point at their text.
-        nodes = [
-            node
-            for node in sourced
-            if node.kind == "intent" or (section_of(node) and node.kind != "spec" and not _is_fixed(node))
-        ]
+        nodes = [node for node in sourced if node.kind == "intent" or gets_a_block(node)]
         free = [
             at
             for at, step in enumerate(steps)
@@ -241,6 +236,11 @@ class Tracking:
             if step.entry and step.entry.item and step.entry.item.id in placed and not step.found:
                 step.is_removed, step.question = True, None
         return steps
+
+
+def gets_a_block(node: Node) -> bool:
+    """Of the items that every feature has, the answers point at their text instead."""
+    return bool(section_of(node)) and node.kind != "spec" and not _is_fixed(node)
 
 
 def _kind_of(node: Node | None) -> str:

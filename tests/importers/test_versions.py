@@ -329,3 +329,16 @@ def test_random_edits_on_both_sides_lose_and_double_nothing(team, seed):
         words = document.markdown.split()
         assert [word for word in words if word not in mine] == " ".join(theirs).split()
         assert sorted(word for word in words if word in mine) == sorted(mine)
+
+
+def test_an_earlier_item_whose_block_another_has_is_named(team):
+    text = f"# Lockers\n\n{BODY}"
+    reading = reading_of(text)
+    risk = next(reading.of("risk"))
+    reading.items.append(
+        Found("assumption", {"text": "Doors may freeze"}, risk.quote, risk.line, "assumption~1")
+    )
+    feature = as_an_earlier_release_imported(team, text, reading)
+    (warning,) = bring(team, text).plan.warnings
+    assert warning.endswith(f"do not need: {feature.graph.of('assumption')[0].key}.")
+    assert bring(team, text).plan.warnings == []
