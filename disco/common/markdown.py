@@ -30,6 +30,7 @@ ImageSource = Callable[[str], str | None]
 SHORTEST_MARGIN = 60
 STORED_IMAGE = re.compile(r"/images/([0-9]{1,18})/")
 BARE_ADDRESS = re.compile(r"https?://[^\s<>]*[^\s<>.,;:!?)\]'\"”’]")
+OTHER_SCHEME = re.compile(r"(?!https?:|mailto:|data:)[a-z][a-z0-9+.-]*:", re.IGNORECASE)
 ONLY_WORDS = re.compile(r"(?!.*_)[^\W\d][\w ,.:;?!'’“”%()–—-]*(?<! )")
 ONLY_A_HEADING = re.compile(r"#+ .*|\*\*[^*\n]+\*\*:?")
 
@@ -54,7 +55,12 @@ _cleaner = nh3.Cleaner(
         *("a", "blockquote", "br", "code", "em", "hr", "img", "li", "ol", "p", "pre", "s", "span", "strong"),
         *("sub", "sup", "u", "table", "tbody", "td", "th", "thead", "tr", "ul"),
     },
-    attributes={"a": {"href", "title"}, "img": {"src", "alt"}, "ol": {"start"}, "span": {"title"}},
+    attributes={
+        "a": {"href", "title", "data-href"},
+        "img": {"src", "alt"},
+        "ol": {"start"},
+        "span": {"title"},
+    },
     allowed_classes={"a": {"key", "picture"}, "span": {"key"}},
     url_schemes={"http", "https", "mailto", "data"},
     attribute_filter=lambda tag, name, value: None if tag == "a" and _is_data(name, value) else value,
@@ -139,6 +145,10 @@ def _rewrite(tokens: list[Token], keys: KeyLinker | None, images: ImageSource) -
         inside_link += {"link_open": 1, "link_close": -1}.get(token.type, 0)
         if token.type == "text" and not inside_link:
             yield _html("".join(_linked(token.content, keys)))
+        elif token.type == "link_open" and OTHER_SCHEME.match(address := str(token.attrs["href"])):
+            # No click follows it, but the editor has to write it back.
+            token.attrs["data-href"] = address
+            yield token
         elif token.type == "image":
             address, alt = str(token.attrs["src"]), escape(token.content or "Image")
             shown = images(address)

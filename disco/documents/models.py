@@ -3,6 +3,7 @@
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator
 from django.db import models
+from django.db.models.functions import Now
 
 from disco.documents.blocks import DEEPEST, Style
 from disco.documents.layout import SLOT
@@ -40,6 +41,7 @@ class Save(models.Model):
 
     space = models.ForeignKey(Space, models.CASCADE, related_name="+", db_index=False)
     uid = models.CharField(max_length=64)
+    created_at = models.DateTimeField(db_default=Now(), db_index=True)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["space", "uid"], name="one_save_per_uid")]

@@ -8,7 +8,7 @@ only when someone rearranges the document. So adding a risk writes no prose, and
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from disco.common.digests import digest
@@ -114,8 +114,28 @@ def block_id(passage: Node) -> str:
 @once_per_graph
 def outline_of(graph: Graph, spec: int | None, /) -> Outline:
     """The feature's document, or that of the spec with this id."""
-    entries = [entry for node in passages_of(graph, spec) if (entry := _stored(graph, node))]
-    return Outline(spec, _with_other_items(graph, spec, entries))
+    stored = list(_stored_entries(graph, spec))
+    taken = {entry.id for entry in stored}
+    # An item that was untracked and then restored left its id with the words.
+    entries = (
+        each if each.passage or each.id not in taken else replace(each, id=f"{each.id}-again")
+        for each in _with_other_items(graph, spec, stored)
+    )
+    return Outline(spec, list(entries))
+
+
+def _stored_entries(graph: Graph, spec: int | None) -> Iterator[Entry]:
+    hidden: Values | None = None
+    for passage in passages_of(graph, spec):
+        entry, is_run = _stored(graph, passage), passage.values["style"] == Style.RUN
+        if entry is None:
+            hidden = hidden if is_run else passage.values
+            continue
+        if hidden and is_run:
+            # It now starts the line whose first sentence is archived.
+            entry = replace(entry, block=replace(entry.block, style=hidden["style"], depth=hidden["depth"]))
+        hidden = None
+        yield entry
 
 
 def _stored(graph: Graph, passage: Node) -> Entry | None:
@@ -237,5 +257,5 @@ def _with_those_beneath(entries: list[Entry], beneath: dict[int, list[Node]]) ->
 
 
 def digest_of_place(values: Values, heading: str) -> str:
-    """Stands for a passage's signed values, and for the id of the heading that it is under."""
+    """Stands for a passage's signed values, and for the heading that it is under."""
     return digest([PASSAGE.signed_content(values), heading])[:16]

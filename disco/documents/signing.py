@@ -37,7 +37,7 @@ def _written_outline(graph: Graph, spec: int | None, /) -> Outline:
     """Also without the blocks that Disco placed, for as long as nobody has changed or moved them."""
     written, heading = [], ""
     for entry in stored_outline(graph, spec):
-        heading = entry.id if entry.block.style == Style.HEADING else heading
+        heading = entry.block.text if entry.block.style == Style.HEADING else heading
         implied = entry.passage and entry.passage.get("implied")
         if not (entry.passage and implied and implied == digest_of_place(entry.passage.values, heading)):
             written.append(entry)

@@ -1,5 +1,6 @@
 """Open suggestions as changes to blocks, whether they were made in the document or on one item."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from html import escape
@@ -11,7 +12,7 @@ from disco.documents.blocks import ROW_STYLES, Block, Style, cells_of
 from disco.documents.edits import EDITS, Edit
 from disco.documents.outline import Entry, Outline
 from disco.documents.words import changes_between, merge_text
-from disco.hooks import item_kinds
+from disco.hooks import document_sections, item_kinds
 from disco.items.display.drawer import Suggested, open_suggestions
 from disco.items.display.rows import Reader
 from disco.items.models import Item, Revision, Suggestion
@@ -19,6 +20,7 @@ from disco.items.state import CLASSIFIED, Standing
 
 # Of the words that stay, so many characters stand on either side of a change.
 CONTEXT = 40
+ADDRESS = re.compile(r"\]\(([^)]*)\)")
 
 
 @dataclass(frozen=True)
@@ -29,11 +31,16 @@ class BlockChange:
     new: Block | None
     # For a new or a moved block, the one that it is to follow.
     after: str | None = None
+    # What accepting it does besides, in words.
+    also: str = ""
 
     @property
     def summary(self) -> SafeString:
         """The change in a line or two."""
         old, new = (plain_text(block) if block else "" for block in (self.old, self.new))
+        if self.old and self.new and ADDRESS.findall(self.old.text) != ADDRESS.findall(self.new.text):
+            # Only the Markdown shows where a link leads.
+            return marked_up(self.old.text, self.new.text, context=CONTEXT)
         if old != new:
             return marked_up(old, new, context=CONTEXT)
         act = "Moves" if self.after is not None else "Formats"
@@ -153,7 +160,17 @@ def _changes(edits: Sequence[Edit], outline: Outline) -> Iterator[BlockChange]:
         if old is None:
             anchors[edit.id] = after
         shape = edit.model_dump(include={"style", "depth", "start"}, exclude_none=True)
-        yield BlockChange(edit.id, old, replace(old or Block(Style.PARAGRAPH, ""), text=text, **shape), after)
+        yield BlockChange(
+            edit.id, old, replace(old or Block(Style.PARAGRAPH, ""), text=text, **shape), after, _also(edit)
+        )
+
+
+def _also(edit: Edit) -> str:
+    section = document_sections.get(edit.track or "")
+    tracking = (
+        f"Tracked as: {section.label}." if section else "Tracked like the one before it." * bool(edit.like)
+    )
+    return " ".join(filter(None, [tracking, edit.classification and f"Classified as {edit.classification}."]))
 
 
 def _is_signed(entry: Entry) -> bool:

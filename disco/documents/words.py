@@ -85,20 +85,38 @@ def merge_text(base: str, theirs: str, mine: str) -> Merged:
     return merge([Versions(base, theirs, mine)])[0]
 
 
-def merge(blocks: Sequence[Versions]) -> list[Merged]:
-    """Merges the blocks that one save touches.
+def merge(blocks: Sequence[Versions], nearby: Sequence[str] = ()) -> list[Merged]:
+    """Merges the blocks that one save touches. The result has those, and then the `nearby` ones.
 
     Each of my words is either new, or one of the base's, in its own block or moved from another. One of the
     base's stays only if they kept it too, and brings along what they typed after it. So a split or a join
     doubles no word, even if a colleague has made one at the same place.
+
+    If only they have moved words, the sides swap, and what I typed goes along into the nearby blocks.
     """
     if all(block.theirs == block.base for block in blocks):
-        return [Merged(block.mine) for block in blocks]
+        return [*(Merged(block.mine) for block in blocks), *map(Merged, nearby)]
     merging = _Merge(blocks)
+    is_swapped = bool(nearby) and not merging.moves_words
+    if is_swapped:
+        swapped = [
+            Versions(each.base, each.mine, each.theirs) if each.base is not None else each for each in blocks
+        ]
+        merging = _Merge([*swapped, *(Versions(None, None, text) for text in nearby)])
     texts = [
-        (merging.text(at, mine_wins=False), merging.text(at, mine_wins=True)) for at in range(len(blocks))
+        [merging.text(at, mine_wins=wins != is_swapped) for wins in (False, True)]
+        for at in range(len(merging.blocks))
     ]
-    return [Merged(text, other if other != text else None) for text, other in texts]
+    merged = [Merged(text, other if other != text else None) for text, other in texts]
+    return merged if is_swapped else [*merged, *map(Merged, nearby)]
+
+
+def went_into(base: str, theirs: str, texts: Sequence[str]) -> bool:
+    """Whether the words that a block has lost are now in these texts, all but a few."""
+    old, new = ([word.text for word in words_of(text)] for text in (base, theirs))
+    lost = [word for hunk in hunks(old, new) for word in old[hunk.start : hunk.end]]
+    missing = hunks(lost, [word.text for text in texts for word in words_of(text)])
+    return len(lost) > 1 and sum(hunk.end - hunk.start for hunk in missing) <= len(lost) // 10
 
 
 # A word's block, and its position there. Position -1 is the block's start.
@@ -160,7 +178,9 @@ class _Merge:
         theirs, self.mine = (
             _Side(self.base, [getattr(block, side) for block in blocks]) for side in ("theirs", "mine")
         )
+        in_place = len(self.mine.origins)
         self.mine.find_moved(self.base)
+        self.moves_words = len(self.mine.origins) > in_place or any(each.mine is None for each in blocks)
         self.my_kept = set(self.mine.origins.values())
         self.their_kept = {origin: theirs.words[block][at] for (block, at), origin in theirs.origins.items()}
         # What they typed, by the word that it goes before or after, and whether it clashes.

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from disco.documents.kinds import PASSAGE
-from disco.documents.signing import Outlines, freeze_with_documents, signed_blocks
-from disco.items.graph import Graph, Node
+from disco.documents.blocks import Style
+from disco.documents.signing import Outlines, freeze_with_documents, signed_blocks, stored_outline
+from disco.items.graph import Graph, Node, once_per_graph
 from disco.items.state import COVERS, SHOWS
 from disco.signoff.kinds import Frozen, freeze
 from specs.contents import CODE_KIND, ENDORSEMENT_KINDS, INTENT_KINDS, content_of, parts
@@ -27,11 +27,13 @@ def attested(graph: Graph, spec: Node) -> Frozen:
 def _with_document(graph: Graph, spec: Node, items: Sequence[Node]) -> Frozen:
     """Freezes the items with the spec's prose, and with the passages that show them in either document."""
     covered = set(items)
+    above = _headings_above(graph)
     in_the_feature = [
         passage
         for item in items
-        for passage in graph.sources(item, SHOWS)
-        if passage.kind == PASSAGE.name and passage.get("slots")
+        for place in graph.sources(item, SHOWS)
+        if place.id in above
+        for passage in (place, *above[place.id])
     ]
 
     def pick(outlines: Outlines) -> list[Node | None]:
@@ -39,6 +41,20 @@ def _with_document(graph: Graph, spec: Node, items: Sequence[Node]) -> Frozen:
         return [*items, *(entry.passage for entry in own), *in_the_feature]
 
     return freeze_with_documents(graph, pick)
+
+
+@once_per_graph
+def _headings_above(graph: Graph) -> dict[int, list[Node | None]]:
+    """By each tracked passage of the feature's document, its heading and its table's header."""
+    above: dict[int, list[Node | None]] = {}
+    heading = header = None
+    for entry in stored_outline(graph, None):
+        style = entry.block.style
+        header = entry.passage if style == Style.TABLE else header if style == Style.ROW else None
+        if entry.item and entry.passage:
+            above[entry.passage.id] = [heading, header]
+        heading = entry.passage if style == Style.HEADING else heading
+    return above
 
 
 def plan(graph: Graph, spec: Node) -> Frozen:

@@ -18,10 +18,10 @@ from disco import hooks
 from disco.accounts.actors import Actor
 from disco.documents.blocks import ROW_STYLES, Block, Style
 from disco.documents.kinds import passage_kind
-from disco.documents.layout import SLOT, Layout, Span, follow_edit, holds_words, lay_out
+from disco.documents.layout import SLOT, Layout, Span, lay_out
 from disco.documents.outline import Entry, digest_of_place, header_above, outline_of, passages_of
 from disco.documents.ranks import new_ranks
-from disco.documents.sections import Section, section_of
+from disco.documents.sections import Section
 from disco.hooks import item_kinds
 from disco.items import permissions
 from disco.items.changes import Applied, Archive, Change, Create, Quote, Target, Unarchive, Update
@@ -33,7 +33,7 @@ from disco.items.models import Revision, Space
 from disco.items.passages import shown_before
 from disco.items.services import apply_changes
 from disco.items.spaces import lock_spaces
-from disco.items.state import SHOWS, Values, strictest
+from disco.items.state import SHOWS, strictest
 
 
 @dataclass(eq=False)
@@ -122,73 +122,50 @@ class DocumentDraft:
         if block.entry and block.entry.item and not keep_item:
             self.drop_item(block.entry.item)
 
-    def drop_item(self, item: Node) -> None:
-        is_fixed = item_kinds[item.kind].tree.is_fixed(item.parent) or item.id == self.spec
-        self.changes.append(Update(item.id, values={"text": ""}) if is_fixed else Archive(item.id))
+    def is_fixed(self, item: Node) -> bool:
+        """Whether the document cannot be without this item, as with the vision or the spec itself."""
+        return item_kinds[item.kind].tree.is_fixed(item.parent) or item.id == self.spec
 
-    def read(self, block: DraftBlock, section: Section) -> Sequence[Span]:
-        """Which of a block's words are which field of an item in this section."""
+    def drop_item(self, item: Node) -> None:
+        if self.is_fixed(item):
+            self.changes.append(Update(item.id, values={"text": ""}))
+            return
+        top = item
+        while top.parent and self.graph[top.parent].kind == item.kind:
+            top = self.graph[top.parent]
+        # A goal's sub-goals are blocks of their own, which stay.
+        self.changes[:0] = (Update(child.id, parent=top.id) for child in self.graph.children(item, item.kind))
+        self.changes.append(Archive(item.id))
+
+    def read(self, block: DraftBlock, section: Section, text: str = "") -> Sequence[Span]:
+        """Which of a block's words, or of this text in its place, are which field of an item."""
         header = None
         if block.block.style == Style.ROW:
-            header = header_above(self._plain_blocks, self._positions[block])
-        return hooks.read_fields.run(section, block.block, header)[0]
+            header = header_above(self._plain_blocks, self.positions[block])
+        return hooks.read_fields.run(section, replace(block.block, text=text or block.block.text), header)[0]
 
     @cached_property
     def _plain_blocks(self) -> list[Block]:
         return [each.block for each in self.blocks]
 
     @cached_property
-    def _positions(self) -> dict[DraftBlock, int]:
+    def positions(self) -> dict[DraftBlock, int]:
         return {each: at for at, each in enumerate(self.blocks)}
+
+    def shown_before(self, passage: Node) -> list[int]:
+        """The items that a passage has ever shown. Most have shown none, and take no query of their own."""
+        return shown_before(passage.id) if passage.id in self._ever_tracked else []
+
+    @cached_property
+    def _ever_tracked(self) -> set[int]:
+        revisions = Revision.objects.filter(item__space=self.space, state__links__has_key=SHOWS)
+        return set(revisions.values_list("item", flat=True))
 
     def show(self, block: DraftBlock, kind: ItemKind, spans: Sequence[Span]) -> dict[str, Any]:
         """Lays a block out for an item, and returns the values that its words give that item."""
         fields = [span for span in spans if span.field in kind.defaults]
         block.layout, values = lay_out(kind, block.block.text, fields, in_row=block.block.style in ROW_STYLES)
         return values
-
-    def reword(self, block: DraftBlock, item: Node, was: str, spans: Sequence[Span]) -> None:
-        """Carries a tracked block's new text into its item. `spans` are the fields in the old text."""
-        kind, section = item_kinds[item.kind], section_of(item)
-        followed = follow_edit(kind, was, spans, block.block.text)
-        is_new_style = block.entry is not None and (block.entry.block.style in ROW_STYLES) != (
-            block.block.style in ROW_STYLES
-        )
-        values = self.show(block, kind, followed or ())
-        if section and section.label:
-            # An import read "P1" on its document's scale, so unchanged words keep their meaning.
-            meant = {(span.field, was[span.start : span.end].strip()): span.value for span in spans}
-            fresh = [
-                replace(
-                    span,
-                    value=meant.get(
-                        (span.field, block.block.text[span.start : span.end].strip()), span.value
-                    ),
-                )
-                for span in self.read(block, section)
-            ]
-            gained = {span.field for span in fresh if span.end > span.start} & kind.own_fields.keys() - {
-                span.field for span in spans
-            }
-            if (
-                followed is None
-                or is_new_style
-                or gained
-                or _lacks_words(kind, {**item.values, **_cleared(kind, spans), **values})
-            ):
-                values = self.show(block, kind, fresh)
-        elif followed is None or _lacks_words(kind, {**item.values, **values}):
-            values = self.show(block, kind, [Span(_main_field(kind, spans), 0, len(block.block.text))])
-        values = {**_cleared(kind, spans), **values}
-        # Words that the block no longer holds stay where the item cannot do without them.
-        self.changes.append(
-            Update(
-                item.id,
-                values={
-                    name: value for name, value in values.items() if value or not _is_required(kind, name)
-                },
-            )
-        )
 
     def save(
         self, *further: Change, note: str = "", action: Revision.Action = Revision.Action.EDIT
@@ -226,8 +203,14 @@ class DocumentDraft:
         return changes
 
     def _ranks(self, blocks: Sequence[DraftBlock]) -> Iterator[tuple[DraftBlock, str]]:
+        kept: set[str] = set()
+
         def rank_of(block: DraftBlock) -> str:
-            return "" if block.needs_rank or not block.passage else block.passage.values["rank"]
+            rank = "" if block.needs_rank or not block.passage else block.passage.values["rank"]
+            # One from the archive may have the rank of another, which leaves no room between them.
+            is_tied = rank in kept
+            kept.add(rank)
+            return "" if is_tied else rank
 
         in_use = (node.values["rank"] for node in passages_of(self.graph, self.spec))
         return new_ranks([(block, rank_of(block)) for block in blocks], in_use)
@@ -261,7 +244,7 @@ class DocumentDraft:
             passage.id,
             values=values,
             link={SHOWS: shown} if is_relinked else {},
-            unlink={SHOWS: shown_before(passage.id)} if is_relinked else {},
+            unlink={SHOWS: self.shown_before(passage)} if is_relinked else {},
             classification=self._raised(each, passage),
             quote=each.quote,
             copied_from=shown if is_relinked else (),
@@ -277,7 +260,7 @@ class DocumentDraft:
 def _headings_above(blocks: Iterable[DraftBlock]) -> dict[DraftBlock, str]:
     headings, current = {}, ""
     for each in blocks:
-        current = each.id if each.block.style == Style.HEADING else current
+        current = each.entry.block.text if each.entry and each.entry.block.style == Style.HEADING else current
         headings[each] = current
     return headings
 
@@ -299,20 +282,3 @@ def _differs(each: DraftBlock) -> bool:
     if each.item is None:
         return each.block != entry.block
     return each.layout != entry.layout or replace(each.block, text="") != replace(entry.block, text="")
-
-
-def _is_required(kind: ItemKind, name: str) -> bool:
-    prompt = {"title": kind.title, "text": kind.text}.get(name)
-    return bool(prompt and prompt.required)
-
-
-def _lacks_words(kind: ItemKind, values: Values) -> bool:
-    return any(_is_required(kind, name) and not values[name] for name in ("title", "text"))
-
-
-def _cleared(kind: ItemKind, spans: Sequence[Span]) -> dict[str, Any]:
-    return {span.field: "" if holds_words(kind, span.field) else kind.defaults[span.field] for span in spans}
-
-
-def _main_field(kind: ItemKind, spans: Sequence[Span]) -> str:
-    return "title" if _is_required(kind, "title") and any(span.field == "title" for span in spans) else "text"

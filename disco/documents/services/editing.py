@@ -1,11 +1,12 @@
 """Saves what was typed in a document, merged with whatever colleagues have saved meanwhile."""
 
-import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from datetime import timedelta
 
 from django.db import transaction
+from django.utils import timezone
 
 from disco import hooks
 from disco.accounts.actors import Actor
@@ -17,29 +18,22 @@ from disco.documents.models import Save
 from disco.documents.sections import Section, section_of
 from disco.documents.services.comments import follow_quotes
 from disco.documents.services.draft import DocumentDraft, DraftBlock
+from disco.documents.services.merging import Removed, find_removed, merge_edits
+from disco.documents.services.rewording import reword
 from disco.documents.services.tracking import Tracker, release, section_to_track
-from disco.documents.words import Merged, Versions, merge, words_of
+from disco.documents.words import Merged, words_of
 from disco.hooks import item_kinds
 from disco.items.changes import Applied, Unarchive
 from disco.items.graph import Node
-from disco.items.loading import nodes_of
 from disco.items.models import Item, Revision, Space, Suggestion
 from disco.items.spaces import touch
-from disco.items.state import SHOWS, Values, strictest
+from disco.items.state import Values, strictest
 from disco.items.validation import clean_text
 
-IMPLIED_ID = re.compile(r"item-(\d{1,18})")
 # So many words that leave a classified block and turn up in another take the classification along.
 SHARED_WORDS = 3
-
-
-@dataclass(frozen=True)
-class _Removed:
-    """What is stored of a block that is no longer in the document."""
-
-    passage: Node | None
-    # Archived.
-    item: Node | None
+# Longer than a browser keeps what it has not sent.
+SAVES_KEPT = timedelta(days=30)
 
 
 @dataclass(frozen=True)
@@ -57,19 +51,28 @@ def save_batch(actor: Actor, space: Space, spec: int | None, batch: Batch) -> Ap
     return save_edits(draft, batch.edits)
 
 
+def forget_old_saves() -> None:
+    Save.objects.filter(created_at__lt=timezone.now() - SAVES_KEPT).delete()
+
+
 def save_edits(
     draft: DocumentDraft,
     edits: Sequence[Edit],
     *,
     note: str = "",
     action: Revision.Action = Revision.Action.TYPING,
+    restores: bool = True,
 ) -> Applied:
-    """Applies edits to a draft, and saves it. Where two people replaced the same words, both are kept."""
+    """Applies edits to a draft, and saves it. Where two people replaced the same words, both are kept.
+
+    With `restores`, a removed block that comes back brings its tracked item out of the archive.
+    """
     if len({edit.id for edit in edits}) < len(edits):
         raise Invalid("A save can name each block only once.")
     edits = [_cleaned(draft, edit) for edit in edits]
-    merged = _merged(draft, edits)
-    removed = _removed(draft, [edit.id for edit in edits if edit.id not in draft.by_id])
+    removed = find_removed(draft, [edit.id for edit in edits if edit.id not in draft.by_id])
+    merged, named = merge_edits(draft, edits, removed), {edit.id for edit in edits}
+    edits += (Edit(id=block_id) for block_id in merged if block_id not in named)
     blocks = {
         edit.id: block
         for edit in edits
@@ -86,7 +89,7 @@ def save_edits(
             draft.remove(block)
         elif block.entry and block.entry.item:
             _reword(draft, block, block.entry.item, block.entry.block.text, block.entry.spans)
-        elif edit.base is None and (gone := removed.get(edit.id)) and gone.item:
+        elif block.block.text == edit.text and (gone := removed.get(edit.id)) and gone.item and restores:
             _bring_back(draft, block, gone.passage, gone.item)
         elif _has_words(block) and (wanted := _wanted_as(draft, edit, tracked)):
             tracker.track(block, wanted.section, parent=wanted.parent)
@@ -127,47 +130,12 @@ def _cleaned(draft: DocumentDraft, edit: Edit) -> Edit:
     return edit.model_copy(update={"text": text, "base": base and base.replace("\0", "")})
 
 
-def _merged(draft: DocumentDraft, edits: Sequence[Edit]) -> dict[str, Merged]:
-    versions = {
-        edit.id: Versions(
-            edit.base,
-            entry.block.text if (entry := draft.outline.get(edit.id)) else None,
-            None if edit.removed else edit.text,
-        )
-        for edit in edits
-        if edit.removed or edit.text is not None
-    }
-    results = dict(zip(versions, merge(list(versions.values())), strict=True))
-    for block_id, each in versions.items():
-        # A colleague has removed it, or moved all its words, and this save brings none of its own.
-        if each.theirs is None and (each.mine or each.base is not None) and results[block_id] == Merged(""):
-            results[block_id] = Merged(None)
-    return results
-
-
 def _gained(old: str, new: str) -> Counter[str]:
     return Counter(word.text for word in words_of(new)) - Counter(word.text for word in words_of(old))
 
 
-def _removed(draft: DocumentDraft, block_ids: Sequence[str]) -> dict[str, _Removed]:
-    """Finds blocks that were removed, for an undo, or for a paste of what was cut."""
-    if not block_ids:
-        return {}
-    passages = Item.objects.filter(space=draft.space, passage__uid__in=block_ids).values("pk")
-    revisions = Revision.objects.current().filter(item__in=passages).order_by("item_id")
-    links = dict(revisions.values_list("item_id", f"state__links__{SHOWS}"))
-    by_uid = {node.values["uid"]: node for node in nodes_of(revisions)}
-    shown = {uid: int(found[1]) for uid in block_ids if (found := IMPLIED_ID.fullmatch(uid))}
-    shown |= {uid: (links[node.id] or [0])[0] for uid, node in by_uid.items()}
-    archived = Item.objects.filter(space=draft.space, pk__in=shown.values(), archived=True).exclude(
-        parent__archived=True
-    )
-    items = {node.id: node for node in nodes_of(Revision.objects.current().filter(item__in=archived))}
-    return {uid: _Removed(by_uid.get(uid), items.get(item_id)) for uid, item_id in shown.items()}
-
-
 def _block_for(
-    draft: DocumentDraft, edit: Edit, merged: Merged | None, gone: _Removed | None
+    draft: DocumentDraft, edit: Edit, merged: Merged | None, gone: Removed | None
 ) -> DraftBlock | None:
     block = draft.by_id.get(edit.id)
     if block is None:
@@ -227,21 +195,22 @@ def _place(draft: DocumentDraft, edits: Sequence[Edit], blocks: dict[str, DraftB
 
 def _keep_classifications(edits: Sequence[Edit], blocks: dict[str, DraftBlock]) -> None:
     """Words that a split, a join or a paste takes out of a classified block stay as classified."""
-    left = [
-        (level, lost)
-        for edit in edits
-        if (block := blocks.get(edit.id))
-        and (edit.removed or edit.text is not None)
-        and (level := strictest([block.entry.classification if block.entry else block.classification or ""]))
-        and (lost := _gained("" if edit.removed else edit.text or "", edit.base or ""))
-    ]
+    lost: dict[str, Counter[str]] = defaultdict(Counter)
+    for edit in edits:
+        block = blocks.get(edit.id)
+        level = block and strictest(
+            [block.entry.classification if block.entry else block.classification or ""]
+        )
+        if level and (edit.removed or edit.text is not None):
+            lost[level].update(_gained("" if edit.removed else edit.text or "", edit.base or ""))
+    enough = {level: min(SHARED_WORDS, words.total()) for level, words in lost.items() if words}
     for edit in edits:
         if block := blocks.get(edit.id):
-            gained = _gained(edit.base or "", edit.text or "") if left else Counter()
+            gained = _gained(edit.base or "", edit.text or "") if enough else Counter()
             shared = (
                 level
-                for level, lost in left
-                if (lost & gained).total() >= min(SHARED_WORDS, lost.total(), gained.total() or 1)
+                for level, least in enough.items()
+                if (gained & lost[level]).total() >= min(least, gained.total() or 1)
             )
             block.classification = strictest([*shared, edit.classification or "", block.classification or ""])
 
@@ -250,13 +219,17 @@ def _reword(draft: DocumentDraft, block: DraftBlock, item: Node, was: str, spans
     if not _has_words(block):
         release(draft, block)
     elif block.block.text != was:
-        draft.reword(block, item, was, spans)
+        reword(draft, block, item, was, spans)
 
 
 def _bring_back(draft: DocumentDraft, block: DraftBlock, passage: Node | None, item: Node) -> None:
     if not _has_words(block):
         return
-    layout = Layout(passage.text, passage.values["slots"]) if passage else usual_layout(item.values)
+    layout = (
+        Layout(passage.text, passage.values["slots"])
+        if passage
+        else usual_layout({} if draft.is_fixed(item) else item.values)
+    )
     was, spans = layout.fill(item_kinds[item.kind], item.values, in_row=block.block.style in ROW_STYLES)
     block.item, block.layout = item.id, layout
     draft.changes.append(Unarchive(item.id))

@@ -65,4 +65,6 @@ def apply_suggested_edits(actor: Actor, suggestion: Suggestion) -> list[Written]
     item = suggestion.item
     draft = DocumentDraft(actor, item.space, item.pk if item.kind == "spec" else None)
     edits = EDITS.validate_python(suggestion.edits)
-    return save_edits(draft, edits, note=f"Suggested by {suggestion.by}", action=Revision.Action.EDIT).written
+    return save_edits(
+        draft, edits, note=f"Suggested by {suggestion.by}", restores=False, action=Revision.Action.EDIT
+    ).written

@@ -13,7 +13,7 @@ from disco.accounts.actors import Actor
 from disco.common.errors import Invalid, Refused
 from disco.documents.blocks import Block, Style, heading_of, read_markdown, write_markdown
 from disco.documents.layout import Span
-from disco.documents.outline import section_end
+from disco.documents.outline import outline_of, section_end
 from disco.documents.sections import Section, trackable
 from disco.documents.services.draft import DocumentDraft, DraftBlock
 from disco.hooks import document_sections, item_kinds
@@ -21,7 +21,6 @@ from disco.items.changes import Applied, Create, Target, Unarchive, Update
 from disco.items.graph import Node
 from disco.items.keys import canonical
 from disco.items.models import Comment, Item, Space
-from disco.items.passages import shown_before
 from disco.items.services.numbering import can_be_adopted, refs_taken
 from disco.items.state import strictest
 
@@ -59,6 +58,7 @@ def untrack(actor: Actor, space: Space, spec: int | None, block_ids: Sequence[st
     for block in _chosen(draft, block_ids):
         if not (block.entry and block.entry.item):
             continue
+        _refuse_if_in_the_feature(draft, block.entry.item)
         release(draft, block)
         # Or the margin would at once offer what was just undone.
         block.values["is_dismissed"] = True
@@ -103,6 +103,12 @@ def _chosen(draft: DocumentDraft, block_ids: Sequence[str]) -> list[DraftBlock]:
     return found
 
 
+def _refuse_if_in_the_feature(draft: DocumentDraft, item: Node) -> None:
+    """Its words would stay in the spec, and vanish from where they were written."""
+    if draft.spec and item.id in outline_of(draft.graph, None).by_item:
+        raise Refused(f"{item.key} was written in the feature’s document. Change how it is tracked there.")
+
+
 def release(draft: DocumentDraft, block: DraftBlock) -> None:
     """Takes a block's item away, and leaves it the words."""
     assert block.entry is not None
@@ -118,8 +124,8 @@ def _take_in_body(draft: DocumentDraft, heading: DraftBlock) -> list[DraftBlock]
     """Makes a heading and the prose under it one block, and returns the blocks that it took in."""
     if heading.block.style != Style.HEADING or heading.item:
         return []
-    at = draft.blocks.index(heading)
-    under = draft.blocks[at : section_end([each.block for each in draft.blocks], at)]
+    at = draft.positions[heading]
+    under = draft.blocks[at : section_end(draft.outline.blocks, at)]
     # Its criteria stay blocks of their own, so that they can be tracked too.
     beneath = {each.name for each in document_sections if each.beneath}
     offered = hooks.offer_tracking.run([each.block for each in under])
@@ -158,6 +164,7 @@ class Tracker:
             draft.changes.append(Update(current.id, values=section.having))
             return
         if current:
+            _refuse_if_in_the_feature(draft, current)
             release(draft, block)
         spans = draft.read(block, section)
         values = {**draft.show(block, kind, spans), **section.having}
@@ -165,11 +172,13 @@ class Tracker:
         if earlier := self._earlier(block, kind.name):
             block.item = earlier.pk
             raised = strictest([level or "", earlier.classification])
+            # Words that are now in another field, or beside the fields, are not kept twice.
+            moved = {name: "" for name in ("title", "text") if getattr(earlier, name) in block.block.text}
             draft.changes += [
                 Unarchive(earlier.pk),
                 Update(
                     earlier.pk,
-                    values={"title": "", "text": "", **values},
+                    values=moved | values,
                     classification=raised,
                     copied_from=block.taken_in,
                 ),
@@ -185,7 +194,7 @@ class Tracker:
         draft.changes += [create, *(kind.editor.companions(draft.graph, create) if parent else ())]
 
     def _earlier(self, block: DraftBlock, kind: str) -> Item | None:
-        ids = shown_before(block.passage.id) if block.passage else []
+        ids = self.draft.shown_before(block.passage) if block.passage else []
         archived = Item.objects.filter(pk__in=ids, kind=kind, archived=True).exclude(parent__archived=True)
         return archived.order_by("pk").last() if ids else None
 
@@ -204,7 +213,8 @@ class Tracker:
         if not section.beneath:
             return None
         kinds = item_kinds[section.kind].links[section.beneath]
-        for each in reversed(self.draft.blocks[: self.draft.blocks.index(block)]):
+        blocks = self.draft.blocks
+        for each in (blocks[at] for at in reversed(range(self.draft.positions[block]))):
             if each.entry and each.entry.item and each.entry.item.kind in kinds:
                 return each.entry.item
             if each.block.style == Style.HEADING and each.block.depth <= 2:

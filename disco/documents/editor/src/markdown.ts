@@ -63,7 +63,12 @@ function written(nodes: readonly Node[], open: readonly Mark[]): string {
     if (mark?.type.name === "link" && inner) {
       const isBare = inner === mark.attrs.href && ADDRESS.test(inner);
       if (!isBare && !before) text = text.replace(/!$/, "\\!");
-      part = before + (isBare ? inner : `[${inner}](${target(mark.attrs.href)})`) + after;
+      part =
+        before +
+        (isBare
+          ? inner
+          : `[${inner}](${target(mark.attrs.href)}${mark.attrs.title ? ` "${mark.attrs.title.replace(/["\\]/g, "\\$&")}"` : ""})`) +
+        after;
     } else if (inner) {
       if (isFlanked && !before && PUNCTUATION.test(inner[0] as string))
         text = text.replace(new RegExp(`${LETTER.source}$`, "u"), entity);

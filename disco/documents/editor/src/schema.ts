@@ -6,6 +6,8 @@ export const DEEPEST = 12;
 export const LIST_STYLES = ["bullet", "number", "todo", "done"];
 export const STORED_IMAGE = /^\/images\/\d+\/$/;
 
+const RUNS_CODE = /^(javascript|vbscript|data|file):/i;
+
 export const isListEntry = (node: Node | null | undefined): boolean => LIST_STYLES.includes(node?.attrs.style);
 export const isSafeLink = (href: string): boolean =>
   !/^[a-z][a-z0-9+.-]*:/i.test(href.replace(/[\0- ]/g, "")) || /^(https?|mailto):/i.test(href);
@@ -143,15 +145,28 @@ export const schema = new Schema({
     // A stretch of a line that is a block of its own, such as a tracked sentence.
     run: { attrs: { id: {} }, inclusive: false, toDOM: () => ["span", 0] },
     link: {
-      attrs: { href: {} },
+      attrs: { href: {}, title: { default: null } },
       inclusive: false,
       parseDOM: [
         {
-          tag: "a[href]",
-          getAttrs: (link) => isSafeLink(link.getAttribute("href") ?? "") && { href: link.getAttribute("href") },
+          tag: "a[href], a[data-href]",
+          getAttrs(link) {
+            const href = link.dataset.href ?? link.getAttribute("href") ?? "";
+            return (
+              !RUNS_CODE.test(href.replace(/[\0- ]/g, "")) && {
+                href,
+                title: link.title && link.title !== href ? link.title : null,
+              }
+            );
+          },
         },
       ],
-      toDOM: ({ attrs }) => ["a", { href: attrs.href, title: attrs.href }, 0],
+      // A link such as slack://… is kept, though no click follows it.
+      toDOM: ({ attrs: { href, title } }) => [
+        "a",
+        { [isSafeLink(href) ? "href" : "data-href"]: href, title: title ?? href },
+        0,
+      ],
     },
     strong: simple("strong", "b"),
     em: simple("em", "i"),

@@ -2,6 +2,9 @@
 import { csrfToken } from "disco/dom.js";
 
 const PATIENCE_MS = 60_000;
+// A change on which the server fails this often is not sent for ever.
+const MOST_FAILURES = 3;
+let failures = 0;
 
 interface Settings {
   mode: "edit" | "suggest";
@@ -19,7 +22,10 @@ export class Refusal extends Error {}
 export async function send(address: string, options: RequestInit): Promise<Response> {
   const headers = { "HX-Request": "true", "X-CSRFToken": csrfToken() };
   const response = await fetch(address, { headers, signal: AbortSignal.timeout(PATIENCE_MS), ...options });
+  failures = response.status === 500 ? failures + 1 : options.method === "POST" ? 0 : failures;
   if (response.ok && !response.redirected) return response;
+  if (response.status === 500 && failures >= MOST_FAILURES)
+    throw new Refusal("Disco failed on this change. Undo it, or copy your text and reload.");
   const isWorded = response.headers.get("Content-Type")?.startsWith("text/plain");
   if (isWorded && [400, 403, 409].includes(response.status)) throw new Refusal(await response.text());
   if (response.status === 404) throw new Refusal("This document is no longer there, or no longer open to you.");
