@@ -49,7 +49,9 @@ def blocks_saying(graph: Graph, answer: Node, outline: Outline) -> list[Entry]:
     found = {
         entry
         for target in pointed_at(graph, answer, outline)
-        for entry in (outline.under(target) if target.block.style == Style.HEADING else [target])
+        for entry in (
+            outline.under(target) if target.block.style == Style.HEADING else outline.line_of(target)
+        )
         if has_words(entry) and _may_say(entry.item, answer)
     }
     if all(entry.block.style in (Style.HEADING, Style.TABLE, Style.DIVIDER) for entry in found):

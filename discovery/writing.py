@@ -1,7 +1,6 @@
 """Opens the place in a feature's document to write what a gate needs, or points at text that says it."""
 
 from collections.abc import Sequence
-from itertools import takewhile
 
 from django.db import transaction
 from django.http import Http404
@@ -53,11 +52,7 @@ def point(actor: Actor, space: Space, name: str, block_id: str) -> None:
     permissions.check_editor(actor, space, item_kinds[answer.kind])
     if (block := draft.by_id.get(block_id)) is None:
         raise Refused("That text is no longer in the document.")
-    # A paragraph with a tracked sentence goes on in runs.
-    runs = takewhile(
-        lambda each: each.block.style == Style.RUN, draft.blocks[draft.blocks.index(block) + 1 :]
-    )
-    save_pointing(draft, [(answer, [block, *runs])])
+    save_pointing(draft, [(answer, [block])])
     graph = load_graph(draft.space)
     if not blocks_saying(graph, graph[answer.id], stored_outline(graph, None)):
         raise Refused("Nothing there can be signed as the answer. Choose other text, or write it.")

@@ -10,6 +10,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import takewhile
 
 from disco.common.digests import digest
 from disco.documents.blocks import LIST_STYLES, ROW_STYLES, Block, Style, heading_of
@@ -74,6 +75,11 @@ class Outline:
 
     def get(self, block_id: str) -> Entry | None:
         return self.entries[self.positions[block_id]] if block_id in self.positions else None
+
+    def line_of(self, entry: Entry) -> list[Entry]:
+        """A block with the runs that go on in its line."""
+        following = (self.entries[at] for at in range(self.positions[entry.id] + 1, len(self.entries)))
+        return [entry, *takewhile(lambda each: each.block.style == Style.RUN, following)]
 
     def under(self, entry: Entry) -> list[Entry]:
         """What lies under a heading, up to the next one of its level. Nothing, for any other block."""

@@ -25,7 +25,7 @@ from disco.documents.outline import outline_of
 from disco.documents.sections import section_of
 from disco.documents.services import tracking
 from disco.documents.services.editing import save_batch
-from disco.documents.services.suggestions import suggest_edits
+from disco.documents.services.suggestions import suggest_edits, withdraw
 from disco.documents.sync import state_of
 from disco.hooks import document_sections
 from disco.items.changes import Update
@@ -96,8 +96,12 @@ def save(request: Request, item_id: int) -> HttpResponse:
 
 @require_POST
 def suggest(request: Request, item_id: int) -> HttpResponse:
-    (item, spec), batch = get_document(request, item_id), _batch(request)
-    suggest_edits(request.actor, item.space, spec, batch.id, batch.edits)
+    item, spec = get_document(request, item_id)
+    if (own := number_in(request.POST, "withdraw")) is not None:
+        withdraw(request.actor, item.space, own)
+        return changed("Withdrawn.")
+    batch = _batch(request)
+    suggest_edits(request.actor, item.space, spec, batch.id, batch.edits, apart=True)
     return _saved(request, item, spec)
 
 
@@ -145,9 +149,14 @@ def completions(request: Request, item_id: int) -> HttpResponse:
             if typed in user.name.casefold()
         ]
     else:
-        nodes = (node for node in Reader(request.actor, item.space).graph if node.kind not in PASSAGE_KINDS)
+        graph, scope = Reader(request.actor, item.space).graph, item.ref if item.kind == "spec" else ""
+        nodes = (node for node in graph if node.kind not in PASSAGE_KINDS)
         found = [
-            {"text": node.ref, "label": name_of(node), "href": reverse("item", args=[node.id])}
+            {
+                "text": node.key if graph.find(node.key, scope) is node else node.ref,
+                "label": name_of(node),
+                "href": reverse("item", args=[node.id]),
+            }
             for node in nodes
             if (node.text or node.title)
             and node.id != item.pk

@@ -219,6 +219,8 @@ class Revision(models.Model):
         TYPING = "typing"
         # A block that was put back from a document's history.
         RESTORE = "restore"
+        # Edits to a document that someone suggested, and the author of the revision accepted.
+        SUGGESTION = "suggestion"
         # A later version of the document may replace what this wrote, and nothing else.
         DOCUMENT_IMPORT = "document_import"
         FOLDER_IMPORT = "folder_import"

@@ -71,7 +71,7 @@ goToAddress();
 
 function markOutline() {
   const links = [...page.querySelectorAll(".document-outline a")];
-  const isAbove = (link) => blockNamed(link.hash.slice("#block-".length))?.getBoundingClientRect().top < innerHeight / 3;
+  const isAbove = (link) => blockNamed(link.hash.slice("#block-".length))?.getBoundingClientRect().top < Math.min(innerHeight / 3, 160 + scrollY);
   // Halving, as a long document has hundreds of headings.
   let [low, high] = [0, links.length - 1];
   while (low < high) {
@@ -84,6 +84,7 @@ function markOutline() {
 }
 
 addEventListener("scrollend", markOutline);
+addEventListener("scroll", () => document.body.classList.toggle("is-scrolled", scrollY > innerHeight / 3), { passive: true });
 document.addEventListener("refreshed", markOutline);
 markOutline();
 

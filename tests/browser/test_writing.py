@@ -182,9 +182,7 @@ def test_people_keys_and_find(page):
     expect(page.locator(".editor-find")).to_contain_text("1 found")
     page.get_by_label("Replace with").fill("$1 queue")
     press(page, "Replace all")
-    assert (
-        stored(page) == REQUIREMENTS.replace("line", "$1 queue") + "\nAsk @Priya Raman about SPEC-001/FR-2\n"
-    )
+    assert stored(page) == REQUIREMENTS.replace("line", "$1 queue") + "\nAsk @Priya Raman about FR-2\n"
 
 
 def test_an_input_method_composes_undisturbed(page):
@@ -212,3 +210,33 @@ def test_what_is_typed_offline_outlasts_a_reload(page):
     open_editor(page, address)
     assert stored(page) == "Typed online. Then offline.\n\nAnd more.\n"
     expect(page.locator(".ProseMirror")).to_contain_text("And more.")
+
+
+def test_selected_sentences_become_one_item_and_undo_untracks_it(page):
+    new_document(page, "We could pause. It is cheaper. It loses history.\n\nNext.")
+    select(page, "It is cheaper.")
+    press(page, "Track as…")
+    choose(page, "Risk")
+    expect(page.locator("[data-key=RISK-1]")).to_be_visible()
+    page.keyboard.press("Control+z")
+    expect(page.locator("[data-key]")).to_have_count(0)
+    page.locator(".ProseMirror > .block").first.click(click_count=3, position={"x": 20, "y": 10})
+    press(page, "Track as…")
+    choose(page, "Option")
+    expect(page.locator("[data-key]")).to_have_count(1)
+    assert stored_keys(page) == {"CAND-1": "We could pause. It is cheaper. It loses history."}
+
+
+def test_a_table_grows_from_its_edges_with_the_caret_in_the_new_cell(page):
+    new_document(page, "| A | B |\n|---|---|\n| 1 | 2 |")
+    for side, words in (("column", "C"), ("row", "3")):
+        page.locator(".table-block").hover()
+        press(page, f"Add a {side}")
+        write(page, words)
+    assert stored(page) == "| A | B | C |\n| --- | --- | --- |\n| 1 | 2 |  |\n| 3 |  |  |\n"
+    saved(page)
+    select(page, "2", "after")
+    paste(page, "<table><tr><td>p<td>m<sup>2</sup><tr><td>r<td>s<tr><td>t</table>")
+    assert stored(page).endswith("| 1 | p | m<sup>2</sup> |\n| 3 | r | s |\n|  | t |  |\n")
+    page.keyboard.press("Control+z")
+    assert stored(page).endswith("| 1 | 2 |  |\n| 3 |  |  |\n")

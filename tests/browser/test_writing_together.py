@@ -84,6 +84,7 @@ def test_a_suggestion_shows_as_tracked_changes_until_it_is_accepted(log_in):
     write(engineer, "15")
     select(engineer, "minutes.", "after")
     write(engineer, "\nThen it passes on.")
+    expect(engineer.locator(".ProseMirror del")).to_have_text(["30"])
     follow(engineer, "Done")
 
     for page in (product, engineer):

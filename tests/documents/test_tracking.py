@@ -2,6 +2,7 @@ import pytest
 
 from disco.common.errors import NotAllowed
 from disco.items.models import Revision
+from discovery.writing import open_place
 from tests.documents.documents import Document
 
 PRD = """## Personas
@@ -167,3 +168,9 @@ def test_a_criterion_and_the_cell_that_it_came_from_stay_the_same(team, feature)
     assert feature[first.ref].text == "They are last in line"
     feature.edit(second, by=team.qa, text="They get a text at once")
     assert document["Join"].block.text == "| Join a line | They are last in line<br>They get a text at once |"
+
+
+def test_an_entry_that_the_checklist_left_is_tracked_once_it_has_words(team, feature):
+    block = open_place(team.product, feature.space, "option")
+    Document(feature).save({"id": block, "base": "", "text": "Text the line."})
+    assert [node.title for node in feature.graph.of("candidate")] == ["Text the line."]

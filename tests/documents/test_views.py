@@ -4,6 +4,7 @@ import pytest
 from django.urls import reverse
 
 from disco.items.models import Suggestion
+from disco.items.services.comments import decide_suggestion
 from tests.documents.documents import Document
 
 
@@ -95,3 +96,21 @@ def test_a_suggestion_that_grows_cannot_be_accepted_on_an_earlier_sight_of_it(te
     assert "Harmless" not in document.markdown
     sponsor.send("suggest")
     assert not Suggestion.objects.exists()
+
+
+def test_suggestions_at_different_places_are_decided_one_by_one(team, document):
+    sponsor, first, last = Page(document, team.sponsor), document["Price"], document["Last"]
+    edits = [
+        {"id": first.id, "base": "Price", "text": "Cost"},
+        {"id": "new", "text": "More.", "after": last.id},
+    ]
+    sponsor.send("suggest", *edits)
+    heading, line = Suggestion.objects.all()
+    decide_suggestion(team.product, heading, accept=True)
+    # The page that is still open sends all its edits again.
+    sponsor.send("suggest", *edits)
+    assert list(Suggestion.objects.filter(status="open")) == [line]
+    assert (document.markdown[:7], "More." in document.markdown) == ("## Cost", False)
+    for actor, is_open in ((team.qa, True), (team.sponsor, False)):
+        team.client(actor).post(reverse("document-suggest", args=[sponsor.item]), {"withdraw": line.pk})
+        assert Suggestion.objects.filter(status="open").exists() == is_open

@@ -19,7 +19,7 @@ from disco.signoff.ledger import Ledger, Round
 
 # People who take turns more quickly than this are writing together.
 TOGETHER = timedelta(minutes=1)
-LONGEST_VERSION = timedelta(hours=1)
+LONGEST_VERSION = timedelta(minutes=5)
 # An import or a restoring writes what it archives or brings back as plain edits, in the same moment.
 SAME_SAVE = timedelta(seconds=2)
 EDITED = "Edited"
@@ -28,6 +28,7 @@ WHAT: dict[str, str] = {
     Revision.Action.FOLDER_IMPORT: "Imported",
     Revision.Action.TABLE_REIMPORT: "Imported",
     Revision.Action.RESTORE: "Restored",
+    Revision.Action.SUGGESTION: "Suggestion accepted",
 }
 
 

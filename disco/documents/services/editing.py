@@ -11,11 +11,11 @@ from django.utils import timezone
 from disco import hooks
 from disco.accounts.actors import Actor
 from disco.common.errors import Invalid
-from disco.documents.blocks import ROW_STYLES, Block, Style
+from disco.documents.blocks import LIST_STYLES, ROW_STYLES, Block, Style
 from disco.documents.edits import Batch, Edit
 from disco.documents.layout import SLOT, Layout, Span, usual_layout
 from disco.documents.models import Save
-from disco.documents.sections import Section, section_of
+from disco.documents.sections import Section, section_of, trackable
 from disco.documents.services.comments import follow_quotes
 from disco.documents.services.draft import DocumentDraft, DraftBlock
 from disco.documents.services.merging import Removed, find_removed, merge_edits
@@ -112,6 +112,14 @@ def _wanted_as(draft: DocumentDraft, edit: Edit, tracked: dict[str, _Tracking]) 
         return _Tracking(section_to_track(edit.track, draft.spec))
     if edit.like in tracked:
         return tracked[edit.like]
+    own = draft.outline.get(edit.id)
+    if own and own.passage and not own.block.text and (edit.style or own.block.style) in LIST_STYLES:
+        # A template or the checklist left this entry to be filled in.
+        hinted = (
+            each for each in trackable(in_spec=bool(draft.spec)) if each.hint == own.passage.values["hint"]
+        )
+        if section := next(hinted, None):
+            return _Tracking(section)
     like = entry.item if (entry := draft.outline.get(edit.like or "")) else None
     section = section_of(like) if like else None
     return _Tracking(section, like.parent) if like and section and section.label else None

@@ -1,19 +1,14 @@
 // The choices that the menus offer: what to insert, what to track as, and what to do with a block.
 import { blockNamed, openFields } from "disco/document.js";
 import { toast } from "disco/toasts.js";
+import { undoDepth } from "prosemirror-history";
 import { type Command, NodeSelection, TextSelection } from "prosemirror-state";
-import {
-  addColumnAfter,
-  addColumnBefore,
-  addRowBefore,
-  deleteColumn,
-  deleteRow,
-  deleteTable,
-  isInTable,
-} from "prosemirror-tables";
+import { deleteColumn, deleteRow, deleteTable, isInTable } from "prosemirror-tables";
 import { idsBetween } from "./blocks";
 import { insertPictures } from "./clipboard";
 import {
+  addColumnBeside,
+  addRowAbove,
   addRowBelow,
   addSection,
   duplicateBlock,
@@ -45,6 +40,8 @@ const STYLES: [string, string, string, number?][] = [
 export const mayTrack = settings.mode === "edit";
 
 export class Actions {
+  private tracked: { ids: string[]; depth: number } | null = null;
+
   constructor(private sync: Sync) {}
 
   private get view() {
@@ -135,6 +132,25 @@ export class Actions {
     const ids = given ?? (id ? [id] : this.selected);
     if (!given) this.view.dispatch(tr.setSelection(TextSelection.near(tr.selection.$to, -1)));
     this.post({ section }, ids);
+    this.tracked = ids.some((each) => factsOf(each).key) ? null : { ids, depth: undoDepth(this.view.state) };
+  }
+
+  // Undo takes back a tracking, if nothing has been typed since.
+  undoTracking(): boolean {
+    const { tracked } = this;
+    this.tracked = null;
+    if (tracked?.depth !== undoDepth(this.view.state)) return false;
+    this.post({ act: "untrack" }, tracked?.ids ?? []);
+    return true;
+  }
+
+  // The + beside a table, and the one below it.
+  extendTable(table: Element, side: "column" | "row"): void {
+    const cell = table.querySelector("tr:last-child > :last-child") as Element;
+    this.view.dispatch(
+      this.view.state.tr.setSelection(TextSelection.create(this.view.state.doc, this.view.posAtDOM(cell, 0))),
+    );
+    this.run(side === "row" ? addRowBelow(this.sync) : addColumnBeside(1));
   }
 
   async comment(): Promise<void> {
@@ -144,12 +160,9 @@ export class Actions {
   private tableChoices(): Choice[] {
     return [
       this.choice("Add a row below", addRowBelow(this.sync)),
-      this.choice(
-        "Add a row above",
-        (state, dispatch) => state.selection.$from.parent.type !== types.table_header && addRowBefore(state, dispatch),
-      ),
-      this.choice("Add a column to the right", addColumnAfter),
-      this.choice("Add a column to the left", addColumnBefore),
+      this.choice("Add a row above", addRowAbove),
+      this.choice("Add a column to the right", addColumnBeside(1)),
+      this.choice("Add a column to the left", addColumnBeside(0)),
       this.choice("Delete this row", deleteRow),
       this.choice("Delete this column", deleteColumn),
       this.choice("Delete the table", deleteTable),

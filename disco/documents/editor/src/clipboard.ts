@@ -1,15 +1,16 @@
 // Copy, paste and dropped files. What is pasted keeps its structure, and runs and fetches nothing.
 import { toast } from "disco/toasts.js";
 import { DOMParser, DOMSerializer, Fragment, type Node, Slice } from "prosemirror-model";
-import { Plugin, Selection } from "prosemirror-state";
-import { isInTable } from "prosemirror-tables";
+import { type EditorState, Plugin, Selection, type Transaction } from "prosemirror-state";
+import { isInTable, selectedRect } from "prosemirror-tables";
 import type { EditorView } from "prosemirror-view";
 import { blocksIn, blocksOf, idsBetween } from "./blocks";
 import { insertBlock } from "./commands";
+import { patchChildren } from "./compare";
 import { factsOf } from "./facts";
 import { flattened, markdownAsHTML } from "./html";
 import { blocksText } from "./markdown";
-import { marks, schema, types } from "./schema";
+import { marks, newId, schema, types } from "./schema";
 import { Refusal, send, settings } from "./server";
 import type { Sync } from "./sync";
 
@@ -97,10 +98,10 @@ async function storeEmbedded(view: EditorView): Promise<void> {
   }
 }
 
-function textAsHTML(text: string): string {
+function textAsHTML(text: string, isForCells: boolean): string {
   const lines = text.replace(/\r\n?/g, "\n").replace(/\n$/, "").split("\n");
   const safe = (words: string) => words.replaceAll("&", "&amp;").replaceAll("<", "&lt;");
-  if (lines.length > 1 && lines.every((line) => /.\t/.test(line))) {
+  if ((lines.length > 1 || isForCells) && lines.every((line) => /.\t/.test(line))) {
     return `<table>${lines
       .map(
         (line) =>
@@ -112,6 +113,22 @@ function textAsHTML(text: string): string {
       .join("")}</table>`;
   }
   return LOOKS_LIKE_MARKDOWN.test(text) ? markdownAsHTML(text) : lines.map((line) => `<p>${safe(line)}</p>`).join("");
+}
+
+// Cells go into cells, from the caret's on. The table grows if it must, and its rows keep their ids.
+function pasteCells(tr: Transaction, state: EditorState, pasted: Node): void {
+  const { top, left, tableStart } = selectedRect(state);
+  const table = tr.doc.nodeAt(tableStart - 1) as Node;
+  const width = Math.max(table.child(0).childCount, ...pasted.children.map((row) => left + row.childCount));
+  const rows = Array.from({ length: Math.max(table.childCount, top + pasted.childCount) }, (_, at) => {
+    const row = table.maybeChild(at);
+    const cells = Array.from({ length: width }, (_, column) => {
+      const cell = pasted.children[at - top]?.children[column - left] ?? row?.maybeChild(column);
+      return (row?.firstChild?.type ?? types.table_cell).create(null, cell?.content);
+    });
+    return types.table_row.create(row?.attrs ?? { id: newId() }, cells);
+  });
+  patchChildren(tr, tableStart, table, rows);
 }
 
 function paste(view: EditorView, html: string, text: string): void {
@@ -135,6 +152,8 @@ function paste(view: EditorView, html: string, text: string): void {
     const [, before, after] = /^( *).*?( *)$/s.exec(text) ?? [];
     const space = (found?: string) => Fragment.from(found ? schema.text(" ") : null);
     tr.replaceSelection(new Slice(space(before).append(first.content).append(space(after)), 0, 0));
+  } else if (isInTable(state) && content.childCount === 1 && first.type === types.table) {
+    pasteCells(tr, state, first);
   } else if (isInTable(state)) {
     const lines: Node[] = [];
     content.descendants(
@@ -176,7 +195,7 @@ export function clipboard(sync: Sync): Plugin {
         serializer.classification = levels.includes("regulated") ? "regulated" : (levels.find(Boolean) ?? "");
         return slice;
       },
-      // The editor's own parser sees only what can fetch nothing, and that is all that tables need of it.
+      // For a drop, and so that the editor's own parser sees only what can fetch nothing.
       transformPastedHTML: (html) => flattened(html).innerHTML,
       handleDOMEvents: {
         keydown(_view, event) {
@@ -211,14 +230,12 @@ export function clipboard(sync: Sync): Plugin {
               ? tr.replaceSelectionWith(schema.text(text, [link]), false)
               : tr.addMark(selection.from, selection.to, link),
           );
-        } else if (isInTable(view.state) && /<t[dh][\s>]/.test(html) && html.split(/<t[dh][\s>]/).length > 2) {
-          // Cells go into cells, which the tables plugin does next.
-          if (level) for (const block of blocksIn(selection.$from.node(1))) sync.classifications.set(block.id, level);
-          return false;
         } else {
           // A code editor's HTML only colours the text.
           const isText = !html || isPlainPaste || data?.types.includes("vscode-editor-data");
-          keepingClassification(sync, view, level, () => paste(view, isText ? textAsHTML(text) : html, text));
+          keepingClassification(sync, view, level, () =>
+            paste(view, isText ? textAsHTML(text, isInTable(view.state)) : html, text),
+          );
           storeEmbedded(view);
         }
         return true;

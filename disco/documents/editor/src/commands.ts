@@ -10,7 +10,7 @@ import {
   TextSelection,
   type Transaction,
 } from "prosemirror-state";
-import { addRow, isInTable, selectedRect } from "prosemirror-tables";
+import { addColumn, addRow, isInTable, selectedRect, TableMap } from "prosemirror-tables";
 import { blocksIn, runOf } from "./blocks";
 import { factsOf, setHint } from "./facts";
 import { DEEPEST, isListEntry, marks, newId, schema, types } from "./schema";
@@ -155,7 +155,8 @@ export const enter = (sync: Sync): Command =>
         .setSelection(TextSelection.create(tr.doc, after + 1));
     }
     const fresh = newId();
-    if (isListEntry(line) && (isTracked(id) || sync.likes.has(id) || sync.trackings.has(id))) sync.likes.set(fresh, id);
+    if (isListEntry(line) && (isTracked(id) || sync.likes.has(id) || sync.trackings.has(id) || factsOf(id).hint))
+      sync.likes.set(fresh, id);
     // The words keep their block, and so their key and their comments.
     if (!$from.parentOffset && line.content.size) return tr.insert($from.before(), types.line.create(goesOn));
     const isAtEnd = $from.parentOffset === line.content.size;
@@ -203,6 +204,23 @@ function appendRow(tr: Transaction, state: EditorState, sync: Sync): Transaction
 
 export const addRowBelow = (sync: Sync): Command =>
   command((tr, state) => isInTable(state) && appendRow(tr, state, sync));
+
+// Adds a column or a row, and puts the caret into it.
+export const addColumnBeside = (step: 0 | 1): Command =>
+  command((tr, state) => {
+    const rect = selectedRect(state);
+    const column = step ? rect.right : rect.left;
+    const table = addColumn(tr, rect, column).doc.nodeAt(rect.tableStart - 1) as Node;
+    return tr.setSelection(
+      Selection.near(tr.doc.resolve(rect.tableStart + TableMap.get(table).positionAt(0, column, table) + 1)),
+    );
+  });
+
+export const addRowAbove = command((tr, state) => {
+  const rect = selectedRect(state);
+  const pos = state.selection.$from.before(state.selection.$from.depth - 1);
+  return rect.top > 0 && addRow(tr, rect, rect.top).setSelection(Selection.near(tr.doc.resolve(pos + 1)));
+});
 
 // Joins the line after `pos` to the one before it.
 function join(tr: Transaction, pos: number): boolean {
@@ -313,33 +331,35 @@ export const duplicateBlock = (sync: Sync): Command =>
 
 // Makes the selected words a block of their own within their line, so that they can be tracked alone.
 export function isolateSelection(tr: Transaction): string | null {
-  const { $from, $to } = tr.selection;
+  const { $from } = tr.selection;
   const line = $from.parent;
-  if (
-    tr.selection.empty ||
-    line !== $to.parent ||
-    line.type !== types.line ||
-    $from.depth > 1 ||
-    line.attrs.style === "heading"
-  )
+  // A triple click selects up to the start of the next line.
+  const endsHere =
+    tr.selection.$to.parent === line || (!tr.selection.$to.parentOffset && tr.selection.to <= $from.end() + 2);
+  if (tr.selection.empty || !endsHere || line.type !== types.line || $from.depth > 1 || line.attrs.style === "heading")
     return null;
   const text = line.textBetween(0, line.content.size, "", "x");
-  let [from, to] = [$from.parentOffset, $to.parentOffset];
+  let [from, to] = [$from.parentOffset, Math.min(tr.selection.to - $from.start(), line.content.size)];
   while (from < to && /\s/.test(text[from] as string)) from++;
   while (to > from && /\s/.test(text[to - 1] as string)) to--;
   // Whole words, with the sentence's full stop.
   from -= /[A-Za-zÀ-ɏЀ-ӿ0-9]*$/.exec(text.slice(0, from))?.[0].length ?? 0;
   to += /^[A-Za-zÀ-ɏЀ-ӿ0-9]*[.!?。]*/.exec(text.slice(to))?.[0].length ?? 0;
   let [start, end, owner] = [0, line.content.size, line.attrs.id as string];
+  // Untracked runs within the selection become part of it.
+  const within = new Set<string>();
   line.forEach((child, offset) => {
     const id = runOf(child);
-    if (id && id !== owner && offset <= from) [start, owner] = [offset, id];
-    else if (id && id !== owner) end = Math.min(end, offset);
+    if (!id || id === owner || within.has(id)) return;
+    if (offset <= from) [start, owner] = [offset, id];
+    else if (offset < to) within.add(id);
+    else end = Math.min(end, offset);
   });
-  if (from >= to || to > end || isTracked(owner)) return null;
+  if (from >= to || [owner, ...within].some(isTracked)) return null;
   const [base, id] = [$from.start(), text.slice(start, from).trim() ? newId() : owner];
+  if (id === line.attrs.id) tr.removeMark(base + from, base + to, marks.run);
   const rest = text.slice(to, end);
-  if (id !== owner) tr.addMark(base + from, base + to, marks.run.create({ id }));
+  if (id !== line.attrs.id) tr.addMark(base + from, base + to, marks.run.create({ id }));
   if (rest.trim())
     tr.addMark(
       base + end - rest.trimStart().length,

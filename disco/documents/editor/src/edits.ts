@@ -18,7 +18,7 @@ export interface Known {
   // The server's own Markdown, which an edit is merged against.
   base: string;
   // The block as the editor writes it. While it stays so, the server's Markdown is never written back.
-  seen: Shape;
+  seen: Block;
   isWithheld?: boolean;
 }
 

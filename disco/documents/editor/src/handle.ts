@@ -64,6 +64,10 @@ function attach(view: EditorView, actions: Actions): () => void {
     });
   }
 
+  // Tracking puts a key where the handle was.
+  document.addEventListener("changed", () => {
+    handle.hidden = true;
+  });
   for (const type of ["mousemove", "click"] as const)
     article.addEventListener(type, (event) => startY === null && event.target !== handle && showAt(event.clientY));
   handle.addEventListener("pointerdown", (event) => {

@@ -1,6 +1,6 @@
 // The keyboard, and Markdown's shortcuts as they are typed.
 import { baseKeymap, chainCommands, toggleMark } from "prosemirror-commands";
-import { redo, undo } from "prosemirror-history";
+import { redo } from "prosemirror-history";
 import { InputRule, inputRules, undoInputRule } from "prosemirror-inputrules";
 import { keymap } from "prosemirror-keymap";
 import type { MarkType } from "prosemirror-model";
@@ -124,7 +124,6 @@ export function keys(sync: Sync, more: Record<string, Command>): Plugin[] {
       Tab: chainCommands(goToNextCell(1), addRowBelow(sync), indentCode, indent(1)),
       "Shift-Tab": chainCommands(goToNextCell(-1), indent(-1)),
       Escape: leave,
-      "Mod-z": undo,
       "Mod-y": redo,
       "Mod-Shift-z": redo,
       "Mod-s": save,

@@ -3,7 +3,7 @@ import { blockInAddress, blockNamed, describe } from "disco/document.js";
 import { on } from "disco/dom.js";
 import { dropCursor } from "prosemirror-dropcursor";
 import { gapCursor } from "prosemirror-gapcursor";
-import { history } from "prosemirror-history";
+import { history, undo } from "prosemirror-history";
 import { search } from "prosemirror-search";
 import { type Command, EditorState, Plugin, Selection } from "prosemirror-state";
 import { tableEditing } from "prosemirror-tables";
@@ -39,6 +39,7 @@ const doing =
   };
 
 const shortcuts: Record<string, Command> = {
+  "Mod-z": (state, dispatch) => actions.undoTracking() || undo(state, dispatch),
   "Mod-f": openFind,
   "Mod-.": doing(() => actions.openBlockMenu()),
   "Mod-/": doing(() => actions.openBlockMenu()),
@@ -63,8 +64,14 @@ function readMarks(): void {
 }
 
 function focusBlockInAddress(view: EditorView): void {
-  const found = location.hash.startsWith("#block-") && locate(view.state.doc, blockInAddress()?.dataset.blockId ?? "");
-  if (!found) return;
+  // A new document is for typing in.
+  const isNew = !location.hash && document.referrer.endsWith("/new/");
+  const block = isNew
+    ? view.dom.querySelector<HTMLElement>(".is-empty")
+    : location.hash.startsWith("#block-") && blockInAddress();
+  const found = block && locate(view.state.doc, block.dataset.blockId ?? "");
+  if (!block || !found) return;
+  if (!isNew) block.scrollIntoView({ block: block.matches(".heading") ? "start" : "center" });
   view.dispatch(
     view.state.tr.setSelection(Selection.near(view.state.doc.resolve(found.pos + found.node.nodeSize), -1)),
   );
@@ -97,6 +104,9 @@ function tieToPage(view: EditorView): void {
       event.preventDefault();
       sync.flush().then(() => location.assign(link.href));
     },
+  );
+  on("click", "[data-extend]", (_event: Event, button: HTMLElement) =>
+    actions.extendTable(button.parentElement as Element, button.dataset.extend as "row"),
   );
   on("click", "[data-add-section]", (_event: Event, button: HTMLElement) =>
     openMenu("Sections", actions.sections(), button.getBoundingClientRect()),

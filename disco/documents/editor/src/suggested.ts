@@ -1,8 +1,9 @@
 // Shows open suggestions as tracked changes. They are drawn over the text, and are no part of it.
 import { Plugin, PluginKey } from "prosemirror-state";
 import { Decoration, DecorationSet, type EditorView } from "prosemirror-view";
-import { blocksIn, fromServer, locate, runOf, type ServerBlock } from "./blocks";
+import { blocksIn, blocksOf, fromServer, locate, runOf, type ServerBlock } from "./blocks";
 import { differences } from "./compare";
+import { editsFor, type Shadow } from "./edits";
 import { inert } from "./html";
 import { types } from "./schema";
 
@@ -55,11 +56,40 @@ function decorationsFor(view: EditorView, { id, block, removed, after, drawn }: 
   });
 }
 
-export function showSuggested(view: EditorView, suggested: readonly Suggested[]): void {
-  if (view.composing || (!suggested.length && key.getState(view.state) === DecorationSet.empty)) return;
-  const shown = DecorationSet.create(
-    view.state.doc,
-    suggested.flatMap((each) => decorationsFor(view, each)),
-  );
-  view.dispatch(view.state.tr.setMeta(key, shown));
+// While suggesting, the editor holds the new words, so it is the old ones that are drawn in.
+function ownDecorations(view: EditorView, shadow: Shadow): Decoration[] {
+  const struck = (pos: number, words: string) =>
+    Decoration.widget(pos, () => Object.assign(document.createElement("del"), { textContent: words }), {
+      key: words,
+      side: -1,
+    });
+  const blocks = blocksOf(view.state.doc);
+  const order = [...shadow.keys()];
+  const present = new Set(blocks.map(({ id }) => id));
+  return editsFor(blocks, shadow).flatMap(({ id, text, removed }) => {
+    const old = shadow.get(id)?.seen.node;
+    const found = locate(
+      view.state.doc,
+      removed ? (order.slice(0, order.indexOf(id)).findLast((each) => present.has(each)) ?? "") : id,
+    );
+    if (removed) return old?.textContent ? [struck(found ? found.pos + found.node.nodeSize : 0, old.textContent)] : [];
+    if (!found || text === undefined) return [];
+    const [start, { node }] = [found.pos + 1, found];
+    if (!old) return [Decoration.inline(start, start + node.content.size, { nodeName: "ins" })];
+    if (blocksIn(node).length > 1) return [];
+    return differences(old, node, false).flatMap(({ from, to, newFrom, newTo }) => [
+      ...(to > from ? [struck(start + newFrom, old.textBetween(from, to, " "))] : []),
+      ...(newTo > newFrom ? [Decoration.inline(start + newFrom, start + newTo, { nodeName: "ins" })] : []),
+    ]);
+  });
+}
+
+// With a `shadow`, what differs from it is this person's own suggestion.
+export function showSuggested(view: EditorView, suggested: readonly Suggested[], shadow?: Shadow): void {
+  if (view.composing || (!suggested.length && !shadow && key.getState(view.state) === DecorationSet.empty)) return;
+  const all = [
+    ...suggested.flatMap((each) => decorationsFor(view, each)),
+    ...(shadow ? ownDecorations(view, shadow) : []),
+  ];
+  view.dispatch(view.state.tr.setMeta(key, DecorationSet.create(view.state.doc, all)));
 }

@@ -170,6 +170,7 @@ export class Sync {
       showSuggested(
         this.view,
         this.suggested.filter(({ suggestion }) => suggestion !== this.id),
+        isSuggesting ? this.shadow : undefined,
       );
     if (answer.carets) showCarets(this.view, answer.carets);
     if (sending || this.state !== "failed") this.show(this.editedAt.first ? "saving" : "saved");

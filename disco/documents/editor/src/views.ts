@@ -142,7 +142,18 @@ class CodeView extends BlockView {
 function tableView(node: Node): NodeView {
   const view = new BlockView(node, element("div", "block table-block"));
   view.contentDOM = view.dom.appendChild(element("table")).appendChild(element("tbody"));
-  return view;
+  for (const side of ["column", "row"]) {
+    const button = Object.assign(element("button"), {
+      type: "button",
+      contentEditable: "false",
+      tabIndex: -1,
+      title: `Add a ${side}`,
+      ariaLabel: `Add a ${side}`,
+    });
+    button.dataset.extend = side;
+    view.dom.append(button);
+  }
+  return Object.assign(view, { stopEvent: ({ target }: Event) => target instanceof HTMLButtonElement });
 }
 
 function dividerView(node: Node): NodeView {
