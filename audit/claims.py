@@ -100,7 +100,7 @@ def claim_fields(kind: ItemKind) -> list[str]:
     return [name for name in kind.editable(kind.defaults) if name not in no_claim]
 
 
-def words_of(kind: ItemKind, values: Values, names: Iterable[str]) -> str:
+def as_markdown(kind: ItemKind, values: Values, names: Iterable[str]) -> str:
     """These fields as Markdown. The main text needs no label."""
     shown = ((name, kind.show(name, values[name], {})) for name in names)
     return "\n\n".join(

@@ -8,7 +8,7 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from audit.claims import Edit, Version, claim_fields, histories, words_of
+from audit.claims import Edit, Version, as_markdown, claim_fields, histories
 from audit.kinds import ENTRY
 from audit.models import Category, Correction, Severity
 from audit.sections import FOUNDATIONS, section_named
@@ -200,15 +200,15 @@ def _is_correction_by(actor: Actor, edit: Edit, workspace_id: int) -> bool:
 
 
 def _as_it_stands(edit: Edit) -> dict[str, str]:
-    return {"said": words_of(edit.kind, edit.after.values, _main_fields(edit))}
+    return {"said": as_markdown(edit.kind, edit.after.values, _main_fields(edit))}
 
 
 def _as_corrected(edit: Edit) -> dict[str, str]:
     if edit.is_removal:
         return {**_as_it_stands(edit), "correction": REMOVED}
     names = edit.changed if edit.previous else _main_fields(edit)
-    said = words_of(edit.kind, edit.previous.state.values, names) if edit.previous else ""
-    correction = words_of(edit.kind, edit.after.values, names) or REMOVED
+    said = as_markdown(edit.kind, edit.previous.state.values, names) if edit.previous else ""
+    correction = as_markdown(edit.kind, edit.after.values, names) or REMOVED
     return {"said": said or NOTHING, "correction": correction, "category": "" if said else Category.GAP}
 
 

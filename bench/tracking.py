@@ -55,7 +55,7 @@ def labels_of(path: Path, lines: list[str]) -> Iterator[Stretch]:
             yield Stretch(range(start, stop), frozenset(kinds.split("|")))
 
 
-def words_of(text: str) -> list[str]:
+def plain_words(text: str) -> list[str]:
     """Letters only, as a list's numbers are counted afresh."""
     return re.findall(r"[^\W\d_]+", text.casefold())
 
@@ -67,8 +67,8 @@ def score(path: Path, totals: Counter[str]) -> Iterator[str]:
 
     lines = path.read_text(encoding="utf-8-sig").split("\n")
     reading = read(path.name, path.read_bytes())
-    written = iter(words_of(f"{reading.title}\n{write_markdown(each.block for each in reading.blocks)}"))
-    lost = next((word for word in words_of(reading.text) if word not in written), None)
+    written = iter(plain_words(f"{reading.title}\n{write_markdown(each.block for each in reading.blocks)}"))
+    lost = next((word for word in plain_words(reading.text) if word not in written), None)
     totals.update(documents=1, whole=lost is None)
     if lost:
         yield f"lost or moved, from: {lost}"
@@ -121,7 +121,7 @@ def _source_lines(converted: list[str], lines: list[str]) -> list[int]:
     """For each line of the text as it was read, the line of the file that it comes from."""
     source = [1] * (len(converted) + 2)
     ours, theirs = (
-        [(at, " ".join(words_of(line))) for at, line in enumerate(each, 1) if words_of(line)]
+        [(at, " ".join(plain_words(line))) for at, line in enumerate(each, 1) if plain_words(line)]
         for each in (converted, lines)
     )
     matcher = SequenceMatcher(

@@ -11,7 +11,7 @@ from disco.common.text import counted
 from disco.hooks import item_kinds
 from disco.items import permissions
 from disco.items.graph import Graph, Node
-from disco.items.kinds import name_of
+from disco.items.kinds import called, name_of
 from disco.items.loading import for_reader
 from disco.items.models import Space
 from disco.signoff.display.cards import verdict_label
@@ -114,7 +114,7 @@ def _in_the_context(space: Space, nodes: list[Node]) -> Iterator[Waiting]:
     """It has no page that gathers its suggestions."""
     for node in nodes:
         if node.suggestions:
-            where = f"{space.name} · a change to {node.ref} is suggested"
+            where = f"{space.name} · a change to {called(node)} is suggested"
             yield Waiting(
                 "pen-line", name_of(node), where, f"{reverse('item', args=[node.id])}?details", "Review"
             )

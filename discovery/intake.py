@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from django.db import models
 
+from disco.common.markdown import unescaped
 from disco.items.graph import Graph, Node
 from discovery.answers import is_partly_withheld, words_of
 from discovery.models import Intake
@@ -61,12 +62,12 @@ class Assessment:
 
 def says_unknown(text: str) -> bool:
     """True where the answer is "I don't know", rather than merely holding those words."""
-    match = UNKNOWN.search(text)
+    match = UNKNOWN.search(text := unescaped(text))
     return match is not None and not text[: match.start()].strip(" \"'“‘*_")
 
 
 def assess(graph: Graph, answer: Node) -> Assessment:
-    text, topic = words_of(graph, answer), answer.get("topic")
+    text, topic = unescaped(words_of(graph, answer)), answer.get("topic")
     if not text:
         return Assessment(Rating.MISSING)
     if says_unknown(text) or is_partly_withheld(graph, answer):

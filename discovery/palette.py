@@ -49,7 +49,7 @@ class Palette:
 
     def __init__(self, actor: Actor, workspace: Workspace, typed: str, here: int | None = None) -> None:
         self.actor, self.workspace, self.typed, self.here = actor, workspace, typed, here
-        self.words = search.words_of(typed)
+        self.words = search.search_terms(typed)
         self.items, self.comments = results_for(actor, workspace, typed, near=here, most=MOST_ITEMS + 1)
         features = Space.objects.visible_to(actor).features().filter(workspace=workspace)
         self.features = list(features.select_related("workspace").order_by("-changed_at"))

@@ -18,7 +18,7 @@ from disco.accounts.models import Workspace
 from disco.common.text import counted
 from disco.items.graph import Graph, Node
 from disco.items.models import Revision, Space
-from disco.items.search import has_all, words_of
+from disco.items.search import has_all, search_terms
 from disco.items.withholding import withhold
 from disco.llm.models import Call
 from disco.signoff.kinds import Gap
@@ -227,7 +227,7 @@ def _matches(entry: Entry, wanted: Mapping[str, str]) -> bool:
         "owner": str(entry.owner_id or NOBODY),
         "blocked": "yes" if entry.blockers else "no",
     }
-    has_words = has_all(f"{entry.space.name} {entry.vision}", words_of(wanted.get("q", "")))
+    has_words = has_all(f"{entry.space.name} {entry.vision}", search_terms(wanted.get("q", "")))
     return has_words and all(wanted.get(name, "") in ("", value) for name, value in has.items())
 
 

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from disco.common.markdown import unescaped
 from disco.items.graph import Graph, Node, once_per_graph
 from disco.items.state import COVERS
 from disco.signoff.kinds import freeze
@@ -88,7 +89,9 @@ def traits_of(spec: Node) -> list[str]:
 
 def listed(text: str | None) -> list[str]:
     """The entries of a field that holds several, such as platforms or files."""
-    entries = (entry.strip().removeprefix("- ").strip(" `") for entry in re.split(r"[,;\n]", text or ""))
+    entries = (
+        entry.strip().removeprefix("- ").strip(" `") for entry in re.split(r"[,;\n]", unescaped(text or ""))
+    )
     return [entry for entry in entries if entry.strip("-–—")]
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from disco.common.markdown import unescaped
 from disco.items.graph import Node
 
 ANY = "*"
@@ -33,7 +34,7 @@ def write_conditions(conditions: Conditions) -> str:
 
 
 def is_impossible(row: Node) -> bool:
-    return row.text.lstrip("*_").lower().startswith(IMPOSSIBLE)
+    return unescaped(row.text).lstrip("*_").lower().startswith(IMPOSSIBLE)
 
 
 @dataclass(frozen=True)

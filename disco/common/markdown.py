@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from html import escape
+from html import escape, unescape
 from textwrap import shorten
 
 import nh3
@@ -33,6 +33,13 @@ BARE_ADDRESS = re.compile(r"https?://[^\s<>]*[^\s<>.,;:!?)\]'\"”’]")
 OTHER_SCHEME = re.compile(r"(?!https?:|mailto:|data:)[a-z][a-z0-9+.-]*:", re.IGNORECASE)
 ONLY_WORDS = re.compile(r"(?!.*_)[^\W\d][\w ,.:;?!'’“”%()–—-]*(?<! )")
 ONLY_A_HEADING = re.compile(r"#+ .*|\*\*[^*\n]+\*\*:?")
+# Code, in which a backslash is itself; or what stands for one character outside it.
+CODE_OR_ESCAPE = re.compile(
+    r"^ {0,3}(?P<fence>`{3,}|~{3,})[^\n`]*\n.*?(?:^ {0,3}(?P=fence)[`~]*|\Z)"
+    r"|\\(?P<escaped>[!-/:-@\[-`{-~])|(?P<lone>\\\w)|(?P<entity>&#[0-9]{1,7};)"
+    r"|(?P<ticks>`{1,3})[^`\n][^\n]{0,2000}?(?<!`)(?P=ticks)(?!`)",
+    re.MULTILINE | re.DOTALL,
+)
 
 # What Markdown has no marks for. Any other HTML is shown as the text that it is.
 TAG = re.compile(r"<br ?/?>|</?(?:sup|sub|u)>", re.IGNORECASE)
@@ -127,6 +134,21 @@ def plain_line(text: str, *, inline: bool = False) -> str:
             words.append(" " if is_break else "" if token.type == "html_inline" else token.content)
         words.append(" ")
     return " ".join("".join(words).split())
+
+
+def unescaped(text: str) -> str:
+    r"""Markdown with the characters that were typed, which the editor stores as `\[`, `\_` and the like.
+
+    It is for rules and for plain files. Rendering the result would take those characters for markup.
+    """
+    if "\\" not in text and "&#" not in text:
+        return text
+    if any(found["lone"] for found in CODE_OR_ESCAPE.finditer(text)):
+        # The editor doubles a backslash. So it did not write this, which holds a Windows path or a pattern.
+        return text
+    return CODE_OR_ESCAPE.sub(
+        lambda found: found["escaped"] or (unescape(found[0]) if found["entity"] else found[0]), text
+    )
 
 
 def _rejoin(inline: Token) -> None:

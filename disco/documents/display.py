@@ -17,8 +17,8 @@ from disco.documents.blocks import ROW_STYLES, Block, Style, cells_of, heading_o
 from disco.documents.diagrams import name_of_diagram
 from disco.documents.html import Marked, Sources, content_of, draw
 from disco.documents.kinds import passage_kind
-from disco.documents.layout import holds_words, is_markdown
-from disco.documents.outline import Entry, outline_of
+from disco.documents.layout import holds_words
+from disco.documents.outline import Entry, document_item, outline_of
 from disco.documents.sections import Section, trackable
 from disco.documents.suggestions import BlockChange, ShownSuggestion, marked_up, plain_text, suggestions_in
 from disco.hooks import item_kinds
@@ -63,7 +63,7 @@ class DocumentView:
         self.outline = outline_of(self.graph, spec.id if spec else None)
         self.is_long = len(self.outline.entries) > LONG
         # The item that stands for the whole document, and has its title.
-        self.item = spec or self.graph.of("feature")[0]
+        self.item = document_item(self.graph, spec.id if spec else None)
         self.may_edit = reader.may_edit(passage_kind(self.outline.spec)) and not self.item.withheld
 
     @cached_property
@@ -286,7 +286,7 @@ def _details(entry: Entry, item: Node) -> str:
     for name in (*(["text"] if kind.text else []), *kind.row_fields):
         if not (value := item.values[name]) or name in shown:
             continue
-        if is_markdown(kind, name):
+        if kind.is_markdown(name):
             long.append(f"{kind.field_label(name)}: {shortened(plain_line(value), DETAIL_LENGTH)}")
         elif (name == "status" and value != kind.defaults[name]) or name == "date":
             short.append(kind.show(name, value, {}))

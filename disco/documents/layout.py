@@ -64,17 +64,13 @@ def holds_words(kind: ItemKind, name: str) -> bool:
     return found is None or (isinstance(found, models.CharField | models.TextField) and not found.choices)
 
 
-def is_markdown(kind: ItemKind, name: str) -> bool:
-    return name == "text" or type(kind.own_fields.get(name)) is models.TextField
-
-
 def escaped(words: str) -> str:
     """Plain words as Markdown."""
     return MARKUP.sub(r"\\\g<0>", words)
 
 
 def _written(kind: ItemKind, name: str, value: Any, in_row: bool) -> str:
-    words = (value or "") if is_markdown(kind, name) else escaped(kind.show(name, value, {}))
+    words = (value or "") if kind.is_markdown(name) else escaped(kind.show(name, value, {}))
     return PIPE.sub(r"\\|", words).replace("\n", "<br>") if in_row else words
 
 
@@ -112,7 +108,7 @@ def _meaning(kind: ItemKind, span: Span, words: str, in_row: bool) -> Any:
         return span.value
     if in_row:
         words = LINE_BREAK.sub("\n", words).replace("\\|", "|").strip()
-    return words if is_markdown(kind, span.field) else plain_line(words, inline=True)
+    return words if kind.is_markdown(span.field) else plain_line(words, inline=True)
 
 
 def usual_layout(values: Values) -> Layout:

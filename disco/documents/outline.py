@@ -19,7 +19,6 @@ from disco.documents.layout import Layout, Span, escaped, usual_layout
 from disco.documents.sections import Section, is_in
 from disco.hooks import document_sections, item_kinds
 from disco.items.graph import Graph, Node, once_per_graph
-from disco.items.kinds import is_only_a_place
 from disco.items.state import SHOWS, Classification, Values, strictest
 
 SECTION_LEVEL = 2
@@ -108,9 +107,9 @@ def passages_of(graph: Graph, spec: int | None) -> list[Node]:
     return sorted(found, key=lambda node: (not node.values["rank"], node.values["rank"], node.id))
 
 
-def is_a_place(graph: Graph, node: Node) -> bool:
-    """Whether it is a passage that only shows a tracked item. A withheld one is known by its link."""
-    return is_only_a_place(node) or bool(graph.targets(node, SHOWS))
+def document_item(graph: Graph, spec: int | None) -> Node:
+    """The item that stands for a whole document: its spec, or the feature."""
+    return graph[spec] if spec else graph.of("feature")[0]
 
 
 def block_id(passage: Node) -> str:

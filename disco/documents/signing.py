@@ -3,14 +3,12 @@
 A passage's rank and style are among its signed values, so freezing passages covers their order too.
 """
 
-import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 
 from disco.documents.blocks import Block, Style
 from disco.documents.kinds import PASSAGE, SPEC_PASSAGE
-from disco.documents.layout import SLOT
 from disco.documents.outline import Entry, Outline, digest_of_place, heading_for, outline_of
 from disco.hooks import document_sections
 from disco.items.graph import Graph, Node, once_per_graph
@@ -20,7 +18,6 @@ from disco.signoff.kinds import Frozen, freeze
 Outlines = Callable[[int | None], Outline]
 
 BELOW_ALL_HEADINGS = 7
-WORD = re.compile(r"\w")
 
 
 @once_per_graph
@@ -42,11 +39,6 @@ def _written_outline(graph: Graph, spec: int | None, /) -> Outline:
         if not (entry.passage and implied and implied == digest_of_place(entry.passage.values, heading)):
             written.append(entry)
     return Outline(spec, written)
-
-
-def is_bare(passage: Node) -> bool:
-    """Whether it shows an item, and has no word of its own."""
-    return SLOT in passage.text and not WORD.search(passage.text)
 
 
 def has_words(entry: Entry) -> bool:

@@ -10,7 +10,7 @@ from django.utils.safestring import SafeString, mark_safe
 from disco.common.markdown import plain_line
 from disco.documents.blocks import ROW_STYLES, Block, Style, cells_of
 from disco.documents.edits import EDITS, Edit
-from disco.documents.outline import Entry, Outline
+from disco.documents.outline import Entry, Outline, document_item
 from disco.documents.words import changes_between, merge_text
 from disco.hooks import document_sections, item_kinds
 from disco.items.display.drawer import Suggested, open_suggestions
@@ -94,7 +94,7 @@ def suggestions_in(reader: Reader, outline: Outline) -> list[ShownSuggestion]:
     entries = outline.by_item
     on_items = open_suggestions(reader, [reader.graph[pk] for pk in entries])
     shown = [_on_item(found, entries[found.row.node.id]) for found in on_items]
-    document = reader.graph[outline.spec] if outline.spec else reader.graph.of("feature")[0]
+    document = document_item(reader.graph, outline.spec)
     if document.suggestions:
         waiting = Suggestion.objects.filter(item=document.id, status=Suggestion.Status.OPEN).exclude(edits=[])
         classified = set() if reader.reads_classified else _ever_classified(reader)

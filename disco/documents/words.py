@@ -29,7 +29,7 @@ class Hunk(NamedTuple):
     new_end: int
 
 
-def words_of(text: str) -> list[Word]:
+def split_words(text: str) -> list[Word]:
     return list(map(Word._make, TOKEN.findall(text)))
 
 
@@ -113,9 +113,9 @@ def merge(blocks: Sequence[Versions], nearby: Sequence[str] = ()) -> list[Merged
 
 def went_into(base: str, theirs: str, texts: Sequence[str]) -> bool:
     """Whether the words that a block has lost are now in these texts, all but a few."""
-    old, new = ([word.text for word in words_of(text)] for text in (base, theirs))
+    old, new = ([word.text for word in split_words(text)] for text in (base, theirs))
     lost = [word for hunk in hunks(old, new) for word in old[hunk.start : hunk.end]]
-    missing = hunks(lost, [word.text for text in texts for word in words_of(text)])
+    missing = hunks(lost, [word.text for text in texts for word in split_words(text)])
     return len(lost) > 1 and sum(hunk.end - hunk.start for hunk in missing) <= len(lost) // 10
 
 
@@ -165,7 +165,7 @@ class _Side:
 
 def _spaced_words(text: str | None) -> list[Word]:
     # With a space before the first, in case it ends up after another.
-    return words_of(f" {text or ''}")
+    return split_words(f" {text or ''}")
 
 
 def _placed(blocks: Sequence[list[Word]]) -> Iterator[tuple[Place, Word]]:

@@ -90,7 +90,9 @@ def _wanted(nodes: Iterable[Node]) -> list[Node]:
 def _issue(edition: Edition, kind: str, node: Node, parent: Issue | None, details: list[str]) -> Issue:
     # Both cells start with the key, so neither needs an apostrophe, which Jira would keep.
     origin = f"{node.ref} in Disco. {status(node)}. {provenance(edition, node)}."
-    return Issue(kind, f"{node.key} {node.title or node.text}", [origin, words(node), *details], node, parent)
+    return Issue(
+        kind, f"{node.key} {node.title or words(node)}", [origin, words(node), *details], node, parent
+    )
 
 
 def _listed(label: str, nodes: list[Node]) -> str:

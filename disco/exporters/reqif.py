@@ -5,6 +5,7 @@ from io import BytesIO
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from disco.common.digests import digest
+from disco.common.markdown import unescaped
 from disco.exporters.documents.edition import Edition
 from disco.exporters.documents.items import provenance
 from disco.exporters.spreadsheets import draft_status, status, words
@@ -138,7 +139,7 @@ class Writer:
             KEY: node.key if self.edition.has_one_spec else node.ref,
             TITLE: node.title,
             TEXT: words(node),
-            NOTES: node.get_if_any("notes") or "",
+            NOTES: unescaped(node.get_if_any("notes") or ""),
             "Status": status(node),
             "Provenance": provenance(self.edition, node),
         }

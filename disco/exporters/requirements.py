@@ -56,7 +56,7 @@ def _requirements(edition: Edition, *, is_cut: bool) -> Sheet:
     rows = []
     for spec in graph.of("spec"):
         for node in graph.children(spec, "requirement"):
-            values = {name: "" if node.withheld else node.get(name) or "" for name in EDITABLE}
+            values = kind.as_typed({name: "" if node.withheld else node.get(name) or "" for name in EDITABLE})
             values["text"] = words(node)
             criteria = covering(graph, node, "criterion")
             values["criteria"] = write_criteria([(each.key, words(each)) for each in criteria])

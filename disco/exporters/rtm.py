@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
+from disco.common.markdown import unescaped
 from disco.exporters.base import HTML, PDF, ExportRequest
 from disco.exporters.documents import sections
 from disco.exporters.documents.edition import Edition
@@ -221,7 +222,7 @@ def _sheet_rows(
 
 def _cell_text(node: Node) -> str:
     marks = " ".join(f"[{badge.text}]" for badge in badges(node))
-    return "\n".join(filter(None, (node.title, node.text, marks)))
+    return "\n".join(filter(None, (node.title, unescaped(node.text), marks)))
 
 
 class RtmExporter(DocumentExporter):

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from disco.common.markdown import unescaped
 from disco.exporters.documents.edition import Edition
 from disco.exporters.documents.items import badges
 from disco.exporters.documents.signatures import why_draft
@@ -12,7 +13,7 @@ from disco.items.withholding import PLACEHOLDER
 
 
 def words(node: Node) -> str:
-    return PLACEHOLDER if node.withheld else node.text
+    return PLACEHOLDER if node.withheld else unescaped(node.text)
 
 
 def status(node: Node) -> str:

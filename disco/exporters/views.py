@@ -10,7 +10,6 @@ from django.views.decorators.http import require_GET, require_http_methods
 
 from disco.accounts.http import Request, get_workspace
 from disco.common.forms import cleaned
-from disco.documents.outline import is_a_place
 from disco.exporters import services, tasks
 from disco.exporters.base import HTML, MEDIA_TYPES, PDF, ExportRequest, Group
 from disco.exporters.documents.edition import edition_of, has_signatures
@@ -19,6 +18,7 @@ from disco.exporters.portfolio import ASSETS, portfolio_html
 from disco.exporters.registry import EXPORTERS, request_for
 from disco.hooks import job_kinds
 from disco.items.files import download
+from disco.items.kinds import is_only_a_place
 from disco.items.loading import people_of
 from disco.items.models import Space
 from disco.items.views.shortcuts import get_item
@@ -41,7 +41,7 @@ def documents(request: Request, workspace: str, feature: str) -> HttpResponse:
             for group in Group
         },
         "has_signatures": has_signatures(page.signoffs),
-        "classified": sum(node.is_classified and not is_a_place(page.graph, node) for node in page.graph),
+        "classified": sum(node.is_classified and not is_only_a_place(node) for node in page.graph),
         "may_include": request.actor.reads_classified(page.space.workspace_id),
         "why_no_pdf": why_no_pdf(),
     }

@@ -40,7 +40,7 @@ def as_json(value: Any) -> str:
 
 def with_references(graph: Graph, passage: Node) -> Node | None:
     """The passage as a folder has it, or None if the item that it shows is gone."""
-    shown, slots = graph.targets(passage, SHOWS), passage.get("slots")
+    shown, slots = graph.targets(passage, SHOWS), [] if passage.withheld else passage.get("slots")
     if slots and not shown:
         return None
     text = REFERENCE.sub(lambda found: f"{found['slashes']}\\{found[0]}", passage.text)

@@ -35,7 +35,7 @@ from disco.folder.references import with_references
 from disco.folder.syntax.state import WriteState
 from disco.hooks import item_kinds
 from disco.items.graph import Graph, Node
-from disco.items.kinds import is_passage
+from disco.items.kinds import is_only_a_place, is_passage
 from disco.items.loading import SOURCE
 from disco.items.state import LINK_TYPES, SAID_IN, SHOWS, Classification, Origin, Standing, strictest
 from disco.items.withholding import placeholder
@@ -109,7 +109,7 @@ def write_feature(graph: Graph) -> dict[str, str]:
 
 def _beside_its_item(graph: Graph, node: Node) -> Node | None:
     """A tracked block goes where its item goes: it is left out with it, and withheld with it."""
-    if not (is_passage(node) and node.get("slots")):
+    if node.withheld or not is_only_a_place(node):
         return node
     if not (shown := graph.targets(node, SHOWS)):
         return None

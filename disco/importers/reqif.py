@@ -15,7 +15,7 @@ from disco.importers.limits import check_count, check_tags
 from disco.importers.markup import markdown_of
 from disco.importers.pictures import without_addresses
 from disco.importers.reading import Found, Reading, Unmapped
-from disco.importers.tables.columns import best_names, rank_of, words_of
+from disco.importers.tables.columns import best_names, column_words, rank_of
 from disco.importers.tables.grid import Budget, tidy
 from disco.importers.tables.records import (
     LONGEST_CATEGORY,
@@ -152,7 +152,7 @@ def _name(definition: Element) -> str:
     if name := definition.get("LONG-NAME", "").strip():
         return name[:LONGEST_NAME]
     identifier = definition.get("IDENTIFIER", "")
-    last = words_of(identifier).rpartition(" ")[2]
+    last = column_words(identifier).rpartition(" ")[2]
     return last if definition.tag.startswith("ATTRIBUTE-DEFINITION") and rank_of(last) else identifier
 
 
@@ -336,7 +336,7 @@ def _cells(source: SpecObject) -> tuple[dict[str, str], set[str]]:
     """Returns an object's values by field, and the names of the attributes that gave them."""
     names = {field: name for field, name in best_names(source.values).items() if field in ATTRIBUTES}
     spare = [name for name in source.texts if name not in names.values() and not name.startswith("ReqIF.")]
-    is_chapter = words_of(names.get("title", "")) in CHAPTER_NAMES
+    is_chapter = column_words(names.get("title", "")) in CHAPTER_NAMES
     if "text" not in names and spare and not is_chapter:
         names["text"] = max(spare, key=lambda name: len(source.values[name]))
     cells = {field: source.values[name] for field, name in names.items()}
@@ -356,9 +356,9 @@ def _kind(source: SpecObject, cells: dict[str, str], used: set[str]) -> str:
 
     DOORS has one type for everything, and tells a heading by its chapter name or by an attribute.
     """
-    for words in map(words_of, (source.type, cells.get("type", ""))):
+    for words in map(column_words, (source.type, cells.get("type", ""))):
         kind = next((kind for kind, pattern in KINDS.items() if re.search(pattern, words)), None)
         if kind and REQUIREMENT not in words:
             return kind
-    is_chapter = any(words_of(name) in CHAPTER_NAMES for name in used)
+    is_chapter = any(column_words(name) in CHAPTER_NAMES for name in used)
     return HEADING if is_chapter and "text" not in cells else REQUIREMENT

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from disco.common.errors import Invalid, Refused
-from disco.items.kinds import read_state
+from disco.items.kinds import called, read_state
 from disco.items.models import Revision
 from disco.items.state import State, Values
 
@@ -34,7 +34,7 @@ def merge(item: int, base: int, current: State, yours: Values, over: int | None 
     """
     revisions = list(Revision.objects.filter(item_id=item, number__gte=base).order_by("number"))
     if not revisions or revisions[0].number != base:
-        raise Invalid(f"{current.ref} has no revision {base}.")
+        raise Invalid(f"{called(current, is_first=True)} has no revision {base}.")
     history = [(revision, read_state(revision.state).values) for revision in revisions]
     seen = history[0][1]
     edited = {name: value for name, value in yours.items() if value != seen[name]}
@@ -45,7 +45,7 @@ def merge(item: int, base: int, current: State, yours: Values, over: int | None 
         if current.values[name] != given_up[name]
     ]
     if clashes:
-        raise Conflict(item, current.ref, revisions[-1].number, clashes)
+        raise Conflict(item, called(current), revisions[-1].number, clashes)
     return edited
 
 

@@ -7,6 +7,7 @@ from functools import cache, cached_property, wraps
 from operator import attrgetter
 from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeVar
 
+from disco.common.markdown import unescaped
 from disco.hooks import item_kinds
 from disco.items.keys import DIGIT, KeyIndex
 from disco.items.state import (
@@ -91,9 +92,8 @@ class Node:
         """One plain line that names the item."""
         if self.title:
             return self.title
-        plain = " ".join(
-            self.text[: LABEL_LENGTH * 2].replace("**", "").replace("`", "").replace(SLOT, "…").split()
-        )
+        start = unescaped(self.text[: LABEL_LENGTH * 2])
+        plain = " ".join(start.replace("**", "").replace("`", "").replace(SLOT, "…").split())
         if len(plain) <= LABEL_LENGTH:
             return plain
         return (plain[:LABEL_LENGTH].rpartition(" ")[0] or plain[:LABEL_LENGTH]) + "…"

@@ -12,7 +12,7 @@ from django.utils.dateformat import format as date_format
 from django.utils.text import Truncator
 
 from disco.accounts.roles import PRODUCT, Roles
-from disco.common.markdown import plain_line
+from disco.common.markdown import plain_line, unescaped
 from disco.hooks import item_kinds
 from disco.items.changes import Change, Create, Written
 from disco.items.graph import Graph, Node
@@ -241,6 +241,16 @@ class ItemKind:
     def guidance_for(self, values: Values) -> tuple[str, str]:
         return self.editor.guidance.get(values.get(self.display.headed_by, ""), ("", ""))
 
+    def is_markdown(self, name: str) -> bool:
+        return name == "text" or type(self.own_fields.get(name)) is models.TextField
+
+    def as_typed(self, values: Values) -> dict[str, Any]:
+        """The values without Markdown's escapes, for whatever reads them and renders nothing."""
+        return {
+            name: unescaped(value) if value and self.is_markdown(name) else value
+            for name, value in values.items()
+        }
+
     def prose(self, values: Values) -> list[str]:
         """The values that are someone's words, and so worth searching."""
         return [
@@ -275,13 +285,13 @@ def always(parent: int | None) -> bool:
     return True
 
 
-def is_passage(node: Node) -> bool:
-    return item_kinds[node.kind].display.is_passage
+def is_passage(item: Node | State | Item) -> bool:
+    return item_kinds[item.kind].display.is_passage
 
 
-def is_only_a_place(node: Node) -> bool:
+def is_only_a_place(item: Node | State) -> bool:
     """Whether it is a passage that shows a tracked item, which then stands for it."""
-    return is_passage(node) and bool(node.get("slots"))
+    return is_passage(item) and bool(item.values.get("slots"))
 
 
 def without_passages(nodes: Iterable[Node]) -> list[Node]:
@@ -296,13 +306,20 @@ def own_words(text: str) -> str:
     return words if SLOT not in text or any(map(str.isalnum, words)) else ""
 
 
-def ref_of(node: Node) -> str:
+def ref_of(node: Node | Item) -> str:
     """Its key for people. A passage's own says nothing to them."""
     return "Text" if is_passage(node) else node.ref
 
 
+def called(item: Node | State | Item, *, is_first: bool = False) -> str:
+    """What a message calls it. `is_first` is for the start of a sentence."""
+    if not is_passage(item):
+        return item.ref
+    return "Text in the document" if is_first else "text in the document"
+
+
 def key_of(node: Node) -> str:
-    """The same, without its spec."""
+    """Its key for people, without its spec."""
     return ref_of(node) if is_passage(node) else node.key
 
 

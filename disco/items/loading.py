@@ -17,7 +17,7 @@ from disco.accounts.roles import PRODUCT
 from disco.common.errors import Invalid
 from disco.items.cache import ITEM_COLUMNS, REVISION_COLUMNS, Contents, contents_of, extras_by_space, read_row
 from disco.items.graph import Graph, Node
-from disco.items.kinds import Access, Display, ItemKind, Prompt, read_state
+from disco.items.kinds import Access, Display, ItemKind, Prompt, called, read_state
 from disco.items.models import Grant, Item, Revision, SourceDocument, Space
 from disco.items.past import last_withheld
 from disco.items.state import CLASSIFIED, Classification, State
@@ -157,7 +157,7 @@ def archived_nodes(actor: Actor, space: Space) -> list[Node]:
 def state_at(item: Item, number: int) -> State:
     revision = Revision.objects.filter(item=item, number=number).first()
     if revision is None:
-        raise Invalid(f"{item.ref} has no revision {number}.")
+        raise Invalid(f"{called(item, is_first=True)} has no revision {number}.")
     return read_state(revision.state)
 
 

@@ -15,7 +15,7 @@ from typing import Any
 
 from django.db.models import Exists, F, Max, OuterRef, QuerySet
 
-from disco.common.markdown import STORED_IMAGE
+from disco.common.markdown import STORED_IMAGE, unescaped
 from disco.hooks import item_kinds
 from disco.items.models import Item, Revision, Space
 from disco.items.state import CLASSIFIED, SLOT, Classification, Values
@@ -100,10 +100,11 @@ def _rows(revisions: QuerySet[Revision]) -> Iterator[tuple[int, int, str, Any]]:
     return iter(revisions.values_list("item", "number", "item__kind", "state__values"))
 
 
-def _texts(kind: str, values: Values) -> list[str]:
+def _texts(name: str, values: Values) -> list[str]:
+    kind = item_kinds[name]
     # A passage keeps how the fields that it shows were spelled.
-    spellings = (slot[1] for slot in values.get("slots", ()) if slot[1:])
-    return [*item_kinds[kind].prose(values), *spellings]
+    spellings = (unescaped(slot[1]) for slot in values.get("slots", ()) if slot[1:])
+    return [*kind.prose(kind.as_typed(values)), *spellings]
 
 
 def _sentences(texts: Iterable[str]) -> Iterator[str]:

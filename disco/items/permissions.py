@@ -4,7 +4,7 @@ from disco.accounts.actors import Actor
 from disco.common.errors import NotAllowed
 from disco.hooks import item_kinds
 from disco.items.graph import Node
-from disco.items.kinds import ItemKind
+from disco.items.kinds import ItemKind, called
 from disco.items.models import Item, Space
 from disco.items.state import CLASSIFIED, Origin, Standing, State, Values
 
@@ -46,7 +46,7 @@ def check_contribution(actor: Actor, space: Space, kind: ItemKind, values: Value
 
 def check_read(actor: Actor, space: Space, state: State | Node | Item) -> None:
     if state.classification in CLASSIFIED and not actor.reads_classified(space.workspace_id):
-        raise NotAllowed(f"{state.ref} is {state.classification}, and withheld from you.")
+        raise NotAllowed(f"{called(state, is_first=True)} is {state.classification}, and withheld from you.")
 
 
 def check_editor(actor: Actor, space: Space, kind: ItemKind) -> None:
@@ -60,7 +60,7 @@ def check_edit(actor: Actor, space: Space, kind: ItemKind, state: State) -> None
     check_editor(actor, space, kind)
     check_read(actor, space, state)
     if actor.is_model and not _is_open_to_agents(state):
-        raise NotAllowed(f"An agent can only suggest a change to {state.ref}.")
+        raise NotAllowed(f"An agent can only suggest a change to {called(state)}.")
 
 
 def agent_may_edit(actor: Actor, space: Space, node: Node) -> bool:

@@ -53,8 +53,8 @@ def search(
     # Nobody who types "text" means the keys of passages.
     is_passage = Q(kind__in=passage_kinds())
     by_key, by_key_start = _has_key(key) | Q(pk__in=moved), _key_starts_with(text) & ~is_passage
-    by_stretches = Q(*(Q(plain__contains=word) for word in words_of(text)))
-    in_title = Q(*(Q(heading__contains=word) for word in words_of(text)))
+    by_stretches = Q(*(Q(plain__contains=word) for word in search_terms(text)))
+    in_title = Q(*(Q(heading__contains=word) for word in search_terms(text)))
     ref = Case(When(is_passage, then=Value("")), default="ref")
     plain = Concat(ref, Value(" "), "search_text", output_field=TextField())
     found = (
@@ -80,7 +80,7 @@ def search_comments(
     comments = Comment.objects.filter(Q(item__archived=False) | ~Q(block=""), item__in=items)
     if not actor.reads_classified(workspace.pk):
         comments = comments.released()
-    by_stretches = Q(*(Q(plain__contains=word) for word in words_of(text)))
+    by_stretches = Q(*(Q(plain__contains=word) for word in search_terms(text)))
     found = comments.alias(
         plain=Lower("search_text"), vector=SearchVector("search_text", config="english")
     ).filter(by_stretches | Q(vector=_query(text)))
@@ -92,7 +92,7 @@ def _query(text: str) -> SearchQuery:
     return SearchQuery(NEGATIONS.sub("-", text), search_type="websearch", config="english")
 
 
-def words_of(text: str) -> list[str]:
+def search_terms(text: str) -> list[str]:
     return _typed(text).lower().split()[:MOST_WORDS]
 
 
@@ -113,7 +113,7 @@ def similar(actor: Actor, workspace: Workspace, text: str, *, among: Q, most: in
 
 def matching(nodes: Sequence[Node], text: str) -> list[Node]:
     """Of these items, those with the key or all of the words; the one with the key first."""
-    key, words = canonical(_typed(text)), words_of(text)
+    key, words = canonical(_typed(text)), search_terms(text)
     keyed = [node for node in nodes if key in (canonical(node.key), canonical(node.ref))]
     worded = [node for node in nodes if has_all(f"{node.ref} {name_of(node)} {node.text}", words)]
     return list(dict.fromkeys([*keyed, *worded]))
@@ -155,7 +155,7 @@ def _hits(ranked: ItemQuerySet, most: int) -> list[Hit]:
 def excerpt(node: Node, typed: str) -> str:
     """The passage around the first word that the item's name lacks, or else the start of its text."""
     name = name_of(node)
-    lacking = _any_of([word for word in words_of(typed) if not has_all(name, [word])])
+    lacking = _any_of([word for word in search_terms(typed) if not has_all(name, [word])])
     for value in filter(lacking.search, map(_decomposed, item_kinds[node.kind].prose(node.values))):
         # The word may be in what Markdown hides, such as a link's address.
         text = line if lacking.search(line := plain_line(value)) else " ".join(value.split())
@@ -166,7 +166,7 @@ def excerpt(node: Node, typed: str) -> str:
 
 def stretch_of(line: str, typed: str) -> str:
     """The part of a plain line that has the first of these words."""
-    found = _any_of(words_of(typed)).search(text := _decomposed(line))
+    found = _any_of(search_terms(typed)).search(text := _decomposed(line))
     return _around(text, found) if found and len(line) > LENGTH else _cut(text, 0)
 
 
@@ -178,7 +178,7 @@ def _around(text: str, found: re.Match[str]) -> str:
 
 
 def marked(text: str, typed: str) -> SafeString:
-    parts = _any_of(words_of(typed)).split(_decomposed(text))
+    parts = _any_of(search_terms(typed)).split(_decomposed(text))
     parts = [normalize("NFC", part) for part in parts]
     shown = (format_html("<mark>{}</mark>", part) if odd % 2 else part for odd, part in enumerate(parts))
     return format_html_join("", "{}", ((part,) for part in shown))

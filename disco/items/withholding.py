@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from disco.hooks import item_kinds
 from disco.items.graph import Graph, Node, once_per_graph
+from disco.items.kinds import is_only_a_place
 from disco.items.state import Provenance
 
 PLACEHOLDER = "[withheld]"
@@ -37,6 +38,9 @@ def _withheld(graph: Graph, sources: frozenset[int]) -> Graph | None:
 def placeholder(node: Node) -> Node:
     # What places the item on its page stays; it says nothing of the content.
     placing = {name: node.get(name) for name in item_kinds[node.kind].access.shown_when_withheld}
+    if is_only_a_place(node):
+        # Which fields it shows, without how they were spelled.
+        placing["slots"] = [slot[:1] for slot in node.get("slots")]
     return replace(
         node,
         values={**placing, "title": f"Withheld ({node.classification})", "text": ""},

@@ -9,6 +9,7 @@ from django.db.models.functions import Left
 from django.urls import reverse
 from django.utils.text import Truncator, get_text_list
 
+from disco.common.markdown import unescaped
 from disco.hooks import item_kinds
 from disco.items.kinds import own_words
 from disco.items.models import Item, Space
@@ -88,6 +89,8 @@ def render_messages(messages: Sequence[Message], spaces: QuerySet[Space]) -> lis
         if item_kinds[kind].display.is_passage:
             # The words of one that was removed may have gone into a block that is classified by now.
             ref, start = "", "Text that was removed" if archived else own_words(start)
+        else:
+            start = unescaped(start)
         name = f"Withheld ({level})" if level in CLASSIFIED else _short(title or start, LONGEST_NAME)
         named[pk] = Named(ref, name, item_url.format(pk), where, level in CLASSIFIED, kind)
     return [_render(message, named) for message in messages]

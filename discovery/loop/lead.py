@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from disco.common.text import first_few
 from disco.items.graph import Graph, Node
+from disco.items.kinds import called
 from disco.items.state import Standing
 from disco.llm.models import Run
 from disco.signoff.kinds import Gap
@@ -287,8 +288,10 @@ def _waiting_at(gate: Signoff) -> Pause:
 
 def _what_is_left(node: Node) -> Gap:
     if node.suggestions:
-        return Gap(f"Accept or reject the change suggested to {node.ref}.", item=node.id)
+        return Gap(f"Accept or reject the change suggested to {called(node)}.", item=node.id)
     if node.is_stale:
-        return Gap(f"{node.ref} is stale. Edit it, or say that it still holds.", item=node.id)
+        return Gap(
+            f"{called(node, is_first=True)} is stale. Edit it, or say that it still holds.", item=node.id
+        )
     to_do = {"question": "Answer or defer {}.", "finding": "Resolve or defer {}."}
     return Gap(to_do.get(node.kind, "Link {} to what it serves.").format(node.ref), item=node.id)

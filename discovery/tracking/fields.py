@@ -9,7 +9,7 @@ from django.db import models
 
 from disco.common.markdown import plain_line
 from disco.documents.blocks import HEADING, PIPE, ROW_STYLES, Block, Style, cells_of
-from disco.documents.layout import LINE_BREAK, Span, holds_words, is_markdown
+from disco.documents.layout import LINE_BREAK, Span, holds_words
 from disco.documents.sections import Section
 from disco.hooks import item_kinds
 from disco.items.keys import KEY
@@ -75,7 +75,7 @@ def read_fields(section: Section, block: Block, header: Block | None) -> list[Sp
     marks = marks_in(text)
     for span in sorted(found, key=lambda span: span.field != main):
         is_free = all(span.end <= each.start or each.end <= span.start for each in spans.values())
-        if is_free and _is_whole(span, marks) and (span.field != main or _has_words(text, span)):
+        if is_free and _is_whole(span, marks) and (span.field != main or _spans_words(text, span)):
             spans.setdefault(span.field, span)
     if main not in spans:
         return _all_of(kind, main, text)
@@ -92,10 +92,10 @@ def _all_of(kind: ItemKind, main: str, text: str) -> list[Span]:
     whole = Span(main, start, len(text.rstrip()))
     spans = list(_fitted(text, whole)) if main == "title" else [whole]
     # A block can be all markup, such as a picture with no description.
-    return spans if _has_words(text, spans[0]) else [Span(main, start, start + 1)]
+    return spans if _spans_words(text, spans[0]) else [Span(main, start, start + 1)]
 
 
-def _has_words(text: str, span: Span) -> bool:
+def _spans_words(text: str, span: Span) -> bool:
     words = LINE_BREAK.sub(" ", text[span.start : span.end])
     return bool(words[:1].isalnum() or plain_line(words, inline=True))
 
@@ -258,8 +258,8 @@ def _labelled(kind: ItemKind, text: str, start: int, heading_end: int) -> tuple[
             continue
         first = _tidy(text, found.end(), limit)[0]
         is_below = "\n" in text[found.end() : first]
-        ending = (PARAGRAPH_END if name and is_markdown(kind, name) else LINE_END).search(text, first, limit)
-        end = limit if not ending or (is_below and name and is_markdown(kind, name)) else ending.start()
+        ending = (PARAGRAPH_END if name and kind.is_markdown(name) else LINE_END).search(text, first, limit)
+        end = limit if not ending or (is_below and name and kind.is_markdown(name)) else ending.start()
         if found[0][0] in BRACKETS and (closed := text.rfind(BRACKETS[found[0][0]], first, end)) > 0:
             end = closed
         values = list(_value(kind, name, text, *_tidy(text, found.end(), end))) if name else []

@@ -41,7 +41,7 @@ def item_of(node: Node, parent: Node, place: Place) -> tuple[str, bool] | None:
     if words.key and (found := place.of_key(words.key)):
         if found[0] == "milestone":
             return found[0], found[1] and find_date(node.block.text) is not None
-        return found if words.has_words or node.children else None
+        return found if words.is_worded or node.children else None
     if words.is_story:
         is_later = place.topic is Topic.OUT_OF_SCOPE
         return place.section if is_later else "requirement", place.topic in STATEMENTS
@@ -207,7 +207,7 @@ def stands_alone(node: Node, section: str) -> bool:
         return True
     if node.block.style == Style.ROW:
         return bool(section_of_key(row_key(text)))
-    if words.key and (section_of_key(words.key) or section == "requirement") and words.has_words:
+    if words.key and (section_of_key(words.key) or section == "requirement") and words.is_worded:
         return True
     if section != "requirement":
         return words.is_story and section != "persona"

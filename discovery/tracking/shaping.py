@@ -18,7 +18,7 @@ from discovery.tracking import cues
 from discovery.tracking.labels import CRITERIA, is_detail, is_named, names_a_column
 from discovery.tracking.rules import Mark, marks_of
 from discovery.tracking.topics import topics_of
-from discovery.tracking.tree import Node, tree_of, words_of
+from discovery.tracking.tree import Node, read_words, tree_of
 from discovery.tracking.wording import SENTENCE_END, marks_in
 
 CLAUSE_NUMBER = re.compile(r"\d{1,2}(?:\.\d{1,2})+\.? [A-Z\"“]")
@@ -81,7 +81,7 @@ def _by_lines(block: Block, following: Block) -> Iterator[Block]:
     starts = [at for at in range(1, len(lines)) if _opens(lines[at - 1], lines[at], is_entry)]
     for start, end in pairwise([0, *starts, len(lines)]):
         text, depth = "\n".join(lines[start:end]), block.depth + is_entry
-        if end == len(lines) and words_of(text).is_caption:
+        if end == len(lines) and read_words(text).is_caption:
             # With no empty line before it, a caption is read into the entry above. It belongs with its list.
             depth = min(depth, following.depth)
         yield (
@@ -92,7 +92,7 @@ def _by_lines(block: Block, following: Block) -> Iterator[Block]:
 
 
 def _opens(before: str, line: str, is_entry: bool) -> bool:
-    above, words = words_of(before), words_of(line)
+    above, words = read_words(before), read_words(line)
     if is_named(CRITERIA, words.label) and (not words.has_value or cues.INLINE_CRITERIA.match(line)):
         return True
     if words.is_caption and topics_of(words.name):
@@ -122,7 +122,7 @@ def _pieces(mark: Mark) -> list[Block]:
         return [block]
     lines = text.split("\n")
     if len(lines) > 1 and not any(
-        is_detail(words_of(line).label) or cues.STEP.match(line) for line in lines[1:]
+        is_detail(read_words(line).label) or cues.STEP.match(line) for line in lines[1:]
     ):
         return [replace(block, text=line, line=block.line + at) for at, line in enumerate(lines)]
     if mark.node.words.label or text.startswith("**"):

@@ -10,7 +10,7 @@ from discovery.tracking.labels import KEY_COLUMN, METRIC, field_named, is_detail
 from discovery.tracking.places import ASIDES, EXPLAINING, Place
 from discovery.tracking.topics import SECTIONS, STATEMENTS, Topic, section_of_key, topics_of
 from discovery.tracking.tree import Node
-from discovery.tracking.wording import has_words, is_struck, normal, says_nothing, split_key
+from discovery.tracking.wording import is_struck, is_worded, normal, says_nothing, split_key
 
 # The column that says what each row is.
 SUBJECTS = {
@@ -67,7 +67,7 @@ def _says_something(row: str) -> bool:
     first, *rest = cells = cells_of(row)
     is_heading = rest and first.startswith("**") and not any(rest)
     return not (is_heading or is_struck(max(cells, key=len))) and any(
-        has_words(cell) and not says_nothing(cell) for cell in cells
+        is_worded(cell) and not says_nothing(cell) for cell in cells
     )
 
 

@@ -11,8 +11,8 @@ from discovery.tracking.topics import is_section_name
 from discovery.tracking.wording import (
     ORDINAL,
     STORY,
-    has_words,
     is_struck,
+    is_worded,
     plain,
     says_nothing,
     split_key,
@@ -41,7 +41,7 @@ class Words:
     is_story: bool
     is_bold: bool
     is_empty: bool
-    has_words: bool
+    is_worded: bool
     # It has a label such as "Priority", which describes the item before it.
     is_detail: bool
 
@@ -82,7 +82,7 @@ class Node:
 
 
 @lru_cache(maxsize=16_384)
-def words_of(text: str, is_heading: bool = False) -> Words:
+def read_words(text: str, is_heading: bool = False) -> Words:
     first, _, more = text[:1000].partition("\n")
     line = HEADING_NUMBER.sub("", first) if is_heading or not first[:1].isalnum() else first
     is_bold = not more and ALL_BOLD.fullmatch(line) is not None
@@ -100,13 +100,13 @@ def words_of(text: str, is_heading: bool = False) -> Words:
         bool(STORY.match(" ".join(plain(text[:300] if not value else value + " " + more).split()))),
         is_bold,
         says_nothing(text) or is_struck(text),
-        has_words(text),
+        is_worded(text),
         bool(label) and is_detail(label),
     )
 
 
 def tree_of(blocks: Sequence[Block]) -> Node:
-    root = Node(-1, Block(Style.HEADING, ""), words_of(""), 0)
+    root = Node(-1, Block(Style.HEADING, ""), read_words(""), 0)
     path = [root]
     for at, block in enumerate(blocks):
         node = _node(at, block)
@@ -126,8 +126,8 @@ def tree_of(blocks: Sequence[Block]) -> Node:
 def _node(at: int, block: Block) -> Node:
     style = block.style
     if heading := heading_of(block):
-        return Node(at, block, words_of(heading[1], True), heading[0])
-    words = words_of("" if style in (Style.CODE, Style.PICTURE) else block.text)
+        return Node(at, block, read_words(heading[1], True), heading[0])
+    words = read_words("" if style in (Style.CODE, Style.PICTURE) else block.text)
     if style in (Style.RUN, Style.ROW):
         level = LEAF
     elif style == Style.DIVIDER:

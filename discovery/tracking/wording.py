@@ -145,14 +145,14 @@ def sentences(text: str) -> list[str]:
     return [sentence.strip() for sentence in SENTENCE_END.split(text) if sentence.strip()]
 
 
-def has_words(text: str) -> bool:
+def is_worded(text: str) -> bool:
     """Whether there is more than keys and numbers."""
     return re.search(r"[^\W\d_]{2}", MENTION.sub("", text)) is not None
 
 
 def is_struck(text: str) -> bool:
     """Whether the author took all of it back."""
-    return "~~" in text and not has_words(re.sub(r"~~.*?~~", "", text))
+    return "~~" in text and not is_worded(re.sub(r"~~.*?~~", "", text))
 
 
 def says_nothing(text: str) -> bool:

@@ -14,6 +14,7 @@ from disco.documents.history.views import history_context
 from disco.hooks import panels
 from disco.items.changes import Confirm, Update
 from disco.items.graph import Graph
+from disco.items.kinds import called
 from disco.items.services import apply_changes
 from disco.items.services.bulk import Seen
 from disco.items.views.actions import get_thread
@@ -128,7 +129,7 @@ def accept_decision(request: Request, item_id: int) -> HttpResponse:
         raise Http404
     accepted = Update(item.pk, seen.revision, {"status": Decision.Status.ACCEPTED})
     apply_changes(request.actor, [Confirm(item.pk, seen.revision), accepted])
-    return changed(f"Accepted {item.ref}.")
+    return changed(f"Accepted {called(item)}.")
 
 
 @require_POST

@@ -6,6 +6,7 @@ from dataclasses import replace
 from enum import Enum, auto
 from typing import NamedTuple
 
+from disco.common.markdown import unescaped
 from disco.items.graph import Node
 from specs.code.model import Citation, Code
 from specs.code.parser import language_of
@@ -153,7 +154,7 @@ def _code_ref(node: Node) -> Iterator[Citation]:
     places = list(_places(node.get("path")))
     yield from places[1:] if symbols else places
     yield from (Citation(places[0].path if places else "", symbol) for symbol in symbols)
-    yield from _in_prose(node.text)
+    yield from _in_prose(unescaped(node.text))
 
 
 def _contract(node: Node) -> Iterator[Citation]:
@@ -168,7 +169,7 @@ def _gate(node: Node) -> Iterator[Citation]:
 
 def _health(node: Node) -> Iterator[Citation]:
     yield from _places(node.get("path"))
-    yield from _in_prose(node.text)
+    yield from _in_prose(unescaped(node.text))
 
 
 def is_new_component(node: Node) -> bool:

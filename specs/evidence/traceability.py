@@ -10,6 +10,7 @@ from typing import Any
 from django import forms
 from django.db import models
 
+from disco.common.markdown import unescaped
 from disco.items.graph import Graph, Node, once_per_graph
 from disco.items.keys import canonical, is_key
 from disco.items.state import CITES, COVERS, MENTIONS, SERVES
@@ -243,7 +244,7 @@ def _searcher(query: str) -> Callable[[Node], bool]:
             return True
         if may_be_key and "-" in query and query.isupper():
             return False
-        text = f"{node.title} {node.text} {node.get_if_any('path') or ''}".casefold()
+        text = f"{node.title} {unescaped(node.text)} {node.get_if_any('path') or ''}".casefold()
         return all(word in text for word in words)
 
     return says

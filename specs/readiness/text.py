@@ -10,6 +10,7 @@ from functools import cache, lru_cache
 
 from django.db import models
 
+from disco.common.markdown import unescaped
 from disco.hooks import item_kinds
 from disco.items.fields import CodeField
 from disco.items.graph import Node
@@ -163,12 +164,13 @@ GAP = " ▯ "
 
 
 def without_code(text: str) -> str:
+    text = unescaped(text)
     if "`" in text or "~~~" in text:
         text = CODE.sub(GAP, text)
     return ADDRESS.sub(GAP, text) if "://" in text or "](" in text else text
 
 
-def own_words(text: str) -> str:
+def without_quotations(text: str) -> str:
     text = without_code(text)
     return QUOTATION.sub(GAP, text) if '"' in text or "“" in text else text
 
@@ -176,7 +178,7 @@ def own_words(text: str) -> str:
 @lru_cache(maxsize=1024)
 def english(text: str) -> str:
     """The paragraphs that English word rules apply to: those mostly in Latin script."""
-    text = own_words(text)
+    text = without_quotations(text)
     return text if text.isascii() else "\n\n".join(filter(_is_latin, text.split("\n\n")))
 
 
@@ -205,7 +207,7 @@ def says_nothing(text: str) -> bool:
 
 def _unadorned(text: str) -> str:
     """Pasted text brings spaces of every kind."""
-    return " ".join(text.split()).strip(" `*_.")
+    return " ".join(unescaped(text).split()).strip(" `*_.")
 
 
 def distinct(matches: Iterator[re.Match[str]]) -> list[str]:

@@ -3,6 +3,7 @@
 from uuid import uuid4
 
 import pytest
+from django.urls import reverse
 
 from disco.documents.signing import stored_outline
 from disco.exporters.documents.edition import load_edition
@@ -231,3 +232,21 @@ def test_tracking_signed_words_leaves_the_vision_signed_until_they_change(featur
     assert feature.status("G0") == Status.PASSED
     document.replace("September", "May")
     assert feature.status("G0") == Status.CHANGED
+
+
+def test_a_signer_reads_the_open_questions_as_todays_and_not_signed(feature, team):
+    table = "| Question | Owner |\n|---|---|\n| At night? | Ana |\n| How often? | Bo |"
+    document = Document(feature, f"## Open questions\n\n{table}\n\nAll figures are invented.")
+    document.track("question", "At night", "How often")
+    feature.fill("G0")
+    feature.edit(answer_named(feature.graph, "open"), text="")
+    point(feature, "open", document["Open questions"])
+    feature.approve("G0")
+    document.replace("At night", "At dawn")
+    document.classify("sensitive", "How often")
+    address = reverse("signoff-request", args=[feature.signoffs.get("G0").passed.uid])
+    page = team.client(team.sponsor).get(address).text.partition("Signed as: What is still open?")[2]
+    assert page.index("At dawn?") < page.index("How often?") < page.index("All figures are invented.")
+    assert page.count("As it stands today, not signed") == 2
+    assert "How often" not in team.client(team.viewer).get(address).text
+    assert feature.status("G0") == Status.PASSED

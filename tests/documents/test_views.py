@@ -3,6 +3,7 @@ import json
 import pytest
 from django.urls import reverse
 
+from disco.common.errors import Refused
 from disco.items.models import Suggestion
 from disco.items.services.comments import decide_suggestion
 from tests.documents.documents import Document
@@ -114,3 +115,11 @@ def test_suggestions_at_different_places_are_decided_one_by_one(team, document):
     for actor, is_open in ((team.qa, True), (team.sponsor, False)):
         team.client(actor).post(reverse("document-suggest", args=[sponsor.item]), {"withdraw": line.pk})
         assert Suggestion.objects.filter(status="open").exists() == is_open
+
+
+def test_a_refusal_calls_a_passage_by_no_key(feature):
+    document = Document(feature, "We met.")
+    passage = document["We met"].passage
+    document.remove("We met")
+    with pytest.raises(Refused, match=r"^Text in the document has been archived"):
+        feature.edit(passage, text="Again.")

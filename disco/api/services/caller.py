@@ -7,8 +7,8 @@ from django.urls import reverse
 
 from disco.api.services.schemas import Identity
 from disco.common.errors import NotAllowed, Refused
-from disco.documents.outline import is_a_place
 from disco.items.graph import Graph, Node
+from disco.items.kinds import is_only_a_place
 from disco.items.loading import closed_sources, load_graph
 from disco.items.models import Space
 from disco.items.spaces import context_of
@@ -66,7 +66,7 @@ def find_readable(graph: Graph, key: str, kind: str = "") -> Node:
         meant = " or ".join(part.ref for part in parts if part and kind in ("", part.kind))
         hint = f" A spec’s part takes its full key: {meant}." if meant else ""
         raise NotFound(f"There is no {kind or 'item'} “{key[:80]}” here.{hint}")
-    if is_a_place(graph, node):
+    if is_only_a_place(node):
         shown = "".join(f" of {item.ref}" for item in graph.targets(node, SHOWS))
         raise NotFound(f"{node.ref} is no item, but only the place{shown} in a document.")
     if node.is_classified:

@@ -13,7 +13,7 @@ from disco.api.services.caller import Caller, find_readable, slug_of, url_of
 from disco.api.services.schemas import Page, Paging
 from disco.common.errors import Invalid
 from disco.documents.blocks import Block
-from disco.documents.outline import block_id, is_a_place
+from disco.documents.outline import block_id
 from disco.documents.suggestions import plain_text
 from disco.hooks import item_kinds
 from disco.items import permissions, search
@@ -45,7 +45,7 @@ def list_items(
         kind_named(kind)
     nodes = graph.children(find_readable(graph, parent)) if parent else graph.own
     asked_for = [node for node in nodes if node.kind == kind] if kind else without_passages(nodes)
-    wanted = [node for node in asked_for if not is_a_place(graph, node)]
+    wanted = [node for node in asked_for if not is_only_a_place(node)]
     return paging.cut(wanted, lambda node: _item(graph, node))
 
 

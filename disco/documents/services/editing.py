@@ -15,13 +15,14 @@ from disco.documents.blocks import LIST_STYLES, ROW_STYLES, Block, Style
 from disco.documents.edits import Batch, Edit
 from disco.documents.layout import SLOT, Layout, Span, usual_layout
 from disco.documents.models import Save
+from disco.documents.outline import document_item
 from disco.documents.sections import Section, section_of, trackable
 from disco.documents.services.comments import follow_quotes
 from disco.documents.services.draft import DocumentDraft, DraftBlock
 from disco.documents.services.merging import Removed, find_removed, merge_edits
 from disco.documents.services.rewording import reword
 from disco.documents.services.tracking import Tracker, release, section_to_track
-from disco.documents.words import Merged, words_of
+from disco.documents.words import Merged, split_words
 from disco.hooks import item_kinds
 from disco.items.changes import Applied, Unarchive
 from disco.items.graph import Node
@@ -91,7 +92,7 @@ def save_edits(
             _reword(draft, block, block.entry.item, block.entry.block.text, block.entry.spans)
         elif block.block.text == edit.text and (gone := removed.get(edit.id)) and gone.item and restores:
             _bring_back(draft, block, gone.passage, gone.item)
-        elif _has_words(block) and (wanted := _wanted_as(draft, edit, tracked)):
+        elif _is_filled_in(block) and (wanted := _wanted_as(draft, edit, tracked)):
             tracker.track(block, wanted.section, parent=wanted.parent)
             tracked[edit.id] = wanted
     applied = draft.save(note=note, action=action)
@@ -99,11 +100,6 @@ def save_edits(
     hooks.blocks_edited.run(draft.actor, applied.written)
     _keep_clashes(draft, merged)
     return applied
-
-
-def document_item(draft: DocumentDraft) -> int:
-    """The item that stands for a whole document: its spec, or the feature."""
-    return draft.spec or draft.graph.of("feature")[0].id
 
 
 def _wanted_as(draft: DocumentDraft, edit: Edit, tracked: dict[str, _Tracking]) -> _Tracking | None:
@@ -125,7 +121,7 @@ def _wanted_as(draft: DocumentDraft, edit: Edit, tracked: dict[str, _Tracking]) 
     return _Tracking(section, like.parent) if like and section and section.label else None
 
 
-def _has_words(block: DraftBlock) -> bool:
+def _is_filled_in(block: DraftBlock) -> bool:
     return bool(block.block.text.strip("| "))
 
 
@@ -139,7 +135,7 @@ def _cleaned(draft: DocumentDraft, edit: Edit) -> Edit:
 
 
 def _gained(old: str, new: str) -> Counter[str]:
-    return Counter(word.text for word in words_of(new)) - Counter(word.text for word in words_of(old))
+    return Counter(word.text for word in split_words(new)) - Counter(word.text for word in split_words(old))
 
 
 def _block_for(
@@ -224,14 +220,14 @@ def _keep_classifications(edits: Sequence[Edit], blocks: dict[str, DraftBlock]) 
 
 
 def _reword(draft: DocumentDraft, block: DraftBlock, item: Node, was: str, spans: Sequence[Span]) -> None:
-    if not _has_words(block):
+    if not _is_filled_in(block):
         release(draft, block)
     elif block.block.text != was:
         reword(draft, block, item, was, spans)
 
 
 def _bring_back(draft: DocumentDraft, block: DraftBlock, passage: Node | None, item: Node) -> None:
-    if not _has_words(block):
+    if not _is_filled_in(block):
         return
     layout = (
         Layout(passage.text, passage.values["slots"])
@@ -248,7 +244,7 @@ def _keep_clashes(draft: DocumentDraft, merged: dict[str, Merged]) -> None:
     """Keeps the words that lost as a suggestion, which shows in the document until someone settles it."""
     clashes = [
         Suggestion(
-            item_id=document_item(draft),
+            item_id=document_item(draft.graph, draft.spec).id,
             base=0,
             values={},
             edits=[{"id": block_id, "base": result.text or "", "text": result.clash}],

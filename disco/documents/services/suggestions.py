@@ -8,9 +8,9 @@ from disco import hooks
 from disco.accounts.actors import Actor
 from disco.common.errors import Invalid, NotAllowed, Refused
 from disco.documents.edits import EDITS, Edit
-from disco.documents.outline import Outline
+from disco.documents.outline import Outline, document_item
 from disco.documents.services.draft import DocumentDraft
-from disco.documents.services.editing import document_item, save_edits
+from disco.documents.services.editing import save_edits
 from disco.items.changes import Written
 from disco.items.models import Revision, Space, Suggestion
 from disco.items.spaces import lock_space, touch
@@ -40,7 +40,9 @@ def suggest_edits(
             and not actor.reads_classified(space.workspace_id)
         ):
             raise NotAllowed("A withheld block cannot be edited, moved or removed.")
-    own = Suggestion.objects.filter(item=document_item(draft), author=actor.user, uid=uid)
+    own = Suggestion.objects.filter(
+        item=document_item(draft.graph, draft.spec).id, author=actor.user, uid=uid
+    )
     decided = list(own.exclude(status=Suggestion.Status.OPEN))
     if decided and not apart:
         raise Refused(f"This suggestion has been {decided[0].status} already. Make a new one.")
@@ -54,7 +56,7 @@ def suggest_edits(
     known = [each.edits for each in stored]
     new = Suggestion.objects.bulk_create(
         Suggestion(
-            item_id=document_item(draft),
+            item_id=document_item(draft.graph, draft.spec).id,
             base=0,
             values={},
             edits=part,

@@ -9,16 +9,18 @@ from django.template import Context
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
+from disco.common.markdown import unescaped
 from disco.common.text import word_diff
 from disco.documents.blocks import ROW_STYLES, WHOLE_STYLES, Block, Style, cells_of
 from disco.documents.diagrams import embedded_diagram
 from disco.documents.html import Marked, Sources, content_of, draw
 from disco.documents.layout import SLOT
-from disco.documents.outline import Entry, outline_of
-from disco.documents.signing import is_bare, without_idle_headings
+from disco.documents.outline import Entry, Outline, outline_of
+from disco.documents.signing import without_idle_headings
+from disco.hooks import item_kinds
 from disco.items.display.rows import Reader, Row
 from disco.items.graph import Graph, Node
-from disco.items.kinds import is_passage
+from disco.items.kinds import is_passage, own_words
 from disco.items.state import SAID_IN, SHOWS
 from disco.items.withholding import PLACEHOLDER
 from disco.signoff.display.cards import by_kind
@@ -35,16 +37,62 @@ def frozen_content(context: Context, reader: Reader, frozen: Frozen) -> dict[Any
     """The frozen passages as documents, then the items that stand in none of those."""
     graph, ids, documents = reader.graph, frozen.revisions.keys(), []
     drawn: set[int] = set()
+    today = Reader(reader.actor, reader.space)
     for spec in sorted({node.parent or 0 for node in frozen.nodes if is_passage(node)}, reverse=True):
+        unsigned = set() if spec else _unsigned(today.graph, ids)
         entries = without_idle_headings(
-            outline_of(graph, spec or None).entries,
-            lambda entry: not entry.nodes or any(node.id in ids for node in entry.nodes),
+            _with_todays(outline_of(graph, spec or None), today.graph, unsigned, ids), lambda entry: True
         )
-        marked = [_marked(reader, entry, ids, is_first=not drawn) for entry in entries]
+        marked = [
+            _as_todays(today, entry) if entry in unsigned else _marked(reader, entry, ids, is_first=not drawn)
+            for entry in entries
+        ]
         documents.append((graph[spec].ref if spec else "The feature’s document", draw(marked, SOURCES)))
         drawn.update(node.id for entry in entries for node in entry.nodes)
     rest = (node for node in frozen.nodes if node.id not in drawn and not _only_points(reader, node))
     return {**context.flatten(), "documents": documents, "artifacts": by_kind(reader, rest)}
+
+
+def _is_frozen(entry: Entry, frozen: Container[int]) -> bool:
+    return any(node.id in frozen for node in entry.nodes)
+
+
+def _unsigned(today: Graph, frozen: Container[int]) -> set[Entry]:
+    """The tracked blocks that a frozen answer points at, and that go on after a sign-off, such as questions.
+
+    Without them, a section of open questions would read as if nothing were open.
+    """
+    outline = outline_of(today, None)
+    answers = (node for node in today if node.id in frozen and not node.text)
+    targets = filter(
+        None, (outline.by_item.get(n.id) for each in answers for n in today.targets(each, SAID_IN))
+    )
+    pointed_at = (entry for target in targets for entry in (target, *outline.under(target)))
+    return {entry for entry in pointed_at if entry.item and not _is_frozen(entry, frozen)}
+
+
+def _with_todays(signed: Outline, today: Graph, unsigned: set[Entry], frozen: Container[int]) -> list[Entry]:
+    """The frozen blocks, with each unsigned one after the last of them that stands above it today."""
+    entries = [entry for entry in signed if not entry.nodes or _is_frozen(entry, frozen)]
+    following: dict[str, list[Entry]] = {name: [] for name in ("", *(entry.id for entry in entries))}
+    above = ""
+    for entry in outline_of(today, None) if unsigned else ():
+        if entry in unsigned:
+            following[above].append(entry)
+        elif entry.id in following:
+            above = entry.id
+    return [*following[""], *(each for entry in entries for each in (entry, *following[entry.id]))]
+
+
+def _as_todays(today: Reader, entry: Entry) -> Marked:
+    assert entry.item is not None
+    status = entry.item.get_if_any("status")
+    label = item_kinds[entry.item.kind].show("status", status, {})
+    chip = format_html(
+        ' <span class="chip warn">{}As it stands today, not signed</span>', label and f"{label} · "
+    )
+    key = format_html('<span class="key">{}</span> ', entry.item.key)
+    return Marked(entry.block, before=key, after=chip, content=[PLACEHOLDER] if entry.is_withheld else None)
 
 
 def _only_points(reader: Reader, node: Node) -> bool:
@@ -83,10 +131,14 @@ def _other_fields(row: Row, shown: Container[str]) -> Iterator[str]:
     if "title" not in shown and node.title not in ("", row.reader.space.name):
         yield node.title
     if "text" not in shown and node.text:
-        yield node.text
+        yield unescaped(node.text)
     if labels := [label for label in (row.group, *(chip.label for chip in row.chips)) if label]:
         yield " · ".join(labels)
-    yield from (f"{each.label}: {node.get(each.name)}" for each in row.details if each.name not in shown)
+    yield from (
+        f"{each.label}: {row.kind.as_typed(node.values)[each.name]}"
+        for each in row.details
+        if each.name not in shown
+    )
     yield from (f"{label}: {', '.join(each.key for each in linked)}" for label, linked in row.links)
 
 
@@ -100,7 +152,8 @@ def changed_text(comparison: Comparison) -> SafeString:
     for change in changes:
         graph = comparison.old_shown if change.what == "Removed" else comparison.new_shown
         node = change.node
-        if change.what != "Changed" and is_bare(node) and listed & {n.id for n in graph.targets(node, SHOWS)}:
+        shows_a_listed_item = listed & {item.id for item in graph.targets(node, SHOWS)}
+        if change.what != "Changed" and shows_a_listed_item and not own_words(node.text):
             continue
         heading = _heading_above(graph, node)
         if heading and heading.id != last and heading.passage is not node and not heading.is_withheld:

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from django.utils.text import get_text_list
 
 from disco.common.tags import stamp
-from disco.documents.outline import is_a_place
 from disco.exporters.documents.edition import Edition
 from disco.exporters.documents.model import (
     Block,
@@ -28,6 +27,7 @@ from disco.exporters.documents.signatures import (
     why_draft,
 )
 from disco.items.graph import Node
+from disco.items.kinds import is_only_a_place
 from specs.reviews.names import PM_REVIEW
 
 HOW_TO_READ = (
@@ -118,7 +118,7 @@ def _control(edition: Edition, status: Notice) -> Section:
         pairs.append(("Target date", target_date))
     if left_out := [spec.ref for spec in edition.current.of("spec") if spec.id not in edition.graph]:
         pairs.append(("Left out", f"Not signed yet: {', '.join(left_out)}"))
-    if withheld := sum(node.withheld and not is_a_place(edition.graph, node) for node in edition.graph):
+    if withheld := sum(node.withheld and not is_only_a_place(node) for node in edition.graph):
         words = f"{withheld} sensitive or regulated item{'s' * (withheld > 1)} of this feature"
         pairs.append(("Withheld", f"{words}. A placeholder stands where each would be."))
     facts = Facts([(label, line(value)) for label, value in pairs])

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from disco.documents.blocks import Style, write_markdown
 from disco.documents.outline import Entry
-from disco.documents.signing import has_words, is_bare, stored_outline, without_idle_headings
+from disco.documents.signing import has_words, stored_outline, without_idle_headings
 from disco.exporters.documents.edition import Edition
 from disco.exporters.documents.items import item_block, item_blocks, item_table, written
 from disco.exporters.documents.model import Block, Prose, Section, Width, aside
@@ -13,7 +13,7 @@ from disco.exporters.documents.text import shown_block
 from disco.hooks import item_kinds
 from disco.items.graph import Graph, Node
 from disco.items.keys import scope_of
-from disco.items.kinds import without_passages
+from disco.items.kinds import own_words, without_passages
 from disco.items.state import PART_OF, SAID_IN, SUPERSEDES
 from discovery.answers import blocks_saying
 from discovery.models import Candidate, OpenQuestion, Scope
@@ -114,7 +114,7 @@ def prose(edition: Edition, spec: Node | None = None) -> list[Block]:
     printed = {entry for node in answers if not node.text for entry in blocks_saying(graph, node, outline)}
 
     def is_own(entry: Entry) -> bool:
-        is_only_an_item = entry.item and entry.passage and is_bare(entry.passage)
+        is_only_an_item = entry.item and entry.passage and not own_words(entry.passage.text)
         is_in_a_line = entry.block.style in (Style.ROW, Style.RUN)
         return has_words(entry) and entry not in printed and (is_in_a_line or not is_only_an_item)
 

@@ -24,7 +24,7 @@ from disco.documents.blocks import (
 )
 from disco.documents.diagrams import embedded_diagram
 from disco.documents.html import Marked, Sources, draw
-from disco.documents.layout import escaped, holds_words, is_markdown
+from disco.documents.layout import escaped, holds_words
 from disco.documents.outline import Entry, outline_of
 from disco.documents.sections import section_of
 from disco.documents.signing import has_words
@@ -88,7 +88,7 @@ class DocumentText:
                 label = escaped(kind.field_label(name).partition(":")[0])
                 if isinstance(kind.own_fields.get(name), CodeField):
                     value = fenced(value)
-                elif not is_markdown(kind, name):
+                elif not kind.is_markdown(name):
                     value = value is not True and escaped(kind.show(name, value, self.graph.people))
                 yield Detail(f"{label}: {value}" if value else label, not holds_words(kind, name))
 

@@ -173,7 +173,7 @@ def _status(md_file: MarkdownFile, labelled: list[LabelledValue]) -> tuple[str, 
     """Returns the decision's status, and a note that keeps the file's words where they say more."""
     if not labelled:
         return "", ""
-    words = list(dict.fromkeys(filter(None, (words_of(each.text) for each in labelled))))
+    words = list(dict.fromkeys(filter(None, (status_words(each.text) for each in labelled))))
     starts = (
         each for before, each in zip([None, *labelled], labelled, strict=False) if not _wraps(before, each)
     )
@@ -201,7 +201,7 @@ def _status(md_file: MarkdownFile, labelled: list[LabelledValue]) -> tuple[str, 
         )
     if status is None:
         return "", ""
-    written = " ".join(dict.fromkeys(plain(each.text) for each in labelled if words_of(each.text)))
+    written = " ".join(dict.fromkeys(plain(each.text) for each in labelled if status_words(each.text)))
     if re.search(r"~~|\[[xX]\]", " ".join(each.text for each in labelled)):
         written = " ".join(words)
     return status.value, "" if written.lower().strip(
@@ -266,13 +266,13 @@ def _goes_on(before: LabelledValue, value: LabelledValue) -> bool:
     return is_open or is_wrapped or (TARGET.match(value.text) is not None and not status_of(value.text))
 
 
-def words_of(text: str) -> str:
+def status_words(text: str) -> str:
     """Strips marks, emoji, a leading date, and what is struck through or has an empty box."""
     return re.sub(r"^[\W\d_]+", "", plain(MARKUP.sub("", text[:400]))).strip("{}[]. ")
 
 
 def status_of(text: str) -> Status | None:
-    words = words_of(text).lower()
+    words = status_words(text).lower()
     if words.count("|") > 1 or re.match(r"\w+ / \w+ / \w", words):
         # The template's list of choices was left as it is.
         return None

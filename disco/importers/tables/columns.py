@@ -61,7 +61,7 @@ CONTINUES = re.compile(r"\s|(?:when|then|and|but)\b", re.IGNORECASE)
 
 
 @lru_cache(maxsize=4096)
-def words_of(name: str) -> str:
+def column_words(name: str) -> str:
     """Normalises a column's name.
 
     `Custom field (Requirement ID)`, `RequirementID` and `REQUIREMENT_ID` are one name.
@@ -77,8 +77,8 @@ def rank_of(name: str) -> tuple[str, int] | None:
     if len(name) > LONGEST_NAME:
         return None
     name = name.strip()
-    moscow = RANKS["moscow"] if "moscow" in words_of(name).split() else None
-    return RANKS.get(words_of(name)) or RANKS.get(words_of(name.partition("(")[0])) or moscow
+    moscow = RANKS["moscow"] if "moscow" in column_words(name).split() else None
+    return RANKS.get(column_words(name)) or RANKS.get(column_words(name.partition("(")[0])) or moscow
 
 
 def known_names(cells: Iterable[str]) -> int:

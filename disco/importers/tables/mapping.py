@@ -8,7 +8,7 @@ from functools import cached_property
 
 from disco.common.errors import Invalid
 from disco.importers.outline import Row
-from disco.importers.tables.columns import FIELDS, MANY_VALUED, STAMP, best_names, known_names, words_of
+from disco.importers.tables.columns import FIELDS, MANY_VALUED, STAMP, best_names, column_words, known_names
 from disco.importers.tables.grid import Grid
 from disco.importers.tables.records import passage
 from disco.items.keys import is_key
@@ -180,4 +180,4 @@ def _likelihood(table: Table) -> tuple[bool, bool, int]:
 
 def _shape(table: Table) -> dict[str, str]:
     names = best_names(table.places)
-    return {field: words_of(names[field]) for field in ("key", "title", "text") if field in names}
+    return {field: column_words(names[field]) for field in ("key", "title", "text") if field in names}

@@ -12,7 +12,7 @@ from disco.importers.markup import from_html, from_wiki, split_criteria
 from disco.importers.outline import Row
 from disco.importers.reading import Found, Reading, Unmapped
 from disco.importers.tables import doorstop
-from disco.importers.tables.columns import SPEC_TITLE, STAMP, known_names, read_criteria, words_of
+from disco.importers.tables.columns import SPEC_TITLE, STAMP, column_words, known_names, read_criteria
 from disco.importers.tables.csv_files import read_csv
 from disco.importers.tables.grid import Grid
 from disco.importers.tables.mapping import Choices, Layout, Table, choose_tables, map_columns
@@ -58,7 +58,7 @@ def read_table(name: str, content: bytes, choices: Choices | None = None) -> Tab
     layout = Layout([grid for grid in grids if grid.rows])
     main, *others = tables = choose_tables(name, layout.grids, choices.sheet)
     check_count(name, sum(len(table.rows) for table in tables))
-    is_jira = any(words_of(column) in JIRA_KEYS for column in main.places)
+    is_jira = any(column_words(column) in JIRA_KEYS for column in main.places)
     reading = TableReading("jira" if is_jira else kind, media_type, name, layout.text, choices=choices)
     reading.mapping, reading.warnings = map_columns(
         name, main, {**doorstop.own_columns(main), **choices.columns}
@@ -113,7 +113,7 @@ def _records(
             _check_width(reading, header, row, is_last=row is table.rows[-1])
         cells = {name: _value(name, row, some) for name, some in places.items()}
         if cells.get("text") and ("as a" in cells or "so that" in cells):
-            cells["text"] = _story(cells, words_of(mapping["text"]))
+            cells["text"] = _story(cells, column_words(mapping["text"]))
         if convert:
             _convert(cells, convert)
         continues = all(
@@ -140,8 +140,8 @@ def _places(reading: TableReading, table: Table, mapping: dict[str, str]) -> dic
     }
     if reading.format == "jira" and (number := table.find("Issue id")):
         places["number"] = [table.places[number]]
-    if words_of(mapping.get("text", "")) in STORY_WANTS:
-        named = {words_of(name).removesuffix("n"): place for name, place in table.places.items()}
+    if column_words(mapping.get("text", "")) in STORY_WANTS:
+        named = {column_words(name).removesuffix("n"): place for name, place in table.places.items()}
         places |= {part: [named[part]] for part in ("as a", "so that") if part in named}
     return places
 

@@ -1,5 +1,7 @@
 """Compares an edited export with the feature that it came from, cell by cell."""
 
+from disco.common.markdown import unescaped
+from disco.hooks import item_kinds
 from disco.importers.existing import ExistingItem, ExistingItems
 from disco.importers.merge import Base, Decisions, Outcome, Resolution, merge_fields
 from disco.importers.plan import settle
@@ -19,7 +21,9 @@ def plan_reimport(reading: TableReading, existing: ExistingItems, decisions: Dec
     stored = existing.items.values()
     by_ref = {canonical(one.state.ref): one for one in stored}
     by_text = {
-        (one.state.parent, tidy(one.state.values["text"])): one for one in stored if _is_requirement(one)
+        (one.state.parent, tidy(unescaped(one.state.values["text"]))): one
+        for one in stored
+        if _is_requirement(one)
     }
     specs = {one.state.values["title"]: one for one in stored if one.state.kind == "spec"}
     for found in reading.items:
@@ -91,7 +95,8 @@ def _requirement(
 
 def _merge(plan: Plan, step: Step, row: ExportedRow, stored: ExistingItem, decisions: Decisions) -> None:
     """Takes each cell that only the file changed. With no stamp, every difference is a conflict."""
-    ref, current = stored.state.ref, stored.state.values
+    # As the export wrote them.
+    ref, current = stored.state.ref, item_kinds[stored.state.kind].as_typed(stored.state.values)
     base: Base[str] = row.stamp.base(ref) if row.stamp else Base({})
     # A requirement always has a type, so an empty cell cannot clear it.
     theirs = {n: cell for n, cell in row.values.items() if n in EDITABLE and (cell or n != "type")}

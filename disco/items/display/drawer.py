@@ -13,10 +13,9 @@ from disco.hooks import item_kinds
 from disco.items.conflicts import clashing
 from disco.items.display.rows import Reader, Row
 from disco.items.graph import Graph, Node
-from disco.items.kinds import ItemKind, own_words, read_state, ref_of
+from disco.items.kinds import ItemKind, is_only_a_place, own_words, read_state, ref_of
 from disco.items.loading import state_at
 from disco.items.models import LONGEST_PAUSE, Item, Revision, StaleMark, Suggestion
-from disco.items.passages import is_layout
 from disco.items.past import last_withheld
 from disco.items.state import LINK_TYPES, SHOWS, State, Values
 
@@ -74,7 +73,7 @@ def value_differences(kind: ItemKind, old: Values, new: Values, graph: Graph) ->
 
 def word_differences(old: State | None, new: State) -> list[Difference]:
     """How a passage's words differ. It is no difference that they went into a tracked item, or came back."""
-    if old and is_layout(old) != is_layout(new):
+    if old and is_only_a_place(old) != is_only_a_place(new):
         return []
     before, after = (own_words(state.values["text"]) if state else "" for state in (old, new))
     return [Difference("Text", word_diff(before, after))] if before != after else []
@@ -130,7 +129,9 @@ def _steps(reader: Reader, item_id: int, after: int, *, is_own: bool) -> Iterato
     for revision, old, new in zip(ends, [None, *states], states, strict=False):
         is_edit = old is None or kind.editable(old.values) != kind.editable(new.values)
         differs = kind.editable(new.values) != kind.editable(current.values)
-        can_restore = is_own and is_edit and differs and not (is_layout(new) or is_layout(current))
+        can_restore = (
+            is_own and is_edit and differs and not (is_only_a_place(new) or is_only_a_place(current))
+        )
         differences = state_differences(old, new, reader.graph) if old else []
         if not is_own:
             # Tracking, moving and classifying are in the item's own steps, or are no change to its words.

@@ -18,7 +18,7 @@ from disco.items import permissions
 from disco.items.fields import CodeField
 from disco.items.graph import Graph, Node
 from disco.items.keys import scope_of
-from disco.items.kinds import ItemKind, is_passage, key_of, name_of, ref_of
+from disco.items.kinds import ItemKind, called, is_passage, key_of, name_of, ref_of
 from disco.items.loading import closed_sources, load_graph
 from disco.items.models import Space
 from disco.items.past import ClassifiedWords, classified_words
@@ -166,7 +166,11 @@ class Row:
         reasons = []
         for mark in self.node.marks:
             cause = self.reader.graph.get(mark.cause)
-            changed = f"{cause.ref} changed." if cause else "An item that it depends on was archived."
+            changed = (
+                f"{called(cause, is_first=True)} changed."
+                if cause
+                else "An item that it depends on was archived."
+            )
             if cause and is_passage(cause):
                 changed = "The text that it relies on changed."
             reasons.append(changed if mark.cause else mark.reason)

@@ -16,7 +16,7 @@ from disco.hooks import item_kinds
 from disco.items import permissions
 from disco.items.changes import Archive, Change, Confirm, StillHolds, Unarchive, Update, Written
 from disco.items.graph import Graph, Node
-from disco.items.kinds import ItemKind, name_of
+from disco.items.kinds import ItemKind, called, name_of
 from disco.items.loading import for_reader, load_graph
 from disco.items.models import Link, Space, Suggestion
 from disco.items.services import apply_changes
@@ -151,9 +151,13 @@ def reject_all(actor: Actor, space: Space, seen: Sequence[Seen]) -> Settled:
     rejected = {}
     for node in nodes:
         if not permissions.can_be_rejected(node):
-            settled.skipped.append(f"{node.ref} is not a proposal that can be removed. Edit it instead.")
+            settled.skipped.append(
+                f"{called(node, is_first=True)} is not a proposal that can be removed. Edit it instead."
+            )
         elif kept := next((below for below in graph.subtree(node) if not below.is_proposal), None):
-            settled.skipped.append(f"{node.ref} holds {kept.ref}, which a person wrote or confirmed.")
+            settled.skipped.append(
+                f"{called(node, is_first=True)} holds {called(kept)}, which a person wrote or confirmed."
+            )
         else:
             rejected[node.id] = node
     settled.done = [node.ref for node in rejected.values()]

@@ -21,6 +21,7 @@ from disco.hooks import item_kinds
 from disco.items import permissions
 from disco.items.changes import Update, Written
 from disco.items.files import attach_images
+from disco.items.kinds import called
 from disco.items.loading import state_at
 from disco.items.models import Comment, Item, Space, Suggestion
 from disco.items.past import classification_of_old_words
@@ -122,7 +123,7 @@ def set_resolved(actor: Actor, thread: Comment, *, resolved: bool) -> None:
 def suggest(actor: Actor, item: Item, *, base: int, values: Values) -> Suggestion:
     space = _lock_readable(actor, item)
     if Item.objects.filter(pk=item.pk, archived=True).exists():
-        raise Refused(f"{item.ref} has been archived.")
+        raise Refused(f"{called(item, is_first=True)} has been archived.")
     kind, state = item_kinds[item.kind], state_at(item, base)
     seen = state.values
     sent = {name: value for name, value in values.items() if value != seen.get(name, ...)}
@@ -184,7 +185,7 @@ def _lock_readable(actor: Actor, item: Item) -> Space:
     if actor.user is None:
         raise NotAllowed("It takes a member to comment or to suggest a change.")
     if not Item.objects.visible_to(actor).filter(pk=item.pk).exists():
-        raise NotAllowed(f"{item.ref} is withheld from you.")
+        raise NotAllowed(f"{called(item, is_first=True)} is withheld from you.")
     return space
 
 

@@ -7,8 +7,8 @@ from disco.hooks import item_kinds
 from disco.items import permissions
 from disco.items.changes import Links
 from disco.items.keys import MENTION, KeyIndex, scope_of
+from disco.items.kinds import called
 from disco.items.models import FormerKey, Item, Link, Space
-from disco.items.passages import holds_own_words
 from disco.items.services.numbering import prefix_for
 from disco.items.services.unit_of_work import Draft, UnitOfWork
 from disco.items.state import (
@@ -65,9 +65,9 @@ def move(work: UnitOfWork, draft: Draft, parent_id: int | None) -> None:
         return
     below = work.descendants(draft)
     if kind.tree.is_fixed(draft.after.parent) or kind.tree.is_fixed(parent_id):
-        raise Invalid(f"{draft.after.ref} cannot be moved there.")
+        raise Invalid(f"{called(draft.after, is_first=True)} cannot be moved there.")
     if parent_id in (draft.id, *(child.id for child in below)):
-        raise Invalid(f"{draft.after.ref} cannot be moved into itself.")
+        raise Invalid(f"{called(draft.after, is_first=True)} cannot be moved into itself.")
     old_prefix = prefix_for(kind, values, _parent_of(work, draft))
     set_parent(work, draft, parent_id)
     _pass_down(draft, below)
@@ -99,8 +99,12 @@ def _lower_places(work: UnitOfWork, draft: Draft, wanted: str) -> None:
     for passage in map(work.get, showing.values_list("source", flat=True)):
         state, parent = passage.after, _parent_of(work, passage)
         is_free = not parent or strictest([parent.classification, wanted]) == strictest([wanted])
-        is_bare = not holds_own_words(state.values, draft.after.values)
-        if is_free and is_bare and secrecy(wanted) < secrecy(state.classification):
+        # An earlier spelling of a field, or a link's address, may be what was redacted.
+        is_outdated = any(
+            slot[1:] and slot[2] != draft.after.values.get(slot[0]) for slot in state.values["slots"]
+        )
+        says_more = is_outdated or any(map(str.isalnum, state.values["text"]))
+        if is_free and not says_more and secrecy(wanted) < secrecy(state.classification):
             passage.set(classification=wanted)
 
 
@@ -132,15 +136,17 @@ def _check_link(work: UnitOfWork, draft: Draft, link_type: str, target: Draft) -
     if target.space.pk != draft.space.pk and not in_context:
         raise Invalid("A link stays within its feature, or points to the product context.")
     if allowed and target.after.kind not in allowed:
-        raise Invalid(f"“{LINK_TYPES[link_type].label}” cannot point to {target.after.ref}.")
+        raise Invalid(f"“{LINK_TYPES[link_type].label}” cannot point to {called(target.after)}.")
     is_new = target.id not in draft.after.links.get(link_type, ())
     if target.after.archived and is_new and not LINK_TYPES[link_type].quotes:
-        raise Refused(f"{target.after.ref} has been archived, so nothing new can link to it.")
+        raise Refused(
+            f"{called(target.after, is_first=True)} has been archived, so nothing new can link to it."
+        )
     if target.id == draft.id:
         raise Invalid("An item cannot link to itself.")
     if link_type in WITHOUT_CYCLES and _leads_to(work, target, link_type, draft.id):
         raise Invalid(
-            f"That would make a circle: {target.after.ref} already leads back to {draft.after.ref}."
+            f"That would make a circle: {called(target.after)} already leads back to {called(draft.after)}."
         )
 
 
@@ -189,7 +195,9 @@ def link_mentions(work: UnitOfWork) -> None:
 
 
 def _prose_of(draft: Draft) -> str:
-    return "\n".join(value for value in draft.after.values.values() if isinstance(value, str))
+    return "\n".join(
+        value for value in draft.kind.as_typed(draft.after.values).values() if isinstance(value, str)
+    )
 
 
 def _index(work: UnitOfWork, space: Space) -> KeyIndex:

@@ -35,7 +35,7 @@ from disco.items.changes import (
     Written,
 )
 from disco.items.conflicts import merge
-from disco.items.kinds import ItemKind
+from disco.items.kinds import ItemKind, called
 from disco.items.models import Item, Revision, StoredFile
 from disco.items.services import links, staleness
 from disco.items.services.classification import classify_copies
@@ -171,7 +171,10 @@ def _editable(work: UnitOfWork, item: int) -> Draft:
     draft = work.get(item)
     permissions.check_edit(work.actor, draft.space, draft.kind, draft.after)
     if draft.after.archived:
-        raise Refused(f"{draft.after.ref} has been archived. Restore it from the archive to change it.")
+        raise Refused(
+            f"{called(draft.after, is_first=True)} has been archived. "
+            "Restore it from the archive to change it."
+        )
     return draft
 
 
@@ -221,7 +224,10 @@ def _confirm(work: UnitOfWork, change: Confirm) -> None:
     if change.base not in (None, draft.revision):
         seen = Revision.objects.filter(item_id=draft.id, number=change.base, digest=draft.digest)
         if not seen.exists():
-            raise Refused(f"{draft.after.ref} has changed since you opened the page. Read it again first.")
+            raise Refused(
+                f"{called(draft.after, is_first=True)} has changed since you opened the page. "
+                "Read it again first."
+            )
     evidence = clean_text(change.evidence, "The evidence")
     if not evidence and draft.after.provenance.origin in (Origin.STATED, Origin.VALIDATED):
         return
@@ -248,7 +254,10 @@ def _archive(work: UnitOfWork, draft: Draft) -> None:
 def _unarchive(work: UnitOfWork, draft: Draft) -> None:
     permissions.check_edit(work.actor, draft.space, draft.kind, draft.after)
     if draft.after.parent and (parent := work.get(draft.after.parent).after).archived:
-        raise Refused(f"{draft.after.ref} belongs to {parent.ref}, which is archived. Restore that first.")
+        raise Refused(
+            f"{called(draft.after, is_first=True)} belongs to {parent.ref}, which is archived. "
+            "Restore that first."
+        )
     for taken in (draft, *work.descendants(draft)):
         if taken.after.archived_with == draft.id:
             taken.set(archived_with=None)

@@ -12,9 +12,8 @@ from disco.common.errors import NotAllowed
 from disco.items import permissions
 from disco.items.changes import MarkStale, StillHolds
 from disco.items.graph import Dependants, Edge, downstream
-from disco.items.kinds import read_state
+from disco.items.kinds import is_only_a_place, read_state
 from disco.items.models import Item, Link, Revision, StaleMark
-from disco.items.passages import is_layout
 from disco.items.services.unit_of_work import Draft, UnitOfWork
 from disco.items.state import LINK_TYPES, MENTIONS, State
 
@@ -135,7 +134,7 @@ def _makes_dependants_stale(draft: Draft) -> bool:
     if after.archived:
         return not before.archived
     if draft.kind.display.is_passage and (
-        is_layout(before) != is_layout(after) or _says_the_same(draft, before)
+        is_only_a_place(before) != is_only_a_place(after) or _says_the_same(draft, before)
     ):
         # Moving a block or tracking it changes none of its words.
         return False

@@ -202,7 +202,7 @@ def _item_row(draft: Draft) -> Row:
         "revision": draft.revision + 1,
         "salt": draft.salt,
         # PostgreSQL refuses a search vector over one megabyte.
-        "search_text": folded("\n".join(kind.prose(state.values)))[:MAX_FIELD_LENGTH],
+        "search_text": folded("\n".join(kind.prose(kind.as_typed(state.values))))[:MAX_FIELD_LENGTH],
     }
 
 

@@ -4,6 +4,7 @@ from django import template
 from django.template import Context
 from django.utils.safestring import SafeString
 
+from disco.common.markdown import unescaped
 from disco.common.text import first_few
 from disco.hooks import item_kinds
 from disco.items.display.rendering import Page, draw
@@ -18,6 +19,7 @@ register = template.Library()
 register.filter("name", name_of)
 register.filter("key", key_of)
 register.filter("ref", ref_of)
+register.filter(unescaped)
 register.filter(without_passages)
 register.filter(marked)
 

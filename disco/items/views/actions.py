@@ -18,9 +18,10 @@ from disco.common.idempotency import once
 from disco.hooks import item_kinds
 from disco.items.changes import Confirm, Reorder, Update
 from disco.items.display.rows import Reader
+from disco.items.kinds import called, is_only_a_place
 from disco.items.loading import state_at
 from disco.items.models import Comment
-from disco.items.passages import is_layout, passage_kinds
+from disco.items.passages import passage_kinds
 from disco.items.past import classification_of_old_words
 from disco.items.services import apply_changes, bulk
 from disco.items.services.bulk import Seen
@@ -82,7 +83,7 @@ def reorder(request: Request, space_id: int) -> HttpResponse:
 def restore(request: Request, item_id: int, number: int) -> HttpResponse:
     item = get_item(request, item_id)
     state = state_at(item, number)
-    if is_layout(state) or is_layout(state_at(item, item.revision)):
+    if is_only_a_place(state) or is_only_a_place(state_at(item, item.revision)):
         raise Refused("This block is or was tracked. Restore its words from the History tab.")
     values = item_kinds[item.kind].editable(state.values)
     base = number_in(request.POST, "base")
@@ -90,7 +91,7 @@ def restore(request: Request, item_id: int, number: int) -> HttpResponse:
     written = apply_changes(
         request.actor, [Update(item.pk, base, values, classification=level, note=note)]
     ).written
-    return edited(request, f"{note} of {item.ref}.", written)
+    return edited(request, f"{note} of {called(item)}.", written)
 
 
 @require_POST
@@ -99,7 +100,7 @@ def validate(request: Request, item_id: int) -> HttpResponse:
     if not (evidence := request.POST.get("evidence", "").strip()):
         raise Invalid("Only evidence validates. Say what was observed, and where it is written down.")
     apply_changes(request.actor, [Confirm(item.pk, number_in(request.POST, "base"), evidence)])
-    return changed(f"Validated {item.ref}.")
+    return changed(f"Validated {called(item)}.")
 
 
 def get_thread(request: Request, item_id: int, comment_id: int) -> Comment:
@@ -131,7 +132,7 @@ def release(request: Request, item_id: int, comment_id: int) -> HttpResponse:
 def comment_saved(comment: Comment, done: str) -> HttpResponse:
     if missed := mentioned_without_access(comment):
         names = get_text_list([user.name for user in missed], "and")
-        what = "this text" if comment.block else comment.item.ref
+        what = "this text" if comment.block else called(comment.item)
         return changed(f"{done} {names} cannot read {what}, and will not hear of it.", stays=True)
     return changed(done)
 

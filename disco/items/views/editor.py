@@ -21,6 +21,7 @@ from disco.items.display.rows import Listing, Reader
 from disco.items.files import attach_images
 from disco.items.forms import ItemForm
 from disco.items.graph import Node
+from disco.items.kinds import called
 from disco.items.loading import state_at
 from disco.items.models import Item, Revision
 from disco.items.services import apply_changes
@@ -81,7 +82,7 @@ class Editing:
         attach_images(self.item.space, self.item.pk, values)
         was_corrected = sum(each.id == self.item.pk for each in self.written) > 1
         return (
-            f"Saved {self.item.ref}.{_last_note(self.item.pk) if was_corrected else ''}"
+            f"Saved {called(self.item)}.{_last_note(self.item.pk) if was_corrected else ''}"
             if self.written
             else "Nothing had changed."
         )
@@ -203,16 +204,18 @@ def _added(request: Request, listing: Listing, item_id: int, origin: Node | None
     remark = _last_note(item_id) if row.node.revision > 1 else ""
     if origin:
         # It was added from another item's row, and shows up in its own list when the page refreshes.
-        message = f"Added {row.node.ref}, linked to {origin.ref}.{remark}"
+        message = f"Added {called(row.node)}, linked to {called(origin)}.{remark}"
         if not origin.is_classified and (now := listing.reader.graph[origin.id]).is_classified:
-            message += f" {origin.ref} has the same words, so it is now {now.classification}."
+            message += (
+                f" {called(origin, is_first=True)} has the same words, so it is now {now.classification}."
+            )
         return changed(message, HttpResponse(), stays=bool(remark))
     if listing.kind.tree.one_for_each:
         return changed("Saved.", render(request, "items/row.html", {"row": row, "focus": True}))
     form = _form(listing, None)
     form.focus()
     response = render(request, "items/added.html", {"listing": listing, "row": row, "form": form})
-    return changed(f"Added {row.node.ref}.{remark}", response, stays=bool(remark))
+    return changed(f"Added {called(row.node)}.{remark}", response, stays=bool(remark))
 
 
 def _last_note(item_id: int) -> str:

@@ -14,9 +14,9 @@ from disco.common.htmx import changed
 from disco.hooks import item_kinds
 from disco.items import permissions
 from disco.items.changes import Written
-from disco.items.kinds import ItemKind
+from disco.items.kinds import ItemKind, called
 from disco.items.models import Item, Link, Space
-from disco.items.state import CLASSIFIED, SHOWS, State
+from disco.items.state import CLASSIFIED, SHOWS
 
 MOST_NAMED = 12
 
@@ -41,9 +41,9 @@ def classified_notice(actor: Actor, written: Sequence[Written]) -> str:
         return ""
     open_to_them = set(Space.objects.visible_to(actor).values_list("pk", flat=True))
     # Passages go by their document, once.
-    raised = list({(each.space.pk, _called(each.after)): each for each in raised}.values())
+    raised = list({(each.space.pk, called(each.after)): each for each in raised}.values())
     named = [
-        _called(each.after) + (f" of {each.space.name}" if each.space.pk != written[0].space.pk else "")
+        called(each.after) + (f" of {each.space.name}" if each.space.pk != written[0].space.pk else "")
         for each in raised
         if each.space.pk in open_to_them
     ][:MOST_NAMED]
@@ -52,10 +52,6 @@ def classified_notice(actor: Actor, written: Sequence[Written]) -> str:
     )
     why = " Copies of the same words and source documents go along." if len(raised) > 1 else ""
     return f"Now withheld from Viewers, agents and share links: {listed}.{why}"
-
-
-def _called(state: State) -> str:
-    return "text in the document" if item_kinds[state.kind].display.is_passage else state.ref
 
 
 def _still_withheld_notice(written: Sequence[Written]) -> str:

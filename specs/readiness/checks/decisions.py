@@ -19,11 +19,11 @@ from specs.readiness.text import (
     grouped,
     is_blank,
     keys,
-    own_words,
     quoted,
     series,
     statement_of,
     without_code,
+    without_quotations,
 )
 
 SETTLED = (OpenQuestion.Status.RESOLVED, OpenQuestion.Status.DEFERRED)
@@ -96,7 +96,9 @@ def decisions_cited(subject: Subject) -> Iterator[Finding]:
 def threshold_in(text: str) -> str:
     if not NUMBER.search(text) and "one" not in text.lower():
         return ""
-    found = THRESHOLD.search(MENTION.sub("", english(text))) or SIGNED_THRESHOLD.search(own_words(text))
+    found = THRESHOLD.search(MENTION.sub("", english(text))) or SIGNED_THRESHOLD.search(
+        without_quotations(text)
+    )
     return " ".join(found[0].split()) if found else ""
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from disco.common.markdown import unescaped
 from disco.items.graph import Node
 from specs.code.citations import files_in, is_new_component
 from specs.code.model import Citation, Code
@@ -90,7 +91,10 @@ def _unanswered(subject: Subject, topic: Topic, question: str) -> Iterator[Findi
 
 
 def _surfaces(text: str) -> list[str]:
-    names = (re.sub(r"^(?:[*+]|\d+[.)]) ", "", name) for name in listed(ASIDE.sub("", LINK.sub(r"\1", text))))
+    names = (
+        re.sub(r"^(?:[*+]|\d+[.)]) ", "", name)
+        for name in listed(ASIDE.sub("", unescaped(LINK.sub(r"\1", text))))
+    )
     return [name.strip(" *_.") for name in names if not says_nothing(name)]
 
 

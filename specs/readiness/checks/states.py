@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import combinations, islice
 
+from disco.common.markdown import unescaped
 from disco.items.graph import Node
 from specs.authoring.defaults import unnamed_branches
 from specs.code.blocks import COMMENT
@@ -56,7 +57,9 @@ def state_matrix(subject: Subject) -> Iterator[Finding]:
 
 
 def _lacks_a_reason(node: Node) -> bool:
-    return is_impossible(node) and is_blank(node.text.lstrip("*_")[len(IMPOSSIBLE) :].strip("*_: "))
+    return is_impossible(node) and is_blank(
+        unescaped(node.text).lstrip("*_")[len(IMPOSSIBLE) :].strip("*_: ")
+    )
 
 
 def _is_readable(row: Node) -> bool:
@@ -101,7 +104,7 @@ def _outcome(row: Node) -> str | None:
     return (
         None
         if is_impossible(row)
-        else " ".join(re.sub(r"[\"“”*`]", "", row.text).casefold().split()).rstrip(".")
+        else " ".join(re.sub(r"[\"“”*`]", "", unescaped(row.text)).casefold().split()).rstrip(".")
     )
 
 

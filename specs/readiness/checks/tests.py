@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
+from disco.common.markdown import unescaped
 from disco.items.graph import Node
 from specs.code.citations import Presence, files_in, files_of
 from specs.code.model import Citation, Code
@@ -93,7 +94,7 @@ def _faults(file: SpecTests) -> Iterator[Finding]:
 
 
 def runner_named(subject: Subject) -> Iterator[Finding]:
-    if not subject.is_tested_by_hand and not _has_command(subject.section(Topic.TEST_ENVIRONMENT)):
+    if not subject.is_tested_by_hand and not _has_command(unescaped(subject.section(Topic.TEST_ENVIRONMENT))):
         yield Finding(
             "No command runs the tests. Write the exact one, in backticks, such as `npm test`.",
             subject.place_of(Topic.TEST_ENVIRONMENT),

@@ -16,11 +16,11 @@ from specs.readiness.text import (
     english,
     grouped,
     is_blank,
-    own_words,
     prose_of,
     quoted,
     series,
     statement_of,
+    without_quotations,
 )
 from specs.sections import PILLARS
 
@@ -74,7 +74,9 @@ def personas_named(subject: Subject) -> Iterator[Finding]:
     fix = f"Name {series(known, 'or')} instead." if known else "Define a persona, and name it instead."
     for node in subject.of(*INTENT_KINDS):
         statement = statement_of(node)
-        if (found := ANYONE.search(english(statement))) and not named.search(_plain(own_words(statement))):
+        if (found := ANYONE.search(english(statement))) and not named.search(
+            _plain(without_quotations(statement))
+        ):
             word = found[0].lower()
             message = f"{node.key} says {quoted(word)} without saying which one. {fix}"
             waiver = waivable("personas-named", node, word)
