@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from html import escape
 from itertools import groupby
 
 from django.utils.safestring import SafeString
 
-from disco.common.markdown import STORED_IMAGE, KeyLink, render_inline
+from disco.common.markdown import STORED_IMAGE, KeyLink, plain_line, render_inline
 from disco.documents.blocks import (
     LIST_STYLES,
     PIPE,
@@ -27,7 +27,7 @@ from disco.documents.html import Marked, Sources, draw
 from disco.documents.layout import escaped, holds_words
 from disco.documents.outline import Entry, outline_of
 from disco.documents.sections import section_of
-from disco.documents.signing import has_words
+from disco.documents.signing import BELOW_ALL_HEADINGS, has_words
 from disco.exporters.documents.edition import Edition
 from disco.hooks import item_kinds
 from disco.items.fields import CodeField
@@ -35,6 +35,7 @@ from disco.items.graph import Graph, Node
 from disco.items.kinds import name_of
 from disco.items.state import Standing
 
+LONGEST_CAPTION = 200
 # Code comes first, so that an address in it stays as it is.
 PICTURE = re.compile(rf"(?s)(`+).*?\1|(!\[[^\]]*\])\(<?({STORED_IMAGE.pattern})>?\)")
 
@@ -82,6 +83,7 @@ class DocumentText:
         # The heading above says what the section's items have in common.
         said = {span.field for span in entry.spans} | {kind.display.headed_by}
         said |= {*section.having, *([] if section.shows_title else ["title"])} if section else set()
+        said |= {"category"} if entry in self._under_their_category else set()
         values = self.edition.as_printed(item).values if self.edition else item.values
         for name, value in kind.editable(values).items():
             if value and name not in said and value != kind.defaults[name]:
@@ -91,6 +93,21 @@ class DocumentText:
                 elif not kind.is_markdown(name):
                     value = value is not True and escaped(kind.show(name, value, self.graph.people))
                 yield Detail(f"{label}: {value}" if value else label, not holds_words(kind, name))
+
+    @cached_property
+    def _under_their_category(self) -> set[Entry]:
+        """The blocks whose item has its category from a heading or a caption above them."""
+        found, above = set(), dict[int, str]()
+        for entry in self.entries:
+            block, category = entry.block, entry.item and entry.item.get_if_any("category")
+            if category and any(category in words for words in above.values()):
+                found.add(entry)
+            elif not entry.item and block.style not in (*ROW_STYLES, Style.RUN):
+                is_heading = block.style == Style.HEADING
+                level = block.depth + (0 if is_heading else BELOW_ALL_HEADINGS + (block.style in LIST_STYLES))
+                above = {each: words for each, words in above.items() if each < level}
+                above[level] = plain_line(block.text[:LONGEST_CAPTION], inline=True)
+        return found
 
     def _lines(self) -> Iterator[list[Entry]]:
         """Each block with the runs that go on in its line. Their details wait until the line has ended."""

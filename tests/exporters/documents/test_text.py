@@ -18,6 +18,8 @@ from disco.items.services import apply_changes
 from discovery.answers import answer_named, point_at
 from tests.documents.documents import Document
 from tests.exporters.reading import add_spec, export, export_pdf, paste_image
+from tests.importers.documents import bring
+from tests.team import Feature
 
 TEXT = """\
 ## Problem
@@ -210,3 +212,13 @@ def test_a_signed_answer_ends_where_its_section_did(feature):
     feature.approve("G0")
     text = export(feature, "brd.html", from_signed=True).text
     assert [text.count(words) for words in ("Seats stay", "Members on", "Unsigned")] == [1, 1, 0]
+
+
+def test_a_category_that_the_heading_gives_is_not_printed_again(team):
+    text = (
+        "# Seats\n\n## Requirements\n\n### Joining\n\n- FR-1: A member can join.\n- FR-2: A member can go.\n"
+    )
+    feature = Feature(team, bring(team, text).space)
+    assert render(feature, "document.md") == text.encode()
+    feature.edit(feature["FR-2"], category="Leaving")
+    assert re.findall(rb"Category: \w+", render(feature, "document.md")) == [b"Category: Leaving"]
