@@ -194,7 +194,7 @@ def owns_list(node: Node, section: str, is_sure: bool) -> bool:
     """Whether the list or the table under a line belongs to its item."""
     is_open = node.block.text.endswith((":", "："))
     if any(each.is_table for each in node.children):
-        return section == "requirement" and is_sure and is_open
+        return section == "requirement" and is_sure and (is_open or node.is_entry)
     if all(each.words.is_detail for each in node.children):
         return True
     return is_sure and (is_open or section in (*DESCRIBED, "risk", "question", "metric"))

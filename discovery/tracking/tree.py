@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from disco.documents.blocks import LIST_STYLES, ROW_STYLES, Block, Style, heading_of
-from discovery.tracking.labels import is_detail
+from disco.documents.blocks import LIST_STYLES, ROW_STYLES, Block, Style, cells_of, heading_of
+from discovery.tracking.labels import KEY_COLUMN, is_detail, is_named, names_a_column
 from discovery.tracking.topics import is_section_name
 from discovery.tracking.wording import (
     ORDINAL,
@@ -110,6 +110,9 @@ def tree_of(blocks: Sequence[Block]) -> Node:
     path = [root]
     for at, block in enumerate(blocks):
         node = _node(at, block)
+        if node.is_table and path[-1].is_entry and path[-1].words.key and not _lists_items(block):
+            # A table has no depth to say that it was indented under the entry.
+            node.level = path[-1].level + 1
         while path[-1].level >= node.level or (
             block.style != Style.ROW and path[-1].block.style in ROW_STYLES
         ):
@@ -121,6 +124,10 @@ def tree_of(blocks: Sequence[Block]) -> Node:
         path[-1].children.append(node)
         path.append(node)
     return root
+
+
+def _lists_items(header: Block) -> bool:
+    return any(is_named(KEY_COLUMN, label) or names_a_column(label) for label in cells_of(header.text))
 
 
 def _node(at: int, block: Block) -> Node:

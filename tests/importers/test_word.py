@@ -140,7 +140,7 @@ def test_symbols_powers_and_fractions_keep_their_meaning():
     fraction = f"<m:oMath><m:f>{terms}</m:f></m:oMath>"
     limits = [sign("Symbol", "F0A3"), run(" 10"), run("6", raised), run(" by the 1"), run("st", raised)]
     content = docx(
-        f"<w:p>{run('FR-1: Keep ')}{fraction}{run(' ')}{''.join(limits)}{sign('Wingdings', 'F0FC')}</w:p>"
+        f"<w:p>{run('FR-1: Keep ')}{fraction}{run(' ')}{''.join(limits)}{sign('Wingdings', 'F028')}</w:p>"
     )
     reading = read("prd.docx", content)
     assert said(reading, "requirement") == ["Keep 1/(n+20) ≤ 10⁶ by the 1st"]

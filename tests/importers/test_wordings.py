@@ -4,6 +4,7 @@ import pytest
 
 from disco.importers.formats import read
 from tests.importers.documents import reading_of, sample
+from tests.importers.papers import docx, heading, para, row, run
 from tests.importers.test_prd import assert_sound, offers
 
 
@@ -92,3 +93,50 @@ def test_numbered_features_need_no_full_stops():
 def test_how_users_were_studied_is_no_persona():
     reading = reading_of("# Bells\n\n## Personas\n\n### Survey respondents\n\nForty people answered.\n")
     assert (list(reading.of("persona")), offers(reading)) == ([], [])
+
+
+HTML_TABLE = (
+    "<table><tr><th>ID</th><th>Requirement</th><th>Priority</th></tr>\n"
+    "<tr><td>FR-1</td><td>A keeper can weigh.</td><td>Must</td></tr>\n"
+    "<tr><td>FR-2</td><td>A keeper can treat.</td><td>Could</td></tr></table>"
+)
+FIRST_PART = "| ID | Requirement | Priority |\n|--|--|--|\n| FR-1 | A keeper can weigh. | Must |\n\n"
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        f'<div align="center">{HTML_TABLE}</div>',
+        f"Here they are: {HTML_TABLE}",
+        "ID\tRequirement\tPriority\nFR-1\tA keeper can weigh.\tMust\n\t\t\nFR-2\tA keeper can treat.\tCould",
+        f"{FIRST_PART}---\n\n| FR-2 | A keeper can treat. | Could |\n|--|--|--|",
+        f"{FIRST_PART}(continued)\n\n| FR-2 | A keeper can treat. | Could |\n|--|--|--|",
+    ],
+)
+def test_a_table_that_is_wrapped_or_broken_is_one_table(table):
+    assert values(f"## Requirements\n\n{table}", "requirement", "priority") == ["must", "could"]
+
+
+def test_a_numbered_table_goes_on_after_a_caption_in_word():
+    first = row("No.", "Requirement", "Priority") + row("1", "A keeper can weigh.", "Must")
+    rest = row("2", "A keeper can treat.", "Could") + row("3", "A keeper can go.", "Should")
+    content = docx(
+        heading("Requirements"), f"<w:tbl>{first}</w:tbl>", para("(continued)"), f"<w:tbl>{rest}</w:tbl>"
+    )
+    assert [each.values["priority"] for each in read("a.docx", content).of("requirement")] == [
+        "must",
+        "could",
+        "should",
+    ]
+
+
+def test_an_arrow_and_a_power_that_was_raised_by_hand():
+    arrow = '<w:r><w:sym w:font="Wingdings" w:char="F0E0"/></w:r>'
+    content = docx(para(run("Open") + arrow + run("10") + run("3", '<w:position w:val="6"/>')))
+    assert read("a.docx", content).text == "Open→10³\n"
+
+
+def test_a_table_under_a_keyed_entry_belongs_to_it():
+    text = "- FR-1: It has a fee\n\n  | Size | Fee |\n  |--|--|\n  | Small | 1.75 |\n\n- FR-2: It ends."
+    fee, other = values(f"## Requirements\n\n{text}", "requirement")
+    assert ("| Small | 1.75" in fee, other) == (True, "It ends.")

@@ -37,7 +37,13 @@ PICTURE = re.compile(
 )
 DEFINITION = re.compile(r"^ {0,3}\[([^\[\]\n]{1,100})\]: *<?([^\s<>]*)>?.*", re.MULTILINE)
 ATTRIBUTE = re.compile(r"""\s(src|alt|href)\s?=\s?(?:"([^"]*)"|'([^']*)'|([^\s>]+))""", re.IGNORECASE)
-HTML_BLOCK = re.compile(r" *<(table|ul|ol|dl|pre|blockquote|h[1-6])(?:\s[^<>]*)?>", re.IGNORECASE)
+# It may stand in a wrapper, and a table may follow a paragraph's words.
+HTML_BLOCK = re.compile(
+    r" *(?:(?:<(?:div|center|p|figure)(?:\s[^<>]*)?> *){1,3}"
+    r"|[^\W\d][^<>|`]{0,500}(?=<table[^<>]*> *<t[rhb]))?"
+    r"<(table|ul|ol|dl|pre|blockquote|h[1-6])(?:\s[^<>]*)?>",
+    re.IGNORECASE,
+)
 PAIRED = re.compile(
     rf"{CODE_SPAN}|<(?P<tag>b|strong|i|em|code|kbd|tt|s|del|strike|a)(?P<attributes>\s[^<>]*)?>"
     r"(?P<inner>.{0,2000}?)</(?P=tag)>",

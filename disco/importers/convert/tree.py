@@ -222,6 +222,9 @@ def _with_tables_joined(blocks: list[Block]) -> list[Block]:
             elif not any(cells) and len(cells) == len(header) and _is_near(joined):
                 # Something stands between the two parts, such as "(continued)", so the header is repeated.
                 block = replace(block, text=row_of(header_cells))
+            elif cells[0].isdecimal() and len(cells) == len(header) and _is_near(joined):
+                joined.append(replace(block, text=row_of(header_cells)))
+                block = replace(block, style=Style.ROW)
             else:
                 header, header_cells = cells, cells_of(block.text)
         joined.append(block)

@@ -5,6 +5,7 @@ from itertools import groupby
 
 from disco.documents.blocks import PIPE, cells_of, row_of
 from disco.importers.outline import CODE_SPAN, HEADING, tabbed_table
+from discovery.tracking.topics import section_of_key
 from discovery.tracking.wording import split_key
 
 RULE = re.compile(r"\s*\|?(?:\s*:?[-–—]+:?\s*[|+])+(?:\s*:?[-–—]+:?)?\s*")
@@ -16,19 +17,26 @@ LONGEST_GAP = 4
 def with_tables_mended(lines: list[str]) -> list[str]:
     """Returns as many lines as it is given."""
     lines, at = list(lines), 0
+    # By its width, the header of the last table.
+    headers: dict[int, list[str]] = {}
     while at < len(lines) - 1:
         has_rule = "|" in lines[at] and "|" in lines[at + 1] and RULE.fullmatch(lines[at + 1])
         is_bare = all(line.startswith("|") and line.rstrip().endswith("|") for line in lines[at : at + 2])
-        at = _mend(lines, at, has_rule=bool(has_rule)) if has_rule or is_bare else at + 1
-    for has_tabs, run in groupby(
-        range(len(lines)), lambda at: "\t" in lines[at].rstrip() and lines[at][0] != "|"
-    ):
+        if HEADING.match(lines[at]):
+            headers.clear()
+        at = _mend(lines, at, headers, has_rule=bool(has_rule)) if has_rule or is_bare else at + 1
+    for has_tabs, run in groupby(range(len(lines)), lambda at: _is_tabbed(lines[at])):
         if has_tabs:
             _untab(lines, list(run))
     return lines
 
 
-def _mend(lines: list[str], start: int, *, has_rule: bool) -> int:
+def _is_tabbed(line: str) -> bool:
+    """An empty row of a pasted table is nothing but its tabs."""
+    return ("\t" in line.rstrip() and line[0] != "|") or (len(line) > 1 and not line.strip("\t"))
+
+
+def _mend(lines: list[str], start: int, headers: dict[int, list[str]], *, has_rule: bool) -> int:
     """Rewrites the table that starts here, and returns the line after it."""
     indent = lines[start][: len(lines[start]) - len(lines[start].lstrip())]
     rows, at = [cells_of(_closed(lines[start]))], start + 1 + has_rule
@@ -40,11 +48,14 @@ def _mend(lines: list[str], start: int, *, has_rule: bool) -> int:
             row = CODE_SPAN.sub(lambda span: PIPE.sub(r"\\|", span[0]), row)
         rows += [] if RULE.fullmatch(row) and ("--" in row or " " not in row) else [cells_of(row)]
         at = _next_row(lines, end, width)
-    if not has_rule and split_key(rows[0][0])[0]:
-        rows.insert(0, [""] * width)
+    key = split_key(rows[0][0])[0]
+    if key and (not has_rule or (width in headers and section_of_key(key))):
+        # It starts with an item, so it goes on from the table before or has no header.
+        rows.insert(0, headers.get(width, [""] * width))
     # Wikis export an empty header row, with the real one below it.
     if not any(rows[0]) and len(rows) > 2 and all(re.fullmatch(r"\*\*.+\*\*", cell) for cell in rows[1]):
         del rows[0]
+    headers[width] = rows[0]
     written = [indent + row_of(row) for row in (rows[0], ["---"] * len(rows[0]), *rows[1:])]
     _put(lines, start, at, written)
     return at
@@ -82,11 +93,14 @@ def _end_of_row(lines: list[str], start: int, width: int) -> int:
 
 
 def _untab(lines: list[str], run: list[int]) -> None:
-    if any(re.match(r"\s*(?:[-*+]|\d+[.)])\s", lines[at]) for at in run[:1]):
+    filled = [at for at in run if lines[at].strip()]
+    if not filled or re.match(r"\s*(?:[-*+]|\d+[.)])\s", lines[filled[0]]):
         return
-    if table := tabbed_table(1, [lines[at] for at in run]):
+    if table := tabbed_table(1, [lines[at] for at in filled]):
         rows = [table.header.cells, ["---"] * len(table.header.cells), *(row.cells for row in table.rows)]
-        _put(lines, run[0], run[-1] + 1, [row_of(PIPE.sub(r"\\|", cell) for cell in row) for row in rows])
+        _put(
+            lines, filled[0], filled[-1] + 1, [row_of(PIPE.sub(r"\\|", cell) for cell in row) for row in rows]
+        )
 
 
 def _put(lines: list[str], start: int, end: int, written: list[str]) -> None:

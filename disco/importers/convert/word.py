@@ -46,6 +46,20 @@ CODE = re.compile(r"preformatted text|html preformatted|(?:source )?code(?: bloc
 MOVED = re.compile(r"title|subtitle|author|date|abstract|.*caption|heading.*")
 ORDINARY_LABEL = re.compile(r"\(?(?:\d{1,9}|[a-zA-Z]|[ivxIVX]{1,5})[.)]?")
 LONGEST_HEADING, LONGEST_LARGE_HEADING, LONGEST_LABEL = 200, 80, 50
+# In half points.
+LEAST_RISE = 4
+# Word writes the arrows for a typed "-->".
+WINGDINGS = {
+    "DF": "←",
+    "E0": "→",
+    "E7": "←",
+    "E8": "→",
+    "F3": "↔",
+    "FB": "✗",
+    "FC": "✓",
+    "FE": "☑",
+    "A8": "☐",
+}
 REMARKS = {
     ("ins", "del", "moveTo"): TRACKED,
     ("commentReference",): COMMENTED,
@@ -106,6 +120,7 @@ class Rewriter:
         self._accept_changes()
         self._open_text_boxes()
         self._drop_unseen()
+        self._write_signs()
         # Pandoc skips a row or a cell that stands in a content control.
         etree.strip_elements(self.document, "{*}sdtPr", "{*}sdtEndPr")
         etree.strip_tags(self.document, "{*}sdt", "{*}sdtContent", "{*}customXml")
@@ -173,10 +188,6 @@ class Rewriter:
             if is_on(run, "rPr/vanish") and _words(run) and not is_key(_words(run)):
                 self.conversion.warn("Hidden text was left out.")
                 _remove(run)
-        for sign in list(self.document.iter("{*}sym")):
-            if sign.get(f"{self._w}font") != "Symbol":
-                self.conversion.warn("Signs in a font such as Wingdings were left out.")
-                _remove(sign)
         for each in list(self.document.iter("{*}sdt", "{*}p")):
             is_contents = value(each, "sdtPr/docPartObj/docPartGallery") == "Table of Contents"
             if is_contents or NAVIGATION.fullmatch(self.styles.name(each)):
@@ -184,6 +195,22 @@ class Rewriter:
                 _remove(each)
             elif is_on(each, "sdtPr/showingPlcHdr") or self.styles.name(each) == GUTTER_KEY:
                 _remove(each)
+
+    def _write_signs(self) -> None:
+        for sign in list(self.document.iter("{*}sym")):
+            font, code = sign.get(f"{self._w}font"), sign.get(f"{self._w}char", "")[-2:].upper()
+            if font == "Wingdings" and code in WINGDINGS:
+                sign.tag, sign.text = f"{self._w}t", WINGDINGS[code]
+            elif font != "Symbol":
+                self.conversion.warn("Signs in a font such as Wingdings were left out.")
+                _remove(sign)
+        # A power may be raised by hand, and 10³ would read as 103.
+        for position in list(self.document.iter("{*}position")):
+            run, rise = next(position.iterancestors("{*}r"), position), position.get(f"{self._w}val", "")
+            if re.fullmatch(r"[-−]?\d{1,3}", _words(run)) and number(rise.lstrip("-")) >= LEAST_RISE:
+                self._add(
+                    position.getparent(), "vertAlign", val="subscript" if "-" in rise else "superscript"
+                )
 
     def _complete_grid(self, table: Element) -> None:
         """Gives a table a column for each cell of its widest row, and fills up the other rows.
