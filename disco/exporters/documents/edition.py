@@ -158,7 +158,7 @@ def _with_section_ends(space: Space, signoffs: Signoffs, signed: Graph) -> Graph
             node.kind,
             node.key,
             node.ref,
-            PASSAGE.defaults | {name: node.get(name) for name in PLACING},
+            dict(PASSAGE.defaults) | {name: node.get(name) for name in PLACING},
         )
         for node in load_as_of(space, headings, max(moments))
         if node.id not in signed and node.get("style") == Style.HEADING
