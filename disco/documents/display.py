@@ -29,7 +29,6 @@ from disco.items.graph import Node
 from disco.items.keys import DIGIT
 from disco.items.kinds import name_of
 from disco.items.services.comments import spans
-from disco.items.state import Standing
 from disco.signoff.loading import load_frozen
 from disco.signoff.status import Signoffs
 
@@ -187,10 +186,21 @@ class DocumentView:
                 found[-1][3].append(entry)
         levels = sorted({level for _, level, _, _ in found})[:2]
         return [
-            Heading(entry.id, plain_line(words, inline=True), levels.index(level), _are_signed(under))
+            Heading(entry.id, plain_line(words, inline=True), levels.index(level), self._are_signed(under))
             for entry, level, words, under in found
             if level in levels and words
         ][:MOST_HEADINGS]
+
+    def _are_signed(self, entries: Sequence[Entry]) -> bool:
+        return bool(entries) and all((each.item or each.nodes[0]).id in self._signed for each in entries)
+
+    @cached_property
+    def _signed(self) -> set[int]:
+        """The items that a standing sign-off covers."""
+        standing = (
+            (each for each in self.signoffs.all if each.passed and each.stands) if self.signoffs else ()
+        )
+        return {node.id for each in standing for node in each.frozen.nodes}
 
     @property
     def text(self) -> SafeString:
@@ -294,9 +304,3 @@ def _details(entry: Entry, item: Node) -> str:
             # A spec's one-line fields are settings, such as a release or an assertion.
             short.append(f"{kind.field_label(name)}: {value}")
     return "\n".join(filter(None, [" · ".join(short), *long]))
-
-
-def _are_signed(entries: Sequence[Entry]) -> bool:
-    return bool(entries) and all(
-        (each.item or each.nodes[0]).standing == Standing.RATIFIED for each in entries
-    )

@@ -12,3 +12,8 @@ if (sessionStorage.onward) toast(sessionStorage.onward);
 sessionStorage.removeItem("onward");
 goOn();
 document.addEventListener("htmx:afterSettle", goOn);
+
+// A file that was made while its page was waiting is saved without another click.
+document.addEventListener("htmx:load", ({ detail: { elt } }) => {
+  if (elt !== document.body) elt.querySelector?.("[data-download]")?.click();
+});

@@ -91,7 +91,7 @@ def test_a_suggestion_shows_as_tracked_changes_until_it_is_accepted(log_in):
         expect(page.locator("#document-text del")).to_have_text(["30"])
         expect(page.locator("#document-text ins")).to_have_text(["15", "Then it passes on."])
     assert stored(product) == "An offer is held for 30 minutes.\n\nNobody needs this.\n"
-    expect(product.locator(".margin-card")).to_contain_text("passes on")
+    expect(product.get_by_role("region", name="Suggestion")).to_contain_text("passes on")
     press(product, "Accept")
     expect(product.locator("#document-text ins")).to_have_count(0)
     assert stored(product) == "An offer is held for 15 minutes.\n\nThen it passes on.\n\nNobody needs this.\n"

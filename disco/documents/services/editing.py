@@ -112,7 +112,9 @@ def _wanted_as(draft: DocumentDraft, edit: Edit, tracked: dict[str, _Tracking]) 
     if own and own.passage and not own.block.text and (edit.style or own.block.style) in LIST_STYLES:
         # A template or the checklist left this entry to be filled in.
         hinted = (
-            each for each in trackable(in_spec=bool(draft.spec)) if each.hint == own.passage.values["hint"]
+            each
+            for each in trackable(in_spec=bool(draft.spec))
+            if each.hint and each.hint == own.passage.values["hint"]
         )
         if section := next(hinted, None):
             return _Tracking(section)
