@@ -3,7 +3,7 @@
 from base64 import b64encode
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import cached_property
 
 from django.utils import timezone
@@ -148,7 +148,8 @@ def _with_section_ends(space: Space, signoffs: Signoffs, signed: Graph) -> Graph
 
     Before the whole document is signed, a paragraph would otherwise fall under the signed heading above it.
     """
-    moments = [each.passed.asked_at for each in signoffs.ladder if each.passed]
+    # The log gives whole seconds.
+    moments = [each.passed.asked_at + timedelta(seconds=1) for each in signoffs.ladder if each.passed]
     if not (moments and signed.of(PASSAGE.name)):
         return signed
     headings = Item.objects.filter(space=space, kind=PASSAGE.name, passage__style=Style.HEADING)
