@@ -108,6 +108,7 @@ class DocumentView:
         nodes = entry.nodes
         facts |= {
             "kind": item.kind if item else "",
+            "keyed": "yes" if item and entry.block.text.lstrip("|#* ").startswith(item.key) else "",
             "by": nodes[0].provenance.by if nodes else "",
             "hint": passage.values["hint"] if passage and not entry.block.text else "",
             "more": _details(entry, item) if item else "",

@@ -2,7 +2,7 @@
 // They are kept outside the document, so that undo and copy leave them alone and a keystroke costs nothing for them.
 type Facts = Record<string, string | undefined>;
 
-const NAMES = ["items", "key", "kind", "by", "hint", "more", "classification", "note", "mark"];
+const NAMES = ["items", "key", "kind", "keyed", "by", "hint", "more", "classification", "note", "mark"];
 const facts = new Map<string, Facts>();
 // Those of empty lines that were added on this page.
 const hints = new Map<string, string>();
