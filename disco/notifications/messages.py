@@ -13,7 +13,8 @@ from disco.common.markdown import unescaped
 from disco.hooks import item_kinds
 from disco.items.kinds import own_words
 from disco.items.models import Item, Space
-from disco.items.state import CLASSIFIED
+from disco.items.past import last_withheld
+from disco.items.state import CLASSIFIED, Classification
 from disco.notifications.models import Kind, Message, Post
 
 MOST_ITEMS = 5
@@ -83,11 +84,14 @@ def render_messages(messages: Sequence[Message], spaces: QuerySet[Space]) -> lis
     rows = Item.objects.filter(pk__in=ids, space__in=spaces).annotate(start=Left("text", 2 * LONGEST_NAME))
     item_url = reverse("item", args=[0]).replace("/0/", "/{}/")
     named = {}
-    for pk, ref, kind, title, start, level, where, archived in rows.values_list(
-        "pk", "ref", "kind", "title", "start", "classification", "space__name", "archived"
-    ):
+    found = rows.values_list(
+        "pk", "ref", "kind", "title", "start", "classification", "space__name", "archived", "revision"
+    )
+    last = last_withheld(pk for pk, *_, archived, _ in found if archived)
+    for pk, ref, kind, title, start, level, where, archived, revision in found:
+        if level not in CLASSIFIED and revision <= last.get(pk, 0):
+            level = Classification.SENSITIVE.value
         if item_kinds[kind].display.is_passage:
-            # The words of one that was removed may have gone into a block that is classified by now.
             ref, start = "", "Text that was removed" if archived else own_words(start)
         else:
             start = unescaped(start)

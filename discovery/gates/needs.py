@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from disco.common.text import counted, first_few
 from disco.items.graph import Graph, Node
+from disco.items.kinds import called
 from disco.items.state import Origin
 from disco.signoff.kinds import Gap
 from discovery.answers import words_of
@@ -138,8 +139,9 @@ def _filled(name: str, message: str, lacking: Sequence[Node], forms: Mapping[str
 def gaps_for(nodes: Iterable[Node], message: str, *, page: str = "") -> Iterator[Gap]:
     """One gap for each item, or one for them all where that would be a long list."""
     found = list(nodes)
+    names = [called(node, is_first=message.startswith("{}")) for node in found]
     if len(found) > KEYS_NAMED:
-        listed = first_few([node.ref for node in found], KEYS_NAMED - 1)
+        listed = first_few(list(dict.fromkeys(names)), KEYS_NAMED - 1)
         yield Gap(message.format(listed), page, None if page else found[0].id)
     else:
-        yield from (Gap(message.format(node.ref), item=node.id) for node in found)
+        yield from (Gap(message.format(name), item=node.id) for node, name in zip(found, names, strict=True))

@@ -6,15 +6,18 @@ import pytest
 from django.urls import reverse
 from PIL import Image
 
+from disco.common.errors import OutdatedPage
 from disco.documents.edits import Edit
 from disco.documents.services.comments import comment_on_block
 from disco.documents.services.suggestions import suggest_edits
 from disco.exporters.documents.edition import load_edition
 from disco.items.display.rows import Reader
 from disco.items.files import store_image, visible_image
-from disco.items.models import Comment, Item
+from disco.items.models import Comment, Item, Space
 from disco.items.past import last_withheld
 from disco.items.services.comments import Anchor, add_comment
+from disco.notifications.messages import render_messages
+from disco.notifications.models import Notice
 from tests.api.client import Api
 from tests.documents.documents import Document, page_of
 
@@ -191,3 +194,24 @@ def test_a_signed_version_withholds_a_sentence_that_was_split_off_since(team, fe
     edition = load_edition(feature.space, from_signed=True)
     assert edition.graph[feature.root.id].withheld
     assert edition.withholds(edition.signoffs.get("G0").passed)
+
+
+def test_a_viewer_cannot_open_a_form_on_a_withheld_revision(team, feature):
+    document = Document(feature, f"- We may lose the board. {SECRET}")
+    risk = document.track("risk", "the board")
+    split_and_classify(document, "We may lose the board.")
+    answer = team.client(team.viewer).post(reverse("item-edit", args=[risk.id]), {"base": risk.revision})
+    assert str(OutdatedPage()) in answer.text
+
+
+def test_a_notice_withholds_an_item_that_was_joined_to_a_classified_block(team, feature):
+    document = Document(feature, f"We met the board.\n\n{SECRET}")
+    add_comment(
+        team.qa, Item.objects.get(pk=document.track("risk", "quokka").id), f"@{team.viewer.name} Sure?"
+    )
+    document.remove("quokka")
+    document.replace("board.", f"board. {SECRET}")
+    notices = list(Notice.objects.filter(recipient=team.viewer.user))
+    assert render_messages(notices, Space.objects.all())[0].items[0].name == SECRET
+    document.classify("sensitive", "quokka")
+    assert render_messages(notices, Space.objects.all())[0].items[0].name == "Withheld (sensitive)"

@@ -1,5 +1,6 @@
 """What a sign-off covers and what has changed since, with its passages drawn as a document."""
 
+import re
 from collections.abc import Container, Iterator
 from dataclasses import replace
 from typing import Any
@@ -37,14 +38,14 @@ def frozen_content(context: Context, reader: Reader, frozen: Frozen) -> dict[Any
     """The frozen passages as documents, then the items that stand in none of those."""
     graph, ids, documents = reader.graph, frozen.revisions.keys(), []
     drawn: set[int] = set()
-    today = Reader(reader.actor, reader.space)
+    today = Reader(reader.actor, reader.space).graph
     for spec in sorted({node.parent or 0 for node in frozen.nodes if is_passage(node)}, reverse=True):
-        unsigned = set() if spec else _unsigned(today.graph, ids)
+        unsigned = set() if spec else _unsigned(today, ids)
         entries = without_idle_headings(
-            _with_todays(outline_of(graph, spec or None), today.graph, unsigned, ids), lambda entry: True
+            _with_todays(outline_of(graph, spec or None), today, unsigned, ids), lambda entry: True
         )
         marked = [
-            _as_todays(today, entry) if entry in unsigned else _marked(reader, entry, ids, is_first=not drawn)
+            _as_todays(entry) if entry in unsigned else _marked(reader, entry, ids, is_first=not drawn)
             for entry in entries
         ]
         documents.append((graph[spec].ref if spec else "The feature’s document", draw(marked, SOURCES)))
@@ -84,15 +85,22 @@ def _with_todays(signed: Outline, today: Graph, unsigned: set[Entry], frozen: Co
     return [*following[""], *(each for entry in entries for each in (entry, *following[entry.id]))]
 
 
-def _as_todays(today: Reader, entry: Entry) -> Marked:
+def _as_todays(entry: Entry) -> Marked:
     assert entry.item is not None
-    status = entry.item.get_if_any("status")
-    label = item_kinds[entry.item.kind].show("status", status, {})
-    chip = format_html(
-        ' <span class="chip warn">{}As it stands today, not signed</span>', label and f"{label} · "
+    status = item_kinds[entry.item.kind].show("status", entry.item.get_if_any("status"), {})
+    note = format_html(
+        '<span class="signed-note unsigned">{} today. Not signed.</span>', status or "As it is"
     )
-    key = format_html('<span class="key">{}</span> ', entry.item.key)
-    return Marked(entry.block, before=key, after=chip, content=[PLACEHOLDER] if entry.is_withheld else None)
+    return Marked(
+        entry.block, before=_key(entry), after=note, content=[PLACEHOLDER] if entry.is_withheld else None
+    )
+
+
+def _key(entry: Entry) -> str:
+    """The key of its item, unless the author has begun the block with it."""
+    if entry.item is None or re.match(rf"\W*{re.escape(entry.item.key)}\b", entry.block.text):
+        return ""
+    return format_html('<span class="key">{}</span> ', entry.item.key)
 
 
 def _only_points(reader: Reader, node: Node) -> bool:
@@ -110,8 +118,7 @@ def _marked(reader: Reader, entry: Entry, frozen: Container[int], *, is_first: b
     if entry.is_withheld:
         return Marked(entry.block, attributes, content=[PLACEHOLDER])
     notes = format_html_join("", '<span class="signed-note">{}</span>', zip(_notes(reader, entry, frozen)))
-    key = format_html('<span class="key">{}</span> ', entry.item.key) if entry.item else ""
-    return Marked(entry.block, attributes, before=key, after=notes)
+    return Marked(entry.block, attributes, before=_key(entry), after=notes)
 
 
 def _notes(reader: Reader, entry: Entry, frozen: Container[int]) -> Iterator[str]:

@@ -8,7 +8,7 @@ from django.shortcuts import render
 from django.views.decorators.http import require_GET, require_http_methods
 
 from disco.accounts.http import Request
-from disco.common.errors import Refused
+from disco.common.errors import OutdatedPage, Refused
 from disco.common.forms import posted, show_refusal
 from disco.common.htmx import changed
 from disco.common.idempotency import once
@@ -16,7 +16,7 @@ from disco.hooks import item_kinds
 from disco.items import permissions
 from disco.items.changes import Create, Update, Written
 from disco.items.conflicts import Conflict
-from disco.items.display.drawer import value_differences
+from disco.items.display.drawer import value_differences, withheld_revisions
 from disco.items.display.rows import Listing, Reader
 from disco.items.files import attach_images
 from disco.items.forms import ItemForm
@@ -39,6 +39,8 @@ class Editing:
         permissions.refuse_record(self.kind)
         self.suggesting = not self.reader.may_edit(self.kind)
         self.base = number_in(request.POST, "base") or item.revision
+        if self.base <= withheld_revisions(self.reader, [item.pk]).get(item.pk, 0):
+            raise OutdatedPage
         self.seen_mark = number_in(request.POST, "seen_mark")
         if self.seen_mark is None and item.pk in self.reader.graph:
             self.seen_mark = self.reader.graph[item.pk].newest_mark
