@@ -15,7 +15,7 @@ from disco.documents.blocks import (
     write_markdown,
 )
 from discovery.tracking import cues
-from discovery.tracking.labels import CRITERIA, is_detail, is_named, names_a_column
+from discovery.tracking.labels import CRITERIA, field_named, is_detail, is_named, names_a_column
 from discovery.tracking.rules import Mark, marks_of
 from discovery.tracking.topics import topics_of
 from discovery.tracking.tree import Node, read_words, tree_of
@@ -121,6 +121,8 @@ def _pieces(mark: Mark) -> list[Block]:
     if mark.is_sure or block.style != Style.PARAGRAPH or mark.node.words.is_story:
         return [block]
     lines = text.split("\n")
+    if mark.section == "option" and any(field_named("candidate", words_of(line).label) for line in lines[1:]):
+        return [block]
     if len(lines) > 1 and not any(
         is_detail(read_words(line).label) or cues.STEP.match(line) for line in lines[1:]
     ):

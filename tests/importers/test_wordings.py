@@ -20,8 +20,8 @@ def test_the_proposal_is_offered_as_an_option(opening):
     assert (section, text.endswith("We lend seeds. People return them.")) == ("option", True)
 
 
-def test_so_is_the_samples():
-    assert "option" in dict(offers(sample("waitlist-prd.md")))
+def test_the_proposal_keeps_its_riskiest_assumption():
+    assert "\nRiskiest assumption: A text" in dict(offers(sample("waitlist-prd.md")))["option"]
 
 
 @pytest.mark.parametrize(
