@@ -121,7 +121,9 @@ def _pieces(mark: Mark) -> list[Block]:
     if mark.is_sure or block.style != Style.PARAGRAPH or mark.node.words.is_story:
         return [block]
     lines = text.split("\n")
-    if mark.section == "option" and any(field_named("candidate", words_of(line).label) for line in lines[1:]):
+    if mark.section == "option" and any(
+        field_named("candidate", read_words(line).label) for line in lines[1:]
+    ):
         return [block]
     if len(lines) > 1 and not any(
         is_detail(read_words(line).label) or cues.STEP.match(line) for line in lines[1:]
