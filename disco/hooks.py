@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from disco.documents.blocks import Block
     from disco.documents.layout import Span
     from disco.documents.sections import Section
+    from disco.importers.downloads.original import Download
+    from disco.importers.downloads.stamps import Stamp
     from disco.items.changes import Written
     from disco.items.graph import Graph, Node
     from disco.items.kinds import ItemKind
@@ -158,6 +160,8 @@ read_fields: Callbacks[[Section, Block, Block | None], Sequence[Span]] = Callbac
 offer_tracking: Callbacks[[Sequence[Block]], Mapping[int, str]] = Callbacks()
 # Applies a suggestion that is a list of edits to a document.
 apply_suggested_edits: Callbacks[[Actor, Suggestion], Sequence[Written]] = Callbacks()
+# Makes a downloaded document as it was when it got this stamp, or gives None if that cannot be done.
+download_again: Callbacks[[Space, Stamp], Download | None] = Callbacks()
 
 # Agents
 

@@ -108,7 +108,7 @@ class DocumentView:
         nodes = entry.nodes
         facts |= {
             "kind": item.kind if item else "",
-            "keyed": "yes" if item and entry.block.text.lstrip("|#* ").startswith(item.key) else "",
+            "keyed": "yes" if entry.starts_with_key else "",
             "by": nodes[0].provenance.by if nodes else "",
             "hint": passage.values["hint"] if passage and not entry.block.text else "",
             "more": _details(entry, item) if item else "",
@@ -168,14 +168,7 @@ class DocumentView:
 
     @cached_property
     def own_title(self) -> Entry | None:
-        """A first heading that has the name in it, as an imported file's does. It stands for the title."""
-        first = next(iter(self.outline), None)
-        is_heading = first and (first.block.style, first.block.depth) == (Style.HEADING, 1)
-        return (
-            first
-            if first and is_heading and self.item.title.casefold() in plain_line(first.block.text).casefold()
-            else None
-        )
+        return self.outline.own_title(self.item.title)
 
     @property
     def headings(self) -> list[Heading]:

@@ -13,6 +13,7 @@ from functools import cached_property
 from itertools import takewhile
 
 from disco.common.digests import digest
+from disco.common.markdown import plain_line
 from disco.documents.blocks import LIST_STYLES, ROW_STYLES, Block, Style, heading_of
 from disco.documents.kinds import PASSAGE, SPEC_PASSAGE
 from disco.documents.layout import Layout, Span, escaped, usual_layout
@@ -47,6 +48,11 @@ class Entry:
         return any(node.withheld for node in self.nodes)
 
     @property
+    def starts_with_key(self) -> bool:
+        """Whether the author has written its item's key, so that the gutter need not."""
+        return bool(self.item and re.match(rf"[|#* ]*{re.escape(self.item.key)}(?!\w|\.\d)", self.block.text))
+
+    @property
     def classification(self) -> str:
         return strictest(node.classification for node in self.nodes) or Classification.INTERNAL.value
 
@@ -74,6 +80,13 @@ class Outline:
 
     def get(self, block_id: str) -> Entry | None:
         return self.entries[self.positions[block_id]] if block_id in self.positions else None
+
+    def own_title(self, name: str) -> Entry | None:
+        """A first heading that has the name in it, as an imported file's does. It stands for the title."""
+        first = next(iter(self), None)
+        if first is None or (first.block.style, first.block.depth) != (Style.HEADING, 1):
+            return None
+        return first if name.casefold() in plain_line(first.block.text).casefold() else None
 
     def line_of(self, entry: Entry) -> list[Entry]:
         """A block with the runs that go on in its line."""

@@ -1,6 +1,13 @@
+from typing import TYPE_CHECKING
+
 from django.apps import AppConfig
 
 from disco import hooks
+
+if TYPE_CHECKING:
+    from disco.importers.downloads.original import Download
+    from disco.importers.downloads.stamps import Stamp
+    from disco.items.models import Space
 
 LEDE = "Each is one file that you can send on, made from the feature as it stands."
 
@@ -15,6 +22,14 @@ class ExportersConfig(AppConfig):
         from discovery.panels import Panel
 
         hooks.job_kinds.register(tasks.FILE_JOB, tasks.PDF_JOB, tasks.STUDY_JOB)
+        hooks.download_again.register(_download_again)
         hooks.periodic_tasks.register(cache.delete_expired_downloads)
         hooks.panels.register(Panel("documents", "Downloads", icon="download", lede=LEDE))
         hooks.space_changed.register(tasks.refresh_exports)
+
+
+def _download_again(space: "Space", stamp: "Stamp") -> "Download | None":
+    # Importing the readers would slow every start.
+    from disco.exporters.document import download_again
+
+    return download_again(space, stamp)

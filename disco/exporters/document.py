@@ -5,14 +5,19 @@ from collections.abc import Iterator
 from django.template.loader import render_to_string
 
 from disco.common.errors import Refused
+from disco.common.markdown import plain_line
 from disco.documents.layout import escaped
 from disco.exporters.base import DOCX, HTML, MARKDOWN, PDF, Exporter, ExportRequest, Group
 from disco.exporters.documents.assets import InlineAssets
-from disco.exporters.documents.edition import Edition
+from disco.exporters.documents.edition import Edition, has_signatures, load_edition, load_edition_as_of
 from disco.exporters.documents.html import Markup
 from disco.exporters.documents.layout import warnings
 from disco.exporters.documents.text import DocumentText
+from disco.importers.downloads.original import Download
+from disco.importers.downloads.stamps import Stamp, digest_of
 from disco.items.graph import Node
+from disco.items.models import Space
+from disco.signoff.loading import load_signoffs
 
 FOR_PDF = InlineAssets(("export/text.css",))
 FOR_BROWSER = InlineAssets((*FOR_PDF.styles, "export/text-browser.css"))
@@ -31,29 +36,66 @@ class DocumentTextExporter(Exporter):
         spec = edition.graph.find(export.spec) if export.spec else None
         if export.spec and spec is None:
             raise Refused(f"{export.spec} is not signed yet, so it has no signed revisions to export.")
-        text, notices = DocumentText(edition.graph, spec, edition), list(warnings(edition))
-        title = spec.title if spec else edition.name
-        if export.suffix == MARKDOWN:
-            quoted = (f"> **{each.title}.** {escaped(each.text)}\n" for each in notices)
-            return "\n".join([f"# {escaped(title)}\n", *quoted, text.markdown()]).encode()
-        byline = " · ".join(filter(None, _byline(edition, spec)))
-        if export.suffix == DOCX:
-            # Importing python-docx would slow every start.
-            from disco.exporters.documents.word.text import text_docx
-
-            return text_docx(edition, title, byline, notices, text.html())
-        context = {
-            "assets": self.assets(export.suffix),
-            "title": title,
-            "byline": byline,
-            "notices": Markup(edition, set()).blocks(notices),
-            "footer": " · ".join(dict.fromkeys(each.title for each in notices)),
-            "text": text.html(),
-        }
-        return render_to_string("exporters/documents/text.html", context).encode()
+        return _written(edition, DocumentText(edition.graph, spec, edition), export.suffix)
 
     def assets(self, suffix: str) -> InlineAssets:
-        return FOR_PDF if suffix == PDF else FOR_BROWSER
+        return _assets(suffix)
+
+
+def download_again(space: Space, stamp: Stamp) -> Download | None:
+    if not stamp.from_signed:
+        edition = load_edition_as_of(space, stamp.made_at, includes_classified=stamp.includes_classified)
+    elif has_signatures(load_signoffs(space)):
+        edition = load_edition(space, from_signed=True, includes_classified=stamp.includes_classified)
+    else:
+        return None
+    spec = edition.graph.find(stamp.spec) if stamp.spec else None
+    if stamp.spec and not (spec and spec.id in edition.current):
+        return None
+    text = DocumentText(edition.graph, spec, edition)
+    if digest_of(text.entries) != stamp.digest:
+        return None
+    content = _written(edition, text, stamp.suffix)
+    return Download(spec.id if spec else None, text.entries, bool(text.own_title), content)
+
+
+def _assets(suffix: str) -> InlineAssets:
+    return FOR_PDF if suffix == PDF else FOR_BROWSER
+
+
+def _written(edition: Edition, text: DocumentText, suffix: str) -> bytes:
+    spec, notices = text.spec, list(warnings(edition))
+    name, heading = spec.title if spec else edition.name, text.own_title and text.own_title.block.text
+    stamp = Stamp(
+        edition.slug,
+        spec.key if spec else "",
+        edition.made_at,
+        edition.is_from_signed,
+        edition.includes_classified,
+        digest_of(text.entries),
+        suffix,
+    )
+    if suffix == MARKDOWN:
+        quoted = (f"> **{each.title}.** {escaped(each.text)}\n" for each in notices)
+        parts = [f"# {heading or escaped(name)}\n", *quoted, text.markdown(), f"[disco]: {stamp}\n"]
+        return "\n".join(parts).encode()
+    title = plain_line(heading, inline=True) if heading else name
+    byline = " · ".join(filter(None, _byline(edition, spec)))
+    if suffix == DOCX:
+        # Importing python-docx would slow every start.
+        from disco.exporters.documents.word.text import text_docx
+
+        return text_docx(edition, title, byline, notices, text.html(), str(stamp))
+    context = {
+        "assets": _assets(suffix),
+        "stamp": stamp,
+        "title": title,
+        "byline": byline,
+        "notices": Markup(edition, set()).blocks(notices),
+        "footer": " · ".join(dict.fromkeys(each.title for each in notices)),
+        "text": text.html(),
+    }
+    return render_to_string("exporters/documents/text.html", context).encode()
 
 
 def _byline(edition: Edition, spec: Node | None) -> Iterator[str]:

@@ -10,6 +10,8 @@ from django.db.models import Q, QuerySet
 from disco.accounts.actors import Actor
 from disco.accounts.models import Workspace
 from disco.documents.blocks import Style
+from disco.importers.downloads.original import Original, original_of
+from disco.importers.downloads.plan import plan_edits
 from disco.importers.existing import ExistingItems, load_existing_items
 from disco.importers.merge import Decisions
 from disco.importers.pairing import only_words, words_in
@@ -31,6 +33,10 @@ SHARED_PHRASES = 0.25
 # Where neither the title nor the file's name is, the share of its passages. Templates have some in common.
 NEARLY_ALL = 0.8
 SOUGHT_LINES = 5
+NO_ORIGINAL = (
+    "The version that this file was downloaded from is no longer at hand, as when text has been classified "
+    "or signed since. So more than its edits may show as changes."
+)
 
 
 @dataclass(frozen=True)
@@ -41,9 +47,13 @@ class Target:
     has_same_text: bool = False
     # The file is an export of this very feature, come back with edits. It becomes no source document.
     is_reimport: bool = False
+    # If it is the feature's document, that document as it was downloaded.
+    original: Original | None = None
 
     def plan(self, reading: Reading, decisions: Decisions | None = None) -> Plan:
         existing = load_existing_items(self.space, self.source) if self.space else ExistingItems()
+        if self.original:
+            return plan_edits(self.original, reading, existing, decisions or Decisions())
         if self.is_reimport and isinstance(reading, TableReading):
             return plan_reimport(reading, existing, decisions or Decisions())
         use_addresses(reading, existing.earlier.pictures)
@@ -58,10 +68,13 @@ def find_target(
     With a name, only a feature of that name can be meant; any other name starts a new one.
     """
     features = workspace.spaces.visible_to(actor).features()
-    if isinstance(reading, TableReading) and reading.origin:
-        home = features.filter(slug=reading.origin).first()
-        if home and into in (None, home) and name.casefold() in ("", home.name.casefold()):
-            return Target(home, is_reimport=True)
+    origin = reading.origin if isinstance(reading, TableReading) else reading.stamp and reading.stamp.feature
+    home = features.filter(slug=origin).first() if origin else None
+    if home and into in (None, home) and name.casefold() in ("", home.name.casefold()):
+        original = original_of(home, reading)
+        if original or not reading.stamp:
+            return Target(home, is_reimport=True, original=original)
+        reading.warnings.append(NO_ORIGINAL)
     sources = Item.objects.filter(kind="source", space__in=features).select_related("space__workspace")
     if into or name:
         sources = sources.filter(space=into) if into else sources.filter(space__name__iexact=name)

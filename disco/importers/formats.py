@@ -17,6 +17,7 @@ from disco.importers.convert.conversion import Beside, Conversion, nothing_besid
 from disco.importers.convert.documents import Converter, check_has_words
 from disco.importers.convert.pages import Files, bind_pages, spellings
 from disco.importers.convert.word import MAIN_PART
+from disco.importers.downloads.stamps import STAMP_LINE, Stamp, stamp_in
 from disco.importers.limits import check_count
 from disco.importers.pdf.reader import read_pdf
 from disco.importers.pictures import pictures_in
@@ -53,6 +54,7 @@ BINARY_SUFFIXES = {
     ".pdf": PDF,
 }
 OFFICE_PARTS = {WORD: MAIN_PART, SHEET: re.compile(r"xl/workbook\d*\.(?:xml|bin)")}
+PROPERTIES = "docProps/core.xml"
 WORD_STREAM = "WordDocument".encode("utf-16-le")
 OPEN_DOCUMENTS = {b"text": ODT, b"spreadsheet": SHEET}
 TEXT_SUFFIXES = {
@@ -79,7 +81,7 @@ def _as_prd(reading: Reading, conversion: Conversion) -> Reading:
 
 def _read_text(name: str, content: bytes, beside: Beside) -> Reading:
     conversion = Conversion(name, beside)
-    text = documents.as_markdown(conversion, decode(name, content))
+    text = documents.as_markdown(conversion, STAMP_LINE.sub("", decode(name, content)))
     media_type = "text/plain" if name.lower().endswith(".txt") else "text/markdown"
     return read_one(conversion, text) or _as_prd(
         Reading("prd", media_type, name, documents.tidy_text(conversion, text)), conversion
@@ -161,7 +163,15 @@ def read(
     _trim(reading)
     _check_limits(reading)
     reading.unmapped += pictures_in(reading)
+    reading.stamp = _stamp(name, content, found)
     return reading
+
+
+def _stamp(name: str, content: bytes, found: str) -> Stamp | None:
+    if found == WORD:
+        archive = Archive(name, content)
+        return stamp_in(archive.read(PROPERTIES), "docx") if PROPERTIES in archive.files else None
+    return stamp_in(content, "html" if found == HTML else "md") if found in (HTML, TEXT) else None
 
 
 def is_folder(name: str, content: bytes) -> bool:

@@ -14,6 +14,7 @@ from typing import Any
 from disco.documents.blocks import Block
 from disco.documents.layout import Span
 from disco.hooks import item_kinds
+from disco.importers.downloads.stamps import Stamp
 from disco.items.graph import Node
 from disco.items.keys import canonical
 from disco.items.kinds import name_of
@@ -130,6 +131,9 @@ class Reading:
     source_parts: list[SourcePart] = field(default_factory=list)
     # Every project has an adr folder or a spec.md, so such a name does not mark an earlier version.
     has_stock_name: bool = False
+    # For a document that was downloaded from Disco: its stamp, and the words that are not its author's.
+    stamp: Stamp | None = None
+    added_by_disco: list[str] = field(default_factory=list)
 
     @property
     def name(self) -> str:

@@ -184,7 +184,9 @@ def _passage(step: BlockStep, keys: dict[Found, str]) -> dict[str, Any]:
 
 
 def _key_of(step: BlockStep, keys: dict[Found, str]) -> str | None:
-    return keys.get(step.item) if step.item else step.entry.nodes[0].key if step.entry else None
+    if step.item:
+        return keys.get(step.item)
+    return step.entry.nodes[0].key if step.entry and step.entry.nodes else None
 
 
 def _conflicts(plan: Plan, keys: dict[Found, str]) -> Iterator[tuple[str | None, Question]]:

@@ -13,6 +13,7 @@ from disco.accounts.roles import PRODUCT
 from disco.common.errors import Invalid
 from disco.importers.destination import find_target
 from disco.importers.document_writer import DocumentWriter
+from disco.importers.downloads.plan import save_plan
 from disco.importers.earlier import EarlierVersion, load_earlier_version, save_version
 from disco.importers.merge import Decisions, Outcome
 from disco.importers.owner import owner_changes
@@ -94,6 +95,10 @@ def import_reading(
     space = lock_space(
         actor, feature_for(actor, workspace, target.space, name or reading.name, is_reference).pk
     )
+    if target.original:
+        plan = target.plan(reading, decisions)
+        save_plan(actor, space, target.original, plan)
+        return Imported(space, plan, {})
     earlier = load_earlier_version(target.source)
     pictures = store_pictures(actor, space, reading, earlier.pictures)
     use_addresses(reading, pictures)

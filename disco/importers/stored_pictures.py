@@ -29,26 +29,26 @@ def use_addresses(reading: Reading, addresses: Mapping[str, str]) -> None:
         return
     for found in reading.items:
         found.values = {
-            name: _rewritten(value, addresses) if isinstance(value, str) else value
+            name: with_addresses(value, addresses) if isinstance(value, str) else value
             for name, value in found.values.items()
         }
     for block in reading.blocks:
         _rewrite_block(block, addresses)
 
 
-def _rewritten(text: str, addresses: Mapping[str, str]) -> str:
+def with_addresses(text: str, addresses: Mapping[str, str]) -> str:
     return ADDRESS.sub(lambda found: addresses.get(found[0], found[0]), text)
 
 
 def _rewrite_block(found: FoundBlock, addresses: Mapping[str, str]) -> None:
     old = found.block.text
-    if (new := _rewritten(old, addresses)) != old:
+    if (new := with_addresses(old, addresses)) != old:
         found.block = replace(found.block, text=new)
         found.spans = [
             replace(
                 span,
-                start=len(_rewritten(old[: span.start], addresses)),
-                end=len(_rewritten(old[: span.end], addresses)),
+                start=len(with_addresses(old[: span.start], addresses)),
+                end=len(with_addresses(old[: span.end], addresses)),
             )
             for span in found.spans
         ]

@@ -58,6 +58,8 @@ class Edition:
     names: frozenset[str] = frozenset()
     # By question or clarification.
     superseded: Mapping[int, Superseded] = field(default_factory=dict)
+    # The items at an earlier moment, to print in place of the current ones.
+    past_graph: Graph | None = None
 
     @property
     def is_from_signed(self) -> bool:
@@ -71,7 +73,8 @@ class Edition:
     @cached_property
     def graph(self) -> Graph:
         """The items of this edition, fit to print."""
-        return self.current if self.signed_graph is None else self._printable(self.signed_graph)
+        other = self.past_graph if self.signed_graph is None else self.signed_graph
+        return self.current if other is None else self._printable(other)
 
     @cached_property
     def results(self) -> Mapping[int, RowResult]:
@@ -140,6 +143,19 @@ def load_edition(space: Space, *, from_signed: bool = False, includes_classified
         images=_images(space, signed_graph or signoffs.graph),
         names=names_of(space),
         superseded=superseded_answers(signed_graph or signoffs.graph),
+    )
+
+
+def load_edition_as_of(space: Space, moment: datetime, *, includes_classified: bool) -> Edition:
+    """The feature's own items as they were, with today's sign-offs and classification."""
+    graph = load_as_of(space, Item.objects.filter(space=space), moment)
+    return replace(
+        edition_of(space, load_signoffs(space)),
+        past_graph=graph,
+        includes_classified=includes_classified,
+        images=_images(space, graph),
+        names=names_of(space),
+        superseded=superseded_answers(graph),
     )
 
 

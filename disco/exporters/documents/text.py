@@ -64,7 +64,11 @@ class DocumentText:
     def __init__(self, graph: Graph, spec: Node | None, edition: Edition | None = None) -> None:
         """`graph` must be fit to print. Without an `edition`, pictures stay as their addresses."""
         self.graph, self.spec, self.edition = graph, spec, edition
-        self.entries = list(filter(has_words, outline_of(graph, spec.id if spec else None)))
+        outline = outline_of(graph, spec.id if spec else None)
+        self.entries = list(filter(has_words, outline))
+        # The heading that a file has as its title, and so not in its text.
+        title = outline.own_title(spec.title if spec else edition.name) if edition else None
+        self.own_title = title if title and not title.item and len(outline.line_of(title)) == 1 else None
 
     def details(self, entry: Entry) -> list[Detail]:
         if entry.is_withheld or not entry.nodes:
@@ -112,7 +116,7 @@ class DocumentText:
     def _lines(self) -> Iterator[list[Entry]]:
         """Each block with the runs that go on in its line. Their details wait until the line has ended."""
         line: list[Entry] = []
-        for entry in self.entries:
+        for entry in self.entries[bool(self.own_title) :]:
             if line and entry.block.style != Style.RUN:
                 yield line
                 line = []
@@ -135,12 +139,10 @@ class DocumentText:
         texts = [*filter(None, [settings]), *(each.markdown for each in details if not each.is_setting)]
         after = "<br>".join(render_inline(text, keys=sources.keys, images=sources.images) for text in texts)
         for entry in line:
-            item, block = entry.item, shown_block(entry)
+            block = shown_block(entry)
             yield Marked(
                 block,
-                before=f'<span class="gutter-key" id="item-{item.id}">{escape(item.key)} </span>'
-                if item
-                else "",
+                before=_gutter(entry),
                 after=f' <span class="details">{after}</span>' if after and entry is line[-1] else "",
                 content=[f'<span class="withheld">{escape(block.text.strip("| "))}</span>']
                 if entry.is_withheld
@@ -171,6 +173,14 @@ class DocumentText:
         for is_long, some in groupby(texts, lambda text: "\n" in text):
             style = Style.GROUP if is_long else Style.BULLET if depth else Style.PARAGRAPH
             yield from (Block(style, text.replace(": ```", ":\n```", 1), depth) for text in some)
+
+
+def _gutter(entry: Entry) -> str:
+    if entry.item is None:
+        return ""
+    if entry.starts_with_key:
+        return f'<span class="anchor" id="item-{entry.item.id}"></span>'
+    return f'<span class="gutter-key" id="item-{entry.item.id}">{escape(entry.item.key)} </span>'
 
 
 def _keyed(entry: Entry) -> Block:

@@ -46,6 +46,7 @@ class Conversion:
         self.name, self.beside = name, beside
         self.budget = Budget(name)
         self.pictures: dict[str, bytes] = {}
+        self.added_by_disco: list[str] = []
         self._addresses: dict[bytes, str | None] = {}
         self._warnings: dict[str, dict[str, None]] = defaultdict(dict)
 
@@ -99,6 +100,7 @@ class Conversion:
         """Gives a reading the pictures that it shows, and the warnings."""
         shown = set(re.findall(r"pictures/\w+\.\w+", reading.text))
         reading.pictures |= {address: each for address, each in self.pictures.items() if address in shown}
+        reading.added_by_disco = self.added_by_disco
         reading.warnings[:0] = [_said(message, list(named)) for message, named in self._warnings.items()]
         return reading
 

@@ -16,6 +16,7 @@ from disco.common.decoding import decode
 from disco.common.errors import Invalid
 from disco.documents.blocks import write_markdown
 from disco.importers.convert import pandoc
+from disco.importers.convert.additions import strip_page
 from disco.importers.convert.conversion import COMMENTED, CONTENTS, Conversion
 from disco.importers.convert.tree import Writer, markdown_of
 from disco.importers.limits import check_tags
@@ -137,6 +138,7 @@ def _tidied(conversion: Conversion, text: str) -> "HtmlElement":
     body = page.find("body")
     if body is None:
         return html.Element("div")
+    strip_page(conversion, page)
     if comments := page.xpath(GOOGLE_COMMENTS):
         conversion.warn(COMMENTED)
     for element in [*comments, *page.xpath(FRAME)]:

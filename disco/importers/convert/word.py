@@ -12,6 +12,7 @@ from lxml import etree
 from disco.common.archives import Archive
 from disco.common.errors import Invalid
 from disco.importers.convert import pandoc
+from disco.importers.convert.additions import strip_word, with_diagrams
 from disco.importers.convert.conversion import (
     COMMENTED,
     CONTENTS,
@@ -39,8 +40,6 @@ RELATIONS = (
     'Target="{}"/></Relationships>'
 )
 NAVIGATION = re.compile(r"toc ?(?:\d|heading)|contents (?:\d|heading)|table of figures|index \d")
-# The style of the keys in the margin of a document that Disco exported. They are not the author's words.
-GUTTER_KEY = "gutter key"
 CODE = re.compile(r"preformatted text|html preformatted|(?:source )?code(?: block)?")
 # Pandoc takes these out of the text, or moves them.
 MOVED = re.compile(r"title|subtitle|author|date|abstract|.*caption|heading.*")
@@ -89,7 +88,7 @@ def convert_word(conversion: Conversion, content: bytes) -> str:
     parts["_rels/.rels"] = RELATIONS.format(main).encode()
     text = markdown_of(pandoc.parse(conversion.name, stored(parts), "docx"), conversion)
     conversion.check_kept((each.text or "" for each in document.iter("{*}t")), text)
-    return text
+    return with_diagrams(text)
 
 
 def _words(element: Element) -> str:
@@ -119,6 +118,7 @@ class Rewriter:
     def rewrite(self) -> None:
         self._accept_changes()
         self._open_text_boxes()
+        strip_word(self.conversion, self.document, self.styles)
         self._drop_unseen()
         self._write_signs()
         # Pandoc skips a row or a cell that stands in a content control.
@@ -193,7 +193,7 @@ class Rewriter:
             if is_contents or NAVIGATION.fullmatch(self.styles.name(each)):
                 self.conversion.warn(CONTENTS)
                 _remove(each)
-            elif is_on(each, "sdtPr/showingPlcHdr") or self.styles.name(each) == GUTTER_KEY:
+            elif is_on(each, "sdtPr/showingPlcHdr"):
                 _remove(each)
 
     def _write_signs(self) -> None:

@@ -85,7 +85,12 @@ class Styles:
         self._size = number(value(part, "docDefaults/rPrDefault/rPr/sz"), USUAL_SIZE)
 
     def name(self, paragraph: Element) -> str:
-        style = value(paragraph, "pPr/pStyle")
+        return self._name(value(paragraph, "pPr/pStyle"))
+
+    def name_of_run(self, run: Element) -> str:
+        return self._name(value(run, "rPr/rStyle"))
+
+    def _name(self, style: str | None) -> str:
         return (value(self._styles.get(style), "name") or style or "").lower()
 
     def setting(self, paragraph: Element, path: str) -> str | None:

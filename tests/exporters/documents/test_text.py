@@ -132,7 +132,8 @@ def test_the_file_imports_again_with_the_same_words_and_pictures(team, feature, 
     content = render(feature, f"document.{suffix}")
     copy = import_reading(team.product, team.workspace, read(f"a.{suffix}", content), content, name="Copy")
     ours, theirs = (
-        request_for(space, "document.md").render().decode() for space in (feature.space, copy.space)
+        request_for(space, "document.md").render().decode().partition("\n[disco]: ")[0]
+        for space in (feature.space, copy.space)
     )
     assert "[image1]: <data:image/png" in theirs
     if suffix == "md":
@@ -219,6 +220,6 @@ def test_a_category_that_the_heading_gives_is_not_printed_again(team):
         "# Seats\n\n## Requirements\n\n### Joining\n\n- FR-1: A member can join.\n- FR-2: A member can go.\n"
     )
     feature = Feature(team, bring(team, text).space)
-    assert render(feature, "document.md") == text.encode()
+    assert render(feature, "document.md").partition(b"\n[disco]: ")[0] == text.encode()
     feature.edit(feature["FR-2"], category="Leaving")
     assert re.findall(rb"Category: \w+", render(feature, "document.md")) == [b"Category: Leaving"]

@@ -22,21 +22,25 @@ from disco.exporters.documents.word.xml import (
     kept_together,
     run,
 )
+from disco.importers.convert.additions import DIAGRAM_MARK
 
 # Wide enough for a key.
 LEFT_MARGIN = 1700
 PAGE = Frame(document.PAGE_WIDTH - LEFT_MARGIN - document.MARGIN)
 # By level: the size in half points, and the space above.
 HEADINGS = ((28, 360), (24, 280), (21, 240), (20, 200), (20, 200), (20, 200))
+DETAILS = Look("Details")
 LIST_STYLES = {"ul": "ListBullet", "ol": "ListNumber"}
 
 
-def text_docx(edition: Edition, title: str, byline: str, notices: Sequence[Notice], html: str) -> bytes:
+def text_docx(
+    edition: Edition, title: str, byline: str, notices: Sequence[Notice], html: str, stamp: str
+) -> bytes:
     file = document.blank_file(PAGE, plain_headings=HEADINGS)
     package = Package(file.part)
     pieces = [
         Paragraph(run(title), "Title"),
-        *([Paragraph(run(byline), "Subtitle")] if byline else []),
+        *([Paragraph(run(byline), "Byline")] if byline else []),
         *BlockWriter(package, edition, set()).write(notices, PAGE),
         *kept_together(_TextWriter(package).write(html, PAGE)),
     ]
@@ -48,6 +52,7 @@ def text_docx(edition: Edition, title: str, byline: str, notices: Sequence[Notic
         left_margin=LEFT_MARGIN,
     )
     document.describe(file, edition, title)
+    file.core_properties.keywords = stamp
     file.save(written := BytesIO())
     return written.getvalue()
 
@@ -58,6 +63,8 @@ class _TextWriter(ProseWriter):
     def parse(self, html: str) -> HtmlElement:
         root = super().parse(html)
         for source in root.findall(".//details"):
+            # So that the diagram comes back as text if the file is imported.
+            source.getprevious().set("alt", DIAGRAM_MARK + source.find("pre").text_content())
             source.drop_tree()
         for key in root.xpath("//div[@class='block group']/span[@class='gutter-key'][following-sibling::*]"):
             # That of a group goes beside the group's first line.
@@ -90,19 +97,20 @@ class _TextWriter(ProseWriter):
         if isinstance(part, str):
             return super()._inline(part, look, frame)
         match part.get("class"):
-            case "gutter-key":
+            case "gutter-key" | "anchor":
                 return self._key(part)
             case "tick":
                 return run("☑ " if part.get("aria-label") == "Done" else "☐ ")
             case "details":
-                return run("\n") + super()._inline(part, Look("Details"), frame)
+                # Links have a style of their own, so an import finds the ends by the first and last run.
+                return run("\n", DETAILS) + super()._inline(part, DETAILS, frame) + run(" ", DETAILS)
             case "withheld":
                 return super()._inline(part, Look("BadgePlain"), frame)
         return super()._inline(part, look, frame)
 
     def _key(self, key: Element) -> str:
         name = item_bookmark(key.attrib["id"].rpartition("-")[2])
-        return self._package.bookmark(name, run(key.text or "", Look("Key")))
+        return self._package.bookmark(name, run(key.text or "", Look("AddedKey")))
 
 
 def _of_class(parts: Sequence[Element | str], name: str) -> list[Element]:

@@ -102,7 +102,7 @@
 </w:style>
 {% for tone, ink, wash in tones %}
 <w:style w:type="paragraph" w:customStyle="1" w:styleId="Notice{{ tone }}">
-  <w:name w:val="Notice {{ tone }}"/><w:basedOn w:val="Normal"/><w:qFormat/>
+  <w:name w:val="Disco Notice {{ tone }}"/><w:basedOn w:val="Normal"/><w:next w:val="BodyText"/><w:qFormat/>
   <w:pPr><w:keepLines/><w:pBdr><w:top w:val="single" w:sz="4" w:space="6" w:color="{{ wash }}"/><w:left w:val="single" w:sz="24" w:space="8" w:color="{{ ink }}"/><w:bottom w:val="single" w:sz="4" w:space="6" w:color="{{ wash }}"/></w:pBdr><w:shd w:val="clear" w:color="auto" w:fill="{{ wash }}"/><w:spacing w:before="240" w:after="240"/><w:ind w:left="220"/></w:pPr>
   <w:rPr><w:color w:val="{{ ink }}"/></w:rPr>
 </w:style>

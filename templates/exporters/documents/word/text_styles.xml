@@ -30,7 +30,13 @@
   <w:pPr><w:keepNext/><w:spacing w:after="0" w:line="240" w:lineRule="auto"/><w:jc w:val="right"/></w:pPr>
   <w:rPr><w:sz w:val="16"/><w:szCs w:val="16"/></w:rPr>
 </w:style>
+<w:style w:type="paragraph" w:customStyle="1" w:styleId="Byline">
+  <w:name w:val="Disco Byline"/><w:basedOn w:val="Subtitle"/><w:next w:val="BodyText"/>
+</w:style>
+<w:style w:type="character" w:customStyle="1" w:styleId="AddedKey">
+  <w:name w:val="Disco Key"/><w:basedOn w:val="Key"/>
+</w:style>
 <w:style w:type="character" w:customStyle="1" w:styleId="Details">
-  <w:name w:val="Details"/>
+  <w:name w:val="Disco Details"/>
   <w:rPr><w:color w:val="5C5C6E"/><w:sz w:val="17"/><w:szCs w:val="17"/></w:rPr>
 </w:style>
