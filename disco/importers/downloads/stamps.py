@@ -10,8 +10,9 @@ from disco.common.digests import digest
 from disco.documents.outline import Entry
 
 MOMENT = "%Y%m%d%H%M%S%f"
-STAMP = re.compile(rb"disco:([\w%-]{1,600})/([\w-]{0,40})/(\d{20})/(s?)(c?)/([\da-f]{16})\.(md|html|docx)")
-STAMP_LINE = re.compile(r"(?m)^\[disco\]: disco:\S+\r?$")
+# No colon, comma or space, at which LibreOffice would cut a keyword.
+STAMP = re.compile(rb"disco/([\w%-]{1,600})/([\w-]{0,40})/(\d{20})/(s?)(c?)/([\da-f]{16})\.(md|html|docx)")
+STAMP_LINE = re.compile(r"(?m)^\[disco\]: disco/\S+\r?$")
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ class Stamp:
     def __str__(self) -> str:
         moment = self.made_at.astimezone(UTC).strftime(MOMENT)
         options = "s" * self.from_signed + "c" * self.includes_classified
-        return f"disco:{quote(self.feature)}/{self.spec}/{moment}/{options}/{self.digest}.{self.suffix}"
+        return f"disco/{quote(self.feature)}/{self.spec}/{moment}/{options}/{self.digest}.{self.suffix}"
 
 
 def digest_of(entries: Iterable[Entry]) -> str:
