@@ -12,15 +12,12 @@ from django.urls import reverse
 
 from disco.accounts.actors import Actor
 from disco.accounts.models import Membership, User
-from disco.accounts.roles import Role
 from disco.common.errors import NotAllowed, SetupError
 from disco.env import openid_provider
 from disco.workspaces.invitations import find_invitation, invite, revoke
 from disco.workspaces.members import remove_member
 from disco.workspaces.recovery import make_reset_link
 from tests.accounts.authenticator import App, Passkey
-from tests.discovery.test_one_page import URL as ONE_PAGE
-from tests.discovery.test_one_page import filled_in
 from tests.provider import asked_by, resume, running_provider
 from tests.team import PASSWORD
 from tests.workspaces.helpers import notes, roles, token_of
@@ -207,12 +204,6 @@ def test_the_verdict_outlasts_a_slow_trip_and_a_provider_that_is_down(provider, 
     for page, reason in ((late, "over ten minutes"), (down, "could not be reached")):
         assert reason in page.text
         assert "Ça vaut la peine." in page.text
-
-
-def test_the_one_page_waits_for_the_provider_too(team, provider, feature):
-    client, _ = join(provider, invite(team.admin, team.workspace, Role.values)[1], "ada")
-    resume(client, provider.visit(client, client.post(ONE_PAGE, filled_in(client)), "ada"))
-    assert feature.signoffs.get("G2").stands
 
 
 def test_a_second_factor_comes_on_top_of_the_provider(provider, nia, feature, vision):

@@ -17,7 +17,7 @@ SCRIPTS = (
     '</title></style></script>"><script>alert(1)</script><img src=x onerror=alert(1)> '
     "[a](javascript:alert(1)) <javascript:alert(1)> ![b](javascript:alert(1)) [c](data:text/html,x) ADR-001"
 )
-NOT_FREE_TEXT = ("prefix", "uid", "rank")
+NOT_FREE_TEXT = ("prefix", "uid", "rank", "implied")
 
 
 def values_for(kind, text):

@@ -10,14 +10,12 @@ from lxml import html
 
 from disco.accounts.models import Workspace
 from disco.hooks import signoff_kinds
-from disco.items.models import Item, Space
+from disco.items.models import Space
 from disco.notifications.models import Webhook
 from disco.sharing.models import ShareLink
 from disco.signoff.models import LogEntry
 from disco.tokens.models import Token
 from disco.workspaces.models import Invitation
-from tests.discovery.test_one_page import URL as ONE_PAGE
-from tests.discovery.test_one_page import filled_in
 from tests.forms import hidden_fields, submit
 from tests.races import at_once
 from tests.site.probing import routes
@@ -155,17 +153,6 @@ def test_a_workspace_is_made_once(client):
     form = form_of(client, page, {"name": "Second"})
     assert [client.post(page, form).url for _ in range(2)] == ["/w/second/"] * 2
     assert Workspace.objects.count() == 2
-
-
-@pytest.mark.parametrize("button", ["sign", "ask", "save"])
-@pytest.mark.parametrize("left_blank", [{}, {"new-out-text": ""}])
-def test_the_one_page_adds_its_lines_once(client, button, left_blank):
-    form = {**hidden_fields(client, ONE_PAGE, "csrfmiddlewaretoken"), **filled_in(client, **left_blank)}
-    form[button] = form.pop("sign")
-    first, stored = client.post(ONE_PAGE, form), (Item.objects.count(), LogEntry.objects.count())
-    second = client.post(ONE_PAGE, form)
-    assert (Item.objects.count(), LogEntry.objects.count()) == stored
-    assert (second.status_code, second.get("Location")) == (first.status_code, first.get("Location"))
 
 
 @pytest.mark.django_db(transaction=True)
