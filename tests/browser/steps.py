@@ -54,7 +54,7 @@ def start_feature(page, name, idea="Fill every freed seat."):
     expect(page.locator("#checklist")).to_be_visible()
 
 
-def write(page, line, *texts, tracked=False):
+def write(page, line, *texts):
     """Follows a line of the checklist to its place, and types a block for each text."""
     checklist = page.locator("#checklist")
     entry = checklist.locator("li", has_text=line).first
@@ -66,8 +66,6 @@ def write(page, line, *texts, tracked=False):
         if number:
             page.keyboard.press("Enter")
         page.keyboard.insert_text(text)
-    if tracked:
-        press(page.locator(f".offer[data-at~='{page.url.partition('#block-')[2]}']"), "Track")
     expect(
         checklist.locator("> ul > li > .checklist-line, > ul > li > details > summary").filter(has_text=line)
     ).to_have_count(0)
@@ -84,9 +82,17 @@ def point(page, line, words):
     expect(entry).to_have_count(0)
 
 
+def answer_the_vision(page):
+    write(page, "why now", "Parents ask at the desk each December, and we turn them away.")
+    write(page, "Who exactly", "The Parent, who buys a present for a student.")
+    write(page, "already decided", "It uses the payment page that we have.")
+    write(page, "still open", "Whether a voucher expires.")
+    write(page, "first version stop", "Buying and redeeming are in. Refunds are out.")
+
+
 def compare_options(page, chosen, other):
     checklist = page.locator("#checklist")
-    write(page, "options to compare", chosen, other, tracked=True)
+    write(page, "options to compare", chosen, other)
     for option in (chosen, other):
         press(checklist, f"riskiest assumption of “{option}”")
         page.locator("#drawer").get_by_label("Riskiest assumption").fill("People will like it.")
@@ -100,7 +106,7 @@ def compare_options(page, chosen, other):
 def choose_the_proposal(page):
     """For the sample PRD, which names only the option that lost."""
     go_to(page, "Document")
-    write(page, "more option", "Offer the seat by text. Riskiest assumption: Texts are read.", tracked=True)
+    write(page, "more option", "Offer the seat by text. Riskiest assumption: Texts are read.")
     checklist = page.locator("#checklist")
     checklist.get_by_text("Choose one option").click()
     press(checklist.locator(".checklist-ways"), "Offer the seat by text")

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.browser.steps import DEMO, follow, press, start_feature
+from tests.browser.steps import DEMO, answer_the_vision, follow, press, start_feature
 from tests.team import PASSWORD
 
 AUTHENTICATOR = {
@@ -81,14 +81,15 @@ def test_a_passkey_is_added_and_then_logs_in_and_signs(log_in, new_page, disco, 
 
     assert disco.run("manage", "shell", "-c", FORGET_CONFIRMATION).returncode == 0
     start_feature(page, "Signed by passkey")
-    for blank in page.locator(".slot :is(textarea, [type=text]):visible").all():
-        blank.fill(f"Something about {blank.get_attribute('name')} in one line.")
-    page.get_by_text("Or sign your colleagues’ seats too").click()
-    page.fill("[name=rationale]", "Worth doing.")
+    answer_the_vision(page)
+    follow(page.locator("#checklist"), "Ask for sign-off")
+    press(page, "Ask for sign-off")
+    page.get_by_label("Why", exact=True).fill("Worth doing.")
     press(page, "Use your passkey")
     expect(page.get_by_label("Your password")).to_be_hidden()
-    press(page, "Sign every seat myself")
-    expect(page.locator("#toasts")).to_contain_text("Saved, and signed")
+    press(page, "Sign as")
+    expect(page.locator("main")).to_contain_text("Worth doing.")
+    expect(page.get_by_role("link", name="Back to the feature")).to_be_visible()
 
     # The demo is shared with other tests, which count on who holds each role.
     admin.goto(f"{DEMO}members/")

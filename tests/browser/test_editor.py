@@ -64,7 +64,7 @@ def test_the_drawer_comments_restores_and_archives(page):
     drawer.locator("summary", has_text="Edit").click()
     drawer.get_by_label("Your edited comment").fill("Is that still so?")
     page.keyboard.press("Control+Enter")
-    expect(drawer.locator(".comment .prose")).to_contain_text("edited just now")
+    expect(drawer.locator(".comment div.prose")).to_contain_text("edited just now")
 
     press(drawer, "Archive")
     expect(item(page, "PER-1")).to_have_count(0)

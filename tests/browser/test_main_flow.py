@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 from pypdf import PdfReader
 
 from tests.browser.steps import (
+    answer_the_vision,
     choose_the_proposal,
     compare_options,
     create_account,
@@ -147,20 +148,16 @@ def test_one_person_takes_a_blank_page_to_g2_by_its_checklist(disco, log_in, tmp
     page.keyboard.press("Enter")
     start_feature(page, "Gift vouchers", idea="Anyone can give classes as a gift.")
 
-    write(page, "why now", "Parents ask at the desk each December, and we turn them away.")
-    write(page, "Who exactly", "The Parent, who buys a present for a student.")
-    write(page, "already decided", "It uses the payment page that we have.")
-    write(page, "still open", "Whether a voucher expires.")
-    write(page, "first version stop", "Buying and redeeming are in. Refunds are out.")
+    answer_the_vision(page)
     sign_alone(page, password)
 
     compare_options(page, "Sell a code by mail", "Do nothing")
-    write(page, "what is in scope", "Buying a voucher.", tracked=True)
-    write(page, "what is out of scope", "Refunds.", tracked=True)
+    write(page, "what is in scope", "Buying a voucher.")
+    write(page, "what is out of scope", "Refunds.")
     sign_alone(page, password)
 
     point(page, "Write the brief", "Summary")
-    write(page, "success metric", "Vouchers sold in December: 200", tracked=True)
+    write(page, "success metric", "Vouchers sold in December: 200")
     write(page, "could be abused", "A code could be guessed, so each is long.")
     write(page, "could break", "If mail is down, the code shows on the page.")
     do_the_checks(page)
