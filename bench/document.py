@@ -14,26 +14,7 @@ from tests.browser.steps import DEMO, post_feature
 from tests.installation import Installation, scratch_folder
 
 TARGETS = {"Readable": 1000, "Editable": 2000, "A keystroke, 95th percentile": 16}
-WORDS = [
-    "the",
-    "a",
-    "member",
-    "class",
-    "seat",
-    "offer",
-    "line",
-    "desk",
-    "roster",
-    "studio",
-    "holds",
-    "sends",
-    "shows",
-    "frees",
-    "joins",
-    "after",
-    "when",
-    "each",
-]
+WORDS = "the a member class seat offer line desk roster studio holds sends shows frees joins after when each"
 KEYSTROKES = "Typed into the middle of a long document, at the pace of a quick typist. " * 3
 
 # A keystroke counts from the key to the end of the layout that follows it.
@@ -53,7 +34,7 @@ def edits(count: int) -> list[dict[str, Any]]:
     chance = random.Random(count)
 
     def sentence() -> str:
-        return " ".join(chance.choices(WORDS, k=chance.randint(8, 18))).capitalize() + "."
+        return " ".join(chance.choices(WORDS.split(), k=chance.randint(8, 18))).capitalize() + "."
 
     section = [
         lambda: {"style": "heading", "depth": 2, "text": sentence()[:30]},
