@@ -1,8 +1,11 @@
 """Times the pages of a running Disco, and those of StrictDoc's server."""
 
+import json
 import re
 from statistics import median
 from urllib.parse import urlsplit
+
+from lxml.html import fromstring
 
 from bench import peer_data
 from bench.speed.project import Project
@@ -87,12 +90,12 @@ class DiscoPages:
     def spec(self, number: int) -> float:
         requirements, criteria, _ = self.project.documents[number :: self.project.specs]
         page = self.visitor.get(self._address(number))
-        self._require_rows([*requirements.items, *criteria.items], page.html)
+        self._require_texts([*requirements.items, *criteria.items], page.html)
         return page.seconds
 
     def tests(self, number: int) -> float:
         page = self.visitor.get(f"{self._address(number)}tests/")
-        self._require_rows(self.project.documents[2 * self.project.specs + number].items, page.html)
+        self._require_texts(self.project.documents[2 * self.project.specs + number].items, page.html)
         return page.seconds
 
     def matrix(self) -> float:
@@ -109,23 +112,23 @@ class DiscoPages:
         return page.seconds
 
     def save(self) -> float:
-        """Adds words to the first requirement."""
+        """Adds words to the first requirement, as the editor does."""
         page, first = self.visitor.get(self._address(0)), self.project.documents[0].items[0]
-        address = re.findall(r'kind-requirement.*?data-edit="(.*?)"', page.html, re.DOTALL)[0]
+        address = fromstring(page.html).get_element_by_id("document").get("data-address")
+        state = json.loads(self.visitor.get(f"{address}blocks/").html)
+        block = next(block for block in state["blocks"] if first.text in block["text"])
         self.saved = "Reworded for the benchmark"
-        saved = self.visitor.post(
-            f"{address}?only=text", {"text": f"{self.saved}. {first.title}: {first.text}"}
-        )
-        self.project.require(
-            'data-seen="' in saved.html and self.saved in saved.html, "the save failed", saved.html
-        )
+        edit = {"id": block["id"], "base": block["text"], "text": f"{self.saved}. {block['text']}"}
+        batch = json.dumps({"id": "reworded", "edits": [edit]})
+        saved = self.visitor.post(f"{address}save/", {"batch": batch, "token": state["token"]})
+        self.project.require(self.saved in saved.html, "the save failed", saved.html)
         return saved.seconds
 
     def _address(self, number: int) -> str:
         return f"{FEATURE}specs/SPEC-{number + 1:03}/"
 
-    def _require_rows(self, items: list[peer_data.Item], html: str) -> None:
-        # Titles quote other items, and must not stand in for a row.
-        texts = "\n".join(re.findall(r'data-field="text">(.*?)</div>', html, re.DOTALL))
+    def _require_texts(self, items: list[peer_data.Item], html: str) -> None:
+        # Titles quote other items, and must not stand in for a text.
+        texts = "\n".join(fromstring(html).xpath("//*[@id='document-text' or @data-field='text']//text()"))
         self.project.require_texts(items, texts, "a spec's page")
         self.project.require(self.saved in texts, "a spec's page lacks what was saved")
