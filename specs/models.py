@@ -46,6 +46,8 @@ class Requirement(Item):
     category = fields.line("category", "Reliability")
     priority = fields.choice("priority", fields.Priority)
     release = fields.line("release", "1.0")
+    # Signed, unlike the release's name: it takes the requirement out of what is built now.
+    is_later = flag("left for a later release")
     non_default = non_default()
 
 

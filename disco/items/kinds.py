@@ -69,7 +69,7 @@ class Access:
     # Fields that Disco sets, and no editor offers.
     managed: tuple[str, ...] = ()
     # Values that only a person may give a field, such as "accepted".
-    people_only: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    people_only: Mapping[str, tuple[object, ...]] = field(default_factory=dict)
     # The record of an act, such as an attestation. Disco writes it, and nobody edits it.
     is_record: bool = False
     # Imports bring these, and no page offers to add one.

@@ -126,7 +126,10 @@ def strategy(graph: Graph, subject: Node | None = None) -> Frozen:
 
 
 def scope(graph: Graph, subject: Node | None = None) -> Frozen:
-    return freeze(graph, [chosen_candidate(graph), *graph.of("scope")])
+    """The chosen option, the scope lines, and which requirements are left for later."""
+    later = sorted(graph.of("requirement", is_later=True), key=lambda node: node.id)
+    facts = (f"{node.ref} is left for a later release." for node in later)
+    return freeze(graph, [chosen_candidate(graph), *graph.of("scope")], facts)
 
 
 @once_per_graph

@@ -80,13 +80,18 @@ KINDS = (
         ),
         links={SERVES: ("intent",)},
         unsigned=("priority", "release"),
-        access=Access(editors=PRODUCT_AND_ENGINEERS, shown_when_withheld=("type",)),
+        access=Access(
+            editors=PRODUCT_AND_ENGINEERS,
+            people_only={"is_later": (True, False)},
+            shown_when_withheld=("type", "is_later"),
+        ),
         display=Display(
             about="What the system must do, one testable statement each.",
             grouped_by="type",
             shows_incoming=(COVERS,),
             row_template="specs/rows/requirement.html",
         ),
+        on_change=OnChange(fresh_when_first_filled=("is_later",)),
     ),
     part(
         "rule",

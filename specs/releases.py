@@ -1,0 +1,45 @@
+"""Which of a feature's items are in this release, and which are left for a later one."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from disco.documents.blocks import Style
+from disco.documents.outline import passages_of
+from disco.items.graph import Graph, Node, once_per_graph
+from disco.items.state import COVERS, SHOWS
+
+# They leave with what they cover. Each kind covers only requirements and the kinds before it.
+FOLLOWING_KINDS = ("criterion", "test_row", "task")
+
+
+@once_per_graph
+def later_items(graph: Graph) -> Sequence[Node]:
+    """The later requirements, then the criteria, test rows and tasks that cover only later items."""
+    later = dict.fromkeys(graph.of("requirement", is_later=True))
+    for node in graph.of(*FOLLOWING_KINDS) if later else ():
+        covered = graph.targets(node, COVERS)
+        if covered and all(each in later for each in covered):
+            later[node] = None
+    return list(later)
+
+
+def this_release(graph: Graph) -> Graph:
+    """The graph without its later items and the passages that show them. It is the same if none is later."""
+    # Checked here, as caching a graph on itself makes a cycle.
+    return _without_later_items(graph) if later_items(graph) else graph
+
+
+@once_per_graph
+def _without_later_items(graph: Graph) -> Graph:
+    later = later_items(graph)
+    places = {passage for node in later for passage in graph.sources(node, SHOWS)}
+    gone = {*later, *places.difference(_starting_a_line(graph, places))}
+    return graph.with_nodes(node for node in graph if node not in gone)
+
+
+def _starting_a_line(graph: Graph, places: set[Node]) -> Iterator[Node]:
+    """The passages whose line goes on. They show nothing, but keep the rest from joining the line before."""
+    for spec in {passage.parent for passage in places}:
+        for passage, following in pairwise(passages_of(graph, spec)):
+            if passage.get("style") != Style.RUN and following.get("style") == Style.RUN:
+                yield passage
