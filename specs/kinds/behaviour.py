@@ -78,7 +78,7 @@ KINDS = (
         text=Prompt(
             "Requirement", "When a seat is freed, the system must offer it to the first in line.", True
         ),
-        links={SERVES: ("intent",)},
+        links={SERVES: ("intent",), COVERS: ("risk", "spec_risk", "scope")},
         unsigned=("priority", "release"),
         access=Access(
             editors=PRODUCT_AND_ENGINEERS,
