@@ -3,6 +3,7 @@
 from django.core.exceptions import ValidationError
 from django.db import models
 
+from disco.accounts.models import User
 from disco.items.fields import CodeField
 from disco.items.models import Item
 from discovery import fields
@@ -91,9 +92,25 @@ class Endorsement(Item):
 
 
 class Task(Item):
+    class State(models.TextChoices):
+        TO_DO = "to_do", "To do"
+        DOING = "doing"
+        IN_REVIEW = "in_review", "In review"
+        DONE = "done"
+
+    class Size(models.TextChoices):
+        SMALL = "small"
+        MEDIUM = "medium"
+        LARGE = "large"
+
     path = fields.line("files", "booking/waitlist.py")
     parallel = flag("[P]: can be done beside other tasks")
-    claimed_done = flag("claimed done: only test results prove it")
+    state = fields.choice("state", State, State.TO_DO)
+    # Called `owner` as on other kinds, since notices follow that field.
+    owner = models.ForeignKey(
+        User, models.PROTECT, null=True, blank=True, related_name="+", verbose_name="assignee"
+    )
+    size = fields.choice("size", Size)
     dangling = dangling()
 
 

@@ -282,7 +282,7 @@ def tasks_file(edition: Edition, spec: Node, stories: list[Story], branch: str) 
 
 def _task(graph: Graph, task: Node, stories: list[Story]) -> str:
     tags = ["[P]"] * bool(task.get("parallel")) + [f"[US{story.number}]" for story in stories]
-    lead = " ".join(["[x]" if task.get("claimed_done") else "[ ]", key_of(task), *tags])
+    lead = " ".join(["[x]" if task.get("state") == "done" else "[ ]", key_of(task), *tags])
     paths = (path.strip(" `") for path in one_line(task.get("path") or "").split(","))
     unnamed = ", ".join(f"`{path}`" for path in paths if path and path not in task.text)
     remarks = [

@@ -161,6 +161,8 @@ class ItemKind:
     hidden_links: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     # Fields that signatures do not cover, because everyday work changes them.
     unsigned: tuple[str, ...] = ()
+    # Unsigned flags that old revisions still hold, each with the field and the value that replaced it.
+    former_flags: Mapping[str, tuple[str, str]] = field(default_factory=dict)
     tree: Tree = field(default_factory=Tree)
     access: Access = field(default_factory=Access)
     editor: Editor = field(default_factory=Editor)
@@ -199,7 +201,19 @@ class ItemKind:
 
         Empty ones are left out, so that a kind can gain a field without changing any digest.
         """
-        return {name: value for name, value in values.items() if value and name not in self.unsigned}
+        return {
+            name: value
+            for name, value in values.items()
+            if value and name not in self.unsigned and name not in self.former_flags
+        }
+
+    def without_former_flags(self, values: Values) -> Values:
+        """The values with each former flag read as the field that replaced it, unless that is given too."""
+        for flag, (name, value) in self.former_flags.items():
+            if flag in values:
+                rest = {other: given for other, given in values.items() if other != flag}
+                values = {name: value if values[flag] else self.defaults[name], **rest}
+        return values
 
     def has_value_that_makes_stale(self, old: Values, new: Values) -> bool:
         return any(new[name] == value != old[name] for name, value in self.on_change.stale_on_value.items())
@@ -332,4 +346,7 @@ def name_of(node: Node) -> str:
 
 
 def read_state(data: Mapping[str, Any]) -> State:
-    return State.from_json(data, item_kinds[data["kind"]].defaults)
+    kind = item_kinds[data["kind"]]
+    if kind.former_flags:
+        data = {**data, "values": kind.without_former_flags(data["values"])}
+    return State.from_json(data, kind.defaults)

@@ -154,8 +154,9 @@ KINDS = (
         model=Task,
         text=Prompt("Task", "Add the waitlist and its offers", required=True),
         links={COVERS: PLANNABLE, AFTER: ("task",)},
-        unsigned=("claimed_done",),
-        editor=Editor(if_filled=("dangling", "claimed_done"), suggests={"path": "path"}),
+        unsigned=("state", "owner", "size"),
+        former_flags={"claimed_done": ("state", Task.State.DONE.value)},
+        editor=Editor(if_filled=("dangling",), suggests={"path": "path"}),
         display=Display(
             about="In the order to do them. Each names what it covers, and the files that it touches."
         ),

@@ -49,7 +49,7 @@ def draft(feature):
     draft.add("edge_case", text="The class fills meanwhile.")
     draft.add("clarification", title="Which verb?", text="Join.")
     first = draft.add(
-        "task", text="Reword it", path="card.html", claimed_done=True, links={"covers": [draft["FR-1"]]}
+        "task", text="Reword it", path="card.html", state="done", links={"covers": [draft["FR-1"]]}
     )
     draft.add(
         "task",
@@ -91,7 +91,7 @@ def test_it_reads_back_with_the_same_requirements_criteria_and_tasks(team, featu
     assert [keys(after.targets(node, "covers")) for node in after.of("criterion")] == [["FR-1"], ["NFR-1"]]
     first, second = after.of("task")
     assert [
-        (node.get("path"), node.get("parallel"), node.get("claimed_done")) for node in (first, second)
+        (node.get("path"), node.get("parallel"), node.get("state") == "done") for node in (first, second)
     ] == [
         ("card.html", False, True),
         ("web/a.js", True, False),

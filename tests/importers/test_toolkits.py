@@ -166,7 +166,7 @@ def test_a_speckit_plan_cites_stories_and_a_tick_is_a_claim():
         "text": "Create the model in shop/card.py",
         "path": "shop/card.py",
         "parallel": True,
-        "claimed_done": True,
+        "state": "done",
     }
     assert [(name, other.key or other.kind) for name, other in second.links] == [
         *[("cites", "US1"), ("covers", "criterion"), ("covers", "criterion"), ("after", "T001")]

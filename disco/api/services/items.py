@@ -141,7 +141,7 @@ def _item(graph: Graph, node: Node) -> schemas.Item:
         name=name_of(node),
         revision=node.revision,
         parent=parent.ref if parent else None,
-        values={} if node.withheld else dict(node.values),
+        values={} if node.withheld else values_of(node),
         words=words_of(graph, node),
         links=_by_type((edge.type, _as_item(graph, graph[edge.target])) for edge in graph.outgoing(node)),
         standing=node.standing,
@@ -158,6 +158,11 @@ def _item(graph: Graph, node: Node) -> schemas.Item:
         ),
         url=url_of(node),
     )
+
+
+def values_of(node: Node) -> dict[str, Any]:
+    flags = item_kinds[node.kind].former_flags
+    return {**node.values, **{flag: node.get(name) == value for flag, (name, value) in flags.items()}}
 
 
 def _as_item(graph: Graph, node: Node) -> Node:

@@ -7,7 +7,7 @@ from django.db import models, transaction
 from pydantic import Field
 
 from disco.api.services.caller import CONTEXT, Caller, NotFound, find_readable
-from disco.api.services.items import comes_from_a_file, kind_named
+from disco.api.services.items import comes_from_a_file, kind_named, values_of
 from disco.api.services.schemas import Given, Key, Outcome
 from disco.common.errors import Invalid, NotAllowed, Refused
 from disco.hooks import item_kinds
@@ -134,7 +134,11 @@ class _ProposalBuilder:
             raise Invalid(f"{node.ref} is changed twice. Give all of its fields at once.")
         if change.revision != node.revision:
             raise StaleRevision(f"{node.ref} is at revision {node.revision} now. Read it again first.")
-        cleaned = self._cleaned(kind, change.values)
+        shown = values_of(node)
+        # A client may send back all that it read, with a former flag beside the field that replaced it.
+        paired = {name for flag, (field, _) in kind.former_flags.items() for name in (flag, field)}
+        given = {n: value for n, value in change.values.items() if n not in paired or value != shown[n]}
+        cleaned = self._cleaned(kind, given)
         if edited := {name: value for name, value in cleaned.items() if value != node.values[name]}:
             # An agent's change that does not fit is only left out, but a caller has to be told.
             check_edited(kind, node, {**node.values, **edited}, item_id=node.id, space=self.task.space)
@@ -145,7 +149,7 @@ class _ProposalBuilder:
             self.proposal.leave_out(f"{node.ref} says the same already.")
 
     def _cleaned(self, kind: ItemKind, values: Values) -> Values:
-        offered = kind.editable(kind.defaults)
+        offered, values = kind.editable(kind.defaults), kind.without_former_flags(values)
         if unknown := [name for name in values if name not in offered]:
             fields = ", ".join(offered) or "none"
             raise Invalid(f"{kind.plural} have no field “{unknown[0][:80]}” to set. They have: {fields}.")

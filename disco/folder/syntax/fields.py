@@ -11,6 +11,7 @@ from disco.folder.attributes import (
     ID,
     LINK,
     MARK,
+    NO,
     PROVENANCE,
     TICKED,
     UNKNOWN_LABEL,
@@ -22,6 +23,7 @@ from disco.folder.attributes import (
 from disco.folder.names import split_names, unmatched_field_of
 from disco.folder.syntax.state import PendingItem, WriteState
 from disco.folder.syntax.text import LABELLED, NOTHING, Escaping, Line, as_block, from_block, plain_name
+from disco.hooks import item_kinds
 from disco.items.graph import Node
 from disco.items.keys import KEY, scope_of
 from disco.items.state import CITES
@@ -164,7 +166,12 @@ class FieldSet:
 
     @cached_property
     def _by_label(self) -> dict[str, Field]:
-        fields = [*self.generic, *self.fields]
+        kind = item_kinds[self.kind]
+        former = [
+            Field(name, flag.replace("_", " "), synonyms={YES: value, NO: kind.defaults[name]})
+            for flag, (name, value) in kind.former_flags.items()
+        ]
+        fields = [*former, *self.generic, *self.fields]
         return {plain_name(label): field for field in fields for label in (field.label, *field.also)}
 
     def find(self, label: str) -> Field | None:

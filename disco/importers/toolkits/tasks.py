@@ -115,7 +115,7 @@ def _add(md_file: MarkdownFile, file: SpecFile, task: Task) -> Found:
         "text": description,
         "path": ", ".join(dict.fromkeys(filter(IS_PATH.fullmatch, paths))),
         "parallel": PARALLEL.search(text) is not None,
-        "claimed_done": task.is_ticked,
+        "state": "done" if task.is_ticked else "to_do",
     }
     key = (name[1] or f"T-{name[2]}") if name else None
     return md_file.add("task", values, task.line, task.end, key=key, parent=file.spec)

@@ -178,11 +178,7 @@ def link_mentions(work: UnitOfWork) -> None:
     indexes: dict[int, KeyIndex] = {}
     for draft in work.changed():
         on_change = draft.kind.on_change
-        if (
-            on_change.is_commentary
-            or not on_change.follows_mentions
-            or (draft.before and draft.before.values == draft.after.values)
-        ):
+        if on_change.is_commentary or not on_change.follows_mentions or not _has_new_words(draft):
             continue
         text = _prose_of(draft)
         found: set[int] = set()
@@ -192,6 +188,13 @@ def link_mentions(work: UnitOfWork) -> None:
             mentions = indexes[draft.space.pk].mentions(text, scope_of(draft.after.ref))
             found = {item_id for _, _, item_id in mentions}
         draft.set_links(MENTIONS, found - {draft.id})
+
+
+def _has_new_words(draft: Draft) -> bool:
+    """False where only an owner, a state or the like has changed. A new link then could lapse a signature."""
+    if draft.before is None or draft.content_changed:
+        return True
+    return draft.kind.prose(draft.before.values) != draft.kind.prose(draft.after.values)
 
 
 def _prose_of(draft: Draft) -> str:

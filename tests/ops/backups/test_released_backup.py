@@ -33,6 +33,8 @@ ENDED = {
 CHANGED_COLUMNS = {
     "accounts_user": {"last_login"},
     "records_space": {"version"},
+    # It became the task's state.
+    "specs_task": {"claimed_done"},
     "jobs_job": {"status", "message", "finished_at"},
     "notices_notice": {"status", "due_at", "failure"},
     "notices_post": {"status", "due_at", "failure"},
