@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from specs import views
+from specs import uncovered_views, views
 
 of_a_feature = [
     path("", views.spec_list, name="specs"),
@@ -16,6 +16,7 @@ of_an_item = [
     path("fill/", views.fill, name="spec-fill"),
     path("attest/", views.attest, name="spec-attest"),
     path("findings/", views.answer_finding, name="spec-finding"),
+    path("uncovered/", uncovered_views.answer, name="spec-uncovered"),
     path("withdraw/", views.withdraw, name="spec-withdraw"),
 ]
 

@@ -40,7 +40,7 @@ def start_spec(actor: Actor, space: Space, origin_id: int) -> int:
     questions = _resolved_questions(graph, origin)
     links = {SERVES: [origin.id], CITES: [node.id for node in _decisions(graph, [origin, *questions])]}
     values = {"title": origin.title, "text": origin.text, "priority": origin.get_if_any("priority")}
-    spec = _copy(space, origin, "spec", values, None, links)
+    spec = copy_of(space, origin, "spec", values, None, links)
     carried = [
         *_roles(space, graph, origin, spec),
         *(_clarification(space, node, spec) for node in questions),
@@ -79,11 +79,11 @@ def _roles(space: Space, graph: Graph, origin: Node, spec: Create) -> Iterator[C
 
 def _clarification(space: Space, question: Node, spec: Create) -> Create:
     values = {"title": question.title, "text": question.get("answer")}
-    return _copy(space, question, "clarification", values, spec, {ANSWERS: [question.id]})
+    return copy_of(space, question, "clarification", values, spec, {ANSWERS: [question.id]})
 
 
-def _copy(
-    space: Space, origin: Node, kind: str, values: Values, parent: Create | None, links: Links
+def copy_of(
+    space: Space, origin: Node, kind: str, values: Values, parent: Create | int | None, links: Links
 ) -> Create:
     copy = Create(space, kind, values, parent, links, copied_from=[origin.id])
     if origin.is_assumed:

@@ -61,7 +61,7 @@ def arguments(world, route):
         "spec-tab": [{"tab": tab} for tab in ("behaviour", "grounding", "tests", "plan", "hand-off")],
         **{
             f"spec-{act}": [{"item_id": world.items["spec"]}]
-            for act in ("readiness", "fill", "attest", "finding", "barry")
+            for act in ("readiness", "fill", "attest", "finding", "uncovered", "barry")
         },
         "study-crawl": [{"study": world.idle_study.space.slug}, {}],
         "hand-off-download": [{"item_id": world.items["spec"]}],

@@ -46,7 +46,7 @@ WITHOUT_EFFECT |= {"agent-ask", "intake-say", "study-analyse"}
 # The world's spec has no readiness sign-off. tests/specs/evidence/test_pages.py posts to one that has.
 WITHOUT_EFFECT |= {"results-record", "results-match", "results-observe"}
 # These need the token of a finding or a passed G2. tests/specs covers their rights.
-WITHOUT_EFFECT |= {"spec-review", "spec-attest", "spec-finding"}
+WITHOUT_EFFECT |= {"spec-review", "spec-attest", "spec-finding", "spec-uncovered"}
 INSIDE = [route for route in routes() if route.name not in PUBLIC | OWN]
 
 
