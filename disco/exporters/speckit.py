@@ -1,11 +1,11 @@
-"""A feature's specs in spec-kit's layout: specs/001-name/spec.md and tasks.md.
+"""A feature's specs in spec-kit's layout: specs/001-name/spec.md, plan.md and tasks.md.
 
 spec-kit groups criteria and tasks by user story. Disco has no such item, so `stories_of` derives them.
 """
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 from pathlib import Path
 from textwrap import indent
@@ -14,21 +14,24 @@ from django.utils.text import slugify
 from markdown_it import MarkdownIt
 
 from disco.common.errors import Refused
-from disco.common.markdown import STORED_IMAGE
 from disco.exporters.base import ExportRequest, Group, ZipExporter
 from disco.exporters.documents.edition import Edition
 from disco.exporters.documents.items import STATUS_FIELDS, badges, provenance
 from disco.exporters.documents.layout import warnings
+from disco.exporters.pictures import with_picture_files
 from disco.folder.files import write_files
 from disco.hooks import item_kinds
 from disco.items.fields import CodeField
 from disco.items.graph import Graph, Node
 from disco.items.keys import split_key
-from disco.items.state import AFTER, CITES, COVERS, TESTED_BY
-from specs.contents import CONTENT_KINDS, content_of
+from disco.items.state import AFTER, ALLOWED_BY, CITES, COVERS, RELAXES, TESTED_BY
+from discovery.models import OpenQuestion, Scope
+from specs.contents import CONTENT_KINDS, content_of, listed, parts
+from specs.grounding.loading import pin_of
 from specs.models import Requirement
 from specs.progress import SpecState
-from specs.sections import Topic
+from specs.releases import this_release
+from specs.sections import Topic, section_text
 
 _parser = MarkdownIt("commonmark", {"html": False})
 IMPORTED_KEY = re.compile(r"US-?0*(\d+)([a-z]?)")
@@ -41,13 +44,14 @@ LEGEND = (
     "done, which only test results prove."
 )
 LONGEST_NAME = 48
-SHOWN_IMAGE = re.compile(rf"(?<=\]\(){STORED_IMAGE.pattern}")
+# spec-kit's word for what its own research step has yet to find out.
+UNKNOWN = "NEEDS CLARIFICATION"
 
 
 class SpecKitExporter(ZipExporter):
     name = "speckit"
     label = "Specs for spec-kit"
-    description = "For a coding agent that uses spec-kit: spec.md and tasks.md for each spec."
+    description = "For a coding agent that uses spec-kit: spec.md, plan.md and tasks.md for each spec."
     group = Group.REPOSITORY
 
     def files(self, export: ExportRequest) -> dict[str, bytes]:
@@ -60,6 +64,7 @@ class SpecKitExporter(ZipExporter):
 
 
 def speckit_files(edition: Edition) -> dict[str, bytes]:
+    edition = _of_this_release(edition)
     specs = edition.graph.of("spec")
     if not specs:
         why = "No spec of this feature is signed" if edition.is_from_signed else "This feature has no spec"
@@ -71,24 +76,17 @@ def speckit_files(edition: Edition) -> dict[str, bytes]:
         if f"specs/{branch}/spec.md" in files:
             branch += f"-{spec.key.lower()}"
         stories = stories_of(edition.graph, spec)
-        for name, write in (("spec.md", spec_file), ("tasks.md", tasks_file)):
-            text, images = _with_images(edition, write(edition, spec, stories, branch))
+        for name, write in (("spec.md", spec_file), ("plan.md", plan_file), ("tasks.md", tasks_file)):
+            text, images = with_picture_files(edition, write(edition, spec, stories, branch), "images")
             written = {name: f"{text}\n".encode(), **images}
             files |= {f"specs/{branch}/{path}": content for path, content in written.items()}
     return files
 
 
-def _with_images(edition: Edition, text: str) -> tuple[str, dict[str, bytes]]:
-    images = {}
-
-    def beside_the_file(address: re.Match[str]) -> str:
-        if (image := edition.image(int(address[1]))) is None:
-            return address[0]
-        path = f"images/{address[1]}.{image.media_type.removeprefix('image/')}"
-        images[path] = image.content
-        return path
-
-    return SHOWN_IMAGE.sub(beside_the_file, text), images
+def _of_this_release(edition: Edition) -> Edition:
+    if edition.signed_graph is None:
+        return replace(edition, past_graph=this_release(edition.signoffs.graph))
+    return replace(edition, signed_graph=this_release(edition.signed_graph))
 
 
 @dataclass(frozen=True)
@@ -254,8 +252,82 @@ def _provenance(edition: Edition, spec: Node) -> str:
         rows.append(
             [key_of(node), name, priority, node.get_if_any("release") or "", provenance(edition, node)]
         )
-    cells = ([one_line(cell).replace("|", r"\|") for cell in row] for row in rows)
-    return section("## Provenance", listing(f"| {' | '.join(row)} |" for row in cells))
+    return section("## Provenance", table(rows))
+
+
+def plan_file(edition: Edition, spec: Node, stories: list[Story], branch: str) -> str:
+    """Writes what Disco knows of the approach. It points to spec.md for whatever that says already."""
+    graph, pin = edition.graph, pin_of(edition.graph, spec)
+    fit = contained(section_text(graph, spec, Topic.TECHNICAL_EXCELLENCE))
+    principles = (_described(graph, node) for node in graph.of("principle"))
+    undecided = (node for node in graph.of("question") if node.get("status") != OpenQuestion.Status.RESOLVED)
+    return paragraphs(
+        f"# Implementation Plan: {one_line(spec.title)}",
+        f"**Branch**: `{branch}` | **Date**: {edition.made_at:%Y-%m-%d} | **Spec**: [spec.md](spec.md)",
+        f"**Input**: `/specs/{branch}/spec.md`",
+        *(f"**{notice.title}**: {one_line(notice.text)}" for notice in warnings(edition)),
+        section("## Summary", contained(spec.text) or one_line(spec.title), fit),
+        section(
+            "## Technical Context",
+            *(f"**{name}**: {one_line(said) or UNKNOWN}" for name, said in _context(graph, spec).items()),
+        ),
+        section("## Constitution Check", listing(principles) or "The workspace has recorded no principles."),
+        "## Project Structure",
+        "### Documentation (this feature)",
+        f"```text\nspecs/{branch}/\n├── spec.md\n├── plan.md\n└── tasks.md\n```",
+        section("### Source Code (repository root)", _files_named(graph, spec)),
+        f"**Structure Decision**: {f'The existing layout. {statement(pin)}' if pin else UNKNOWN}",
+        section("## Complexity Tracking", _exceptions(graph, spec)),
+        section("## Risks", listing(_described(graph, node) for node in graph.of("risk"))),
+        section("## Open Questions", listing(_described(graph, node) for node in undecided)),
+    )
+
+
+def _context(graph: Graph, spec: Node) -> dict[str, str]:
+    def distinct(field: str, *kinds: str) -> str:
+        return ", ".join(
+            dict.fromkeys(filter(None, (node.get(field) for node in parts(graph, spec, *kinds))))
+        )
+
+    def see(nodes: Iterable[Node]) -> str:
+        return f"See {keys} in spec.md." if (keys := keys_of(nodes)) else ""
+
+    requirements = graph.children(spec, "requirement")
+    timed = (node for node in requirements if "performance" in (node.get("category") or "").casefold())
+    binding = (node for node in requirements if node.get("type") == Requirement.Type.CONSTRAINT)
+    constraints = [*map(statement, graph.of("scope", side=Scope.Side.CONSTRAINT)), see(binding)]
+    has_model = section_text(graph, spec, Topic.DATA_MODEL)
+    testing = [distinct("framework", "test_row"), section_text(graph, spec, Topic.TEST_ENVIRONMENT)]
+    return {
+        "Language/Version": distinct("language", "contract", "test_code"),
+        "Primary Dependencies": section_text(graph, spec, Topic.DEPENDENCIES),
+        "Storage": "See Key Entities in spec.md." if has_model else "" if spec.get("has_data") else "N/A",
+        "Testing": "; ".join(filter(None, testing)),
+        "Target Platform": spec.get("platforms") or "",
+        "Project Type": "",
+        "Performance Goals": see(timed),
+        "Constraints": " ".join(constraints),
+        "Scale/Scope": " ".join(map(statement, graph.of("scope", side=Scope.Side.IN))),
+    }
+
+
+def _files_named(graph: Graph, spec: Node) -> str:
+    users: dict[str, list[Node]] = {}
+    for node in parts(graph, spec, "code_ref", "task", "test_row", "failure_test"):
+        for path in listed(node.get("path")):
+            users.setdefault(path, []).append(node)
+    return _fenced(listing(f"{path}  # {keys_of(users[path])}" for path in sorted(users))) if users else ""
+
+
+def _exceptions(graph: Graph, spec: Node) -> str:
+    rows = []
+    for node in graph.children(spec, "relaxation"):
+        decisions = graph.targets(node, ALLOWED_BY)
+        why = " ".join(f"{each.key}: {each.get('rationale') or statement(each)}" for each in decisions)
+        others = " ".join(each.get("options") or "" for each in decisions)
+        rows.append([f"{keys_of(graph.targets(node, RELAXES))}: {statement(node)}", why, others])
+    header = ["Violation", "Why Needed", "Simpler Alternative Rejected Because"]
+    return table([header, ["---"] * 3, *rows]) if rows else ""
 
 
 def tasks_file(edition: Edition, spec: Node, stories: list[Story], branch: str) -> str:
@@ -340,6 +412,11 @@ def entry(marker: str, lead: str, text: str, remarks: Sequence[str] = ()) -> str
     remark = f" ({'; '.join(new)})" if new else ""
     whole = f"{first.rstrip()}{remark}{''.join(rest)}".lstrip(" ")
     return f"{marker} {indent(whole, ' ' * (len(marker) + 1)).lstrip(' ')}"
+
+
+def table(rows: Iterable[Sequence[str]]) -> str:
+    cells = ([one_line(cell).replace("|", r"\|") for cell in row] for row in rows)
+    return listing(f"| {' | '.join(row)} |" for row in cells)
 
 
 def section(heading: str, *parts: str) -> str:

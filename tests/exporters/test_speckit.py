@@ -120,6 +120,26 @@ def test_signed_revisions_and_images(feature, draft):
     assert b"No plan of this spec is signed yet." in files[f"{HOME}/tasks.md"]
 
 
+def test_the_plan_gives_what_is_known_and_marks_the_rest(feature, draft):
+    feature.add("risk", text="It hides an outage.", mitigation="A banner.")
+    feature.add("question", title="Paid only?", status="deferred", reason="Pricing comes later.")
+    draft.add("contract", code="class Line: ...", language="python")
+    plan = files_of(feature)[f"{HOME}/plan.md"].decode()
+    assert plan.startswith("# Implementation Plan: Rename the button")
+    for line in ("**Language/Version**: python", "**Target Platform**: web", "card.html  # T001"):
+        assert line in plan.splitlines()
+    assert all(
+        words in plan for words in ("**Project Type**: NEEDS CLARIFICATION", "A banner.", "Paid only?")
+    )
+
+
+def test_a_later_requirement_is_in_no_file(feature, draft):
+    feature.edit(draft["NFR-1"], is_later=True)
+    everything = b"".join(files_of(feature).values()).decode()
+    assert "Join the line" in everything
+    assert not any(words in everything for words in ("NFR-001", "Wi-Fi", "Given 3G", "web/a.js"))
+
+
 def test_no_classified_field_leaves(feature):
     fill_every_field(feature, "The xyzzy merger", classification="sensitive")
     assert "xyzzy" not in str(withheld := files_of(feature))
@@ -138,6 +158,7 @@ def test_the_command_writes_a_folder_and_keeps_edited_files(feature, monkeypatch
     (tmp_path / HOME / "tasks.md").write_text("Mine")
     assert main(command) == 0
     assert sorted(path.name for path in (tmp_path / HOME).iterdir()) == [
+        "plan.md",
         "spec.md",
         "tasks.md",
         "tasks.md.orig",
