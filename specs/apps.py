@@ -7,7 +7,7 @@ class SpecsConfig(AppConfig):
     name = "specs"
 
     def ready(self) -> None:
-        from discovery.panels import Panel
+        from discovery.panels import Menu, Panel
         from specs.criteria_in_rows import keep_in_step
         from specs.document import SECTIONS
         from specs.kinds import KINDS
@@ -22,3 +22,7 @@ class SpecsConfig(AppConfig):
         hooks.waiting_in_feature.register(waiting_for_engineers)
         lede = "What a developer or a coding agent builds from."
         hooks.panels.register(Panel("specs", "Specs", lede=lede, counts=lambda graph: graph.of("spec")))
+        lede = "Who is doing what, across this feature’s specs."
+        hooks.panels.register(
+            Panel("tasks", "Tasks", Menu.REGISTERS, "list-checks", lede, template="specs/tasks/page.html")
+        )

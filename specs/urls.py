@@ -1,6 +1,7 @@
 from django.urls import include, path
 
 from specs import uncovered_views, views
+from specs.tasks import views as tasks
 
 of_a_feature = [
     path("", views.spec_list, name="specs"),
@@ -14,6 +15,8 @@ of_an_item = [
     path("spec/", views.start, name="spec-start"),
     path("readiness/", views.readiness_panel, name="spec-readiness"),
     path("fill/", views.fill, name="spec-fill"),
+    path("missing-tasks/", tasks.add_missing, name="spec-missing-tasks"),
+    path("task/", tasks.update, name="task-update"),
     path("attest/", views.attest, name="spec-attest"),
     path("findings/", views.answer_finding, name="spec-finding"),
     path("uncovered/", uncovered_views.answer, name="spec-uncovered"),

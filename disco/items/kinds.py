@@ -121,6 +121,8 @@ class Display:
     is_passage: bool = False
     # A template for what its row shows beyond fields and links.
     row_template: str = ""
+    # Fields that this template shows in its own way.
+    shown_by_template: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -182,6 +184,7 @@ class ItemKind:
             *self.access.managed,
             *self.access.shown_when_withheld,
             *self.editor.hidden,
+            *self.display.shown_by_template,
             self.display.headed_by,
         }
         return {name: found for name, found in self.own_fields.items() if name not in hidden}

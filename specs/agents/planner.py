@@ -77,11 +77,11 @@ def _is_unchanged(writer: Writer, node: Node, draft: PlannedTask) -> bool:
 
 PLANNING = Contract(
     name="plan",
-    version=2,
+    version=3,
     agent=PLAN.agent,
     action="Ask the Planner",
     about=(
-        "Drafts tasks that meet the four plan checks, with the tests first. "
+        "Drafts tasks that meet the plan checks, with the tests first. "
         "It replaces its own earlier draft, and keeps each task that a person wrote, edited or confirmed."
     ),
     prompt=Path(__file__).with_name("prompts") / "plan.md",

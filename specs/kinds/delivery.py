@@ -158,7 +158,9 @@ KINDS = (
         former_flags={"claimed_done": ("state", Task.State.DONE.value)},
         editor=Editor(if_filled=("dangling",), suggests={"path": "path"}),
         display=Display(
-            about="In the order to do them. Each names what it covers, and the files that it touches."
+            about="In the order to do them. Each names what it covers, and the files that it touches.",
+            row_template="specs/tasks/row.html",
+            shown_by_template=("state", "owner", "size"),
         ),
     ),
 )

@@ -1,10 +1,10 @@
-"""The four checks of a plan, and the cautions for its approver."""
+"""The checks of a plan, and the cautions for its approver. Later releases are left out."""
 
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import combinations
 
-from disco.items.graph import Graph, Node
+from disco.items.graph import Edge, Graph, Node, once_per_graph
 from disco.items.keys import is_key, split_key
 from disco.items.state import AFTER, COVERS
 from disco.signoff.kinds import Gap
@@ -17,15 +17,24 @@ from specs.fields import Parallel, is_by_hand
 from specs.readiness.results import Check, Finding, Report, Subject
 from specs.readiness.runner import run_checks
 from specs.readiness.text import grouped, keys, quoted, series
+from specs.releases import later_items, this_release
 
 TESTS = ("test_row", "failure_test", "test_code")
 
 
 def _coverage(subject: Subject) -> Iterator[Finding]:
+    yield from grouped(
+        unplanned_requirements(subject.graph, subject.spec),
+        "has no task that builds it. Add one, or let a task cover it.",
+        "have no task that builds them. Add tasks, or let a task cover them.",
+        missing="task",
+    )
+
+
+def unplanned_requirements(graph: Graph, spec: Node) -> list[Node]:
     """A task for a criterion counts for its requirements, unless all that it does is write the tests."""
-    graph, planned = subject.graph, set()
-    test_paths = _paths(subject, *TESTS)
-    for task in subject.of("task"):
+    planned, test_paths = set(), files_of_tests(graph, spec)
+    for task in graph.children(spec, "task"):
         reached = graph.targets(task, COVERS)
         if not (files := files_in(task.get("path"))) or not test_paths.issuperset(files):
             for kind in ("test_row", "criterion"):
@@ -33,12 +42,11 @@ def _coverage(subject: Subject) -> Iterator[Finding]:
                     each for node in reached if node.kind == kind for each in graph.targets(node, COVERS)
                 ]
         planned.update(reached)
-    yield from grouped(
-        [node for node in subject.of("requirement") if node not in planned],
-        "has no task that builds it. Add one, or let a task cover it.",
-        "have no task that builds them. Add tasks, or let a task cover them.",
-        missing="task",
-    )
+    return [node for node in graph.children(spec, "requirement") if node not in planned]
+
+
+def files_of_tests(graph: Graph, spec: Node) -> set[str]:
+    return _paths(parts(graph, spec, *TESTS))
 
 
 def _scope(subject: Subject) -> Iterator[Finding]:
@@ -87,7 +95,7 @@ def _sequencing(subject: Subject) -> Iterator[Finding]:
         )
     parallel = [task for task in tasks if task.get("parallel")]
     for task in parallel:
-        if rows := [row for row in _rows_of(graph, task) if row.get("parallel") != Parallel.YES]:
+        if rows := serial_rows_of(graph, task):
             verb = "is" if len(rows) == 1 else "are"
             yield Finding(
                 f"{task.key} is marked [P], and {keys(rows)} {verb} not. Make the marks agree.", task
@@ -110,31 +118,31 @@ def _shared_files(parallel: list[Node], earlier: dict[Node, set[Node]]) -> Itera
             yield Finding(message, clashing[0], clashing[1:])
 
 
-def _blast_radius(subject: Subject) -> Iterator[Finding]:
-    allowed = _paths(subject, "code_ref", *TESTS) | {
-        path for each in subject.contracts for path in each.modules
-    }
-    outside = defaultdict(list)
-    for task in subject.of("task"):
+def added_files(graph: Graph, spec: Node) -> dict[str, list[Node]]:
+    """The files that the plan names and the spec does not, each with its tasks."""
+    graph = this_release(graph)
+    named = _paths(parts(graph, spec, "code_ref", *TESTS))
+    named |= {path for each in Subject(graph, spec).contracts for path in each.modules}
+    added = defaultdict(list)
+    for task in graph.children(spec, "task"):
         for path in dict.fromkeys(files_in(task.get("path"))):
             # A Module may be written as `booking.waitlist`, which has no suffix.
-            if not any(is_within(path, place) or path.rpartition(".")[0] == place for place in allowed):
-                outside[path].append(task)
-    for path, tasks in outside.items():
-        fault = f"{quoted(path)}, which the spec does not name. Leave it, or add it to the codebase context."
-        yield from grouped(tasks, f"touches {fault}", f"touch {fault}", missing="code_ref")
+            if not any(is_within(path, place) or path.rpartition(".")[0] == place for place in named):
+                added[path].append(task)
+    return dict(added)
 
 
-def _paths(subject: Subject, *kinds: str) -> set[str]:
-    return {cited.path for node in subject.of(*kinds) for cited in citations_of(node) if cited.path}
+def _paths(nodes: list[Node]) -> set[str]:
+    return {cited.path for node in nodes for cited in citations_of(node) if cited.path}
 
 
-def _rows_of(graph: Graph, task: Node) -> list[Node]:
-    """The test rows that it covers, or that test what it covers."""
+def serial_rows_of(graph: Graph, task: Node) -> list[Node]:
+    """The test rows without [P] that it covers, or that test what it covers."""
     covered = graph.targets(task, COVERS)
     covered += [criterion for node in covered for criterion in covering(graph, node, "criterion")]
     covered += [row for node in covered for row in covering(graph, node, "test_row")]
-    return list(dict.fromkeys(node for node in covered if node.kind == "test_row"))
+    rows = dict.fromkeys(node for node in covered if node.kind == "test_row")
+    return [row for row in rows if row.get("parallel") != Parallel.YES]
 
 
 def _changes_no_file(graph: Graph, task: Node) -> bool:
@@ -161,16 +169,40 @@ CHECKS = (
     Check("coverage", "Every requirement has a task", _coverage),
     Check("scope", "Every task cites the spec and names its file", _scope),
     Check("sequencing", "The tasks can be done in this order", _sequencing),
-    Check("blast-radius", "The tasks stay within the files that the spec names", _blast_radius),
 )
 
 
+def prerequisites(graph: Graph, task: Node) -> list[Node]:
+    """The tasks that it waits for. One of a later release stands for those that it would wait for itself."""
+    current, found, queue = this_release(graph), dict[Node, None](), [task]
+    while queue:
+        new = [node for node in graph.targets(queue.pop(), AFTER) if node not in found]
+        found |= dict.fromkeys(new)
+        queue += (node for node in new if node.id not in current)
+    return [node for node in found if node.id in current]
+
+
+def _planned_now(graph: Graph) -> Graph:
+    return _with_order_kept(graph) if later_items(graph) else graph
+
+
+@once_per_graph
+def _with_order_kept(graph: Graph) -> Graph:
+    """This release, in which two tasks stay in order though the one between them has left."""
+    current = this_release(graph)
+    order = (
+        Edge(task.id, AFTER, each.id) for task in current.of("task") for each in prerequisites(graph, task)
+    )
+    return Graph(current, dict.fromkeys([*current.edges, *order]), former_keys=current.former_keys)
+
+
 def check_plan(graph: Graph, spec: Node) -> Report:
-    return run_checks(CHECKS, Subject(graph, spec))
+    return run_checks(CHECKS, Subject(_planned_now(graph), spec))
 
 
 def cautions_for(graph: Graph, spec: Node, code: Code | None) -> Iterator[Gap]:
     """Yields what a plan's approver should look at. It names items by key alone, as one may be classified."""
+    graph = _planned_now(graph)
     if not (tasks := parts(graph, spec, "task")):
         return
     unplaced = [task for task in tasks[1:] if not (task.get("parallel") or graph.targets(task, AFTER))]
@@ -179,7 +211,9 @@ def cautions_for(graph: Graph, spec: Node, code: Code | None) -> Iterator[Gap]:
         for task in tasks
         if code and any(is_widely_imported(code, path) for path in files_in(task.get("path")))
     ]
+    adding = {task for each in added_files(graph, spec).values() for task in each}
     found = {
+        "Changes to a file that the spec does not name": [task for task in tasks if task in adding],
         "Failure tests that no task covers": _unplanned_failures(graph, spec, tasks),
         "Neither marked [P] nor placed after another task": unplaced,
         "Changes to a file that much of the code imports": reaching,

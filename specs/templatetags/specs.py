@@ -13,7 +13,7 @@ from disco.items.templatetags.items import items
 from disco.signoff.status import Signoff
 from specs.authoring import defaults, services
 from specs.authoring.defaults import risks_to_consider
-from specs.contents import coverage_of, covering_within, uncovered
+from specs.contents import coverage_of, covering_within
 from specs.generation_brief import test_generation_brief
 from specs.plans.checks import check_plan
 from specs.plans.draft import plan_picture
@@ -113,7 +113,6 @@ def lacking(context: Context) -> dict[str, Any]:
         "matrix": may_edit and not graph.children(spec, "state_row"),
         "states": may_edit and len(list(defaults.missing_states(reader.space, graph, spec))),
         "branches": may_edit and defaults.unnamed_branches(graph, spec),
-        "tasks": may_edit and uncovered(graph, spec, "requirement", by="task"),
     }
 
 

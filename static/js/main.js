@@ -12,6 +12,7 @@ import "./bell.js";
 import "./images.js";
 import "./drawer.js";
 import "./lists.js";
+import "./tasks.js";
 import "./palette.js";
 import "./audit.js";
 import "./onward.js";

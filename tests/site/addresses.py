@@ -63,6 +63,8 @@ def arguments(world, route):
             f"spec-{act}": [{"item_id": world.items["spec"]}]
             for act in ("readiness", "fill", "attest", "finding", "uncovered", "barry")
         },
+        "spec-missing-tasks": [{"item_id": world.items["spec"]}],
+        "task-update": [{"item_id": world.items["task"]}],
         "study-crawl": [{"study": world.idle_study.space.slug}, {}],
         "hand-off-download": [{"item_id": world.items["spec"]}],
         "spec-withdraw": [{"item_id": world.items["attestation"]}],
@@ -131,6 +133,7 @@ def valid_post(world, route):
         "checklist-point": {"section": "why", "block": f"item-{world.persona.pk}"},
         "document-templates": {"feature": "## Problem"},
         "spec-barry": {"barry": "on"},
+        "task-update": {"state": "doing"},
         "spec-fill": {"what": "branches"},
         "spec-grid": {"before": f"{world.items['criterion']}-{world.items['requirement']}"},
         "audit-ask": {"answer": "decline"},

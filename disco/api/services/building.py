@@ -23,7 +23,9 @@ from specs.reviews.names import PLAN
 
 class PlanTask(Given):
     text: str = Field(description="What to do, in one line that starts with a verb.")
-    files: list[str] = Field(description="The exact paths that it creates or edits.")
+    files: list[str] = Field(
+        description="The exact paths that it creates or edits. The spec need not name them."
+    )
     covers: list[str] = Field(
         description="Keys of the requirements that it builds, or the rows that it tests."
     )

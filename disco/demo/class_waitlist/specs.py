@@ -14,6 +14,7 @@ from specs.readiness import attestations
 from specs.readiness.stored import readiness_of
 from specs.reviews import names
 from specs.state_matrix import write_conditions
+from specs.tasks.services import update_task
 
 SPEC = "SPEC-001"
 # Each with its title, its text, its priority and its links.
@@ -110,6 +111,7 @@ TASKS = (
     ("Write the failing tests", TEST_FILE, "AC-1 AC-2 AC-3 AC-4 FM-1 FM-2 FM-3 FM-4 FM-5"),
     ("Add the waitlist and its offers", "booking/waitlist.py", "FR-1 FR-2 FR-3 FR-4 NFR-1"),
     ("Show the action on the class card", "booking/templates/class_card.html", "FR-4"),
+    ("Add the migration for the waitlist’s tables", "booking/migrations/0007_waitlist.py", "FR-1"),
 )
 # What pytest reports before the module exists.
 FIRST_RUN = b"""<testsuites><testsuite name="pytest" errors="1" tests="1">
@@ -298,18 +300,32 @@ def reviews(feature: FeatureBuilder) -> None:
 def build(feature: FeatureBuilder) -> None:
     engineer = feature.team.engineer
     for text, path, covered in TASKS:
-        is_first = path == TEST_FILE
+        after = [] if path == TEST_FILE else ["T-2"] if "migrations" in path else ["T-1"]
         links = {
             "covers": [f"{SPEC}/{key}" for key in covered.split()],
-            "after": [] if is_first else [f"{SPEC}/T-1"],
+            "after": [f"{SPEC}/{key}" for key in after],
         }
-        feature.add("task", by=engineer, under=SPEC, text=text, path=path, parallel=not is_first, links=links)
+        feature.add(
+            "task", by=engineer, under=SPEC, text=text, path=path, parallel=after == ["T-1"], links=links
+        )
     feature.approve(
         feature.ask(names.PLAN, subject=SPEC), engineer="Tests first, then two tasks that share no file."
     )
     record_upload(
         engineer, feature.space, feature.item(SPEC).pk, read_junit("junit.xml", FIRST_RUN), commit=COMMIT
     )
+    qa = feature.team.qa
+    progress = (
+        ("T-1", qa, "medium", ("doing", "in_review", "done")),
+        ("T-2", engineer, "large", ("doing",)),
+        ("T-3", engineer, "small", ("doing", "in_review")),
+        ("T-4", None, "small", ()),
+    )
+    for key, assignee, size, states in progress:
+        task = feature.item(f"{SPEC}/{key}").pk
+        update_task(engineer, feature.space, task, {"owner": assignee and assignee.user_id, "size": size})
+        for state in states:
+            update_task(assignee or engineer, feature.space, task, {"state": state})
 
 
 def second_spec(feature: FeatureBuilder) -> None:

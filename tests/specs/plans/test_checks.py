@@ -2,7 +2,7 @@
 
 import pytest
 
-from specs.plans.checks import cautions_for
+from specs.plans.checks import added_files, cautions_for, check_plan
 from tests.specs.readiness.drafts import Sketch, blamed, code_of
 
 
@@ -40,17 +40,31 @@ def test_an_inspection_needs_no_file(draft):
 
 
 @pytest.mark.parametrize(
-    ("path", "result"),
+    ("path", "added"),
     [
-        ("shop/new/a.py", "pass"),
-        ("`app/(shop)/[id]/page.tsx`; tests/test_a.py", "pass"),
-        ("shopping/a.py", "fail"),
-        ("shop/../billing/a.py", "fail"),
-        ("tests/test_b.py", "fail"),
+        ("shop/new/a.py", []),
+        ("`app/(shop)/[id]/page.tsx`; tests/test_a.py", []),
+        ("shopping/a.py", ["shopping/a.py"]),
+        ("shop/../billing/a.py", ["billing/a.py"]),
+        ("shop/a.py, tests/test_b.py", ["tests/test_b.py"]),
     ],
 )
-def test_a_folder_in_the_context_holds_all_below_it(draft, path, result):
-    assert draft.add("task", "T-001", "Build", path=path).plan_check("blast-radius").result == result
+def test_a_file_that_the_spec_does_not_name_fails_nothing_and_is_shown_to_the_approver(draft, path, added):
+    draft.add("task", "T-001", "Build", path=path, links={"covers": "FR-1"})
+    assert check_plan(draft.graph, draft.spec).failing == []
+    assert list(added_files(draft.graph, draft.spec)) == added
+    assert cautions(draft) == ["Changes to a file that the spec does not name: T-001."] * len(added)
+
+
+def test_a_later_requirement_needs_no_task_and_its_task_keeps_the_others_in_order(draft):
+    draft.add("requirement", "FR-2", "It must wait.", is_later=True)
+    draft.add("task", "T-001", "A", path="shop/a.py", parallel=True, links={"covers": "FR-1"})
+    assert check_plan(draft.graph, draft.spec).failing == []
+    draft.add("task", "T-002", "No file yet", links={"covers": "FR-2", "after": "T-001"})
+    draft.add(
+        "task", "T-003", "C", path="shop/a.py", parallel=True, links={"covers": "FR-1", "after": "T-002"}
+    )
+    assert check_plan(draft.graph, draft.spec).failing == []
 
 
 def cautions(draft):

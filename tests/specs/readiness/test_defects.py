@@ -223,9 +223,6 @@ PLAN_DEFECTS = {
             "share “booking/waitlist.py”",
         ),
     ],
-    "blast-radius": [
-        ("| booking/waitlist.py", "| booking/waitlist.py, billing/fees.py", "T-002", "billing/")
-    ],
 }
 
 

@@ -1,0 +1,193 @@
+"""What the list, the board and "My work" show of tasks."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from disco.accounts.actors import Actor
+from disco.hooks import item_kinds
+from disco.items.display.rows import Listing, Reader, Row
+from disco.items.graph import Graph, Node
+from disco.items.loading import for_reader
+from disco.items.models import Space
+from disco.signoff.status import Signoffs
+from discovery.intents import why_set_aside
+from specs.evidence.results import Outcome, results_by_row
+from specs.evidence.traceability import traces
+from specs.models import Task
+from specs.plans.checks import prerequisites, unplanned_requirements
+from specs.plans.draft import unplanned_rows
+from specs.releases import this_release
+from specs.reviews import names
+from specs.tasks.services import may_assign, may_move
+
+State = Task.State
+ICONS = {
+    State.TO_DO: "circle",
+    State.DOING: "circle-dot",
+    State.IN_REVIEW: "eye",
+    State.DONE: "circle-check",
+}
+
+
+def unfinished_before(graph: Graph, task: Node) -> list[Node]:
+    """The tasks that it waits for and that are not done. `graph` is the whole one, with nothing withheld."""
+    return [node for node in prerequisites(graph, task) if node.get("state") != State.DONE]
+
+
+@dataclass
+class Controls:
+    """A task's state, assignee and size, and whether the reader may set them."""
+
+    row: Row
+    states = State.choices
+    sizes = Task.Size.choices
+
+    def __post_init__(self) -> None:
+        node, reader = self.row.node, self.row.reader
+        self.state, self.owner, self.size = State(node.get("state")), node.get("owner"), node.get("size")
+        self.icon, self.url = ICONS[self.state], reader.address("task-update", node.id)
+        self.assignee = self.row.kind.show("owner", self.owner, reader.graph.people)
+        self.may_move = may_move(reader.actor, reader.space, self.owner)
+        self.may_assign = may_assign(reader.actor, reader.space)
+
+    @property
+    def people(self) -> list[tuple[int, str]]:
+        """Those who can be assigned, and the assignee even if they no longer can."""
+        people = self.row.reader.graph.people_with_access | (
+            {self.owner: self.assignee} if self.owner else {}
+        )
+        return sorted(people.items(), key=lambda person: person[1].casefold())
+
+
+class Card(NamedTuple):
+    row: Row
+    # None for a withheld task.
+    controls: Controls | None
+    waits_for: list[Node]
+
+
+class Column(NamedTuple):
+    state: State
+    icon: str
+    cards: list[Card]
+
+
+class Group(NamedTuple):
+    """One spec's tasks in the list."""
+
+    spec: Node
+    listing: Listing
+    is_approved: bool
+
+
+@dataclass
+class Board:
+    """The tasks of one spec, or of a whole feature, for one reader."""
+
+    reader: Reader
+    signoffs: Signoffs
+    spec: Node | None = None
+    in_columns: bool = False
+    only_mine: bool = False
+
+    @cached_property
+    def specs(self) -> list[Node]:
+        return [self.spec] if self.spec else self.reader.graph.of("spec")
+
+    @cached_property
+    def _current(self) -> Graph:
+        return this_release(self.signoffs.graph)
+
+    def _tasks(self, spec: Node) -> list[Node]:
+        tasks = self.reader.graph.children(spec, "task")
+        return [
+            node for node in tasks if not self.only_mine or node.get("owner") == self.reader.actor.user_id
+        ]
+
+    @cached_property
+    def groups(self) -> list[Group]:
+        groups = []
+        for spec in self.specs:
+            listing = self.reader.listing("task", spec)
+            listing.nodes = [node for node in self._tasks(spec) if node.id in self._current]
+            if listing.nodes or self.spec:
+                groups.append(Group(spec, listing, bool(self.signoffs.get(names.PLAN, spec.id).passed)))
+        return groups
+
+    @cached_property
+    def later(self) -> list[Row]:
+        tasks = (node for spec in self.specs for node in self._tasks(spec))
+        return [self.reader.row(node) for node in tasks if node.id not in self._current]
+
+    @cached_property
+    def cards(self) -> list[Card]:
+        whole = self.signoffs.graph
+        return [
+            Card(
+                row,
+                None if row.node.withheld else Controls(row),
+                unfinished_before(whole, whole[row.node.id]),
+            )
+            for group in self.groups
+            for row in group.listing.rows
+        ]
+
+    @cached_property
+    def columns(self) -> list[Column]:
+        """A withheld task stands in its column too, so that everyone sees the same counts."""
+        by_state = defaultdict(list)
+        for card in self.cards:
+            by_state[self.signoffs.graph[card.row.node.id].get("state")].append(card)
+        return [Column(state, ICONS[state], by_state[state]) for state in State]
+
+    @property
+    def done(self) -> int:
+        return len(self.columns[-1].cards)
+
+    @cached_property
+    def built(self) -> tuple[int, int]:
+        """How many requirements have all their tests passing, out of how many. No task counts here."""
+        graph = this_release(self.signoffs.graph)
+        results, is_built = results_by_row(self.signoffs.graph), dict[Node, bool]()
+        for line in (line for spec in self.specs if spec.id in graph for line in traces(graph, spec)):
+            if line.requirement:
+                passes = bool(line.tests) and all(results[t.id].outcome is Outcome.PASSED for t in line.tests)
+                is_built[line.requirement] = passes and is_built.get(line.requirement, True)
+        return sum(is_built.values()), len(is_built)
+
+    @property
+    def lacks_tasks(self) -> bool:
+        """Whether to offer the missing tasks. An approved plan is taken to have its tests."""
+        if not self.spec or self.spec.withheld or not self.reader.may_edit(item_kinds["task"]):
+            return False
+        if unplanned_requirements(self._current, self.spec):
+            return True
+        is_settled = all(
+            self.signoffs.get(name, self.spec.id).stands for name in (names.READINESS, names.PLAN)
+        )
+        return not is_settled and bool(unplanned_rows(self._current, self.spec))
+
+
+class Assigned(NamedTuple):
+    space: Space
+    task: Node
+    waits_for: list[Node]
+
+
+def my_work(
+    actor: Actor, features: Iterable[tuple[Space, Signoffs]]
+) -> list[tuple[State, str, Sequence[Assigned]]]:
+    """A person's unfinished tasks by state, from graphs that are loaded already."""
+    by_state = defaultdict(list)
+    for space, signoffs in features:
+        graph = signoffs.graph
+        if (mine := graph.of("task", owner=actor.user_id)) and not why_set_aside(graph):
+            shown = for_reader(graph, actor, space)
+            for task in mine:
+                if task.id in this_release(graph) and not shown[task.id].withheld:
+                    by_state[task.get("state")].append(Assigned(space, task, unfinished_before(graph, task)))
+    order = (State.DOING, State.IN_REVIEW, State.TO_DO)
+    return [(state, ICONS[state], by_state[state]) for state in order if by_state[state]]
