@@ -18,7 +18,7 @@ def tasks(spec):
     return {node.key: [each.key for each in graph.targets(node, "after")] for node in spec.of("task")}
 
 
-def test_it_revises_until_the_four_checks_pass(tested, claude):
+def test_it_revises_until_the_checks_pass(tested, claude):
     def spoil(body):
         body["tasks"][1].update(covers=["FR-1"], path="booking/waitlist.py, billing/credits.py")
         body["tasks"][2]["path"] = "booking/waitlist.py"
@@ -27,8 +27,9 @@ def test_it_revises_until_the_four_checks_pass(tested, claude):
     tested.run("plan")
 
     problems = said_last(claude.requests[-1])
-    for words in ("FR-2 and FR-3 have no task", "billing/credits.py", "share “booking/waitlist.py”"):
+    for words in ("FR-2 and FR-3 have no task", "share “booking/waitlist.py”"):
         assert words in problems
+    assert "billing/credits.py" not in problems
     graph = tested.feature.graph
     assert check_plan(graph, graph[tested.node.id]).is_ready
     assert tasks(tested) == {"T-001": [], "T-002": ["T-001"], "T-003": ["T-001"]}
