@@ -1,6 +1,7 @@
 """Moves, assigns and sizes tasks, and adds those that a plan lacks."""
 
 from dataclasses import dataclass
+from typing import cast
 
 from django.db import transaction
 from django.http import Http404
@@ -45,7 +46,7 @@ def update_task(actor: Actor, space: Space, task_id: int, values: Values, *, not
     if (task := Task.objects.filter(pk=task_id, space=space).first()) is None:
         raise Http404
     permissions.check_read(actor, space, task)
-    if set(values) != {"state"} or not may_move(actor, space, task.owner_id):
+    if set(values) != {"state"} or not may_move(actor, space, cast(Task, task).owner_id):
         actor.require(BUILDERS, space.workspace_id, to="move, assign or size a task")
     if task.archived:
         raise Refused(f"{task.ref} has been archived.")

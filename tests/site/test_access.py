@@ -47,6 +47,8 @@ WITHOUT_EFFECT |= {"agent-ask", "intake-say", "study-analyse"}
 WITHOUT_EFFECT |= {"results-record", "results-match", "results-observe"}
 # These need the token of a finding or a passed G2. tests/specs covers their rights.
 WITHOUT_EFFECT |= {"spec-review", "spec-attest", "spec-finding", "spec-uncovered"}
+# The world's plan lacks no task. tests/specs/tasks posts to one that does.
+WITHOUT_EFFECT |= {"spec-missing-tasks"}
 INSIDE = [route for route in routes() if route.name not in PUBLIC | OWN]
 
 
