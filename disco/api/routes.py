@@ -18,7 +18,17 @@ from ninja.operation import Operation
 from ninja.security import HttpBearer
 
 from disco.accounts.http import Request
-from disco.api.services import checks, documents, downloads, features, items, proposals, schemas, uploads
+from disco.api.services import (
+    checks,
+    documents,
+    downloads,
+    features,
+    items,
+    proposals,
+    schemas,
+    tasks,
+    uploads,
+)
 from disco.api.services.caller import Caller, identify
 from disco.api.services.errors import HEADERS, Error, headers_for
 from disco.api.services.rate_limits import admit
@@ -35,6 +45,8 @@ FeatureSlug = Annotated[str, Path(description="The feature's slug.", example="cl
 SpaceSlug = Annotated[str, Path(description="A feature's slug, or _context for the product context.")]
 SpecKey = Annotated[str, Path(description="The spec's key.", example="SPEC-001")]
 SPEC = "/features/{feature}/specs/{spec}"
+TaskKey = Annotated[str, Path(description="The task's key within its spec.", example="T-001")]
+TASK = f"{SPEC}/tasks/{{task}}"
 A_FILE = {"description": "The file", "content": {"*/*": {"schema": {"type": "string", "format": "binary"}}}}
 
 
@@ -171,6 +183,61 @@ def upload_results(
     """Records a JUnit XML report for the hash `commit`, once the readiness sign-off stands. Takes the
     `upload` scope."""
     return uploads.upload_results(request.auth, feature, spec, *_read(file), commit=commit, platform=platform)
+
+
+@route("GET", "/features/{feature}/tasks", "Tasks", Page[tasks.Task])
+def list_tasks(
+    request: Call,
+    feature: FeatureSlug,
+    paging: Query[Paging],
+    spec: str = "",
+    state: tasks.StateFilter = "",
+    mine: bool = False,
+) -> Any:
+    """The tasks of the approved plans in this release, in order, each with whether it can be started. With
+    `mine`, those assigned to the token's member."""
+    return tasks.list_tasks(request.auth, paging, feature, spec=spec, state=state, mine=mine)
+
+
+@route("POST", "/features/{feature}/tasks/take", "Tasks", tasks.TaskInFull)
+def take_next_task(request: Call, feature: FeatureSlug, spec: str = "") -> Any:
+    """Starts the next free task, of the feature or of one `spec`. No two callers get the same one. Answers
+    409 with the reasons if none is free. Takes the `write` scope."""
+    return tasks.take_next_task(request.auth, feature, spec)
+
+
+@route("GET", TASK, "Tasks", tasks.TaskInFull)
+def get_task(request: Call, feature: FeatureSlug, spec: SpecKey, task: TaskKey) -> Any:
+    """One task as it was signed, with its requirements, criteria and tests, its moves and its comments."""
+    return tasks.get_task(request.auth, feature, f"{spec}/{task}")
+
+
+@route("POST", f"{TASK}/start", "Tasks", tasks.TaskInFull)
+def start_task(request: Call, feature: FeatureSlug, spec: SpecKey, task: TaskKey) -> Any:
+    """Starts this task, if it is free, and assigns it to the token's member. Takes the `write` scope."""
+    return tasks.start_task(request.auth, feature, f"{spec}/{task}")
+
+
+@route("POST", f"{TASK}/finish", "Tasks", tasks.TaskInFull)
+def finish_task(
+    request: Call, feature: FeatureSlug, spec: SpecKey, task: TaskKey, given: tasks.Finishing
+) -> Any:
+    """Moves one of the member's tasks to `in_review` or `done`. Takes the `write` scope."""
+    return tasks.finish_task(request.auth, feature, f"{spec}/{task}", given.state)
+
+
+@route("POST", f"{TASK}/give-back", "Tasks", tasks.TaskInFull)
+def give_back_task(request: Call, feature: FeatureSlug, spec: SpecKey, task: TaskKey) -> Any:
+    """Returns one of the member's tasks to `to_do`, with no assignee. Takes the `write` scope."""
+    return tasks.give_back_task(request.auth, feature, f"{spec}/{task}")
+
+
+@route("POST", f"{TASK}/comments", "Tasks", schemas.Comment)
+def comment_on_task(
+    request: Call, feature: FeatureSlug, spec: SpecKey, task: TaskKey, given: tasks.Remark
+) -> Any:
+    """Adds a comment, which names the token. Takes the `write` scope."""
+    return tasks.comment_on_task(request.auth, feature, f"{spec}/{task}", given.text)
 
 
 @route("GET", "/snapshots", "Code", Page[uploads.Snapshot])

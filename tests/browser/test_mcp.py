@@ -26,6 +26,7 @@ WRITING = {
     "draft_audit_entry",
     "submit_step",
     "suggest_edits",
+    *("take_next_task", "start_task", "finish_task", "give_back_task", "comment_on_task"),
 }
 
 

@@ -14,7 +14,9 @@ ROUTES = {
 }
 WRITING = {name for name, (method, _) in ROUTES.items() if method != "get"}
 # The world's spec is not signed. tests/api calls these on one that is.
-NEED_A_SIGNATURE = {"get_hand_off", "get_hand_off_zip", "upload_results"}
+NEED_A_SIGNATURE = {"get_hand_off", "get_hand_off_zip", "upload_results", "get_task"}
+MOVING = {"take_next_task", "start_task", "finish_task", "give_back_task"}
+NEED_A_SIGNATURE |= MOVING
 
 
 class Caller:
@@ -23,7 +25,7 @@ class Caller:
         job = enqueue("snapshot-zip", workspace_id=team.workspace.pk, requested_by=team.founder.user)
         # A new parameter has to be given a value here.
         self.values = {"feature": world.space.slug, "spec": "SPEC-001", "key": world.persona.ref}
-        self.values |= {"name": "brd.html", "job": job.pk}
+        self.values |= {"name": "brd.html", "job": job.pk, "task": "T-001"}
 
     def call(self, api, name, /, **values):
         method, path = ROUTES[name]
@@ -31,6 +33,7 @@ class Caller:
             "search": {"query": "words"},
             "propose": {"add": [{"kind": "persona", "values": {"title": "The Newcomer"}}]},
             "suggest_edits": {"edits": [{"id": "new", "text": "A new paragraph."}]},
+            "comment_on_task": {"text": "On it."},
             "upload_results": {"file": SimpleUploadedFile("r.xml", xml(case("test_a"))), "commit": "abcd"},
             "upload_snapshot": {"file": SimpleUploadedFile("c.zip", zipped(FILES)), "repository": "shop"},
         }

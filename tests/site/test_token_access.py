@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 import pytest
+from django.core.cache import cache
 from mcp.server.mcpserver.exceptions import ToolError
 
 from disco.accounts.models import Membership
@@ -13,7 +14,7 @@ from disco.jobs.models import Job
 from disco.sharing.access import set_access
 from disco.tokens.services import authenticate_token, revoke_token
 from tests.api.client import Api, secret_of
-from tests.site.calls import NEED_A_SIGNATURE, ROUTES, WRITING, Caller
+from tests.site.calls import MOVING, NEED_A_SIGNATURE, ROUTES, WRITING, Caller
 from tests.site.probing import stored_state
 from tests.site.world import World
 from tests.team import Team
@@ -45,6 +46,8 @@ def test_each_token_gets_as_far_as_its_scope_member_and_workspace_allow(world):
     before = state()
 
     for api in (Api(""), Api("disco_unknown"), Api(revoked), logged_in):
+        # Together they would pass the limit on wrong tokens from one address.
+        cache.clear()
         assert set(caller.statuses(api).values()) == {401}
     usual = {name: 409 if name in NEED_A_SIGNATURE else 200 for name in ROUTES} | {"upload_snapshot": 202}
     assert caller.statuses(read) == usual | dict.fromkeys(WRITING, 403)
@@ -96,7 +99,7 @@ def test_to_the_token_of_a_member_who_is_not_named_a_private_feature_does_not_ex
     for name in ("list_features", "list_specs", "search"):
         assert slug in caller.call(Api(insider), name).text, name
 
-    words = ("question", "junit_xml", "commit", "title", "correction", "step", "as_of", "query")
+    words = ("question", "junit_xml", "commit", "title", "correction", "step", "as_of", "query", "text")
     values = dict.fromkeys(words, "words") | caller.values | {"tasks": [], "edits": [], "answer": {}}
     values |= {"category": "gap", "severity": "low"}
     hidden, named = (authenticate_token(f"Bearer {secret}") for secret in (outsider, insider))
@@ -112,7 +115,13 @@ def test_to_the_token_of_a_member_who_is_not_named_a_private_feature_does_not_ex
 
 
 def test_no_route_can_sign():
-    assert {"propose", "suggest_edits", "upload_results", "upload_snapshot"} == WRITING
+    assert {
+        "propose",
+        "suggest_edits",
+        "upload_results",
+        "upload_snapshot",
+        "comment_on_task",
+    } | MOVING == WRITING
 
 
 def test_the_routes_are_those_that_the_manual_promises():

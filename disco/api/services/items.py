@@ -54,7 +54,6 @@ def get_item(caller: Caller, feature: str, key: str) -> schemas.ItemInFull:
     node = find_readable(graph, key)
     covered = last_withheld([node.id]).get(node.id, 0)
     history = Revision.objects.filter(item_id=node.id, number__gt=covered).order_by("number")
-    comments = Comment.objects.released().filter(item_id=node.id).select_related("author", "thread")
     suggestions = Suggestion.objects.filter(item_id=node.id, base__gt=covered).select_related("author")
     return schemas.ItemInFull(
         **dict(_item(graph, node)),
@@ -63,18 +62,23 @@ def get_item(caller: Caller, feature: str, key: str) -> schemas.ItemInFull:
             (edge.type, graph[edge.source]) for edge in graph.incoming(node) if edge.type != SHOWS
         ),
         history=[*map(_revision, history)],
-        comments=[
-            schemas.Comment(
-                by=c.author.name,
-                at=c.created_at,
-                text=c.text,
-                thread=c.thread_id or c.pk,
-                resolved=bool((c.thread or c).resolved_at),
-            )
-            for c in comments
-        ],
+        comments=comments_on(node),
         suggestions=[*map(_suggestion, suggestions)],
     )
+
+
+def comments_on(node: Node) -> list[schemas.Comment]:
+    comments = Comment.objects.released().filter(item_id=node.id).select_related("author", "thread")
+    return [
+        schemas.Comment(
+            by=c.author.name,
+            at=c.created_at,
+            text=c.text,
+            thread=c.thread_id or c.pk,
+            resolved=bool((c.thread or c).resolved_at),
+        )
+        for c in comments
+    ]
 
 
 def find_items(caller: Caller, paging: Paging, query: str) -> Page[schemas.Hit]:

@@ -7,12 +7,15 @@ from tests.specs.drafting import Draft
 CARD = "booking/templates/class_card.html"
 
 
-def approved_plan(feature, **extra):
+def approved_plan(feature, *, second_is_later=False, **extra):
     """T-001 and T-002 build FR-1 and FR-2, and T-003 waits for T-001. `extra` is for T-001."""
     feature.sign_through("G2")
     entry = feature.add("backlog", title="Rename", links={"serves": [feature.root]})
     draft = Draft(feature, links={"serves": [entry]}).as_copy_change()
-    add_requirement(draft, "The hint must read “You are next”.")
+    hint = add_requirement(draft, "The hint must read “You are next”.")
+    if second_is_later:
+        feature.edit(hint, is_later=True)
+        feature.approve("G1.5")
     draft.sign_through(names.READINESS)
     first, second = ({"covers": [node]} for node in draft.of("requirement"))
     task = draft.add("task", **{"text": "Reword the button", "path": CARD, "links": first, **extra})
