@@ -5,6 +5,7 @@ from disco.importers.destination import Target
 from disco.importers.reading import Reading
 from disco.importers.report import expected_keys
 from disco.items.graph import Edge, Graph, Node
+from disco.items.state import Origin, Provenance
 
 
 def graph_of(reading: Reading) -> Graph:
@@ -24,6 +25,7 @@ def graph_of(reading: Reading) -> Graph:
                 values={**kind.defaults, **found.values},
                 parent=ids[parent] if parent else None,
                 order=number,
+                provenance=Provenance(Origin.SOURCED.value, line=line),
                 file=file,
                 line=line,
             )

@@ -97,8 +97,8 @@ class Editor:
     exclusive: Mapping[str, str] = field(default_factory=dict)
     # What a new item starts with, given the item that it is made from, if any.
     prefill: Callable[[Graph, Node | None], Prefill] = lambda graph, origin: Prefill()
-    # Items to add along with one that a person adds by hand. Imports and agents bring their own.
-    companions: Callable[[Graph, Create], Iterable[Create]] = lambda graph, new: ()
+    # Changes that go with an item that a person adds by hand. Imports and agents bring their own.
+    companions: Callable[[Graph, Create], Iterable[Change]] = lambda graph, new: ()
 
 
 @dataclass(frozen=True)

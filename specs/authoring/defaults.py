@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from disco.items.changes import Create, Target
+from disco.items.changes import Create, Target, Update
 from disco.items.graph import Graph, Node
 from disco.items.kinds import Prefill
 from disco.items.models import Space
 from disco.items.state import COVERS
-from specs.contents import listed, uncovered
+from specs.code.citations import files_in
+from specs.contents import listed, parts, uncovered
+from specs.fields import is_by_hand
 from specs.state_matrix import Matrix, write_conditions
 
 BRANCHES = ("Available", "Exhausted", "Absent", "Early return")
@@ -38,6 +40,17 @@ def row_for_new_criterion(graph: Graph, new: Create) -> list[Create]:
 
 def test_for_new_edge_case(graph: Graph, new: Create) -> list[Create]:
     return [_test_for_new("failure_test", graph, new)]
+
+
+def rows_for_first_test_file(graph: Graph, new: Create) -> list[Update]:
+    """Criteria are written before the tests, so their rows have waited for a file."""
+    assert isinstance(new.parent, int)
+    spec, paths = graph[new.parent], files_in(new.values.get("title"))
+    if len(paths) != 1 or graph.children(spec, "test_code"):
+        return []
+    rows = parts(graph, spec, *SHARED_BY_TESTS)
+    waiting = (row for row in rows if not (row.get("path") or row.withheld or is_by_hand(row)))
+    return [Update(row.id, values={"path": paths[0]}, defaults_from=[new]) for row in waiting]
 
 
 def missing_tests(space: Space, graph: Graph, spec: Node) -> Iterator[Create]:
@@ -102,6 +115,9 @@ def _usual(kind: str, graph: Graph, spec: Node) -> Prefill:
         for name, value in taken.items()
         if value and value != first.get(name) and name in TYPED_SETTINGS
     }
+    files = [node for node in graph.children(spec, "test_code") if not node.is_classified]
+    if not earlier and len(files) == 1 and len(paths := files_in(files[0].title)) == 1:
+        taken["path"], typed_in["path"] = paths[0], files[0].id
     values = {name: taken.get(name) or first.get(name, "") for name in SHARED_BY_TESTS[kind]}
     return Prefill(values, defaults_from=typed_in)
 

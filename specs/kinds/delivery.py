@@ -210,7 +210,9 @@ TESTING_KINDS = (
         model=CodeBlock,
         title=Prompt("File", "tests/test_waitlist.py"),
         access=Access(editors=BUILDERS),
-        editor=Editor(suggests={"title": "path"}, if_filled=("dangling",)),
+        editor=Editor(
+            suggests={"title": "path"}, if_filled=("dangling",), companions=defaults.rows_for_first_test_file
+        ),
         display=Display(
             about="Real tests, written before the code. "
             "A key in a name (test_ac_1_…) ties a result to its row."

@@ -7,9 +7,10 @@ from collections.abc import Iterator, Sequence
 from disco.items.graph import Graph, Node
 from disco.items.keys import MENTION
 from specs.contents import INTENT_KINDS, content_of, parts
-from specs.readiness.checks.wording import persona_names
-from specs.readiness.results import Finding
+from specs.readiness.checks.wording import naming_nobody, persona_names
+from specs.readiness.results import Finding, is_own_source
 from specs.readiness.text import english, grouped, keys, prose_of, quoted, series
+from specs.releases import this_release
 
 _MODAL = r"\b(?:must|shall|should|will)\b"
 # "Must be sent" hides who sends. "When a seat is freed" is only a condition, and is left alone.
@@ -38,7 +39,8 @@ USES_OF_A_TERM = 2
 
 
 def hints_for(graph: Graph, spec: Node) -> list[Finding]:
-    """The hints on a spec's wording: at most one for each of the four rules."""
+    """The hints on a spec's wording: at most one for each rule."""
+    graph = this_release(graph)
     prose = {node: english(node.text) for node in parts(graph, spec, *INTENT_KINDS)}
     requirements = [node for node in prose if node.kind == "requirement"]
     defined = persona_names(graph) | {
@@ -55,6 +57,13 @@ def hints_for(graph: Graph, spec: Node) -> list[Finding]:
             [node for node in requirements if COMPOUND.search(prose[node])],
             "asks for more than one thing. Split it, so that each can pass or fail by itself.",
             "each ask for more than one thing. Split them, so that each can pass or fail by itself.",
+        ),
+        *grouped(
+            [node for node in naming_nobody(graph, prose) if is_own_source(graph, node)]
+            if len(graph.of("persona")) > 1
+            else [],
+            "names no persona, so it holds for all of them. Name one if it does not.",
+            "name no persona, so they hold for all of them. Name one where that is not so.",
         ),
         *_acronyms(prose, defined, content_of(graph, spec)),
         *_terms(prose, defined),

@@ -8,8 +8,10 @@ from functools import cached_property
 from django.db import models
 
 from disco.common.digests import digest
+from disco.documents.kinds import PASSAGE, SPEC_PASSAGE
 from disco.hooks import item_kinds
 from disco.items.graph import Graph, Node
+from disco.items.state import Standing
 from specs.code.blocks import Contract
 from specs.code.citations import citations_of, files_in
 from specs.code.model import Code
@@ -164,6 +166,8 @@ class Check:
     run: Callable[[Subject], Iterable[Finding | Attest]]
     # The field of the spec that holds the trait without which the check does not apply.
     trait: str = ""
+    # Whether the spec has anything for it to look at.
+    applies: Callable[[Subject], object] = lambda subject: True
 
 
 def basis_of(nodes: Iterable[Node]) -> str:
@@ -171,6 +175,16 @@ def basis_of(nodes: Iterable[Node]) -> str:
     return digest(
         sorted([node.key, digest(item_kinds[node.kind].signed_content(node.values))] for node in nodes)
     )
+
+
+def is_own_source(graph: Graph, node: Node) -> bool:
+    """Whether its words need no other authority: they stand in a PRD, or the PM review signs them.
+
+    A model's proposal has none until a person confirms it. Nor has a folder of spec files with no document.
+    """
+    origin = node.provenance
+    is_written_down = origin.by or origin.source or origin.line or graph.of(PASSAGE.name, SPEC_PASSAGE.name)
+    return not node.is_proposal and bool(is_written_down or node.standing == Standing.RATIFIED)
 
 
 def waivable(check: str, node: Node, words: str) -> Claim:

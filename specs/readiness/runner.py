@@ -17,7 +17,7 @@ def run_checks(checks: Iterable[Check], subject: Subject) -> Report:
 
 
 def _run(check: Check, subject: Subject, attestations: Endorsements, waivers: Endorsements) -> Checked:
-    if check.trait and not subject.spec.get(check.trait):
+    if (check.trait and not subject.spec.get(check.trait)) or not check.applies(subject):
         return Checked(check.id, check.label, Result.NOT_APPLICABLE)
     findings: list[Finding] = []
     waived: list[Finding] = []

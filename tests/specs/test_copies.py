@@ -57,8 +57,9 @@ def test_what_a_new_spec_brought_along_follows_its_origin(team, feature):
 
 
 def test_a_waiver_and_a_recorded_decision_follow_their_requirement(team, feature, draft):
-    first, second, _ = (draft.add("requirement", text=f"It must wait {n} days.") for n in (3, 4, 5))
-    for finding in draft.check("decisions-cited").findings[1:]:
+    first = draft.add("requirement", text="It must wait 3 days.", non_default=True)
+    second, _ = (draft.add("requirement", text=f"It must answer {when}.") for when in ("promptly", "soon"))
+    for finding in draft.check("prose-quality").findings:
         attestations.waive(team.product, draft.item, attestations.token_of(finding.waiver), "It is the law.")
     attestations.record_decision(team.product, draft.item, first.id, "It is the law.")
     for node in (first, second):

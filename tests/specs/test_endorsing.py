@@ -81,9 +81,9 @@ def test_a_viewer_learns_nothing_of_a_classified_item_from_findings_or_waivers(d
     assert not any("robust" in viewer.get(url).text.lower() for url in urls)
 
 
-def test_a_threshold_is_recorded_as_a_decision_without_lapsing_the_brief(draft):
+def test_a_marked_rule_is_recorded_as_a_decision_without_lapsing_the_brief(draft):
     draft.feature.sign_through("G2")
-    rule = draft.add("rule", text="An offer lasts 30 minutes.")
+    rule = draft.add("rule", text="An offer lasts 30 minutes.", non_default=True)
     assert draft.check("decisions-cited").result == "fail"
     assert (
         attestations.record_decision(draft.team.product, draft.item, rule.id, "Four can be asked.")

@@ -163,11 +163,11 @@ def test_someone_who_works_alone_signs_all_three_reviews_at_once(draft):
 def test_no_hand_off_and_no_done_while_a_check_fails_for_a_cause_outside_the_signed_content(draft):
     feature = draft.feature
     decision = feature.add("decision", title="Hold for half an hour", status="accepted", is_detail=True)
-    rule = draft.add("rule", text="An offer lasts 30 minutes.", links={"cites": [decision]})
+    rule = draft.add("rule", text="An offer lasts 30 minutes.", non_default=True, links={"cites": [decision]})
     observe(draft.sign_through(names.PLAN))
     apply_changes(draft.team.product, [Update(rule.id, unlink={"cites": [decision.id]})])
     assert draft.state.signoff(names.PLAN).holds
-    assert gaps(draft) == ["Check fails: Every threshold and constraint cites a decision."]
+    assert gaps(draft) == ["Check fails: Every threshold and constraint has a source."]
     with pytest.raises(NotReady, match="Every threshold"):
         feature.ask(names.DONE, subject=draft.node.id)
 

@@ -17,7 +17,7 @@ from disco.documents.outline import outline_of, section_end
 from disco.documents.sections import Section, trackable
 from disco.documents.services.draft import DocumentDraft, DraftBlock
 from disco.hooks import document_sections, item_kinds
-from disco.items.changes import Applied, Create, Target, Unarchive, Update
+from disco.items.changes import Applied, Create, Links, Target, Unarchive, Update
 from disco.items.graph import Node
 from disco.items.keys import canonical
 from disco.items.models import Comment, Item, Space
@@ -185,9 +185,11 @@ class Tracker:
             ]
             return
         parent = parent or self._parent(section)
-        prefill = kind.editor.prefill(draft.graph, self._item_above(block, section))
+        above = self._item_above(block, section)
+        prefill = kind.editor.prefill(draft.graph, above if isinstance(above, Node) else None)
+        links: Links = {section.beneath: [above]} if isinstance(above, Create) else prefill.links
         create = Create(
-            draft.space, kind.name, {**prefill.values, **values}, parent, prefill.links, classification=level
+            draft.space, kind.name, {**prefill.values, **values}, parent, links, classification=level
         )
         create.key, create.copied_from = self._free_key(block, spans), block.taken_in
         block.item = create
@@ -208,13 +210,15 @@ class Tracker:
                 draft.changes.append(parent)
         return self._parents[section.parent]
 
-    def _item_above(self, block: DraftBlock, section: Section) -> Node | None:
-        """The item that a block stands beneath, such as a criterion's requirement."""
+    def _item_above(self, block: DraftBlock, section: Section) -> Node | Create | None:
+        """The item that a block stands beneath, such as a criterion's requirement. It may be new too."""
         if not section.beneath:
             return None
         kinds = item_kinds[section.kind].links[section.beneath]
         blocks = self.draft.blocks
         for each in (blocks[at] for at in reversed(range(self.draft.positions[block]))):
+            if isinstance(each.item, Create) and each.item.kind in kinds:
+                return each.item
             if each.entry and each.entry.item and each.entry.item.kind in kinds:
                 return each.entry.item
             if each.block.style == Style.HEADING and each.block.depth <= 2:

@@ -9,7 +9,7 @@ from disco.items.state import ALLOWED_BY, ANSWERS, CITES, MENTIONS, RELAXES, Ori
 from discovery.models import Decision, OpenQuestion
 from specs.contents import INTENT_KINDS, content_of, listed
 from specs.models import Requirement
-from specs.readiness.results import Attest, Finding, Subject, waivable
+from specs.readiness.results import Attest, Finding, Subject, is_own_source, waivable
 from specs.readiness.text import (
     NUMBER,
     SIGNED_THRESHOLD,
@@ -73,6 +73,9 @@ def decisions_cited(subject: Subject) -> Iterator[Finding]:
     graph = subject.graph
     ratified_sources = cache(lambda: _ratified_sources(graph))
     for node in subject.of("requirement", "rule"):
+        # Only its author's own mark asks for more than the requirement itself.
+        if is_own_source(graph, node) and not node.get_if_any("non_default"):
+            continue
         is_marked = node.get_if_any("non_default") or node.get_if_any("type") == Requirement.Type.CONSTRAINT
         threshold = "" if is_marked else threshold_in(statement_of(node))
         if not (is_marked or threshold):

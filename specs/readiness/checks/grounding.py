@@ -20,6 +20,22 @@ PLACEHOLDER = re.compile(
 )
 # These are fine as a word or a member, and not as the name of a type.
 PLACEHOLDER_TYPES = ("TODO", "TBD", "XXX", "Placeholder", "TypeName", "ClassName")
+# As in "cartReducer" and "cart_reducer".
+WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|_")
+IO_CLAIMS = {
+    re.compile(r"\b(?:reducers?|redux|create (?:slice|selector)|slice(?=:))\b", re.IGNORECASE): (
+        "No reducer or selector reads, writes or calls out."
+    ),
+    re.compile(
+        r"\b(?:pure(?: [a-z]+)? (?:function|code|module|class|logic|core)s?|(?:is|are) pure)\b", re.I
+    ): ("The code that the spec calls pure neither reads, writes nor calls out."),
+    re.compile(
+        r"\b(?:cach(?:e[ds]?|ing)|redis|memcached?|(?:local|session|async) ?storage|indexed ?db|"
+        r"user ?defaults|shared ?preferences|keychain|elasticsearch|s3|cookies?|"
+        r"(?:second|secondary|separate) (?:store|database))\b",
+        re.IGNORECASE,
+    ): "If data goes anywhere but the primary store, the spec or my reason says why.",
+}
 HOW_TO_CITE = "such as “Pattern: Roster in booking/roster.py”, or Extends, Slice, Service or Module"
 
 
@@ -83,12 +99,19 @@ def context_paths(subject: Subject) -> Iterator[Finding | Attest]:
     yield from against_code(cited, subject.code, statement)
 
 
+def claims_on_io(subject: Subject) -> list[str]:
+    """What there is to attest, going by what the contracts and the data model speak of."""
+    written = "\n".join(f"{node.text}\n{node.get_if_any('code') or ''}" for node in _stateful(subject))
+    words = WORD_BREAK.sub(" ", written)
+    return [statement for pattern, statement in IO_CLAIMS.items() if pattern.search(words)]
+
+
 def no_io_in_pure_code(subject: Subject) -> Iterator[Attest]:
-    yield Attest(
-        "No reducer, selector or other pure code reads, writes or calls out. If data goes anywhere but the "
-        "primary store, my reason says why not the primary store.",
-        [*subject.of("contract"), *sections_of(subject.graph, subject.spec, Topic.DATA_MODEL)],
-    )
+    yield Attest(" ".join(claims_on_io(subject)), _stateful(subject))
+
+
+def _stateful(subject: Subject) -> list[Node]:
+    return [*subject.of("contract"), *sections_of(subject.graph, subject.spec, Topic.DATA_MODEL)]
 
 
 def files_exist(

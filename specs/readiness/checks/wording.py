@@ -1,13 +1,13 @@
 """Whether the words leave room for doubt. These rules can be wrong, so their findings can be waived."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from disco.hooks import item_kinds
 from disco.items.graph import Graph, Node
 from disco.items.state import COVERS
 from specs.contents import CONTENT_KINDS, INTENT_KINDS, content_of, listed
-from specs.readiness.results import Finding, Subject, waivable
+from specs.readiness.results import Finding, Subject, is_own_source, waivable
 from specs.readiness.text import (
     ANYONE,
     VAGUE,
@@ -69,18 +69,24 @@ def personas_named(subject: Subject) -> Iterator[Finding]:
         if not _is_defined(role.title, names):
             message = f"{quoted(role.title)} ({role.key}) is not a persona. Define it, or correct the name."
             yield Finding(message, role, missing="persona")
-    named = re.compile("|".join(map(_pattern, names)) or r"(?!)")
     known = [node.title for node in subject.graph.of("persona") if not node.is_classified]
     fix = f"Name {series(known, 'or')} instead." if known else "Define a persona, and name it instead."
-    for node in subject.of(*INTENT_KINDS):
-        statement = statement_of(node)
-        if (found := ANYONE.search(english(statement))) and not named.search(
-            _plain(without_quotations(statement))
-        ):
-            word = found[0].lower()
+    for node, word in naming_nobody(subject.graph, subject.of(*INTENT_KINDS)).items():
+        if not is_own_source(subject.graph, node):
             message = f"{node.key} says {quoted(word)} without saying which one. {fix}"
             waiver = waivable("personas-named", node, word)
             yield Finding(message, node, missing="" if names else "persona", waiver=waiver)
+
+
+def naming_nobody(graph: Graph, nodes: Iterable[Node]) -> dict[Node, str]:
+    """The statements that name no persona, each with the word that it has in place of one."""
+    named = re.compile("|".join(map(_pattern, persona_names(graph))) or r"(?!)")
+    return {
+        node: found[0].lower()
+        for node in nodes
+        if (found := ANYONE.search(english(statement_of(node))))
+        and not named.search(_plain(without_quotations(statement_of(node))))
+    }
 
 
 def persona_names(graph: Graph) -> set[str]:

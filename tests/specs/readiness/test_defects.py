@@ -261,9 +261,11 @@ def test_the_sample_waits_only_for_an_engineers_word(code):
     graph, spec = read(SAMPLE)
     report = check_spec(graph, spec, code)
     assert len(report.checks) == 26
-    assert {check.id: check.result for check in report.checks if check.result != "pass"} == dict.fromkeys(
-        ("no-io-in-pure-code", "clarifications-applied", "constitution-aligned"), "needs_attestation"
-    )
+    assert {check.id: check.result for check in report.checks if check.result != "pass"} == {
+        "no-io-in-pure-code": "not_applicable",
+        "clarifications-applied": "needs_attestation",
+        "constitution-aligned": "needs_attestation",
+    }
     assert check_plan(graph, spec).is_ready
     assert hints_for(graph, spec) == []
 
@@ -296,7 +298,7 @@ def test_without_its_trait_a_check_does_not_apply(tmp_path, code):
     graph, spec = planted(tmp_path, SPEC, "**Traits**: data, ui, conditional-ui, gated\n", "")
     assert [check.id for check in check_spec(graph, spec, code).having("not_applicable")] == [
         *("connectivity-addressed", "component-audit", "state-matrix", "branches-enumerated"),
-        *("gate-single-source", "surfaces-mapped"),
+        *("no-io-in-pure-code", "gate-single-source", "surfaces-mapped"),
     ]
 
 

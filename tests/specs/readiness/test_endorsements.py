@@ -45,19 +45,16 @@ def awaited(draft):
     return {check.id: check.result for check in draft.report.awaiting}
 
 
-def test_a_copy_change_is_ready_after_three_attestations():
+def test_a_copy_change_is_ready_after_two_attestations():
     draft = copy_change(code_of({"web/card.html": "<button>"}))
-    assert awaited(draft) == dict.fromkeys(
-        ("contracts-grounded", "no-io-in-pure-code", "contracts-imported"), "needs_attestation"
-    )
+    assert awaited(draft) == dict.fromkeys(("contracts-grounded", "contracts-imported"), "needs_attestation")
     assert draft.attest_all().report.is_ready
 
 
-def test_a_product_with_no_code_is_ready_after_three_attestations():
+def test_a_product_with_no_code_is_ready_after_two_attestations():
     draft = new_product()
     assert awaited(draft) == {
         "context-paths": "unchecked",
-        "no-io-in-pure-code": "needs_attestation",
         "contracts-imported": "unchecked",
     }
     assert draft.attest_all().report.is_ready
@@ -102,6 +99,7 @@ def test_code_that_arrives_later_outranks_the_attestation():
 )
 def test_an_edit_lapses_only_the_attestations_that_it_concerns(key, change, lapsing):
     draft = new_product().add("principle", "PRIN-1", title="No surprises")
+    draft.add("section", "DATA-1", "Labels are cached in Redis.", topic="data_model")
     draft.add("clarification", "CL-1", "Yes.", title="Just the label?").attest_all()
     assert draft.report.is_ready
     awaiting = draft.edit(key, **change).report.awaiting
@@ -135,7 +133,25 @@ def test_only_an_accepted_decision_relaxes_a_principle():
 
 def test_an_attestation_read_from_a_file_is_only_history():
     draft = Sketch().add("attestation", "ATT-1", "Fine.", check_id="no-io-in-pure-code")
+    draft.add("contract", "CON-1", code="function cartReducer() {}")
     assert draft.check("no-io-in-pure-code").result == "needs_attestation"
+
+
+@pytest.mark.parametrize(
+    ("code", "asked"),
+    [
+        ("# Pattern: Check in hc/models.py\nclass Window(models.Model): ...", []),
+        ("// Slice: src/cart.ts\ninterface CartState {}", ["reducer"]),
+        ("def cart_reducer(state): ...", ["reducer"]),
+        ("# A pure function.\ndef overlaps(a, b): ...", ["calls pure"]),
+        ("class WindowCache: ...", ["primary store"]),
+    ],
+)
+def test_an_engineer_is_asked_only_about_what_the_spec_has(code, asked):
+    check = Sketch().add("contract", "CON-1", code=code).check("no-io-in-pure-code")
+    statements = " ".join(claim.statement for claim in check.attestations)
+    assert [words for words in ("reducer", "calls pure", "primary store") if words in statements] == asked
+    assert check.result == ("needs_attestation" if asked else "not_applicable")
 
 
 @pytest.mark.parametrize(

@@ -145,12 +145,20 @@ def test_a_clarification_waits_for_a_person_to_confirm_a_models_answer():
     )
 
 
-def test_a_source_counts_once_something_from_it_is_signed():
-    draft = requiring("Wait 2 days.").add("source", "SRC-1", title="PRD").add("intent", "INT-1")
-    for key in ("FR-1", "INT-1"):
-        draft.alter(key, provenance=Provenance("sourced", source=draft.nodes["SRC-1"].id))
+def test_a_cited_source_counts_once_something_from_it_is_signed():
+    draft = Sketch().add("source", "SRC-1", title="PRD").add("intent", "INT-1")
+    draft.add("requirement", "FR-1", "Wait 2 days.", links={"cites": "SRC-1"})
+    draft.alter("INT-1", provenance=Provenance("sourced", source=draft.nodes["SRC-1"].id))
     assert draft.check("decisions-cited").result == "fail"
     assert draft.alter("INT-1", standing="ratified").check("decisions-cited").result == "pass"
+
+
+@pytest.mark.parametrize("check", ["decisions-cited", "personas-named"])
+def test_a_persons_requirement_is_its_own_source_and_a_models_is_not(check):
+    draft = requiring("Users can wait 2 days.").alter("FR-1", provenance=Provenance("stated", by="Dana"))
+    assert draft.check(check).result == "pass"
+    draft.alter("FR-1", provenance=Provenance("sourced", source=99), standing="proposed")
+    assert draft.check(check).result == "fail"
 
 
 @pytest.mark.parametrize(
