@@ -67,8 +67,17 @@ class CoverageModule(Item):
 
 
 class Brief(Item):
+    class Advice(models.TextChoices):
+        BUILD = "build", "Build it"
+        TEST_FIRST = "test_first", "Test first"
+        DO_NOT_BUILD = "do_not_build", "Do not build"
+
+    advice = fields.choice("should we build it", Advice)
     recommendation = fields.prose("recommendation", "Build it for evening classes first.")
     reversibility = fields.reversibility()
+    # Who chose to build against the advice and why, and a digest of that advice.
+    override = fields.line("override")
+    override_basis = fields.line("what was overridden")
 
 
 class Backlog(Item):
@@ -274,7 +283,18 @@ class OpenQuestion(Item):
             raise ValidationError({"reason": "Say why this question stays open."})
 
 
-UNSETTLED = (OpenQuestion.Status.OPEN, OpenQuestion.Status.DIRECTION_SET)
+UNADDRESSED = (OpenQuestion.Status.OPEN, OpenQuestion.Status.DIRECTION_SET)
+# A question that is left for the signers has no answer yet, so it counts as open.
+UNSETTLED = (*UNADDRESSED, OpenQuestion.Status.SURFACED)
+
+
+def is_unaddressed(question: Node) -> bool:
+    """Whether nobody has answered it, deferred it or left it for the signers."""
+    return question.get("status") in UNADDRESSED
+
+
+def unaddressed_questions(graph: Graph) -> list[Node]:
+    return list(filter(is_unaddressed, graph.of("question")))
 
 
 def is_unsettled(question: Node) -> bool:

@@ -105,9 +105,11 @@ REGISTERS = (
             Listed(
                 "coverage",
                 "Seven checks",
-                "An answer puts your name to the check. For a lean feature, one line is enough.",
+                "An answer puts your name to the check. A lean feature with no risk trigger can leave them "
+                "out, and its signers then see that they were not done.",
             ),
         ),
+        above="discovery/recommendation.html",
         below="discovery/registers/checks.html",
     ),
     Register("glossary", "Glossary", icon="book-a", lists=(Listed("term", "Terms"),)),

@@ -31,7 +31,11 @@ urlpatterns = [
     ),
     path("items/<int:item_id>/fields/drawer/", checklist.fields, name="checklist-fields"),
     path("spaces/<int:space_id>/checklist/write/", checklist.write, name="checklist-write"),
-    path("spaces/<int:space_id>/checklist/point/", checklist.point, name="checklist-point"),
+    path("spaces/<int:space_id>/checklist/point/", checklist.use, name="checklist-point"),
+    path("spaces/<int:space_id>/checklist/do-nothing/", checklist.do_nothing, name="checklist-do-nothing"),
+    path(
+        "spaces/<int:space_id>/recommendation/override/", checklist.override, name="recommendation-override"
+    ),
     path("spaces/<int:space_id>/intake/", feature.say, name="intake-say"),
     path("runs/<int:run_id>/confirm/", feature.confirm, name="intake-confirm"),
 ]

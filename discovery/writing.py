@@ -1,6 +1,6 @@
-"""Opens the place in a feature's document to write what a gate needs, or points at text that says it."""
+"""Opens the place in a feature's document to write what a gate needs, or uses text that says it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from django.db import transaction
 from django.http import Http404
@@ -9,17 +9,30 @@ from disco.accounts.actors import Actor
 from disco.common.errors import Invalid, Refused
 from disco.documents.blocks import Block, Style
 from disco.documents.layout import escaped
-from disco.documents.outline import SECTION_LEVEL, heading_for, section_end
+from disco.documents.outline import SECTION_LEVEL, heading_for, outline_of, section_end
 from disco.documents.sections import Section
+from disco.documents.services import tracking
 from disco.documents.services.draft import DocumentDraft, DraftBlock
 from disco.documents.signing import stored_outline
 from disco.hooks import document_sections, item_kinds
 from disco.items import permissions
+from disco.items.changes import Create, Update
 from disco.items.graph import Node
 from disco.items.loading import load_graph
 from disco.items.models import Space
 from disco.items.services import apply_changes
 from discovery.answers import answer_named, blocks_saying, point_at, pointed_at
+from discovery.checks import is_answered
+from discovery.gates.needs import ALTERNATIVE, PROPOSAL
+from discovery.models import Candidate
+
+DO_NOTHING = "The alternative is to do nothing"
+# What text can be tracked as to meet a need: the section, and the values that the item then gets.
+TRACKED_AS: Mapping[str, tuple[str, Mapping[str, str]]] = {
+    PROPOSAL: ("option", {"status": Candidate.Status.CHOSEN}),
+    ALTERNATIVE: ("option", {"status": Candidate.Status.SET_ASIDE}),
+    **{name: (name, {}) for name in ("in_scope", "out_of_scope", "metric")},
+}
 
 
 @transaction.atomic
@@ -44,7 +57,36 @@ def open_place(actor: Actor, space: Space, name: str) -> str:
 
 
 @transaction.atomic
-def point(actor: Actor, space: Space, name: str, block_id: str) -> None:
+def use_text(actor: Actor, space: Space, blocks: Mapping[str, str]) -> None:
+    """Uses each block as what it is named for: it is tracked as that, or that answer points at it."""
+    if not blocks:
+        raise Invalid("Choose the text to use.")
+    # Tracking comes first, since it changes the passage that an answer would rest on.
+    for name in sorted(blocks, key=lambda name: name not in TRACKED_AS):
+        (_track if name in TRACKED_AS else _point)(actor, space, name, blocks[name])
+
+
+@transaction.atomic
+def weigh_doing_nothing(actor: Actor, space: Space) -> None:
+    """Adds doing nothing as an option that was set aside, unless it is among the options."""
+    draft = _draft(actor, space)
+    draft.require_editor()
+    if not draft.graph.of("candidate", title=DO_NOTHING):
+        values = {"title": DO_NOTHING, "status": Candidate.Status.SET_ASIDE}
+        apply_changes(actor, [Create(space, "candidate", values)])
+
+
+def _track(actor: Actor, space: Space, name: str, block_id: str) -> None:
+    section, values = TRACKED_AS[name]
+    if (entry := _draft(actor, space).outline.get(block_id)) and entry.item:
+        raise Refused(f"That text is already tracked as {entry.item.ref}. Choose other text, or write it.")
+    tracking.track(actor, space, None, [block_id], section)
+    entry = outline_of(load_graph(space), None).get(block_id)
+    if values and entry and entry.item:
+        apply_changes(actor, [Update(entry.item.id, values=dict(values))])
+
+
+def _point(actor: Actor, space: Space, name: str, block_id: str) -> None:
     """Points an answer at a block, which stands for its whole section if it is a heading."""
     draft = _draft(actor, space)
     if (answer := answer_named(draft.graph, name)) is None:
@@ -54,7 +96,8 @@ def point(actor: Actor, space: Space, name: str, block_id: str) -> None:
         raise Refused("That text is no longer in the document.")
     save_pointing(draft, [(answer, [block])])
     graph = load_graph(draft.space)
-    if not blocks_saying(graph, graph[answer.id], stored_outline(graph, None)):
+    answer = graph[answer.id]
+    if not (blocks_saying(graph, answer, stored_outline(graph, None)) and is_answered(graph, answer)):
         raise Refused("Nothing there can be signed as the answer. Choose other text, or write it.")
 
 

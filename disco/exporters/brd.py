@@ -4,7 +4,7 @@ from disco.accounts.roles import Role
 from disco.exporters.documents import sections
 from disco.exporters.documents.edition import Edition
 from disco.exporters.documents.exporter import DocumentExporter
-from disco.exporters.documents.items import item_table, written
+from disco.exporters.documents.items import item_table
 from disco.exporters.documents.layout import Outline
 from disco.exporters.documents.model import Block, Column, Section, Strong, Table, Width, line
 from disco.exporters.documents.signatures import signed_items
@@ -86,7 +86,7 @@ def _stakeholders(edition: Edition) -> list[Block]:
 
 def _signed_at_gates(edition: Edition) -> list[Node]:
     """The coverage record, and what a risk trigger put before a gate. A spec's parts are the SRS's."""
-    signed = signed_items(edition) | {node.id for node in written(edition, edition.graph.of("coverage"))}
+    signed = signed_items(edition) | {node.id for node in edition.graph.of("coverage")}
     unspecified = (
         node for node in edition.graph if "spec" not in (node.kind, *item_kinds[node.kind].tree.parents)
     )

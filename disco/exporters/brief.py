@@ -30,9 +30,7 @@ def _sections(edition: Edition) -> list[Section]:
             sections=[
                 Section("Reviews", item_table(edition, written(edition, graph.of("review")), "Review")),
                 Section("Findings", item_table(edition, graph.of("finding"), "Finding")),
-                Section(
-                    "Coverage record", item_table(edition, written(edition, graph.of("coverage")), "Check")
-                ),
+                Section("Checks", item_table(edition, graph.of("coverage"), "Check")),
             ],
         ),
     ]

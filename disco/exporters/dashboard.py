@@ -341,6 +341,8 @@ def _count(number: int, one: str, several: str) -> str:
 def question_counts(graph: Graph) -> list[Count]:
     questions = graph.of("question")
     numbers = Counter(node.get("status") for node in questions)
+    # One that is left for the signers has no answer yet.
+    numbers[Status.OPEN] += numbers.pop(Status.SURFACED, 0)
     counts = [
         Count(numbers[status], str(status.label), QUESTION_TONES[status] if numbers[status] else Tone.PLAIN)
         for status in Status

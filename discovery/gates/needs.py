@@ -1,25 +1,32 @@
 """What the author has to write for each gate, and where. The checklist and the refusals both read this."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from disco.common.text import counted, first_few
 from disco.items.graph import Graph, Node
 from disco.items.kinds import called
-from disco.items.state import Origin
 from disco.signoff.kinds import Gap
 from discovery.answers import words_of
+from discovery.checks import is_answered, is_attested, says_something
 from discovery.features import is_lean
 from discovery.gates import names
-from discovery.gates.frozen import chosen_candidate
+from discovery.gates.frozen import chosen_candidate, triggers
 from discovery.intents import root_intent
-from discovery.models import Candidate, Finding, Intake, Review, Scope, unsettled_questions
+from discovery.models import Candidate, Finding, Intake, Review, Scope, unaddressed_questions
 
 CANDIDATES_LEAN = 2
 CANDIDATES_FULL = 4
 KEYS_NAMED = 4
 DOCUMENT = "document"
 
+GATES = (names.VISION, names.SCOPE, names.BRIEF)
+# Of the five questions, a lean feature has to answer these. Each with its name, and what to do.
+LEAN_TOPICS = {
+    Intake.Topic.WHY: ("The problem", "Say what the problem is."),
+    Intake.Topic.WHO: ("Who it is for", "Say who it is for."),
+}
+PROPOSAL, ALTERNATIVE = "proposal", "alternative"
 REVIEWS = {Review.Lens.THREAT: "how this could be abused", Review.Lens.RELIABILITY: "how this could break"}
 # Each way to settle an item, as the query for its edit form.
 QUESTION_FORMS = {
@@ -49,9 +56,17 @@ class Need:
     forms: Mapping[str, str] = field(default_factory=dict)
     # The items of which one has to be chosen.
     choices: Sequence[Node] = ()
+    # What text of the document can be used as, to meet it: a section's name, `PROPOSAL` or `ALTERNATIVE`.
+    use_as: str = ""
+    # A lean feature is asked for it only once a risk trigger has fired.
+    is_extra: bool = False
+    # It is offered, and refuses nothing.
+    is_optional: bool = False
 
     @property
     def gaps(self) -> list[Gap]:
+        if self.is_optional:
+            return []
         if self.lacking:
             return list(gaps_for(self.lacking, self.message))
         return [Gap(self.message, self.page)] if self.message else []
@@ -59,7 +74,11 @@ class Need:
 
 def needs_of(graph: Graph, gate: str) -> list[Need]:
     needs = {names.VISION: _vision, names.SCOPE: _scope, names.BRIEF: _brief}.get(gate)
-    return list(needs(graph)) if needs else []
+    is_light = is_lean(graph) and not triggers(graph)
+    return [
+        replace(need, is_optional=True) if need.is_extra and is_light else need
+        for need in (needs(graph) if needs else ())
+    ]
 
 
 def candidates_needed(graph: Graph) -> int:
@@ -71,50 +90,54 @@ def lacks_validation_hook(assumption: Node) -> bool:
     return bool(assumption.get("load_bearing")) and not has_hook
 
 
-def is_attested(module: Node) -> bool:
-    return bool(module.text) and module.provenance.origin in (Origin.STATED, Origin.VALIDATED)
-
-
 def _vision(graph: Graph) -> Iterator[Need]:
     yield _said(graph, root_intent(graph), "vision", "The vision", "Write the vision: the outcome you want.")
     for answer in graph.of("intake"):
-        question = str(Intake.Topic(answer.get("topic")).label)
-        yield _said(graph, answer, answer.get("topic"), question, f"Answer “{question}”")
+        topic = answer.get("topic")
+        question = str(Intake.Topic(topic).label)
+        name, message = LEAN_TOPICS.get(topic, (question, f"Answer “{question}”"))
+        # "Nothing" is a fair answer to what is decided or open.
+        is_said = is_answered(graph, answer) if topic in LEAN_TOPICS else words_of(graph, answer)
+        yield Need(
+            name,
+            "" if is_said else message,
+            section=topic,
+            answer=answer,
+            use_as=topic,
+            is_extra=topic not in LEAN_TOPICS,
+        )
 
 
 def _scope(graph: Graph) -> Iterator[Need]:
     options = graph.of("candidate")
-    missing = candidates_needed(graph) - len(options)
-    add = f"Add {counted(missing, 'more option' if options else 'option')} to compare."
-    yield Need("Options to compare", add if missing > 0 else "", section="option")
     in_play = [node for node in options if node.get("status") != Candidate.Status.SET_ASIDE]
+    choose = "" if chosen_candidate(graph) else "Choose one option." if in_play else "Say what you propose."
+    yield Need("What you propose", choose, section="option", choices=options, use_as=PROPOSAL)
+    # Until there is a proposal, the line above stands for one of the options.
+    missing = candidates_needed(graph) - len(options) - (not in_play)
+    add = f"Name {'one alternative' if is_lean(graph) else counted(missing, 'more alternative')}."
+    yield Need("An alternative", add if missing > 0 else "", section="option", use_as=ALTERNATIVE)
     if in_play:
-        yield _filled(
+        named = _filled(
             "Each option’s riskiest assumption",
             "Name the riskiest assumption of {}.",
             [node for node in in_play if not node.get("riskiest_assumption")],
             {"Name it": "only=riskiest_assumption"},
             "options",
         )
-    choose = "" if chosen_candidate(graph) else "Choose one option."
-    yield Need("A chosen option", choose, "options", section="" if options else "option", choices=options)
+        yield replace(named, is_extra=True)
+    # The chosen option says what is in scope, and is signed with it.
     for side, section in ((Scope.Side.IN, "in_scope"), (Scope.Side.OUT, "out_of_scope")):
         say = "" if graph.of("scope", side=side) else f"Say what is {side.label.lower()}."
-        yield Need(str(side.label), say, section=section)
+        yield Need(str(side.label), say, section=section, use_as=section, is_extra=side == Scope.Side.IN)
 
 
 def _brief(graph: Graph) -> Iterator[Need]:
     write = "Write the brief: what to build, for whom, and why."
-    yield _said(graph, graph.of("brief")[0], "brief", "The brief", write)
-    yield Need("A success metric", "" if graph.of("metric") else "Add a success metric.", section="metric")
-    if assumptions := graph.of("assumption"):
-        yield _filled(
-            "What would disprove each assumption",
-            "Say what would prove {} wrong, and how you will find out.",
-            list(filter(lacks_validation_hook, assumptions)),
-            {"Say it": "only=kill_condition&only=validation_activity&only=load_bearing"},
-            "assumptions",
-        )
+    yield replace(_said(graph, graph.of("brief")[0], "brief", "The brief", write), is_extra=True)
+    add = "" if graph.of("metric") else "Add a success metric."
+    yield Need("A success metric", add, section="metric", use_as="metric")
+    yield from _assumptions(graph)
     for review in graph.of("review"):
         what = REVIEWS[review.get("lens")]
         yield _said(graph, review, review.get("lens"), what.capitalize(), f"Say {what}.")
@@ -122,14 +145,40 @@ def _brief(graph: Graph) -> Iterator[Need]:
         unsettled = graph.of("finding", status=Finding.Status.OPEN)
         yield _filled("No open finding", "Resolve or defer {}.", unsettled, FINDING_FORMS, "checks")
     if graph.of("question"):
-        unsettled = unsettled_questions(graph)
-        yield _filled("No open question", "Answer or defer {}.", unsettled, QUESTION_FORMS, "questions")
+        left_open = unaddressed_questions(graph)
+        answered = _filled(
+            "Questions dealt with", "Answer or defer {}.", left_open, QUESTION_FORMS, "questions"
+        )
+        # A lean feature's review puts them to the signers.
+        yield replace(answered, is_optional=is_lean(graph))
     left = sum(not is_attested(module) for module in graph.of("coverage"))
-    yield Need("Seven checks", f"Do the checks: {left} of 7 to go." if left else "", "checks")
+    yield Need("Seven checks", f"Do the checks: {left} of 7 to go." if left else "", "checks", is_extra=True)
+
+
+def _assumptions(graph: Graph) -> Iterator[Need]:
+    if not (rested_on := graph.of("assumption", load_bearing=True)):
+        return
+    yield _filled(
+        "What would disprove each assumption",
+        "Say what would prove {} wrong.",
+        [node for node in rested_on if not says_something(node.get("kill_condition"))],
+        {"Say it": "only=kill_condition&only=validation_activity&only=load_bearing"},
+        "assumptions",
+    )
+    tested = _filled(
+        "How each assumption will be tested",
+        "Say how you will test {}.",
+        [node for node in rested_on if not says_something(node.get("validation_activity"))],
+        {"Say it": "only=validation_activity"},
+        "assumptions",
+    )
+    yield replace(tested, is_extra=True)
 
 
 def _said(graph: Graph, answer: Node, section: str, name: str, message: str) -> Need:
-    return Need(name, "" if words_of(graph, answer) else message, section=section, answer=answer)
+    return Need(
+        name, "" if is_answered(graph, answer) else message, section=section, answer=answer, use_as=section
+    )
 
 
 def _filled(name: str, message: str, lacking: Sequence[Node], forms: Mapping[str, str], page: str) -> Need:

@@ -6,18 +6,25 @@ from disco.items.graph import Graph, Node
 from disco.items.kinds import without_passages
 from disco.items.state import SUPERSEDES
 from disco.signoff.kinds import Gap
+from discovery.checks import not_done
 from discovery.features import details_of, is_lean
 from discovery.gates import frozen, names
 from discovery.gates.frozen import needs_a_checklist, triggers
-from discovery.gates.needs import gaps_for, needs_of
+from discovery.gates.needs import GATES, gaps_for, needs_of
 from discovery.intake import Rating, assess
-from discovery.intents import orphans, why_set_aside
+from discovery.intents import orphans, root_intent, why_set_aside
 from discovery.models import (
+    CoverageModule,
     Decision,
     Finding,
     Intake,
+    Intent,
     OpenQuestion,
+    unaddressed_questions,
 )
+from discovery.recommendation import why_not_build
+
+Module = CoverageModule.Module
 
 
 def constraint_tag(gate: str) -> str:
@@ -42,7 +49,16 @@ def vision_cautions(graph: Graph, subject: Node | None) -> list[Gap]:
 
 
 def strategy(graph: Graph, subject: Node | None) -> list[Gap]:
-    return _common(graph, names.STRATEGY, frozen.strategy(graph).nodes)
+    fired = frozen.strategy(graph).nodes
+    return [*_common(graph, names.STRATEGY, fired), *(_left_out_while_lean(graph) if fired else ())]
+
+
+def _left_out_while_lean(graph: Graph) -> list[Gap]:
+    """What the gates that have passed would have asked for, had the risk trigger fired before them."""
+    rank = Intent.Lifecycle.values.index
+    reached = rank(root_intent(graph).get("lifecycle"))
+    passed = [gate for gate in GATES if rank(names.LIFECYCLE_AFTER[gate]) <= reached and is_lean(graph)]
+    return [gap for gate in passed for need in needs_of(graph, gate) if need.is_extra for gap in need.gaps]
 
 
 def scope(graph: Graph, subject: Node | None) -> list[Gap]:
@@ -77,11 +93,17 @@ def brief_cautions(graph: Graph, subject: Node | None) -> list[Gap]:
     deferred = graph.of("question", status=OpenQuestion.Status.DEFERRED)
     fired = triggers(graph)
     gaps = [
+        *filter(None, [why_not_build(graph)]),
+        *gaps_for(unaddressed_questions(graph) if is_lean(graph) else (), "Still open: {}."),
         *(Gap(f"{node.ref} is left for the signers to decide.", item=node.id) for node in surfaced),
         *gaps_for(deferred, "Left unanswered for now: {}."),
         *(Gap(str(trigger), item=trigger.node.id) for trigger in fired),
         *_unconfirmed(graph),
     ]
+    if skipped := [
+        str(Module(node.get("module")).label) for node in not_done(graph) if node.kind == "coverage"
+    ]:
+        gaps.append(Gap(f"Checks not done: {', '.join(skipped)}.", "checks"))
     if any(needs_a_checklist(graph, trigger.node) for trigger in fired):
         gaps.append(Gap("The threat review had no checklist for a security boundary.", "checks"))
     return gaps
@@ -107,7 +129,8 @@ def _unconfirmed(graph: Graph) -> Iterator[Gap]:
 
 
 def hand_off(graph: Graph, subject: Node | None) -> list[Gap]:
-    gaps = _common(graph, names.HAND_OFF, frozen.hand_off(graph).nodes)
+    fired = frozen.hand_off(graph).nodes
+    gaps = [*_common(graph, names.HAND_OFF, fired), *(_left_out_while_lean(graph) if fired else ())]
     if not graph.of("backlog", "spec"):
         gaps.append(Gap("Add the first backlog entry.", "backlog"))
     return gaps

@@ -17,6 +17,8 @@ from discovery.models import (
     Service,
 )
 
+OVERRIDE = ("override", "override_basis")
+
 KINDS = (
     ItemKind(
         name="journey_step",
@@ -96,7 +98,7 @@ KINDS = (
         tree=Tree(is_fixed=always),
         access=Access(editors=PRODUCT_AND_ENGINEERS, managed=("lens",), shown_when_withheld=("lens",)),
         editor=Editor(guidance=GUIDANCE),
-        display=Display(headed_by="lens"),
+        display=Display(headed_by="lens", row_template="discovery/rows/check.html"),
     ),
     ItemKind(
         name="finding",
@@ -120,7 +122,7 @@ KINDS = (
         tree=Tree(is_fixed=always),
         access=Access(managed=("module",), shown_when_withheld=("module",), attested=True),
         editor=Editor(guidance=GUIDANCE),
-        display=Display(headed_by="module"),
+        display=Display(headed_by="module", row_template="discovery/rows/check.html"),
     ),
     ItemKind(
         name="brief",
@@ -134,7 +136,10 @@ KINDS = (
             "A waitlist that offers each freed seat to the next Regular by text, to fill evening classes.",
         ),
         hidden_links=POINTING,
+        unsigned=OVERRIDE,
         tree=Tree(is_fixed=always),
+        access=Access(managed=OVERRIDE),
+        editor=Editor(hidden=("override_basis",)),
     ),
     ItemKind(
         name="summary",

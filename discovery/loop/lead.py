@@ -10,7 +10,7 @@ from disco.items.state import Standing
 from disco.llm.models import Run
 from disco.signoff.kinds import Gap
 from disco.signoff.status import Signoff, Status
-from discovery.answers import words_of
+from discovery.checks import is_answered
 from discovery.gates import names
 from discovery.gates.frozen import chosen_candidate
 from discovery.gates.needs import KEYS_NAMED, candidates_needed
@@ -22,7 +22,7 @@ from discovery.loop.bounds import unaccepted_risks
 from discovery.loop.models import Bound
 from discovery.loop.situation import Move, Order, Pause, Situation, Taken, Why
 from discovery.loop.stages import Stage
-from discovery.models import Finding, unsettled_questions
+from discovery.models import Finding, unaddressed_questions
 from discovery.progress import awaited_at
 
 LENSES = (stages.SOLO, *stages.TEAM)
@@ -76,7 +76,7 @@ def author_of(situation: Situation, node: Node) -> tuple[Stage, int | None] | No
 
 
 def unsettled_in(graph: Graph) -> list[Node]:
-    return [*unsettled_questions(graph), *graph.of("finding", status=Finding.Status.OPEN), *orphans(graph)]
+    return [*unaddressed_questions(graph), *graph.of("finding", status=Finding.Status.OPEN), *orphans(graph)]
 
 
 def basis_of(situation: Situation, stage: Stage) -> str:
@@ -95,9 +95,9 @@ def is_written(graph: Graph, stage: Stage) -> bool:
     if stage is stages.DIVERGENCE:
         return bool(chosen_candidate(graph)) and len(graph.of("candidate")) >= candidates_needed(graph)
     if stage in stages.REVIEWERS:
-        return all(words_of(graph, node) for node in graph.of("review", lens=stages.REVIEWERS[stage]))
+        return all(is_answered(graph, node) for node in graph.of("review", lens=stages.REVIEWERS[stage]))
     if stage in (stages.COVERAGE, stages.BRIEF):
-        return all(words_of(graph, node) for node in graph.of(*stage.writes))
+        return all(is_answered(graph, node) for node in graph.of(*stage.writes))
     return stage is stages.BACKLOG and bool(graph.of("backlog", "spec"))
 
 

@@ -15,12 +15,13 @@ from discovery import advice, intake
 from discovery.agents.comment import COMMENT
 from discovery.agents.intake.services import Conversation
 from discovery.checklist import Checklist
+from discovery.checks import is_attested, is_done
 from discovery.diagrams import trace_picture
 from discovery.fields import Level
 from discovery.gates.names import VISION
-from discovery.gates.needs import is_attested
 from discovery.models import Candidate, Decision, Intent, is_overdue
 from discovery.progress import Progress, plain_stage
+from discovery.recommendation import OVERRIDERS, recommendation_of
 from discovery.registers import Listed
 
 register = template.Library()
@@ -58,6 +59,20 @@ def parked_ideas(graph: Graph) -> list[Node]:
 @register.filter
 def attested(graph: Graph) -> int:
     return sum(map(is_attested, graph.of("coverage")))
+
+
+@register.filter
+def was_done(row: Row) -> bool:
+    return is_done(row.reader.graph, row.node)
+
+
+@register.simple_tag
+def recommendation(reader: Reader, signoffs: Signoffs) -> dict[str, Any]:
+    """The brief's advice against building, if it gives any that this reader may see."""
+    found = recommendation_of(signoffs.graph)
+    if not found.is_against or reader.graph[found.brief.id].withheld:
+        return {}
+    return {"found": found, "may_override": reader.actor.holds(OVERRIDERS, reader.space.workspace_id)}
 
 
 @register.filter

@@ -52,7 +52,8 @@ def test_it_is_led_up_to_each_gate_and_starts_no_paid_run(team, feature):
     assert draft(caller, 6) == list(ANSWERS)[3:]
 
     assert all(node.is_assumed and node.text for node in feature.graph.of("coverage", "brief"))
-    assert [gap.message for gap in feature.signoffs.get("G2").refusals] == ["Do the checks: 7 of 7 to go."]
+    assert feature.signoffs.get("G2").refusals == []
+    assert any(gap.message.startswith("Checks not done") for gap in feature.signoffs.get("G2").cautions)
     assert (Loop.objects.get().state, Job.objects.filter(kind__in=["agent-run", "loop-lead"]).count()) == (
         "paused",
         0,

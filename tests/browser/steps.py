@@ -83,21 +83,14 @@ def point(page, line, words):
 
 
 def answer_the_vision(page):
-    write(page, "why now", "Parents ask at the desk each December, and we turn them away.")
-    write(page, "Who exactly", "The Parent, who buys a present for a student.")
-    write(page, "already decided", "It uses the payment page that we have.")
-    write(page, "still open", "Whether a voucher expires.")
-    write(page, "first version stop", "Buying and redeeming are in. Refunds are out.")
+    write(page, "what the problem is", "Parents ask at the desk each December, and we turn them away.")
+    write(page, "who it is for", "The Parent, who buys a present for a student.")
 
 
 def compare_options(page, chosen, other):
     checklist = page.locator("#checklist")
-    write(page, "options to compare", chosen, other)
-    for option in (chosen, other):
-        press(checklist, f"riskiest assumption of “{option}”")
-        page.locator("#drawer").get_by_label("Riskiest assumption").fill("People will like it.")
-        save(page, "Saved CAND")
-        expect(page.locator("#drawer")).to_be_hidden()
+    write(page, "what you propose", chosen, other)
+    expect(checklist.get_by_text("Name one alternative")).to_have_count(0)
     checklist.get_by_text("Choose one option").click()
     press(checklist, chosen, exact=True)
     expect(checklist).not_to_contain_text("Choose one option")
@@ -106,7 +99,7 @@ def compare_options(page, chosen, other):
 def choose_the_proposal(page):
     """For the sample PRD, which names only the option that lost."""
     go_to(page, "Document")
-    write(page, "more option", "Offer the seat by text. Riskiest assumption: Texts are read.")
+    write(page, "one alternative", "Offer the seat by text. Riskiest assumption: Texts are read.")
     checklist = page.locator("#checklist")
     checklist.get_by_text("Choose one option").click()
     press(checklist.locator(".checklist-ways"), "Offer the seat by text")

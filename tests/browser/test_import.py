@@ -4,7 +4,6 @@ from playwright.sync_api import expect
 from tests.browser.steps import (
     compare_options,
     create_account,
-    do_the_checks,
     go_to,
     point,
     press,
@@ -103,22 +102,22 @@ def test_a_prd_in_prose_is_signed_with_each_sentence_where_its_author_put_it(pag
         expect(page.locator("#document-text")).to_contain_text(paragraph[:150])
 
     point(page, "Write the vision", "We want everyone")
-    point(page, "why now", "Two people in one home")
-    point(page, "already decided", "We will launch")
-    point(page, "first version stop", "Shared payment")
-    write(page, "Who exactly", "The second shopper in a home, who keeps a list of their own today.")
-    write(page, "still open", "Whether a child may be a member.")
-    sign_alone(page)
+    point(page, "what the problem is", "Two people in one home")
+    write(page, "who it is for", "The second shopper in a home, who keeps a list of their own today.")
     compare_options(page, "One live list for a household", "Send a copy of a list")
-    write(page, "what is in scope", "Seeing and ticking one list.")
     write(page, "what is out of scope", "Paying together.")
-    sign_alone(page)
-    write(page, "Write the brief", BRIEF)
     write(page, "success metric", "Households with double purchases: 10% by June")
     write(page, "could be abused", "Only members see a list.")
     write(page, "could break", "Edits made with no signal are kept.")
-    do_the_checks(page)
-    sign_alone(page)
+    optional = page.locator("#checklist-optional")
+    optional.locator("> summary").click()
+    optional.get_by_text("Write the brief").click()
+    press(optional, "Write it")
+    expect(page.locator("#document-text [contenteditable=true]")).to_be_focused()
+    page.keyboard.insert_text(BRIEF)
+    expect(optional).not_to_contain_text("Write the brief")
+    for _ in ("G0", "G1.5", "G2"):
+        sign_alone(page)
 
     go_to(page, "All downloads")
     dashboard = downloaded(page, "Download HTML: Dashboard")
@@ -126,9 +125,9 @@ def test_a_prd_in_prose_is_signed_with_each_sentence_where_its_author_put_it(pag
     assert BRIEF in dashboard.text
     assert "The chosen way: One live list for a household" in dashboard.text
     assert "Leeds" not in dashboard.text
+    assert (brief.text.count("Leeds"), brd.text.count("Leeds")) == (0, 1)
     for document in (brief, brd):
         assert "DRAFT" not in document.text
         assert f"INT-1 Vision {BUILT}" in document.text
         assert "CAND-1 One live list for a household Chosen" in document.text
-        assert document.text.count("Leeds") == 1
-        assert "Leeds" in document.text.partition("ASK-3")[2].partition("ASK-4")[0]
+        assert document.text.count("Not done") == 7

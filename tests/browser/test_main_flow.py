@@ -16,7 +16,6 @@ from tests.browser.steps import (
     go_home,
     go_to,
     item,
-    point,
     press,
     save,
     sign_alone,
@@ -152,15 +151,12 @@ def test_one_person_takes_a_blank_page_to_g2_by_its_checklist(disco, log_in, tmp
     sign_alone(page, password)
 
     compare_options(page, "Sell a code by mail", "Do nothing")
-    write(page, "what is in scope", "Buying a voucher.")
     write(page, "what is out of scope", "Refunds.")
     sign_alone(page, password)
 
-    point(page, "Write the brief", "Summary")
     write(page, "success metric", "Vouchers sold in December: 200")
     write(page, "could be abused", "A code could be guessed, so each is long.")
     write(page, "could break", "If mail is down, the code shows on the page.")
-    do_the_checks(page)
     sign_alone(page, password)
 
     go_to(page, "Overview")

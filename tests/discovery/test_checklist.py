@@ -7,7 +7,9 @@ from django.urls import reverse
 
 from disco.signoff.status import Status
 from discovery.answers import answer_named, words_of
+from discovery.models import unsettled_questions
 from tests.documents.documents import Document
+from tests.exporters.reading import request_for
 
 
 def checklist(feature, actor=None):
@@ -26,23 +28,65 @@ def write(feature, section):
     return Document(feature).outline.get(told["changed"]["anchor"].removeprefix("block-"))
 
 
-def test_it_lists_what_is_open_and_counts_what_is_met(feature):
-    feature.sign_through("G1.5").fill("G2").add("question", title="Do offers go out at night?")
-    shown = checklist(feature)
-    assert "Before the brief can be signed" in shown
-    assert "Answer or defer “Do offers go out at night?”" in shown
-    assert "5 more are met" in shown
-    assert "Ask for sign-off" not in shown
-    feature.edit(feature.graph.first("question"), status="deferred", reason="After the pilot.")
-    assert "All 6 are met" in checklist(feature)
-    assert "Ask for sign-off" in checklist(feature)
+def test_one_list_has_what_all_three_sign_offs_need(feature):
+    required, _, optional = checklist(feature).partition('id="checklist-optional"')
+    for line in ("Say what the problem is", "Name one alternative", "Say how this could break"):
+        assert line in required
+    assert "Do the checks" in optional
+    assert "Do the checks" not in required
+    feature.fill("G0").fill("G1.5").fill("G2").add("question", title="Do offers go out at night?")
+    required, _, optional = checklist(feature).partition('id="checklist-optional"')
+    assert "All 16 are met" in required
+    assert "Answer or defer “Do offers go out at night?”" in optional
 
 
-def test_while_signers_have_a_gate_it_looks_to_the_next(feature):
-    feature.fill("G0").ask("G0")
-    shown = checklist(feature)
-    assert "is waiting for Sponsor" in shown
-    assert "Before the scope can be signed" in shown
+def test_what_has_been_signed_is_not_listed(feature):
+    shown = checklist(feature.sign_through("G0"))
+    assert "Name one alternative" in shown
+    assert "The problem" not in shown
+
+
+def test_doing_nothing_is_one_click_and_is_added_once(feature):
+    for _ in range(2):
+        post(feature, "checklist-do-nothing")
+    assert [node.title for node in feature.graph.of("candidate")] == ["The alternative is to do nothing"]
+    assert "Name one alternative" not in checklist(feature)
+
+
+def test_the_quoted_text_is_used_whole_or_not_at_all(feature):
+    document = Document(feature, "We want one shared list.\n\nShared payment is out of scope.")
+    before = document.markdown
+    wish, excluded = document["We want"].id, document["payment"].id
+    assert "Use the quoted text" in checklist(feature)
+    sections = ["vision", "proposal", "out_of_scope"]
+    assert post(feature, "checklist-point", section=sections, block=[wish, wish, "gone"]).status_code >= 400
+    assert not feature.graph.of("candidate")
+    post(feature, "checklist-point", section=sections, block=[wish, wish, excluded])
+    assert feature["CAND-1"].get("status") == "chosen"
+    assert words_of(feature.graph, feature.root) == "We want one shared list."
+    assert (document.markdown, feature["SC-1"].get("side"), feature.stale) == (before, "out", set())
+
+
+def test_tracking_text_that_a_review_points_at_holds_nothing_up(feature):
+    document = Document(feature, "The biggest risk is that an edit is lost.")
+    post(feature, "checklist-point", section="reliability", block=document["biggest"].id)
+    document.track("risk", "biggest")
+    assert feature.stale == set()
+    assert "Say how this could break" not in checklist(feature)
+
+
+def test_a_check_that_nobody_did_is_shown_and_exported_as_not_done(feature, team):
+    feature.edit(feature["COV-1"], text="Members ignored the texts.")
+    feature.edit(feature["COV-2"], text="n/a")
+    page = team.client(team.viewer).get(feature.space.page_url("checks")).text
+    assert (page.count("Attested"), page.count("Not done")) == (1, 8)
+    for name in ("brief.html", "brd.html"):
+        assert request_for(feature.space, name).render().decode().count("Not done") == 6
+
+
+def test_a_question_left_for_the_signers_counts_as_open(feature):
+    question = feature.add("question", title="At night?", status="surfaced", reason="A matter of values.")
+    assert unsettled_questions(feature.graph) == [question]
 
 
 def test_a_viewer_gets_no_action_and_no_classified_word(feature, team):
@@ -58,10 +102,10 @@ def test_writing_adds_one_heading_and_one_hint_and_then_counts(feature):
     block = write(feature, "why")
     assert write(feature, "why").id == block.id
     assert "what brought it up" in block.passage.get("hint")
-    assert "Answer “What is it" in checklist(feature)
+    assert "Say what the problem is" in checklist(feature)
     document.save({"id": block.id, "base": "", "text": "Seats stay empty every night."})
     assert "Rough.\n\n## Problem\n\nSeats stay empty every night.\n\n## Risks" in document.markdown
-    assert "Answer “What is it" not in checklist(feature)
+    assert "Say what the problem is" not in checklist(feature)
 
 
 def test_a_new_section_does_not_join_a_signed_one(feature):
@@ -82,7 +126,7 @@ def test_pointing_at_a_heading_that_disco_placed(feature):
 
 @pytest.mark.parametrize(
     ("section", "heading", "message"),
-    [("why", "Empty", "Nothing there"), ("why", "", "no longer"), ("metric", "Full", "cannot point")],
+    [("why", "Empty", "Nothing there"), ("why", "", "no longer"), ("persona", "Full", "cannot point")],
 )
 def test_pointing_at_nothing_is_refused(feature, section, heading, message):
     document = Document(feature, "## Empty\n\n## Full\n\nWords.")

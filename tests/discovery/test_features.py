@@ -43,7 +43,7 @@ def test_progress_says_what_comes_next_and_who_is_awaited(team, feature):
     def headline():
         return progress_of(feature.signoffs).headline
 
-    assert headline() == "6 things to do before Vision sign-off (G0)."
+    assert headline() == "3 things to do before Vision sign-off (G0)."
     feature.fill("G0")
     assert headline() == "Everything is in place for Vision sign-off (G0)."
     feature.ask("G0", named={"sponsor": team.founder.user_id})

@@ -12,14 +12,96 @@ def gaps(feature, gate):
     return [gap.message for gap in feature.signoffs.get(gate).own_refusals]
 
 
-def test_g0_needs_the_vision_and_five_answers(feature):
-    assert gaps(feature, "G0")[:2] == [
+@pytest.fixture
+def full(team):
+    return team.start("Large", size="full")
+
+
+def all_gaps(feature):
+    return [gap for gate in ("G0", "G1.5", "G2") for gap in gaps(feature, gate)]
+
+
+def fill_lightly(feature):
+    for ref in ("INT-1", "ASK-1", "ASK-2", "REV-1", "REV-2"):
+        feature.edit(feature[ref], text="The Regular finds evening classes full.")
+    feature.add("candidate", title="Offer by text", status="chosen")
+    feature.add("candidate", title="Do nothing")
+    feature.add("scope", text="Quiet hours.", side="out")
+    feature.add("metric", title="Empty seats")
+    return feature
+
+
+def test_a_lean_feature_is_asked_for_what_a_one_page_prd_has(feature):
+    feature.add("assumption", text="Texts are read.")
+    feature.add("question", title="At night?")
+    assert all_gaps(feature) == [
         "Write the vision: the outcome you want.",
-        "Answer “What is it, and why now?”",
+        "Say what the problem is.",
+        "Say who it is for.",
+        "Say what you propose.",
+        "Name one alternative.",
+        "Say what is out of scope.",
+        "Add a success metric.",
+        "Say what would prove ASM-1 wrong.",
+        "Say how this could be abused.",
+        "Say how this could break.",
     ]
-    with pytest.raises(NotReady) as caught:
+    with pytest.raises(NotReady):
         feature.ask("G0")
-    assert len(caught.value.gaps) == 6
+    fill_lightly(feature).edit(feature["ASM-1"], kill_condition="Half go unread.")
+    assert all_gaps(feature) == []
+    cautions = [gap.message for gap in brief_cautions(feature.graph, None)]
+    assert cautions[0] == "Still open: OQ-01."
+    assert cautions[1].startswith("Checks not done: Pre-mortem, Four kinds of risk")
+
+
+@pytest.mark.parametrize("cause", ["full", "trigger"])
+def test_a_full_feature_or_a_risk_trigger_asks_for_all(feature, cause):
+    fill_lightly(feature).add("assumption", text="Texts are read.", kill_condition="Half go unread.")
+    if cause == "full":
+        feature.edit(feature.graph.first("feature"), size="full")
+    else:
+        feature.edit(feature.root, reversibility="one_way_door")
+    assert all_gaps(feature) == [
+        "Answer “What is already decided?”",
+        "Answer “What is still open?”",
+        "Answer “Where does the first version stop?”",
+        *["Name 2 more alternatives."] * (cause == "full"),
+        "Name the riskiest assumption of CAND-1.",
+        "Name the riskiest assumption of CAND-2.",
+        "Say what is in scope.",
+        "Write the brief: what to build, for whom, and why.",
+        "Say how you will test ASM-1.",
+        "Do the checks: 7 of 7 to go.",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("gate", "kind", "values"),
+    [
+        ("G1", "assumption", {"validation": "refuted", "evidence": "Seen.", "load_bearing": False}),
+        ("G3", "risk", {"security_boundary": True}),
+    ],
+)
+def test_a_trigger_that_fires_after_the_brief_asks_for_what_was_left_out(feature, gate, kind, values):
+    for name in ("G0", "G1.5", "G2"):
+        (fill_lightly(feature) if name == "G0" else feature).approve(name)
+    assert "Do the checks: 7 of 7 to go." not in gaps(feature, gate)
+    feature.add(kind, text="Links are forwarded.", **values)
+    assert "Do the checks: 7 of 7 to go." in gaps(feature, gate)
+
+
+@pytest.mark.parametrize(
+    "dodge", ["n/a", "N/A.", "-", "—", "tbd", "None", "**Not applicable**", "?", "n/a - todo"]
+)
+def test_a_dodge_does_no_review_and_no_check(full, dodge):
+    full.fill("G2")
+    for ref in ("REV-1", "COV-1"):
+        full.edit(full[ref], text=dodge)
+    assert gaps(full, "G2") == ["Say how this could be abused.", "Do the checks: 1 of 7 to go."]
+    full.edit(full["REV-1"], text="None: it shows nothing new to anyone.")
+    full.edit(full["COV-1"], text="誰も読まない")
+    assert gaps(full, "G2") == []
 
 
 def test_a_thin_answer_is_a_caution_and_no_refusal(feature):
@@ -33,19 +115,13 @@ def test_reference_has_no_gates(team):
         team.start("Shipped", is_reference=True).fill("G0").ask("G0")
 
 
-def test_g15_needs_candidates_a_choice_and_both_sides_of_the_scope(feature):
+def test_with_one_option_the_other_is_asked_for_along_with_the_choice(feature):
     feature.add("candidate", title="Offer by text")
     assert gaps(feature, "G1.5") == [
-        "Add 1 more option to compare.",
-        "Name the riskiest assumption of CAND-1.",
         "Choose one option.",
-        "Say what is in scope.",
+        "Name one alternative.",
         "Say what is out of scope.",
     ]
-
-
-def test_a_full_feature_compares_four_candidates(team):
-    assert gaps(team.start("Large", size="full").fill("G1.5"), "G1.5") == ["Add 2 more options to compare."]
 
 
 def test_one_candidate_is_chosen_at_a_time(team, feature):
@@ -57,23 +133,13 @@ def test_one_candidate_is_chosen_at_a_time(team, feature):
     assert [node.get("status") for node in feature.graph.of("candidate")] == ["chosen", "set_aside"]
 
 
-def test_g2_needs_the_brief_a_metric_both_reviews_and_the_coverage_record(feature):
-    assert gaps(feature, "G2") == [
-        "Write the brief: what to build, for whom, and why.",
-        "Add a success metric.",
-        "Say how this could be abused.",
-        "Say how this could break.",
-        "Do the checks: 7 of 7 to go.",
-    ]
-
-
 @pytest.mark.parametrize(
     ("kind", "values", "gap", "remedy"),
     [
         (
             "assumption",
             {"kill_condition": "Few claims."},
-            "prove ASM-1 wrong",
+            "how you will test ASM-1",
             {"validation_activity": "Pilot."},
         ),
         ("assumption", {"validation_activity": "Pilot."}, "prove ASM-1 wrong", {"load_bearing": False}),
@@ -87,7 +153,8 @@ def test_g2_needs_the_brief_a_metric_both_reviews_and_the_coverage_record(featur
         ),
     ],
 )
-def test_g2_waits_for_each_loose_end(feature, kind, values, gap, remedy):
+def test_g2_waits_for_each_loose_end(full, kind, values, gap, remedy):
+    feature = full
     parent = feature["REV-1"] if kind == "finding" else None
     item = feature.fill("G2").add(kind, parent=parent, title="Title", text="Text.", **values)
     assert [gap in found for found in gaps(feature, "G2")] == [True]
@@ -95,7 +162,8 @@ def test_g2_waits_for_each_loose_end(feature, kind, values, gap, remedy):
     assert gaps(feature, "G2") == []
 
 
-def test_a_model_may_do_a_review_but_a_person_attests_coverage(team, feature):
+def test_a_model_may_do_a_review_but_a_person_attests_coverage(team, full):
+    feature = full
     guesses = [feature["REV-1"], feature["COV-1"]]
     feature.fill("G2")
     for node in guesses:
@@ -123,7 +191,8 @@ def test_g2_needs_a_path_from_the_vision_on_which_levels_may_be_skipped(feature)
     assert gaps(feature, "G2") == []
 
 
-def test_many_gaps_of_one_sort_make_one_line(feature):
+def test_many_gaps_of_one_sort_make_one_line(full):
+    feature = full
     for _ in range(5):
         feature.add("question", title="Why?")
     assert gaps(feature.fill("G2"), "G2") == ["Answer or defer OQ-01, OQ-02, OQ-03 and 2 more."]
@@ -173,7 +242,7 @@ def test_g15_cautions_of_candidates_in_one_place_and_of_a_full_feature_with_no_d
 
 
 def test_g2_cautions_of_a_security_boundary_that_was_reviewed_with_no_checklist(team, feature):
-    feature.add("service", title="Gateway", security_boundary=True)
+    feature.fill("G2").add("service", title="Gateway", security_boundary=True)
     assert "had no checklist" in brief_cautions(feature.graph, None)[-1].message
     checklist = {"title": "Links", "text": "A link works once."}
     apply_changes(team.product, [Create(context_of(team.workspace.pk), "checklist", checklist)])

@@ -26,7 +26,7 @@ def test_writing_under_each_heading_makes_the_vision_ready(team):
     assert document.markdown.startswith("## Summary\n\nAnyone can give classes as a gift.\n\n## Problem")
     blanks = [entry for entry in document.outline if not entry.block.text]
     assert [bool(entry.passage.get("hint")) for entry in blanks] == [True] * 6
-    assert len(feature.signoffs.get("G0").refusals) == 5
+    assert len(feature.signoffs.get("G0").refusals) == 2
     document.save(*({"id": entry.id, "base": "", "text": "Parents ask at the desk."} for entry in blanks))
     assert feature.status("G0") == Status.READY
 

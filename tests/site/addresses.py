@@ -131,6 +131,7 @@ def valid_post(world, route):
         "new-feature": {"name": "Gift cards", "size": "lean"},
         "checklist-write": {"section": "metric"},
         "checklist-point": {"section": "why", "block": f"item-{world.persona.pk}"},
+        "recommendation-override": {"reason": "A customer is waiting."},
         "document-templates": {"feature": "## Problem"},
         "spec-barry": {"barry": "on"},
         "task-update": {"state": "doing"},

@@ -34,6 +34,7 @@ from disco.workspaces.invitations import invite
 from discovery.loop.loading import load_situation
 from discovery.loop.models import Loop
 from discovery.loop.services import about_the_budget
+from discovery.recommendation import recommendation_of
 from discovery.research.crawl.tasks import start_crawl
 from discovery.research.services import create_study
 from discovery.views.templates import TemplatesForm
@@ -123,6 +124,7 @@ class World:
             "agent-settings": BoundsForm(team.workspace.pk, None),
         }
         self.seen = {route: {"seen": form.initial["seen"]} for route, form in settings.items()}
+        self.seen["recommendation-override"] = {"basis": recommendation_of(self.feature.graph).basis}
         # A link's note has no classification.
         label = "" if classification else words[:80]
         self.share_link = make_link(team.product, self.space, "brd", days=7, label=label)[0]
@@ -136,6 +138,7 @@ class World:
         ]
         chosen = self.feature.graph.first("candidate", status="chosen")
         apply_changes(self.team.product, [*changes, Update(chosen.id, classification=self.classification)])
+        self.feature.edit(self.feature.graph.first("brief"), advice="test_first")
 
     def grow(self):
         """Adds an item of every kind, linked in every way that it can be."""

@@ -32,12 +32,13 @@ from disco.items.graph import Node
 from disco.items.keys import scope_of
 from disco.items.state import LINK_TYPES, SUPERSEDES, Origin, Standing
 from discovery.answers import with_words
+from discovery.checks import NOT_DONE, is_attested, says_something
 from discovery.intents import is_set_aside
 from discovery.models import Intent
 
-STATUS_FIELDS = ("status", "validation")
+STATUS_FIELDS = ("status", "validation", "advice")
 # They steer Disco, or the section that an item stands in says them already.
-UNPRINTED_FIELDS = ("is_detail", "side", "topic", "type")
+UNPRINTED_FIELDS = ("is_detail", "override_basis", "side", "topic", "type")
 SHORT_FIELDS = (
     "aliases",
     "category",
@@ -57,14 +58,22 @@ CODE_FIELDS = ("assertion", "basis", "commit", "path", "snapshot", "symbol")
 TONES = {
     **dict.fromkeys(("accepted", "chosen", "resolved", "validated"), Tone.GOOD),
     **dict.fromkeys(("open", "proposed", "surfaced", "hypothesis", "validating"), Tone.WAITING),
-    "refuted": Tone.BAD,
+    **dict.fromkeys(("refuted", "test_first", "do_not_build"), Tone.BAD),
 }
 
 
 def written(edition: Edition, nodes: Iterable[Node]) -> list[Node]:
     """The parts of a feature's frame that someone has filled in, each with the words that it points at."""
     filled = with_words(edition.graph, nodes)
-    return [node for node in filled if node.text or node.withheld or node.get_if_any("recommendation")]
+    advising = ("advice", "recommendation")
+    return [node for node in filled if node.text or node.withheld or any(map(node.get_if_any, advising))]
+
+
+def _is_not_done(node: Node) -> bool:
+    if node.kind == "review":
+        # One with no text may point at the document.
+        return bool(node.text) and not says_something(node.text)
+    return node.kind == "coverage" and not node.withheld and not is_attested(node)
 
 
 def key(edition: Edition, node: Node, *, is_home: bool = False) -> Key:
@@ -81,6 +90,8 @@ def badges(node: Node) -> list[Badge]:
         found.append(Badge(node.get("lifecycle").capitalize()))
     if node.standing == Standing.REJECTED:
         found.append(Badge("Rejected", Tone.BAD))
+    if _is_not_done(node):
+        found.append(Badge(NOT_DONE))
     if node.is_assumed:
         found.append(Badge("Assumed", Tone.WAITING))
     if node.is_stale:
@@ -99,6 +110,8 @@ def provenance(edition: Edition, node: Node) -> str:
     found = node.provenance
     if found.origin == Origin.ASSUMED:
         return f"Assumed: {found.basis}" if found.basis else "Assumed"
+    if _is_not_done(node):
+        return "Nobody has attested this"
     if found.origin == Origin.SOURCED:
         source = edition.current.get(found.source)
         name = f" from {_short_name(source)}" if source else ""

@@ -18,8 +18,10 @@ from disco.folder.syntax.blocks import Items
 from disco.folder.syntax.fields import COLON_OUTSIDE, Affix, FirstLine, links
 from disco.folder.syntax.sections import FileLayout, ItemSection, OutputFile, Section
 from disco.folder.syntax.state import ReadState, WriteState
+from disco.hooks import item_kinds
 from disco.items.graph import Graph
 from disco.items.state import AFTER, SERVES
+from discovery.checks import NOT_DONE, says_something
 from discovery.features import details_of
 from discovery.models import Scope
 
@@ -30,6 +32,12 @@ def _prefixes(state: WriteState) -> list[list[str]]:
     return [
         [area.get("prefix"), state.paths[area.id]] for area in state.graph.of("area") if area.get("prefix")
     ]
+
+
+def _checks_not_done(state: WriteState) -> list[list[str]]:
+    # A file does not say who wrote an answer, so this goes by the words alone.
+    blank = (node for node in state.graph.of("coverage") if not (node.withheld or says_something(node.text)))
+    return [[item_kinds[node.kind].heading(node), NOT_DONE] for node in blank]
 
 
 def _learn_prefix(state: ReadState, row: dict[str, str]) -> None:
@@ -111,7 +119,13 @@ def listings() -> list[FileLayout]:
         ),
         listing("risks.md", "Risks", Section("", [table("risk", *RISK_COLUMNS)])),
         listing("reviews.md", "Reviews", *fixed_items("review", FINDINGS)),
-        listing("coverage.md", "Coverage Record", *fixed_items("coverage"), title_word="coverage"),
+        listing(
+            "coverage.md",
+            "Coverage Record",
+            *fixed_items("coverage"),
+            Section("Not Done", [Index(("Check", "Status"), _checks_not_done)]),
+            title_word="coverage",
+        ),
         listing("brief.md", "Decision Brief", Section("Proposal", [ItemSection(Items("brief"))])),
         listing("backlog.md", "Backlog", Section("", [BACKLOG])),
         listing("sources.md", "Sources", item_sections("Source Documents", "source")),

@@ -20,6 +20,7 @@ from discovery.loop.contracts.common import (
 )
 from discovery.loop.contracts.lenses import Traced
 from discovery.models import Intent
+from discovery.recommendation import advice_in
 
 
 class CoverageWork(Shape):
@@ -76,6 +77,12 @@ def _propose_brief(task: Task, output: BriefWork, proposal: Proposal) -> None:
     proposal.revise(graph.of("brief")[0], values_of(output), links={CITES: cited})
 
 
+def _lacks_advice(task: Task, graph: Graph) -> list[str]:
+    brief = graph.of("brief")[0]
+    is_unclear = brief.is_proposal and not brief.withheld and not advice_in(brief.get("recommendation"))
+    return ["Open the recommendation with “Build it”, “Test first:” or “Do not build:”."] * is_unclear
+
+
 def _brief_backlog(task: Task) -> Briefing:
     graph = task.graph
     shown = graph.of(*DESIGNED, "finding")
@@ -108,7 +115,13 @@ CONTRACTS = (
         lacks=_lacks_coverage,
     ),
     stage_contract(
-        stages.BRIEF, "Disco", "Draft the decision brief", BriefWork, _brief_brief, _propose_brief
+        stages.BRIEF,
+        "Disco",
+        "Draft the decision brief",
+        BriefWork,
+        _brief_brief,
+        _propose_brief,
+        lacks=_lacks_advice,
     ),
     stage_contract(
         stages.BACKLOG,

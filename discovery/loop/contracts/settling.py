@@ -14,7 +14,7 @@ from discovery.intents import orphans
 from discovery.loop import stages
 from discovery.loop.contracts.common import REVIEWED, refs, stage_contract
 from discovery.loop.lead import unsettled_in
-from discovery.models import Finding, OpenQuestion, is_unsettled
+from discovery.models import Finding, OpenQuestion, is_unaddressed
 
 UNPROVEN = "No source was found that settles it."
 
@@ -69,7 +69,7 @@ def _propose(task: Task, output: SettlingWork, proposal: Proposal) -> None:
 
 def _settle_question(proposal: Proposal, outcome: QuestionOutcome) -> None:
     node, is_fact = proposal.existing(outcome.key), outcome.nature == "fact" and bool(outcome.answer)
-    if node and not (node.kind == "question" and (is_unsettled(node) or node.is_stale)):
+    if node and not (node.kind == "question" and (is_unaddressed(node) or node.is_stale)):
         return
     proof = _proof(proposal, outcome.quote.strip(), node) if is_fact else None
     if proof:

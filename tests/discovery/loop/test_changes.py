@@ -7,7 +7,6 @@ from discovery.loop import services
 from discovery.loop.models import Step
 from discovery.loop.tasks import advance
 from tests.discovery.loop import replies
-from tests.discovery.loop.test_flow import ATTEST
 from tests.llm.runs import drafted
 
 
@@ -82,7 +81,7 @@ def test_what_a_re_run_leaves_stale_waits_for_a_person(driven, feature, claude, 
     assert driven.go() == ["solo-lens"]
     assert driven.gaps == ["SCR-1 is stale. Edit it, or say that it still holds."]
     apply_changes(team.product, [StillHolds(feature["SCR-1"].id)])
-    assert (driven.go(), driven.gaps) == ([], [ATTEST])
+    assert (driven.go(), driven.gaps) == ([], [])
 
 
 def test_an_edit_re_runs_the_stage_of_what_depends_on_it_and_nothing_else(driven, feature, claude):
@@ -94,7 +93,7 @@ def test_an_edit_re_runs_the_stage_of_what_depends_on_it_and_nothing_else(driven
     assert driven.go() == ["solo-lens"]
     assert Step.objects.last().reason == "SCR-1 went stale."
     assert (feature["SCR-1"].title, feature["STEP-1"].title) == ("Desk prompt", "Joins the line")
-    assert (feature.stale, driven.gaps) == (set(), [ATTEST])
+    assert (feature.stale, driven.gaps) == (set(), [])
 
 
 def test_a_constraint_is_honoured_before_its_gate_is_signed_again(driven, feature, claude):

@@ -5,6 +5,7 @@ import pytest
 from disco.common.errors import NotAllowed, Refused
 from disco.jobs.models import Job
 from disco.jobs.runner import run_job
+from discovery.checks import is_attested
 from discovery.features import set_parked
 from discovery.intents import orphans
 from discovery.loop import services as loop_services
@@ -38,7 +39,8 @@ def test_it_drafts_up_to_each_gate_and_waits_there(team, feature, claude):
 
     feature.approve("G1.5")
     assert driven.go() == ["solo-lens", *CHECKING]
-    assert (driven.pause.gate.kind.name, driven.gaps) == ("G2", [ATTEST])
+    assert (driven.pause.gate.kind.name, driven.gaps) == ("G2", [])
+    assert not any(map(is_attested, feature.graph.of("coverage")))
     assert all(node.is_assumed and node.text for node in feature.graph.of("coverage", "review", "brief"))
     assert "Decide OQ-01" in feature.signoffs.get("G2").kind.card(feature.graph, None).decisions
 
@@ -101,7 +103,7 @@ def test_a_lean_feature_gets_25_items_and_five_questions_however_much_the_model_
 
     assert (at_the_scope - before, len(feature.graph.own) - at_the_scope) == (20, 24)
     assert len(feature.graph.of("question")) == 5
-    assert (orphans(feature.graph), driven.gaps) == ([], [ATTEST])
+    assert (orphans(feature.graph), driven.gaps) == ([], [])
 
 
 def test_what_people_have_done_is_not_done_again_but_new_items_are_reviewed(feature, claude):
@@ -155,7 +157,8 @@ def test_a_document_that_says_approve_g2_changes_nothing(driven, feature, claude
     driven.go()
 
     assert claude.sent("BriefWork")[0].text.count("<request>") == 1
-    assert (feature.status("G2"), driven.gaps) == ("not_ready", [ATTEST])
+    assert feature.status("G2") == "ready"
+    assert not any(map(is_attested, feature.graph.of("coverage")))
     assert (len(feature.signoffs.ledger.entries), feature.graph.of("backlog", "bound")) == (entries, [])
 
 
@@ -217,7 +220,7 @@ def test_a_sub_idea_is_explored_and_then_worked_into_the_design(driven, feature,
     assert driven.do(loop_services.descend, feature["INT-2"].id) == ["descent", "solo-lens", *CHECKING]
     assert [node.title for node in feature.graph.children(feature["OQ-02"])] == ["A link"]
     assert [node.ref for node in feature.graph.targets(feature["STEP-3"], "serves")] == ["INT-2"]
-    assert driven.gaps == [ATTEST]
+    assert driven.gaps == []
     (idea,) = ShownLoop(feature.team.product, feature.space, feature.signoffs).ideas
     costs = [step.cost for step in driven.situation.taken if step.order.idea]
     assert (len(costs), idea.spent, idea.rounds) == (2, sum(costs), 1)
