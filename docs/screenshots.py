@@ -11,7 +11,7 @@ from PIL import Image
 from playwright.sync_api import Locator, Page, expect, sync_playwright
 
 from tests import needs
-from tests.browser.steps import do_the_checks, follow, go_to, press, sign_alone
+from tests.browser.steps import follow, go_to, press, sign_alone
 from tests.browser.writing import block, choose, saved, select
 from tests.homes import migrated_home
 from tests.installation import CHECKOUT, Installation, scratch_folder
@@ -93,7 +93,6 @@ def sign_the_gates(page: Page) -> None:
     press(checklist.locator(".checklist-ways"), "Pause it yourself")
     expect(checklist).not_to_contain_text("Choose one option")
     sign_alone(page)
-    do_the_checks(page)
     sign_alone(page)
 
 

@@ -35,8 +35,12 @@ def _prefixes(state: WriteState) -> list[list[str]]:
 
 
 def _checks_not_done(state: WriteState) -> list[list[str]]:
+    checks = state.graph.of("coverage")
+    if not (state.graph.of("passage") or any(node.text for node in checks)):
+        # A hand-written folder that never had this file does not gain it.
+        return []
     # A file does not say who wrote an answer, so this goes by the words alone.
-    blank = (node for node in state.graph.of("coverage") if not (node.withheld or says_something(node.text)))
+    blank = (node for node in checks if not (node.withheld or says_something(node.text)))
     return [[item_kinds[node.kind].heading(node), NOT_DONE] for node in blank]
 
 
