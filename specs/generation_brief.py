@@ -4,13 +4,21 @@ from collections.abc import Iterable, Iterator
 
 from disco.hooks import item_kinds
 from disco.items.graph import Graph, Node
+from disco.items.kinds import is_passage, name_of
 from disco.items.state import COVERS
 from specs.contents import parts
 from specs.evidence.results import ROW_KINDS
 from specs.fields import is_by_hand
+from specs.hand_off import HandOff
 from specs.sections import Topic, section_text
+from specs.uncovered import promise_of
 
-READ = "Read the whole spec, `{spec}.md`, and the files below. If something is unclear, ask; do not guess."
+FEATURE = "FEATURE.md"
+
+READ = (
+    f"Read `{FEATURE}`, the whole spec, `{{spec}}.md`, and the files below. "
+    "If something is unclear, ask; do not guess."
+)
 WRITE_PLAN = (
     "Write a plan, and wait until an engineer approves it. Each task cites a key and names its files."
 )
@@ -30,12 +38,21 @@ Have the runner write JUnit XML, as `pytest --junitxml=results.xml` does. Upload
 the tested commit on the Tests page of {spec} in Disco, or hand both to someone who can."""
 
 
-def test_generation_brief(graph: Graph, spec: Node, *, has_approved_plan: bool) -> str:
+VERSION = """\
+This is signed version {version}. To learn what has been signed since, call Disco’s `get_changes` with \
+`since` {version}."""
+DRAFT = """\
+Use this draft to estimate or to ask questions. Build from the signed hand-off, which may \
+differ."""
+
+
+def generation_brief(graph: Graph, spec: Node, *, has_approved_plan: bool, opening: str = "") -> str:
     rows = parts(graph, spec, *ROW_KINDS)
     by_hand = list(filter(is_by_hand, rows))
     is_automated = not rows or len(by_hand) < len(rows)
     steps = _steps(graph, spec, has_approved_plan=has_approved_plan, is_automated=is_automated)
     sections = {
+        "Before you start": opening,
         "What to build": spec.text or _bullets(map(_rule, parts(graph, spec, "requirement"))),
         "How to proceed": "\n".join(f"{number}. {step}" for number, step in enumerate(steps, 1)),
         "Read first": _bullets(map(_reference, parts(graph, spec, "code_ref"))),
@@ -49,6 +66,43 @@ def test_generation_brief(graph: Graph, spec: Node, *, has_approved_plan: bool) 
     }
     written = (f"## {heading}\n\n{text}" for heading, text in sections.items() if text)
     return "\n\n".join([f"# Test Generation Brief: {spec.key} {spec.title}", *written]) + "\n"
+
+
+def opening_of(hand_off: HandOff) -> str:
+    """Says which version this is, and what in it must not be built yet, guessed or overlooked."""
+    return "\n\n".join(_cautions(hand_off))
+
+
+def _cautions(hand_off: HandOff) -> Iterator[str]:
+    yield DRAFT if hand_off.is_draft else VERSION.format(version=hand_off.version)
+    if hand_off.pending_keys:
+        yield "**A change is pending, and is not signed yet. Do not start on these**, shown here as signed:"
+        yield _bullets(_pending(hand_off))
+    if hand_off.undecided:
+        yield f"**Undecided:** {_keys(hand_off.undecided)}. Read them in `{FEATURE}`. Ask; do not guess."
+    if hand_off.uncovered:
+        yield "**The feature promises these, and no requirement covers them.** Ask whether to build each:"
+        yield _bullets(
+            f"{found.what[0].upper()}{found.what[1:]}{' (not signed)' * hand_off.is_unsigned(found.item)}: "
+            f"{promise_of(found.item)}"
+            for found in hand_off.uncovered
+        )
+    if later := [node for node in hand_off.later if node.kind == "requirement"]:
+        yield f"**Not to be built**, as left for a later release: {_keys(later)}."
+
+
+def _pending(hand_off: HandOff) -> Iterator[str]:
+    for node in hand_off.pending:
+        yield f"The text “{name_of(node)}”" if is_passage(node) else f"{node.key}: {name_of(node)}"
+    added = [node for node in hand_off.pending_additions if not is_passage(node)]
+    if added:
+        yield f"Being added: {_keys(added)}."
+    if len(added) < len(hand_off.pending_additions):
+        yield "New text is being added to the documents."
+
+
+def _keys(nodes: Iterable[Node]) -> str:
+    return ", ".join(node.key for node in nodes)
 
 
 def _steps(graph: Graph, spec: Node, *, has_approved_plan: bool, is_automated: bool) -> Iterator[str]:

@@ -19,6 +19,7 @@ from ninja.security import HttpBearer
 
 from disco.accounts.http import Request
 from disco.api.services import (
+    changes,
     checks,
     documents,
     downloads,
@@ -154,15 +155,23 @@ def check_spec(request: Call, feature: FeatureSlug, spec: SpecKey) -> Any:
 
 
 @route("GET", f"{SPEC}/hand-off", "Specs", downloads.HandOff)
-def get_hand_off(request: Call, feature: FeatureSlug, spec: SpecKey) -> Any:
-    """The spec as it was signed, and what it takes to build it. Answers 409 until the spec is ready."""
-    return downloads.get_hand_off(request.auth, feature, spec)
+def get_hand_off(request: Call, feature: FeatureSlug, spec: SpecKey, draft: bool = False) -> Any:
+    """The spec as it was signed, and what it takes to build it. Answers 409 until the spec is ready. With
+    `draft`, the working copy at any time, marked as not signed."""
+    return downloads.get_hand_off(request.auth, feature, spec, draft=draft)
 
 
 @route("GET", f"{SPEC}/hand-off.zip", "Specs", {}, sends_file=True)
-def get_hand_off_zip(request: Call, feature: FeatureSlug, spec: SpecKey) -> HttpResponse:
-    """The same files as a zip."""
-    return download(*downloads.get_hand_off_zip(request.auth, feature, spec))
+def get_hand_off_zip(request: Call, feature: FeatureSlug, spec: SpecKey, draft: bool = False) -> HttpResponse:
+    """The same files as a zip, with the pictures."""
+    return download(*downloads.get_hand_off_zip(request.auth, feature, spec, draft=draft))
+
+
+@route("GET", f"{SPEC}/changes", "Specs", changes.Changes)
+def get_changes(request: Call, feature: FeatureSlug, spec: SpecKey, since: int) -> Any:
+    """What was added, changed, removed or left for later, in the spec and the feature's document, since
+    the hand-off whose `version` is `since`."""
+    return changes.get_changes(request.auth, feature, spec, since)
 
 
 @route("GET", f"{SPEC}/results", "Specs", uploads.Results)

@@ -26,6 +26,7 @@ class Options:
     include_classified: bool
     spec: str | None
     hand_off: str | None
+    draft: bool
     json: bool
 
     @property
@@ -59,12 +60,17 @@ class Options:
 @click.option(
     "--hand-off", metavar="SPEC", help="With folder: one signed spec and its brief, for a coding agent."
 )
+@click.option("--draft", is_flag=True, help="With --hand-off: the working copy, marked as not signed.")
 @click.option("--json", is_flag=True, help="Print what was written as JSON.")
 def export(**given: Any) -> int:
     """Write a feature's document, dashboard, folder or signed log."""
     options = Options(**given)
     if options.hand_off and options.kind != "folder":
         raise Invalid("--hand-off goes with the kind “folder”.")
+    if options.draft and not options.hand_off:
+        raise Invalid("--draft goes with --hand-off SPEC.")
+    if options.draft and options.signed:
+        raise Invalid("A hand-off is either --draft or --signed.")
     if options.spec and options.kind != "document":
         raise Invalid("--spec goes with the kind “document”.")
     with installation():
@@ -76,6 +82,8 @@ def export(**given: Any) -> int:
     else:
         files = f"{len(written['files'])} files to " if "files" in written else ""
         print(f"Wrote {files}{options.out} ({written['bytes']:,} bytes).")
+        if options.draft:
+            print("It is a DRAFT, which nobody has signed.")
         for path in written.get("set_aside", ()):
             print(f"A file with edits of its own stood in the way. It is kept as {path}.")
     return 0
@@ -108,6 +116,7 @@ def _parse(options: Options) -> "ExportRequest":
         from_signed=options.signed,
         includes_classified=options.include_classified,
         spec=options.hand_off or options.spec or "",
+        is_draft=options.draft,
     )
 
 

@@ -6,21 +6,23 @@ To add a format, subclass `Exporter` in a module of its own and list it in `regi
 import mimetypes
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from pathlib import Path
 
 from django.utils import timezone
 
 from disco.common.errors import Invalid
+from disco.exporters.documents.answers import superseded_answers
 from disco.exporters.documents.assets import InlineAssets
-from disco.exporters.documents.edition import Edition, load_edition, require_signatures
+from disco.exporters.documents.edition import Edition, load_edition, load_images, require_signatures
 from disco.exporters.documents.pdf import print_with_progress, require_pdf, require_room
 from disco.folder.files import ZIP, as_zip
 from disco.items.graph import Graph, Node
 from disco.items.models import Space
 from disco.jobs.kinds import Progress
 from disco.signoff.loading import load_signoffs
+from specs.versions import signed_version
 
 HTML, PDF, DOCX, MARKDOWN = "html", "pdf", "docx", "md"
 # Any other suffix gets the type that Python knows for it.
@@ -62,6 +64,8 @@ class Exporter(ABC):
     takes_spec = False
     needs_spec = False
     has_signed_edition = True
+    # It is of the signed version, unless the request asks for a draft.
+    has_draft = False
     can_include_classified = True
     # A share link can open its HTML.
     is_shareable = False
@@ -131,6 +135,9 @@ class ExportRequest:
     includes_classified: bool = False
     # A spec's key, for an exporter that takes one.
     spec: str = ""
+    is_draft: bool = False
+    # All of the signed version, which leaves out a pending change. While nothing is signed, the working copy.
+    follows_version: bool = False
 
     @property
     def name(self) -> str:
@@ -139,7 +146,9 @@ class ExportRequest:
     @property
     def variant(self) -> str:
         """The name with its options, such as "brd-signed.pdf"."""
-        marks = "-signed" * self.from_signed + "-classified" * self.includes_classified
+        marks = (
+            "-DRAFT" * self.is_draft + "-signed" * self.from_signed + "-classified" * self.includes_classified
+        )
         return f"{self.spec}{'-' * bool(self.spec)}{self.exporter.name}{marks}.{self.suffix}"
 
     @property
@@ -158,9 +167,13 @@ class ExportRequest:
 
     def load_edition(self) -> Edition:
         """Reads the feature as this request wants it: signed or current, classified items in or withheld."""
-        return load_edition(
+        edition = load_edition(
             self.space, from_signed=self.from_signed, includes_classified=self.includes_classified
         )
+        if not self.follows_version or (version := signed_version(edition.signoffs)) is edition.signoffs:
+            return edition
+        images, superseded = load_images(self.space, version.graph), superseded_answers(version.graph)
+        return replace(edition, signoffs=version, images=images, superseded=superseded)
 
     def render(self, progress: Progress = no_progress) -> bytes:
         """Makes the file, and checks no right. Times are in UTC, as it is passed on to other zones."""

@@ -29,8 +29,8 @@ COMMIT_MARGIN = timedelta(minutes=1)
 def fingerprint(export: ExportRequest) -> str:
     """Digests all that a file shows, and Disco's version. A stored file is served only while this holds.
 
-    Every edit, classification and log entry moves a space's version. Tampering with the log moves none, so
-    its alarms count too.
+    Every edit, classification and log entry moves a space's version, so a new signed version or pending
+    change does. Tampering with the log moves none, so its alarms count too.
     """
     space, assets = export.space, export.assets
     versions = list(_spaces_shown(space).order_by("pk").values_list("version", flat=True))
@@ -100,4 +100,5 @@ def _lookup(export: ExportRequest, user: User | None) -> dict[str, Any]:
     reader = user if export.includes_classified else None
     # A spec's key may be longer than the column.
     name = f"{digest(export.spec)[:16]}-{export.name}" if export.spec else export.name
+    name += " in force" * export.follows_version
     return {"space": export.space, "name": name, "from_signed": export.from_signed, "reader": reader}

@@ -1,22 +1,28 @@
 """The hand-off, for a developer or a coding agent: one spec as it was signed, and what it relies on."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
 
 from disco.common.errors import Refused
-from disco.documents.layout import escaped
-from disco.exporters.base import ExportRequest, spec_named
-from disco.exporters.documents.text import DocumentText
-from disco.exporters.folder import FolderExporter, at_revisions, only
+from disco.exporters.base import ExportRequest, Group, ZipExporter, spec_named
+from disco.exporters.documents.edition import edition_of, load_images
+from disco.exporters.folder import only
+from disco.exporters.hand_off_text import PICTURES, HandOffText
+from disco.exporters.pictures import with_picture_files
+from disco.folder.files import write_files, write_into
+from disco.folder.manifest import DRAFT_NOTICE, MANIFEST, Manifest, fingerprint
 from disco.folder.syntax.tables import as_table
 from disco.folder.syntax.text import as_cell
 from disco.folder.writer import exportable, write_folder
 from disco.items.graph import Graph, Node
-from disco.items.withholding import withhold
+from disco.items.kinds import is_passage
+from disco.items.models import Space
 from disco.signoff.export import signed_tip
-from disco.signoff.loading import load_signed_graph, load_signoffs
-from disco.signoff.status import Signoff, Signoffs
-from specs.generation_brief import test_generation_brief
+from disco.signoff.loading import load_signoffs
+from specs.generation_brief import FEATURE, generation_brief, opening_of
+from specs.hand_off import HandOff, hand_off_of
 from specs.progress import SpecState
 
 BRIEF, SIGN_OFFS, RECEIPT = "TEST-GENERATION-BRIEF.md", "SIGN-OFFS.md", "receipt.json"
@@ -25,64 +31,85 @@ DOCUMENT = "DOCUMENT.md"
 ALWAYS_NEEDED = ("persona", "term", "scope", "principle", "context")
 
 
-class HandOffExporter(FolderExporter):
+class HandOffExporter(ZipExporter):
     name = "hand-off"
     label = "Hand-off"
-    group = None
-    takes_spec = needs_spec = True
-    # It is always of the signed revisions.
+    group: Group | None = None
+    takes_spec = needs_spec = has_draft = True
+    # Unless it is a draft, it is always of the signed version.
     has_signed_edition = False
+    is_cached = False
 
     def check(self, export: ExportRequest) -> None:
-        _ready_spec(export, load_signoffs(export.space))
+        load_hand_off(export)
 
-    def files(self, export: ExportRequest) -> dict[str, str]:
-        space = export.space
-        signoffs = load_signoffs(space)
-        state = _ready_spec(export, signoffs)
-        spec, has_plan = state.spec, state.has_approved_plan
-        signed = at_revisions(space, signoffs, load_signed_graph(space, signoffs))
-        graph = exportable(signoffs, signed)
-        graph = only(graph, _needed(graph, graph[spec.id], with_plan=has_plan))
-        graph = graph if export.includes_classified else withhold(graph)
-        files = write_folder(graph)
-        standing = [each for each in (*signoffs.ladder, *state.ladder) if each.stands and each.passed]
-        brief = test_generation_brief(graph, graph[spec.id], has_approved_plan=has_plan)
-        shown = signed if export.includes_classified else withhold(signed)
-        text = DocumentText(shown, shown[spec.id]).markdown(with_keys=True)
-        return {
-            BRIEF: brief + _guide(graph, spec, files),
-            DOCUMENT: f"# {spec.key}: {escaped(shown[spec.id].title)}\n\n{text}",
-            SIGN_OFFS: _sign_offs(spec, standing),
-            RECEIPT: json.dumps(signed_tip(space, signoffs.ledger), indent=2, ensure_ascii=False) + "\n",
-            **files,
-        }
+    def files(self, export: ExportRequest) -> dict[str, str | bytes]:
+        return files_of(export.space, load_hand_off(export))
+
+    def write(self, out: Path, files: Mapping[str, bytes], *, is_private: bool) -> list[Path]:
+        if RECEIPT not in files and (out / SIGN_OFFS).exists():
+            raise Refused(
+                f"{out}: holds a signed hand-off, which a draft could pass for. Name another folder."
+            )
+        pictures = {out / path: data for path, data in files.items() if path.startswith(f"{PICTURES}/")}
+        texts = {path: data.decode() for path, data in files.items() if out / path not in pictures}
+        kept = write_into(out, texts, is_private=is_private)
+        return kept + (write_files(pictures, is_private=is_private) if pictures else [])
 
     def name_in_log(self, export: ExportRequest) -> str:
-        return f"the hand-off of {_ready_spec(export, load_signoffs(export.space)).spec.key}"
+        return f"the {'draft ' * export.is_draft}hand-off of {export.spec}"
 
 
-def _ready_spec(export: ExportRequest, signoffs: Signoffs) -> SpecState:
-    """Finds the spec, and refuses one that cannot be handed off."""
-    spec = spec_named(export.space, signoffs.graph, export.spec)
-    state = SpecState(signoffs, spec)
-    if gaps := state.hand_off_gaps:
-        raise Refused(f"{spec.key} cannot be handed off yet. {' '.join(gap.message for gap in gaps[:3])}")
-    return state
+def load_hand_off(export: ExportRequest) -> HandOff:
+    signoffs = load_signoffs(export.space)
+    state = SpecState(signoffs, spec_named(export.space, signoffs.graph, export.spec))
+    return hand_off_of(state, is_draft=export.is_draft, includes_classified=export.includes_classified)
 
 
-def _needed(graph: Graph, spec: Node, *, with_plan: bool) -> set[Node]:
-    """Returns the spec, and all that it leads to. Other specs and their parts stay out."""
-    needed = {node for node in graph.subtree(spec) if with_plan or node.kind != "task"}
-    barred = {node for other in graph.of("spec") for node in graph.subtree(other)} - needed
-    waiting = [*needed, *graph.of(*ALWAYS_NEEDED)]
-    needed.update(waiting)
+def files_of(space: Space, hand_off: HandOff) -> dict[str, str | bytes]:
+    """Returns the texts, the one to read first at the start, and then the pictures as bytes."""
+    graph, spec = hand_off.graph, hand_off.spec
+    edition = replace(
+        edition_of(space, hand_off.today),
+        past_graph=graph,
+        includes_classified=hand_off.includes_classified,
+        images=load_images(space, graph),
+    )
+    needed = _folder_graph(hand_off)
+    folder = write_folder(needed)
+    brief = generation_brief(
+        graph, spec, has_approved_plan=hand_off.has_approved_plan, opening=opening_of(hand_off)
+    )
+    texts, pictures = {BRIEF: brief + _guide(hand_off, needed, folder)}, dict[str, bytes]()
+    for name, document in ((FEATURE, HandOffText(hand_off, None)), (DOCUMENT, HandOffText(hand_off, spec))):
+        texts[name] = document.whole()
+        pictures |= document.diagrams
+    for name, text in (texts | folder).items():
+        with_paths, shown = with_picture_files(edition, text, PICTURES)
+        pictures |= shown
+        # The folder keeps its addresses, or importing it would count them as edits.
+        texts |= {name: with_paths} if name in texts else {}
+    if hand_off.is_draft:
+        return {**_as_draft(texts | folder), **pictures}
+    receipt = json.dumps(signed_tip(space, hand_off.today.ledger), indent=2, ensure_ascii=False)
+    return {**texts, SIGN_OFFS: _sign_offs(hand_off), RECEIPT: f"{receipt}\n", **folder, **pictures}
+
+
+def _folder_graph(hand_off: HandOff) -> Graph:
+    """Returns the spec and all that it leads to, as a folder has them."""
+    graph = exportable(hand_off.state.signoffs, hand_off.graph)
+    spec = graph[hand_off.spec.id]
+    waiting = [*graph.subtree(spec), *graph.of(*ALWAYS_NEEDED)]
+    needed = set(waiting)
     while waiting:
-        for reached in _next_to(graph, waiting.pop()):
-            if reached not in needed and reached not in barred:
-                needed.add(reached)
-                waiting.append(reached)
-    return needed
+        reached = set(_next_to(graph, waiting.pop())) - needed
+        needed |= reached
+        waiting += reached
+    graph = only(graph, needed)
+    if not hand_off.is_draft:
+        return graph
+    draft = replace(spec, values={**spec.values, "imported_status": "Draft"})
+    return graph.with_nodes(draft if node is spec else node for node in graph)
 
 
 def _next_to(graph: Graph, node: Node) -> Iterator[Node]:
@@ -91,20 +118,40 @@ def _next_to(graph: Graph, node: Node) -> Iterator[Node]:
     yield from graph.children(node, "fact")
 
 
-def _guide(graph: Graph, spec: Node, files: dict[str, str]) -> str:
-    own = [path for path in files if path.endswith((f"/specs/{spec.key}.md", f"/specs/{spec.key}/PLAN.md"))]
+def _guide(hand_off: HandOff, needed: Graph, folder: Mapping[str, str]) -> str:
+    key = hand_off.spec.key
+    plan = "a plan that nobody has approved" if hand_off.is_draft else "the approved plan"
+    own = {f"/specs/{key}.md": "the spec", f"/specs/{key}/PLAN.md": plan}
     lines = [
+        f"- `{FEATURE}`: the feature’s document, with its problem, scope, rollout, risks and questions.",
         f"- `{DOCUMENT}`: the spec's document, as its authors wrote it.",
-        *(f"- `{path}`: the {'approved plan' if path.endswith('PLAN.md') else 'spec'}." for path in own),
+        *(f"- `{path}`: {what}." for path in folder for end, what in own.items() if path.endswith(end)),
         "- The other files under `requirements/`: the questions, decisions and principles that it relies on.",
-        f"- `{SIGN_OFFS}`: who signed what.",
+        f"- `{PICTURES}/`: any pictures and diagrams. Under `requirements/`, `/images/7/` is picture 7.",
     ]
-    if withheld := [node.ref for node in graph if node.withheld]:
+    if not hand_off.is_draft:
+        lines.append(f"- `{SIGN_OFFS}`: who signed what.")
+    items = [node for node in needed if not (is_passage(node) or node.kind == "feature")]
+    if unsigned := [node.ref for node in items if hand_off.is_unsigned(node)]:
+        lines.append(f"- Not signed, under `requirements/`: {', '.join(unsigned)}.")
+    if withheld := [node.ref for node in needed if node.withheld]:
         lines.append(f"- Withheld as sensitive or regulated: {', '.join(withheld)}. Ask; do not guess them.")
     return "\n".join(["", "## In this hand-off", "", *lines, ""])
 
 
-def _sign_offs(spec: Node, standing: list[Signoff]) -> str:
+def _as_draft(files: Mapping[str, str]) -> dict[str, str]:
+    marked = {path: f"> {DRAFT_NOTICE}\n\n{text}" for path, text in files.items()}
+    path = next(path for path in files if path.endswith(f"/{MANIFEST}"))
+    # So that the next export knows these files as its own, and replaces them.
+    manifest = Manifest.from_text(path, files[path])
+    now = {fingerprint(files[name]): fingerprint(marked[name]) for name in files}
+    manifest.files = {name: now[before] for name, before in manifest.files.items()}
+    first = f'{{\n  "draft": {json.dumps(DRAFT_NOTICE)},'
+    return marked | {path: manifest.as_text().replace("{", first, 1)}
+
+
+def _sign_offs(hand_off: HandOff) -> str:
+    state = hand_off.state
     rows = [
         [
             signoff.label,
@@ -115,11 +162,12 @@ def _sign_offs(spec: Node, standing: list[Signoff]) -> str:
             str(each.entry),
             asked.digest,
         ]
-        for signoff in standing
-        if (asked := signoff.passed)
+        for signoff in (*state.signoffs.ladder, *state.ladder)
+        if signoff.stands and (asked := signoff.passed)
         for each in asked.signatures
     ]
     labels = ("Sign-off", "Signed By", "As", "Meaning", "When", "Log Entry", "Content Digest")
     table = as_table(labels, ([as_cell(cell) for cell in row] for row in rows))
     how = f"export the feature's log and run `disco verify LOG.json --tip {RECEIPT}`"
-    return f"# Sign-offs: {spec.key}\n\n{table}\n\nThis table is a copy. To check it, {how}.\n"
+    title = f"# Sign-offs: {state.spec.key}, version {hand_off.version}"
+    return f"{title}\n\n{table}\n\nThis table is a copy. To check it, {how}.\n"

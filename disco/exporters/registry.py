@@ -26,7 +26,14 @@ EXPORTERS: dict[str, Exporter] = {each.name: each() for each in map(import_strin
 
 
 def request_for(
-    space: Space, name: str, *, from_signed: bool = False, includes_classified: bool = False, spec: str = ""
+    space: Space,
+    name: str,
+    *,
+    from_signed: bool = False,
+    includes_classified: bool = False,
+    spec: str = "",
+    is_draft: bool = False,
+    follows_version: bool = False,
 ) -> ExportRequest:
     """Builds the request for a name such as "brd.pdf", without the options that its exporter lacks.
 
@@ -43,4 +50,6 @@ def request_for(
         from_signed and exporter.has_signed_edition,
         includes_classified and exporter.can_include_classified,
         spec_named(space, load_graph(space), spec).ref if spec and exporter.takes_spec else "",
+        is_draft and exporter.has_draft,
+        follows_version,
     )

@@ -22,6 +22,7 @@ def start_job(export: ExportRequest, user: User | None, *, can_wait: bool = Fals
         "from_signed": export.from_signed,
         "includes_classified": export.includes_classified,
         "spec": export.spec,
+        "follows_version": export.follows_version,
     }
     return enqueue(
         kind.name,
@@ -36,7 +37,8 @@ def start_job(export: ExportRequest, user: User | None, *, can_wait: bool = Fals
 
 def job_key(export: ExportRequest, user: User | None) -> str:
     """Names the file and the person, since only whoever asked for a job can watch it."""
-    return f"{export.space.pk}-{export.variant} for {user.pk if user else 'everyone'}"
+    file = f"{export.variant}{' in force' * export.follows_version}"
+    return f"{export.space.pk}-{file} for {user.pk if user else 'everyone'}"
 
 
 def running_job(export: ExportRequest, user: User | None) -> Job | None:

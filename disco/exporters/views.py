@@ -79,7 +79,8 @@ def hand_off_download(request: Request, item_id: int) -> HttpResponse:
     spec = get_item(request, item_id)
     if spec.kind != "spec":
         raise Http404
-    return _fetch(request, request_for(spec.space, "hand-off.zip", spec=spec.ref))
+    is_draft = request.GET.get("draft") == "1"
+    return _fetch(request, request_for(spec.space, "hand-off.zip", spec=spec.ref, is_draft=is_draft))
 
 
 @require_GET

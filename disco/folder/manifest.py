@@ -11,6 +11,8 @@ from disco.folder.attributes import Texts
 
 MANIFEST = "disco-manifest.json"
 FORMAT, VERSION = "disco-folder", 2
+# Heads each file of a draft hand-off.
+DRAFT_NOTICE = "**DRAFT: not signed.** This is the working copy, and may change. Do not build from it."
 
 
 def fingerprint(text: str) -> str:

@@ -25,7 +25,7 @@ from disco.folder.documents import DOCUMENT_FILE, read_passages
 from disco.folder.files import Folder, folders_at, folders_in_zip
 from disco.folder.kinds import NOTE
 from disco.folder.layouts import file_layouts, layout_for
-from disco.folder.manifest import MANIFEST, Manifest
+from disco.folder.manifest import DRAFT_NOTICE, MANIFEST, Manifest
 from disco.folder.names import natural
 from disco.folder.placement import Linker, add_fixed_items, give_keys, give_prefixes, is_shared
 from disco.folder.syntax.sections import FileLayout
@@ -39,6 +39,8 @@ from discovery.features import details_of
 from specs.state_matrix import read_conditions
 
 FIRST_WORDS = re.compile(r"[\W_]*((\w+)(?:[ -]\w+)?)")
+
+DRAFT_HEAD = re.compile(rf"\A> {re.escape(DRAFT_NOTICE)}(?:\r?\n){{2}}")
 
 
 @dataclass(frozen=True)
@@ -154,7 +156,7 @@ def _keep_whole(state: ReadState, folder: Folder, path: str, key: str) -> None:
 
 def _text(folder: Folder, path: str) -> str:
     """Decodes one file. An export's text is not normalised, as that would change what people wrote."""
-    text = decode_verbatim(folder.shown(path), folder.files[path])
+    text = DRAFT_HEAD.sub("", decode_verbatim(folder.shown(path), folder.files[path]))
     if "\0" in text or (MANIFEST not in folder.files and text.strip()):
         return normalise(folder.shown(path), text)
     return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")

@@ -54,5 +54,5 @@ class LinkForm(forms.Form):
     from_signed = forms.BooleanField(
         label="Signed revisions only",
         required=False,
-        help_text="Otherwise the link always shows the feature as it stands, drafts included.",
+        help_text="Otherwise it also shows what no sign-off covers. Neither shows a pending change.",
     )

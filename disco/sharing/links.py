@@ -49,7 +49,7 @@ def make_link(
     if not 1 <= days <= MOST_DAYS:
         raise Invalid(f"A link lasts from 1 to {MOST_DAYS} days.", field="days")
     if from_signed and not exporter.has_signed_edition:
-        raise Invalid("The dashboard always shows the feature as it stands.", field="from_signed")
+        raise Invalid("The dashboard also shows progress, which nobody signs.", field="from_signed")
     exporter.check(ExportRequest(space, exporter, HTML, from_signed))
     token = secrets.token_urlsafe(32)
     link = space.share_links.create(

@@ -51,7 +51,8 @@ class ShareLink(models.Model):
         return self.expires_at <= timezone.now()
 
     def export(self, suffix: str) -> ExportRequest:
-        """Returns the request for its file, which never includes classified items."""
+        """Returns the request for its file, which has no classified item and no pending change."""
         from disco.exporters.registry import request_for
 
-        return request_for(self.space, f"{self.document}.{suffix}", from_signed=self.from_signed)
+        name, is_signed = f"{self.document}.{suffix}", self.from_signed
+        return request_for(self.space, name, from_signed=is_signed, follows_version=not is_signed)

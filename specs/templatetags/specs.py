@@ -14,7 +14,6 @@ from disco.signoff.status import Signoff
 from specs.authoring import defaults, services
 from specs.authoring.defaults import risks_to_consider
 from specs.contents import coverage_of, covering_within
-from specs.generation_brief import test_generation_brief
 from specs.plans.checks import check_plan
 from specs.plans.draft import plan_picture
 from specs.progress import SpecState, SpecStatus, headline_of, page_headline_of
@@ -127,13 +126,6 @@ def state_matrix(context: Context) -> dict[str, Any]:
 def has(graph: Graph, spec: Node) -> dict[str, int]:
     """How many items of each kind the spec has."""
     return {kind.name: len(graph.children(spec, kind.name)) for kind in item_kinds if kind.tree.scoped}
-
-
-@register.filter
-def brief(reader: Reader, state: SpecState) -> str:
-    spec = reader.graph[state.spec.id]
-    text = test_generation_brief(reader.graph, spec, has_approved_plan=state.has_approved_plan)
-    return reader.prose(text.partition("\n")[2], spec.ref)
 
 
 @register.filter

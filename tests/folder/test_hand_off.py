@@ -7,6 +7,7 @@ from disco.common.archives import Archive
 from disco.common.errors import Refused
 from disco.exporters.hand_off import BRIEF, DOCUMENT, RECEIPT, SIGN_OFFS
 from disco.signoff.export import export_log
+from specs.generation_brief import FEATURE
 from specs.reviews import names
 from tests.documents.documents import Document
 from tests.exporters.reading import export_files
@@ -51,7 +52,8 @@ def test_it_holds_that_spec_what_it_needs_and_who_signed(team, draft):
     assert f"`{SPEC}`: the spec." in files[BRIEF]
     assert "**Status**: Approved" in files[SPEC]
     assert "Which words?" in everything
-    assert not any(left_out in everything for left_out in ("unrelated", "Another spec", "unapproved task"))
+    assert not any(left_out in everything for left_out in ("Another spec", "unapproved task"))
+    assert [path for path, text in files.items() if "unrelated" in text] == [FEATURE]
     assert "| Engineer Person | Engineer | " in files[SIGN_OFFS]
     assert feature.signoffs.get(names.READINESS, draft.node.id).passed.digest in files[SIGN_OFFS]
     assert json.loads(files[RECEIPT])["hash"] == export_log(feature.space)["entries"][-1]["hash"]

@@ -56,6 +56,19 @@ def test_a_link_is_shown_once_stored_as_a_hash_and_logged(team, feature):
     assert "board.example" not in json.dumps(log)
 
 
+@pytest.mark.parametrize("document", ["dashboard", "brd"])
+def test_a_link_follows_the_signed_version(team, feature, document):
+    address = make_link(team.product, feature.space, document, days=1)[1]
+    feature.sign_through("G2").edit(feature.graph.first("candidate"), title="Offer by email")
+    member = team.client(team.product).get(feature.space.page_url("documents") + "brd.html").text
+    assert "by email" in member
+    shown = visit(address).text
+    assert ("by text" in shown, "by email" in shown, "A change is pending" in shown) == (True, False, True)
+    feature.approve("G1.5")
+    shown = visit(address).text
+    assert ("by email" in shown, "A change is pending" in shown) == (True, False)
+
+
 def test_no_answer_is_indexed_cached_framed_or_passed_on(team, feature):
     address = make_link(team.product, feature.space, "brd", days=1)[1]
     for url in (address, f"{address}pdf", "/s/unknown/"):

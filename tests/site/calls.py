@@ -14,7 +14,7 @@ ROUTES = {
 }
 WRITING = {name for name, (method, _) in ROUTES.items() if method != "get"}
 # The world's spec is not signed. tests/api calls these on one that is.
-NEED_A_SIGNATURE = {"get_hand_off", "get_hand_off_zip", "upload_results", "get_task"}
+NEED_A_SIGNATURE = {"get_hand_off", "get_hand_off_zip", "get_changes", "upload_results", "get_task"}
 MOVING = {"take_next_task", "start_task", "finish_task", "give_back_task"}
 NEED_A_SIGNATURE |= MOVING
 
@@ -31,6 +31,7 @@ class Caller:
         method, path = ROUTES[name]
         fields = {
             "search": {"query": "words"},
+            "get_changes": {"since": 1},
             "propose": {"add": [{"kind": "persona", "values": {"title": "The Newcomer"}}]},
             "suggest_edits": {"edits": [{"id": "new", "text": "A new paragraph."}]},
             "comment_on_task": {"text": "On it."},

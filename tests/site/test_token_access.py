@@ -101,7 +101,7 @@ def test_to_the_token_of_a_member_who_is_not_named_a_private_feature_does_not_ex
 
     words = ("question", "junit_xml", "commit", "title", "correction", "step", "as_of", "query", "text")
     values = dict.fromkeys(words, "words") | caller.values | {"tasks": [], "edits": [], "answer": {}}
-    values |= {"category": "gap", "severity": "low"}
+    values |= {"category": "gap", "severity": "low", "path": "1.png", "since": 1}
     hidden, named = (authenticate_token(f"Bearer {secret}") for secret in (outsider, insider))
     for tool in tools.server._tool_manager.list_tools():
         answer = call_tool(tool.name, hidden, values)

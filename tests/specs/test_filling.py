@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from disco.common.errors import Invalid
 from disco.items.graph import Node
 from specs.authoring.services import fill_in, start_matrix
-from specs.generation_brief import test_generation_brief as brief_of
+from specs.generation_brief import generation_brief as brief_of
 from specs.plans.checks import check_plan
 from specs.plans.draft import plan_picture
 from specs.state_matrix import Matrix, read_conditions, write_conditions

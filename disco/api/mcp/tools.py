@@ -1,6 +1,8 @@
 """The MCP tools. Their names, arguments and docstrings are what a coding agent reads."""
 
-from collections.abc import Callable
+from base64 import b64encode
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import wraps
 from importlib.metadata import version
 from inspect import Parameter, cleandoc, signature
@@ -9,13 +11,14 @@ from typing import Annotated, Any, Literal
 from django.db import close_old_connections
 from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
-from mcp.types import ToolAnnotations
+from mcp.types import ImageContent, ToolAnnotations
 from pydantic import Field, create_model
 
 from disco.api.mcp.app import current_token
 from disco.api.mcp.size_limit import InParts, Shortened, fitted, part_of, shortened
 from disco.api.services import (
     building,
+    changes,
     checks,
     documents,
     downloads,
@@ -38,6 +41,7 @@ INSTRUCTIONS = """\
 Disco holds this team's signed decisions and specs. To build one: list_specs, get_hand_off, submit_plan if the
 hand-off has no plan, write the tests and report_test_results while they fail, then write the code and report
 again. Where the spec is silent, ask_question and do not guess. Where it proved wrong, draft_audit_entry.
+Start on nothing in a pending_change. Before each task, call get_changes with your hand-off's version.
 To draft for the team: get_step, then submit_step, and again until no step is due.
 To work through an approved plan: take_next_task, do it, finish_task, and again until none is free.
 To read a PRD: get_document_markdown. To improve its wording or order: get_document, then suggest_edits.
@@ -63,6 +67,9 @@ OfSpec = Annotated[
     str, Field(description="A spec's key, for that spec's document in place of the feature's.")
 ]
 Offset = Annotated[int, Field(ge=0, description="The next_offset of the page before.")]
+Draft = Annotated[
+    bool, Field(description="The working copy, which nobody has signed. To estimate from, not to build.")
+]
 Despite = Annotated[bool, Field(description="Store it although the checks find problems.")]
 Part = Annotated[str, Field(description="The next_part of the result before, to read on in a long one.")]
 OneSpec = Annotated[str, Field(description="A spec's key, to leave out the feature's other specs.")]
@@ -83,7 +90,7 @@ def tool(*, writes: bool = False, replaces: bool = False) -> Callable[[Callable[
 
         @wraps(function)
         def run(part: str = "", **arguments: Any) -> Any:
-            try:
+            with _answering():
                 result = function(**arguments)
                 if writes:
                     result, left_out = shortened(result)
@@ -92,26 +99,36 @@ def tool(*, writes: bool = False, replaces: bool = False) -> Callable[[Callable[
                     result = fitted(result, arguments.get("offset", 0))
                 result, next_part = part_of(result, part)
                 return sent(**dict(result), next_part=next_part)
-            except Refused as refusal:
-                error = Error.of(refusal.status, str(refusal))
-                raise ToolError(f"{error.code}: {error.message}") from refusal
-            finally:
-                # The SDK's threads end no request, so nothing else gives the connection back.
-                close_old_connections()
 
         parameters = [*own.parameters.values(), *([] if writes else [PART])]
         run.__signature__ = own.replace(parameters=parameters, return_annotation=sent)  # type: ignore[attr-defined]
         if writes:
             _writing.add(function.__name__)
-        hints = ToolAnnotations(
-            read_only_hint=not writes,
-            destructive_hint=replaces,
-            idempotent_hint=not writes,
-            open_world_hint=False,
-        )
+        hints = _hints(writes=writes, replaces=replaces)
         server.add_tool(run, description=cleandoc(function.__doc__ or ""), annotations=hints)
 
     return register
+
+
+@contextmanager
+def _answering() -> Iterator[None]:
+    try:
+        yield
+    except Refused as refusal:
+        error = Error.of(refusal.status, str(refusal))
+        raise ToolError(f"{error.code}: {error.message}") from refusal
+    finally:
+        # The SDK's threads end no request, so nothing else gives the connection back.
+        close_old_connections()
+
+
+def _hints(*, writes: bool, replaces: bool = False) -> ToolAnnotations:
+    return ToolAnnotations(
+        read_only_hint=not writes,
+        destructive_hint=replaces,
+        idempotent_hint=not writes,
+        open_world_hint=False,
+    )
 
 
 def _caller() -> Caller:
@@ -144,7 +161,8 @@ def get_item(feature: Feature, key: Key) -> schemas.ItemInFull:
 
 @tool()
 def get_document_markdown(feature: Feature, spec: OfSpec = "") -> documents.Markdown:
-    """A feature's document (its PRD) as Markdown, in the author's order, with the keys of tracked items."""
+    """A feature's document (its PRD) as Markdown, in the author's order, with the keys of tracked items.
+    It is the working copy. To build, read the signed text in get_hand_off."""
     return documents.get_document_markdown(_caller(), feature, spec)
 
 
@@ -175,10 +193,28 @@ def suggest_edits(
 
 
 @tool()
-def get_hand_off(feature: Feature, spec: Spec) -> downloads.HandOff:
-    """All that it takes to build a ready spec: the test brief, the spec as signed, its approved plan and
-    the decisions behind it, as Markdown files."""
-    return downloads.get_hand_off(_caller(), feature, spec)
+def get_hand_off(feature: Feature, spec: Spec, draft: Draft = False) -> downloads.HandOff:
+    """All that it takes to build a ready spec: the test brief, the feature's document, the spec as signed,
+    its approved plan and the decisions behind it, as Markdown files. Keep its version for get_changes."""
+    return downloads.get_hand_off(_caller(), feature, spec, draft=draft)
+
+
+@server.tool(annotations=_hints(writes=False), structured_output=False)
+def get_hand_off_picture(feature: Feature, spec: Spec, path: str, draft: Draft = False) -> ImageContent:
+    """One picture or diagram of a hand-off, such as a wireframe, by a path from its `pictures`."""
+    with _answering():
+        file = downloads.get_hand_off_picture(_caller(), feature, spec, path, draft=draft)
+    return ImageContent(type="image", data=b64encode(file.content).decode(), mime_type=file.media_type)
+
+
+@tool()
+def get_changes(
+    feature: Feature,
+    spec: Spec,
+    since: Annotated[int, Field(description="The version of the hand-off that you have.")],
+) -> changes.Changes:
+    """What was signed since your hand-off: the items added, changed, removed or left for a later release."""
+    return changes.get_changes(_caller(), feature, spec, since)
 
 
 @tool()

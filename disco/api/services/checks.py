@@ -5,13 +5,17 @@ from collections.abc import Iterator
 from pydantic import BaseModel, Field
 
 from disco.api.services.caller import Caller, find_readable
+from disco.api.services.schemas import Pending
 from disco.items.graph import Graph, Node
-from disco.items.loading import load_graph
 from disco.items.withholding import withhold
+from disco.signoff.loading import load_signoffs
+from specs.hand_off import signed_hand_off
+from specs.progress import SpecState
 from specs.readiness.report import WITHHELD, SpecReport, report_on
 from specs.readiness.results import Checked
 from specs.readiness.results import Finding as Found
 from specs.readiness.stored import readiness_of
+from specs.uncovered import uncovered_gaps
 
 
 class Finding(BaseModel):
@@ -33,16 +37,20 @@ class Checks(BaseModel):
     readiness: list[Check]
     plan: list[Check] = Field(description="Empty while the spec has no tasks.")
     hints: list[Finding] = Field(description="Advice that never blocks.")
+    uncovered: list[str] = Field(description="Mitigations and in-scope lines that no requirement covers.")
+    pending_change: Pending
 
 
 def check_spec(caller: Caller, feature: str, spec: str) -> Checks:
-    """Runs a spec's checks.
+    """Runs the checks on the working copy, which is where a finding is fixed.
 
     Results come from the whole spec. A message is sent only if the checks also give it without what is
     classified, since one can quote an item that it does not name.
     """
-    graph = load_graph(caller.feature(feature))
+    signoffs = load_signoffs(caller.feature(feature))
+    graph = signoffs.graph
     node = find_readable(graph, spec, "spec")
+    hand_off = signed_hand_off(SpecState(signoffs, node))
     report = _report(graph, node)
     harmless = {found.message for found in _findings(_report(withhold(graph), node))}
 
@@ -61,6 +69,8 @@ def check_spec(caller: Caller, feature: str, spec: str) -> Checks:
         readiness=[*map(check, report.readiness.checks)],
         plan=[*map(check, report.plan.checks)] if report.plan else [],
         hints=[*map(finding, report.hints)],
+        uncovered=[gap.message for gap in uncovered_gaps(graph, node)],
+        pending_change=hand_off.pending_keys if hand_off else [],
     )
 
 

@@ -18,8 +18,10 @@ from disco.documents.services.tracking import section_to_track
 from disco.exporters.documents.text import DocumentText
 from disco.items.graph import Graph, Node
 from disco.items.spaces import lock_spaces
+from disco.signoff.loading import load_signoffs
 from disco.tokens.models import Scope
 from discovery.features import details_of
+from specs.versions import pending_change
 
 NAME = r"^[A-Za-z0-9_-]{0,40}$"
 
@@ -41,6 +43,9 @@ class Block(BaseModel):
 class Markdown(BaseModel):
     title: str
     markdown: str = Field(description="Each tracked block has its key in front, and its other fields after.")
+    change_pending: bool = Field(
+        description="Whether the feature has edits that are not signed yet. The hand-off has the signed text."
+    )
     url: Url
 
 
@@ -66,11 +71,12 @@ def get_document(caller: Caller, paging: Paging, feature: str, spec: str = "") -
 
 
 def get_document_markdown(caller: Caller, feature: str, spec: str = "") -> Markdown:
-    graph = caller.graph(caller.feature(feature))
+    graph = caller.graph(space := caller.feature(feature))
     found = _spec(graph, spec)
     item = found or details_of(graph)
     text = DocumentText(graph, found).markdown(with_keys=True)
-    return Markdown(title=item.title, markdown=text, url=url_of(item))
+    is_pending = bool(pending_change(load_signoffs(space)))
+    return Markdown(title=item.title, markdown=text, change_pending=is_pending, url=url_of(item))
 
 
 @transaction.atomic

@@ -6,10 +6,11 @@ from pydantic import BaseModel, Field
 
 from disco.api.services.caller import Caller, NotFound, find_readable
 from disco.api.services.features import Job, describe_job
-from disco.api.services.schemas import Page, Paging
+from disco.api.services.schemas import Page, Paging, Pending
 from disco.common.errors import Invalid
 from disco.exporters import services
 from disco.exporters.base import ExportRequest
+from disco.exporters.hand_off import files_of, load_hand_off
 from disco.exporters.registry import EXPORTERS, request_for
 from disco.items.loading import load_graph
 from disco.items.models import Space
@@ -31,6 +32,10 @@ class Export(BaseModel):
 class HandOff(BaseModel):
     spec: str
     files: dict[str, str] = Field(description="By path from the repository's root. Read the first one first.")
+    pictures: list[str] = Field(description="Their paths. The zip has them, and so has get_hand_off_picture.")
+    draft: bool = Field(description="True for the working copy, which nobody has signed.")
+    version: int | None = Field(description="What get_changes takes as `since`. Null for a draft.")
+    pending_change: Pending
 
 
 class File(NamedTuple):
@@ -63,17 +68,34 @@ def get_export(
     )
 
 
-def get_hand_off(caller: Caller, feature: str, spec: str) -> HandOff:
-    export = _hand_off(caller, feature, spec)
-    files = services.make_files(caller.actor, export)
-    return HandOff(spec=export.spec, files={path: content.decode() for path, content in files.items()})
+def get_hand_off(caller: Caller, feature: str, spec: str, *, draft: bool = False) -> HandOff:
+    export = hand_off_request(caller, feature, spec, draft=draft)
+    hand_off = load_hand_off(export)
+    files = files_of(export.space, hand_off)
+    return HandOff(
+        spec=export.spec,
+        files={path: text for path, text in files.items() if isinstance(text, str)},
+        pictures=[path for path, content in files.items() if isinstance(content, bytes)],
+        draft=draft,
+        version=hand_off.version,
+        pending_change=hand_off.pending_keys,
+    )
 
 
-def get_hand_off_zip(caller: Caller, feature: str, spec: str) -> File:
-    export = _hand_off(caller, feature, spec)
+def get_hand_off_zip(caller: Caller, feature: str, spec: str, *, draft: bool = False) -> File:
+    export = hand_off_request(caller, feature, spec, draft=draft)
     return File(export.file_name, services.make_file(caller.actor, export), export.media_type)
 
 
-def _hand_off(caller: Caller, feature: str, spec: str) -> ExportRequest:
+def get_hand_off_picture(caller: Caller, feature: str, spec: str, path: str, *, draft: bool = False) -> File:
+    export = hand_off_request(caller, feature, spec, draft=draft)
+    content = files_of(export.space, load_hand_off(export)).get(path)
+    if not isinstance(content, bytes):
+        raise NotFound(f"This hand-off has no picture “{path[:80]}”. Its `pictures` has their paths.")
+    return File(path, content, f"image/{path.rpartition('.')[2]}")
+
+
+def hand_off_request(caller: Caller, feature: str, spec: str, *, draft: bool = False) -> ExportRequest:
     space = caller.feature(feature)
-    return request_for(space, "hand-off.zip", spec=find_readable(load_graph(space), spec, "spec").ref)
+    key = find_readable(load_graph(space), spec, "spec").ref
+    return request_for(space, "hand-off.zip", spec=key, is_draft=draft)

@@ -15,7 +15,9 @@ from disco.signoff.loading import load_signoffs, load_signoffs_by_space
 from disco.signoff.status import Signoff, Signoffs
 from discovery.progress import progress_of
 from specs.grounding.tasks import FROM_ZIP
+from specs.hand_off import signed_hand_off
 from specs.progress import SpecState
+from specs.versions import is_in_force, pending_change, version_number
 
 # The member's other jobs, such as an import, may speak of classified items.
 STARTED_BY_TOKENS = (FROM_ZIP.name, PDF_JOB.name)
@@ -53,13 +55,17 @@ def _feature(space: Space, signoffs: Signoffs) -> schemas.Feature:
         stage=progress.stage,
         next=progress.headline,
         version=space.version,
-        gates=[*map(_signoff, signoffs.ladder)],
+        signed_version=version_number(signoffs) or None,
+        change_pending=bool(pending_change(signoffs)),
+        gates=[_signoff(signoffs, each) for each in signoffs.ladder],
         url=settings.DISCO_URL + space.get_absolute_url(),
     )
 
 
 def _spec(space: Space, state: SpecState) -> schemas.Spec:
-    spec: Node = placeholder(state.spec) if state.spec.is_classified else state.spec
+    hand_off = signed_hand_off(state)
+    shown = hand_off.state.spec if hand_off else state.spec
+    spec: Node = placeholder(shown) if shown.is_classified else shown
     waiting_for = _waiting_for(state)
     return schemas.Spec(
         feature=space.slug,
@@ -68,7 +74,9 @@ def _spec(space: Space, state: SpecState) -> schemas.Spec:
         status=state.status.value,
         ready=not waiting_for,
         waiting_for=waiting_for,
-        signoffs=[*map(_signoff, state.ladder)],
+        version=hand_off.version if hand_off else None,
+        pending_change=hand_off.pending_keys if hand_off else [],
+        signoffs=[_signoff(state.signoffs, each) for each in state.ladder],
         url=url_of(spec),
     )
 
@@ -79,12 +87,13 @@ def _waiting_for(state: SpecState) -> list[str]:
     return [gap.message for gap in state.hand_off_gaps]
 
 
-def _signoff(signoff: Signoff) -> schemas.Signoff:
+def _signoff(signoffs: Signoffs, signoff: Signoff) -> schemas.Signoff:
     signatures = signoff.passed.signatures if signoff.passed else ()
     return schemas.Signoff(
         name=signoff.kind.name,
         label=signoff.kind.label,
         status=signoff.status.value,
+        in_force=is_in_force(signoffs, signoff),
         signed_by=list(dict.fromkeys(each.name for each in signatures)),
     )
 

@@ -26,7 +26,9 @@ from disco.items.past import last_withheld
 from disco.items.spaces import context_of
 from disco.items.state import SHOWS
 from disco.items.validation import clean_text
+from disco.signoff.loading import load_signoffs
 from discovery.answers import words_of
+from specs.versions import PendingChange, pending_change, signed_version
 
 LONGEST_NAME = 120
 FIELD_TYPES: dict[type[Any], str] = {
@@ -40,23 +42,24 @@ FIELD_TYPES: dict[type[Any], str] = {
 def list_items(
     caller: Caller, paging: Paging, feature: str, *, kind: str = "", parent: str = ""
 ) -> Page[schemas.Item]:
-    graph = caller.graph(caller.space(feature))
+    graph = caller.graph(space := caller.space(feature))
+    change = pending_change(load_signoffs(space))
     if kind:
         kind_named(kind)
     nodes = graph.children(find_readable(graph, parent)) if parent else graph.own
     asked_for = [node for node in nodes if node.kind == kind] if kind else without_passages(nodes)
     wanted = [node for node in asked_for if not is_only_a_place(node)]
-    return paging.cut(wanted, lambda node: _item(graph, node))
+    return paging.cut(wanted, lambda node: _item(graph, node, change))
 
 
 def get_item(caller: Caller, feature: str, key: str) -> schemas.ItemInFull:
-    graph = caller.graph(caller.space(feature))
+    graph = caller.graph(space := caller.space(feature))
     node = find_readable(graph, key)
     covered = last_withheld([node.id]).get(node.id, 0)
     history = Revision.objects.filter(item_id=node.id, number__gt=covered).order_by("number")
     suggestions = Suggestion.objects.filter(item_id=node.id, base__gt=covered).select_related("author")
     return schemas.ItemInFull(
-        **dict(_item(graph, node)),
+        **dict(_item(graph, node, pending_change(load_signoffs(space)))),
         children=[child.ref for child in without_passages(graph.children(node))],
         linked_from=_by_type(
             (edge.type, graph[edge.source]) for edge in graph.incoming(node) if edge.type != SHOWS
@@ -136,9 +139,10 @@ def kind_named(name: str) -> ItemKind:
     return item_kinds[name]
 
 
-def _item(graph: Graph, node: Node) -> schemas.Item:
+def _item(graph: Graph, node: Node, change: PendingChange) -> schemas.Item:
     parent, provenance = graph.get(node.parent), node.provenance
     source = graph.get(provenance.source)
+    signed = signed_version(change.working).graph.get(node.id) if node.id in change.changed else None
     return schemas.Item(
         key=node.ref,
         kind=node.kind,
@@ -150,6 +154,8 @@ def _item(graph: Graph, node: Node) -> schemas.Item:
         links=_by_type((edge.type, _as_item(graph, graph[edge.target])) for edge in graph.outgoing(node)),
         standing=node.standing,
         stale=node.is_stale,
+        change_pending=bool(change.changed) and node.id in change.touched,
+        signed_values=dict(signed.values) if signed and not (node.withheld or signed.is_classified) else None,
         classification=node.classification,
         withheld=node.withheld,
         provenance=schemas.Provenance(

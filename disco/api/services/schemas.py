@@ -9,6 +9,9 @@ from pydantic import BaseModel, ConfigDict, Field
 T = TypeVar("T")
 Found = TypeVar("Found")
 Key = Annotated[str, Field(description="The item's key, such as ADR-001 or SPEC-001/FR-3.")]
+Pending = Annotated[
+    list[str], Field(description="The keys of what a change that is not signed yet touches. Start on none.")
+]
 Url = Annotated[str, Field(description="Where a person sees it.")]
 
 
@@ -47,6 +50,7 @@ class Signoff(BaseModel):
     name: str
     label: str
     status: str = Field(description="not_ready, ready, open, lapsed, passed, automatic or changed.")
+    in_force: bool = Field(description="Whether it holds for the signed version, as it does while “changed”.")
     signed_by: list[str] = Field(description="Who signed the last request that passed.")
 
 
@@ -56,6 +60,8 @@ class Feature(BaseModel):
     stage: str
     next: str = Field(description="One sentence on what comes next.")
     version: int = Field(description="Rises with every change to the feature.")
+    signed_version: int | None = Field(description="The version in force. Null while nothing is signed.")
+    change_pending: bool = Field(description="Whether signed content has edits that are not signed yet.")
     gates: list[Signoff]
     url: Url
 
@@ -67,6 +73,8 @@ class Spec(BaseModel):
     status: str = Field(description="draft, review, approved, in_development or done.")
     ready: bool = Field(description="Whether its hand-off can be fetched now.")
     waiting_for: list[str] = Field(description="What keeps it from being handed off.")
+    version: int | None = Field(description="That of its hand-off. Null until it is signed as ready.")
+    pending_change: Pending
     signoffs: list[Signoff]
     url: Url
 
@@ -109,6 +117,10 @@ class Item(BaseModel):
     links: dict[str, list[str]] = Field(description="By link type, the keys that it links to.")
     standing: str = Field(description="draft, proposed, ratified or rejected.")
     stale: bool
+    change_pending: bool = Field(description="Whether a change that is not signed yet touches it.")
+    signed_values: dict[str, Any] | None = Field(
+        description="While a pending change edits it, the values that are in force. Build from these."
+    )
     classification: str
     withheld: bool = Field(description="True for a sensitive or regulated item, whose content is left out.")
     provenance: Provenance

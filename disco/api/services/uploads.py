@@ -6,14 +6,17 @@ from pydantic import BaseModel, Field
 
 from disco.api.services.caller import Caller, find_readable
 from disco.api.services.features import Job, describe_job
-from disco.api.services.schemas import Key, Page, Paging
+from disco.api.services.schemas import Key, Page, Paging, Pending
 from disco.items.loading import load_graph
+from disco.signoff.loading import load_signoffs
 from disco.tokens.models import Scope
 from specs.evidence.junit import read_junit
 from specs.evidence.results import Outcome, results_of, uncounted_failures
 from specs.evidence.services import record_upload
 from specs.grounding import models
 from specs.grounding.tasks import start_upload
+from specs.hand_off import signed_hand_off
+from specs.progress import SpecState
 
 
 class Row(BaseModel):
@@ -32,6 +35,8 @@ class Results(BaseModel):
         description="On failures and later runs that match no row, or were withdrawn."
     )
     rows: list[Row] = Field(description="The spec's test rows and failure tests.")
+    version: int | None = Field(description="The signed version that has these rows. Null if there is none.")
+    pending_change: Pending
 
 
 class Recorded(Results):
@@ -52,8 +57,11 @@ class Snapshot(BaseModel):
 
 
 def get_results(caller: Caller, feature: str, spec: str) -> Results:
-    graph = load_graph(caller.feature(feature))
-    node = find_readable(graph, spec, "spec")
+    signoffs = load_signoffs(caller.feature(feature))
+    state = SpecState(signoffs, find_readable(signoffs.graph, spec, "spec"))
+    hand_off = signed_hand_off(state)
+    built = hand_off.state if hand_off else state
+    graph, node = built.signoffs.graph, built.spec
     rows = [
         Row(
             key=each.row.ref,
@@ -66,7 +74,15 @@ def get_results(caller: Caller, feature: str, spec: str) -> Results:
     ]
     passing = sum(row.outcome == Outcome.PASSED for row in rows)
     uncounted = uncounted_failures(graph, node)
-    return Results(spec=node.ref, passing=passing, total=len(rows), uncounted=uncounted, rows=rows)
+    return Results(
+        spec=node.ref,
+        passing=passing,
+        total=len(rows),
+        uncounted=uncounted,
+        rows=rows,
+        version=hand_off.version if hand_off else None,
+        pending_change=hand_off.pending_keys if hand_off else [],
+    )
 
 
 def upload_results(

@@ -140,7 +140,7 @@ def load_edition(space: Space, *, from_signed: bool = False, includes_classified
         edition_of(space, signoffs),
         signed_graph=signed_graph,
         includes_classified=includes_classified,
-        images=_images(space, signed_graph or signoffs.graph),
+        images=load_images(space, signed_graph or signoffs.graph),
         names=names_of(space),
         superseded=superseded_answers(signed_graph or signoffs.graph),
     )
@@ -153,7 +153,7 @@ def load_edition_as_of(space: Space, moment: datetime, *, includes_classified: b
         edition_of(space, load_signoffs(space)),
         past_graph=graph,
         includes_classified=includes_classified,
-        images=_images(space, graph),
+        images=load_images(space, graph),
         names=names_of(space),
         superseded=superseded_answers(graph),
     )
@@ -197,7 +197,7 @@ def require_signatures(signoffs: Signoffs) -> None:
         raise Refused("Nothing in this feature is signed yet, so there are no signed revisions to export.")
 
 
-def _images(space: Space, graph: Graph) -> dict[int, Image]:
+def load_images(space: Space, graph: Graph) -> dict[int, Image]:
     texts = (value for node in graph for value in node.values.values() if isinstance(value, str))
     named = {int(number) for text in texts for number in STORED_IMAGE.findall(text)}
     files = StoredFile.objects.filter(pk__in=named, item__space=space, media_type__startswith="image/")
