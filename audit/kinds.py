@@ -50,6 +50,7 @@ def _lesson(name: str, label: str, plural: str, **options: Any) -> ItemKind:
 
 ENTRY = ItemKind(
     name="audit_entry",
+    is_versioned=False,
     label="Audit entry",
     plural="Audit entries",
     prefix="AUDIT",

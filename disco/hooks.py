@@ -30,8 +30,8 @@ if TYPE_CHECKING:
     from disco.llm.models import Run
     from disco.signoff.chain import Json
     from disco.signoff.kinds import SignoffKind
-    from disco.signoff.ledger import Round
-    from disco.signoff.models import LogEntry, SignoffRequest
+    from disco.signoff.ledger import Review
+    from disco.signoff.models import LogEntry
     from disco.signoff.status import Signoffs
     from discovery.attachments import Document
     from discovery.inbox import Waiting
@@ -127,7 +127,7 @@ access_changed: Callbacks[[Collection[Space], Collection[int]], None] = Callback
 # A log has a new entry, with the signed tip if the process holds the key.
 log_entry_added: Callbacks[[Actor, LogEntry, Json | None], None] = Callbacks()
 # Someone has reminded the signers of a request. That is not logged.
-signers_nudged: Callbacks[[Actor, SignoffRequest, Round], None] = Callbacks()
+signers_nudged: Callbacks[[Actor, Space, Review], None] = Callbacks()
 # An agent's run has ended with this status.
 run_ended: Callbacks[[Run, Run.Status], None] = Callbacks()
 
@@ -176,6 +176,8 @@ signed_budget: Callbacks[[Space], Decimal] = Callbacks()
 
 # Other
 
+# Says that a feature is parked or abandoned, or gives "".
+why_set_aside: Callbacks[[Graph], str] = Callbacks()
 # Every worker calls these at each sweep, to start work whose time has come. They must be quick.
 periodic_tasks: Callbacks[[], None] = Callbacks()
 # Reads an attached file, given its name and bytes. The importers register the one reader.

@@ -16,6 +16,7 @@ class DiscoveryConfig(AppConfig):
         from discovery.agents.summary import LAYERS, SUMMARY
         from discovery.answers import words_of
         from discovery.gates.kinds import GATES
+        from discovery.intents import why_set_aside
         from discovery.kinds import KINDS
         from discovery.panels import DISCOVERY_PANELS
         from discovery.registers import REGISTERS
@@ -28,6 +29,7 @@ class DiscoveryConfig(AppConfig):
         hooks.read_fields.register(read_fields)
         hooks.offer_tracking.register(offer_tracking)
         hooks.signoff_kinds.register(*GATES)
+        hooks.why_set_aside.register(why_set_aside)
         hooks.panels.register(*DISCOVERY_PANELS, *REGISTERS)
         hooks.prompt_layers.register(*LAYERS)
         hooks.words_pointed_at.register(words_of)

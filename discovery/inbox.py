@@ -4,9 +4,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from django.urls import reverse
+from django.utils.dateformat import format as date_format
+from django.utils.text import Truncator
 
 from disco import hooks
 from disco.accounts.actors import Actor
+from disco.common.markdown import plain_line
 from disco.common.text import counted
 from disco.hooks import item_kinds
 from disco.items import permissions
@@ -14,13 +17,17 @@ from disco.items.graph import Graph, Node
 from disco.items.kinds import called, name_of
 from disco.items.loading import for_reader
 from disco.items.models import Space
-from disco.signoff.display.cards import verdict_label
+from disco.signoff.display.cards import as_read_by, objection_as_read_by, verdict_label
+from disco.signoff.kinds import PAGE
 from disco.signoff.models import SignoffRequest
-from disco.signoff.services.verdicts import seats_open_to
+from disco.signoff.services.verdicts import seats_awaiting
 from disco.signoff.status import Signoffs
-from discovery.gates.verdicts import is_still_sent_back
+from discovery.features import details_of
+from discovery.gates.verdicts import still_sent_back
 from discovery.intents import is_set_aside, root_intent
 from discovery.models import is_overdue, is_unsettled
+
+QUOTE_LENGTH = 120
 
 
 @dataclass(frozen=True)
@@ -65,23 +72,30 @@ def waiting_for(
 def _signatures(
     actor: Actor, space: Space, signoffs: Signoffs, nudges: Mapping[str, str]
 ) -> Iterator[Waiting]:
-    for signoff in signoffs.all:
-        if signoff.unclosed and (asked := signoff.open) and seats_open_to(actor, space, asked):
-            where = f"{space.name} · asked by {asked.asked_by}"
-            where += f" · nudged by {nudges[asked.uid]}" if asked.uid in nudges else ""
-            yield Waiting(
-                "signature", signoff.label, where, reverse("signoff-request", args=[asked.uid]), "Sign"
-            )
-        elif not signoff.can_be_reworked or not signoff.history:
-            continue
-        elif (last := signoff.history[-1]).asker == actor.user_id and is_still_sent_back(
-            last, signoffs.graph
-        ):
-            verdict = last.signatures[-1]
-            where = f"{space.name} · {verdict.name}: {verdict_label(last.kind, verdict.verdict)}"
-            yield Waiting(
-                "message-square", signoff.label, where, reverse("signoff-request", args=[last.uid]), "Read"
-            )
+    for review in signoffs.open_reviews:
+        if seats_awaiting(actor, space, review):
+            where = f"{space.name} · asked by {review.first.asked_by}"
+            where += f" · due {date_format(review.due, 'j M')}" if review.due else ""
+            where += f" · nudged by {nudges[review.uid]}" if review.uid in nudges else ""
+            url = reverse("signoff-request", args=[review.uid])
+            yield Waiting("signature", signoffs.label_of(review), where, url, "Sign")
+    owner = details_of(signoffs.graph).get("owner")
+    for asked in still_sent_back(signoffs):
+        if actor.user_id in (asked.asker, owner):
+            verdict = as_read_by(actor, space, signoffs.ledger, asked).signatures[-1]
+            where = f"{space.name} · {verdict.name}: {verdict_label(asked.kind, verdict.verdict)}"
+            where += f" · “{_opening(verdict.statement or verdict.rationale)}”"
+            url = reverse("signoff-request", args=[asked.review.uid])
+            yield Waiting("message-square", signoffs.label_of(asked.review), where, url, "Read")
+    authors = {owner, *(each.first.asker for each in signoffs.ledger.reviews.values())}
+    for found in signoffs.ledger.open_objections if actor.user_id in authors else ():
+        words = _opening(objection_as_read_by(actor, space, signoffs.ledger, found).text)
+        what = f"{found.by} {'paused the build' if found.pauses_the_build else 'raised an objection'}"
+        yield Waiting("triangle-alert", what, f"{space.name} · “{words}”", space.page_url(PAGE), "Read")
+
+
+def _opening(text: str) -> str:
+    return Truncator(plain_line(text)).chars(QUOTE_LENGTH)
 
 
 def _items(actor: Actor, space: Space, graph: Graph) -> Iterator[Waiting]:

@@ -21,6 +21,7 @@ from discovery.gates.chips import chips_of
 from discovery.intents import root_intent
 from discovery.panels import Menu, in_menu, tabs_of
 from discovery.progress import progress_of
+from discovery.reviews.display import Reviews
 from discovery.to_review import count_to_review
 
 
@@ -60,6 +61,7 @@ class FeaturePage:
             "registers": in_menu(Menu.REGISTERS),
             "more_pages": in_menu(Menu.MORE),
             "gate_chips": chips_of(signoffs, progress.gate) if progress.is_active else [],
+            "reviews": Reviews(self.request.actor, space, signoffs, progress),
             "may_ask": may_ask(self.request.actor, space),
             "page_name": panel,
             "panel": panels.get(panel),

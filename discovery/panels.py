@@ -6,6 +6,7 @@ from enum import Enum, auto
 
 from disco.hooks import item_kinds, panels
 from disco.items.graph import Graph
+from disco.signoff.kinds import PAGE
 from discovery.models import unsettled_questions
 
 OVERVIEW = ""
@@ -63,6 +64,7 @@ DISCOVERY_PANELS = (
         counts=lambda graph: graph.of("source"),
     ),
     Panel("history", "History", icon="history"),
+    Panel(PAGE, "Sign-offs", Menu.MORE, "signature"),
     Panel(
         "intake",
         "Vision and five questions",

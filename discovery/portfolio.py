@@ -104,7 +104,8 @@ class Entry:
 
     @cached_property
     def awaited(self) -> list[tuple[str, Signoff]]:
-        active = self.signoffs.all if self.progress.is_active else []
+        reviews = self.signoffs.open_reviews if self.progress.is_active else []
+        active = (self.signoffs.get(*review.first.key) for review in reviews)
         return [(who, signoff) for signoff in active for who in awaited_at(signoff)]
 
     @cached_property

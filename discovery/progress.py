@@ -5,15 +5,19 @@ done for every feature at once.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+from django.utils.text import get_text_list
 
 from disco import hooks
 from disco.accounts.roles import Role
 from disco.common.text import counted
-from disco.signoff.kinds import Gap
+from disco.signoff.changes import pending_change
+from disco.signoff.kinds import PAGE, REQUEST_CHANGES, Gap
 from disco.signoff.status import Signoff, Signoffs, Status
 from discovery.features import details_of
 from discovery.gates.names import BRIEF, STAGES
+from discovery.gates.verdicts import still_sent_back
 from discovery.intents import root_intent, why_set_aside
 
 # Every stage that a `Progress` can name, in the order of the work.
@@ -31,7 +35,7 @@ class Progress:
     stage: str
     # One sentence on what comes next.
     headline: str
-    # The first gate that does not stand.
+    # The gate that the feature is working towards. An edit never moves it back: only a verdict does.
     gate: Signoff | None = None
     blockers: tuple[Gap, ...] = ()
     # Each a role, or a role with the person whom the request names.
@@ -47,32 +51,55 @@ def progress_of(signoffs: Signoffs) -> Progress:
         return Progress("Reference", "Shipped work, kept for reference. It has no gates.", is_active=False)
     if reason := why_set_aside(graph):
         return Progress(root_intent(graph).get("lifecycle").capitalize(), reason, is_active=False)
-    gate = next((signoff for signoff in signoffs.ladder if signoff.open or not signoff.stands), None)
-    if gate is None:
-        unspecified = Progress("Specify", "Every gate has passed. The backlog can be turned into specs.")
-        return next(filter(None, (after(signoffs) for after in hooks.progress_after_gates)), unspecified)
-    return Progress(STAGES[gate.kind.name], _headline(gate), gate, tuple(gate.refusals), awaited_at(gate))
+    if gate := _next_gate(signoffs):
+        blockers = () if gate.open else tuple(gate.refusals)
+        return Progress(STAGES[gate.kind.name], _headline(signoffs, gate), gate, blockers, awaited_at(gate))
+    unspecified = Progress("Specify", "Every gate has passed. The backlog can be turned into specs.")
+    progress = next(filter(None, (after(signoffs) for after in hooks.progress_after_gates)), unspecified)
+    asked = (signoffs.get(*review.first.key) for review in signoffs.open_reviews)
+    return replace(progress, awaited=tuple(dict.fromkeys(who for each in asked for who in awaited_at(each))))
+
+
+def _next_gate(signoffs: Signoffs) -> Signoff | None:
+    for at, gate in enumerate(signoffs.ladder):
+        if not gate.kind.automatic:
+            if not gate.passed:
+                return gate
+        elif not signoffs.is_in_force(gate) and not _has_gone_past(signoffs, at):
+            return gate
+    return None
+
+
+def _has_gone_past(signoffs: Signoffs, at: int) -> bool:
+    return any(each.passed and not each.kind.stands_alone for each in signoffs.all[at + 1 :])
 
 
 def awaited_at(signoff: Signoff) -> tuple[str, ...]:
-    if not (asked := signoff.open):
+    """Who has yet to sign the request that this sign-off is in."""
+    if not signoff.open:
         return ()
-    names = {seat: signoff.graph.people_with_access.get(user_id) for seat, user_id in asked.named.items()}
-    return tuple(
-        f"{names[seat]} ({Role(seat).label})" if names.get(seat) else str(Role(seat).label)
-        for seat in asked.awaited
-    )
+    review, people = signoff.open.review, signoff.graph.people_with_access
+    roles: dict[str, list[str]] = {}
+    for seat in review.awaited:
+        roles.setdefault(people.get(review.named.get(seat, 0), ""), []).append(str(Role(seat).label))
+    anyone = roles.pop("", [])
+    return (*(f"{name} ({', '.join(held)})" for name, held in roles.items()), *anyone)
 
 
-def _headline(gate: Signoff) -> str:
+def waiting_line(signoffs: Signoffs, signoff: Signoff) -> str:
+    assert signoff.open
+    label, is_one = signoffs.label_of(signoff.open.review), len(signoff.open.review.rounds) == 1
+    who = get_text_list([*awaited_at(signoff)], "and")
+    return f"{label if is_one else f'The request for {label}'} is waiting for {who}."
+
+
+def _headline(signoffs: Signoffs, gate: Signoff) -> str:
     match gate.status:
         case Status.OPEN:
-            return f"{gate.label} is waiting for {' and '.join(awaited_at(gate))}."
-        case Status.CHANGED:
-            return f"Content changed after {gate.label}. Each signer must reaffirm it before hand-off."
+            return waiting_line(signoffs, gate)
         case Status.LAPSED:
             return f"The request for {gate.label} lapsed because its content changed. Ask again."
-        case Status.READY if gate.kind.automatic:
+        case Status.READY | Status.CHANGED if gate.kind.automatic:
             return f"A risk trigger fired, so {gate.label} needs a signature."
         case Status.READY:
             return f"Everything is in place for {gate.label}."
@@ -83,32 +110,28 @@ def blockers_of(signoffs: Signoffs, progress: Progress) -> list[Gap]:
     """Lists what blocks a feature. A signature that has been asked for is awaited, and is no blocker."""
     if not progress.is_active:
         return []
-    return [*_setbacks(signoffs), *_risk_stop(progress.gate), *progress.blockers]
+    return [*_setbacks(signoffs), *_risk_stops(signoffs), *progress.blockers]
 
 
 def _setbacks(signoffs: Signoffs) -> Iterator[Gap]:
-    reported: set[int] = set()
+    for objection in signoffs.ledger.open_objections:
+        what = "paused the build" if objection.pauses_the_build else "raised an objection"
+        yield Gap(f"{objection.by} {what}.", page=PAGE)
+    if pending_change(signoffs).is_unsent:
+        yield Gap("Send or discard the change to what was signed.", page=PAGE)
+    for asked in still_sent_back(signoffs):
+        if asked.outcome == REQUEST_CHANGES.name:
+            label = signoffs.label_of(asked.review)
+            yield Gap(f"{asked.signatures[-1].name} requested changes at {label}.", page=PAGE)
     for signoff in signoffs.all:
-        subject = signoff.subject
-        # One edit can undo all five of a spec's sign-offs, and the first of them says it.
-        if (subject is None or subject.id not in reported) and (message := _setback(signoff)):
-            yield Gap(message, signoff=signoff.kind.name, subject=subject.id if subject else None)
-            if subject:
-                reported.add(subject.id)
+        if signoff.unclosed and signoff.can_be_reworked and signoff.status is Status.LAPSED:
+            yield Gap(
+                f"Ask again for {signoff.label}: the request lapsed when its content changed.", page=PAGE
+            )
 
 
-def _setback(signoff: Signoff) -> str:
-    if signoff.passed:
-        return "" if signoff.stands else f"Reaffirm {signoff.label}: its content has changed."
-    if not signoff.can_be_reworked or not signoff.history or not signoff.needs_signature or signoff.open:
-        return ""
-    if signoff.unclosed:
-        return f"Ask again for {signoff.label}: the request lapsed when its content changed."
-    if signoff.subject and (last := signoff.history[-1]).was_sent_back:
-        return f"{last.signatures[-1].name} requested changes at {signoff.label}."
-    return ""
-
-
-def _risk_stop(gate: Signoff | None) -> Iterator[Gap]:
-    if gate and gate.kind.automatic and gate.status == Status.READY:
-        yield Gap(f"Ask for {gate.label}: a risk trigger fired.", signoff=gate.kind.name)
+def _risk_stops(signoffs: Signoffs) -> Iterator[Gap]:
+    for gate in signoffs.ladder:
+        is_reached = gate.previous and gate.previous.passed
+        if gate.kind.automatic and is_reached and gate.needs_signature and not (gate.passed or gate.open):
+            yield Gap(f"Ask for {gate.label}: a risk trigger fired.", signoff=gate.kind.name)

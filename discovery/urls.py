@@ -1,5 +1,6 @@
 from django.urls import include, path
 
+from discovery.reviews import views as reviews
 from discovery.views import checklist, feature, templates, validation, workspace
 
 of_a_workspace = [
@@ -15,6 +16,7 @@ of_a_workspace = [
     path("f/<str:feature>/document/", feature.document, name="feature-document"),
     path("f/<str:feature>/history/", feature.history, name="feature-history"),
     path("f/<str:feature>/evidence/", feature.evidence, name="feature-evidence"),
+    path("f/<str:feature>/sign-offs/", reviews.signoffs, name="signoffs"),
     path("f/<str:feature>/stale/", feature.to_review, name="to-review"),
     path("f/<str:feature>/<str:name>/", feature.panel, name="panel"),
 ]
@@ -36,6 +38,13 @@ urlpatterns = [
     path(
         "spaces/<int:space_id>/recommendation/override/", checklist.override, name="recommendation-override"
     ),
+    path("spaces/<int:space_id>/change/discard/", reviews.discard, name="change-discard"),
+    path("spaces/<int:space_id>/objections/", reviews.object_to, name="objection-raise"),
+    path("spaces/<int:space_id>/objections/<int:entry>/settle/", reviews.settle, name="objection-settle"),
+    path("requests/<uuid:uid>/", reviews.review, name="signoff-request"),
+    path("requests/<uuid:uid>/reassign/", reviews.reassign, name="signoff-reassign"),
+    path("requests/<uuid:uid>/nudge/", reviews.nudge, name="signoff-nudge"),
+    path("requests/<uuid:uid>/withdraw/", reviews.withdraw, name="signoff-withdraw"),
     path("spaces/<int:space_id>/intake/", feature.say, name="intake-say"),
     path("runs/<int:run_id>/confirm/", feature.confirm, name="intake-confirm"),
 ]

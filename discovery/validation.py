@@ -165,9 +165,7 @@ def impact_of(signoffs: Signoffs, assumption: Node) -> Impact:
     is_refutal = assumption.get("validation") != REFUTED
     stale = tuple(sorted(downstream(signoffs.graph.edges, [assumption.id]))) if is_refutal else ()
     to = REFUTED if is_refutal else Assumption.Validation.VALIDATING
-    then = Signoffs(
-        _moved(signoffs.graph, assumption, to, set(stale)), signoffs.ledger, signoffs.signed_wording
-    )
+    then = signoffs.on(_moved(signoffs.graph, assumption, to, set(stale)))
     gates = tuple(
         GateChange(before.label, before.status, after.status)
         for before, after in zip(signoffs.ladder, then.ladder, strict=True)

@@ -8,13 +8,13 @@ from disco.hooks import item_kinds
 from disco.items.graph import Graph, Node
 from disco.items.state import COVERS, SHOWS
 from disco.items.withholding import withhold
+from disco.signoff.changes import pending_change
 from disco.signoff.status import Signoffs
 from discovery.models import OpenQuestion
 from specs.progress import SpecState
 from specs.releases import later_items, this_release
 from specs.reviews.names import READINESS
 from specs.uncovered import Uncovered, open_findings
-from specs.versions import covered, pending_change, signed_version, version_number
 
 
 @dataclass
@@ -28,7 +28,7 @@ class HandOff:
 
     @property
     def version(self) -> int | None:
-        return None if self.is_draft else version_number(self.state.signoffs)
+        return None if self.is_draft else self.state.signoffs.version_number
 
     @cached_property
     def has_approved_plan(self) -> bool:
@@ -62,7 +62,7 @@ class HandOff:
 
     @cached_property
     def _covered(self) -> frozenset[int]:
-        return covered(self.state.signoffs)
+        return self.state.signoffs.covered
 
     @cached_property
     def undecided(self) -> list[Node]:
@@ -133,7 +133,7 @@ def hand_off_of(state: SpecState, *, is_draft: bool = False, includes_classified
     """Takes a spec of the working copy. Refuses one that cannot be handed off, unless a draft will do."""
     if is_draft:
         return HandOff(state, state.signoffs, True, includes_classified)
-    signed = signed_state(state)
+    signed = state.signed
     if (gaps := state.hand_off_gaps) or signed is None:
         why = " ".join(gap.message for gap in gaps[:3])
         raise Refused(f"{state.spec.key} cannot be handed off yet. {why} A draft is available.")
@@ -142,12 +142,5 @@ def hand_off_of(state: SpecState, *, is_draft: bool = False, includes_classified
 
 def signed_hand_off(state: SpecState) -> HandOff | None:
     """What a builder was given for a spec that is signed as ready, even if its hand-off is on hold now."""
-    signed = signed_state(state)
+    signed = state.signed
     return HandOff(signed, state.signoffs) if signed and signed.signoff(READINESS).stands else None
-
-
-def signed_state(state: SpecState) -> SpecState | None:
-    """The spec in the signed version, or None if it was added since."""
-    version = signed_version(state.signoffs)
-    spec = version.graph.get(state.spec.id)
-    return SpecState(version, spec) if spec else None

@@ -9,20 +9,22 @@ from functools import cached_property
 
 from django.db import models
 from django.urls import reverse
+from django.utils.text import get_text_list
 
 from disco.accounts.actors import Actor
 from disco.accounts.roles import Role
 from disco.items.graph import Node
 from disco.items.models import Space
-from disco.signoff.kinds import Gap
+from disco.signoff.kinds import PAGE, Gap
 from disco.signoff.status import Signoff, Signoffs
-from discovery.gates.names import HAND_OFF
 from discovery.inbox import Waiting
 from discovery.intents import why_set_aside
 from discovery.progress import Progress, awaited_at
+from discovery.recommendation import why_not_build
 from specs.authoring.services import spec_of
 from specs.contents import coverage_of
 from specs.kinds.parts import page_on
+from specs.releases import this_release
 from specs.reviews import names, refusals
 from specs.sections import DOCUMENT, PLAN, REVIEW, TESTS
 
@@ -54,9 +56,16 @@ class SpecState:
     def ladder(self) -> list[Signoff]:
         return [self.signoff(name) for name in names.IN_ORDER]
 
+    @cached_property
+    def signed(self) -> "SpecState | None":
+        """The spec in the signed version, if that has it."""
+        version = self.signoffs.version
+        spec = version.graph.get(self.spec.id) if self.signoffs.version_number else None
+        return SpecState(version, spec) if spec else None
+
     @property
     def status(self) -> SpecStatus:
-        """The status by the spec's own sign-offs. A gate that awaits reaffirming undoes no finished work."""
+        """The status of the signed version, which a pending change leaves as it is."""
         standing = self.ladder[: self.ladder.index(self.next)] if self.next else self.ladder
         reached = [REACHED_BY[found.kind.name] for found in standing if found.kind.name in REACHED_BY]
         first = self.ladder[0]
@@ -66,8 +75,8 @@ class SpecState:
 
     @cached_property
     def next(self) -> Signoff | None:
-        """The first of its sign-offs that does not stand."""
-        return next((signoff for signoff in self.ladder if not signoff.stands), None)
+        """The first of its sign-offs that is not in force."""
+        return next((signoff for signoff in self.ladder if not self.signoffs.is_in_force(signoff)), None)
 
     @property
     def has_reached_engineering(self) -> bool:
@@ -86,17 +95,31 @@ class SpecState:
     @cached_property
     def hand_off_gaps(self) -> list[Gap]:
         """Why the spec cannot go to a developer or a coding agent now. Empty if it can."""
-        graph, readiness, triggers = (
-            self.signoffs.graph,
-            self.signoff(names.READINESS),
-            self.signoffs.get(HAND_OFF),
-        )
-        if reason := why_set_aside(graph):
+        today, signed = self.signoffs, self.signed or self
+        if reason := why_set_aside(today.graph):
             return [Gap(reason)]
-        missing = readiness.blocker or (None if readiness.stands else readiness)
-        if missing is None and triggers.needs_signature and not triggers.stands:
-            missing = triggers
-        return [missing.as_gap] if missing else list(refusals.hand_off(graph, self.spec))
+        if pause := today.ledger.pause:
+            return [Gap(f"{pause.by} paused the build.", page=PAGE)]
+        readiness = signed.signoff(names.READINESS)
+        if missing := readiness.blocker or (None if readiness.stands else readiness):
+            return [missing.as_gap]
+        if missing := next(_unsigned_triggers(today), None):
+            return [Gap(f"A risk trigger fired, so {missing.label} needs a signature.", page=PAGE)]
+        assert readiness.passed
+        graph = signed.signoffs.graph
+        checks = refusals.hand_off(this_release(graph), signed.spec, readiness.passed.facts)
+        return [*filter(None, [why_not_build(graph)]), *checks]
+
+
+def _unsigned_triggers(today: Signoffs) -> Iterator[Signoff]:
+    """Also one that only the working copy has, unless it is a model's proposal."""
+    for gate in (each for each in today.ladder if each.kind.automatic):
+        signed = today.version.get(*gate.key)
+        new = {node.id for node in gate.fresh.nodes if not node.is_proposal}
+        if new - set(gate.passed.items if gate.passed else ()) or (
+            signed.needs_signature and not signed.stands
+        ):
+            yield gate
 
 
 # For each sign-off that comes next: the feature's stage, what there is to do, and on which page.
@@ -122,11 +145,11 @@ def headline_of(state: SpecState) -> str:
     if (signoff := state.next) is None:
         return "It is done."
     if signoff.open:
-        return f"{signoff.kind.label} is waiting for {' and '.join(awaited_at(signoff))}."
+        return f"{signoff.kind.label} is waiting for {get_text_list([*awaited_at(signoff)], 'and')}."
     if signoff.passed:
-        return f"Its content changed after the {signoff.kind.label}, which has to be reaffirmed."
-    if signoff.history and signoff.history[-1].outcome == names.CHANGES_REQUESTED:
-        return f"{signoff.history[-1].signatures[-1].name} requested changes. Make them, then ask again."
+        return f"Its content changed after the {signoff.kind.label}, which has to be signed again."
+    if signoff.history and (sent_back := signoff.history[-1].review.sent_back_at):
+        return f"{sent_back.signatures[-1].name} requested changes. Make them, then ask again."
     if signoff.kind.name == names.PLAN and (gaps := state.hand_off_gaps):
         return f"Its hand-off is on hold. {gaps[0].message}"
     if signoff.kind.name == names.PM_REVIEW and _is_written(state):

@@ -6,7 +6,7 @@ from specs.tasks import views as tasks
 of_a_feature = [
     path("", views.spec_list, name="specs"),
     path("<str:key>/", views.spec, name="spec"),
-    path("<str:key>/review/", views.review, name="spec-review"),
+    path("<str:key>/review/", views.spec, {"tab": "review"}, name="spec-review"),
     path("<str:key>/grid/", views.grid, name="spec-grid"),
     path("<str:key>/<str:tab>/", views.spec, name="spec-tab"),
 ]

@@ -13,16 +13,13 @@ from django.views.decorators.http import require_GET, require_http_methods, requ
 from django_htmx.http import HttpResponseClientRedirect
 
 from disco.accounts.http import Request
-from disco.accounts.roles import BUILDERS, SIGNERS
-from disco.common.errors import Refused
-from disco.common.forms import show_refusal
+from disco.accounts.roles import BUILDERS
 from disco.common.htmx import changed
 from disco.common.text import counted
 from disco.items.display.rows import Reader
 from disco.items.loading import load_graph
 from disco.items.services import apply_changes
 from disco.items.views.shortcuts import get_item, number_in
-from disco.signoff.forms import SignatureForm
 from discovery.pages import FeaturePage, open_feature
 from discovery.templates import apply_template
 from specs import sections
@@ -37,7 +34,6 @@ from specs.readiness import attestations
 from specs.readiness.display import ShownReport
 from specs.readiness.hints import hints_for
 from specs.readiness.stored import readiness_of
-from specs.reviews import approval
 from specs.sections import TABS
 
 
@@ -118,26 +114,6 @@ def spec(request: Request, workspace: str, feature: str, key: str, tab: str = ""
     # The parts whose lessons stand in the margin.
     written_here = [each.having.get("topic", each.kind) for each in SECTIONS if each.kind != "spec"]
     return shown.render("document", tab, written_here=written_here)
-
-
-@require_http_methods(["GET", "POST"])
-def review(request: Request, workspace: str, feature: str, key: str) -> HttpResponse:
-    shown = SpecPage(open_feature(request, workspace, feature), key)
-    space, form = shown.page.space, SignatureForm(request, request.POST if request.method == "POST" else None)
-    form.fields["rationale"].widget.attrs["placeholder"] = "It says what we mean, and it can be tested."
-    if form.is_bound:
-        request.actor.require(SIGNERS, space.workspace_id, to="sign")
-    if form.is_valid():
-        seen, rationale = request.POST.get("seen", ""), form.cleaned_data["rationale"]
-        try:
-            signed = approval.approve(form.signer, space, shown.spec.id, seen=seen, rationale=rationale)
-        except Refused as refusal:
-            show_refusal(form, refusal)
-        else:
-            messages.success(request, f"Signed and in the log: {', '.join(signed)}.")
-            return redirect(request.path)
-    reach = approval.within_reach(request.actor, space, shown.state)
-    return shown.render("review", sections.REVIEW, form=form, reach=reach, seen=approval.seen_digest(reach))
 
 
 @require_http_methods(["GET", "POST"])

@@ -11,6 +11,7 @@ from disco.items.files import store_file
 from disco.items.loading import load_graph
 from disco.items.services import apply_changes
 from disco.signoff.kinds import Decision
+from disco.signoff.ledger import Key
 from disco.signoff.loading import load_signoffs
 from disco.signoff.services.requests import ask
 from disco.signoff.services.verdicts import ConfirmImpact, sign
@@ -20,7 +21,7 @@ from discovery.intents import root_intent
 from tests.memory import remembered
 
 PASSWORD = "a long test password"
-APPROVE = Decision("approve", "It is worth doing.")
+APPROVE = Decision("approve", "It is worth doing.", attests=True)
 
 
 def person(user):
@@ -149,15 +150,23 @@ class Feature:
             )
         return self
 
-    def ask(self, gate, **options):
-        return ask(self.team.product, self.space, gate, **options)
+    def ask(self, *gates, subject=None, by=None, message="It has to change.", **options):
+        keys = [Key(gate, None if gate.startswith("G") else subject) for gate in gates]
+        return ask(by or self.team.product, self.space, keys, message=message, **options)
 
-    def approve(self, gate, **options):
-        """Ask for the gate, and have each seat's own person approve it."""
-        request = self.ask(gate, **options)
-        for seat in self.signoffs.ledger.rounds[str(request.uid)].seats:
-            sign(getattr(self.team, seat), request, APPROVE)
+    def pass_review(self, request, decision=APPROVE):
+        """Have each seat's own person approve it."""
+        for seat in self.signoffs.ledger.reviews[str(request.uid)].awaited:
+            sign(getattr(self.team, seat), request, decision)
         return request
+
+    def approve_alone(self, *gates, **options):
+        """The founder asks, and approves in every seat."""
+        sign(self.team.founder, request := self.ask(*gates, by=self.team.founder, **options), APPROVE)
+        return request
+
+    def approve(self, *gates, **options):
+        return self.pass_review(self.ask(*gates, **options))
 
     @remembered
     def sign_through(self, last):

@@ -94,11 +94,13 @@ def _as_lines(report: Report) -> list[str]:
         lines += ["FAILED.", *(f"  {problem}" for problem in report.problems)]
     else:
         for asked in report.rounds:
-            lines.append(f"{asked.kind}: {asked.outcome or 'open'}{', later voided' * asked.voided}")
+            fate = ", later voided" * asked.voided + ", in force" * (asked.uid in report.in_force)
+            lines.append(f"{asked.kind}: {asked.outcome or 'open'}{fate}")
             lines += [
                 f"  {signed.at:%Y-%m-%d %H:%M} UTC  {signed.name} ({signed.seat}): {signed.verdict}"
                 for signed in asked.signatures
             ]
+        lines += ["The build is paused."] * report.is_paused
         lines.append("Verified: the chain, the signatures and the signed content all match.")
         if report.withheld:
             lines.append(f"{report.withheld} texts are withheld; their digests are still covered.")

@@ -16,7 +16,7 @@ from disco.items.services import apply_changes
 from disco.items.services.comments import add_comment, suggest
 from disco.items.spaces import context_of
 from disco.signoff.kinds import Decision
-from disco.signoff.ledger import APPROVE
+from disco.signoff.ledger import APPROVE, Key
 from disco.signoff.models import SignoffRequest
 from disco.signoff.services.requests import ask
 from disco.signoff.services.verdicts import sign
@@ -96,14 +96,9 @@ class FeatureBuilder:
 
     def ask(self, gate: str, subject: str = "", **named: Actor) -> SignoffRequest:
         people = {seat: actor.user_id for seat, actor in named.items() if actor.user_id}
-        return ask(
-            self.team.product,
-            self.space,
-            gate,
-            subject=self.item(subject).pk if subject else None,
-            named=people,
-        )
+        key = Key(gate, self.item(subject).pk if subject else None)
+        return ask(self.team.product, self.space, [key], named=people)
 
     def approve(self, request: SignoffRequest, **rationales: str) -> None:
         for seat, rationale in rationales.items():
-            sign(getattr(self.team, seat), request, Decision(APPROVE, rationale))
+            sign(getattr(self.team, seat), request, Decision(APPROVE, rationale, attests=True))

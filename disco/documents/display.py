@@ -1,7 +1,7 @@
 """A document as one reader sees it: its text, its outline and its margin."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache, partial
 from html import escape
@@ -11,25 +11,25 @@ from django.urls import reverse
 from django.utils.safestring import SafeString
 
 from disco import hooks
-from disco.common.errors import Refused
 from disco.common.markdown import KeyLink, plain_line
 from disco.documents.blocks import ROW_STYLES, Block, Style, cells_of, heading_of
 from disco.documents.diagrams import name_of_diagram
 from disco.documents.html import Marked, Sources, content_of, draw
 from disco.documents.kinds import passage_kind
 from disco.documents.layout import holds_words
-from disco.documents.outline import Entry, document_item, outline_of
+from disco.documents.outline import Entry, Outline, document_item, outline_of
 from disco.documents.sections import Section, trackable
 from disco.documents.suggestions import BlockChange, ShownSuggestion, marked_up, plain_text, suggestions_in
 from disco.hooks import item_kinds
 from disco.items import permissions
 from disco.items.display.rendering import shortened
 from disco.items.display.rows import Reader
-from disco.items.graph import Node
+from disco.items.graph import Graph, Node
 from disco.items.keys import DIGIT
 from disco.items.kinds import name_of
+from disco.items.loading import for_reader
 from disco.items.services.comments import spans
-from disco.signoff.loading import load_frozen
+from disco.signoff.changes import pending_change
 from disco.signoff.status import Signoffs
 
 # In blocks.
@@ -119,23 +119,19 @@ class DocumentView:
 
     @cached_property
     def marks(self) -> dict[str, str]:
-        """By block: "offered", or "changed" since it was signed. They come with the margin."""
-        changed = {pk for each in self._changed_since_signed() for pk in each}
-        marks = {entry.id: "changed" for pk, entry in self.outline.by_item.items() if pk in changed}
+        """By block: "offered", or "changed" or "inserted" since it was signed. They come with the margin."""
+        marks = {
+            change.id: "changed" if change.old else "inserted" for change in self.since_signed if change.new
+        }
         return marks | {block_id: "offered" for offer in self.offers for block_id in offer.ids}
 
-    def _changed_since_signed(self) -> Iterator[list[int]]:
-        for signoff in self.signoffs.all if self.signoffs else ():
-            if signoff.passed and not signoff.stands:
-                try:
-                    signed = {
-                        node.id: node.digest
-                        for node in load_frozen(self.reader.space, signoff.passed)[1].nodes
-                    }
-                except Refused:
-                    continue
-                now = signoff.fresh.without(signoff.fresh.optional - signed.keys())
-                yield [node.id for node in now.nodes if signed.get(node.id) != node.digest]
+    @cached_property
+    def since_signed(self) -> list[BlockChange]:
+        """The pending change, as far as it shows in this document."""
+        if not (self.signoffs and (change := pending_change(self.signoffs))):
+            return []
+        signed = for_reader(self.signoffs.version.graph, self.reader.actor, self.reader.space)
+        return block_changes(signed, self.outline, change.changed)
 
     @cached_property
     def offers(self) -> list[Offer]:
@@ -153,7 +149,7 @@ class DocumentView:
 
     @cached_property
     def _signed_or_asked_for(self) -> set[int]:
-        """Tracking changes a passage, so one click on an offer there would lapse a signature."""
+        """Tracking changes a passage, so one click on an offer there would change what is signed."""
         signoffs = self.signoffs.all if self.signoffs else ()
         rounds = (each.open or (None if each.kind.wording else each.passed) for each in signoffs)
         return {pk for asked in rounds if asked for pk in asked.items}
@@ -189,22 +185,25 @@ class DocumentView:
         return bool(entries) and all((each.item or each.nodes[0]).id in self._signed for each in entries)
 
     @cached_property
-    def _signed(self) -> set[int]:
-        """The items that a standing sign-off covers."""
-        standing = (
-            (each for each in self.signoffs.all if each.passed and each.stands) if self.signoffs else ()
-        )
-        return {node.id for each in standing for node in each.frozen.nodes}
+    def _signed(self) -> frozenset[int]:
+        return self.signoffs.covered if self.signoffs else frozenset()
 
     @property
     def text(self) -> SafeString:
-        """The whole document, with suggestions as tracked changes."""
+        """The whole document, with suggestions and the pending change as tracked changes."""
         changed: dict[str, BlockChange] = {}
         added: dict[str | None, list[Marked]] = defaultdict(list)
+        for change in self.since_signed:
+            if change.old and change.new:
+                changed[change.id] = change
+            elif change.old:
+                added[change.after].append(as_removed(change.old))
+        for change in (
+            change for each in reversed(self.suggestions) for change in each.changes if change.old
+        ):
+            changed[change.id] = change
         for change in (change for each in self.suggestions for change in each.changes):
-            if change.old:
-                changed.setdefault(change.id, change)
-            elif change.new:
+            if change.new and not change.old:
                 added[change.after].append(as_inserted(change.new))
         marked = added.pop("", [])
         for entry in self.outline:
@@ -218,7 +217,7 @@ class DocumentView:
         before = ""
         if entry.item:
             before = f'<a class="gutter-key" href="{self.reader.url_of(entry.item)}">{escape(key)}</a>'
-        content = tracked_change(entry.block, change.new) if change else None
+        content = tracked_change(change.old, change.new) if change and change.old else None
         return Marked(
             entry.block,
             f' data-block-id="{escape(entry.id)}"{attributes}',
@@ -261,6 +260,37 @@ def tracked_change(old: Block, new: Block | None) -> list[str] | None:
     )
     width = max(len(before), len(after))
     return list(map(marked_up, before + [""] * (width - len(before)), after + [""] * (width - len(after))))
+
+
+def block_changes(old: Graph, outline: Outline, changed: Set[int]) -> list[BlockChange]:
+    """How the blocks of these items differ from an earlier graph's."""
+    before = (
+        outline_of(old, outline.spec) if outline.spec is None or outline.spec in old else Outline(None, [])
+    )
+
+    def is_shown(entry: Entry) -> bool:
+        return not entry.is_withheld and any(node.id in changed for node in entry.nodes)
+
+    def found_in(other: Outline, entry: Entry) -> Entry | None:
+        return other.get(entry.id) or (other.by_item.get(entry.item.id) if entry.item else None)
+
+    changes, above = [], ""
+    for entry in before:
+        if now := found_in(outline, entry):
+            above = now.id
+        elif is_shown(entry) and entry.block.text:
+            changes.append(BlockChange(entry.id, entry.block, None, above))
+    for entry in filter(is_shown, outline):
+        was = found_in(before, entry)
+        earlier = None if was is None else entry.block if was.is_withheld else was.block
+        changes.append(BlockChange(entry.id, earlier, entry.block, None))
+    return changes
+
+
+def as_removed(block: Block) -> Marked:
+    """On its own line, as it may have been a row of a table or part of a paragraph."""
+    words = " · ".join(cells_of(block.text)) if block.style in ROW_STYLES else plain_text(block)
+    return Marked(Block(Style.PARAGRAPH, ""), ' data-mark="removed"', content=[marked_up(words, "")])
 
 
 def as_inserted(block: Block) -> Marked:

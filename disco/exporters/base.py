@@ -22,7 +22,6 @@ from disco.items.graph import Graph, Node
 from disco.items.models import Space
 from disco.jobs.kinds import Progress
 from disco.signoff.loading import load_signoffs
-from specs.versions import signed_version
 
 HTML, PDF, DOCX, MARKDOWN = "html", "pdf", "docx", "md"
 # Any other suffix gets the type that Python knows for it.
@@ -170,7 +169,7 @@ class ExportRequest:
         edition = load_edition(
             self.space, from_signed=self.from_signed, includes_classified=self.includes_classified
         )
-        if not self.follows_version or (version := signed_version(edition.signoffs)) is edition.signoffs:
+        if not self.follows_version or (version := edition.signoffs.version) is edition.signoffs:
             return edition
         images, superseded = load_images(self.space, version.graph), superseded_answers(version.graph)
         return replace(edition, signoffs=version, images=images, superseded=superseded)

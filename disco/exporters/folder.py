@@ -1,7 +1,6 @@
 """A feature as a Markdown folder that can be edited and imported again."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import replace
 from pathlib import Path
 
 from disco.exporters.base import ExportRequest, Group, ZipExporter
@@ -9,11 +8,8 @@ from disco.exporters.documents.edition import require_signatures
 from disco.folder.files import write_into
 from disco.folder.writer import exportable, write_folder
 from disco.items.graph import Graph, Node
-from disco.items.loading import load_revisions
-from disco.items.models import Space
 from disco.items.withholding import withhold
-from disco.signoff.loading import load_signed_graph, load_signoffs
-from disco.signoff.status import Signoffs
+from disco.signoff.loading import load_signoffs
 from discovery.features import details_of
 from discovery.intents import root_intent
 
@@ -32,9 +28,8 @@ class FolderExporter(ZipExporter):
         graph = signoffs.graph
         if export.from_signed:
             require_signatures(signoffs)
-            signed = load_signed_graph(space, signoffs)
-            graph = at_revisions(space, signoffs, signed)
-            graph = only(graph, (graph[node.id] for node in signed if node.id in graph))
+            signoffs = signoffs.version
+            graph = only(signoffs.graph, (signoffs.graph[pk] for pk in signoffs.covered))
         graph = exportable(signoffs, graph)
         return write_folder(graph if export.includes_classified else withhold(graph))
 
@@ -43,14 +38,6 @@ class FolderExporter(ZipExporter):
 
     def name_in_log(self, export: ExportRequest) -> str:
         return self.name
-
-
-def at_revisions(space: Space, signoffs: Signoffs, signed: Graph) -> Graph:
-    """Returns today's items, with those that were signed as they were then."""
-    graph = load_revisions(
-        space, {node.id: (signed.get(node.id) or node).revision for node in signoffs.graph}
-    )
-    return graph.with_nodes(replace(node, shared=signoffs.graph[node.id].shared) for node in graph)
 
 
 def only(graph: Graph, nodes: Iterable[Node]) -> Graph:

@@ -4,6 +4,7 @@ from disco.items.kinds import Access, Display, Editor, ItemKind, Prompt, Tree
 
 NOTE = ItemKind(
     name="folder_note",
+    is_versioned=False,
     label="Note",
     plural="Notes from the Markdown folder",
     prefix="NOTE",

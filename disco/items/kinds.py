@@ -165,6 +165,10 @@ class ItemKind:
     unsigned: tuple[str, ...] = ()
     # Unsigned flags that old revisions still hold, each with the field and the value that replaced it.
     former_flags: Mapping[str, tuple[str, str]] = field(default_factory=dict)
+    # A signed version shows those as they are today, but for these, which decide what is in it.
+    pinned: tuple[str, ...] = ()
+    # False for what goes on after a sign-off, such as questions. A signed version shows today's.
+    is_versioned: bool | Callable[[Node], bool] = True
     tree: Tree = field(default_factory=Tree)
     access: Access = field(default_factory=Access)
     editor: Editor = field(default_factory=Editor)

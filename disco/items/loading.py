@@ -25,6 +25,7 @@ from disco.items.withholding import withhold
 
 SOURCE = ItemKind(
     name="source",
+    is_versioned=False,
     label="Source document",
     plural="Source documents",
     prefix="SRC",

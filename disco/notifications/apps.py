@@ -13,7 +13,9 @@ class NotificationsConfig(AppConfig):
         from disco.notifications import receivers, tasks
 
         hooks.job_kinds.register(tasks.MAIL_JOB, tasks.POST_JOB)
-        hooks.periodic_tasks.register(tasks.enqueue_due_messages, tasks.delete_old_messages)
+        hooks.periodic_tasks.register(
+            receivers.remind_signers, tasks.enqueue_due_messages, tasks.delete_old_messages
+        )
         hooks.comment_added.register(receivers.on_comment_added)
         hooks.comment_edited.register(receivers.on_comment_edited)
         hooks.suggestion_added.register(receivers.on_suggestion_added)

@@ -16,6 +16,7 @@ from disco.items.models import Item, Space
 from disco.items.past import last_withheld
 from disco.items.state import CLASSIFIED, Classification
 from disco.notifications.models import Kind, Message, Post
+from disco.signoff.kinds import PAGE
 
 MOST_ITEMS = 5
 LONGEST_NAME = 100
@@ -23,6 +24,7 @@ LONGEST_QUOTE = 400
 ICONS = {
     Kind.SIGNATURE: "signature",
     Kind.VERDICT: "badge-check",
+    Kind.OBJECTION: "triangle-alert",
     Kind.MENTION: "message-square",
     Kind.REPLY: "message-square",
     Kind.COMMENT: "message-square",
@@ -35,6 +37,7 @@ ICONS = {
 }
 ACTS = {
     Kind.SIGNATURE: "Review and sign",
+    Kind.OBJECTION: "Read it",
     Kind.MENTION: "Reply",
     Kind.REPLY: "Reply",
     Kind.COMMENT: "Reply",
@@ -132,6 +135,7 @@ def _headline(message: Message, items: Sequence[Named]) -> str:
     return {
         Kind.SIGNATURE: f"{by} asks {whom} to sign {summary}",
         Kind.VERDICT: f"{by} signed {summary}",
+        Kind.OBJECTION: f"{by} {summary}",
         Kind.MENTION: f"{by} mentioned {whom} {'in' if is_in_text else 'on'} {what}",
         Kind.REPLY: f"{by} replied on {what}",
         Kind.COMMENT: f"{by} commented on {what}",
@@ -153,6 +157,8 @@ def _path(message: Message, items: Sequence[Named]) -> str:
     space = message.space
     if message.request:
         return message.request.get_absolute_url()
+    if message.kind == Kind.OBJECTION:
+        return space.page_url(PAGE)
     if message.kind == Kind.PAUSE and space.kind == Space.Kind.FEATURE:
         return space.page_url("agents")
     if message.kind == Kind.STALE and len(items) > 1 and not space.is_context:

@@ -24,6 +24,7 @@ SECRET_PREFIX = "whsec_"
 class Kind(models.TextChoices):
     SIGNATURE = "signature", "A signature is wanted"
     VERDICT = "verdict", "A verdict is signed"
+    OBJECTION = "objection", "An objection is raised or settled"
     MENTION = "mention", "Someone is mentioned"
     REPLY = "reply", "A comment gets a reply"
     COMMENT = "comment", "A feature gets a comment"

@@ -5,10 +5,11 @@ Nobody is notified of their own act, except by a receipt.
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from dataclasses import replace
 
+from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
+from django.utils.dateformat import format as date_format
 
 from disco.accounts.actors import Actor, Channel
 from disco.hooks import item_kinds, signoff_kinds
@@ -21,9 +22,11 @@ from disco.notifications.models import Kind, Message, Notice, Post
 from disco.notifications.services import Event, as_recipient, notify, notify_of_items
 from disco.signoff import chain
 from disco.signoff.display.cards import verdict_label
-from disco.signoff.ledger import Round
+from disco.signoff.kinds import label_for
+from disco.signoff.ledger import Ledger, Review, Round
 from disco.signoff.loading import load_ledgers, load_signoffs
 from disco.signoff.models import LogEntry, SignoffRequest
+from disco.signoff.services.requests import next_reminder
 from disco.signoff.services.verdicts import seats_open_to
 
 OWNER = "owner"
@@ -134,24 +137,57 @@ def on_log_entry_added(actor: Actor, entry: LogEntry, tip: chain.Json | None) ->
     event, data, space = entry.body["event"], entry.body["data"], entry.space
     if event == chain.Event.NOTED:
         return
-    rounds = load_ledgers([space])[space.pk].rounds
-    if (asked := rounds.get(data.get("request"))) is None:
+    ledger = load_ledgers([space])[space.pk]
+    if event in (chain.Event.OBJECTED, chain.Event.SETTLED):
+        _tell_of_objection(actor, space, ledger, data.get("objection", entry.number))
+    if (asked := ledger.rounds.get(data.get("request"))) is None or not asked.review.is_whole:
         return
-    request = space.signoff_requests.get(uid=asked.uid)
+    review = asked.review
+    request = space.signoff_requests.get(uid=review.uid)
     if event == chain.Event.VERDICT:
-        lines = [f"{_label(request)}: {verdict_label(asked.kind, data['verdict'])}"]
+        lines = [f"{_label(space, [asked])}: {verdict_label(asked.kind, data['verdict'])}"]
         notify(Event(Kind.RECEIPT, space, actor.name, request=request, lines=lines, tip=tip), [actor.user_id])
-        verdict = Event(Kind.VERDICT, space, actor.name, request=request, lines=lines, tip=tip)
-        notify(verdict, {asked.asker} - {actor.user_id})
+        authors = {asked.asker, *(_owner_of(space) if asked.was_sent_back else ())}
+        notify(
+            Event(Kind.VERDICT, space, actor.name, request=request, lines=lines, tip=tip),
+            authors - {actor.user_id},
+        )
     elif event == chain.Event.REQUESTED:
-        _ask_signers(actor, request, _signers(space, asked))
+        _ask(actor.name, request, review, _signers(space, review.rounds) - {actor.user_id})
     elif event == chain.Event.REASSIGNED:
-        _ask_signers(actor, request, _signers(space, asked) - _already_notified(entry, request, asked))
-    _withdraw_outdated_notices(space, rounds)
+        told = {actor.user_id, *_already_notified(entry, request, review)}
+        _ask(actor.name, request, review, _signers(space, review.rounds) - told)
+    _withdraw_outdated_notices(space, ledger.rounds)
 
 
-def on_signers_nudged(actor: Actor, request: SignoffRequest, asked: Round) -> None:
-    _ask_signers(actor, request, _signers(request.space, asked))
+def _tell_of_objection(actor: Actor, space: Space, ledger: Ledger, entry: int) -> None:
+    if (objection := ledger.objections.get(entry)) is None:
+        return
+    if objection.pauses_the_build:
+        what = "resumed the build" if objection.settled_by else "paused the build"
+    else:
+        what = "settled an objection" if objection.settled_by else "raised an objection"
+    askers = (each.asker for each in ledger.in_force.values())
+    people = {objection.person, *_owner_of(space), *askers} - {actor.user_id}
+    notify(Event(Kind.OBJECTION, space, actor.name, lines=[what]), people)
+
+
+def on_signers_nudged(actor: Actor, space: Space, review: Review) -> None:
+    request = space.signoff_requests.get(uid=review.uid)
+    _ask(actor.name, request, review, _signers(space, review.rounds) - {actor.user_id})
+
+
+@transaction.atomic
+def remind_signers() -> None:
+    """Reminds those who have yet to sign a request that is nearly due, or late."""
+    due = SignoffRequest.objects.filter(is_open=True, remind_at__lte=timezone.now())
+    for request in due.select_for_update(skip_locked=True, no_key=True):
+        space = request.space
+        review = next((r for r in load_signoffs(space).open_reviews if r.uid == str(request.uid)), None)
+        if review:
+            _ask(review.first.asked_by, request, review, _signers(space, review.rounds))
+        request.remind_at = next_reminder(review.due) if review else None
+        request.save(update_fields=["remind_at"])
 
 
 def on_access_changed(spaces: Collection[Space], people: Collection[int]) -> None:
@@ -159,41 +195,44 @@ def on_access_changed(spaces: Collection[Space], people: Collection[int]) -> Non
     waiting = SignoffRequest.objects.filter(space__in=spaces, is_open=True)
     for space in Space.objects.filter(pk__in=waiting.values("space")).order_by("pk"):
         signoffs = load_signoffs(space)
-        for request in waiting.filter(space=space):
-            asked = signoffs.get(request.kind, request.subject_id).open
-            if asked is None:
-                continue
+        for review in signoffs.open_reviews:
+            request = space.signoff_requests.get(uid=review.uid)
             notices = Notice.objects.filter(kind=Kind.SIGNATURE, request=request)
-            notified = {asked.asker, *notices.values_list("recipient", flat=True)}
-            event = Event(Kind.SIGNATURE, space, asked.asked_by, request=request, lines=[_label(request)])
-            notify(event, _signers(space, asked).intersection(people) - notified)
+            notified = {review.first.asker, *notices.values_list("recipient", flat=True)}
+            signers = _signers(space, review.rounds).intersection(people)
+            _ask(review.first.asked_by, request, review, signers - notified)
         _withdraw_outdated_notices(space, signoffs.ledger.rounds)
 
 
-def _ask_signers(actor: Actor, request: SignoffRequest, signers: set[int]) -> None:
-    event = Event(Kind.SIGNATURE, request.space, actor.name, request=request, lines=[_label(request)])
-    notify(event, signers - {actor.user_id})
+def _ask(by: str, request: SignoffRequest, review: Review, signers: set[int]) -> None:
+    due = f", due {date_format(review.due, 'j M')}" if review.due else ""
+    line = f"{_label(request.space, review.rounds)}{due}"
+    notify(Event(Kind.SIGNATURE, request.space, by, request=request, lines=[line]), signers)
 
 
-def _already_notified(reassigning: LogEntry, request: SignoffRequest, asked: Round) -> set[int]:
+def _already_notified(reassigning: LogEntry, request: SignoffRequest, review: Review) -> set[int]:
     """Those whose notice still stood before this entry, but for anyone whom it newly names."""
-    namings = request.space.log.filter(body__data__request=asked.uid, body__data__has_key="named")
-    before = namings.filter(number__lt=reassigning.number).latest("number").body["data"]["named"]
-    newly_named = {person for seat, person in asked.named.items() if before.get(seat) != person}
+    space = request.space
+    before = load_ledgers([space])[space.pk].up_to(reassigning.number - 1).reviews[review.uid]
+    newly_named = {person for seat, person in review.named.items() if before.named.get(seat) != person}
     notified = Notice.objects.filter(kind=Kind.SIGNATURE, request=request).values_list("recipient", flat=True)
-    return (set(notified) & _signers(request.space, replace(asked, named=before))) - newly_named
+    return (set(notified) & _signers(space, before.rounds)) - newly_named
 
 
-def _signers(space: Space, asked: Round) -> set[int]:
-    if not asked.awaited:
-        return set()
-    holders = space.members().filter(roles__overlap=asked.awaited).select_related("user")
-    return {held.user_id for held in holders if seats_open_to(as_recipient(held.user), space, asked)}
+def _signers(space: Space, rounds: Sequence[Round]) -> set[int]:
+    awaited = [seat for asked in rounds for seat in asked.awaited]
+    holders = space.members().filter(roles__overlap=awaited).select_related("user") if awaited else ()
+    return {
+        held.user_id
+        for held in holders
+        if any(seats_open_to(as_recipient(held.user), space, asked) for asked in rounds)
+    }
 
 
-def _label(request: SignoffRequest) -> str:
-    label = signoff_kinds[request.kind].label
-    return f"{label} of {request.subject.ref}" if request.subject else label
+def _label(space: Space, rounds: Sequence[Round]) -> str:
+    ids = [asked.subject for asked in rounds if asked.subject]
+    refs = dict(space.items.filter(pk__in=ids).values_list("pk", "ref")) if ids else {}
+    return label_for([(signoff_kinds[asked.kind], refs.get(asked.subject or 0, "")) for asked in rounds])
 
 
 def _withdraw_outdated_notices(space: Space, rounds: dict[str, Round]) -> None:
@@ -204,7 +243,7 @@ def _withdraw_outdated_notices(space: Space, rounds: dict[str, Round]) -> None:
     for request in SignoffRequest.objects.filter(pk__in=notices.values("request")):
         asked = rounds.get(str(request.uid))
         outdated = notices.filter(request=request).exclude(
-            recipient__in=_signers(space, asked) if asked else []
+            recipient__in=_signers(space, asked.review.rounds) if asked else []
         )
         outdated.unread().filter(attempts=0).delete()
         # One that may have been mailed stays, as the mail links to it.

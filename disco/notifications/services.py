@@ -19,7 +19,15 @@ from disco.signoff.chain import Json
 from disco.signoff.models import SignoffRequest
 
 # What a workspace's channel can be told. Replies, comments, suggestions and receipts are for one person.
-FOR_WEBHOOKS = (Kind.SIGNATURE, Kind.VERDICT, Kind.MENTION, Kind.ASSIGNMENT, Kind.STALE, Kind.PAUSE)
+FOR_WEBHOOKS = (
+    Kind.SIGNATURE,
+    Kind.VERDICT,
+    Kind.OBJECTION,
+    Kind.MENTION,
+    Kind.ASSIGNMENT,
+    Kind.STALE,
+    Kind.PAUSE,
+)
 # These come in bursts, so they wait a little for the rest before they are sent.
 BATCH_DELAYS = dict.fromkeys((Kind.ASSIGNMENT, Kind.STALE, Kind.SUGGESTION), timedelta(minutes=1))
 # For this long, more of the same joins a message that nobody has read or been sent.
@@ -108,7 +116,7 @@ def _columns(event: Event) -> dict[str, Any]:
 
 def _join(event: Event, messages: QuerySet[Any]) -> Any:
     """Adds the event to a message of the same kind that has not left yet, and returns that."""
-    if event.comment:
+    if event.comment or event.kind is Kind.OBJECTION:
         return None
     alike = messages.filter(kind=event.kind, space=event.space, by=event.by, attempts=0, comment=None)
     if event.kind is Kind.SIGNATURE:

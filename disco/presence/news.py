@@ -21,7 +21,7 @@ from disco.items.models import Comment, Item, Revision, Suggestion
 from disco.items.passages import passage_kinds
 from disco.items.state import SLOT
 from disco.presence.models import Visit
-from disco.signoff.display.cards import LogLine, log_lines
+from disco.signoff.display.log import LogLine, log_lines
 from disco.signoff.ledger import Ledger
 
 MOST_ITEMS = 30

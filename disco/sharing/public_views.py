@@ -16,8 +16,8 @@ from disco.exporters.views import file_response
 from disco.sharing import links
 from disco.sharing.links import find_link
 from disco.sharing.models import ShareLink
+from disco.signoff.changes import pending_change
 from disco.signoff.loading import load_signoffs
-from specs.versions import pending_change
 
 # The address is the secret, so it must reach neither an index nor a site that the document links to.
 HEADERS = {"X-Robots-Tag": "noindex, nofollow, noarchive", "Referrer-Policy": "no-referrer"}

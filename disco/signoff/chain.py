@@ -32,6 +32,9 @@ class Event(StrEnum):
     REASSIGNED = "reassigned"
     WITHDRAWN = "withdrawn"
     LAPSED = "lapsed"
+    # A signer's objection outside a request, which may pause the build, and the answer that settles it.
+    OBJECTED = "objected"
+    SETTLED = "settled"
     # Anything else worth a record, such as a change of roles. Its `data` has a `what`.
     NOTED = "noted"
 

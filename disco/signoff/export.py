@@ -5,7 +5,8 @@ from disco.items.models import Space
 from disco.signoff.chain import GENESIS, Entry, Event, Json, make_tip
 from disco.signoff.keystore import signing_key, trusted_keys
 from disco.signoff.ledger import Ledger, Round
-from disco.signoff.loading import load_frozen, load_ledgers, load_signed_content
+from disco.signoff.loading import load_ledgers
+from disco.signoff.snapshots import load_frozen, load_signed_content
 from disco.signoff.verify_export import FORMAT, FORMAT_VERSION
 
 
@@ -36,7 +37,8 @@ def signed_tip(space: Space, ledger: Ledger) -> Json:
 def _export_entry(space: Space, ledger: Ledger, entry: Entry, withholds: bool) -> Json:
     exported = dict(vars(entry))
     asked = ledger.rounds.get(str(entry.data.get("request")))
-    if asked and withholds and ledger.is_classified(asked):
+    about = asked or ledger.objections.get(entry.data.get("objection", entry.number))
+    if about and withholds and ledger.is_classified(about):
         exported["texts"] = dict.fromkeys(entry.texts)
     if asked and entry.event == Event.REQUESTED:
         exported["frozen"] = _export_frozen(space, asked, withholds)

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from django.db import models
+from django.utils.text import get_text_list
 
 from disco.common.digests import digest
 from disco.hooks import signoff_kinds
@@ -16,7 +17,10 @@ from disco.items.graph import Graph, Node
 from disco.items.models import Space
 from disco.items.state import MENTIONS
 from disco.signoff.chain import Json
-from disco.signoff.ledger import APPROVE
+from disco.signoff.ledger import APPROVE, Round
+
+# The page of a feature on which its sign-offs are asked for.
+PAGE = "sign-offs"
 
 
 @dataclass(frozen=True)
@@ -28,13 +32,16 @@ class Frozen:
     facts: tuple[str, ...] = ()
     # The ids of items whose joining the set later is no change to what was signed without them.
     optional: frozenset[int] = frozenset()
+    # The ids of items outside the set that its facts speak of.
+    about: frozenset[int] = frozenset()
 
     def without(self, ids: Set[int]) -> "Frozen":
         if not ids:
             return self
         nodes = tuple(node for node in self.nodes if node.id not in ids)
         refs = {node.ref for node in nodes}
-        return Frozen(nodes, tuple(link for link in self.links if {link[0], link[2]} <= refs), self.facts)
+        links = tuple(link for link in self.links if {link[0], link[2]} <= refs)
+        return Frozen(nodes, links, self.facts, about=self.about)
 
     @property
     def manifest(self) -> Json:
@@ -65,6 +72,15 @@ def freeze(graph: Graph, nodes: Iterable[Node | None], facts: Iterable[str] = ()
     return Frozen(tuple(members.values()), tuple(sorted(links)), tuple(sorted(facts)))
 
 
+def union(sets: Iterable[Frozen]) -> Frozen:
+    found = list(sets)
+    return Frozen(
+        tuple({node.id: node for each in found for node in each.nodes}.values()),
+        tuple(sorted({link for each in found for link in each.links})),
+        tuple(sorted({fact for each in found for fact in each.facts})),
+    )
+
+
 class Reversibility(models.TextChoices):
     REVERSIBLE = "reversible", "Reversible"
     COSTLY = "costly_to_reverse", "Costly to reverse"
@@ -81,11 +97,13 @@ class Gap:
     # Set when the gap is another sign-off, which has to pass first.
     signoff: str = ""
     subject: int | None = None
+    # The label of a button that closes the gap, and the address that it posts to.
+    fix: tuple[str, str] | None = None
 
 
 @dataclass(frozen=True)
 class Card:
-    """What the person who asks for a sign-off tells those who decide."""
+    """What a request tells those who decide about one sign-off."""
 
     summary: str = ""
     decisions: str = ""
@@ -96,10 +114,14 @@ class Card:
 @dataclass(frozen=True)
 class Decision:
     verdict: str
-    rationale: str
-    # The constraint, or the new direction.
+    rationale: str = ""
+    # The constraint, the new direction, or what should change.
     statement: str = ""
     items: tuple[int, ...] = ()
+    # The ids of the questions that the signer knowingly leaves open.
+    left_open: tuple[int, ...] = ()
+    # The signer has checked what the request asks them to attest.
+    attests: bool = False
 
 
 @dataclass(frozen=True)
@@ -110,10 +132,12 @@ class Effect:
     # What happens besides, in sentences.
     notes: Sequence[str] = ()
     voids: Sequence[str] = ()
-    # The items that get the verdict's statement as a comment.
-    comments_on: Sequence[int] = ()
     # What becomes of other sign-offs, in sentences. Signing finds these out.
     setbacks: Sequence[str] = ()
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.impact or self.notes or self.voids or self.setbacks)
 
     @property
     def token(self) -> str:
@@ -134,7 +158,18 @@ class VerdictKind:
     pickable: Callable[[Graph, Frozen], Sequence[Node]] = lambda graph, frozen: ()
 
 
+def _request_changes(space: Space, graph: Graph, kind: "SignoffKind", decision: Decision) -> Effect:
+    return Effect()
+
+
 APPROVAL = VerdictKind(APPROVE, "Approve", "I approve this content as it stands.")
+REQUEST_CHANGES = VerdictKind(
+    "request_changes",
+    "Request changes",
+    "I do not approve until these changes are made.",
+    _request_changes,
+    asks_statement="What should change",
+)
 
 
 @dataclass(frozen=True)
@@ -156,14 +191,30 @@ class SignoffKind:
     automatic: bool = False
     # Set when there is one sign-off for each item of this kind, rather than one for the space.
     subject_kind: str = ""
-    # Its facts, such as test results, are those of the moment of asking. Later ones lapse nothing.
+    # It is asked for by itself and pins no version of the feature, so its request lapses with an edit.
+    stands_alone: bool = False
+    # It is about the signed version and not the working copy, as test results are.
+    judges_the_build: bool = False
+    # It is offered only along with the sign-off of this name, unless someone asks for it.
+    goes_with: str = ""
+    # Its facts, such as test results, are those of the moment of asking. Later ones change nothing.
     keeps_facts: bool = False
+    # What a request freezes, where working that out is too costly for `freeze`.
+    freeze_on_asking: Callable[[Graph, Node], Frozen] | None = None
+    # The role that attests its facts by approving.
+    attested_by: str = ""
     # For one that signs words, however they are stored: a digest of what these of a graph's items say. Once
     # it has passed, it stands while that stays the same.
     wording: Callable[[Graph, Set[int]], str] | None = None
-    # Shown on its page and its card, with `signoff`, `reader` and, on a card, `card` in the context.
+    # Shown to its signers. In the context, `signoff` and `reader` are on the content that was pinned, and
+    # `asked` is the round.
     template: str = ""
-    on_pass: Callable[[Graph], Sequence[Change]] = lambda graph: ()
+    on_pass: Callable[[Space, Graph, Round], Sequence[Change]] = lambda space, graph, passed: ()
+
+    @property
+    def short_label(self) -> str:
+        """Such as "Vision"."""
+        return self.label.partition(" (")[0].removesuffix(" sign-off")
 
     def verdict(self, name: str) -> VerdictKind | None:
         return next((verdict for verdict in self.verdicts if verdict.name == name), None)
@@ -175,3 +226,11 @@ def with_later_ones(name: str) -> list[str]:
         if kind.after in names:
             names.append(kind.name)
     return names
+
+
+def label_for(parts: Sequence[tuple[SignoffKind, str]]) -> str:
+    """Names the sign-offs of one request together. Each comes with the key of its subject, or ""."""
+    names: dict[str, list[str]] = {}
+    for kind, ref in parts:
+        names.setdefault(ref and f" of {ref}", []).append(kind.short_label if parts[1:] else kind.label)
+    return ", with ".join(f"{get_text_list([*labels], 'and')}{of}" for of, labels in names.items())

@@ -1,14 +1,26 @@
-"""What a log says about its sign-offs. A request or a verdict counts only if a trusted key signed it."""
+"""What a log says about its sign-offs. An entry about them counts only if a trusted key signed it."""
 
 from collections.abc import Callable, Mapping, Sequence, Set
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import date, datetime
 from functools import cached_property
+from typing import NamedTuple
 
 from disco.signoff.chain import Entry, Event, Json, Keyring, first_break, tip_mismatch
 
 APPROVE = "approve"
 PASSED = "passed"
+VOIDED = "voided"
+
+
+class Key(NamedTuple):
+    """Names a sign-off: its kind, and the item that it is for, if any."""
+
+    kind: str
+    subject: int | None = None
+
+    def __str__(self) -> str:
+        return f"{self.kind}:{self.subject}" if self.subject else self.kind
 
 
 @dataclass(frozen=True)
@@ -25,12 +37,73 @@ class Signature:
     items: tuple[int, ...]
     entry: int
     key: str
+    # The ids of the questions that the signer knowingly left open.
+    left_open: tuple[int, ...] = ()
 
 
-@dataclass
+@dataclass(eq=False)
+class Review:
+    """One request, with a round for each sign-off that it covers. It passes whole or not at all."""
+
+    # The ids of its rounds. The first is its own.
+    uids: tuple[str, ...]
+    # The number of the entry that opened it.
+    entry: int
+    # The digest of the revisions that it pinned. Empty if it pinned none, and so lapses with an edit.
+    snapshot: str = ""
+    due: date | None = None
+    rounds: list["Round"] = field(default_factory=list)
+    # Empty while open; then "passed", "withdrawn", "lapsed", "voided" or the verdict that closed it.
+    outcome: str = ""
+    closed_in: int = 0
+
+    @property
+    def uid(self) -> str:
+        return self.uids[0]
+
+    @property
+    def first(self) -> "Round":
+        return self.rounds[0]
+
+    @property
+    def awaited(self) -> list[str]:
+        return list(dict.fromkeys(seat for each in self.rounds for seat in each.awaited))
+
+    @property
+    def named(self) -> dict[str, int]:
+        return {seat: person for each in self.rounds for seat, person in each.named.items()}
+
+    @property
+    def signatures(self) -> list[Signature]:
+        found = (signature for each in self.rounds for signature in each.signatures)
+        return sorted(found, key=lambda signature: signature.entry)
+
+    @property
+    def sent_back_at(self) -> "Round | None":
+        """The round that has the verdict which closed it, unless that was approval."""
+        return next((each for each in self.rounds if each.was_sent_back), None)
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether the log has an entry for each of its rounds."""
+        return tuple(each.uid for each in self.rounds) == self.uids
+
+    @property
+    def all_items(self) -> set[int]:
+        """Every item that its texts may speak of."""
+        named = (item for signature in self.signatures for item in signature.items)
+        return {*(item for each in self.rounds for item in each.items), *named}
+
+    def close(self, outcome: str, entry: Entry) -> None:
+        if not self.outcome:
+            self.outcome, self.closed_in = outcome, entry.number
+
+
+@dataclass(eq=False)
 class Round:
-    """One request, from being asked to being closed."""
+    """One sign-off's part in a review."""
 
+    review: Review = field(repr=False)
     uid: str
     kind: str
     subject: int | None
@@ -46,10 +119,17 @@ class Round:
     asked_at: datetime
     texts: dict[str, str]
     facts: tuple[str, ...] = ()
+    needs_reason: bool = False
     signatures: list[Signature] = field(default_factory=list)
-    # Empty while open; then "passed", "withdrawn", "lapsed", "voided" or the verdict that closed it.
-    outcome: str = ""
     voided: bool = False
+
+    @property
+    def key(self) -> Key:
+        return Key(self.kind, self.subject)
+
+    @property
+    def outcome(self) -> str:
+        return self.review.outcome
 
     @property
     def awaited(self) -> list[str]:
@@ -65,8 +145,21 @@ class Round:
 
     @property
     def all_items(self) -> set[int]:
-        """Every item that the round's texts may speak of."""
-        return {*self.items, *(item for signature in self.signatures for item in signature.items)}
+        return self.review.all_items
+
+
+@dataclass(eq=False)
+class Objection:
+    entry: int
+    by: str
+    person: int
+    asked_at: datetime
+    text: str
+    pauses_the_build: bool
+    # Every item that its words may speak of.
+    all_items: set[int]
+    settled_by: str = ""
+    answer: str = ""
 
 
 class Ledger:
@@ -78,9 +171,11 @@ class Ledger:
         tip: Json | None = None,
         withheld_until: Callable[[Set[int]], Mapping[int, datetime]] = lambda items: {},
     ) -> None:
-        self._find_withheld = withheld_until
+        self._log, self._keys, self._find_withheld = log, keys, withheld_until
         self.entries = list(entries)
+        self.reviews: dict[str, Review] = {}
         self.rounds: dict[str, Round] = {}
+        self.objections: dict[int, Objection] = {}
         damage = first_break(entries, log, keys) or ("" if tip is None else tip_mismatch(tip, entries))
         self.alarms = [damage] if damage else []
         self.is_broken = bool(damage)
@@ -95,48 +190,103 @@ class Ledger:
                 claim = what.get(entry.event, "a change to a request")
                 self.alarms.append(f"Entry {entry.number} is {claim} that no trusted key signed.")
 
-    def history(self, kind: str, subject: int | None = None) -> list[Round]:
-        return [found for found in self.rounds.values() if (found.kind, found.subject) == (kind, subject)]
+    def up_to(self, number: int) -> "Ledger":
+        """The ledger as it was after this entry."""
+        entries = [] if self.is_broken else self.entries[:number]
+        return Ledger(self._log, entries, self._keys, None, self._find_withheld)
 
-    def is_classified(self, asked: Round) -> bool:
-        """A round's free texts may repeat its items, so they are withheld along with them."""
+    def history(self, kind: str, subject: int | None = None) -> list[Round]:
+        return self._histories.get(Key(kind, subject), [])
+
+    @cached_property
+    def _histories(self) -> dict[Key, list[Round]]:
+        found: dict[Key, list[Round]] = {}
+        for asked in self.rounds.values():
+            found.setdefault(asked.key, []).append(asked)
+        return found
+
+    @cached_property
+    def in_force(self) -> dict[Key, Round]:
+        """Each sign-off's last round that passed and was not voided, the most recently passed last."""
+        passed = (each for each in self.rounds.values() if each.outcome == PASSED and not each.voided)
+        last = {asked.key: asked for asked in passed}
+        return dict(sorted(last.items(), key=lambda pair: pair[1].review.closed_in))
+
+    @property
+    def open_reviews(self) -> list[Review]:
+        return [review for review in self.reviews.values() if not review.outcome]
+
+    @property
+    def open_objections(self) -> list[Objection]:
+        return [each for each in self.objections.values() if not each.settled_by]
+
+    @property
+    def pause(self) -> Objection | None:
+        """The objection for which the build is paused."""
+        return next((each for each in self.open_objections if each.pauses_the_build), None)
+
+    def is_classified(self, asked: Round | Objection) -> bool:
+        """Free texts may repeat the items that they are about, so they are withheld along with them."""
         until = self._withheld_until
-        return any(asked.asked_at <= until[item] for item in asked.all_items if item in until)
+        return bool(until) and any(asked.asked_at <= until[item] for item in asked.all_items if item in until)
 
     @cached_property
     def _withheld_until(self) -> Mapping[int, datetime]:
-        return self._find_withheld({item for asked in self.rounds.values() for item in asked.all_items})
+        spoken_of = [each.all_items for each in self.reviews.values()]
+        spoken_of += [each.all_items for each in self.objections.values()]
+        return self._find_withheld(set[int]().union(*spoken_of))
 
     def _read(self, entry: Entry) -> None:
-        if entry.event == Event.REQUESTED:
-            self.rounds.setdefault(entry.data["request"], _open_round(entry))
-            return
         current = self.rounds.get(entry.data.get("request", ""))
-        if entry.event == Event.VERDICT:
-            if current and entry.data["seat"] in current.awaited and entry.data["digest"] == current.digest:
-                self._count(entry, current)
-        elif current and not current.outcome:
-            if entry.event == Event.REASSIGNED:
-                current.named = entry.data["named"]
-            elif entry.event in (Event.WITHDRAWN, Event.LAPSED):
-                current.outcome = entry.event
+        match entry.event:
+            case Event.REQUESTED if not current:
+                self._open(entry)
+            case Event.OBJECTED:
+                self.objections[entry.number] = _objection(entry)
+            case Event.SETTLED if objection := self.objections.get(entry.data["objection"]):
+                objection.settled_by, objection.answer = entry.body["actor"]["name"], entry.text("answer")
+            case _ if current is None or current.outcome:
+                pass
+            case Event.VERDICT:
+                # A signer who has approved can still send it back, for as long as it is open.
+                seats = current.awaited if entry.data["verdict"] == APPROVE else current.seats
+                if entry.data["seat"] in seats and entry.data["digest"] == current.digest:
+                    self._count(entry, current)
+            case Event.REASSIGNED:
+                for each in current.review.rounds:
+                    each.named = {s: person for s, person in entry.data["named"].items() if s in each.seats}
+            case Event.WITHDRAWN | Event.LAPSED:
+                current.review.close(entry.event, entry)
+
+    def _open(self, entry: Entry) -> None:
+        data = entry.data
+        # In format 1, each request was for one sign-off.
+        uids = tuple(data.get("review", [data["request"]]))
+        if uids[0] not in self.reviews:
+            due = date.fromisoformat(data["due"]) if data.get("due") else None
+            self.reviews[uids[0]] = Review(uids, entry.number, data.get("snapshot", ""), due)
+        review = self.reviews[uids[0]]
+        self.rounds[data["request"]] = asked = _round(entry, review)
+        review.rounds.append(asked)
 
     def _count(self, entry: Entry, current: Round) -> None:
+        review = current.review
         current.signatures.append(_signature(entry))
         if entry.data["verdict"] != APPROVE:
-            current.outcome = entry.data["verdict"]
-        elif not current.awaited:
-            current.outcome = PASSED
-        for other in self.rounds.values():
+            review.close(entry.data["verdict"], entry)
+        elif not review.awaited and review.is_whole:
+            review.close(PASSED, entry)
+        for other in self.rounds.values() if entry.data["voids"] else ():
             same_subject = current.subject in (None, other.subject)
-            if other is not current and other.kind in entry.data["voids"] and same_subject:
+            if other.review is not review and other.kind in entry.data["voids"] and same_subject:
                 other.voided = True
-                other.outcome = other.outcome or "voided"
+                other.review.close(VOIDED, entry)
 
 
-def _open_round(entry: Entry) -> Round:
+def _round(entry: Entry, review: Review) -> Round:
     data = entry.data
     return Round(
+        review=review,
         uid=data["request"],
         kind=data["signoff"],
         subject=data["subject"],
@@ -151,6 +301,7 @@ def _open_round(entry: Entry) -> Round:
         asked_at=datetime.fromisoformat(entry.body["at"]),
         texts={name: entry.text(name) for name in entry.texts},
         facts=tuple(data.get("facts", ())),
+        needs_reason=data.get("needs_reason", False),
     )
 
 
@@ -167,4 +318,17 @@ def _signature(entry: Entry) -> Signature:
         items=tuple(entry.data["items"]),
         entry=entry.number,
         key=entry.key,
+        left_open=tuple(entry.data.get("left_open", ())),
+    )
+
+
+def _objection(entry: Entry) -> Objection:
+    return Objection(
+        entry=entry.number,
+        by=entry.body["actor"]["name"],
+        person=entry.body["actor"]["id"],
+        asked_at=datetime.fromisoformat(entry.body["at"]),
+        text=entry.text("objection"),
+        pauses_the_build=entry.data["pauses_the_build"],
+        all_items=set(entry.data["items"]),
     )

@@ -1,50 +1,51 @@
-"""Reads logs, sign-offs and signed revisions from the database."""
+"""Reads logs, sign-offs and signed versions from the database."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
 
-from disco.common.digests import salted_digest
-from disco.common.errors import Refused
-from disco.hooks import item_kinds, signoff_kinds
+from disco.common.errors import Invalid, Refused
+from disco.hooks import signoff_kinds
 from disco.items.graph import Graph
 from disco.items.loading import load_graphs, load_revisions
-from disco.items.models import Revision, Space
+from disco.items.models import Space
 from disco.items.past import withheld_until
-from disco.signoff.chain import Entry, Json
+from disco.signoff.chain import Entry
 from disco.signoff.keystore import trusted_keys
-from disco.signoff.kinds import Frozen, freeze
-from disco.signoff.ledger import Ledger, Round
-from disco.signoff.models import LogEntry, SignoffRequest
-from disco.signoff.status import Signoffs
+from disco.signoff.ledger import Key, Ledger, Round
+from disco.signoff.models import LogEntry
+from disco.signoff.snapshots import graph_at, load_frozen, load_snapshot, overlaid, snapshot_of
+from disco.signoff.status import Past, Signoffs
 from disco.signoff.tips import read_tip
-
-ALTERED = "The stored revisions of this sign-off do not match the digest in the log."
 
 _wordings: dict[str, str] = {}
 
 
 def load_signoffs(space: Space) -> Signoffs:
+    """The sign-offs, held against the working copy."""
     return load_signoffs_by_space([space])[space.pk]
 
 
 def load_signoffs_by_space(spaces: Sequence[Space]) -> dict[int, Signoffs]:
     graphs, ledgers = load_graphs(spaces), load_ledgers(spaces)
     return {
-        space.pk: Signoffs(graphs[space.pk], ledgers[space.pk], partial(_signed_wording, space))
+        space.pk: Signoffs(graphs[space.pk], ledgers[space.pk], StoredPast(space), is_working_copy=True)
         for space in spaces
     }
 
 
-def _signed_wording(space: Space, asked: Round) -> str | None:
-    """Reads the revisions once in each process, as the round's digest stands for them."""
-    if asked.digest not in _wordings and (wording := signoff_kinds[asked.kind].wording):
-        try:
-            graph, _ = load_frozen(space, asked)
-        except Refused:
-            return None
-        _wordings[asked.digest] = wording(graph, set(asked.items))
-    return _wordings.get(asked.digest)
+def load_version(space: Space, number: int) -> Signoffs:
+    """The signed version that came into force with this log entry, under today's classification."""
+    then = version_as_of(load_signoffs(space), number)
+    if not number or then.version_number != number:
+        raise Invalid(f"This feature has no signed version {number}.")
+    return then
+
+
+def version_as_of(signoffs: Signoffs, entry: int) -> Signoffs:
+    ledger = signoffs.ledger.up_to(entry)
+    return Signoffs(signoffs.graph, ledger, signoffs.past, is_working_copy=True).version
 
 
 def load_ledgers(spaces: Sequence[Space]) -> dict[int, Ledger]:
@@ -60,45 +61,80 @@ def load_ledgers(spaces: Sequence[Space]) -> dict[int, Ledger]:
     }
 
 
-def load_frozen(space: Space, asked: Round) -> tuple[Graph, Frozen]:
-    """The revisions that a request froze, checked against the digest in the log."""
-    try:
-        request = SignoffRequest.objects.get(space=space, uid=asked.uid)
-        graph = load_revisions(space, request.revision_numbers)
-        frozen = freeze(graph, (graph.get(item_id) for item_id in asked.items), request.facts)
-    except (SignoffRequest.DoesNotExist, AttributeError, TypeError, ValueError) as error:
-        raise Refused(ALTERED) from error
-    if frozen.digest != asked.digest:
-        raise Refused(ALTERED)
-    return graph, frozen
+@dataclass
+class StoredPast(Past):
+    space: Space
+
+    def wording(self, asked: Round) -> str | None:
+        """Reads the revisions once in each process, as the round's digest stands for them."""
+        if asked.digest not in _wordings and (wording := signoff_kinds[asked.kind].wording):
+            try:
+                graph, _ = load_frozen(self.space, asked)
+            except Refused:
+                return None
+            _wordings[asked.digest] = wording(graph, set(asked.items))
+        return _wordings.get(asked.digest)
+
+    def signed_version(self, signoffs: Signoffs) -> Graph:
+        return _kept(signoffs, self._signed_version) or signoffs.graph
+
+    def without_proposals(self, signoffs: Signoffs) -> Graph:
+        return _kept(signoffs, self._without_proposals) or signoffs.graph
+
+    def _signed_version(self, signoffs: Signoffs) -> Graph:
+        """The snapshot of the last review that passed, with each round in force as it was signed.
+
+        That second step is for reviews that were open side by side, and for format 1, which pinned nothing.
+        Whatever comes of it, a sign-off stands only where the digests agree.
+        """
+        today, rounds = signoffs.graph, signoffs.versioned_rounds
+        snapshot = snapshot_of(today)
+        with suppress(Refused):
+            if (last := rounds[-1].review).snapshot:
+                snapshot = load_snapshot(self.space, last)
+        version, standing = signoffs.on(graph_at(self.space, snapshot, today)), list[Key]()
+        for asked in reversed(rounds):
+            # Leaving out an item must never make a risk trigger go away.
+            if signoff_kinds[asked.kind].automatic or (asked.subject and asked.subject not in today):
+                continue
+            if not (signoff := version.get(*asked.key)).stands:
+                try:
+                    signed = load_frozen(self.space, asked)[1].revisions
+                except Refused:
+                    continue
+                added = signoff.fresh.revisions
+                other = {pk: number for pk, number in snapshot.items() if pk not in added} | signed
+                trial = signoffs.on(graph_at(self.space, other, today))
+                if not all(trial.get(*key).stands for key in (*standing, asked.key)):
+                    continue
+                snapshot, version = other, trial
+            standing.append(asked.key)
+        return version.graph
+
+    def _without_proposals(self, signoffs: Signoffs) -> Graph | None:
+        graph = signoffs.graph
+        if not (signoffs.version_number and any(node.is_proposal for node in graph.own)):
+            return None
+        today, left_out, signed = signoffs.on(graph), set[int](), dict[int, int]()
+        for asked in signoffs.versioned_rounds:
+            signoff = today.get(*asked.key)
+            if signoff.kind.automatic or not (found := {n.id for n in signoff.fresh.nodes if n.is_proposal}):
+                continue
+            left_out |= {below.id for pk in found - set(asked.items) for below in graph.subtree(graph[pk])}
+            # An agent may fill in a blank that was signed as a blank.
+            with suppress(Refused):
+                if filled := found.intersection(asked.items):
+                    revisions = load_frozen(self.space, asked)[1].revisions
+                    signed |= {pk: revisions[pk] for pk in filled}
+        if not (left_out or signed):
+            return None
+        rest = graph.with_nodes(node for node in graph if node.id not in left_out)
+        return overlaid(rest, [load_revisions(self.space, signed)]) if signed else rest
 
 
-def load_signed_content(frozen: Frozen) -> dict[int, Json]:
-    """By item, the salt and the fields that give its digest. Refuses a revision that borrows a digest."""
-    digests = [node.digest for node in frozen.nodes]
-    rows = Revision.objects.filter(item_id__in=frozen.revisions, digest__in=digests).order_by("-number")
-    # The digest was computed at the first revision that has it, from the fields that existed then.
-    first = {row[0]: row[1:] for row in rows.values_list("digest", "item__salt", "state__values")}
-    content = {}
-    for node in frozen.nodes:
-        kind, (salt, values) = item_kinds[node.kind], first[node.digest]
-        fields = kind.signed_content(values)
-        is_as_shown = kind.signed_content({**kind.defaults, **values}) == kind.signed_content(node.values)
-        if not is_as_shown or salted_digest(salt, fields) != node.digest:
-            raise Refused(ALTERED)
-        content[node.id] = {"salt": salt, "fields": fields}
-    return content
-
-
-def load_signed_graph(space: Space, signoffs: Signoffs) -> Graph:
-    """Only what has been signed, each item at the revision of its latest sign-off."""
-    passed = [
-        signoff.passed
-        for signoff in signoffs.all
-        if signoff.passed and (signoff.stands or not signoff.kind.automatic)
-    ]
-    revisions: dict[int, int] = {}
-    for asked in passed:
-        for item_id, number in load_frozen(space, asked)[1].revisions.items():
-            revisions[item_id] = max(number, revisions.get(item_id, 0))
-    return load_revisions(space, revisions)
+def _kept(signoffs: Signoffs, build: Callable[[Signoffs], Graph | None]) -> Graph | None:
+    """Keeps what was built for as long as the working copy and the rounds in force stay the same."""
+    key = (build.__name__, *(each.uid for each in signoffs.ledger.in_force.values()))
+    if key not in signoffs.graph.derived:
+        signoffs.graph.derived[key] = build(signoffs)
+    return signoffs.graph.derived[key]

@@ -34,7 +34,7 @@ class LogEntry(models.Model):
 
 
 class SignoffRequest(models.Model):
-    """Holds the frozen revisions. What became of a request is read from the log, never from this row."""
+    """Holds the frozen revisions of one round. What became of it is read from the log, never from this row."""
 
     uid = models.UUIDField(default=uuid.uuid4, unique=True, editable=False)
     space = models.ForeignKey(Space, models.PROTECT, related_name="signoff_requests")
@@ -44,6 +44,11 @@ class SignoffRequest(models.Model):
     revisions = models.JSONField()
     facts = models.JSONField(default=list)
     is_open = models.BooleanField(default=True)
+    # The rest is on a review's first round alone. The snapshot has the revisions of all items.
+    snapshot = models.JSONField(default=dict, db_default=models.Value({}, models.JSONField()))
+    # The ids of the stale marks that the review shows, and that its approval settles.
+    marks = ArrayField(models.BigIntegerField(), default=list, db_default=[])
+    remind_at = models.DateTimeField(null=True)
     nudged_at = models.DateTimeField(null=True)
     nudged_by = models.CharField(max_length=120, blank=True)
 
@@ -75,6 +80,7 @@ class SeatPolicy(models.Model):
     kind = models.CharField(max_length=30)
     seats = ArrayField(models.CharField(max_length=20))
     distinct_people = models.BooleanField(default=False)
+    needs_reason = models.BooleanField(default=False, db_default=False)
 
     class Meta:
         constraints = [

@@ -1,7 +1,7 @@
 """A workspace's signing policy: which roles must sign each sign-off, and how signers must log in."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from django.conf import settings
 from django.db import transaction
@@ -23,22 +23,31 @@ Needs = LoginPolicy.Needs
 class Policy:
     seats: tuple[str, ...]
     distinct_people: bool = False
+    # A plain approval has to say why, as every other verdict does.
+    needs_reason: bool = False
 
     def __str__(self) -> str:
         seats = " and ".join(Role(seat).label for seat in self.seats)
-        return f"{seats}, as different people" if self.distinct_people and len(self.seats) > 1 else seats
+        apart = ", as different people" * (self.distinct_people and len(self.seats) > 1)
+        return f"{seats}{apart}{', with a reason' * self.needs_reason}"
 
 
 def policies_of(workspace_id: int) -> dict[str, Policy]:
     policies = {kind.name: Policy(tuple(map(str, kind.default_seats))) for kind in signoff_kinds}
     for row in SeatPolicy.objects.filter(workspace_id=workspace_id):
-        policies[row.kind] = Policy(tuple(row.seats), row.distinct_people)
+        policies[row.kind] = Policy(tuple(row.seats), row.distinct_people, row.needs_reason)
     return policies
 
 
 @transaction.atomic
 def set_policy(
-    actor: Actor, workspace_id: int, kind: str, *, seats: Sequence[str], distinct_people: bool
+    actor: Actor,
+    workspace_id: int,
+    kind: str,
+    *,
+    seats: Sequence[str],
+    distinct_people: bool,
+    needs_reason: bool = False,
 ) -> None:
     """Sets a sign-off's seats. Requests that are already open keep the policy they were opened under."""
     actor.require(ADMINS, workspace_id, to="change the sign-off policy")
@@ -50,10 +59,10 @@ def set_policy(
         raise Invalid(f"{label} needs at least one seat, from Product, Engineer and Sponsor.")
     context = lock_space(actor, context_of(workspace_id).pk)
     before = policies_of(workspace_id)[kind]
-    if (set(seats), distinct_people) == (set(before.seats), before.distinct_people):
+    policy = Policy(tuple(role.value for role in Role if role in seats), distinct_people, needs_reason)
+    if set(seats) == set(before.seats) and replace(policy, seats=before.seats) == before:
         return
-    policy = Policy(tuple(role.value for role in Role if role in seats), distinct_people)
-    stored = {"seats": list(policy.seats), "distinct_people": distinct_people}
+    stored = {"seats": list(policy.seats), "distinct_people": distinct_people, "needs_reason": needs_reason}
     SeatPolicy.objects.update_or_create(workspace_id=workspace_id, kind=kind, defaults=stored)
     log.note(
         actor, context, f"Changed the seats of {label} from {before} to {policy}.", signoff=kind, **stored

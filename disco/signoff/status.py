@@ -1,6 +1,6 @@
 """Where each sign-off of a space stands, derived from the graph and the ledger."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -8,8 +8,8 @@ from django.db import models
 
 from disco.hooks import item_kinds, signoff_kinds
 from disco.items.graph import Graph, Node, once_per_graph
-from disco.signoff.kinds import Frozen, Gap, SignoffKind
-from disco.signoff.ledger import PASSED, Ledger, Round
+from disco.signoff.kinds import Frozen, Gap, SignoffKind, label_for
+from disco.signoff.ledger import Key, Ledger, Review, Round
 
 
 class Status(models.TextChoices):
@@ -22,12 +22,19 @@ class Status(models.TextChoices):
     CHANGED = "changed", "Changed since sign-off"
 
 
-# Gives the `wording` of what a round froze, or None if that cannot be read.
-SignedWording = Callable[[Round], str | None]
+class Past:
+    """What sign-offs need to know of earlier revisions. This one knows nothing: see `loading.StoredPast`."""
 
+    def wording(self, asked: Round) -> str | None:
+        """The `wording` of what a round froze, or None if that cannot be read."""
+        return None
 
-def _unknown(asked: Round) -> None:
-    return None
+    def signed_version(self, signoffs: "Signoffs") -> Graph:
+        return signoffs.graph
+
+    def without_proposals(self, signoffs: "Signoffs") -> Graph:
+        """The graph without the proposals that would change what is signed."""
+        return signoffs.graph
 
 
 @dataclass(eq=False)
@@ -37,11 +44,17 @@ class Signoff:
     graph: Graph
     history: list[Round]
     previous: "Signoff | None"
-    signed_wording: SignedWording = _unknown
+    # Its last round that passed and was not voided.
+    last_passed: Round | None = None
+    past: Past = Past()  # noqa: RUF009
+
+    @property
+    def key(self) -> Key:
+        return Key(self.kind.name, self.subject.id if self.subject else None)
 
     @property
     def label(self) -> str:
-        return f"{self.kind.label} of {self.subject.ref}" if self.subject else self.kind.label
+        return label_for([(self.kind, self.subject.ref if self.subject else "")])
 
     @property
     def can_be_reworked(self) -> bool:
@@ -50,35 +63,50 @@ class Signoff:
 
     @cached_property
     def fresh(self) -> Frozen:
-        """What a request would freeze now."""
+        """All that it would cover in this graph."""
         return once_per_graph(self.kind.freeze)(self.graph, self.subject)
 
     @cached_property
-    def frozen(self) -> Frozen:
-        """Today's content, to compare with what was asked for or signed."""
-        last = (self.unclosed or self.passed) if self.kind.keeps_facts else None
-        if last and (kept := replace(self.fresh, facts=last.facts)).digest == last.digest:
-            return kept
-        for asked in filter(None, (self.unclosed, self._last_passed) if self.fresh.optional else ()):
-            if (kept := self.fresh.without(self.fresh.optional - set(asked.items))).digest == asked.digest:
-                return kept
-        return self.fresh
+    def to_sign(self) -> Frozen:
+        """What a request would freeze now."""
+        on_asking = self.kind.freeze_on_asking
+        return on_asking(self.graph, self.subject) if on_asking and self.subject else self.fresh
+
+    def as_in(self, asked: Round) -> Frozen:
+        """This graph's content, less what may join a round's set without being a change to it."""
+        kept = self.fresh.without(self.fresh.optional - set(asked.items))
+        return replace(kept, facts=asked.facts) if self.kind.keeps_facts else kept
+
+    def matches(self, asked: Round) -> bool:
+        return _digest_as_in(self, asked) == asked.digest
 
     @cached_property
     def own_refusals(self) -> list[Gap]:
-        return self.kind.refusals(self.graph, self.subject)
+        if not (self.passed and self.graph.stale) or self.kind.stands_alone:
+            return self.kind.refusals(self.graph, self.subject)
+        # A change shows what it made stale, and its approval settles that.
+        graph = _without_marks(self.graph)
+        return self.kind.refusals(graph, graph.get(self.key.subject))
+
+    @property
+    def earlier(self) -> Iterator["Signoff"]:
+        """The sign-offs that it comes after, from the first."""
+        if self.previous:
+            yield from self.previous.earlier
+            yield self.previous
 
     @property
     def refusals(self) -> list[Gap]:
-        return [self.blocker.as_gap, *self.own_refusals] if self.blocker else self.own_refusals
+        """Why it cannot be asked for, even along with the sign-offs before it."""
+        waits = (each for each in self.earlier if not each.stands)
+        first = next((each for each in waits if self.kind.stands_alone or each.own_refusals), None)
+        return [first.as_gap, *self.own_refusals] if first else self.own_refusals
 
     @property
     def as_gap(self) -> Gap:
         """How it stands in the way of what comes after it."""
-        what = "has to be reaffirmed, as its content changed" if self.passed else "comes first"
-        return Gap(
-            f"{self.label} {what}.", signoff=self.kind.name, subject=self.subject.id if self.subject else None
-        )
+        what = "has a change that is not signed yet" if self.passed else "comes first"
+        return Gap(f"{self.label} {what}.", signoff=self.kind.name, subject=self.key.subject)
 
     @property
     def cautions(self) -> list[Gap]:
@@ -87,50 +115,47 @@ class Signoff:
     @property
     def blocker(self) -> "Signoff | None":
         """The earliest sign-off before this one that does not stand."""
-        if self.previous is None:
-            return None
-        return self.previous.blocker or (None if self.previous.stands else self.previous)
+        return next((each for each in self.earlier if not each.stands), None)
 
     @property
     def unclosed(self) -> Round | None:
         return next((found for found in reversed(self.history) if not found.outcome), None)
 
-    @property
+    @cached_property
     def open(self) -> Round | None:
-        """The request that can be signed now."""
+        """The round that can be signed now."""
         found = self.unclosed
-        return found if found and found.digest == self.frozen.digest else None
+        return found if found and (found.review.snapshot or self.matches(found)) else None
 
     @property
     def passed(self) -> Round | None:
-        """The last request that passed and was not voided, whether or not its content has changed."""
-        if not self.needs_signature:
-            # Its triggers no longer fire, so nothing would notice a change to what was signed for them.
-            return None
-        return self._last_passed
-
-    @property
-    def _last_passed(self) -> Round | None:
-        return next((r for r in reversed(self.history) if r.outcome == PASSED and not r.voided), None)
+        """The round in force, whether or not its content has been edited since."""
+        # Where the triggers no longer fire, nothing would notice a change to what was signed for them.
+        return self.last_passed if self.last_passed and self.needs_signature else None
 
     @property
     def needs_signature(self) -> bool:
-        return not self.kind.automatic or bool(self.frozen.nodes)
-
-    @property
-    def stands(self) -> bool:
-        if not self.needs_signature:
-            # It follows from the signature before it, even while that one waits to be reaffirmed.
-            return bool(self.previous and self.previous.passed) and not self.own_refusals
-        return self.passed is not None and (self.passed.digest == self.frozen.digest or self._says_the_same)
+        return not self.kind.automatic or bool(self.fresh.nodes)
 
     @cached_property
+    def stands(self) -> bool:
+        """Whether this graph's content is what was signed."""
+        if not self.needs_signature:
+            # It follows from the signature before it, even while a change to that one is pending.
+            return bool(self.previous and self.previous.passed) and not self.own_refusals
+        return self.passed is not None and (self.matches(self.passed) or self._says_the_same)
+
+    @property
     def _says_the_same(self) -> bool:
         if not (self.passed and self.kind.wording):
             return False
-        signed = set(self.passed.items)
-        now = self.fresh.revisions.keys() - self.fresh.optional | signed
-        return self.kind.wording(self.graph, now) == self.signed_wording(self.passed)
+        now = self.fresh.revisions.keys() - self.fresh.optional | set(self.passed.items)
+        return self.kind.wording(self.graph, now) == self.past.wording(self.passed)
+
+    @property
+    def has_a_change(self) -> bool:
+        """Whether it is part of the pending change."""
+        return not self.kind.stands_alone and self.passed is not None and not self.stands
 
     @property
     def holds(self) -> bool:
@@ -140,7 +165,8 @@ class Signoff:
     @property
     def status(self) -> Status:
         if not self.needs_signature:
-            return Status.AUTOMATIC if self.holds else Status.NOT_READY
+            is_reached = all(each.passed or each.stands for each in self.earlier)
+            return Status.AUTOMATIC if self.stands and is_reached else Status.NOT_READY
         if self.open:
             return Status.OPEN
         if self.passed:
@@ -150,37 +176,120 @@ class Signoff:
         return Status.NOT_READY if self.refusals else Status.READY
 
 
+def _digest_as_in(signoff: Signoff, asked: Round) -> str:
+    """Kept with the graph, as every page asks."""
+    key = (_digest_as_in, asked.uid, asked.digest)
+    if key not in signoff.graph.derived:
+        signoff.graph.derived[key] = signoff.as_in(asked).digest
+    return signoff.graph.derived[key]
+
+
+@once_per_graph
+def _without_marks(graph: Graph) -> Graph:
+    return graph.with_nodes(replace(node, marks=()) if node.marks else node for node in graph)
+
+
 class Signoffs:
     """All sign-offs of a space. Built on the whole graph, as withholding must not change what is signed."""
 
-    def __init__(self, graph: Graph, ledger: Ledger, signed_wording: SignedWording = _unknown) -> None:
+    def __init__(self, graph: Graph, ledger: Ledger, past: Past, *, is_working_copy: bool = False) -> None:
         self.graph = graph
-        self.signed_wording = signed_wording
         self.ledger = ledger
-        self._signoffs: dict[tuple[str, int | None], Signoff] = {}
+        self.past = past
+        self.is_working_copy = is_working_copy
+        self._signoffs: dict[Key, Signoff] = {}
+
+    def on(self, graph: Graph) -> "Signoffs":
+        """The same log, held against other content."""
+        return Signoffs(graph, self.ledger, self.past)
+
+    @cached_property
+    def accepted(self) -> Graph:
+        """The content that a sign-off is judged on. A proposal is no change until a person accepts it."""
+        return self.past.without_proposals(self) if self.is_working_copy else self.graph
+
+    @cached_property
+    def _version(self) -> "Signoffs | None":
+        return (
+            self.on(self.past.signed_version(self)) if self.is_working_copy and self.version_number else None
+        )
+
+    @property
+    def version(self) -> "Signoffs":
+        """The signed version in force, or the working copy while nothing is signed."""
+        return self._version or self
+
+    @property
+    def versioned_rounds(self) -> list[Round]:
+        """The rounds in force that make up the signed version, the most recently passed last."""
+        return [each for each in self.ledger.in_force.values() if is_part_of_a_version(each)]
+
+    @property
+    def version_number(self) -> int:
+        """The log entry with which the signed version came into force, or 0."""
+        return max((each.review.closed_in for each in self.versioned_rounds), default=0)
+
+    @cached_property
+    def covered(self) -> frozenset[int]:
+        """The ids of the items that a signature covers just as this graph has them."""
+        standing = (each.passed for each in self.all if each.passed and each.stands)
+        ids = (pk for asked in standing for pk in asked.items)
+        return frozenset(pk for pk in ids if pk in self.graph and self.graph[pk] is self.accepted.get(pk))
 
     def get(self, name: str, subject: int | None = None) -> Signoff:
         kind = signoff_kinds[name]
-        subject = subject if kind.subject_kind else None
-        if (name, subject) not in self._signoffs:
-            previous = self.get(kind.after, subject) if kind.after else None
-            history = self.ledger.history(name, subject)
-            self._signoffs[name, subject] = Signoff(
-                kind, self.graph.get(subject), self.graph, history, previous, self.signed_wording
+        key = Key(name, subject if kind.subject_kind else None)
+        if key not in self._signoffs:
+            self._signoffs[key] = self._signoff(kind, key)
+        return self._signoffs[key]
+
+    def _signoff(self, kind: SignoffKind, key: Key) -> Signoff:
+        previous = self.get(kind.after, key.subject) if kind.after else None
+        graph, passed = self.accepted, self.ledger.in_force.get(key)
+        subject = graph.get(key.subject) or self.graph.get(key.subject)
+        signoff = Signoff(kind, subject, graph, self.ledger.history(*key), previous, passed, self.past)
+        is_built = kind.judges_the_build and self.is_working_copy and previous and previous.passed
+        if is_built and any(each.has_a_change for each in signoff.earlier):
+            return self.version.get(*key)
+        return signoff
+
+    def is_in_force(self, signoff: Signoff) -> bool:
+        """Whether it holds for the signed version, whatever has been edited since."""
+        return signoff.stands or (signoff.has_a_change and self.version.get(*signoff.key).stands)
+
+    def label_of(self, review: Review) -> str:
+        """Such as "Vision, Scope and Brief"."""
+        parts = (self.get(*each.key) for each in review.rounds)
+        return label_for([(each.kind, each.subject.ref if each.subject else "") for each in parts])
+
+    @property
+    def open_reviews(self) -> list[Review]:
+        """The reviews that can be signed now."""
+        return [
+            review
+            for review in self.ledger.open_reviews
+            if all(
+                (found := self.get(*each.key)).open is each and found.key == each.key
+                for each in review.rounds
             )
-        return self._signoffs[name, subject]
+        ]
 
     @property
     def ladder(self) -> list[Signoff]:
         """The sign-offs of the space as a whole, in order."""
         return [self.get(kind.name) for kind in signoff_kinds if not kind.subject_kind]
 
-    @property
+    @cached_property
     def all(self) -> list[Signoff]:
+        subject_kinds = dict.fromkeys(kind.subject_kind for kind in signoff_kinds if kind.subject_kind)
         of_items = [
             self.get(kind.name, subject.id)
+            for subject in self.graph.of(*subject_kinds)
             for kind in signoff_kinds
-            if kind.subject_kind
-            for subject in self.graph.of(kind.subject_kind)
+            if kind.subject_kind == subject.kind
         ]
         return [*self.ladder, *of_items]
+
+
+def is_part_of_a_version(asked: Round) -> bool:
+    return asked.kind in signoff_kinds and not signoff_kinds[asked.kind].stands_alone

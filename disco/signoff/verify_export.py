@@ -10,7 +10,8 @@ from disco.signoff.chain import TIP_FIELDS, Entry, Event, Json, Keyring, keyring
 from disco.signoff.ledger import Ledger, Round
 
 FORMAT = "disco-log"
-FORMAT_VERSION = 1
+# In format 1, each request was for one sign-off.
+FORMAT_VERSION = 2
 MALFORMED = (AttributeError, IndexError, KeyError, OverflowError, RecursionError, TypeError, ValueError)
 DOCUMENT_FIELDS = ("format", "version", "entries", "tip", "keys")
 ENTRY_FIELDS = ("body", "hash", "key", "signature", "texts")
@@ -23,6 +24,9 @@ class Report:
     withheld: int = 0
     fingerprints: list[str] = field(default_factory=list)
     rounds: list[Round] = field(default_factory=list)
+    # The ids of the rounds that are in force.
+    in_force: list[str] = field(default_factory=list)
+    is_paused: bool = False
     problems: list[str] = field(default_factory=list)
     unproven: list[str] = field(default_factory=list)
 
@@ -31,7 +35,7 @@ def verify(document: Any, *, known_keys: Keyring | None = None, receipt: Json | 
     """Checks an exported log, and reports its problems. Raises `Invalid` for what is not a log at all."""
     if not isinstance(document, dict) or document.get("format") != FORMAT:
         raise Invalid("is not a log exported by Disco")
-    if document.get("version") != FORMAT_VERSION:
+    if document.get("version") not in (1, FORMAT_VERSION):
         raise Invalid(f"has format version {document.get('version')!r}, which this Disco does not know")
     report = Report()
     try:
@@ -61,6 +65,7 @@ def _check(document: Json, known_keys: Keyring | None, receipt: Json | None, rep
     ledger = Ledger(tip["log"], entries, keys, tip)
     report.name, report.entries, report.rounds = str(tip["name"]), len(entries), list(ledger.rounds.values())
     report.fingerprints = sorted({str(tip["key"]), *(str(entry.key) for entry in entries if entry.key)})
+    report.in_force, report.is_paused = [each.uid for each in ledger.in_force.values()], bool(ledger.pause)
     report.problems += ledger.alarms
     if ledger.is_broken:
         return

@@ -254,3 +254,4 @@ class SeatsForm(forms.Form):
         error_messages={"required": "Pick at least one seat."},
     )
     distinct_people = forms.BooleanField(label="A different person in each seat", required=False)
+    needs_reason = forms.BooleanField(label="An approval must give a reason", required=False)

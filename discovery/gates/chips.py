@@ -7,10 +7,9 @@ from disco.signoff.status import Signoff, Signoffs, Status
 from discovery.gates.names import SHORT
 
 STANDINGS = {
-    Status.READY: "ready to ask",
-    Status.OPEN: "with the signers",
+    Status.READY: "ready",
+    Status.OPEN: "asked",
     Status.LAPSED: "ask again",
-    Status.CHANGED: "changed",
 }
 
 
@@ -28,6 +27,9 @@ def chips_of(signoffs: Signoffs, current: Signoff | None) -> list[Chip]:
 
 
 def _standing(gate: Signoff, is_current: bool) -> str:
+    """One that is signed stays so. A change to it has a chip of its own."""
+    if gate.passed:
+        return ""
     if is_current and gate.status == Status.NOT_READY:
         return f"{counted(len(gate.refusals), 'thing')} to do"
     return STANDINGS.get(gate.status, "")

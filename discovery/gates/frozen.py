@@ -1,7 +1,7 @@
 """What each gate freezes, and the risk triggers that turn an automatic gate into a signed one."""
 
 from collections.abc import Iterator, Sequence, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from disco.common.digests import digest
 from disco.documents.blocks import write_markdown
@@ -129,7 +129,8 @@ def scope(graph: Graph, subject: Node | None = None) -> Frozen:
     """The chosen option, the scope lines, and which requirements are left for later."""
     later = sorted(graph.of("requirement", is_later=True), key=lambda node: node.id)
     facts = (f"{node.ref} is left for a later release." for node in later)
-    return freeze(graph, [chosen_candidate(graph), *graph.of("scope")], facts)
+    frozen = freeze(graph, [chosen_candidate(graph), *graph.of("scope")], facts)
+    return replace(frozen, about=frozenset(node.id for node in later))
 
 
 @once_per_graph

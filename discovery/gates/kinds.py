@@ -7,12 +7,14 @@ from disco.accounts.roles import Role
 from disco.common.markdown import opening
 from disco.items.changes import Change, Update
 from disco.items.graph import Graph, Node
-from disco.signoff.kinds import APPROVAL, Card, Frozen, Reversibility, SignoffKind
+from disco.items.models import Space
+from disco.signoff.kinds import APPROVAL, REQUEST_CHANGES, Card, Frozen, Reversibility, SignoffKind
+from disco.signoff.ledger import Round
 from discovery.answers import words_of
 from discovery.gates import frozen, names, refusals
 from discovery.gates.verdicts import ABANDON, CONSTRAIN, EXPLORE, PARK, REDIRECT
 from discovery.intents import is_set_aside, root_intent
-from discovery.models import Intent, OpenQuestion
+from discovery.models import Intent
 
 SUMMARY_LENGTH = 600
 
@@ -42,11 +44,9 @@ def scope(graph: Graph, subject: Node | None) -> Card:
 
 def brief(graph: Graph, subject: Node | None) -> Card:
     written = graph.of("brief")[0]
-    # By key alone: the questions are not frozen, so their classification would not cover this text.
-    surfaced = [f"- Decide {node.ref}." for node in graph.of("question", status=OpenQuestion.Status.SURFACED)]
     return Card(
         opening(words_of(graph, written), SUMMARY_LENGTH),
-        "\n".join(["Should we build this, knowing that its assumptions have yet to be tested?", *surfaced]),
+        "Should we build this, knowing that its assumptions have yet to be tested?",
         written.get("recommendation") or "Build it.",
         _hardest_to_undo([*frozen.brief(graph).nodes, *frozen.scope(graph).nodes]),
     )
@@ -70,11 +70,11 @@ def _hardest_to_undo(nodes: Iterable[Node]) -> str:
     return max(classes, key=Reversibility.values.index, default=Reversibility.REVERSIBLE.value)
 
 
-BEFORE_SHAPE = (APPROVAL, CONSTRAIN, REDIRECT, PARK, ABANDON)
-FROM_SHAPE_ON = (APPROVAL, CONSTRAIN, REDIRECT, EXPLORE, PARK, ABANDON)
+BEFORE_SHAPE = (APPROVAL, REQUEST_CHANGES, CONSTRAIN, REDIRECT, PARK, ABANDON)
+FROM_SHAPE_ON = (APPROVAL, REQUEST_CHANGES, CONSTRAIN, REDIRECT, EXPLORE, PARK, ABANDON)
 
 
-def _advance(gate: str, graph: Graph) -> Sequence[Change]:
+def _advance(gate: str, space: Space, graph: Graph, passed: Round) -> Sequence[Change]:
     """Reaffirming an early gate must not move an intent back."""
     reached, rank = names.LIFECYCLE_AFTER[gate], Intent.Lifecycle.values.index
     return [

@@ -8,6 +8,7 @@ from disco.items.kinds import without_passages
 from disco.items.models import Space
 from disco.signoff.kinds import Decision, Effect, Frozen, SignoffKind, VerdictKind, with_later_ones
 from disco.signoff.ledger import Round
+from disco.signoff.status import Signoffs
 from discovery.answers import words_of
 from discovery.gates import names
 from discovery.gates.frozen import chosen_candidate, work_in
@@ -114,12 +115,17 @@ def _park(space: Space, graph: Graph, gate: SignoffKind, decision: Decision) -> 
     return Effect(changes, impact, ["What is parked can be resumed at any time."])
 
 
-def is_still_sent_back(asked: Round, graph: Graph) -> bool:
-    """Whether a verdict other than approval closed the request, and what it parked is still parked."""
-    if asked.outcome != PARK.name:
-        return asked.was_sent_back
-    parked = [graph.get(item_id) for item_id in asked.signatures[-1].items] or [root_intent(graph)]
-    return any(node and is_set_aside(node) for node in parked)
+def still_sent_back(signoffs: Signoffs) -> list[Round]:
+    """The rounds with a verdict other than approval that nobody has acted on by asking again."""
+    found = []
+    for signoff in signoffs.all:
+        if signoff.history and (last := signoff.history[-1]).was_sent_back and signoff.can_be_reworked:
+            if last.outcome == PARK.name:
+                goals = [signoffs.graph.get(pk) for pk in last.signatures[-1].items]
+                found += [last] * any(n and is_set_aside(n) for n in goals or [root_intent(signoffs.graph)])
+            elif not all(signoffs.get(*each.key).stands for each in last.review.rounds):
+                found.append(last)
+    return found
 
 
 CONSTRAIN = VerdictKind(

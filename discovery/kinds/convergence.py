@@ -102,6 +102,7 @@ KINDS = (
     ),
     ItemKind(
         name="finding",
+        is_versioned=False,
         label="Finding",
         plural="Findings",
         prefix="FIND",
@@ -143,6 +144,7 @@ KINDS = (
     ),
     ItemKind(
         name="summary",
+        is_versioned=False,
         label="Summary",
         plural="Summary",
         prefix="SUM",

@@ -137,6 +137,7 @@ def _keep_one_chosen(written: Written) -> Iterator[Change]:
 KINDS = (
     ItemKind(
         name="feature",
+        is_versioned=False,
         label="Feature",
         plural="Details",
         prefix="FEAT",
@@ -217,6 +218,7 @@ KINDS = (
         title=Prompt("Name", "Offer the seat by text", required=True),
         text=Prompt("How it would work", "The next member in line gets a text and 30 minutes to claim it."),
         unsigned=("status",),
+        pinned=("status",),
         editor=Editor(exclusive={"status": Candidate.Status.CHOSEN}),
         display=Display(
             about="Different shapes that the solution could take. Compare them, then choose one.",

@@ -107,6 +107,7 @@ def _prefill_decision(graph: Graph, question: Node | None) -> Prefill:
 KINDS = (
     ItemKind(
         name="area",
+        is_versioned=False,
         label="Area",
         plural="Areas",
         prefix="AREA",
@@ -122,6 +123,7 @@ KINDS = (
     ),
     ItemKind(
         name="fact",
+        is_versioned=False,
         label="Fact",
         plural="Known facts",
         prefix="FACT",
@@ -133,6 +135,7 @@ KINDS = (
     ),
     ItemKind(
         name="question",
+        is_versioned=False,
         label="Question",
         plural="Questions",
         prefix=_question_prefix,
@@ -153,6 +156,7 @@ KINDS = (
     ),
     ItemKind(
         name="option",
+        is_versioned=False,
         label="Option",
         plural="Options",
         prefix="OPT",
@@ -174,6 +178,9 @@ KINDS = (
         text=Prompt("Decision", "Hold the seat as an offer for 30 minutes."),
         links={SUPERSEDES: ("decision",)},
         unsigned=("is_detail",),
+        pinned=("is_detail",),
+        # A detail answers a question, and goes on as questions do.
+        is_versioned=lambda node: node.is_proposal or not node.get("is_detail"),
         access=Access(
             editors=PRODUCT_AND_ENGINEERS,
             people_only={"status": tuple(set(Decision.Status) - {Decision.Status.PROPOSED})},

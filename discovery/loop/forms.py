@@ -20,7 +20,7 @@ class DecisionForm(VerdictForm):
     question = forms.CharField(widget=forms.HiddenInput)
 
     def __init__(self, request: Request, question: Question, graph: Graph, data: Any = None) -> None:
-        super().__init__(request, Signoff(question.kind, None, graph, [], None), [], data)
+        super().__init__(request, [Signoff(question.kind, None, graph, [], None)], data)
         self.initial["question"] = question.token
         example = "It is close, and worth finishing." if question.bound else "Drafting commits us to nothing."
         self.fields["rationale"].widget.attrs["placeholder"] = example

@@ -12,6 +12,7 @@ from discovery.loop.models import Bound
 
 BOUND = ItemKind(
     name="bound",
+    is_versioned=False,
     label="Bound",
     plural="Bounds",
     prefix="BOUND",
@@ -24,6 +25,7 @@ BOUND = ItemKind(
 )
 RISK_STOP = ItemKind(
     name="risk_stop",
+    is_versioned=False,
     label="Stop at a risk",
     plural="Stops at a risk",
     prefix="STOP",
@@ -86,6 +88,7 @@ AT_A_BOUND = SignoffKind(
     verdicts=(EXTEND, NARROW, PARK, ABANDON),
     card=_card,
     subject_kind=BOUND.name,
+    stands_alone=True,
 )
 AT_A_RISK = replace(
     AT_A_BOUND,

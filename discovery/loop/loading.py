@@ -7,7 +7,8 @@ from disco.items.models import Space, Suggestion
 from disco.llm.models import Limits
 from disco.llm.services.apply import Outcome
 from disco.signoff.kinds import freeze
-from disco.signoff.loading import load_signed_content, load_signoffs
+from disco.signoff.loading import load_signoffs
+from disco.signoff.snapshots import load_signed_content
 from disco.signoff.status import Signoffs
 from discovery.loop.kinds import AT_A_BOUND, AT_A_RISK, NARROW
 from discovery.loop.models import Bound, Step

@@ -18,7 +18,7 @@ from disco.items.validation import clean_text
 from disco.llm.models import Run
 from disco.llm.services.runs import NO_KEY, is_configured, why_unreadable
 from disco.signoff.kinds import Decision, SignoffKind
-from disco.signoff.ledger import APPROVE
+from disco.signoff.ledger import APPROVE, Key
 from disco.signoff.loading import load_signoffs
 from disco.signoff.services.requests import ask, lock_signoffs
 from disco.signoff.services.verdicts import may_sign, sign
@@ -209,7 +209,7 @@ def decide(
         raise Refused("This has been put to the signers already.")
     record = Create(space, question.kind.name, _values(question, decision, raised_to))
     subject = apply_changes(actor.as_system(), [record]).ids[record]
-    request = ask(actor, space, question.kind.name, subject=subject)
+    request = ask(actor, space, [Key(question.kind.name, subject)])
     if may_sign(actor, space, load_signoffs(space).get(question.kind.name, subject)):
         sign(actor, request, decision, confirmed_impact=confirmed_impact)
     elif decision.verdict != APPROVE:

@@ -8,7 +8,6 @@ from django.views.decorators.http import require_GET, require_http_methods, requ
 from disco.accounts.http import Request
 from disco.accounts.roles import PRODUCT
 from disco.common.errors import Invalid, Refused
-from disco.common.forms import show_refusal
 from disco.common.htmx import changed
 from disco.items.views.shortcuts import number_in
 from disco.signoff.services.verdicts import ConfirmImpact
@@ -76,7 +75,7 @@ def decide(request: Request, workspace: str, feature: str) -> HttpResponse:
         except ConfirmImpact as unconfirmed:
             impact = unconfirmed
         except Refused as refusal:
-            show_refusal(form, refusal)
+            form.show_refusal(refusal)
         else:
             messages.success(
                 request, "It is signed and in the log." if is_decided else "It is with the signers."

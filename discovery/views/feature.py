@@ -6,7 +6,6 @@ from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_GET, require_POST
 
 from disco.accounts.http import Request
-from disco.accounts.roles import Role
 from disco.common.errors import Refused
 from disco.common.forms import cleaned
 from disco.common.htmx import changed
@@ -20,20 +19,16 @@ from disco.items.services.bulk import Seen
 from disco.items.views.actions import get_thread
 from disco.items.views.shortcuts import get_item, get_space
 from disco.llm.models import Run
-from disco.signoff.display.cards import RequestCard
 from disco.signoff.kinds import Gap
-from disco.signoff.services.verdicts import colleagues_for, seats_open_to
-from disco.signoff.status import Signoff
 from discovery.agents.intake import services
 from discovery.attachments import attach, read_attachments
 from discovery.comments import raise_from_thread
 from discovery.features import set_parked
 from discovery.forms import IntakeMessageForm
-from discovery.gates.verdicts import is_still_sent_back
 from discovery.intents import names_of
 from discovery.loop.services import start_loop
 from discovery.models import UNTESTED, Decision, unsettled_questions
-from discovery.pages import FeaturePage, open_feature
+from discovery.pages import open_feature
 from discovery.panels import MOVED
 from discovery.progress import progress_of
 from discovery.research.evidence import RESEARCHERS
@@ -47,34 +42,11 @@ def overview(request: Request, workspace: str, feature: str) -> HttpResponse:
     graph, gate = page.signoffs.graph, progress_of(page.signoffs).gate
     context = {
         "names": names_of(page.space),
-        "sent_back": _sent_back(page),
         "only_stale": bool(gate and gate.refusals and all(_is_stale(graph, gap) for gap in gate.refusals)),
-        "may_sign": _is_awaited(page, gate),
         "open_questions": len(unsettled_questions(graph)),
         "untested": sum(node.get("validation") in UNTESTED for node in graph.of("assumption")),
     }
     return page.render("discovery/overview.html", context)
-
-
-def _is_awaited(page: FeaturePage, gate: Signoff | None) -> bool:
-    """Someone who holds every role and has asked their colleagues is not urged to sign in their place."""
-    if gate is None or (asked := gate.open) is None:
-        return False
-    actor = page.request.actor
-    seats = set(seats_open_to(actor, page.space, asked))
-    if seats and asked.asker == actor.user_id:
-        seats -= set(colleagues_for(actor, page.space, seats - {Role.PRODUCT})) - set(asked.named)
-    return bool(seats)
-
-
-def _sent_back(page: FeaturePage) -> RequestCard | None:
-    """The request that a verdict other than approval closed, until someone asks for a gate again."""
-    signoffs = page.signoffs
-    gates = {signoff.kind.name: signoff for signoff in signoffs.ladder}
-    last = next((asked for asked in reversed(signoffs.ledger.rounds.values()) if asked.kind in gates), None)
-    if last is None or not is_still_sent_back(last, signoffs.graph):
-        return None
-    return RequestCard(page.request.actor, page.space, signoffs, gates[last.kind], last)
 
 
 def _is_stale(graph: Graph, gap: Gap) -> bool:

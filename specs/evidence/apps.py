@@ -28,6 +28,7 @@ class EvidenceConfig(AppConfig):
                 prefix="RES",
                 model=Results,
                 unsigned=derived,
+                is_versioned=False,
                 access=Access(
                     editors=PRODUCT_AND_ENGINEERS,
                     managed=derived,

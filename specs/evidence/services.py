@@ -138,7 +138,7 @@ class Recorded:
 def why_closed(signoffs: Signoffs, spec: Node) -> str:
     """Why the spec takes no evidence now. Empty if it does."""
     readiness = signoffs.get(READINESS, spec.id)
-    if readiness.stands:
+    if signoffs.is_in_force(readiness):
         return ""
     lack = "has changed since its readiness sign-off" if readiness.passed else "has no readiness sign-off yet"
     return f"{spec.key} {lack}. Results count only for a signed revision."
@@ -271,7 +271,9 @@ def _open(actor: Actor, space: Space, spec_id: int, *, to: str) -> tuple[Space, 
     space, signoffs, spec = _lock(actor, space, spec_id, to=to)
     if reason := why_closed(signoffs, spec):
         raise Refused(reason)
-    return space, signoffs.graph, spec
+    # Results are for what was signed, whatever has been edited since.
+    signed = signoffs.version.graph
+    return space, signed, signed[spec.id]
 
 
 def _lock(actor: Actor, space: Space, spec_id: int, *, to: str) -> tuple[Space, Signoffs, Node]:

@@ -11,7 +11,8 @@ from disco.items.graph import Node
 from disco.items.models import Space
 from disco.items.services import apply_changes
 from disco.items.spaces import context_of, lock_spaces
-from disco.signoff.loading import load_frozen, load_signoffs_by_space
+from disco.signoff.loading import load_signoffs_by_space
+from disco.signoff.snapshots import load_frozen
 from disco.signoff.status import Signoffs
 from specs.code.citations import citations_of
 from specs.code.model import Code

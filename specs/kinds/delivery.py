@@ -130,6 +130,7 @@ KINDS = (
         "Attestations",
         tab=REVIEW,
         prefix="ATT",
+        is_versioned=False,
         model=Endorsement,
         text=Prompt("Reason"),
         access=Access(editors=PRODUCT_AND_ENGINEERS, managed=("basis",), is_record=True),

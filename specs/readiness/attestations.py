@@ -9,11 +9,12 @@ from disco.accounts.actors import Actor
 from disco.accounts.roles import PRODUCT_AND_ENGINEERS, Role, Roles
 from disco.common.digests import digest
 from disco.common.errors import Invalid, Refused
-from disco.items.changes import Archive, Create, Update
+from disco.items.changes import Archive, Change, Create, Update
 from disco.items.graph import Graph, Node
-from disco.items.models import Item
+from disco.items.models import Item, Space
 from disco.items.services import apply_changes
 from disco.items.state import CITES
+from disco.signoff.ledger import Round
 from discovery.models import Decision
 from specs.locking import lock_spec
 from specs.readiness.results import Claim, Finding
@@ -28,16 +29,36 @@ def token_of(claim: Claim) -> str:
     return digest([claim.check, claim.subject, claim.basis])
 
 
+def claims_of(graph: Graph, spec: Node) -> list[Claim]:
+    """What an engineer must attest, or has."""
+    return [claim for check in readiness_of(graph, spec).checks for claim in check.attestations]
+
+
+def fact_of(claim: Claim) -> str:
+    """How a request for readiness names a claim. It has none of the spec's words, as the log shows it."""
+    return f"The engineer attests {claim.check} ({token_of(claim)[:16]})."
+
+
+def attested_by_approving(space: Space, graph: Graph, passed: Round) -> list[Change]:
+    """Records the claims that a readiness sign-off attested."""
+    signed = next((each for each in passed.signatures if each.seat == Role.ENGINEER), None)
+    if signed is None or (spec := graph.get(passed.subject)) is None:
+        return []
+    claims = [c for c in claims_of(graph, spec) if not c.held_by and fact_of(c) in passed.facts]
+    return _records(
+        space, spec.id, "attestation", claims, "Attested with the readiness sign-off.", signed.name
+    )
+
+
 @transaction.atomic
 def attest(actor: Actor, spec: Item, tokens: Collection[str], reason: str) -> None:
     graph, node = _lock(actor, spec, "attestation", to="attest")
     if not tokens:
         raise Invalid("Tick what you attest.")
-    claims = (claim for check in readiness_of(graph, node).checks for claim in check.attestations)
-    chosen = [claim for claim in claims if token_of(claim) in tokens and not claim.held_by]
+    chosen = [claim for claim in claims_of(graph, node) if token_of(claim) in tokens and not claim.held_by]
     if len(chosen) != len(set(tokens)):
         raise Refused(OUTDATED)
-    _record(actor, spec, "attestation", chosen, reason)
+    apply_changes(actor.as_system(), _records(spec.space, spec.pk, "attestation", chosen, reason, actor.name))
 
 
 @transaction.atomic
@@ -48,7 +69,8 @@ def waive(actor: Actor, spec: Item, token: str, reason: str) -> None:
     if found is None or found.waiver is None:
         raise Refused(OUTDATED)
     # The waiver quotes the item's words.
-    _record(actor, spec, "waiver", [found.waiver], reason, copied_from=[found.item.id])
+    records = _records(spec.space, spec.pk, "waiver", [found.waiver], reason, actor.name, [found.item.id])
+    apply_changes(actor.as_system(), records)
 
 
 @transaction.atomic
@@ -97,12 +119,18 @@ def _given(reason: str) -> str:
     return reason
 
 
-def _record(
-    actor: Actor, spec: Item, kind: str, claims: list[Claim], reason: str, copied_from: Sequence[int] = ()
-) -> None:
-    shared = {"text": _given(reason), "by": actor.name, "date": timezone.localdate()}
+def _records(
+    space: Space,
+    spec: int,
+    kind: str,
+    claims: list[Claim],
+    reason: str,
+    by: str,
+    copied_from: Sequence[int] = (),
+) -> list[Change]:
+    shared = {"text": _given(reason), "by": by, "date": timezone.localdate()}
     values = ({**shared, "check_id": c.check, "subject": c.subject, "basis": c.basis} for c in claims)
-    records = [Create(spec.space, kind, each, spec.pk, copied_from=copied_from) for each in values]
-    # What has lapsed makes way, so that the sign-off card shows only what counts.
+    records = [Create(space, kind, each, spec, copied_from=copied_from) for each in values]
+    # What has lapsed makes way, so that a request shows only what counts.
     lapsed = [Archive(claim.lapsed.id) for claim in claims if claim.lapsed and claim.lapsed.get("basis")]
-    apply_changes(actor.as_system(), [*records, *lapsed])
+    return [*records, *lapsed]

@@ -1,6 +1,7 @@
 """What each of a spec's sign-offs freezes."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from disco.documents.blocks import Style
 from disco.documents.signing import Outlines, freeze_with_documents, signed_blocks, stored_outline
@@ -9,6 +10,7 @@ from disco.items.state import COVERS, SHOWS
 from disco.signoff.kinds import Frozen, freeze
 from specs.contents import CODE_KIND, ENDORSEMENT_KINDS, INTENT_KINDS, content_of, parts
 from specs.evidence.results import RowResult, results_of, uncounted_failures
+from specs.readiness.attestations import claims_of, fact_of
 
 
 def intent(graph: Graph, spec: Node) -> Frozen:
@@ -20,8 +22,19 @@ def grounded(graph: Graph, spec: Node) -> Frozen:
 
 
 def attested(graph: Graph, spec: Node) -> Frozen:
+    """An attestation that is given later is no change to what was signed."""
     items = [*content_of(graph, spec), *parts(graph, spec, CODE_KIND, *ENDORSEMENT_KINDS)]
-    return _with_document(graph, spec, items)
+    frozen = _with_document(graph, spec, items)
+    return replace(frozen, optional=frozen.optional | {node.id for node in parts(graph, spec, "attestation")})
+
+
+def to_attest(graph: Graph, spec: Node) -> Frozen:
+    """With the attestations that hold, and as facts those that the engineer gives by approving."""
+    claims = claims_of(graph, spec)
+    holding = {claim.held_by for claim in claims}
+    lapsed = {node.id for node in parts(graph, spec, "attestation") if node not in holding}
+    facts = sorted(fact_of(claim) for claim in claims if not claim.held_by)
+    return replace(attested(graph, spec).without(lapsed), facts=tuple(facts))
 
 
 def _with_document(graph: Graph, spec: Node, items: Sequence[Node]) -> Frozen:

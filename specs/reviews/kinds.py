@@ -5,43 +5,14 @@ from typing import Any
 
 from disco.accounts.roles import Role
 from disco.items.graph import Graph, Node
-from disco.items.kinds import without_passages
-from disco.items.models import Space
-from disco.signoff.kinds import (
-    APPROVAL,
-    Card,
-    Decision,
-    Effect,
-    Frozen,
-    Gap,
-    SignoffKind,
-    VerdictKind,
-    freeze,
-)
+from disco.signoff.kinds import APPROVAL, REQUEST_CHANGES, Card, Frozen, Gap, SignoffKind, freeze
 from discovery.gates.names import BRIEF
+from specs.readiness.attestations import attested_by_approving
+from specs.releases import this_release
 from specs.reviews import frozen, names, refusals
+from specs.uncovered import uncovered_gaps
 
 Gaps = Callable[[Graph, Node], Iterable[Gap]]
-
-
-def _request_changes(space: Space, graph: Graph, review: SignoffKind, decision: Decision) -> Effect:
-    return Effect(
-        impact=[(graph[item_id], "gets your comment") for item_id in decision.items],
-        notes=["The work goes back to its authors."],
-        voids=[review.name],
-        comments_on=decision.items,
-    )
-
-
-REQUEST_CHANGES = VerdictKind(
-    names.CHANGES_REQUESTED,
-    "Request changes",
-    "I do not approve until these changes are made.",
-    _request_changes,
-    asks_statement="What should change",
-    asks_items="Pin this as a comment to:",
-    pickable=lambda graph, content: without_passages(content.nodes),
-)
 
 
 def _review(
@@ -53,12 +24,14 @@ def _review(
     seat: Role = Role.ENGINEER,
     **options: Any,
 ) -> SignoffKind:
-    """The subject is None once the spec has been archived."""
+    """It leaves out what is for a later release. The subject is None once the spec has been archived."""
     return SignoffKind(
         default_seats=(seat,),
-        freeze=lambda graph, spec: content(graph, spec) if spec else freeze(graph, []),
-        refusals=lambda graph, spec: list(refuses(graph, spec)) if spec else [Gap("The spec is archived.")],
-        cautions=lambda graph, spec: list(cautions(graph, spec)) if spec else [],
+        freeze=lambda graph, spec: content(this_release(graph), spec) if spec else freeze(graph, []),
+        refusals=lambda graph, spec: (
+            list(refuses(this_release(graph), spec)) if spec else [Gap("The spec is archived.")]
+        ),
+        cautions=lambda graph, spec: list(cautions(this_release(graph), spec)) if spec else [],
         card=lambda graph, spec: Card(spec.title if spec else "", asks),
         verdicts=(APPROVAL, REQUEST_CHANGES),
         subject_kind="spec",
@@ -87,6 +60,7 @@ REVIEWS = (
         refuses=refusals.engineering_review,
         cautions=refusals.engineering_cautions,
         after=names.PM_REVIEW,
+        goes_with=names.READINESS,
         template="specs/cards/pillars.html",
     ),
     _review(
@@ -95,8 +69,13 @@ REVIEWS = (
         covers="the whole spec, its attestations and waivers, and its code snapshot",
         asks="Can a developer or a coding agent build this with no follow-up meeting?",
         content=frozen.attested,
-        refuses=refusals.readiness,
+        refuses=refusals.unsound,
+        cautions=uncovered_gaps,
         after=names.ENGINEERING_REVIEW,
+        keeps_facts=True,
+        freeze_on_asking=lambda graph, spec: frozen.to_attest(this_release(graph), spec),
+        attested_by=Role.ENGINEER,
+        on_pass=attested_by_approving,
         template="specs/cards/readiness.html",
     ),
     _review(
@@ -119,6 +98,8 @@ REVIEWS = (
         refuses=refusals.done,
         cautions=refusals.done_cautions,
         after=names.PLAN,
+        stands_alone=True,
+        judges_the_build=True,
         keeps_facts=True,
         template="specs/cards/results.html",
     ),

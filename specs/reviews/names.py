@@ -5,5 +5,3 @@ PLAN = "plan"
 DONE = "done"
 
 IN_ORDER = (PM_REVIEW, ENGINEERING_REVIEW, READINESS, PLAN, DONE)
-
-CHANGES_REQUESTED = "request_changes"

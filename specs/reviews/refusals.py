@@ -1,16 +1,19 @@
 """What stands in the way of each of a spec's sign-offs, and what its signers should know."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 
-from disco.common.text import counted
+from django.urls import reverse
+
 from disco.items.graph import Graph, Node
 from disco.signoff.kinds import Gap
+from discovery.features import is_lean
 from discovery.intents import why_set_aside
 from specs.contents import content_of, parts, uncovered_requirements
 from specs.evidence.results import Outcome, results_of, uncounted_failures, uploads_without_its_tests
 from specs.grounding.loading import code_for
 from specs.kinds.parts import page_on
-from specs.plans.checks import cautions_for, check_plan
+from specs.plans.checks import cautions_for, check_plan, unplanned_requirements
+from specs.readiness.attestations import fact_of
 from specs.readiness.results import Checked
 from specs.readiness.stored import readiness_of
 from specs.readiness.text import keys
@@ -34,7 +37,7 @@ def pm_cautions(graph: Graph, spec: Node) -> Iterator[Gap]:
 def engineering_review(graph: Graph, spec: Node) -> Iterator[Gap]:
     yield from stale(content_of(graph, spec))
     unwritten = [topic.label.lower() for topic in PILLARS if not sections_of(graph, spec, topic)]
-    if unwritten and not spec.get("no_contracts"):
+    if unwritten and not (spec.get("no_contracts") or is_lean(graph)):
         yield Gap(f"Write a line on {', '.join(unwritten)}.", page=page_on(REVIEW, spec.ref))
 
 
@@ -45,23 +48,20 @@ def engineering_cautions(graph: Graph, spec: Node) -> Iterator[Gap]:
     changes.
     """
     yield from _failing(readiness_of(graph, spec).failing, page_on(REVIEW, spec.ref))
-    if not graph.children(spec, "spec_risk"):
+    if not (graph.children(spec, "spec_risk") or is_lean(graph)):
         yield Gap("The risk register is empty.", page=page_on(REVIEW, spec.ref))
-
-
-def readiness(graph: Graph, spec: Node) -> Iterator[Gap]:
-    yield from unsound(graph, spec)
-    if count := len(readiness_of(graph, spec).awaiting):
-        page = page_on(REVIEW, spec.ref)
-        yield Gap(f"An engineer must attest {counted(count, 'check')}.", page=page)
 
 
 def plan(graph: Graph, spec: Node) -> Iterator[Gap]:
     tasks, page = parts(graph, spec, "task"), page_on(PLAN, spec.ref)
     yield from stale(tasks)
-    yield from (
-        _failing(check_plan(graph, spec).failing, page) if tasks else [Gap("Add the tasks.", page=page)]
-    )
+    if not tasks:
+        yield Gap("Add the tasks.", page=page)
+    elif lacking := unplanned_requirements(graph, spec):
+        fix = "Add the missing tasks", reverse("spec-missing-tasks", args=[spec.id])
+        yield Gap(f"No task builds {keys(lacking)}.", page=page, fix=fix)
+    else:
+        yield from _failing(check_plan(graph, spec).failing, page)
 
 
 def plan_cautions(graph: Graph, spec: Node) -> Iterator[Gap]:
@@ -89,15 +89,16 @@ def done_cautions(graph: Graph, spec: Node) -> Iterator[Gap]:
         yield Gap(f"Never seen to fail: {keys(rows)}.", page=page_on(TESTS, spec.ref))
 
 
-def hand_off(graph: Graph, spec: Node) -> Iterator[Gap]:
-    """Yields what keeps a spec from being handed off.
+def hand_off(graph: Graph, spec: Node, attested: Container[str]) -> Iterator[Gap]:
+    """Yields what keeps a signed spec from being handed off, given the facts of its readiness sign-off.
 
     An attestation can lapse after the signature too, as when a principle is added or changed.
     """
     yield from unsound(graph, spec)
     for check in readiness_of(graph, spec).awaiting:
-        message = f"An engineer must attest anew, as what it rests on has changed: {check.label}."
-        yield Gap(message, page=page_on(REVIEW, spec.ref))
+        if any(not (claim.held_by or fact_of(claim) in attested) for claim in check.attestations):
+            message = f"An engineer must attest anew, as what it rests on has changed: {check.label}."
+            yield Gap(message, page=page_on(REVIEW, spec.ref))
 
 
 def unsound(graph: Graph, spec: Node) -> Iterator[Gap]:

@@ -5,6 +5,7 @@ from functools import cached_property
 
 from disco.items.graph import Graph, Node
 from disco.items.state import COVERS
+from disco.signoff.changes import pending_change
 from disco.signoff.status import Signoffs
 from specs.contents import covering_within
 from specs.models import Task
@@ -13,7 +14,6 @@ from specs.readiness.text import keys
 from specs.releases import this_release
 from specs.reviews import names
 from specs.tasks.board import unfinished_before
-from specs.versions import pending_change, signed_version
 
 COVERING_KINDS = ("criterion", "test_row", "failure_test")
 
@@ -39,7 +39,7 @@ class Queue:
     @cached_property
     def tasks(self) -> list[Node]:
         """Those of its approved plan that are in this release, in the plan's order."""
-        version = signed_version(self.signoffs)
+        version = self.signoffs.version
         if self.spec.id not in version.graph or not version.get(names.PLAN, self.spec.id).stands:
             return []
         return this_release(version.graph).children(self.spec, "task")
@@ -60,7 +60,7 @@ class Queue:
 
     def why_not_free(self, task: Node, person: int | None) -> str:
         """Why this person's agent may not start the task, or "". It names items by key alone."""
-        signed, working = signed_version(self.signoffs).graph, self.signoffs.graph
+        signed, working = self.signoffs.version.graph, self.signoffs.graph
         if task.is_classified:
             return f"{task.ref} is {task.classification}, so no token may read it."
         if (state := Task.State(task.get("state"))) != Task.State.TO_DO:

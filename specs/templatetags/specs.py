@@ -58,9 +58,8 @@ def pillars(reader: Reader, signoff: Signoff) -> list[tuple[str, str]]:
         f"- {risk.key} {' '.join((risk.text or risk.title).split())}"
         for risk in graph.children(spec, "spec_risk")
     )
-    return [
-        (label, reader.prose(text, spec.ref)) for label, text in (*texts, ("Risk register", "\n".join(risks)))
-    ]
+    texts.append(("Risk register", "\n".join(risks)))
+    return [(label, reader.prose(text, spec.ref)) for label, text in texts if text]
 
 
 register.filter("coverage", coverage_of)

@@ -4,7 +4,7 @@ import { on } from "./dom.js";
 const GAP = 12;
 const POINTED_AT_MS = 2000;
 const NOTES = { stale: "Something that it relies on has changed", guess: "A guess, until someone confirms it" };
-const MARKS = { changed: "Changed since sign-off" };
+const MARKS = { changed: "Changed since sign-off", inserted: "New", removed: "Removed since sign-off" };
 const page = document.getElementById("document");
 const text = document.getElementById("document-text");
 const popover = document.getElementById("fields-popover");

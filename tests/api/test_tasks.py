@@ -6,8 +6,8 @@ import pytest
 
 from disco.items.models import Comment
 from disco.notifications.models import Kind, Notice
+from disco.signoff.changes import pending_change
 from specs.reviews import names
-from specs.versions import pending_change, version_number
 from tests.api.client import Api, secret_of
 from tests.asgi import bearer, client, rpc, run
 from tests.specs.drafting import Draft
@@ -41,7 +41,7 @@ def free(api):
 def test_an_agent_takes_the_tasks_in_order_and_changes_nothing_that_was_signed(plan, agent):
     task = agent.post(f"{FEATURE}/tasks/take").json()
     assert (task["key"], task["state"], task["assignee"]) == ("SPEC-001/T-001", "doing", "Engineer Person")
-    assert (task["files"], task["version"]) == ([CARD], version_number(plan.feature.signoffs))
+    assert (task["files"], task["version"]) == ([CARD], plan.feature.signoffs.version_number)
     assert [item["key"][9:] for item in task["items"]] == ["FR-1", "AC-1", "TB-1"]
     assert task["items"][0]["values"]["text"] == "The button must read “Join the line”."
     assert take(agent) == "T-002"

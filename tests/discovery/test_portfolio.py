@@ -9,7 +9,6 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from disco.llm.models import Call, Run
-from disco.signoff.services.requests import ask
 from discovery.features import set_parked
 from discovery.loop.models import Loop
 from discovery.portfolio import load_entries
@@ -76,7 +75,7 @@ def test_a_feature_is_blocked_until_only_a_signature_is_missing(team, feature):
 
 def test_a_spec_that_was_sent_back_blocks_its_feature(team, feature):
     spec = with_a_spec(feature).node
-    request = ask(team.product, feature.space, names.PM_REVIEW, subject=spec.id)
+    request = feature.ask(names.PM_REVIEW, subject=spec.id)
     assert (blockers(feature), [who for who, _ in entry_of(feature).awaited]) == ([], ["Product"])
     feature.decide(request, names.CHANGES_REQUESTED, spec)
     assert blockers(feature) == ["Fay Founder requested changes at PM review of SPEC-001."]

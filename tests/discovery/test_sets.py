@@ -6,7 +6,7 @@ from disco.items.changes import Confirm, Reorder, Update
 from disco.items.models import Item
 from disco.items.services import apply_changes
 from disco.items.services.comments import add_comment
-from disco.signoff.services.verdicts import approve_in_a_row, sign
+from disco.signoff.services.verdicts import sign
 from disco.signoff.status import Status
 from discovery.progress import progress_of
 from tests.memory import remembered
@@ -23,7 +23,7 @@ def signed(team, feature):
     feature.add("decision", title="Hold the seat")
     feature.add("decision", title="Use a queue", is_detail=True)
     feature.add("backlog", title="Join", links={"serves": [feature.root]})
-    assert approve_in_a_row(team.founder, feature.space, GATES, "Fine.") == GATES
+    feature.approve_alone(*GATES)
     return feature
 
 
@@ -33,7 +33,7 @@ def changed(feature):
 
 
 def test_what_each_gate_freezes(signed):
-    assert [[node.ref for node in signed.signoffs.get(gate).frozen.nodes] for gate in GATES] == [
+    assert [[node.ref for node in signed.signoffs.get(gate).fresh.nodes] for gate in GATES] == [
         ["INT-1", *(f"ASK-{number}" for number in range(1, 6))],
         ["CAND-1", "SC-1", "SC-2"],
         ["BRIEF-1", "MET-1", "PER-1", "ASM-1", "ADR-001", *(f"COV-{number}" for number in range(1, 8))],

@@ -21,7 +21,7 @@ REFUTED = {"validation": "refuted", "evidence": "The pilot."}
 def test_a_trigger_turns_g1_into_a_signed_gate(feature, kind, values, fact):
     parent = feature.root if kind == "intent" else None
     feature.sign_through("G0").fill("G1.5").add(kind, parent=parent, title="Title", text="Text.", **values)
-    assert (feature.status("G1"), feature.signoffs.get("G1").frozen.facts) == (Status.READY, (fact,))
+    assert (feature.status("G1"), feature.signoffs.get("G1").fresh.facts) == (Status.READY, (fact,))
     with pytest.raises(Refused, match=r"\(G1\) comes first"):
         feature.ask("G1.5")
     feature.approve("G1")
@@ -39,7 +39,7 @@ def test_a_trigger_turns_g1_into_a_signed_gate(feature, kind, values, fact):
 def test_a_later_trigger_turns_g3_into_a_signed_gate(feature, kind, values, fact):
     feature.sign_through("G2").add("backlog", title="Join", links={"serves": [feature.root]})
     feature.add(kind, title="Title", text="Text.", **values)
-    assert feature.signoffs.get("G3").frozen.facts == (fact,)
+    assert feature.signoffs.get("G3").fresh.facts == (fact,)
     assert (
         progress_of(feature.signoffs).headline == "A risk trigger fired, so Hand-off (G3) needs a signature."
     )

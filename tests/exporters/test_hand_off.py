@@ -18,7 +18,6 @@ from disco.items.services import apply_changes
 from specs.generation_brief import FEATURE
 from specs.reviews import names
 from specs.sections import PILLARS
-from specs.versions import version_number
 from tests.api.client import Api
 from tests.documents.documents import Document
 from tests.folder.folders import outcomes, take_in
@@ -99,7 +98,7 @@ def test_it_has_the_whole_feature_and_says_what_is_open(signed, api):
     assert "8 Mar" in feature or "2027-03-08" in feature
     assert feature.count("Undecided. Not signed.") == 2
     assert "Not signed." not in feature.partition("## Open questions")[0]
-    assert f"This is signed version {version_number(signed.feature.signoffs)}." in brief
+    assert f"This is signed version {signed.feature.signoffs.version_number}." in brief
     assert "**Undecided:** OQ-01, OQ-02." in brief
     assert "- The mitigation of RISK-2: feature flag." in brief
     pictures = api.get(f"{SPEC}/hand-off").json()["pictures"]
@@ -179,7 +178,7 @@ def test_once_it_is_signed_the_agent_can_ask_what_differs(signed, api):
 def test_an_unknown_version_is_an_error_that_gives_todays(signed, api, since):
     answer = api.get(f"{SPEC}/changes", since=since)
     assert (answer.status_code, answer.json()["field"]) == (400, "since")
-    assert f"Today’s is {version_number(signed.feature.signoffs)}." in answer.json()["message"]
+    assert f"Today’s is {signed.feature.signoffs.version_number}." in answer.json()["message"]
 
 
 def test_a_draft_says_so_everywhere_and_imports_as_no_change(team, draft, api):

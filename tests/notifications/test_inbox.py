@@ -16,7 +16,7 @@ from disco.sharing.access import set_access
 from disco.signoff.chain import tip_is_signed, tip_mismatch
 from disco.signoff.keystore import trusted_keys
 from disco.signoff.services.requests import nudge, reassign, withdraw
-from disco.signoff.services.verdicts import approve_in_a_row, sign
+from disco.signoff.services.verdicts import sign
 from disco.workspaces.members import add_member, change_roles
 from tests.notifications.helpers import headlines, inbox, make_private
 from tests.races import midway
@@ -134,9 +134,9 @@ def test_a_reassignment_calls_those_whose_seat_is_new_and_nobody_twice(team, fea
     assert (unread(team.sponsor), unread(team.founder)) == (1, 1)
 
 
-def test_signing_in_a_row_gives_one_receipt_and_calls_nobody(team, feature):
+def test_signing_alone_gives_one_receipt_and_calls_nobody(team, feature):
     feature.fill("G0").fill("G1.5")
-    assert approve_in_a_row(team.founder, feature.space, ["G0", "G1.5"], "Fine.") == ["G0", "G1.5"]
+    feature.approve_alone("G0", "G1.5")
     notice = Notice.objects.get()
     assert (notice.recipient, notice.kind, len(notice.lines)) == (team.founder.user, "receipt", 2)
     assert headlines(team.founder) == ["You signed Scope sign-off (G1.5): Approve, and 1 more"]

@@ -19,7 +19,6 @@ from disco.notifications import webhooks
 from disco.notifications.models import Post, Webhook
 from disco.notifications.services import FOR_WEBHOOKS
 from disco.notifications.webhooks import add_webhook, send_posts
-from disco.signoff.services.verdicts import approve_in_a_row
 from tests.installation import free_port
 from tests.notifications.helpers import make_private, work
 from tests.workspaces.helpers import notes
@@ -184,7 +183,7 @@ def test_a_burst_is_one_post(team, feature, webhook, receiver):
     apply_changes(
         team.product, [Create(feature.space, "question", {"title": "Who?", "owner": pk}) for pk in owners]
     )
-    approve_in_a_row(team.founder, feature.fill("G0").space, ["G0"], "Fine.")
+    feature.fill("G0").approve_alone("G0")
     work(minutes=1)
     assigned, signed = receiver.texts
     assert "assigned 40 items to Engineer Person and QA Person" in assigned

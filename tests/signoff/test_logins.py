@@ -7,7 +7,7 @@ from django.urls import reverse
 from disco.common.errors import Invalid, NotAllowed
 from disco.items.spaces import context_of
 from disco.signoff.policy import Needs, login_needed, meets, set_login_needed
-from disco.signoff.services.verdicts import approve_in_a_row, sign
+from disco.signoff.services.verdicts import sign
 from disco.signoff.status import Status
 from tests.accounts.authenticator import App
 from tests.forms import submit
@@ -22,7 +22,7 @@ def test_a_signer_is_turned_away_until_they_have_a_second_factor(team, feature):
     assert "You cannot sign yet" in client.get(url).text
     assert "It is worth a look." in client.post(url, verdict).text
     with pytest.raises(NotAllowed, match="a second factor"):
-        approve_in_a_row(team.founder, feature.space, ["G0"], "Fine.")
+        sign(team.founder, request, APPROVE)
     with pytest.raises(NotAllowed, match="a second factor"):
         feature.decide(request, "abandon")
     assert feature.status("G0") is Status.OPEN

@@ -3,7 +3,7 @@ from django.http import Http404
 
 from disco.common.errors import Invalid, NotAllowed, Refused
 from disco.items.spaces import context_of
-from disco.signoff.kinds import Card
+from disco.signoff.ledger import Key
 from disco.signoff.policy import Policy, policies_of, set_policy
 from disco.signoff.services.requests import NotReady, ask, nudge, reassign, withdraw
 from disco.signoff.services.verdicts import sign
@@ -40,7 +40,7 @@ def test_a_gate_has_one_open_request(feature, asked):
 
 def test_only_signers_ask_for_or_look_after_a_request(team, feature, asked):
     for act in (
-        lambda: ask(team.qa, feature.space, "G0"),
+        lambda: feature.ask("G0", by=team.qa),
         lambda: withdraw(team.viewer, asked),
         lambda: nudge(team.viewer, asked),
         lambda: reassign(team.admin, asked, {}),
@@ -52,16 +52,14 @@ def test_only_signers_ask_for_or_look_after_a_request(team, feature, asked):
 def test_a_request_names_a_real_gate_and_subject(feature):
     for gate, subject in [("G9", None), ("G0", feature.root.id), ("G0", 10**9), ("pm-review", None)]:
         with pytest.raises(Http404):
-            feature.ask(gate, subject=subject)
+            ask(feature.team.product, feature.space, [Key(gate, subject)])
 
 
-def test_a_card_cannot_play_down_a_one_way_door(ready):
+def test_a_request_says_how_hard_it_is_to_undo(ready):
     ready.edit(ready["CAND-1"], reversibility="one_way_door")
-    with pytest.raises(Invalid, match="how hard"):
-        ready.ask("G1.5", card=Card(reversibility="easy"))
-    ready.ask("G1.5", card=Card(summary="Harmless."))
+    ready.ask("G1.5", message="Harmless.")
     opened = ready.signoffs.get("G1.5").open
-    assert (opened.reversibility, opened.texts) == ("one_way_door", {"summary": "Harmless."})
+    assert (opened.reversibility, opened.texts["message"]) == ("one_way_door", "Harmless.")
 
 
 def test_a_withdrawn_request_is_closed_and_can_be_asked_anew(team, feature, asked):
@@ -87,10 +85,11 @@ def test_a_named_seat_is_that_persons_until_it_is_reassigned(team, ready):
     assert awaited(ready) == ["sponsor"]
 
 
-@pytest.mark.parametrize(("seat", "message"), [("sponsor", "does not hold"), ("engineer", "awaits no")])
-def test_a_named_person_must_fit_the_seat(team, ready, seat, message):
-    with pytest.raises(Invalid, match=message):
-        ready.ask("G1.5", named={seat: team.engineer.user_id})
+def test_a_named_person_must_fit_the_seat(team, ready):
+    with pytest.raises(Invalid, match="does not hold"):
+        ready.ask("G1.5", named={"sponsor": team.engineer.user_id})
+    with pytest.raises(Invalid, match="awaits no"):
+        reassign(team.product, ready.ask("G1.5"), {"engineer": team.engineer.user_id})
 
 
 def test_the_default_seats(team):

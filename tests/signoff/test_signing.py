@@ -11,12 +11,9 @@ from disco.common.errors import Invalid, NotAllowed, Refused
 from disco.items.changes import Update
 from disco.items.services import apply_changes
 from disco.signoff.kinds import Decision
-from disco.signoff.loading import load_signed_graph
-from disco.signoff.services.verdicts import approve_in_a_row, sign
+from disco.signoff.services.verdicts import sign
 from disco.signoff.status import Status
 from tests.team import APPROVE, Team, through
-
-LADDER = ["G0", "G1", "G1.5", "G2"]
 
 
 def signatures(feature):
@@ -89,15 +86,14 @@ def test_signing_takes_a_person(team, feature, asked):
     for actor in (*machines, Actor.operator(), machines[0].as_system()):
         with pytest.raises(NotAllowed, match="person in a browser"):
             sign(actor, asked, APPROVE)
-        with pytest.raises(NotAllowed, match="person in a browser"):
-            approve_in_a_row(actor, feature.space, LADDER, "Fine.")
 
 
 @pytest.mark.parametrize(
     ("decision", "field"),
     [
-        (Decision("approve", " "), "rationale"),
-        (Decision("request_changes", "No."), "verdict"),
+        (Decision("park", " "), "rationale"),
+        (Decision("go_on", "No."), "verdict"),
+        (Decision("request_changes", "No."), "statement"),
         (Decision("redirect", "No."), "statement"),
         (Decision("park", "Later.", items=(0,)), "items"),
     ],
@@ -117,54 +113,34 @@ def test_a_verdict_must_be_complete(team, asked, decision, field):
         pytest.param(lambda f: f.link(f["SC-1"], "cites", f["CAND-1"]), id="link"),
     ],
 )
-def test_changed_content_lapses_a_request_and_its_signatures(team, feature, asked, change):
+def test_an_edit_while_a_request_is_open_is_the_next_change(team, feature, asked, change):
+    sent = feature.signoffs.get("G1.5").fresh.digest
     sign(team.product, asked, APPROVE)
     change(feature)
-    with pytest.raises(Refused, match="lapsed"):
-        sign(team.sponsor, asked, APPROVE)
-    assert feature.status("G1.5") == Status.LAPSED
+    sign(team.sponsor, asked, APPROVE)
+    assert feature.status("G1.5") == Status.CHANGED
+    signed = feature.signoffs.version.get("G1.5")
+    assert (signed.status, signed.fresh.digest) == (Status.PASSED, sent)
 
 
-def test_asking_again_closes_the_lapsed_request_for_good(team, feature, asked):
+def test_what_was_edited_while_a_request_was_open_is_not_marked_as_signed(team, feature, asked):
+    feature.edit(feature["SC-1"], text="Everything.")
+    sign(team.founder, asked, APPROVE)
+    assert (feature["SC-1"].standing, feature["SC-2"].standing) == ("draft", "ratified")
+
+
+def test_a_request_that_is_replaced_is_closed_for_good(team, feature, asked):
     sign(team.product, asked, APPROVE)
     feature.edit(feature["SC-1"], text="Everything.")
-    feature.ask("G1.5")
+    feature.ask("G1.5", replaces=True)
     assert feature.signoffs.get("G1.5").open.awaited == ["product", "sponsor"]
     feature.edit(feature["SC-1"], text="Joining a waitlist.")
     with pytest.raises(Refused, match="closed"):
         sign(team.sponsor, asked, APPROVE)
 
 
-def test_approval_waits_while_an_earlier_gate_does_not_stand(team, feature, asked):
-    feature.edit(feature["ASK-1"], text="Mornings are empty too.")
-    with pytest.raises(Refused, match=r"\(G0\) has to be reaffirmed"):
-        sign(team.sponsor, asked, APPROVE)
-
-
-def test_the_signed_graph_keeps_what_was_signed(team, feature):
+def test_the_signed_version_keeps_what_was_signed(team, feature):
     feature.sign_through("G0").add("persona", title="Unsigned")
     apply_changes(team.product, [Update(feature.root.id, values={"text": "Other."})])
-    signed = load_signed_graph(feature.space, feature.signoffs)
+    signed = feature.signoffs.version.graph
     assert (signed.find("INT-1").text, signed.of("persona")) == ("Fill every freed seat.", [])
-
-
-class TestApproveInARow:
-    @pytest.fixture(autouse=True)
-    def _filled(self, feature):
-        feature.fill("G0").fill("G1.5").fill("G2")
-
-    def test_one_confirmation_signs_every_gate_and_seat(self, team, feature):
-        assert approve_in_a_row(team.founder, feature.space, LADDER, "Fine.") == ["G0", "G1.5", "G2"]
-        assert feature.signoffs.get("G2").holds
-        assert feature.space.log.filter(body__event="verdict").count() == 5
-        assert approve_in_a_row(team.founder, feature.space, LADDER, "Again.") == []
-
-    def test_it_stops_where_someone_else_is_awaited(self, team, feature):
-        assert approve_in_a_row(team.product, feature.space, LADDER, "Fine.") == []
-        assert approve_in_a_row(team.sponsor, feature.space, LADDER, "Fine.") == ["G0", "G1.5"]
-        assert feature.signoffs.get("G1.5").open.awaited == ["product"]
-        assert approve_in_a_row(team.product, feature.space, LADDER, "Fine.") == ["G1.5", "G2"]
-
-    def test_it_stops_at_a_gate_that_is_not_ready(self, team, feature):
-        feature.add("question", title="Who is first?")
-        assert approve_in_a_row(team.founder, feature.space, LADDER, "Fine.") == ["G0", "G1.5"]

@@ -25,7 +25,8 @@ from disco.notifications.webhooks import add_webhook
 from disco.presence.services import get_or_create_visit
 from disco.sharing.forms import AccessForm
 from disco.sharing.links import make_link
-from disco.signoff.kinds import Card, Decision
+from disco.signoff.kinds import Decision
+from disco.signoff.services.objections import raise_objection
 from disco.signoff.services.verdicts import sign
 from disco.tokens.models import Scope
 from disco.tokens.services import make_token
@@ -90,10 +91,10 @@ class World:
         store_evidence(self.feature, self.feature["SPEC-001"], words)
         self._audit()
         self.entry_without_spec = self.feature.add("backlog", title="Later")
-        card = Card(words, words, words)
-        self.passed = self.feature.ask("G0", card=card)
+        self.passed = self.feature.ask("G0", message=words)
         sign(team.sponsor, self.passed, Decision("approve", words))
-        self.request = self.feature.ask("G1.5", card=card)
+        self.request = self.feature.ask("G1.5", message=words)
+        self.objection = raise_objection(team.sponsor, self.space, words)
         self.invitation = invite(team.admin, team.workspace, ["qa"])[0]
         self.repository = fetched_repository(team)
         self.host = allow_host(team.admin, team.workspace.pk, "git.studio.example")

@@ -31,7 +31,7 @@ def test_it_covers_requirements_criteria_and_rules_but_not_test_rows_or_priority
         feature.add(kind, parent=spec, text="Text.")
     feature.approve(REVIEW, subject=spec.id)
     review = feature.signoffs.get(REVIEW, spec.id)
-    assert [node.key for node in review.frozen.nodes] == ["SPEC-001", "FR-1", "AC-1", "BR-1"]
+    assert [node.key for node in review.fresh.nodes] == ["SPEC-001", "FR-1", "AC-1", "BR-1"]
     assert [gap.message for gap in review.cautions] == ["No acceptance criterion for FR-1."]
     feature.edit(feature["TB-1"], text="Other.")
     feature.edit(feature["FR-1"], priority="must", release="2.0")

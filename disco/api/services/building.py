@@ -54,7 +54,7 @@ def submit_plan(
     caller.token.require(Scope.WRITE)
     signoffs = load_signoffs(lock_space(caller.actor, caller.feature(feature).pk))
     node = find_readable(signoffs.graph, spec, "spec")
-    if signoffs.get(PLAN, node.id).stands:
+    if signoffs.is_in_force(signoffs.get(PLAN, node.id)):
         raise Refused(
             f"{node.ref} has an approved plan, which is in its hand-off. Ask a question to change it."
         )

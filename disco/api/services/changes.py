@@ -15,10 +15,10 @@ from disco.hooks import item_kinds
 from disco.items.graph import Node
 from disco.items.kinds import is_passage
 from disco.items.state import LINK_TYPES
+from disco.signoff.loading import load_version
 from specs.contents import ENDORSEMENT_KINDS
 from specs.hand_off import HandOff
 from specs.progress import SpecState
-from specs.versions import load_version
 
 
 class Content(BaseModel):

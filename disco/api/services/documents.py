@@ -18,10 +18,10 @@ from disco.documents.services.tracking import section_to_track
 from disco.exporters.documents.text import DocumentText
 from disco.items.graph import Graph, Node
 from disco.items.spaces import lock_spaces
+from disco.signoff.changes import pending_change
 from disco.signoff.loading import load_signoffs
 from disco.tokens.models import Scope
 from discovery.features import details_of
-from specs.versions import pending_change
 
 NAME = r"^[A-Za-z0-9_-]{0,40}$"
 

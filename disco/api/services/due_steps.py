@@ -16,7 +16,6 @@ from discovery.loop.situation import Move, Order, Pause, Situation, Why
 from discovery.loop.tasks import input_for, record_step
 from discovery.progress import progress_of
 from specs.reviews.names import READINESS
-from specs.versions import is_in_force
 
 DRAFTED_OUTSIDE = "A coding agent is drafting the stages, at no cost to this budget."
 
@@ -86,7 +85,7 @@ class DueSteps:
         graph = self.signoffs.graph
         for spec in graph.of("spec"):
             has = {part.kind for part in graph.children(spec) if part.kind != "test_row" or part.get("path")}
-            if is_in_force(self.signoffs, self.signoffs.get(READINESS, spec.id)):
+            if self.signoffs.is_in_force(self.signoffs.get(READINESS, spec.id)):
                 if "task" not in has:
                     yield DueStep("plan", spec, f"{spec.ref} is signed, and has no plan.")
             elif not has >= {"requirement", "criterion"}:

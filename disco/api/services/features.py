@@ -11,13 +11,13 @@ from disco.items.graph import Node
 from disco.items.models import Space
 from disco.items.withholding import placeholder
 from disco.jobs import models
+from disco.signoff.changes import pending_change
 from disco.signoff.loading import load_signoffs, load_signoffs_by_space
 from disco.signoff.status import Signoff, Signoffs
 from discovery.progress import progress_of
 from specs.grounding.tasks import FROM_ZIP
 from specs.hand_off import signed_hand_off
 from specs.progress import SpecState
-from specs.versions import is_in_force, pending_change, version_number
 
 # The member's other jobs, such as an import, may speak of classified items.
 STARTED_BY_TOKENS = (FROM_ZIP.name, PDF_JOB.name)
@@ -55,7 +55,7 @@ def _feature(space: Space, signoffs: Signoffs) -> schemas.Feature:
         stage=progress.stage,
         next=progress.headline,
         version=space.version,
-        signed_version=version_number(signoffs) or None,
+        signed_version=signoffs.version_number or None,
         change_pending=bool(pending_change(signoffs)),
         gates=[_signoff(signoffs, each) for each in signoffs.ladder],
         url=settings.DISCO_URL + space.get_absolute_url(),
@@ -93,7 +93,7 @@ def _signoff(signoffs: Signoffs, signoff: Signoff) -> schemas.Signoff:
         name=signoff.kind.name,
         label=signoff.kind.label,
         status=signoff.status.value,
-        in_force=is_in_force(signoffs, signoff),
+        in_force=signoffs.is_in_force(signoff),
         signed_by=list(dict.fromkeys(each.name for each in signatures)),
     )
 

@@ -26,9 +26,9 @@ from disco.items.past import last_withheld
 from disco.items.spaces import context_of
 from disco.items.state import SHOWS
 from disco.items.validation import clean_text
+from disco.signoff.changes import PendingChange, pending_change
 from disco.signoff.loading import load_signoffs
 from discovery.answers import words_of
-from specs.versions import PendingChange, pending_change, signed_version
 
 LONGEST_NAME = 120
 FIELD_TYPES: dict[type[Any], str] = {
@@ -142,7 +142,7 @@ def kind_named(name: str) -> ItemKind:
 def _item(graph: Graph, node: Node, change: PendingChange) -> schemas.Item:
     parent, provenance = graph.get(node.parent), node.provenance
     source = graph.get(provenance.source)
-    signed = signed_version(change.working).graph.get(node.id) if node.id in change.changed else None
+    signed = change.working.version.graph.get(node.id) if node.id in change.changed else None
     return schemas.Item(
         key=node.ref,
         kind=node.kind,

@@ -29,7 +29,6 @@ from specs.releases import this_release
 from specs.tasks.history import moves_of
 from specs.tasks.queue import Queue, needed_for
 from specs.tasks.services import update_task
-from specs.versions import signed_version, version_number
 
 State = models.Task.State
 StateFilter = Literal["", "to_do", "doing", "in_review", "done"]
@@ -109,12 +108,12 @@ def list_tasks(
 
 def get_task(caller: Caller, feature: str, key: str) -> TaskInFull:
     queue, task = _find(load_signoffs(caller.feature(feature)), key)
-    version = signed_version(queue.signoffs)
+    version = queue.signoffs.version
     shown = withhold(this_release(version.graph))
     moves = moves_of(Item.objects.filter(pk=task.id))
     return TaskInFull(
         **dict(_task(caller, queue, task)),
-        version=version_number(queue.signoffs),
+        version=queue.signoffs.version_number,
         items=[
             Needed(
                 key=node.ref,
@@ -207,7 +206,7 @@ def _queues(signoffs: Signoffs, spec: str) -> list[Queue]:
 
 
 def _find(signoffs: Signoffs, key: str) -> tuple[Queue, Node]:
-    signed = signed_version(signoffs).graph
+    signed = signoffs.version.graph
     graph = signed if signed.find(key.strip()) else signoffs.graph
     found = find_readable(graph, key, "task")
     queue = Queue(signoffs, graph[found.parent or 0])
@@ -245,7 +244,7 @@ def _why_none(queues: list[Queue], person: int | None) -> str:
 
 
 def _task(caller: Caller, queue: Queue, task: Node) -> Task:
-    signed = signed_version(queue.signoffs).graph
+    signed = queue.signoffs.version.graph
     shown, reason = withhold(signed)[task.id], queue.why_not_free(task, caller.actor.user_id)
     return Task(
         key=task.ref,

@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from django.db.models import Q, QuerySet
+from django.utils.text import get_text_list
 
 from disco.documents.kinds import PASSAGE_KINDS, passage_kind
 from disco.documents.outline import Outline, outline_of
@@ -112,11 +113,12 @@ def _add(versions: list[Version], action: str, name: str, at: datetime) -> None:
 def _requests(
     reader: Reader, spec: int | None, ledger: Ledger, rows: Sequence[tuple[Any, ...]]
 ) -> Iterator[Version]:
-    rounds = [] if ledger.is_broken else [each for each in ledger.rounds.values() if each.subject == spec]
+    own = ([each for each in review.rounds if each.subject == spec] for review in ledger.reviews.values())
+    rounds = {found[-1]: found for found in own if found}
     stored = reader.space.signoff_requests.filter(subject=spec).values_list("uid", "revisions")
     frozen = {str(uid): revisions for uid, revisions in stored} if rounds else {}
-    for asked in rounds:
-        if asked.kind not in signoff_kinds:
+    for asked, together in rounds.items():
+        if any(each.kind not in signoff_kinds for each in together):
             continue
         # The log gives whole seconds. What was written in that second counts if the request froze it.
         start, end = (bisect_left(rows, (asked.asked_at + timedelta(seconds=n),)) for n in (0, 1))
@@ -131,7 +133,7 @@ def _requests(
             if asked.outcome
             else "asked for"
         )
-        people = [each.name for each in asked.signatures] if is_signed else [asked.asked_by]
-        yield Version(
-            f"{signoff_kinds[asked.kind].label}: {state}", at, at, list(dict.fromkeys(people)), asked
-        )
+        people = [each.name for each in asked.review.signatures] if is_signed else [asked.asked_by]
+        kinds = [signoff_kinds[each.kind] for each in together]
+        label = get_text_list([kind.short_label for kind in kinds], "and") if kinds[1:] else kinds[0].label
+        yield Version(f"{label}: {state}", at, at, list(dict.fromkeys(people)), asked)

@@ -7,17 +7,26 @@ from django.urls import reverse
 
 from disco.documents.comments import Margin
 from disco.documents.display import DocumentView
+from disco.documents.pinned import PinnedView
 from disco.hooks import document_sections, thread_actions
 from disco.items.display.rows import Reader
 from disco.items.graph import Node
+from disco.signoff.display.cards import RequestCard
 
 register = template.Library()
 
 
 @register.inclusion_tag("documents/document.html", takes_context=True)
-def document(context: Context, reader: Reader, spec: Node | None = None, margin: str = "") -> dict[Any, Any]:
-    """The feature's document, or a spec's. The template `margin` heads its margin."""
-    view, query = DocumentView(reader, spec, context.get("signoffs")), context["request"].GET
+def document(
+    context: Context,
+    reader: Reader,
+    spec: Node | None = None,
+    margin: str = "",
+    card: RequestCard | None = None,
+) -> dict[Any, Any]:
+    """The feature's document or a spec's, as it is or as a request pinned it. `margin` heads its margin."""
+    view = PinnedView(card, spec) if card else DocumentView(reader, spec, context.get("signoffs"))
+    query = {} if card else context["request"].GET
     mode = "suggest" if "suggest" in query and not view.item.withheld else "edit" if view.may_edit else "read"
     sections = [each for each in document_sections if each.in_spec == bool(spec) and each.hint]
     settings = {
@@ -31,6 +40,7 @@ def document(context: Context, reader: Reader, spec: Node | None = None, margin:
     return {
         **context.flatten(),
         "view": view,
+        "card": card,
         "margin": margin,
         "comments": Margin(reader, view.outline, view.item.id),
         "thread_actions": thread_actions,

@@ -3,7 +3,7 @@
 from base64 import b64encode
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from datetime import datetime, timedelta
+from datetime import datetime
 from functools import cached_property
 
 from django.utils import timezone
@@ -21,7 +21,7 @@ from disco.items.past import was_ever_classified
 from disco.items.withholding import withhold
 from disco.signoff.kinds import freeze
 from disco.signoff.ledger import Round
-from disco.signoff.loading import load_signed_graph, load_signoffs
+from disco.signoff.loading import load_signoffs
 from disco.signoff.status import Signoffs
 from discovery.features import details_of
 from discovery.intents import names_of
@@ -133,9 +133,7 @@ def load_edition(space: Space, *, from_signed: bool = False, includes_classified
     signoffs = load_signoffs(space)
     if from_signed:
         require_signatures(signoffs)
-    signed_graph = (
-        _with_section_ends(space, signoffs, load_signed_graph(space, signoffs)) if from_signed else None
-    )
+    signed_graph = signed_content(signoffs) if from_signed else None
     return replace(
         edition_of(space, signoffs),
         signed_graph=signed_graph,
@@ -159,28 +157,21 @@ def load_edition_as_of(space: Space, moment: datetime, *, includes_classified: b
     )
 
 
-def _with_section_ends(space: Space, signoffs: Signoffs, signed: Graph) -> Graph:
-    """Adds the unsigned headings of that time, with no words.
+def signed_content(signoffs: Signoffs) -> Graph:
+    """What the signatures in force cover of the signed version, with its other headings left blank.
 
     Before the whole document is signed, a paragraph would otherwise fall under the signed heading above it.
     """
-    # The log gives whole seconds.
-    moments = [each.passed.asked_at + timedelta(seconds=1) for each in signoffs.ladder if each.passed]
-    if not (moments and signed.of(PASSAGE.name)):
-        return signed
-    headings = Item.objects.filter(space=space, kind=PASSAGE.name, passage__style=Style.HEADING)
+    graph, covered = signoffs.version.graph, signoffs.version.covered
+    signed = [node for node in graph if node.id in covered]
+    has_text = any(node.kind == PASSAGE.name for node in signed)
+    headings = graph.of(PASSAGE.name, style=Style.HEADING) if has_text else ()
     ends = (
-        Node(
-            node.id,
-            node.kind,
-            node.key,
-            node.ref,
-            dict(PASSAGE.defaults) | {name: node.get(name) for name in PLACING},
-        )
-        for node in load_as_of(space, headings, max(moments))
-        if node.id not in signed and node.get("style") == Style.HEADING
+        Node(n.id, n.kind, n.key, n.ref, dict(PASSAGE.defaults) | {name: n.get(name) for name in PLACING})
+        for n in headings
+        if n.id not in covered
     )
-    return signed.with_nodes([*signed, *ends])
+    return graph.with_nodes([*signed, *ends])
 
 
 def edition_of(space: Space, signoffs: Signoffs) -> Edition:

@@ -88,7 +88,7 @@ def _or_nothing(edition: Edition, section: Section) -> Section:
     return replace(section, blocks=[aside(words)])
 
 
-def _marked_if_unsigned(section: Section, signed: set[int]) -> Section:
+def _marked_if_unsigned(section: Section, signed: frozenset[int]) -> Section:
     items = section.items
     if not items or items & signed:
         return section
@@ -156,7 +156,7 @@ def _signoff(outline: Outline, edition: Edition, body: Sequence[Section]) -> Sec
     return Section("Sign-off", blocks, [*signoff_sections(edition, shown), log])
 
 
-def _unsigned_parts(edition: Edition, body: Sequence[Section], signed: set[int]) -> list[Block]:
+def _unsigned_parts(edition: Edition, body: Sequence[Section], signed: frozenset[int]) -> list[Block]:
     """Names the items that a section signed in part leaves uncovered."""
     lines: list[Block] = []
     for number, section in enumerate(body, FIRST_NUMBER):

@@ -63,8 +63,9 @@ def why_draft(edition: Edition, *, with_specs: bool) -> str:
     if not edition.is_from_signed and not (progress := progress_of(edition.signoffs)).is_active:
         return progress.headline
     for signoff in needed_signoffs(edition, with_specs=with_specs):
-        if not (signoff.passed if edition.is_from_signed else signoff.holds):
-            return _lack(signoff if edition.is_from_signed else signoff.blocker or signoff)
+        shown = edition.signoffs.version.get(*signoff.key) if edition.is_from_signed else signoff
+        if not (shown.stands if edition.is_from_signed else shown.holds):
+            return _lack(shown if edition.is_from_signed else shown.blocker or shown)
     return "It has no spec with a PM review yet." if with_specs and not edition.graph.of("spec") else ""
 
 
@@ -74,12 +75,9 @@ def _lack(signoff: Signoff) -> str:
     return f"{signoff.label} has not passed."
 
 
-def signed_items(edition: Edition) -> set[int]:
+def signed_items(edition: Edition) -> frozenset[int]:
     """The items that a signature covers just as this edition prints them."""
-    if edition.is_from_signed:
-        return {node.id for node in edition.graph}
-    standing = [signoff.passed for signoff in edition.signoffs.all if signoff.passed and signoff.stands]
-    return {item for asked in standing for item in asked.items}
+    return (edition.signoffs.version if edition.is_from_signed else edition.signoffs).covered
 
 
 def alarms(edition: Edition) -> list[Notice]:

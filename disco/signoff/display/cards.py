@@ -1,12 +1,12 @@
-"""A sign-off's requests as one reader sees them, and the log as sentences."""
+"""A request as one reader sees it: what it asks, who has signed, and the content that it pinned."""
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
-from datetime import datetime
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from django.urls import reverse
+from django.utils import timezone
 
 from disco.accounts.actors import Actor
 from disco.accounts.roles import Role
@@ -15,37 +15,38 @@ from disco.items.display.rows import Reader, Row
 from disco.items.graph import Graph, Node
 from disco.items.kinds import is_only_a_place, without_passages
 from disco.items.loading import for_reader
-from disco.items.models import Space
+from disco.items.models import Space, StaleMark
 from disco.items.withholding import PLACEHOLDER
-from disco.signoff.chain import Entry, Event
-from disco.signoff.display.changes import Comparison, compare
-from disco.signoff.kinds import Frozen, Reversibility
-from disco.signoff.ledger import APPROVE, PASSED, Ledger, Round, Signature
-from disco.signoff.loading import load_frozen
+from disco.signoff.display.changes import Comparison, compare_signoffs
+from disco.signoff.kinds import Frozen, Gap, Reversibility, union
+from disco.signoff.ledger import APPROVE, PASSED, Ledger, Objection, Review, Round, Signature
+from disco.signoff.snapshots import graph_at, load_frozen, load_snapshot, overlaid
 from disco.signoff.status import Signoff, Signoffs
 
 OUTCOMES = {PASSED: "Signed", "withdrawn": "Withdrawn", "lapsed": "Lapsed", "voided": "Voided"}
 
-ACTS = {
-    Event.REQUESTED: "Asked for {}.",
-    Event.REASSIGNED: "Reassigned the request for {}.",
-    Event.WITHDRAWN: "Withdrew the request for {}.",
-    Event.LAPSED: "Closed the request for {}, which had lapsed.",
-}
 
+@dataclass
+class Signer:
+    """One person's part in a review, or a role that anyone who holds it can take."""
 
-@dataclass(frozen=True)
-class Seat:
-    role: str
-    signature: Signature | None
-    verdict: str
-    named: str
-    # Why nobody can sign it as things stand.
+    name: str
+    signature: Signature | None = None
+    verdict: str = ""
+    # Why nobody can sign as things stand.
     obstacle: str = ""
+    roles: list[str] = field(default_factory=list)
 
     @property
     def approved(self) -> bool:
         return self.signature is not None and self.signature.verdict == APPROVE
+
+
+@dataclass(frozen=True)
+class Part:
+    asked: Round
+    # On the content that was pinned.
+    signoff: Signoff
 
 
 def as_read_by(actor: Actor, space: Space, ledger: Ledger, asked: Round) -> Round:
@@ -53,6 +54,12 @@ def as_read_by(actor: Actor, space: Space, ledger: Ledger, asked: Round) -> Roun
         return asked
     signatures = [replace(found, rationale=PLACEHOLDER, statement="") for found in asked.signatures]
     return replace(asked, texts=dict.fromkeys(asked.texts, PLACEHOLDER), signatures=signatures)
+
+
+def objection_as_read_by(actor: Actor, space: Space, ledger: Ledger, objection: Objection) -> Objection:
+    if actor.reads_classified(space.workspace_id) or not ledger.is_classified(objection):
+        return objection
+    return replace(objection, text=PLACEHOLDER, answer=objection.answer and PLACEHOLDER)
 
 
 def empty_seat_message(space: Space) -> str:
@@ -81,64 +88,93 @@ class RequestCard:
     actor: Actor
     space: Space
     signoffs: Signoffs
-    signoff: Signoff
-    whole: Round
+    review: Review
 
     @cached_property
+    def rounds(self) -> list[Round]:
+        return [as_read_by(self.actor, self.space, self.signoffs.ledger, each) for each in self.review.rounds]
+
+    @property
     def asked(self) -> Round:
-        return as_read_by(self.actor, self.space, self.signoffs.ledger, self.whole)
+        """The first round, which has the message."""
+        return self.rounds[0]
+
+    @property
+    def label(self) -> str:
+        return self.signoffs.label_of(self.review)
 
     @property
     def url(self) -> str:
-        return reverse("signoff-request", args=[self.whole.uid])
+        return reverse("signoff-request", args=[self.review.uid])
 
-    @property
+    @cached_property
     def is_open(self) -> bool:
-        return self.signoff.open is self.whole
+        return self.review in self.signoffs.open_reviews
 
     @property
-    def is_current(self) -> bool:
-        still_stands = self.whole is self.signoff.passed and self.signoff.stands
-        return still_stands or self.whole.digest == self.signoff.frozen.digest
+    def is_overdue(self) -> bool:
+        return self.is_open and self.review.due is not None and self.review.due < timezone.localdate()
+
+    @property
+    def is_in_force(self) -> bool:
+        return any(self.signoffs.get(*each.key).passed is each for each in self.review.rounds)
+
+    @property
+    def is_edited_since(self) -> bool:
+        """Whether the working copy has moved on from a request that still counts."""
+        parts = ((each, self.signoffs.get(*each.key)) for each in self.review.rounds)
+        return any(
+            not (now.stands if now.passed is each else now.unclosed is not each or now.matches(each))
+            for each, now in parts
+        )
 
     @property
     def outcome(self) -> str:
-        asked = self.whole
-        if not asked.outcome:
+        if not (outcome := self.review.outcome):
             return "Awaiting signatures" if self.is_open else "Lapsed"
-        if asked.outcome == PASSED and asked.voided:
-            return "Signed, later voided"
-        return OUTCOMES.get(asked.outcome) or verdict_label(asked.kind, asked.outcome)
+        if outcome == PASSED and not self.is_in_force:
+            return "Signed, later voided" if self.review.first.voided else "Signed, since replaced"
+        return OUTCOMES.get(outcome) or verdict_label((self.review.sent_back_at or self.asked).kind, outcome)
 
     @property
     def tone(self) -> str:
-        if self.whole.outcome == PASSED and not self.whole.voided:
-            return "good"
-        return "info" if self.is_open else ""
+        if self.review.sent_back_at:
+            return "warn"
+        return "good" if self.is_in_force else "info" if self.is_open else ""
 
     @property
     def reversibility(self) -> Reversibility:
-        return Reversibility(self.whole.reversibility)
+        return Reversibility(
+            max((each.reversibility for each in self.rounds), key=Reversibility.values.index)
+        )
+
+    @cached_property
+    def signers(self) -> list[Signer]:
+        found: dict[tuple[object, ...], Signer] = {}
+        for asked in self.rounds:
+            for each in asked.signatures:
+                signer = Signer(each.name, each, verdict_label(asked.kind, each.verdict))
+                found.setdefault((each.person, each.verdict), signer).roles.append(each.seat)
+        taken = {each.seat for each in self.review.signatures}
+        for asked in self.rounds:
+            for seat in asked.awaited or (seat for seat in asked.seats if seat not in taken):
+                name = self.signoffs.graph.people_with_access.get(asked.named.get(seat, 0), "")
+                signer = Signer(name, obstacle=self._obstacle(seat) if self.is_open else "")
+                found.setdefault((asked.named.get(seat, seat), signer.obstacle), signer).roles.append(seat)
+        for signer in found.values():
+            signer.roles = [str(role.label) for role in Role if role in signer.roles]
+        return list(found.values())
 
     @property
-    def seats(self) -> list[Seat]:
-        signed = {found.seat: found for found in self.asked.signatures}
-        return [
-            Seat(
-                role=str(Role(seat).label),
-                signature=signed.get(seat),
-                verdict=verdict_label(self.whole.kind, signed[seat].verdict) if seat in signed else "",
-                named=self.signoffs.graph.people_with_access.get(self.whole.named.get(seat, 0), ""),
-                obstacle=self._obstacle(seat) if self.is_open and seat not in signed else "",
-            )
-            for seat in self.whole.seats
-        ]
+    def objector(self) -> Signer | None:
+        """Who closed it with a verdict other than approval."""
+        return next((each for each in self.signers if each.signature and not each.approved), None)
 
     def _obstacle(self, seat: str) -> str:
         holders = [user for user, roles in self._roles.items() if seat in roles]
         if not holders:
             return empty_seat_message(self.space)
-        if seat in self.whole.named and self.whole.named[seat] not in holders:
+        if seat in self.review.named and self.review.named[seat] not in holders:
             return "The person who was named can no longer sign here. Reassign the request."
         return ""
 
@@ -147,90 +183,98 @@ class RequestCard:
         return dict(self.space.members().values_list("user", "roles"))
 
     @cached_property
-    def _frozen(self) -> tuple[Graph, Frozen]:
-        return load_frozen(self.space, self.whole)
+    def _frozen(self) -> dict[Round, tuple[Graph, Frozen]]:
+        return {each: load_frozen(self.space, each) for each in self.review.rounds}
+
+    @cached_property
+    def frozen(self) -> Frozen:
+        return union(frozen for _, frozen in self._frozen.values())
+
+    @cached_property
+    def pinned(self) -> Signoffs:
+        """The sign-offs on the content that it pinned. With no snapshot, today's is around its own."""
+        graph = self.signoffs.graph
+        if self.review.snapshot:
+            graph = graph_at(self.space, load_snapshot(self.space, self.review), graph)
+        elif not all(
+            self.signoffs.get(*each.key).graph is graph and self._is_current(each) for each in self._frozen
+        ):
+            graph = overlaid(graph, (each for each, _ in self._frozen.values()))
+        return self.signoffs.on(graph)
+
+    def _is_current(self, asked: Round) -> bool:
+        return self.signoffs.get(*asked.key).matches(asked)
 
     @cached_property
     def reader(self) -> Reader:
-        """The frozen revisions, with today's items around them so that keys and sources resolve."""
-        frozen, current = self._frozen[0], self.signoffs.graph
-        nodes = [*(node for node in current if node.id not in frozen), *frozen]
-        graph = Graph(
-            nodes,
-            frozen.edges,
-            people=current.people,
-            left_out=current.left_out,
-            former_keys=current.former_keys,
-        )
-        # While the content is the same, its provenance and standing are shown as they are now.
-        return Reader(
-            self.actor, self.space, current if self.is_current else graph, read_only=not self.is_open
-        )
+        return Reader(self.actor, self.space, self.pinned.graph, read_only=True)
 
     @property
-    def frozen(self) -> Frozen:
-        return self._frozen[1]
+    def parts(self) -> list[Part]:
+        return [Part(each, self.pinned.get(*each.key)) for each in self.rounds]
+
+    @property
+    def stands_alone(self) -> bool:
+        return signoff_kinds[self.asked.kind].stands_alone
+
+    @cached_property
+    def cautions(self) -> list[Gap]:
+        return list(dict.fromkeys(gap for part in self.parts for gap in part.signoff.cautions))
+
+    @property
+    def blockers(self) -> list[Gap]:
+        """Only a request that pinned no version can stop being ready."""
+        rounds = self.review.rounds if self.is_open and not self.review.snapshot else ()
+        return [gap for each in rounds for gap in self.signoffs.get(*each.key).refusals]
 
     @property
     def assumed(self) -> list[Row]:
-        nodes = (self.reader.graph[node.id] for node in self.frozen.nodes)
-        return [self.reader.row(node) for node in nodes if node.is_assumed and not is_only_a_place(node)]
+        nodes = (self.reader.graph.get(node.id) for node in self.frozen.nodes)
+        return [
+            self.reader.row(node) for node in nodes if node and node.is_assumed and not is_only_a_place(node)
+        ]
 
     @cached_property
-    def earlier(self) -> Round | None:
-        """The last request before this one that the reader signed, or else the last that passed."""
-        before = self.signoff.history[: self.signoff.history.index(self.whole)][::-1]
-        own = (asked for asked in before if asked.signed_by(self.actor.user_id))
-        return next(own, None) or next((asked for asked in before if asked.outcome == PASSED), None)
+    def earlier(self) -> dict[Round, Round]:
+        """For each round, the one that was in force when it was asked for, or else the last before it."""
+        found = {}
+        for asked in self.review.rounds:
+            history = self.signoffs.ledger.history(*asked.key)
+            before = history[: history.index(asked)][::-1]
+            passed = (each for each in before if each.outcome == PASSED)
+            read = (
+                each for each in before if any(s.person == self.actor.user_id for s in each.review.signatures)
+            )
+            if last := next(passed, None) or next(read, None):
+                found[asked] = last
+        return found
 
     @property
-    def earlier_is_own(self) -> bool:
-        return self.earlier is not None and self.earlier.signed_by(self.actor.user_id)
+    def is_a_change(self) -> bool:
+        return any(each.outcome == PASSED for each in self.earlier.values())
 
-    @property
-    def since_earlier(self) -> Comparison | None:
-        if self.earlier is None:
+    @cached_property
+    def comparison(self) -> Comparison | None:
+        """How its content differs from that of those earlier rounds."""
+        if not self.earlier:
             return None
-        graph, frozen = load_frozen(self.space, self.earlier)
-        old_shown = for_reader(graph, self.actor, self.space)
-        return compare(frozen, self._frozen[1], old_shown=old_shown, new_shown=self.reader.graph)
+        old = {asked: load_frozen(self.space, earlier) for asked, earlier in self.earlier.items()}
+        before = overlaid(self._graph_before, (graph for graph, _ in old.values()))
+        return compare_signoffs(
+            ((signoff_kinds[asked.kind], old[asked][1], self._frozen[asked][1]) for asked in old),
+            old_shown=for_reader(before, self.actor, self.space),
+            new_shown=self.reader.graph,
+        )
 
     @property
-    def since_then(self) -> Comparison:
-        """What has changed between this request and now."""
-        old_shown, new_shown = (
-            for_reader(g, self.actor, self.space) for g in (self._frozen[0], self.signoffs.graph)
-        )
-        return compare(self._frozen[1], self.signoff.frozen, old_shown=old_shown, new_shown=new_shown)
+    def _graph_before(self) -> Graph:
+        last = max((each.review for each in self.earlier.values()), key=lambda review: review.entry)
+        if not last.snapshot:
+            return self.pinned.graph
+        return graph_at(self.space, load_snapshot(self.space, last), self.signoffs.graph)
 
-
-@dataclass(frozen=True)
-class LogLine:
-    entry: Entry
-    at: datetime
-    what: str
-    request: str = ""
-    rationale: str = ""
-    is_signature: bool = False
-
-
-def log_lines(actor: Actor, space: Space, ledger: Ledger) -> list[LogLine]:
-    """Returns the log as sentences, newest first. A broken log gives none, as it cannot be trusted."""
-    if ledger.is_broken:
-        return []
-    rounds = {uid: as_read_by(actor, space, ledger, asked) for uid, asked in ledger.rounds.items()}
-    return [_line(entry, rounds.get(entry.data.get("request", ""))) for entry in reversed(ledger.entries)]
-
-
-def _line(entry: Entry, asked: Round | None) -> LogLine:
-    at = datetime.fromisoformat(entry.body["at"])
-    if asked is None or asked.kind not in signoff_kinds:
-        return LogLine(entry, at, entry.data.get("what", "An entry that does not count."))
-    label = signoff_kinds[asked.kind].label
-    if entry.event != Event.VERDICT:
-        return LogLine(entry, at, ACTS.get(Event(entry.event), "{}").format(label), asked.uid)
-    signed = next((found for found in asked.signatures if found.entry == entry.number), None)
-    if signed is None:
-        return LogLine(entry, at, f"A verdict on {label} that does not count.", asked.uid)
-    what = f"{verdict_label(asked.kind, signed.verdict)}: {label}, as {Role(signed.seat).label}."
-    return LogLine(entry, at, what, asked.uid, signed.rationale, is_signature=True)
+    @property
+    def touched(self) -> list[Node]:
+        marks = self.space.signoff_requests.get(uid=self.review.uid).marks
+        stale = StaleMark.objects.filter(pk__in=marks).values_list("item", flat=True)
+        return self.comparison.touches(stale) if self.comparison else []

@@ -1,20 +1,24 @@
 """Compares two frozen sets of items: two sign-offs of a space, or one and the present."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from disco.accounts.actors import Actor
 from disco.hooks import item_kinds, signoff_kinds
 from disco.items.display.drawer import Difference, value_differences
-from disco.items.graph import Graph, Node
+from disco.items.graph import Graph, Node, downstream
 from disco.items.kinds import is_passage, without_passages
 from disco.items.loading import for_reader
 from disco.items.models import Space
 from disco.items.state import LINK_TYPES, SAID_IN, SHOWS
-from disco.signoff.kinds import Frozen, freeze
+from disco.signoff.changes import PendingChange
+from disco.signoff.kinds import Frozen, SignoffKind, freeze, union
 from disco.signoff.ledger import PASSED, Round
-from disco.signoff.loading import load_frozen
+from disco.signoff.snapshots import load_frozen
 from disco.signoff.status import Signoffs, Status
+
+ADDED, CHANGED, REMOVED = "Added", "Changed", "Removed"
 
 
 @dataclass(frozen=True)
@@ -37,32 +41,72 @@ class Comparison:
     def is_empty(self) -> bool:
         return not (self.items or self.others or self.passages)
 
+    def touches(self, stale: Iterable[int] = ()) -> list[Node]:
+        """The items that did not change, but rest on one that did or have gone stale."""
+        changes = [*self.items, *self.passages]
+        reworded = [each.node.id for each in changes if each.what in (CHANGED, REMOVED)]
+        ids = {*downstream(self.old_shown.edges, reworded), *stale} - {each.node.id for each in changes}
+        return without_passages(node for node in self.new_shown if node.id in ids)
+
 
 def compare(old: Frozen, new: Frozen, *, old_shown: Graph, new_shown: Graph) -> Comparison:
     """Lists what differs between two sets. The graphs hold their items as this reader may see them."""
     before, after = {node.id: node for node in old.nodes}, {node.id: node for node in new.nodes}
-    items = [ItemChange(old_shown[item_id], "Removed", []) for item_id in before if item_id not in after]
-    for item_id, node in after.items():
-        if item_id not in before:
-            items.append(ItemChange(new_shown[item_id], "Added", []))
+    items = []
+    for item_id, node in (before | after).items():
+        if item_id not in after:
+            items.append(ItemChange(old_shown[item_id], _why_gone(new_shown.get(item_id)), []))
+        elif item_id not in before:
+            items.append(ItemChange(new_shown[item_id], ADDED, []))
         elif (node.digest, node.ref) != (before[item_id].digest, before[item_id].ref):
             was, now = old_shown[item_id], new_shown[item_id]
-            items.append(
-                ItemChange(
-                    now, "Changed", value_differences(item_kinds[now.kind], was.values, now.values, new_shown)
-                )
-            )
-    # A new or removed place of an item shows among the passages.
-    links_before, links_after = ({link for link in each.links if link[1] != SHOWS} for each in (old, new))
+            differences = value_differences(item_kinds[now.kind], was.values, now.values, new_shown)
+            items.append(ItemChange(now, CHANGED, differences))
+    # An item that came or went took its links and facts along.
+    moved = {each.node.ref for each in items if each.what != CHANGED}
+    links_before, links_after = (
+        {link for link in each.links if link[1] != SHOWS and moved.isdisjoint(link)} for each in (old, new)
+    )
+    facts_before, facts_after = (
+        {fact for fact in each.facts if fact.partition(" ")[0] not in moved} for each in (old, new)
+    )
     others = [
         *dict.fromkeys(_link("New", *link) for link in sorted(links_after - links_before)),
         *dict.fromkeys(_link("Removed", *link) for link in sorted(links_before - links_after)),
-        *(f"New: {fact}" for fact in sorted({*new.facts} - {*old.facts})),
-        *(f"No longer: {fact}" for fact in sorted({*old.facts} - {*new.facts})),
+        *(f"New: {fact}" for fact in sorted(facts_after - facts_before)),
+        *(f"No longer: {fact}" for fact in sorted(facts_before - facts_after)),
     ]
     passages = [change for change in items if is_passage(change.node)]
     items = [change for change in items if not is_passage(change.node)]
     return Comparison(items, others, passages, old_shown, new_shown)
+
+
+def _why_gone(now: Node | None) -> str:
+    if now is None:
+        return REMOVED
+    return "Moved to a later release" if now.get_if_any("is_later") else "No longer included"
+
+
+def compare_signoffs(
+    sides: Iterable[tuple[SignoffKind, Frozen, Frozen]], *, old_shown: Graph, new_shown: Graph
+) -> Comparison:
+    """Compares several sign-offs as one, each given as it was and as it is."""
+    olds, news = [], []
+    for kind, old, new in sides:
+        if kind.attested_by:
+            # Attestations come and go with the content that they are about.
+            given = {n.id for n in (*old.nodes, *new.nodes) if item_kinds[n.kind].is_versioned is False}
+            old, new = (replace(each.without(given), facts=()) for each in (old, new))
+        olds.append(old)
+        news.append(new)
+    return compare(union(olds), union(news), old_shown=old_shown, new_shown=new_shown)
+
+
+def compare_pending(actor: Actor, space: Space, change: PendingChange) -> Comparison:
+    working = change.working
+    old, new = (for_reader(graph, actor, space) for graph in (working.version.graph, working.accepted))
+    sides = ((signoff.kind, *both) for signoff, both in zip(change.signoffs, change.sides, strict=True))
+    return compare_signoffs(sides, old_shown=old, new_shown=new)
 
 
 def _link(what: str, source: str, link_type: str, target: str) -> str:
@@ -119,7 +163,7 @@ class Between:
 
     @property
     def changed(self) -> int:
-        return sum(change.what == "Changed" for change in self.comparison.items)
+        return sum(change.what == CHANGED for change in self.comparison.items)
 
 
 def milestones(signoffs: Signoffs) -> list[Milestone]:
@@ -178,4 +222,5 @@ def _today(signoffs: Signoffs, asked: Round) -> tuple[Graph, Frozen]:
     """What the same sign-off would cover now."""
     if _lost_its_subject(signoffs, asked):
         return signoffs.graph, Frozen((), ())
-    return signoffs.graph, signoffs.get(asked.kind, asked.subject).frozen
+    signoff = signoffs.get(*asked.key)
+    return signoff.graph, signoff.as_in(asked)

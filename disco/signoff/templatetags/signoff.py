@@ -4,12 +4,16 @@ from django import template
 from django.urls import reverse
 from django.utils.html import escape
 from django.utils.safestring import SafeString, mark_safe
+from django.utils.text import get_text_list
 
 from disco.accounts.models import User
+from disco.hooks import item_kinds
 from disco.items.display.rows import Reader
+from disco.items.graph import Node
 from disco.items.kinds import name_of
 from disco.items.models import Space
-from disco.signoff.kinds import Gap
+from disco.signoff.kinds import PAGE, Gap
+from disco.signoff.ledger import Round
 from disco.signoff.policy import why_not_sign
 from disco.signoff.status import Signoff, Status
 
@@ -49,15 +53,14 @@ def small_print(text: str) -> SafeString:
 def signoff_url(space: Space, signoff: Signoff) -> str:
     if signoff.open:
         return reverse("signoff-request", args=[signoff.open.uid])
-    url = reverse("signoff", args=[space.pk, signoff.kind.name])
-    return f"{url}?subject={signoff.subject.id}" if signoff.subject else url
+    url = space.page_url(PAGE)
+    return f"{url}?for={signoff.key}" if signoff.kind.stands_alone else url
 
 
 @register.simple_tag
 def gap_url(space: Space, gap: Gap) -> str:
     if gap.signoff:
-        query = {"subject": gap.subject} if gap.subject else {}
-        return reverse("signoff", args=[space.pk, gap.signoff], query=query)
+        return space.page_url(PAGE)
     return reverse("item", args=[gap.item]) if gap.item else space.page_url(gap.page)
 
 
@@ -71,3 +74,15 @@ def named_in(gap: Gap, reader: Reader) -> str:
 @register.inclusion_tag("signoff/login_needed.html")
 def login_needed(user: User, space: Space) -> dict[str, str]:
     return {"why": why_not_sign(user, space.workspace_id)}
+
+
+@register.filter
+def signer_names(asked: Round) -> str:
+    return get_text_list([*dict.fromkeys(each.name for each in asked.signatures)], "and")
+
+
+@register.filter
+def kind_and_state(node: Node) -> str:
+    """Such as "Task · Doing", so that a signer sees what work a change cuts into."""
+    kind = item_kinds[node.kind]
+    return " · ".join(filter(None, [kind.label, kind.show("state", node.get_if_any("state"), {})]))
