@@ -25,7 +25,7 @@ def graph_of(reading: Reading) -> Graph:
                 values={**kind.defaults, **found.values},
                 parent=ids[parent] if parent else None,
                 order=number,
-                provenance=Provenance(Origin.SOURCED.value, line=line),
+                provenance=Provenance(Origin.SOURCED.value, line=found.line),
                 file=file,
                 line=line,
             )

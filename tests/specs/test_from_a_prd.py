@@ -17,7 +17,8 @@ from tests.specs.drafting import Draft
 from tests.specs.maintenance import make_spec_ready
 from tests.team import Feature
 
-EXPORT = Path(__file__).parents[1] / "importers" / "cases" / "notion-zip" / "export.zip"
+CASES = Path(__file__).parents[1] / "importers" / "cases"
+EXPORT = CASES / "notion-zip" / "export.zip"
 REQUIREMENT = "Users can extend a window by up to 24 hours."
 CRITERION = "Given an active window, when a user adds 2 hours, then it ends 2 hours later."
 
@@ -30,6 +31,12 @@ def ready(team):
 
 def failing(draft):
     return [check.id for check in draft.report.failing]
+
+
+def results_of(path, capsys):
+    main(["check", str(path), "--json"])
+    checks = json.loads(capsys.readouterr().out)["specs"][0]["checks"]
+    return {check["id"]: check["result"] for check in checks}
 
 
 def type_lines(document, after, *lines, tracked_as=()):
@@ -73,14 +80,23 @@ def test_a_later_requirement_is_not_checked(ready):
     assert failing(ready) == []
 
 
+def test_it_stays_ready_when_a_requirement_is_cut_and_a_limit_changes(ready):
+    ready.feature.edit(ready["R7"], is_later=True)
+    ready.feature.edit(ready["R4"], text=ready["R4"].text.replace("60", "30"))
+    assert "30 seconds" in ready["R4"].text
+    assert ready.report.is_ready
+    assert check_plan(ready.feature.graph, ready.node).is_ready
+
+
+@pytest.mark.parametrize("path", ["word-symbols/prd.docx", "html-export/Quietroom-PRD_1001.html"])
+def test_a_prd_with_no_line_numbers_is_a_source_too(path, capsys):
+    assert results_of(CASES / path, capsys)["decisions-cited"] == "pass"
+
+
 def test_the_prd_and_the_exported_folder_are_judged_alike(ready, tmp_path, capsys):
     ready.add("rule", text="A user has at most 50 windows.")
     with ZipFile(BytesIO(request_for(ready.feature.space, "folder.zip").render())) as folder:
         folder.extractall(tmp_path)
     for path in (EXPORT, tmp_path):
-        main(["check", str(path), "--json"])
-        results = {
-            check["id"]: check["result"]
-            for check in json.loads(capsys.readouterr().out)["specs"][0]["checks"]
-        }
+        results = results_of(path, capsys)
         assert (results["personas-named"], results["decisions-cited"]) == ("pass", "pass"), path
