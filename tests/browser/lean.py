@@ -3,6 +3,7 @@
 Each `make_ready_…` takes a page of someone with the Product role, and returns the feature's address.
 """
 
+from itertools import count
 from pathlib import Path
 
 from playwright.sync_api import expect
@@ -11,12 +12,19 @@ from tests.browser import writing
 from tests.browser.steps import DEMO, press, save, write
 
 CASES = Path(__file__).parents[1] / "importers" / "cases"
+COPIES = count(2)
 
 
 def import_case(page, path, home=DEMO):
     page.goto(f"{home}import/")
     page.locator("input[type=file]").first.set_input_files(CASES / path)
     press(page, "Preview the import")
+    page.wait_for_selector("#import-confirm")
+    # Another test may have imported it into this workspace.
+    if (separately := page.get_by_text("Start a separate feature from it instead")).count():
+        separately.click()
+        name = page.get_by_label("Feature name")
+        name.fill(f"{name.input_value()} {next(COPIES)}")
     press(page, "Import as a new feature")
     page.wait_for_url("**/document/", timeout=60_000)
     page.wait_for_selector(".ProseMirror")
