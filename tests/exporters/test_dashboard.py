@@ -18,10 +18,10 @@ def sections(page):
 def test_a_new_feature_shows_what_blocks_it_and_no_empty_section(feature):
     page = export(feature, "dashboard.html")
     assert sections(page) == ["overview"]
-    assert "Intake. 6 things to do before Vision sign-off (G0)." in page.text
+    assert "Intake. 3 things to do before Vision sign-off (G0)." in page.text
     blocked = page.between("What is blocked", "Who is awaited")
     assert "Write the vision" in blocked
-    assert "And 1 more." in blocked
+    assert "Say who it is for." in blocked
 
 
 def test_it_names_who_is_awaited(feature, team):

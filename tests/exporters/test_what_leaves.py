@@ -17,7 +17,7 @@ SCRIPTS = (
     '</title></style></script>"><script>alert(1)</script><img src=x onerror=alert(1)> '
     "[a](javascript:alert(1)) <javascript:alert(1)> ![b](javascript:alert(1)) [c](data:text/html,x) ADR-001"
 )
-NOT_FREE_TEXT = ("prefix", "uid", "rank", "implied")
+NOT_FREE_TEXT = ("prefix", "uid", "rank", "implied", "override_basis")
 
 
 def values_for(kind, text):
@@ -46,7 +46,10 @@ def fill_every_field(feature, text, **options):
         for node in frame
         if node.kind != "feature" or not options
     ]
+    (brief,) = (change for change in changes if "override" in change.values)
+    override = Update(feature["BRIEF-1"].id, values={"override": brief.values.pop("override")})
     apply_changes(feature.team.product, changes)
+    apply_changes(feature.team.product.as_system(), [override])
 
 
 @pytest.fixture

@@ -10,10 +10,10 @@ from tests.exporters.reading import EVERY_HTML, add_spec, export, paste_image
 
 def test_the_brd_has_its_standard_sections_even_when_empty(feature):
     page = export(feature, "brd.html")
-    assert page.between("Contents", "11.1") == (
+    assert page.between("Contents", "12.1") == (
         " 1 Document control 2 Summary 3 Objectives and success metrics 4 Stakeholders and personas "
         "4.1 Stakeholders 5 Scope 6 Business requirements and rules 7 Assumptions and constraints 8 Risks "
-        "9 Decisions 10 Open questions 11 Sign-off "
+        "9 Decisions 10 Open questions 11 Further items 11.1 Checks 12 Sign-off "
     )
     assert page.between("8 Risks", "9 Decisions").strip() == "None recorded."
 
