@@ -20,8 +20,10 @@ from disco.items.validation import clean_text
 from disco.signoff import log
 from disco.signoff.kinds import Gap
 from disco.signoff.services.requests import lock_signoffs
+from disco.signoff.status import Signoffs
 from discovery.answers import words_of
 from discovery.checks import says_something
+from discovery.gates.names import BRIEF
 from discovery.models import Brief
 
 Advice = Brief.Advice
@@ -88,6 +90,13 @@ def recommendation_of(graph: Graph) -> Recommendation:
     return Recommendation(brief, advice, digest([chosen, words]))
 
 
+def recommendation_in_force(signoffs: Signoffs) -> Recommendation:
+    """Signed advice against building holds the hand-off, whatever a pending change makes of it."""
+    if signoffs.get(BRIEF).passed and (signed := recommendation_of(signoffs.version.graph)).is_against:
+        return signed
+    return recommendation_of(signoffs.graph)
+
+
 def why_not_build(graph: Graph) -> Gap | None:
     found = recommendation_of(graph)
     if not (found.advice and found.holds_the_hand_off):
@@ -102,7 +111,7 @@ def override(actor: Actor, space: Space, basis: str, reason: str) -> None:
     actor, space, signoffs = lock_signoffs(actor, space)
     actor.require(OVERRIDERS, space.workspace_id, to="override the recommendation")
     actor.require_person(to="override the recommendation")
-    found = recommendation_of(signoffs.graph)
+    found = recommendation_in_force(signoffs)
     if not (found.advice and found.holds_the_hand_off and found.basis == basis):
         raise Refused("The recommendation has changed, or been overridden, since you opened the page.")
     reason = " ".join(clean_text(reason, "The reason", field="reason").split())

@@ -21,7 +21,7 @@ from discovery.fields import Level
 from discovery.gates.names import VISION
 from discovery.models import Candidate, Decision, Intent, is_overdue
 from discovery.progress import Progress, plain_stage
-from discovery.recommendation import OVERRIDERS, recommendation_of
+from discovery.recommendation import OVERRIDERS, recommendation_in_force
 from discovery.registers import Listed
 
 register = template.Library()
@@ -69,7 +69,7 @@ def was_done(row: Row) -> bool:
 @register.simple_tag
 def recommendation(reader: Reader, signoffs: Signoffs) -> dict[str, Any]:
     """The brief's advice against building, if it gives any that this reader may see."""
-    found = recommendation_of(signoffs.graph)
+    found = recommendation_in_force(signoffs)
     if not found.is_against or reader.graph[found.brief.id].withheld:
         return {}
     return {"found": found, "may_override": reader.actor.holds(OVERRIDERS, reader.space.workspace_id)}

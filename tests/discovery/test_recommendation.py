@@ -3,6 +3,8 @@ from django.urls import reverse
 
 from disco.common.errors import Invalid, NotAllowed, Refused
 from discovery.recommendation import advice_in, override, recommendation_of, why_not_build
+from specs.reviews import names
+from tests.specs.drafting import Draft
 from tests.team import through
 
 REASON = "A customer has paid for it."
@@ -46,6 +48,17 @@ def test_advice_against_building_holds_until_a_person_overrides_it(feature, team
     assert REASON in feature.space.log.last().body["data"]["what"]
     feature.edit(brief, recommendation="Stop.")
     assert why_not_build(feature.graph)
+
+
+def test_signed_advice_holds_the_hand_off_whatever_a_pending_change_says(feature, team):
+    feature.edit(feature["BRIEF-1"], advice="test_first")
+    signed = basis(feature.sign_through("G2"))
+    draft = Draft(feature).as_copy_change().sign_through(names.READINESS)
+    feature.edit(feature["BRIEF-1"], advice="build")
+    assert ["Test first" in gap.message for gap in draft.state.hand_off_gaps] == [True]
+    assert signed in team.client(team.sponsor).get(feature.space.page_url("checks")).text
+    override(team.sponsor, feature.space, signed, REASON)
+    assert draft.state.hand_off_gaps == []
 
 
 def test_an_override_takes_a_person_a_role_a_reason_and_the_advice_that_was_seen(feature, team):
