@@ -158,6 +158,12 @@ progress_after_gates: Callbacks[[Signoffs], Progress | None] = Callbacks()
 read_fields: Callbacks[[Section, Block, Block | None], Sequence[Span]] = Callbacks()
 # By position, the name of the section as which a block could be tracked. The margin offers these.
 offer_tracking: Callbacks[[Sequence[Block]], Mapping[int, str]] = Callbacks()
+# The milestone whose date is the feature's launch date.
+find_launch: Callbacks[[Graph], Node | None] = Callbacks()
+# Where a block's text gives the launch date. If it is known to give it, that needs no label.
+read_launch_date: Callbacks[[str, bool], Span | None] = Callbacks()
+# Templates for further cards in a document's margin. They get its `view`.
+margin_cards: Hook[str] = Hook()
 # Applies a suggestion that is a list of edits to a document.
 apply_suggested_edits: Callbacks[[Actor, Suggestion], Sequence[Written]] = Callbacks()
 # Makes a downloaded document as it was when it got this stamp, or gives None if that cannot be done.

@@ -18,6 +18,7 @@ urlpatterns = [
     path("", include("disco.exporters.urls")),
     path("", include("disco.sharing.urls")),
     path("", include("specs.evidence.urls")),
+    path("", include("specs.timeline.urls")),
     path("", include("specs.urls")),
     path("", include("specs.grounding.urls")),
     path("", include("specs.agents.urls")),

@@ -15,18 +15,22 @@ class DiscoveryConfig(AppConfig):
         from discovery.agents.options import OPTIONS
         from discovery.agents.summary import LAYERS, SUMMARY
         from discovery.answers import words_of
+        from discovery.dates import launch_of
         from discovery.gates.kinds import GATES
         from discovery.intents import why_set_aside
         from discovery.kinds import KINDS
         from discovery.panels import DISCOVERY_PANELS
         from discovery.registers import REGISTERS
         from discovery.sections import SECTIONS
+        from discovery.tracking.dates import read_launch_date
         from discovery.tracking.fields import read_fields
         from discovery.tracking.rules import offer_tracking
 
         hooks.item_kinds.register(*KINDS)
         hooks.document_sections.register(*SECTIONS)
         hooks.read_fields.register(read_fields)
+        hooks.find_launch.register(launch_of)
+        hooks.read_launch_date.register(read_launch_date)
         hooks.offer_tracking.register(offer_tracking)
         hooks.signoff_kinds.register(*GATES)
         hooks.why_set_aside.register(why_set_aside)

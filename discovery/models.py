@@ -85,7 +85,16 @@ class Backlog(Item):
 
 
 class Milestone(Item):
+    """A dated step. It may be a release, and the date of this release is the feature's launch date."""
+
+    class Release(models.TextChoices):
+        THIS = "this", "This release"
+        LATER = "later", "A later release"
+
     date = models.DateField(null=True, blank=True)
+    release = fields.choice("launches", Release)
+    # For the latest move. The revisions have those of the earlier ones.
+    reason = fields.line("why the date moved")
 
 
 class Feature(Item):
@@ -97,6 +106,7 @@ class Feature(Item):
 
     size = fields.choice("size", Size, Size.LEAN)
     owner = fields.owner()
+    # For the API and imports. A date that is written here goes on to the launch milestone, and is cleared.
     target_date = models.DateField(null=True, blank=True)
     is_reference = models.BooleanField("shipped already: keep as reference, with no gates", default=False)
 

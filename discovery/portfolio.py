@@ -25,6 +25,7 @@ from disco.signoff.kinds import Gap
 from disco.signoff.loading import load_signoffs_by_space
 from disco.signoff.status import Signoff, Signoffs
 from discovery import answers
+from discovery.dates import launch_date
 from discovery.features import details_of
 from discovery.intents import is_set_aside, root_intent
 from discovery.models import UNSETTLED, UNTESTED, Assumption, is_overdue, unsettled_questions
@@ -84,8 +85,7 @@ class Entry:
 
     @property
     def target_date(self) -> date | None:
-        text = details_of(self.graph).get("target_date")
-        return date.fromisoformat(text) if text else None
+        return launch_date(self.graph)
 
     @property
     def is_late(self) -> bool:

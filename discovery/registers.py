@@ -90,7 +90,6 @@ REGISTERS = (
         lists=(Listed("risk", "Risk register"),),
         above="discovery/pictures/risks.html",
     ),
-    Register("milestones", "Milestones", icon="flag", lists=(Listed("milestone", "On the way"),)),
     Register(
         "checks",
         "Brief and checks",

@@ -4,6 +4,7 @@ from disco.documents.blocks import Style
 from disco.documents.sections import Section
 from disco.items.graph import Graph
 from disco.items.models import Space
+from discovery.dates import is_only_the_launch_date
 from discovery.intents import root_intent
 from discovery.kinds.framing import GUIDANCE
 from discovery.models import Intake, Review, Scope
@@ -164,6 +165,7 @@ SECTIONS = (
         label="Milestone",
         plural="milestones",
         hint="What happens, and on which date.",
+        needs_place=lambda node: not is_only_the_launch_date(node),
     ),
     _answer(Topic.OPEN.value, "Still open"),
     Section(

@@ -13,10 +13,13 @@ class SpecsConfig(AppConfig):
         from specs.kinds import KINDS
         from specs.progress import delivery_progress, waiting_for_engineers
         from specs.reviews.kinds import REVIEWS
+        from specs.timeline.services import follow_renamed_release
 
         hooks.item_kinds.register(*KINDS)
         hooks.document_sections.register(*SECTIONS)
-        hooks.items_saved.register(keep_in_step)
+        hooks.items_saved.register(keep_in_step, follow_renamed_release)
+        hooks.margin_cards.register("specs/timeline/margin.html")
+        hooks.panels.register(Panel("timeline", "Timeline and releases", Menu.REGISTERS, "flag"))
         hooks.signoff_kinds.register(*REVIEWS)
         hooks.progress_after_gates.register(delivery_progress)
         hooks.waiting_in_feature.register(waiting_for_engineers)

@@ -7,6 +7,7 @@ from disco.common.markdown import unescaped
 from disco.items.graph import Graph, Node, once_per_graph
 from disco.items.state import COVERS
 from disco.signoff.kinds import freeze
+from specs.releases import this_release
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,7 @@ def covering_within(graph: Graph, node: Node, kind: str) -> list[Node]:
 
 
 def uncovered(graph: Graph, spec: Node, kind: str, *, by: str) -> list[Node]:
+    graph = this_release(graph)
     return [node for node in graph.children(spec, kind) if not covering_within(graph, node, by)]
 
 
@@ -36,6 +38,7 @@ def uncovered_requirements(graph: Graph, spec: Node) -> list[Node]:
 
 
 def coverage_of(graph: Graph, spec: Node) -> Coverage:
+    graph = this_release(graph)
     requirements, criteria = graph.children(spec, "requirement"), graph.children(spec, "criterion")
     return Coverage(
         requirements=len(requirements),
@@ -69,7 +72,8 @@ def content_of(graph: Graph, spec: Node) -> list[Node]:
 
 @once_per_graph
 def revision_of(graph: Graph, spec: Node) -> str:
-    """A digest of the spec's content. Test results are tied to it."""
+    """A digest of the spec's content in this release. Test results are tied to it."""
+    graph = this_release(graph)
     return freeze(graph, content_of(graph, spec)).digest
 
 

@@ -1,12 +1,14 @@
 """Which of a feature's items are in this release, and which are left for a later one."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 
 from disco.documents.blocks import Style
 from disco.documents.outline import passages_of
 from disco.items.graph import Graph, Node, once_per_graph
 from disco.items.state import COVERS, SHOWS
+from discovery.fields import Priority
+from discovery.tracking.releases import later_words
 
 # They leave with what they cover. Each kind covers only requirements and the kinds before it.
 FOLLOWING_KINDS = ("criterion", "test_row", "task")
@@ -21,6 +23,37 @@ def later_items(graph: Graph) -> Sequence[Node]:
         if covered and all(each in later for each in covered):
             later[node] = None
     return list(later)
+
+
+@once_per_graph
+def _labels(graph: Graph) -> Mapping[int, str]:
+    labels: dict[int, str] = {}
+    for node in later_items(graph):
+        if node.kind == "requirement":
+            labels[node.id] = later_words(node.get("release") or "")
+        else:
+            labels[node.id] = labels[graph.targets(node, COVERS)[0].id]
+    return labels
+
+
+def later_label(graph: Graph, node: Node) -> str:
+    """Such as "Later: v2". Empty for an item of this release."""
+    return _labels(graph).get(node.id, "")
+
+
+def later_releases(graph: Graph) -> dict[str, list[Node]]:
+    """The later requirements by the name of their release. Those that name none come last, under ""."""
+    names: dict[str, str] = {}
+    found: dict[str, list[Node]] = {}
+    for node in graph.of("requirement", is_later=True):
+        name = node.get("release") or ""
+        found.setdefault(names.setdefault(name.casefold(), name), []).append(node)
+    return dict(sorted(found.items(), key=lambda pair: (not pair[0], pair[0].casefold())))
+
+
+def is_wont_but_not_later(requirement: Node) -> bool:
+    """True for one from before there were releases, and for an agent's. It takes a person to move those."""
+    return requirement.get("priority") == Priority.WONT and not requirement.get("is_later")
 
 
 def this_release(graph: Graph) -> Graph:

@@ -28,6 +28,7 @@ from disco.api.services import (
     proposals,
     schemas,
     tasks,
+    timeline,
     uploads,
 )
 from disco.api.services.caller import Caller, identify
@@ -83,6 +84,12 @@ def list_features(request: Call, paging: Query[Paging]) -> Any:
 def get_feature(request: Call, feature: FeatureSlug) -> Any:
     """One feature with its stage and gates."""
     return features.get_feature(request.auth, feature)
+
+
+@route("GET", "/features/{feature}/timeline", "Workspace", timeline.Timeline)
+def get_timeline(request: Call, feature: FeatureSlug) -> Any:
+    """Its milestones and releases, with every move of their dates, and the requirements left for later."""
+    return timeline.get_timeline(request.auth, feature)
 
 
 @route("GET", "/search", "Items", Page[schemas.Hit])

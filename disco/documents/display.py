@@ -114,8 +114,12 @@ class DocumentView:
             "more": _details(entry, item) if item else "",
             "classification": entry.classification if any(node.is_classified for node in nodes) else "",
             "note": _note(nodes),
+            "later": self.later_label(entry),
         }
         return {name: value for name, value in facts.items() if value}
+
+    def later_label(self, entry: Entry) -> str:
+        return item_kinds[entry.item.kind].display.later_label(self.graph, entry.item) if entry.item else ""
 
     @cached_property
     def marks(self) -> dict[str, str]:
@@ -222,6 +226,7 @@ class DocumentView:
             entry.block,
             f' data-block-id="{escape(entry.id)}"{attributes}',
             before,
+            f' <span class="later">{escape(facts["later"])}</span>' if "later" in facts else "",
             content=content or self.content(entry),
         )
 

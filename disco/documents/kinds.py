@@ -19,9 +19,11 @@ PASSAGE = ItemKind(
     model=Passage,
     text=Prompt("Text"),
     hidden_links={SHOWS: ANY_KIND},
-    unsigned=("uid", "hint", "is_dismissed", "implied"),
+    unsigned=("uid", "hint", "is_dismissed", "implied", "shows_launch", "typed_date"),
     access=Access(is_imported=True, shown_when_withheld=PLACING),
-    editor=Editor(hidden=(*PLACING, "slots", "hint", "is_dismissed", "implied")),
+    editor=Editor(
+        hidden=(*PLACING, "slots", "hint", "is_dismissed", "implied", "shows_launch", "typed_date")
+    ),
     display=Display(is_passage=True),
     on_change=OnChange(follows_mentions=False),
 )

@@ -29,6 +29,9 @@ class Passage(Item):
     hint = models.CharField(max_length=300, blank=True)
     # Set if it was stored only because another block moved: a digest of where and how it stood then.
     implied = models.CharField("place as it was worked out", max_length=16, blank=True)
+    # A date needs no signature, so these two are unsigned. `dates.py` explains them.
+    shows_launch = models.BooleanField("its date is the launch date", default=False)
+    typed_date = models.JSONField("its date as it was last typed", default=list, blank=True)
     is_dismissed = models.BooleanField("the offer to track it was dismissed", default=False)
 
     def clean(self) -> None:

@@ -15,6 +15,7 @@ from itertools import takewhile
 from disco.common.digests import digest
 from disco.common.markdown import plain_line
 from disco.documents.blocks import LIST_STYLES, ROW_STYLES, Block, Style, heading_of
+from disco.documents.dates import slots_as_typed, with_launch_date
 from disco.documents.kinds import PASSAGE, SPEC_PASSAGE
 from disco.documents.layout import Layout, Span, escaped, usual_layout
 from disco.documents.sections import Section, is_in
@@ -163,11 +164,13 @@ def _stored(graph: Graph, passage: Node) -> Entry | None:
     if passage.withheld or (item and item.withheld):
         text = ""
     elif item:
-        layout = Layout(text, values["slots"])
+        layout = Layout(text, slots_as_typed(values))
         text, spans = layout.fill(item_kinds[item.kind], item.values, in_row=values["style"] in ROW_STYLES)
     elif values["slots"]:
         # Its item is archived, and comes back here if it is restored.
         return None
+    elif values["shows_launch"]:
+        text = with_launch_date(graph, passage)
     return Entry(
         block_id(passage),
         Block(values["style"], text, values["depth"], values["start"]),
@@ -210,6 +213,8 @@ def _with_other_items(graph: Graph, spec: int | None, stored: list[Entry]) -> li
         loose: list[Node] = []
         for node in items:
             if node.id in present or not (node.text or node.withheld or (node.title and section.shows_title)):
+                continue
+            if not section.needs_place(node):
                 continue
             above = [each.id for each in graph.targets(node, section.beneath) if each.id in present]
             (beneath[above[0]] if above else loose).append(node)

@@ -22,6 +22,8 @@ class Section:
     having: Mapping[str, Any] = field(default_factory=dict)
     # Narrows its items further.
     holds: Callable[[Node], bool] = lambda node: True
+    # Whether an item that no passage shows gets a place under the heading.
+    needs_place: Callable[[Node], bool] = lambda node: True
     # Other headings that mean the same, in lower case.
     aliases: tuple[str, ...] = ()
     style: str = Style.BULLET

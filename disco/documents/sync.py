@@ -16,7 +16,7 @@ from disco.items.graph import Node
 MOST_REMEMBERED = 200_000
 
 # All that a block's JSON is made of. Nodes compare by identity, and an unchanged item keeps its node.
-Stamp = tuple[Block, Node | None, Node | None]
+Stamp = tuple[Block, Node | None, Node | None, str]
 
 
 class SentStates:
@@ -41,7 +41,9 @@ _sent = SentStates()
 
 
 def state_of(view: DocumentView, token: str) -> dict[str, Any]:
-    stamps = {entry.id: (entry.block, entry.passage, entry.item) for entry in view.outline}
+    stamps = {
+        entry.id: (entry.block, entry.passage, entry.item, view.later_label(entry)) for entry in view.outline
+    }
     earlier, token = _sent.exchange(token, stamps)
     return {
         "token": token,
@@ -59,6 +61,10 @@ def _block(view: DocumentView, entry: Entry) -> dict[str, Any]:
         "html": view.content(entry),
         "facts": view.facts(entry),
         "withheld": entry.is_withheld,
+        "actions": [
+            {"label": action.label, "url": url, "hasForm": action.has_form}
+            for action, url in (view.reader.row(entry.item).actions if entry.item else ())
+        ],
     }
 
 

@@ -10,15 +10,18 @@ from disco.exporters.documents.model import Block, Column, Section, Strong, Tabl
 from disco.exporters.documents.signatures import signed_items
 from disco.hooks import item_kinds
 from disco.items.graph import Node
+from discovery.dates import milestones_by_date
 from discovery.models import Scope
+from specs.releases import this_release
 
 
 def _sections(edition: Edition) -> list[Section]:
     def requirements(spec: Node) -> list[Block]:
         fields = {"priority": Width.NARROW}
-        return item_table(edition, edition.graph.children(spec, "requirement"), "Requirement", fields)
+        found = this_release(edition.graph).children(spec, "requirement")
+        return item_table(edition, found, "Requirement", fields)
 
-    milestones = item_table(edition, edition.graph.of("milestone"), "Milestone", {"date": Width.MEDIUM})
+    milestones = item_table(edition, milestones_by_date(edition.graph), "Milestone", {"date": Width.MEDIUM})
     prose = Section("The rest of the document", sections.prose(edition))
     return [
         Section(
@@ -50,7 +53,11 @@ def _sections(edition: Edition) -> list[Section]:
         ),
         Section(
             "Business requirements and rules",
-            sections=[sections.by_spec(edition, "Requirements", requirements), sections.rules(edition)],
+            sections=[
+                sections.by_spec(edition, "Requirements", requirements),
+                sections.rules(edition),
+                *sections.later(edition, "requirement"),
+            ],
         ),
         Section(
             "Assumptions and constraints",

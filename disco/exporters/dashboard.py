@@ -18,7 +18,7 @@ from disco.exporters.documents.html import Markup
 from disco.exporters.documents.items import badges, item_block, item_blocks, key, provenance, written
 from disco.exporters.documents.layout import warnings
 from disco.exporters.documents.model import Badge, Block, ItemBlock, Prose, Strong, Tone, aside, homes, line
-from disco.exporters.documents.sections import candidates
+from disco.exporters.documents.sections import candidates, launch_words
 from disco.exporters.documents.signatures import log_facts, shown_rounds, signoff_sections, status_badge
 from disco.exporters.rtm import uncounted_in
 from disco.hooks import item_kinds
@@ -36,6 +36,7 @@ from specs.evidence.results import ROW_KINDS, Outcome, passing_of
 from specs.progress import SpecState, SpecStatus
 from specs.readiness.results import Result
 from specs.readiness.stored import readiness_of
+from specs.releases import later_releases, this_release
 
 Status = OpenQuestion.Status
 QUESTION_TONES = {
@@ -140,7 +141,7 @@ def dashboard_html(edition: Edition) -> str:
         "assets": ASSETS,
         "edition": edition,
         "owner": edition.detail("owner"),
-        "target_date": edition.detail("target_date"),
+        "target_date": launch_words(edition),
         "warnings": markup.blocks(warnings(edition)),
         "summary": markup.blocks(_summary(edition)),
         "chosen_way": markup.blocks(_chosen_way(edition)),
@@ -311,10 +312,13 @@ def _spec_status(edition: Edition, state: SpecState) -> Iterator[Block]:
         yield aside(f"Not met yet: {named}.")
     if awaiting := len(report.awaiting):
         yield line(Badge(f"{_count(awaiting, 'check awaits', 'checks await')} an engineer", Tone.WAITING))
-    rows = parts(edition.graph, state.spec, *ROW_KINDS)
+    rows = parts(this_release(edition.graph), state.spec, *ROW_KINDS)
     if failed := sum(edition.results[row.id].outcome is Outcome.FAILED for row in rows):
         yield line(Badge(_count(failed, "test fails", "tests fail"), Tone.BAD))
     yield from map(aside, uncounted_in(edition, state.spec))
+    for name, nodes in later_releases(edition.graph).items():
+        if count := sum(node.parent == state.spec.id for node in nodes):
+            yield aside(f"Left for {name or 'later'}: {_count(count, 'requirement', 'requirements')}.")
 
 
 def _spec_bars(edition: Edition, spec: Node) -> list[Bar]:

@@ -1,6 +1,7 @@
 """A feature's or a spec's own document, as Markdown, HTML, PDF or Word."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from django.template.loader import render_to_string
 
@@ -12,11 +13,13 @@ from disco.exporters.documents.assets import InlineAssets
 from disco.exporters.documents.edition import Edition, has_signatures, load_edition, load_edition_as_of
 from disco.exporters.documents.html import Markup
 from disco.exporters.documents.layout import warnings
+from disco.exporters.documents.sections import launch_words
 from disco.exporters.documents.text import DocumentText
 from disco.importers.downloads.original import Download
 from disco.importers.downloads.stamps import Stamp, digest_of
 from disco.items.graph import Node
-from disco.items.models import Space
+from disco.items.loading import load_as_of
+from disco.items.models import Item, Space
 from disco.signoff.loading import load_signoffs
 
 FOR_PDF = InlineAssets(("export/text.css",))
@@ -47,6 +50,8 @@ def download_again(space: Space, stamp: Stamp) -> Download | None:
         edition = load_edition_as_of(space, stamp.made_at, includes_classified=stamp.includes_classified)
     elif has_signatures(load_signoffs(space)):
         edition = load_edition(space, from_signed=True, includes_classified=stamp.includes_classified)
+        milestones = Item.objects.filter(space=space, kind="milestone")
+        edition = replace(edition, past_graph=load_as_of(space, milestones, stamp.made_at))
     else:
         return None
     spec = edition.graph.find(stamp.spec) if stamp.spec else None
@@ -103,6 +108,6 @@ def _byline(edition: Edition, spec: Node | None) -> Iterator[str]:
         yield from (spec.key, edition.name)
     else:
         yield edition.detail("owner")
-        yield (date := edition.detail("target_date")) and f"target {date}"
+        yield (date := launch_words(edition)) and f"target {date}"
     if edition.is_from_signed:
         yield "Signed text only"

@@ -12,6 +12,7 @@ from disco.importers.tables.grid import Heading, Sheet, cut, tidy
 from disco.items.graph import Graph, Node
 from disco.items.state import AFTER, COVERS, SERVES, Standing
 from discovery.fields import Priority
+from specs.releases import this_release
 
 COLUMNS = ("Issue ID", "Issue Type", "Summary", "Description", "Priority", "Parent", "Labels")
 PRIORITIES = {
@@ -58,7 +59,7 @@ class Issue:
 
 def _backlog(edition: Edition) -> bytes:
     """Writes an epic with its stories. In a signed edition those are specs, as no backlog is signed."""
-    graph = edition.graph
+    graph = this_release(edition.graph)
     epic = Issue("Epic", edition.name)
     entries, specs = _wanted(graph.of("backlog")), _wanted(graph.of("spec"))
     issues, listed = [epic], set()
@@ -74,7 +75,7 @@ def _backlog(edition: Edition) -> bytes:
 
 
 def _plan(edition: Edition) -> bytes:
-    graph = edition.graph
+    graph = this_release(edition.graph)
     epics, tasks = [], []
     for spec in _wanted(graph.of("spec")):
         if planned := _wanted(graph.children(spec, "task")):

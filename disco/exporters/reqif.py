@@ -10,6 +10,7 @@ from disco.exporters.documents.edition import Edition
 from disco.exporters.documents.items import provenance
 from disco.exporters.spreadsheets import draft_status, status, words
 from disco.hooks import item_kinds
+from disco.importers.releases import release_cell
 from disco.importers.tables.grid import tidy
 from disco.items.graph import Node
 from disco.items.state import CITES, COVERS, LINK_TYPES
@@ -137,6 +138,7 @@ class Writer:
         } | {
             # Other tools need IDs that are unique in the file.
             KEY: node.key if self.edition.has_one_spec else node.ref,
+            "Release": release_cell(node.values),
             TITLE: node.title,
             TEXT: words(node),
             NOTES: unescaped(node.get_if_any("notes") or ""),

@@ -6,6 +6,7 @@ from disco.exporters.documents.items import provenance
 from disco.exporters.reqif import reqif, reqifz
 from disco.exporters.spreadsheets import about_sheet, joined_keys, status, words
 from disco.hooks import item_kinds
+from disco.importers.releases import release_cell
 from disco.importers.tables.columns import FIELDS, SPEC_TITLE, STAMP, write_criteria
 from disco.importers.tables.csv_files import write_csv
 from disco.importers.tables.grid import Heading, Sheet, cut, tidy
@@ -57,7 +58,7 @@ def _requirements(edition: Edition, *, is_cut: bool) -> Sheet:
     for spec in graph.of("spec"):
         for node in graph.children(spec, "requirement"):
             values = kind.as_typed({name: "" if node.withheld else node.get(name) or "" for name in EDITABLE})
-            values["text"] = words(node)
+            values["text"], values["release"] = words(node), release_cell(node.values)
             criteria = covering(graph, node, "criterion")
             values["criteria"] = write_criteria([(each.key, words(each)) for each in criteria])
             values["links"] = joined_keys(graph.targets(node, CITES), spec)

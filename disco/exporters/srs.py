@@ -18,6 +18,7 @@ from discovery.models import Scope
 from specs.contents import CODE_KIND, coverage_of, covering
 from specs.evidence.results import passing_of
 from specs.models import Requirement
+from specs.releases import FOLLOWING_KINDS, this_release
 from specs.sections import PILLARS, Topic, sections_of
 
 HEADINGS = {
@@ -94,6 +95,7 @@ def _sections(edition: Edition) -> list[Section]:
             ],
         ),
         _table(edition, "Plan", "task", "Task"),
+        *sections.later(edition, "requirement", *FOLLOWING_KINDS),
     ]
 
 
@@ -128,7 +130,7 @@ def _requirements(edition: Edition) -> list[Section]:
 def _table(
     edition: Edition, title: str, kind: str, label: str, fields: Mapping[str, Width] | None = None
 ) -> Section:
-    graph = edition.graph
+    graph = this_release(edition.graph)
     return sections.by_spec(
         edition, title, lambda spec: item_table(edition, graph.children(spec, kind), label, fields)
     )
@@ -152,7 +154,7 @@ def _text(edition: Edition, topic: Topic, title: str = "") -> Section:
 
 def _of_type(edition: Edition, wanted: Requirement.Type) -> Section:
     def requirements(spec: Node) -> list[Block]:
-        found = edition.graph.children(spec, "requirement")
+        found = this_release(edition.graph).children(spec, "requirement")
         return [_requirement(edition, node) for node in found if node.get("type") == wanted]
 
     return sections.by_spec(edition, HEADINGS[wanted], requirements)

@@ -57,7 +57,7 @@ def fields_of(kind_name: str) -> tuple[str, ...]:
     local = {name for name, found in kind.own_fields.items() if _is_local(found)}
     # A document's file gives the order and the slots, and a block's id means nothing outside Disco.
     # Nor does `implied`, by which a signature leaves a block out.
-    local |= {"uid", "rank", "slots", "implied"} if kind.display.is_passage else set()
+    local |= {"uid", "rank", "slots", "implied", "typed_date"} if kind.display.is_passage else set()
     return tuple(name for name in kind.defaults if name not in local and not _is_proof(kind, name))
 
 

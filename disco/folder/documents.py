@@ -29,13 +29,14 @@ DOCUMENT = "document.md"
 # A spec's stands beside its plan.
 DOCUMENT_FILE = re.compile(r"(?:(specs/[^/]+)/)?document\.md")
 # What a comment in the file can say.
-COMMENTED = (ID, "title", "hint", "is_dismissed", SAYS, CITES, PROVENANCE, CLASSIFICATION)
+COMMENTED = (ID, "title", "hint", "is_dismissed", "shows_launch", SAYS, CITES, PROVENANCE, CLASSIFICATION)
 
 
 def documents_in(graph: Graph) -> dict[str, list[Node]]:
     """By path, the passages of each document that has any, in order."""
     found = {DOCUMENT: passages_of(graph, None)}
-    found |= {f"specs/{spec.key}/{DOCUMENT}": passages_of(graph, spec.id) for spec in graph.of("spec")}
+    specs = sorted(graph.of("spec"), key=lambda spec: spec.key)
+    found |= {f"specs/{spec.key}/{DOCUMENT}": passages_of(graph, spec.id) for spec in specs}
     return {path: passages for path, passages in found.items() if passages}
 
 

@@ -12,6 +12,7 @@ import re
 from dataclasses import dataclass, replace
 from typing import Any
 
+from disco.documents.dates import with_launch_date
 from disco.documents.layout import SLOT, Layout
 from disco.items.graph import Graph, Node
 from disco.items.state import SHOWS
@@ -43,7 +44,8 @@ def with_references(graph: Graph, passage: Node) -> Node | None:
     shown, slots = graph.targets(passage, SHOWS), [] if passage.withheld else passage.get("slots")
     if slots and not shown:
         return None
-    text = REFERENCE.sub(lambda found: f"{found['slashes']}\\{found[0]}", passage.text)
+    text = with_launch_date(graph, passage) if passage.get("shows_launch") and not slots else passage.text
+    text = REFERENCE.sub(lambda found: f"{found['slashes']}\\{found[0]}", text)
     if slots:
         first, *rest = BEFORE_A_SLOT.sub(r"\1\1", text).split(SLOT)
         text = first + "".join(

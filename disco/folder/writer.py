@@ -40,6 +40,7 @@ from disco.items.loading import SOURCE
 from disco.items.state import LINK_TYPES, SAID_IN, SHOWS, Classification, Origin, Standing, strictest
 from disco.items.withholding import placeholder
 from disco.signoff.status import Signoffs
+from discovery.dates import with_target_date
 from discovery.features import details_of
 from discovery.intents import root_intent
 from discovery.models import Assumption
@@ -222,7 +223,8 @@ def texts_of(graph: Graph, node: Node) -> Texts:
             placeholder_field(node): f"Withheld ({node.classification})",
             CLASSIFICATION: classification,
         }
-    texts = {name: as_text(kind, name, node.get(name), graph.people) for name in fields_of(node.kind)}
+    values = with_target_date(graph, node)
+    texts = {name: as_text(kind, name, values.get(name), graph.people) for name in fields_of(node.kind)}
     for name, claimed in node.provenance.claims.items():
         _, stand_in = NEEDS_A_PERSON.get((node.kind, name), (None, None))
         if name not in texts or node.get(name) in (kind.defaults[name], stand_in):

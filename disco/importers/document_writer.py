@@ -91,6 +91,12 @@ class DocumentWriter:
                 draft.drop_item(before)
         if step.is_dismissed:
             block.values["is_dismissed"] = True
+        if (
+            step.found
+            and step.found.shows_launch
+            and not (block.passage and block.passage.get("shows_launch"))
+        ):
+            block.values["shows_launch"] = True
         block.needs_rank |= step.is_moved
         block.classification = step.classification
         return block

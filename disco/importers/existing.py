@@ -1,6 +1,6 @@
 """What a feature holds before an import."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from disco.documents.kinds import PASSAGE_KINDS
@@ -12,6 +12,7 @@ from disco.items.loading import load_graph
 from disco.items.models import Revision, Space
 from disco.items.services.numbering import refs_taken
 from disco.items.state import LINK_TYPES, State, Values
+from discovery.dates import with_target_date
 
 LinkPair = tuple[str, int]
 
@@ -74,7 +75,10 @@ def load_existing_items(space: Space, source: int | None = None) -> ExistingItem
             stored.record_import(before)
         elif before:
             stored.edited.update(name for name, value in state.values.items() if before.values[name] != value)
-    return ExistingItems(items, refs_taken(space), load_graph(space), source, load_earlier_version(source))
+    graph = load_graph(space)
+    for details in graph.of("feature"):
+        items[details.id].state = replace(items[details.id].state, values=with_target_date(graph, details))
+    return ExistingItems(items, refs_taken(space), graph, source, load_earlier_version(source))
 
 
 def _pairs(state: State) -> set[LinkPair]:

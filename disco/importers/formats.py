@@ -23,6 +23,7 @@ from disco.importers.pdf.reader import read_pdf
 from disco.importers.pictures import pictures_in
 from disco.importers.prd.reader import read_converted_prd
 from disco.importers.reading import Reading
+from disco.importers.releases import mark_later
 from disco.importers.reqif import read_reqif
 from disco.importers.tables.mapping import Choices
 from disco.importers.tables.reader import read_table
@@ -161,6 +162,7 @@ def read(
         raise Invalid(f"{name}: is {found}, which has no columns or sheets to choose.")
     reading = read_table(name, content, choices) if choices else READERS[found](name, content, beside)
     _trim(reading)
+    mark_later(reading)
     _check_limits(reading)
     reading.unmapped += pictures_in(reading)
     reading.stamp = _stamp(name, content, found)

@@ -76,6 +76,8 @@ class FoundBlock:
     offer: str = ""
     # The spec whose document it belongs in, if not the feature's.
     spec: Found | None = None
+    # For a passage: its date is the launch date.
+    shows_launch: bool = False
 
 
 @dataclass(frozen=True)

@@ -64,6 +64,7 @@ class ItemForm(forms.Form):
         super().__init__(data, initial=initial, use_required_attribute=False, **options)
         self.kind = kind
         hidden = {kind.tree.one_for_each, *(name for name in kind.editor.if_filled if not values.get(name))}
+        hidden |= {name for name in kind.editor.if_empty if values.get(name)}
         hidden |= set(kind.access.shown_when_withheld) if is_fixed else set()
         offered = [name for name in kind.editable(values) if name not in hidden]
         self.value_names = [name for name in offered if not only or name in only]

@@ -44,6 +44,16 @@ class Prefill:
 
 
 @dataclass(frozen=True)
+class Action:
+    """Something to do with an item besides editing it. Its route takes the item's id."""
+
+    label: str
+    route: str
+    # The route gives a form for the drawer. Otherwise it takes a POST.
+    has_form: bool = True
+
+
+@dataclass(frozen=True)
 class Tree:
     """Where its items stand among the others. Saving and the importers read this."""
 
@@ -91,6 +101,8 @@ class Editor:
     hidden: tuple[str, ...] = ()
     # Fields that imports fill. The editor offers them only where there is something to clear.
     if_filled: tuple[str, ...] = ()
+    # Fields that an action changes once they have a value. The editor offers them only until then.
+    if_empty: tuple[str, ...] = ()
     # One-line fields that complete as they are typed, each with what it holds, such as "path".
     suggests: Mapping[str, str] = field(default_factory=dict)
     # Values that one item at most can have, which a bulk edit therefore does not offer.
@@ -123,6 +135,10 @@ class Display:
     row_template: str = ""
     # Fields that this template shows in its own way.
     shown_by_template: tuple[str, ...] = ()
+    # What its row, its drawer and its block offer to those who may edit it.
+    actions: Callable[[Node], Sequence[Action]] = lambda node: ()
+    # What marks it if it is left for a later release, such as "Later: v2".
+    later_label: Callable[[Graph, Node], str] = lambda graph, node: ""
 
 
 @dataclass(frozen=True)
@@ -137,6 +153,10 @@ class OnChange:
     stale_on_value: Mapping[str, str] = field(default_factory=dict)
     # Fields whose first filling in makes nothing stale, such as how an assumption will be tested.
     fresh_when_first_filled: tuple[str, ...] = ()
+    # Signed fields that say nothing of its words, and so make nothing stale.
+    never_stale: tuple[str, ...] = ()
+    # Further values that follow from a person's, given the old ones (None for a new item) and the new.
+    implies: Callable[[Values | None, Values], Values] = lambda old, new: {}
     # Whether its own fields still let it be called validated.
     stays_validated: Callable[[Values, Values], bool] = lambda old, new: True
     # Further changes that a write brings with it, in the same transaction.

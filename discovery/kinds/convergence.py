@@ -5,12 +5,12 @@ from disco.items.kinds import Access, Display, Editor, ItemKind, Prompt, Tree, a
 from disco.items.models import Space
 from disco.items.state import AFTER, SERVES
 from discovery.kinds.framing import GUIDANCE, POINTING, serving_the_root
+from discovery.kinds.milestones import MILESTONE
 from discovery.models import (
     Backlog,
     Brief,
     CoverageModule,
     Finding,
-    Milestone,
     Principle,
     Review,
     Risk,
@@ -74,18 +74,7 @@ KINDS = (
             about="What could go wrong, how likely and how bad it is, and what you will do about it."
         ),
     ),
-    ItemKind(
-        name="milestone",
-        label="Milestone",
-        plural="Milestones",
-        prefix="MILE",
-        page="milestones",
-        model=Milestone,
-        title=Prompt("Milestone", "Pilot in two studios", required=True),
-        text=Prompt("Notes"),
-        unsigned=("date",),
-        display=Display(about="What happens on the way to launch, and when."),
-    ),
+    MILESTONE,
     ItemKind(
         name="review",
         label="Review",

@@ -10,6 +10,7 @@ from disco.items.models import Link, Space
 from disco.items.state import CITES, SAID_IN, SERVES, Values
 from discovery.intake import says_unknown
 from discovery.intents import retitle_the_vision, root_intent
+from discovery.kinds.milestones import pass_on_target_date
 from discovery.models import (
     Assumption,
     Candidate,
@@ -92,7 +93,8 @@ def serving_the_root(graph: Graph, origin: Node | None) -> Prefill:
     return Prefill(links={SERVES: [(origin or root_intent(graph)).id]})
 
 
-def _rename_the_space(written: Written) -> Iterator[Change]:
+def _follow_details(written: Written) -> Iterator[Change]:
+    yield from pass_on_target_date(written)
     if written.changed("title"):
         Space.objects.filter(pk=written.space.pk).update(name=written.after.values["title"][:200])
         yield from retitle_the_vision(written)
@@ -147,7 +149,9 @@ KINDS = (
         unsigned=("size", "owner", "target_date", "is_reference"),
         tree=Tree(is_fixed=always),
         access=Access(classifiable=False),
-        on_change=OnChange(consequences=_rename_the_space),
+        editor=Editor(if_filled=("target_date",)),
+        display=Display(row_template="discovery/rows/feature.html"),
+        on_change=OnChange(consequences=_follow_details),
     ),
     ItemKind(
         name="intake",

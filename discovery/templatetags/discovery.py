@@ -16,6 +16,7 @@ from discovery.agents.comment import COMMENT
 from discovery.agents.intake.services import Conversation
 from discovery.checklist import Checklist
 from discovery.checks import is_attested, is_done
+from discovery.dates import launch_date
 from discovery.diagrams import trace_picture
 from discovery.fields import Level
 from discovery.gates.names import VISION
@@ -25,6 +26,7 @@ from discovery.recommendation import OVERRIDERS, recommendation_in_force
 from discovery.registers import Listed
 
 register = template.Library()
+register.filter("launch_date", launch_date)
 register.filter(plain_stage)
 register.filter("page_url", Space.page_url)
 register.filter("trace_picture", trace_picture)

@@ -4,6 +4,8 @@ import re
 from contextlib import suppress
 from datetime import date
 
+from disco.documents.layout import Span
+
 # In English, German, French, Spanish, Portuguese, Italian and Dutch.
 MONTHS = (
     "jan|january|januar|janv|janvier|ene|enero|janeiro|gennaio|januari",
@@ -34,6 +36,30 @@ SPELLINGS = [
         rf"(?P<day>\d\d?)(?P<between>[-/.])(?P<month>\d\d?)(?P=between){YEAR}",
     )
 ]
+TARGET_DATE = (
+    "(?:target|planned|expected)(?: launch| release| ship| ga)?(?: date)?|(?:launch|"
+    "release|ship|ga|due) date|launch|deadline"
+)
+# Those of them that mean the feature's launch wherever they stand.
+LAUNCH_DATE = "(?:target|planned|expected) (?:launch|release|ship|ga)(?: date)?|(?:launch|ship|ga) date"
+LABELS = {
+    is_known: re.compile(rf"(?:^|[|·•] |\*\*)(?:{names})\**(?: ?[:：]\**| \|)", re.IGNORECASE | re.MULTILINE)
+    for is_known, names in ((True, TARGET_DATE), (False, LAUNCH_DATE))
+}
+VALUE_END = re.compile(r"\n| [|·•](?: |$)|\Z")
+
+
+def read_launch_date(text: str, is_known: bool) -> Span | None:
+    """Finds the date after a label such as "Target launch". A known block's label may stand above it."""
+    if label := LABELS[is_known].search(text):
+        start, value_end = label.end(), VALUE_END.search(text, label.end())
+        end = value_end.start() if value_end else len(text)
+    elif is_known and ":" not in text and len(HAS_YEAR.findall(text)) == 1:
+        start, end = 0, len(text)
+    else:
+        return None
+    found = find_date(text[start:end])
+    return Span("date", start + found[0], start + found[1], found[2]) if found else None
 
 
 def find_date(text: str) -> tuple[int, int, str] | None:

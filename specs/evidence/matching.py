@@ -12,6 +12,7 @@ from specs.contents import listed, may_run_on, parts
 from specs.evidence.junit import TEST_MARKS, Case
 from specs.evidence.results import ROW_KINDS
 from specs.fields import is_by_hand
+from specs.releases import this_release
 
 
 def fits(case: Case, path: str, suites: Collection[str] = ()) -> bool:
@@ -106,7 +107,7 @@ def _names_of(case: Case) -> list[str]:
 
 
 def rows_for_tests(graph: Graph, spec: Node) -> list[Node]:
-    return [row for row in parts(graph, spec, *ROW_KINDS) if not is_by_hand(row)]
+    return [row for row in parts(this_release(graph), spec, *ROW_KINDS) if not is_by_hand(row)]
 
 
 def match(

@@ -9,6 +9,7 @@ from django.db import models
 from disco.common.text import counted, first_few
 from disco.items.graph import Graph, Node, once_per_graph
 from specs.contents import parts, revision_of
+from specs.releases import this_release
 
 ROW_KINDS = ("test_row", "failure_test")
 # One item a spec holds the latest result of each row, so that rules and documents need no database.
@@ -79,7 +80,7 @@ class RowResult:
 
 @once_per_graph
 def results_by_row(graph: Graph) -> Mapping[int, RowResult]:
-    """The result of every test row of every spec, by the row's id."""
+    """The result of every test row of this release, by the row's id."""
     return {found.row.id: found for spec in graph.of("spec") for found in results_of(graph, spec)}
 
 
@@ -88,7 +89,7 @@ def results_of(graph: Graph, spec: Node) -> list[RowResult]:
     stored = (held and held.get("rows")) or {}
     revision = revision_of(graph, spec) if stored else ""
     results = []
-    for row in parts(graph, spec, *ROW_KINDS):
+    for row in parts(this_release(graph), spec, *ROW_KINDS):
         if found := stored.get(str(row.id)):
             outcome = Outcome(found["status"]) if found["revision"] == revision else Outcome.OUTDATED
             cause = Cause(found["cause"]) if found.get("cause") else None
@@ -141,5 +142,5 @@ def _uploads(numbers: Sequence[int]) -> str:
 
 def passing_of(graph: Graph, spec: Node, results: Mapping[int, RowResult]) -> tuple[int, int]:
     """How many of the spec's rows pass, and how many there are."""
-    rows = parts(graph, spec, *ROW_KINDS)
+    rows = parts(this_release(graph), spec, *ROW_KINDS)
     return sum(results[row.id].outcome is Outcome.PASSED for row in rows), len(rows)

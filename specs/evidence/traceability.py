@@ -17,6 +17,7 @@ from disco.items.state import CITES, COVERS, MENTIONS, SERVES
 from discovery.fields import Priority
 from specs.contents import covering
 from specs.evidence.results import Outcome, RowResult, results_by_row
+from specs.releases import this_release
 
 
 class Lack(models.TextChoices):
@@ -67,10 +68,11 @@ class Total:
 def traces(graph: Graph, spec: Node, today: Graph | None = None) -> Iterator[Trace]:
     """Yields a spec's lines of the matrix.
 
-    Every requirement, criterion, edge case and test is on one or more.
+    Every requirement, criterion, edge case and test of this release is on one or more.
 
     Where `graph` has only what is signed, `today` supplies the links that run through unsigned items.
     """
+    graph = this_release(graph)
 
     def served(node: Node) -> list[Node]:
         return _intents_served(graph, node) or (_signed_above(graph, today, node) if today else [])

@@ -9,8 +9,10 @@ from disco.items.state import ANSWERS, COVERS, SERVES, TESTED_BY, State, Values
 from specs.authoring import defaults
 from specs.evidence.results import ROW_KINDS
 from specs.grounding.pins import pin_new_spec
+from specs.kinds import later
 from specs.kinds.parts import IN_A_SPEC, page_on, part
 from specs.models import Branch, Clarification, Criterion, Requirement, Rule, Section, Spec, StateRow
+from specs.releases import later_label
 from specs.sections import BEHAVIOUR, GUIDES
 
 
@@ -91,8 +93,13 @@ KINDS = (
             grouped_by="type",
             shows_incoming=(COVERS,),
             row_template="specs/rows/requirement.html",
+            actions=later.actions,
+            later_label=later_label,
         ),
-        on_change=OnChange(fresh_when_first_filled=("is_later",)),
+        editor=Editor(if_filled=("is_later",)),
+        on_change=OnChange(
+            never_stale=("is_later",), implies=later.implied, consequences=later.restore_priority
+        ),
     ),
     part(
         "rule",
@@ -125,6 +132,7 @@ KINDS = (
             about="How anyone can tell that a requirement is met. Each new one gets a test row.",
             shows_incoming=(COVERS,),
             row_template="specs/rows/criterion.html",
+            later_label=later_label,
         ),
     ),
     part(

@@ -18,6 +18,7 @@ from specs.models import (
     Task,
     TestRow,
 )
+from specs.releases import later_label
 from specs.sections import GROUNDING, PLAN, REVIEW, TESTS
 
 DESIGN_KINDS = (
@@ -162,6 +163,7 @@ KINDS = (
             about="In the order to do them. Each names what it covers, and the files that it touches.",
             row_template="specs/tasks/row.html",
             shown_by_template=("state", "owner", "size"),
+            later_label=later_label,
         ),
     ),
 )
@@ -181,6 +183,7 @@ TESTING_KINDS = (
         editor=Editor(prefill=defaults.prefill_test_row, suggests={"path": "path"}, if_filled=("dangling",)),
         display=Display(
             about="Which test proves each criterion, and in which file.",
+            later_label=later_label,
             row_template="specs/evidence/row.html",
         ),
     ),

@@ -19,6 +19,7 @@ from specs.plans.draft import plan_picture
 from specs.progress import SpecState, SpecStatus, headline_of, page_headline_of
 from specs.readiness.display import ShownReport
 from specs.readiness.stored import readiness_of
+from specs.releases import this_release
 from specs.sections import GUIDES, PILLARS, Topic, sections_of
 from specs.state_matrix import ANY, Matrix
 
@@ -140,7 +141,8 @@ def may_start_spec(origin: Row) -> bool:
 @register.simple_tag
 def cover(row: Row, kind: str) -> str:
     """Says so when nothing of this kind covers the item, and offers to add one."""
-    if not row.is_interactive or covering_within(row.reader.graph, row.node, kind):
+    graph = this_release(row.reader.graph)
+    if not row.is_interactive or row.node.id not in graph or covering_within(graph, row.node, kind):
         return ""
     context = {"row": row, "kind": item_kinds[kind], "may_add": row.reader.may_edit(item_kinds[kind])}
     return render_to_string("specs/rows/cover.html", context)

@@ -115,6 +115,9 @@ def filled_feature(team, chance):
             create = Create(space, kind.name, values_for(chance, kind, team), parent)
             create.assumed = chance.choice(["", "", "", value_for(chance, kind, "text", team).strip()])
             create.classification = chance.choice([None] * 12 + ["public", "sensitive"])
+            if kind.name == "state_row" and kind.name in made:
+                # An import classifies the rows of a matrix together.
+                create.classification = made[kind.name][0].classification
             earlier = [each for each in creates if space is feature.space or each.space is context]
             for link, kinds in kind.link_targets.items():
                 fitting = [each for each in earlier if not kinds or each.kind in kinds]

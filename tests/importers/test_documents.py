@@ -14,6 +14,7 @@ from disco.importers.pairing import words_in
 from disco.items.files import visible_image
 from disco.items.models import Item, Revision, StoredFile
 from discovery.answers import answer_named, words_of
+from discovery.dates import launch_date
 from discovery.features import details_of
 from discovery.templates import apply_template
 from tests.documents.documents import Document
@@ -75,7 +76,7 @@ def test_every_block_is_stored_as_it_was_read_and_only_once(team, path):
 def test_the_owner_the_date_and_the_answers_come_from_the_document(team):
     graph = document_of(team, LOCKERS.format(owner=team.engineer.name.upper())).feature.graph
     details = details_of(graph)
-    assert (details.get("owner"), details.get("target_date")) == (team.engineer.user_id, "2027-03-01")
+    assert (details.get("owner"), str(launch_date(graph))) == (team.engineer.user_id, "2027-03-01")
     why = answer_named(graph, "why")
     assert (why.text, words_of(graph, why)) == ("", "Parcels are left in the rain.")
 

@@ -76,6 +76,11 @@ def arguments(world, route):
         "intake-confirm": [{"run_id": world.turn.pk}],
         "decision-accept": [{"item_id": world.items["decision"]}],
         "assumption-move": [{"item_id": world.items["assumption"]}],
+        **{f"milestone-{act}": [{"item_id": world.items["milestone"]}] for act in ("move", "explain")},
+        **{
+            f"requirement-{act}": [{"item_id": world.items["requirement"]}]
+            for act in ("postpone", "bring-in")
+        },
         "intent-park": [{"item_id": world.items["intent"]}],
         **{
             f"document-{act}": [{"item_id": world.details}, {"item_id": world.items["spec"]}]
@@ -150,6 +155,10 @@ def valid_post(world, route):
         "code-pin": {"repository": "booking"},
         "assumption-move": {"to": "hypothesis", "was": "hypothesis", "evidence": "Seen in interviews."},
         "intent-park": {"parked": "yes"},
+        "milestone-add": {"title": "Pilot"},
+        "milestone-move": {"date": "2031-05-06"},
+        "milestone-explain": {"reason": "The gateway is late."},
+        "requirement-postpone": {"name": "v2"},
         "new-study": {"name": "Benchmate", "url": "benchmate.example", "mode": "produce"},
         "study-pick": {"report": world.report.pk, "target": "tgt_02"},
         "study-archive": {"archived": "yes"},

@@ -49,6 +49,8 @@ WITHOUT_EFFECT |= {"results-record", "results-match", "results-observe"}
 WITHOUT_EFFECT |= {"spec-review", "spec-attest", "spec-finding", "spec-uncovered"}
 # The world's plan lacks no task. tests/specs/tasks posts to one that does.
 WITHOUT_EFFECT |= {"spec-missing-tasks"}
+# The world has no later requirement. tests/specs/test_releases.py posts to one.
+WITHOUT_EFFECT |= {"requirement-bring-in"}
 INSIDE = [route for route in routes() if route.name not in PUBLIC | OWN]
 
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -29,6 +30,7 @@ from disco.items.validation import clean_text
 from disco.signoff.changes import PendingChange, pending_change
 from disco.signoff.loading import load_signoffs
 from discovery.answers import words_of
+from discovery.dates import with_target_date
 
 LONGEST_NAME = 120
 FIELD_TYPES: dict[type[Any], str] = {
@@ -149,7 +151,7 @@ def _item(graph: Graph, node: Node, change: PendingChange) -> schemas.Item:
         name=name_of(node),
         revision=node.revision,
         parent=parent.ref if parent else None,
-        values={} if node.withheld else values_of(node),
+        values={} if node.withheld else values_of(replace(node, values=with_target_date(graph, node))),
         words=words_of(graph, node),
         links=_by_type((edge.type, _as_item(graph, graph[edge.target])) for edge in graph.outgoing(node)),
         standing=node.standing,

@@ -24,6 +24,7 @@ def add_class_waitlist(team: Team) -> None:
     discovery.brief(feature, prd)
     specs.backlog(feature)
     specs.first_spec(feature, prd)
+    discovery.later_release(feature, prd)
     _sign(feature)
     specs.repository(feature)
     specs.behaviour(feature)
@@ -32,6 +33,7 @@ def add_class_waitlist(team: Team) -> None:
     specs.build(feature)
     specs.second_spec(feature)
     _discuss(feature, prd)
+    discovery.slip(feature)
 
 
 def _sign(feature: FeatureBuilder) -> None:

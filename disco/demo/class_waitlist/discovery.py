@@ -1,7 +1,12 @@
 """Tracks the PRD's items, and adds the fields and the items that its words do not hold."""
 
+from datetime import timedelta
+
 from disco.demo.builder import FeatureBuilder, days_from_now
 from disco.demo.document import DemoDocument
+from disco.items.loading import load_graph
+from discovery.dates import date_of
+from specs.timeline.services import move_date
 
 # Each option that lost, with its riskiest assumption, its altitude, its mechanic and its reversibility.
 SET_ASIDE = (
@@ -25,7 +30,6 @@ EXPERIENCE = (
 
 
 def framing(feature: FeatureBuilder, prd: DemoDocument) -> None:
-    feature.edit("FEAT-1", target_date=days_from_now(60))
     prd.track("domain", "Seats are freed late.")
     prd.track(
         "persona",
@@ -71,7 +75,8 @@ def shape(feature: FeatureBuilder, prd: DemoDocument) -> None:
     prd.track("in_scope", "Joining and leaving", "Offering each freed seat", "The line and its live offers")
     prd.track("out_of_scope", "Priority for premium", "Waitlists for courses")
     prd.track("constraint", "Offers use the existing")
-    prd.track("milestone", "| Staff trial |", "| Pilot |", "| Launch |")
+    prd.track("milestone", "| Staff trial |", "| Pilot |")
+    prd.track("milestone", "| Launch |", release="this")
     prd.comment("Overbook by forecast", feature.team.sponsor, "Airlines do this. Why can’t we?")
     feature.reply("CAND-4", feature.team.product, "They have a later flight to offer. We have 16 bikes.")
 
@@ -298,3 +303,17 @@ def brief(feature: FeatureBuilder, prd: DemoDocument) -> None:
         "seat to the next member in line, to bring that under 5%.",
         links={"cites": ["MET-1"]},
     )
+
+
+def later_release(feature: FeatureBuilder, prd: DemoDocument) -> None:
+    prd.track("milestone", "| v2 |", release="later")
+    prd.track("requirement", "**Standing place.**", priority="could", release="v2", is_later=True)
+
+
+def slip(feature: FeatureBuilder) -> None:
+    """The pilot moves by a week, and takes the later dates along."""
+    pilot = feature.item("MILE-2")
+    was = date_of(load_graph(feature.space)[pilot.pk])
+    assert was is not None
+    reason = "Two of the five studios are closed for refitting that week."
+    move_date(feature.team.product, pilot, was + timedelta(weeks=1), was=was, reason=reason, with_later=True)

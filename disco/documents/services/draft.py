@@ -17,6 +17,7 @@ from django.http import Http404
 from disco import hooks
 from disco.accounts.actors import Actor
 from disco.documents.blocks import ROW_STYLES, Block, Style
+from disco.documents.dates import as_first_written
 from disco.documents.kinds import passage_kind
 from disco.documents.layout import SLOT, Layout, Span, lay_out
 from disco.documents.outline import Entry, digest_of_place, header_above, outline_of, passages_of
@@ -236,6 +237,7 @@ class DocumentDraft:
             yield create
             return
         self.passages[each] = passage.id
+        values |= as_first_written(passage, values)
         if each.restored:
             yield Unarchive(passage.id)
         before = each.entry.item.id if each.entry and each.entry.item else None

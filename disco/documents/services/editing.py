@@ -12,6 +12,7 @@ from disco import hooks
 from disco.accounts.actors import Actor
 from disco.common.errors import Invalid
 from disco.documents.blocks import LIST_STYLES, ROW_STYLES, Block, Style
+from disco.documents.dates import launch_in, launch_span
 from disco.documents.edits import Batch, Edit
 from disco.documents.layout import SLOT, Layout, Span, usual_layout
 from disco.documents.models import Save
@@ -24,7 +25,7 @@ from disco.documents.services.rewording import reword
 from disco.documents.services.tracking import Tracker, release, section_to_track
 from disco.documents.words import Merged, split_words
 from disco.hooks import item_kinds
-from disco.items.changes import Applied, Unarchive
+from disco.items.changes import Applied, Unarchive, Update
 from disco.items.graph import Node
 from disco.items.models import Item, Revision, Space, Suggestion
 from disco.items.spaces import touch
@@ -95,6 +96,8 @@ def save_edits(
         elif _is_filled_in(block) and (wanted := _wanted_as(draft, edit, tracked)):
             tracker.track(block, wanted.section, parent=wanted.parent)
             tracked[edit.id] = wanted
+        elif draft.spec is None:
+            _follow_launch_date(draft, block)
     applied = draft.save(note=note, action=action)
     follow_quotes(draft, list(blocks.values()))
     hooks.blocks_edited.run(draft.actor, applied.written)
@@ -226,6 +229,24 @@ def _reword(draft: DocumentDraft, block: DraftBlock, item: Node, was: str, spans
         release(draft, block)
     elif block.block.text != was:
         reword(draft, block, item, was, spans)
+
+
+def _follow_launch_date(draft: DocumentDraft, block: DraftBlock) -> None:
+    """Retyping the launch date moves it. A new line that names it starts to show it, unless they differ."""
+    is_known = bool(block.passage and block.passage.get("shows_launch"))
+    if block.block.style == Style.CODE or not (span := launch_span(block.block.text, is_known=is_known)):
+        return
+    launch, was = launch_in(draft.graph), block.entry and launch_span(block.entry.block.text)
+    if not is_known:
+        if launch and launch.get("date") not in (None, span.value):
+            return
+        block.values["shows_launch"] = True
+    elif was and was.value == span.value:
+        return
+    if launch:
+        draft.changes.append(Update(launch.id, values={"date": span.value}))
+    else:
+        draft.changes.append(Update(document_item(draft.graph, None).id, values={"target_date": span.value}))
 
 
 def _bring_back(draft: DocumentDraft, block: DraftBlock, passage: Node | None, item: Node) -> None:

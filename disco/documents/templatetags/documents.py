@@ -6,9 +6,10 @@ from django.template import Context
 from django.urls import reverse
 
 from disco.documents.comments import Margin
+from disco.documents.dates import launch_in
 from disco.documents.display import DocumentView
 from disco.documents.pinned import PinnedView
-from disco.hooks import document_sections, thread_actions
+from disco.hooks import document_sections, item_kinds, margin_cards, thread_actions
 from disco.items.display.rows import Reader
 from disco.items.graph import Node
 from disco.signoff.display.cards import RequestCard
@@ -36,7 +37,7 @@ def document(
         "trackable": [{"name": each.name, "label": each.label, "hint": each.hint} for each in view.trackable],
         "sections": [{"heading": each.heading, "hint": each.hint, "style": each.style} for each in sections],
     }
-    owner = None if spec else view.item.get("owner")
+    owner, launch = (None, None) if spec else (view.item.get("owner"), launch_in(view.graph))
     return {
         **context.flatten(),
         "view": view,
@@ -44,6 +45,7 @@ def document(
         "margin": margin,
         "comments": Margin(reader, view.outline, view.item.id),
         "thread_actions": thread_actions,
+        "margin_cards": margin_cards,
         "mode": mode,
         "address": settings["address"],
         "settings_json": json.dumps(settings),
@@ -51,9 +53,7 @@ def document(
         "has_text": "editing" not in query,
         "byline": {
             "owner": view.graph.people.get(owner) if owner else "",
-            "target": ""
-            if spec
-            else view.reader.row(view.item).kind.show("target_date", view.item.get("target_date"), {}),
+            "target": launch and item_kinds[launch.kind].show("date", launch.get("date"), {}),
             "source": None
             if spec
             else next((node for node in view.graph.of("source") if not node.withheld), None),

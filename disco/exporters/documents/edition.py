@@ -23,6 +23,7 @@ from disco.signoff.kinds import freeze
 from disco.signoff.ledger import Round
 from disco.signoff.loading import load_signoffs
 from disco.signoff.status import Signoffs
+from discovery.dates import with_dates_of
 from discovery.features import details_of
 from discovery.intents import names_of
 from specs.contents import content_of
@@ -58,7 +59,7 @@ class Edition:
     names: frozenset[str] = frozenset()
     # By question or clarification.
     superseded: Mapping[int, Superseded] = field(default_factory=dict)
-    # The items at an earlier moment, to print in place of the current ones.
+    # The items at an earlier moment, to print in place of the current ones. A signed edition takes its dates.
     past_graph: Graph | None = None
 
     @property
@@ -73,8 +74,9 @@ class Edition:
     @cached_property
     def graph(self) -> Graph:
         """The items of this edition, fit to print."""
-        other = self.past_graph if self.signed_graph is None else self.signed_graph
-        return self.current if other is None else self._printable(other)
+        if self.signed_graph is not None:
+            return self._printable(with_dates_of(self.past_graph or self.signoffs.graph, self.signed_graph))
+        return self.current if self.past_graph is None else self._printable(self.past_graph)
 
     @cached_property
     def results(self) -> Mapping[int, RowResult]:

@@ -17,7 +17,7 @@ from disco.exporters.documents.model import (
     aside,
     line,
 )
-from disco.exporters.documents.sections import further_items
+from disco.exporters.documents.sections import further_items, launch_words
 from disco.exporters.documents.signatures import (
     alarms,
     log_facts,
@@ -114,7 +114,7 @@ def warnings(edition: Edition) -> Iterator[Notice]:
 
 def _control(edition: Edition, status: Notice) -> Section:
     pairs = [("Feature", edition.name), ("Status", f"{status.title}. {status.text}"), *_cover(edition)]
-    if target_date := edition.detail("target_date"):
+    if target_date := launch_words(edition):
         pairs.append(("Target date", target_date))
     if left_out := [spec.ref for spec in edition.current.of("spec") if spec.id not in edition.graph]:
         pairs.append(("Left out", f"Not signed yet: {', '.join(left_out)}"))

@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
+from django.utils.formats import date_format
+
 from disco.documents.blocks import Style, write_markdown
 from disco.documents.outline import Entry
 from disco.documents.signing import has_words, stored_outline, without_idle_headings
@@ -16,9 +18,17 @@ from disco.items.keys import scope_of
 from disco.items.kinds import own_words, without_passages
 from disco.items.state import PART_OF, SAID_IN, SUPERSEDES
 from discovery.answers import blocks_saying
+from discovery.dates import launch_date
 from discovery.models import Candidate, OpenQuestion, Scope
+from specs.releases import later_items, this_release
 
 RISK_FIELDS = {"likelihood": Width.NARROW, "impact": Width.NARROW}
+
+
+def launch_words(edition: Edition) -> str:
+    """Today's launch date, in any edition: no signature covers a date."""
+    day = launch_date(edition.current)
+    return date_format(day, "j M Y") if day else ""
 
 
 def vision(edition: Edition) -> list[Block]:
@@ -106,9 +116,25 @@ def rules(edition: Edition) -> Section:
     )
 
 
+def later(edition: Edition, *kinds: str) -> list[Section]:
+    """The section for the items of these kinds that are left for a later release, if there are any."""
+    nodes = later_items(edition.graph)
+    tables = [
+        block
+        for kind in kinds
+        for block in item_table(
+            edition,
+            [node for node in nodes if node.kind == kind],
+            item_kinds[kind].label,
+            {"release": Width.MEDIUM} if kind == "requirement" else None,
+        )
+    ]
+    return [Section("Later", [aside("These are not part of this release."), *tables])] if tables else []
+
+
 def prose(edition: Edition, spec: Node | None = None) -> list[Block]:
     """A document's own words, less those that an item or an answer prints elsewhere."""
-    graph = edition.graph
+    graph = this_release(edition.graph)
     outline = stored_outline(graph, spec.id if spec else None)
     answers = () if spec else graph.of("intent", "intake", "brief")
     printed = {entry for node in answers if not node.text for entry in blocks_saying(graph, node, outline)}

@@ -29,7 +29,8 @@ from specs.sections import Topic
 
 def _file_of_question(state: WriteState, clarification: Node) -> str:
     areas = (question.parent or 0 for question in state.graph.targets(clarification, ANSWERS))
-    return next((state.paths[area] for area in areas if area in state.paths), "")
+    # The first file, as a folder does not keep the order of questions across areas.
+    return min((state.paths[area] for area in areas if area in state.paths), default="")
 
 
 def topic(name: str) -> ItemSection:

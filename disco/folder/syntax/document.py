@@ -74,7 +74,8 @@ def _needs_its_lines(each: Written) -> bool:
         return block.style in (*WHOLE_STYLES, Style.DIVIDER)
     if block.style == Style.CODE:
         return not block.text.startswith("```")
-    return block.style == Style.GROUP or "\n\n" in block.text
+    # At the start of the file, it would be taken for a byte-order mark.
+    return block.style == Style.GROUP or "\n\n" in block.text or block.text.startswith("\ufeff")
 
 
 def _shape(block: Block, *, unlike: Block) -> Texts:

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from disco.documents.blocks import ROW_STYLES, Block, Style, cells_of
 from discovery.features import MAX_NAME_LENGTH
-from discovery.tracking.dates import date_in
+from discovery.tracking.dates import TARGET_DATE, date_in
 from discovery.tracking.labels import is_named, names_a_column
 from discovery.tracking.topics import GENRE, topics_of
 from discovery.tracking.wording import plain, says_nothing, split_key, split_label
@@ -29,10 +29,6 @@ NO_NAME = (
 )
 # The likeliest first.
 OWNERS = ("(?:product |document |doc |feature )?owner|dri", "pm|product (?:manager|lead)", "authors?")
-TARGET_DATE = (
-    "(?:target|planned|expected)(?: launch| release| ship| ga)?(?: date)?|(?:launch|"
-    "release|ship|ga|due) date|launch|deadline"
-)
 OPENING_BLOCKS = 30
 LONGEST_NAME = 100
 

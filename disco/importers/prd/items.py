@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -17,6 +17,7 @@ from discovery.models import Candidate, Decision, OpenQuestion
 from discovery.tracking import scales
 from discovery.tracking.fields import read_fields
 from discovery.tracking.labels import CRITERIA, PRIORITY, is_named
+from discovery.tracking.releases import is_release, release_beside
 from discovery.tracking.rules import Mark, same_key
 from discovery.tracking.topics import Topic, topic_of_key, topics_of
 from discovery.tracking.tree import Node
@@ -27,6 +28,10 @@ from specs.models import Requirement
 CITING = re.compile(r"[(\[|:](?:\*\*)? ?(?:covers |see |for )?([^()\[\]|:\n]{2,200})", re.IGNORECASE)
 # A quality's target is its acceptance criterion.
 MEASURE = "(?:metric ?/ ?)?target(?: value)?|threshold|slo"
+LAUNCH = re.compile(
+    r"(?:(?:public |full )?launch|ga|general availability|go[ -]live)(?:$| ?[,:(]| to )", re.IGNORECASE
+)
+LAST_ASIDE = re.compile(r"[(\[]([^()\[\]]{1,40})[)\]][*_. ]*$")
 LIST_MARKER = re.compile(r"^(?:[-*•]|\d{1,2}[.)])\s+")
 
 
@@ -83,9 +88,7 @@ class Items(Collector):
         self._read_matrices(root)
         self.link_references()
         reading, frame = self.reading, [self.root]
-        if facts.target_date:
-            quote, line = self._quote(*self._lines(facts.date_at, facts.date_at + 1), "")
-            frame.append(Found("feature", {"target_date": facts.target_date}, quote, line, "feature:main"))
+        frame += self._target_date(facts)
         if any(found.parent is self.spec for found in reading.items):
             filled = [(at, text.strip()) for at, text in enumerate(self.lines, 1) if text.strip()]
             self.spec.line, self.spec.quote = next(
@@ -95,6 +98,22 @@ class Items(Collector):
             self.spec.link(SERVES, self.root)
             frame.append(self.spec)
         reading.items[:0] = frame
+
+    def _target_date(self, facts: Facts) -> Iterator[Found]:
+        """Yields the date that the opening lines give, or else that of a milestone such as "GA"."""
+        dated = [found for found in self.reading.of("milestone") if found.values.get("date")]
+        launch = next((found for found in dated if LAUNCH.match(found.values["title"])), None)
+        if facts.target_date:
+            quote, line = self._quote(*self._lines(facts.date_at, facts.date_at + 1), "")
+            yield Found("feature", {"target_date": facts.target_date}, quote, line, "feature:main")
+            if launch and all(found.values["date"] != facts.target_date for found in dated):
+                self.warn(
+                    launch.line, f"this launch date is not that of line {line}. Both are on the timeline."
+                )
+        elif launch:
+            yield Found(
+                "feature", {"target_date": launch.values["date"]}, launch.quote, launch.line, "feature:main"
+            )
 
     def keyed(self, key: str | None) -> Found | None:
         if not key:
@@ -160,7 +179,7 @@ class Items(Collector):
                     "priority": self._priority(tag or place.rank)
                     or (self._priority(aside) if scales.is_rank(aside) else "")
                     or (self._priority_of_m(header, said) if header else ""),
-                }
+                } | ({"release": release} if (release := _release(mark, header)) else {})
             case "question":
                 is_answered = not says_nothing(values.get("answer", ""))
                 is_settled = any(
@@ -218,6 +237,18 @@ class Items(Collector):
             others = [key for key, found in known.items() if found.kind != "requirement"]
             for found in known.values() if block.style != Style.PARAGRAPH else ():
                 self.refer(found, others if found.kind == "requirement" else [], block.line)
+
+
+def _release(mark: Mark, header: Block | None) -> str:
+    """The release that a requirement names with no label: as its priority, in brackets, or by its heading."""
+    text = mark.node.block.text
+    if header:
+        cells = zip(cells_of(header.text), cells_of(text), strict=False)
+        said = [cell for label, cell in cells if is_named(PRIORITY, label)]
+    else:
+        said = [split_key(text)[1], *LAST_ASIDE.findall(text.partition("\n")[0][-60:])]
+    heading = re.sub(r"(?i) (?:requirements|features)$", "", plain(mark.place.group))
+    return next(filter(None, map(release_beside, said)), heading if is_release(heading) else "")
 
 
 def _headers(blocks: Sequence[Block]) -> dict[int, Block]:

@@ -9,6 +9,7 @@ from disco.importers.prd.facts import facts_in
 from disco.importers.prd.items import Items
 from disco.importers.reading import FoundBlock, Reading
 from disco.items.validation import MAX_FIELD_LENGTH
+from discovery.tracking.dates import read_launch_date
 from discovery.tracking.shaping import cut_and_marked, joined, with_numbers_kept
 
 
@@ -43,6 +44,9 @@ def read_converted_prd(reading: Reading) -> Reading:
         found.pop(facts.title_at, None)
     if (at := vision_in(root)) in found and not found[at].item:
         found[at] = items.track_vision(at)
+    if facts.target_date and (line := found.get(facts.date_at)) and not line.item:
+        span = read_launch_date(line.block.text, True)
+        line.shows_launch = span is not None and span.value == facts.target_date
     items.finish(root, facts)
     reading.blocks = list(found.values())
     reading.answers = {

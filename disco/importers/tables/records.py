@@ -10,6 +10,7 @@ from disco.importers.reading import Found, Reading
 from disco.items.keys import canonical
 from disco.items.services.numbering import can_be_adopted
 from disco.items.state import CITES, COVERS, SERVES
+from discovery.tracking.releases import release_beside
 from discovery.tracking.scales import priority_of, spelled_out
 from specs.models import Requirement
 
@@ -124,6 +125,8 @@ class RecordCollector:
             if word is None:
                 continue
             value = type_of(word) if name == "type" else self._priority(word)
+            if name == "priority" and not values.get("release") and (release := release_beside(word)):
+                values["release"], word = release, ""
             if value or not word:
                 values[name] = value
             elif (name, word) not in self._unknown:

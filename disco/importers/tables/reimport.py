@@ -1,11 +1,14 @@
 """Compares an edited export with the feature that it came from, cell by cell."""
 
+from typing import Any
+
 from disco.common.markdown import unescaped
 from disco.hooks import item_kinds
 from disco.importers.existing import ExistingItem, ExistingItems
 from disco.importers.merge import Base, Decisions, Outcome, Resolution, merge_fields
 from disco.importers.plan import settle
 from disco.importers.reading import Found
+from disco.importers.releases import read_release_cell, release_cell
 from disco.importers.steps import Plan, Step
 from disco.importers.tables.columns import FIELDS
 from disco.importers.tables.grid import tidy
@@ -97,11 +100,12 @@ def _merge(plan: Plan, step: Step, row: ExportedRow, stored: ExistingItem, decis
     """Takes each cell that only the file changed. With no stamp, every difference is a conflict."""
     # As the export wrote them.
     ref, current = stored.state.ref, item_kinds[stored.state.kind].as_typed(stored.state.values)
+    current["release"] = release_cell(current)
     base: Base[str] = row.stamp.base(ref) if row.stamp else Base({})
     # A requirement always has a type, so an empty cell cannot clear it.
     theirs = {n: cell for n, cell in row.values.items() if n in EDITABLE and (cell or n != "type")}
     merged = merge_fields(base, theirs, {name: tidy(current[name]) for name in theirs})
-    values = {name: theirs[name] for name in merged if merged[name] is Resolution.TAKE}
+    values: dict[str, Any] = {name: theirs[name] for name in merged if merged[name] is Resolution.TAKE}
     for name in merged:
         # A stamp has only a digest of the cell as it was, so the words cannot be merged.
         if merged[name] is Resolution.CONFLICT:
@@ -113,6 +117,8 @@ def _merge(plan: Plan, step: Step, row: ExportedRow, stored: ExistingItem, decis
             f"{row.place}: conflict in {ref} ({', '.join(kept)}): it was changed in Disco too, so that "
             "cell is kept as it is there."
         )
+    if "release" in values:
+        values |= read_release_cell(values["release"])
     if values:
         step.outcome, step.values = Outcome.CHANGED, dict(with_title_fitted(values, current["text"]))
     for name in SHOWN_ONLY:

@@ -18,7 +18,7 @@ from disco.items import permissions
 from disco.items.fields import CodeField
 from disco.items.graph import Graph, Node
 from disco.items.keys import scope_of
-from disco.items.kinds import ItemKind, called, is_passage, key_of, name_of, ref_of
+from disco.items.kinds import Action, ItemKind, called, is_passage, key_of, name_of, ref_of
 from disco.items.loading import closed_sources, load_graph
 from disco.items.models import Space
 from disco.items.past import ClassifiedWords, classified_words
@@ -130,7 +130,8 @@ class Row:
 
     @property
     def chips(self) -> list[Chip]:
-        chips = []
+        later = self.kind.display.later_label(self.reader.graph, self.node)
+        chips = [Chip(later, "info")] if later else []
         for name, found, value in self._filled_fields():
             label, shown = self.kind.field_label(name), self.kind.show(name, value, self.reader.graph.people)
             if value is True:
@@ -138,6 +139,12 @@ class Row:
             elif not is_text(found):
                 chips.append(Chip(shown if name in UNLABELLED else f"{label}: {shown}", TONES.get(value, "")))
         return chips
+
+    @property
+    def actions(self) -> list[tuple[Action, str]]:
+        """Each with its address."""
+        offered = self.kind.display.actions(self.node) if self.may_edit else ()
+        return [(action, self.reader.address(action.route, self.node.id)) for action in offered]
 
     @property
     def details(self) -> list[Detail]:

@@ -152,6 +152,8 @@ def _create(work: UnitOfWork, change: Create) -> None:
     values = {**kind.defaults, **clean_values(kind, with_title_fitted(change.values), space, work.known)}
     permissions.check_fields(work.actor, kind, values, kind.defaults)
     permissions.check_contribution(work.actor, space, kind, values)
+    if not work.actor.is_model:
+        values |= kind.on_change.implies(None, values)
     check_whole(kind, values, item_id=item_id, space=space, may_be_empty=kind.tree.is_fixed(parent))
     state = State(
         kind=kind.name,
@@ -203,6 +205,8 @@ def _update_values(work: UnitOfWork, draft: Draft, change: Update) -> None:
         edited = dict(merge(draft.id, change.base, current, edited, change.over))
     permissions.check_fields(work.actor, kind, edited, current.values)
     values = {**current.values, **edited}
+    if not work.actor.is_model:
+        values |= kind.on_change.implies(current.values, values)
     if values != current.values:
         check_edited(kind, current, values, item_id=draft.id, space=draft.space)
     if kind.signed_content(values) != kind.signed_content(current.values):

@@ -161,7 +161,7 @@ def _only_gained_details(draft: Draft) -> bool:
     return all(
         name in draft.kind.on_change.fresh_when_first_filled and name not in old
         for name in {*old, *new}
-        if old.get(name) != new.get(name)
+        if old.get(name) != new.get(name) and name not in draft.kind.on_change.never_stale
     )
 
 

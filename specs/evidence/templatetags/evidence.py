@@ -74,7 +74,7 @@ def result_chip(row: Row) -> str:
     """Renders a row's result. Empty until the spec has results, so that a draft's rows stay quiet."""
     graph, node = row.reader.graph, row.node
     spec = graph.get(node.parent)
-    if spec is None or not graph.children(spec, RESULTS_KIND) or node.id not in graph:
+    if spec is None or not graph.children(spec, RESULTS_KIND) or node.id not in results_by_row(graph):
         return ""
     result = results_by_row(graph)[node.id]
     chip = '<span class="chip {}">{}</span> <span class="muted small">{}</span>'

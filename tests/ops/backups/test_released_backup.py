@@ -9,6 +9,7 @@ from django.test import Client
 
 from disco.accounts.models import User
 from disco.exporters.registry import request_for
+from disco.items.loading import load_graph
 from disco.items.models import Space, StoredFile
 from disco.jobs.models import Job
 from disco.notifications.models import Notice, Post
@@ -20,6 +21,7 @@ from disco.signoff.keystore import trusted_keys
 from disco.signoff.loading import load_signoffs
 from disco.signoff.tips import read_tip
 from disco.signoff.verify_export import verify
+from discovery.dates import date_history, launch_date
 from tests.installation import Installation
 from tests.ops.backups.files import FORMAT_1, manifest, members
 
@@ -32,7 +34,10 @@ ENDED = {
 }
 CHANGED_COLUMNS = {
     "accounts_user": {"last_login"},
-    "records_space": {"version"},
+    # A target date became a launch milestone, which took a key, and the feature's details got a revision.
+    "records_space": {"version", "counters"},
+    "records_item": {"revision"},
+    "discovery_feature": {"target_date"},
     # It became the task's state.
     "specs_task": {"claimed_done"},
     "jobs_job": {"status", "message", "finished_at"},
@@ -60,6 +65,7 @@ def test_it_restores_whole(empty_database, move_to, tmp_path):
         assert executor.migration_plan(executor.loader.graph.leaf_nodes()) == []
         check_rows()
         check_logs()
+        check_dates()
         check_use()
 
         again = tmp_path / "again.zip"
@@ -112,6 +118,19 @@ def check_logs():
         space.slug: {signoff.kind.name for signoff in load_signoffs(space).all if signoff.stands}
         for space in spaces.filter(kind=Space.Kind.FEATURE)
     } == {slug: set(gates.split()) for slug, gates in STANDING.items()}
+
+
+def check_dates():
+    columns = manifest()["tables"]["discovery_feature"]["columns"]
+    lines = members()["tables/discovery_feature.tsv"].decode().splitlines()
+    rows = [dict(zip(columns, line.split("\t"), strict=True)) for line in lines]
+    stored = {int(row["item_ptr_id"]): row["target_date"] for row in rows if row["target_date"] != "\\N"}
+    assert stored
+    for item, day in stored.items():
+        graph = load_graph(Space.objects.get(items=item))
+        (launch,) = graph.of("milestone")
+        assert (str(launch_date(graph)), graph[item].get("target_date")) == (day, None)
+        assert [(move.old, str(move.new)) for move in date_history([launch])[launch.id]] == [(None, day)]
 
 
 def check_use():

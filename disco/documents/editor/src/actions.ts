@@ -1,5 +1,6 @@
 // The choices that the menus offer: what to insert, what to track as, and what to do with a block.
 import { blockNamed, openFields } from "disco/document.js";
+import { openDrawer } from "disco/drawer.js";
 import { toast } from "disco/toasts.js";
 import { undoDepth } from "prosemirror-history";
 import { type Command, NodeSelection, TextSelection } from "prosemirror-state";
@@ -187,6 +188,10 @@ export class Actions {
     const picture = selection instanceof NodeSelection ? selection.node : selection.$from.parent.firstChild;
     const choices: Choice[] = [
       ...(key ? [{ label: `Fields of ${key}`, run: () => openFields(blockNamed(ids[0] ?? "")) }] : []),
+      ...this.sync.actionsOf(ids.length === 1 ? (ids[0] ?? "") : "").map(({ label, url, hasForm }) => ({
+        label: hasForm ? `${label}…` : label,
+        run: () => (hasForm ? openDrawer(url) : htmx.ajax("POST", url, { source: "#document", swap: "none" })),
+      })),
       ...submenu("Track as", this.trackings()),
       ...(mayTrack && ids.some((id) => factsOf(id).key)
         ? [{ label: "Stop tracking", run: () => this.post({ act: "untrack" }, ids) }]

@@ -16,6 +16,7 @@ export interface ServerBlock extends Shape {
   html: string[];
   group: boolean;
   withheld?: boolean;
+  actions?: { label: string; url: string; hasForm: boolean }[];
   facts?: Record<string, string>;
 }
 

@@ -2,7 +2,7 @@
 // They are kept outside the document, so that undo and copy leave them alone and a keystroke costs nothing for them.
 type Facts = Record<string, string | undefined>;
 
-const NAMES = ["items", "key", "kind", "keyed", "by", "hint", "more", "classification", "note", "mark"];
+const NAMES = ["items", "key", "kind", "keyed", "by", "hint", "more", "classification", "note", "mark", "later"];
 const facts = new Map<string, Facts>();
 // Those of empty lines that were added on this page.
 const hints = new Map<string, string>();
@@ -17,8 +17,10 @@ function show(element: HTMLElement, id: string): void {
     if (all[name]) element.setAttribute(`data-${name}`, all[name]);
     else element.removeAttribute(`data-${name}`);
   }
-  // A row's key is drawn by its first cell, which cannot read the row's attribute.
-  if (element.localName === "tr") element.style.setProperty("--key", JSON.stringify(all.key ?? ""));
+  // A row's key and release are drawn by its cells, which cannot read the row's attributes.
+  if (element.localName !== "tr") return;
+  element.style.setProperty("--key", JSON.stringify(all.key ?? ""));
+  element.style.setProperty("--later", JSON.stringify(all.later ?? ""));
 }
 
 function refresh(id: string): void {

@@ -14,6 +14,10 @@ declare module "disco/toasts.js" {
   export function toast(message: string, options?: { failed?: boolean; stays?: boolean }): void;
 }
 
+declare module "disco/drawer.js" {
+  export function openDrawer(url: string): Promise<void>;
+}
+
 declare module "disco/live.js" {
   export const tab: string;
 }

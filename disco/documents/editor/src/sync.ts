@@ -101,6 +101,11 @@ export class Sync {
     if (this.state !== "offline") this.show("saving");
   }
 
+  // What the block's tracked item offers, such as moving it to a later release.
+  actionsOf(id: string) {
+    return this.server.get(id)?.sent.actions ?? [];
+  }
+
   get isUnsaved(): boolean {
     return Boolean(this.pending || this.editedAt.first) || this.state === "failed";
   }
