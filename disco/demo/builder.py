@@ -77,6 +77,9 @@ class FeatureBuilder:
     def edit(self, ref: str, *, by: Actor | None = None, **values: Any) -> None:
         apply_changes(by or self.team.product, [Update(self.item(ref).pk, values=values)])
 
+    def link(self, ref: str, **links: Sequence[str]) -> None:
+        apply_changes(self.team.product, [Update(self.item(ref).pk, link=self.ids_of(links))])
+
     def answer(self, kind: str, field: str, *, by: Actor | None = None, **texts: str) -> None:
         """Fill in items that every feature has, each picked by its value of `field`."""
         ids = {node.get(field): node.id for node in load_graph(self.space).of(kind)}

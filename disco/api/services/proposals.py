@@ -15,6 +15,7 @@ from disco.items import permissions
 from disco.items.changes import Create, Target
 from disco.items.graph import Node
 from disco.items.kinds import ItemKind
+from disco.items.loading import load_graph
 from disco.items.models import Item, Suggestion
 from disco.items.spaces import lock_spaces
 from disco.items.state import Values
@@ -24,8 +25,6 @@ from disco.llm.contracts import Input, Task
 from disco.llm.proposals import Proposal, Revised
 from disco.llm.services import apply
 from disco.llm.services.apply import apply_proposal
-from disco.signoff.loading import load_signoffs
-from disco.signoff.status import Signoffs
 from disco.tokens.models import Scope
 
 MOST_AT_ONCE = 200
@@ -69,9 +68,8 @@ def propose(caller: Caller, feature: str, proposed: Proposed) -> Outcome:
     if not proposed.add and not proposed.change:
         raise Invalid("Give something to add or to change.")
     space = lock_spaces(caller.actor, [space.pk], with_dependants=True)[space.pk]
-    before = load_signoffs(space)
     builder = _ProposalBuilder(
-        Proposal(Task(caller.actor.refreshed(), space, withhold(before.graph), Input()))
+        Proposal(Task(caller.actor.refreshed(), space, withhold(load_graph(space)), Input()))
     )
     for number, new in enumerate(proposed.add):
         with _at(f"add.{number}"):
@@ -79,7 +77,7 @@ def propose(caller: Caller, feature: str, proposed: Proposed) -> Outcome:
     for number, change in enumerate(proposed.change):
         with _at(f"change.{number}"):
             builder.change(change)
-    outcome = describe(apply_proposal(builder.proposal, {}), before, load_signoffs(space))
+    outcome = describe(apply_proposal(builder.proposal, {}))
     transaction.set_rollback(proposed.dry_run)
     return outcome.model_copy(update={"stored": not proposed.dry_run})
 
@@ -188,10 +186,10 @@ def _decides(kind: ItemKind, node: Node, edited: Values) -> bool:
     return is_a_state or _is_settled(kind, node.values)
 
 
-def describe(outcome: apply.Outcome, before: Signoffs, after: Signoffs) -> Outcome:
-    """Says by key what a proposal did, and which sign-offs it made lapse."""
+def describe(outcome: apply.Outcome) -> Outcome:
+    """Says by key what a proposal did."""
     suggested = Suggestion.objects.filter(pk__in=outcome.suggestions).values_list("item_id", flat=True)
-    notes, still = list(outcome.notes), _in_force(after)
+    notes = list(outcome.notes)
     if outcome.held_back:
         notes.append(f"The changes would make {outcome.held_back} items stale, so they wait for a person.")
     return Outcome(
@@ -200,14 +198,10 @@ def describe(outcome: apply.Outcome, before: Signoffs, after: Signoffs) -> Outco
         changed=_keys(outcome.changed),
         suggested=_keys(suggested),
         withdrawn=_keys(outcome.retired),
-        lapsed=[label for label in _in_force(before) if label not in still],
+        lapsed=[],
         notes=notes,
     )
 
 
 def _keys(ids: Iterable[int]) -> list[str]:
     return list(Item.objects.filter(pk__in=ids).order_by("pk").values_list("ref", flat=True))
-
-
-def _in_force(signoffs: Signoffs) -> list[str]:
-    return [each.label for each in signoffs.all if each.open or (each.passed and each.stands)]

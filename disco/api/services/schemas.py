@@ -176,5 +176,5 @@ class Outcome(BaseModel):
     changed: list[str] = Field(description="A model's own drafts, or blanks, that were rewritten.")
     suggested: list[str] = Field(description="Items whose change waits for a person to accept it.")
     withdrawn: list[str] = Field(description="A model's own drafts that were archived.")
-    lapsed: list[str] = Field(description="Sign-offs and open requests that the new content has lapsed.")
+    lapsed: list[str] = Field(description="Always empty: a proposal lapses nothing.")
     notes: list[str] = Field(description="What was left out, and why.")

@@ -18,6 +18,7 @@ from disco.api.services.proposals import describe
 from disco.api.services.schemas import Outcome
 from disco.common.errors import Invalid, Refused
 from disco.hooks import contracts
+from disco.items.loading import load_graph
 from disco.items.models import Revision, Space
 from disco.items.spaces import lock_spaces, touch
 from disco.items.validation import clean_text
@@ -126,7 +127,7 @@ def submit_step(
     caller.token.require(Scope.WRITE)
     space = caller.space(feature)
     space = lock_spaces(caller.actor, [space.pk], with_dependants=True)[space.pk]
-    due_steps = DueSteps(space, before := load_signoffs(space))
+    due_steps = DueSteps(space, load_signoffs(space))
     due = _named(due_steps, step, subject)
     then = AsOf(newest_revision(space), seen_mark(due.input), due.basis)
     if as_of is not None:
@@ -155,10 +156,9 @@ def submit_step(
     Run.objects.filter(pk=run.pk).update(outcome=asdict(done))
     due_steps.record(due, run, basis=then.basis)
     touch(space, task.actor)
-    after = load_signoffs(space)
-    problems = list(contract.critique(task, withhold(after.graph))) if contract.critique else []
+    problems = list(contract.critique(task, withhold(load_graph(space)))) if contract.critique else []
     stored = despite_problems or not problems
-    outcome = describe(done, before, after).model_dump(exclude={"stored"})
+    outcome = describe(done).model_dump(exclude={"stored"})
     transaction.set_rollback(not stored)
     url = settings.DISCO_URL + run.get_absolute_url() if stored else None
     return StepOutcome(**outcome, stored=stored, problems=problems, url=url)

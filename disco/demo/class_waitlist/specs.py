@@ -47,6 +47,8 @@ BACKLOG = (
 )
 # Each by its name in the PRD, with the decision behind it.
 REQUIREMENTS = {"Joining.": "WF-01", "Offering.": "WF-01", "Holding.": "ADR-001", "One action.": "WF-02"}
+# The scope lines and mitigations that each covers. The Hand-off tab shows those that are left.
+PROMISES = {"FR-1": ["SC-1"], "FR-2": ["SC-2"], "NFR-1": ["RISK-1", f"{SPEC}/RISK-1"]}
 # Each by its words in the PRD, with its assertion and what its test row tests.
 CRITERIA = (
     ("is last in line", 'waitlist.join("m3") == 2', "Joining order"),
@@ -188,6 +190,8 @@ def behaviour(feature: FeatureBuilder) -> None:
         impact="high",
         mitigation="Hold the offer only after the message is sent.",
     )
+    for key, promised in PROMISES.items():
+        feature.link(f"{SPEC}/{key}", covers=promised)
     for values, outcome in STATES.items():
         conditions = write_conditions(dict(zip(CONDITIONS, values.split(), strict=True)))
         tests = [] if outcome.startswith("N/A") else [f"{SPEC}/TB-4"]
