@@ -58,11 +58,7 @@ class HandOff:
 
     def is_unsigned(self, node: Node) -> bool:
         """Whether it needs a label of its own. A draft has one for all of it."""
-        return not self.is_draft and node.id not in self._covered
-
-    @cached_property
-    def _covered(self) -> frozenset[int]:
-        return self.state.signoffs.covered
+        return not self.is_draft and node.id not in self.state.signoffs.covered
 
     @cached_property
     def undecided(self) -> list[Node]:
@@ -79,7 +75,7 @@ class HandOff:
 
     def _is_linked_since(self, item: Node) -> bool:
         """Such a link is no signed content, so it counts at once if both of its ends are as they were."""
-        version, today = this_release(self.state.signoffs.graph), self.today.graph
+        version, today = this_release(self.state.signoffs.graph), self.today.accepted
 
         def is_unchanged(node: Node) -> bool:
             return (

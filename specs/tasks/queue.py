@@ -50,7 +50,7 @@ class Queue:
         state = SpecState(self.signoffs, self.spec)
         if gaps := state.hand_off_gaps:
             return f"{self.spec.ref} cannot be handed off now. {gaps[0].message}"
-        if not (state.has_approved_plan):
+        if not (state.signed and state.signed.has_approved_plan):
             return f"{self.spec.ref} has no approved plan that is up to date."
         return ""
 

@@ -114,7 +114,7 @@ def test_a_token_with_every_role_cannot_sign_confirm_or_get_past_the_door(team, 
     outcome = api.post(PROPOSALS, change=[change(feature.root, text="Fill half of the seats.")]).json()
     assert (outcome["lapsed"], feature.status("G0")) == ([], "passed")
     outcome = api.post(PROPOSALS, add=[new("scope", text="Gift cards.", side="in")]).json()
-    assert outcome["lapsed"] == ["Scope sign-off (G1.5)"]
+    assert (outcome["lapsed"], feature.signoffs.get("G1.5").open is not None) == ([], True)
     assert feature.space.log.count() == entries
     assert not Item.objects.filter(kind="scope", standing="ratified").exists()
 

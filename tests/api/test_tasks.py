@@ -7,13 +7,13 @@ import pytest
 from disco.items.models import Comment
 from disco.notifications.models import Kind, Notice
 from disco.signoff.changes import pending_change
+from disco.signoff.services.objections import raise_objection
 from specs.reviews import names
 from tests.api.client import Api, secret_of
 from tests.asgi import bearer, client, rpc, run
 from tests.specs.drafting import Draft
 from tests.specs.tasks.plans import CARD, approved_plan, update
 from tests.team import Team
-from tests.versions import needs_a_hand_off_during_a_change
 
 FEATURE = "/features/class-waitlist"
 TASKS = f"{FEATURE}/specs/SPEC-001/tasks"
@@ -92,7 +92,6 @@ def test_starting_giving_back_and_finishing(plan, agent, team):
     assert [agent.get(f"{TASKS}/{key}").status_code for key in ("FR-1", "T-009")] == [404, 404]
 
 
-@needs_a_hand_off_during_a_change
 def test_a_pending_change_holds_only_the_tasks_that_it_touches_and_the_words_stay_the_signed_ones(
     plan, agent
 ):
@@ -113,7 +112,6 @@ def test_a_pending_change_holds_only_the_tasks_that_it_touches_and_the_words_sta
         lambda plan: plan.feature.archive(plan["T-002"]),
     ],
 )
-@needs_a_hand_off_during_a_change
 def test_other_changes_hold_a_task_too(plan, agent, change):
     change(plan)
     assert free(agent) == ["T-001"]
@@ -129,10 +127,10 @@ def test_a_task_of_a_later_release_is_not_offered(feature, agent):
     assert "for this release" in agent.post(f"{TASKS}/T-002/start").json()["message"]
 
 
-def test_nothing_starts_while_the_hand_off_is_held_but_work_can_be_finished(plan, agent):
+def test_nothing_starts_while_the_build_is_paused_but_work_can_be_finished(plan, agent, team):
     assert take(agent) == "T-001"
-    plan.feature.edit(plan.feature["MET-1"], target="Under 2%")
-    assert "cannot be handed off now" in take(agent)
+    raise_objection(team.sponsor, plan.feature.space, "Wait for the lawyers.", pauses_the_build=True)
+    assert "paused" in take(agent)
     assert agent.post(f"{TASKS}/T-002/start").status_code == 409
     assert agent.post(f"{TASKS}/T-001/finish").status_code == 200
 

@@ -88,8 +88,12 @@ def test_a_coding_agent_takes_the_sample_spec_from_hand_off_to_reported_results(
         assert "refused: SPEC-002 cannot be handed off" in call("get_hand_off", **feature, spec="SPEC-002")
         assert "ADR-001" in [hit["key"] for hit in call("search", query="30 minutes")["entries"]]
 
-        files = call("get_hand_off", **spec)["files"]
-        text = next(text for path, text in files.items() if path.endswith("specs/SPEC-001.md"))
+        parts = [call("get_hand_off", **spec)]
+        while part := parts[-1]["next_part"]:
+            parts.append(call("get_hand_off", **spec, part=part))
+        assert call("get_changes", **spec, since=parts[0]["version"])["changed"] == []
+        files = [file for part in parts for file in part["files"].items()]
+        text = "".join(text for path, text in files if path.endswith("specs/SPEC-001.md"))
         shutil.copytree(SAMPLE / "booking", tmp_path / "booking")
         (tmp_path / "tests").mkdir()
         (tmp_path / PATH).write_text(re.search(r"Failing Tests.*?```python\n(.*?)```", text, re.DOTALL)[1])

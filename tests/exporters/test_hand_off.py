@@ -9,6 +9,8 @@ from zipfile import ZipFile
 import pytest
 from django.urls import reverse
 
+from disco.api.mcp.size_limit import MOST_BYTES, part_of
+from disco.api.services.downloads import HandOff
 from disco.cli.main import main
 from disco.exporters import cache
 from disco.exporters.hand_off import BRIEF, DOCUMENT, RECEIPT, SIGN_OFFS
@@ -26,7 +28,6 @@ from tests.memory import remembered
 from tests.specs.drafting import Draft
 from tests.specs.maintenance import make_spec_ready
 from tests.team import Feature
-from tests.versions import needs_a_hand_off_during_a_change
 
 EXPORT = Path(__file__).parents[1] / "importers" / "cases" / "notion-zip" / "export.zip"
 SPEC = "/features/maintenance-windows/specs/SPEC-001"
@@ -48,7 +49,7 @@ def signed(draft):
     for topic in PILLARS:
         draft.add("section", topic=topic.value, text="No concern.")
     draft.feature.sign_through("G1.5")
-    settle(draft.feature.fill("G2"))
+    apply_changes(draft.team.product, [StillHolds(node.id) for node in draft.feature.fill("G2").graph.stale])
     draft.feature.approve("G2")
     return draft.sign_through(names.PLAN)
 
@@ -56,10 +57,6 @@ def signed(draft):
 @pytest.fixture
 def api(team):
     return Api.of(team, team.engineer)
-
-
-def settle(feature):
-    apply_changes(feature.team.product, [StillHolds(node.id) for node in feature.graph.stale])
 
 
 def unzipped(response):
@@ -82,10 +79,8 @@ def change(signed):
 
 
 def sign_the_change(signed):
-    settle(signed.feature)
-    for gate in ("G0", "G1.5", "G2"):
-        signed.feature.approve(gate)
-    signed.sign_through(names.PLAN)
+    of_the_spec = names.IN_ORDER[: names.IN_ORDER.index(names.PLAN) + 1]
+    signed.feature.approve("G0", "G1.5", "G2", *of_the_spec, subject=signed.node.id)
 
 
 def test_it_has_the_whole_feature_and_says_what_is_open(signed, api):
@@ -122,7 +117,6 @@ def test_nothing_classified_leaves(signed, api, is_draft):
     assert b"Withheld (sensitive)" in files[FEATURE]
 
 
-@needs_a_hand_off_during_a_change
 def test_a_pending_change_is_named_and_none_of_its_words_leave(team, signed, api):
     before = api.get(f"{SPEC}/hand-off").json()
     stored = cache.fingerprint(request_for(signed.feature.space, "srs.html", from_signed=True))
@@ -133,6 +127,8 @@ def test_a_pending_change_is_named_and_none_of_its_words_leave(team, signed, api
     assert (now["version"], before["pending_change"]) == (before["version"], [])
     assert {"SPEC-001/R4", "SPEC-001/R5", "SPEC-001/AC-4", added.ref} <= set(now["pending_change"])
     assert api.get(f"{SPEC}/changes", since=now["version"]).json()["changed"] == []
+    first, more = part_of(HandOff(**now | {"files": {BRIEF: "x" * MOST_BYTES}}), "")
+    assert (first.pending_change, bool(more)) == (now["pending_change"], True)
     assert "SPEC-001/R1" not in now["pending_change"]
     assert "- R5: Users can end a window early" in now["files"][BRIEF]
     assert "Change pending" in now["files"][DOCUMENT]

@@ -24,14 +24,14 @@ def draft(feature):
     return Draft(feature.sign_through("G2")).as_copy_change()
 
 
-def test_it_is_refused_until_signed_and_once_changed(team, draft):
+def test_it_is_refused_until_signed_and_then_keeps_the_signed_words(team, draft):
     space = draft.feature.space
     with pytest.raises(Refused, match=r"SPEC-001 cannot be handed off yet\. .* comes first"):
         export_files(team.engineer, space, "hand-off.zip", spec="SPEC-001")
     draft.sign_through(names.READINESS)
     draft.feature.edit(draft["FR-1"], text="The button must read “Join”.")
-    response = team.client(team.engineer).get(reverse("hand-off-download", args=[draft.node.id]))
-    assert (response.status_code, "has to be reaffirmed" in response.text) == (409, True)
+    spec = export_files(team.engineer, space, "hand-off.zip", spec="SPEC-001")[SPEC]
+    assert ("“Join the line”" in spec, "“Join”" in spec) == (True, False)
 
 
 def test_it_holds_that_spec_what_it_needs_and_who_signed(team, draft):

@@ -40,11 +40,11 @@ class Changes(BaseModel):
     spec: str
     since: int
     version: int = Field(description="The version in force. Give it as `since` next time.")
+    pending_change: Pending
     added: list[Difference]
     changed: list[Difference]
     removed: list[Difference]
     later: list[Difference] = Field(description="Moved to a later release. Do not build them now.")
-    pending_change: Pending
 
 
 def get_changes(caller: Caller, feature: str, spec: str, since: int) -> Changes:

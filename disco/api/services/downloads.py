@@ -31,11 +31,12 @@ class Export(BaseModel):
 
 class HandOff(BaseModel):
     spec: str
-    files: dict[str, str] = Field(description="By path from the repository's root. Read the first one first.")
-    pictures: list[str] = Field(description="Their paths. The zip has them, and so has get_hand_off_picture.")
     draft: bool = Field(description="True for the working copy, which nobody has signed.")
     version: int | None = Field(description="What get_changes takes as `since`. Null for a draft.")
+    # Before the files, so that the first part of a long result has it.
     pending_change: Pending
+    pictures: list[str] = Field(description="Their paths. The zip has them, and so has get_hand_off_picture.")
+    files: dict[str, str] = Field(description="By path from the repository's root. Read the first one first.")
 
 
 class File(NamedTuple):
