@@ -132,6 +132,8 @@ class Written:
     space: Space
     before: State | None
     after: State
+    # True where a discarded change put back its signed values.
+    is_exact: bool = False
 
     def changed(self, name: str) -> bool:
         return self.before is None or self.before.values[name] != self.after.values[name]

@@ -38,7 +38,7 @@ def implied(old: Values | None, new: Values) -> Values:
 
 def restore_priority(written: Written) -> Iterator[Change]:
     """A Won't that comes back into this release gets the priority that it had before."""
-    is_back = written.before is not None and written.became("is_later", False)
+    is_back = written.before is not None and written.became("is_later", False) and not written.is_exact
     if is_back and written.after.values["priority"] == Priority.WONT:
         past = Revision.objects.filter(item=written.id).order_by("-number")
         priorities = past.values_list("state__values__priority", flat=True)

@@ -8,6 +8,7 @@ from functools import cached_property
 from disco.common.text import counted
 from disco.items.display.rows import Reader, Row
 from disco.items.graph import Graph, Node
+from disco.signoff.changes import pending_change
 from disco.signoff.status import Signoffs
 from discovery.dates import Move, date_at, date_history, date_of, launch_of, milestones_by_date
 from specs.releases import is_wont_but_not_later, later_items, later_releases
@@ -116,6 +117,13 @@ class Timeline:
             Release(name, milestones.get(name.casefold()), listed.get(name.casefold(), ()), self.reader)
             for name in (*later_names(self.graph), *[""] * ("" in listed))
         ]
+
+    @cached_property
+    def unsigned_moves(self) -> set[int]:
+        """The requirements that the signed version, and so the hand-off, still has in the other release."""
+        changed, signed = pending_change(self.signoffs).changed, self.signoffs.version.graph
+        both = (node for node in self.graph.of("requirement") if node.id in changed and node.id in signed)
+        return {node.id for node in both if node.get("is_later") != signed[node.id].get("is_later")}
 
     @property
     def has_several_specs(self) -> bool:

@@ -102,7 +102,7 @@ def _write(work: UnitOfWork, changes: Sequence[Change]) -> Applied:
     behind = set(work.spaces) if any(work.spaces[space_id].is_context for space_id in touched) else touched
     for space_id in sorted(behind):
         touch(work.spaces[space_id], work.actor if space_id in touched else None)
-    written = [Written(draft.id, draft.space, draft.before, draft.after) for draft in drafts]
+    written = [Written(draft.id, draft.space, draft.before, draft.after, work.is_exact) for draft in drafts]
     hooks.items_saved.run(work.actor, written)
     if work.new_marks:
         hooks.items_went_stale.run(work.actor, work.new_marks)
@@ -205,7 +205,7 @@ def _update_values(work: UnitOfWork, draft: Draft, change: Update) -> None:
         edited = dict(merge(draft.id, change.base, current, edited, change.over))
     permissions.check_fields(work.actor, kind, edited, current.values)
     values = {**current.values, **edited}
-    if not work.actor.is_model:
+    if not (work.actor.is_model or work.is_exact):
         values |= kind.on_change.implies(current.values, values)
     if values != current.values:
         check_edited(kind, current, values, item_id=draft.id, space=draft.space)

@@ -83,6 +83,8 @@ class UnitOfWork:
         self.spaces = spaces
         self.note = note
         self.action = action
+        # Discarding a change puts back the signed values exactly, so no rule may adjust them.
+        self.is_exact = action == Revision.Action.RESTORE and actor.is_system
         self.drafts: dict[int, Draft] = {}
         self.new_ids: dict[Create, int] = {}
         self.keys = KeyAllocator()
