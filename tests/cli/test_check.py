@@ -28,8 +28,8 @@ def results(done):
 def test_the_sample_has_no_failure_and_nothing_unchecked_and_needs_no_home(tmp_path):
     done = disco(tmp_path / "home", "check", SAMPLE / FEATURE, "--repo", SAMPLE, "--json")
     assert (done.returncode, done.stderr) == (0, "")
-    assert len(results(done)) == 26 + 4
-    assert set(results(done).values()) == {"pass", "needs_attestation"}
+    assert len(results(done)) == 26 + 3
+    assert set(results(done).values()) == {"pass", "not_applicable", "needs_attestation"}
     assert not (tmp_path / "home").exists()
 
 
@@ -73,11 +73,13 @@ def uncovered(done):
 
 def test_a_failing_plan_exits_1_on_any_terminal(tmp_path):
     root = copy_sample(tmp_path)
-    rewrite(root / PLAN, "booking/waitlist.py", "billing/fees.py")
+    rewrite(
+        root / PLAN, "FR-1, FR-2, FR-3, FR-4 | booking/waitlist.py", "FR-1, FR-2, FR-3, FR-4, FR-99 | a.py"
+    )
     rewrite(root / SPEC, "Join a waitlist and", "Join \x9b2J 予約")
     done = disco(tmp_path / "home", "check", root / "requirements", PYTHONIOENCODING="ascii")
     assert done.returncode == 1
-    assert f"{root / PLAN}:6: T-002 touches ?billing/fees.py?" in done.stdout
+    assert f"{root / PLAN}:6: T-002 cites ?FR-99?" in done.stdout
     assert "UNCHECKED context-paths" in done.stdout
     assert "\x9b" not in done.stdout
     assert done.stdout.endswith("1 spec: 1 failing.\n")
