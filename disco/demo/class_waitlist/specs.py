@@ -110,7 +110,7 @@ REASONS = {
     "constitution-aligned": "I read each requirement against it.",
 }
 TASKS = (
-    ("Write the failing tests", TEST_FILE, "AC-1 AC-2 AC-3 AC-4 FM-1 FM-2 FM-3 FM-4 FM-5"),
+    ("Write the failing tests", TEST_FILE, "AC-1 AC-2 AC-3 AC-4 AC-5 FM-1 FM-2 FM-3 FM-4 FM-5"),
     ("Add the waitlist and its offers", "booking/waitlist.py", "FR-1 FR-2 FR-3 FR-4 NFR-1"),
     ("Show the action on the class card", "booking/templates/class_card.html", "FR-4"),
     ("Add the migration for the waitlist’s tables", "booking/migrations/0007_waitlist.py", "FR-1"),

@@ -67,7 +67,9 @@ def test_it_says_what_it_could_not_mend(feature):
 def test_a_file_that_the_plan_adds_is_shown_to_its_approver_and_lapses_nothing(plan, team):
     assert all(plan.state.signoff(name).stands for name in (names.READINESS, names.PLAN))
     assert plan.state.hand_off_gaps == []
-    card = f"{reverse('signoff', args=[plan.feature.space.pk, names.PLAN])}?subject={plan.node.id}"
-    assert "<code>locale/de.po</code>" in team.client(team.engineer).get(card, follow=True).text
+    plan.feature.edit(plan["T-003"], path="locale/fr.po")
+    assert plan.state.signoff(names.READINESS).stands
+    card = plan.feature.ask(names.PLAN, subject=plan.node.id).get_absolute_url()
+    assert "<code>locale/fr.po</code>" in team.client(team.engineer).get(card).text
     plan.feature.edit(plan["T-003"], classification="sensitive")
-    assert "de.po" not in team.client(team.viewer).get(card, follow=True).text
+    assert "fr.po" not in team.client(team.viewer).get(card).text
