@@ -12,7 +12,7 @@ from django.utils.safestring import SafeString
 
 from disco import hooks
 from disco.common.markdown import KeyLink, plain_line
-from disco.documents.blocks import ROW_STYLES, Block, Style, cells_of, heading_of
+from disco.documents.blocks import ROW_STYLES, WHOLE_STYLES, Block, Style, cells_of, heading_of
 from disco.documents.diagrams import name_of_diagram
 from disco.documents.html import Marked, Sources, content_of, draw
 from disco.documents.kinds import passage_kind
@@ -198,9 +198,9 @@ class DocumentView:
         changed: dict[str, BlockChange] = {}
         added: dict[str | None, list[Marked]] = defaultdict(list)
         for change in self.since_signed:
-            if change.old and change.new:
+            if change.old and change.new and _is_plain(change.new):
                 changed[change.id] = change
-            elif change.old:
+            elif change.old and not change.new:
                 added[change.after].append(as_removed(change.old))
         for change in (
             change for each in reversed(self.suggestions) for change in each.changes if change.old
@@ -290,6 +290,11 @@ def block_changes(old: Graph, outline: Outline, changed: Set[int]) -> list[Block
         earlier = None if was is None else entry.block if was.is_withheld else was.block
         changes.append(BlockChange(entry.id, earlier, entry.block, None))
     return changes
+
+
+def _is_plain(block: Block) -> bool:
+    """Tracked changes show words alone, and must not hide a picture or a link from a signer."""
+    return block.style not in WHOLE_STYLES and "](" not in block.text
 
 
 def as_removed(block: Block) -> Marked:

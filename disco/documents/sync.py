@@ -7,7 +7,7 @@ from typing import Any
 from uuid import uuid4
 
 from disco.documents.blocks import Block
-from disco.documents.display import DocumentView, as_inserted
+from disco.documents.display import DocumentView, as_inserted, as_removed
 from disco.documents.html import Sources, content_of, draw, is_group
 from disco.documents.outline import Entry
 from disco.items.graph import Node
@@ -71,6 +71,17 @@ def _block(view: DocumentView, entry: Entry) -> dict[str, Any]:
 def _shape(block_id: str, block: Block) -> dict[str, Any]:
     shape = {"style": block.style, "depth": block.depth, "start": block.start, "text": block.text}
     return {"id": block_id, **shape, "group": is_group(block)}
+
+
+def as_signed(view: DocumentView) -> list[dict[str, Any]]:
+    """The signed text of the blocks that have changed or gone, which the editor draws in."""
+    return [
+        {"block": _shape(each.id, each.old) | {"html": content_of(each.old, Sources())}}
+        if each.new
+        else {"id": each.id, "after": each.after, "drawn": draw([as_removed(each.old)], Sources())}
+        for each in view.since_signed
+        if each.old and not (each.new and each.new.text == each.old.text)
+    ]
 
 
 def _suggested(view: DocumentView) -> Iterator[dict[str, Any]]:

@@ -10,6 +10,7 @@ from disco.documents.dates import launch_in
 from disco.documents.display import DocumentView
 from disco.documents.pinned import PinnedView
 from disco.hooks import document_sections, item_kinds, margin_cards, thread_actions
+from disco.documents.sync import as_signed
 from disco.items.display.rows import Reader
 from disco.items.graph import Node
 from disco.signoff.display.cards import RequestCard
@@ -48,6 +49,7 @@ def document(
         "margin_cards": margin_cards,
         "mode": mode,
         "address": settings["address"],
+        "signed_json": "" if mode == "read" else json.dumps(as_signed(view)),
         "settings_json": json.dumps(settings),
         # A page whose editor is running asks only for what is around it.
         "has_text": "editing" not in query,

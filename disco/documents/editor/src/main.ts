@@ -19,7 +19,7 @@ import { uniqueIds } from "./ids";
 import { keys } from "./keys";
 import { openMenu } from "./menu";
 import { types } from "./schema";
-import { suggestions } from "./suggested";
+import { showSigned, trackedChanges } from "./suggested";
 import { Sync } from "./sync";
 import { editTitle } from "./title";
 import { toolbar } from "./toolbar";
@@ -58,8 +58,10 @@ const guard = new Plugin({
     withheldCount(tr) === withheldCount(state),
 });
 
-function readMarks(): void {
-  const pairs = document.getElementById("document-settings")?.dataset.marks?.trim().split(" ") ?? [];
+function readMarks(view: EditorView): void {
+  const { marks, signed } = document.getElementById("document-settings")?.dataset ?? {};
+  const pairs = marks?.trim().split(" ") ?? [];
+  showSigned(view, JSON.parse(signed || "[]"));
   setMarks(new Map(pairs.map((pair) => pair.split(":") as [string, string])));
 }
 
@@ -86,7 +88,7 @@ function tieToPage(view: EditorView): void {
     if (sync.isUnsaved && view.hasFocus()) return;
     timer = window.setTimeout(() => document.dispatchEvent(new Event("outdated")), MARGIN_DELAY_MS);
   });
-  document.addEventListener("refreshed", readMarks);
+  document.addEventListener("refreshed", () => readMarks(view));
   document.addEventListener("changed", () => sync.flush());
   addEventListener("hashchange", () => sync.flush().then(() => focusBlockInAddress(view)));
   // Whatever else the page asks of the server is about the text as it stands here.
@@ -130,13 +132,13 @@ async function start(): Promise<void> {
       dropCursor(),
       tableEditing(),
       search(),
-      suggestions,
+      ...trackedChanges,
       currentBlock,
       toolbar(actions),
       handle(actions),
     ],
   ];
-  readMarks();
+  readMarks(view);
   const scrolled = scrollY;
   const editor = document.createElement("div");
   holder.replaceChildren(editor);

@@ -1,4 +1,6 @@
-// Shows open suggestions as tracked changes. They are drawn over the text, and are no part of it.
+// Shows open suggestions, and what differs from the signed version, as tracked changes.
+// They are drawn over the text, and are no part of it.
+import type { Node } from "prosemirror-model";
 import { Plugin, PluginKey } from "prosemirror-state";
 import { Decoration, DecorationSet, type EditorView } from "prosemirror-view";
 import { blocksIn, blocksOf, fromServer, locate, runOf, type ServerBlock } from "./blocks";
@@ -17,15 +19,45 @@ export interface Suggested {
   drawn?: string;
 }
 
+// A block as it was signed, or one that has gone since.
+export type Signed = { block: ServerBlock } | Omit<Suggested, "suggestion">;
+
 const key = new PluginKey<DecorationSet>("suggested");
+const signedKey = new PluginKey<DecorationSet>("signed");
 
-export const suggestions = new Plugin({
-  key,
-  state: { init: () => DecorationSet.empty, apply: (tr, shown) => tr.getMeta(key) ?? shown.map(tr.mapping, tr.doc) },
-  props: { decorations: (state) => key.getState(state) },
-});
+const layer = (name: PluginKey<DecorationSet>) =>
+  new Plugin({
+    key: name,
+    state: { init: () => DecorationSet.empty, apply: (tr, shown) => tr.getMeta(name) ?? shown.map(tr.mapping, tr.doc) },
+    props: { decorations: (state) => name.getState(state) },
+  });
 
-function decorationsFor(view: EditorView, { id, block, removed, after, drawn }: Suggested): Decoration[] {
+export const trackedChanges = [layer(key), layer(signedKey)];
+
+const struck = (pos: number, words: string) =>
+  Decoration.widget(pos, () => Object.assign(document.createElement("del"), { textContent: words }), {
+    key: words,
+    side: -1,
+  });
+
+// For a block that holds the new words, so that it is the old ones that are drawn in.
+function against(old: Node, node: Node, start: number): Decoration[] {
+  return differences(old, node, false).flatMap(({ from, to, newFrom, newTo }) => [
+    ...(to > from ? [struck(start + newFrom, old.textBetween(from, to, " "))] : []),
+    ...(newTo > newFrom ? [Decoration.inline(start + newFrom, start + newTo, { nodeName: "ins" })] : []),
+  ]);
+}
+
+// A block may be one of several runs in a line.
+function within(found: { node: Node; pos: number }, id: string): { node: Node; start: number } {
+  const run = found.node.children.findIndex((child) => runOf(child) === id);
+  return {
+    node: blocksIn(found.node).find((each) => each.id === id)?.node ?? found.node,
+    start: found.node.children.slice(0, Math.max(run, 0)).reduce((sum, child) => sum + child.nodeSize, found.pos + 1),
+  };
+}
+
+function decorationsFor(view: EditorView, { id, block, removed, after, drawn }: Omit<Suggested, "suggestion">): Decoration[] {
   const { doc } = view.state;
   const found = locate(doc, drawn ? (after ?? "") : id);
   if (drawn) {
@@ -39,11 +71,7 @@ function decorationsFor(view: EditorView, { id, block, removed, after, drawn }: 
     return [Decoration.widget(end, draw, { key: id + drawn, ignoreSelection: true })];
   }
   if (!found) return [];
-  const old = blocksIn(found.node).find((each) => each.id === id)?.node ?? found.node;
-  const run = found.node.children.findIndex((child) => runOf(child) === id);
-  const start = found.node.children
-    .slice(0, Math.max(run, 0))
-    .reduce((sum, child) => sum + child.nodeSize, found.pos + 1);
+  const { node: old, start } = within(found, id);
   if (removed || !block) return [Decoration.inline(start, start + old.content.size, { class: "will-go" })];
   const fresh = fromServer(block).node;
   return differences(old, fresh, false).flatMap(({ from, to, newFrom, newTo }) => {
@@ -56,13 +84,7 @@ function decorationsFor(view: EditorView, { id, block, removed, after, drawn }: 
   });
 }
 
-// While suggesting, the editor holds the new words, so it is the old ones that are drawn in.
 function ownDecorations(view: EditorView, shadow: Shadow): Decoration[] {
-  const struck = (pos: number, words: string) =>
-    Decoration.widget(pos, () => Object.assign(document.createElement("del"), { textContent: words }), {
-      key: words,
-      side: -1,
-    });
   const blocks = blocksOf(view.state.doc);
   const order = [...shadow.keys()];
   const present = new Set(blocks.map(({ id }) => id));
@@ -76,11 +98,7 @@ function ownDecorations(view: EditorView, shadow: Shadow): Decoration[] {
     if (!found || text === undefined) return [];
     const [start, { node }] = [found.pos + 1, found];
     if (!old) return [Decoration.inline(start, start + node.content.size, { nodeName: "ins" })];
-    if (blocksIn(node).length > 1) return [];
-    return differences(old, node, false).flatMap(({ from, to, newFrom, newTo }) => [
-      ...(to > from ? [struck(start + newFrom, old.textBetween(from, to, " "))] : []),
-      ...(newTo > newFrom ? [Decoration.inline(start + newFrom, start + newTo, { nodeName: "ins" })] : []),
-    ]);
+    return blocksIn(node).length > 1 ? [] : against(old, node, start);
   });
 }
 
@@ -92,4 +110,17 @@ export function showSuggested(view: EditorView, suggested: readonly Suggested[],
     ...(shadow ? ownDecorations(view, shadow) : []),
   ];
   view.dispatch(view.state.tr.setMeta(key, DecorationSet.create(view.state.doc, all)));
+}
+
+export function showSigned(view: EditorView, signed: readonly Signed[]): void {
+  if (view.composing || (!signed.length && signedKey.getState(view.state) === DecorationSet.empty)) return;
+  const all = signed.flatMap((each) => {
+    if ("id" in each) return decorationsFor(view, each);
+    const found = locate(view.state.doc, each.block.id);
+    if (!found) return [];
+    const { node, start } = within(found, each.block.id);
+    const old = fromServer(each.block).node;
+    return old.type === node.type ? against(old, node, start) : [];
+  });
+  view.dispatch(view.state.tr.setMeta(signedKey, DecorationSet.create(view.state.doc, all)));
 }
