@@ -71,7 +71,7 @@ class AskForm(SeatsForm):
         if proposed.is_a_change:
             self.fields["message"] = forms.CharField(
                 label="Why does it have to change?",
-                widget=text_area("Legal asked for a shorter hold."),
+                widget=text_area("Legal asked for a shorter hold.", autofocus=True),
                 error_messages={"required": "Say why it has to change, in a sentence or two."},
             )
 

@@ -23,8 +23,8 @@ def vision(graph: Graph, subject: Node | None) -> Card:
     root = root_intent(graph)
     return Card(
         opening(words_of(graph, root), SUMMARY_LENGTH),
-        "Is this worth a discovery?",
-        "Go ahead.",
+        "Is this problem worth our time?",
+        "",
         _hardest_to_undo([root]),
     )
 
@@ -36,8 +36,8 @@ def scope(graph: Graph, subject: Node | None) -> Card:
     name, about = chosen.title.rstrip("."), opening(chosen.text, SUMMARY_LENGTH)
     return Card(
         f"Of {len(graph.of('candidate'))} options, we chose “{name}”. {about}",
-        "Is this the right shape, and the right boundary for the first version?",
-        chosen.get("rationale") or f"Go ahead with “{name}”.",
+        "Is this the right option, and the right scope for this release?",
+        chosen.get("rationale"),
         _hardest_to_undo([chosen]),
     )
 
@@ -47,7 +47,7 @@ def brief(graph: Graph, subject: Node | None) -> Card:
     return Card(
         opening(words_of(graph, written), SUMMARY_LENGTH),
         "Should we build this, knowing that its assumptions have yet to be tested?",
-        written.get("recommendation") or "Build it.",
+        written.get("recommendation"),
         _hardest_to_undo([*frozen.brief(graph).nodes, *frozen.scope(graph).nodes]),
     )
 

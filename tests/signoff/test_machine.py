@@ -94,10 +94,10 @@ class Machine:
             "scope", by=through("agent", self.team.founder), text=f"{self.word('s')}.", side="out"
         )
 
-    def ask(self):
+    def ask(self, share=0.9):
         signoffs, space = self.feature.signoffs, self.feature.space
         offered = NextRequest(self.team.founder, space, signoffs).offered
-        keys = [each.signoff.key for each in offered if self.random.random() < 0.9]
+        keys = [each.signoff.key for each in offered if self.random.random() < share]
         row = ask(self.team.founder, space, keys, message="Because.", replaces=True)
         kinds = [each.kind for each in self.feature.signoffs.ledger.reviews[str(row.uid)].rounds]
         assert {key.kind for key in keys} <= set(kinds)
@@ -200,7 +200,7 @@ def draft(feature):
 @pytest.mark.parametrize("seed", SEEDS)
 def test_only_what_was_signed_is_served_as_signed(draft, seed):
     machine = Machine(draft, seed)
-    machine.ask()
+    machine.ask(share=1)
     while not machine.signed:
         with suppress(Refused):
             machine.approve()

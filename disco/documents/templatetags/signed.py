@@ -12,8 +12,9 @@ from disco.common.text import word_diff
 from disco.documents.blocks import ROW_STYLES, WHOLE_STYLES, Block, Style, cells_of
 from disco.documents.html import Marked, Sources, content_of, draw
 from disco.documents.layout import SLOT
-from disco.documents.outline import Entry, outline_of
+from disco.documents.outline import Entry, Outline, outline_of
 from disco.documents.pinned import PinnedView
+from disco.documents.signing import has_words
 from disco.items.display.rows import Reader
 from disco.items.graph import Graph, Node
 from disco.items.kinds import own_words
@@ -38,12 +39,22 @@ def pinned_content(context: Context, card: RequestCard) -> dict[Any, Any]:
         for node in frozen.nodes
         if not any(node.id in each.by_item for each in outlines) and not _only_points(reader, node)
     )
+    # A spec whose every item stands in the feature's document has nothing to add.
+    views = [view for view in views if any(_is_only_in(each, outlines[-1]) for each in view.outline)]
     return {**context.flatten(), "views": views, "artifacts": by_kind(reader, rest), "reader": reader}
 
 
+def _is_only_in(entry: Entry, feature: Outline) -> bool:
+    if entry.item:
+        return entry.item.id not in feature.by_item
+    return has_words(entry) and entry.passage is not None
+
+
 def _only_points(reader: Reader, node: Node) -> bool:
-    """Whether all that it has to show is in the passages that it points at."""
+    """Whether all that it has to show is in the passages that it points at, or it was left blank."""
     row = reader.row(reader.graph[node.id])
+    if row.is_fixed and not (row.node.text or row.details or row.node.withheld):
+        return not row.kind.display.fixed_page or row.node.title in ("", reader.space.name)
     has_more = (
         row.node.text or row.details or row.chips or row.links or node.title not in ("", reader.space.name)
     )

@@ -251,7 +251,8 @@ class RequestCard:
 
     @property
     def is_a_change(self) -> bool:
-        return any(each.outcome == PASSED for each in self.earlier.values())
+        pairs = self.earlier.items()
+        return any(was.outcome == PASSED and was.digest != now.digest for now, was in pairs)
 
     @cached_property
     def comparison(self) -> Comparison | None:
@@ -261,10 +262,15 @@ class RequestCard:
         old = {asked: load_frozen(self.space, earlier) for asked, earlier in self.earlier.items()}
         before = overlaid(self._graph_before, (graph for graph, _ in old.values()))
         return compare_signoffs(
-            ((signoff_kinds[asked.kind], old[asked][1], self._frozen[asked][1]) for asked in old),
+            ((signoff_kinds[asked.kind], old[asked][1], self._changed_from(asked)) for asked in old),
             old_shown=for_reader(before, self.actor, self.space),
             new_shown=self.reader.graph,
         )
+
+    def _changed_from(self, asked: Round) -> Frozen:
+        """A round's content, less what has joined it since the earlier round without being a change."""
+        optional = self.pinned.get(*asked.key).fresh.optional
+        return self._frozen[asked][1].without(optional - set(self.earlier[asked].items))
 
     @property
     def _graph_before(self) -> Graph:

@@ -138,7 +138,6 @@ async function start(): Promise<void> {
       handle(actions),
     ],
   ];
-  readMarks(view);
   const scrolled = scrollY;
   const editor = document.createElement("div");
   holder.replaceChildren(editor);
@@ -163,6 +162,7 @@ async function start(): Promise<void> {
   );
   scrollTo(0, scrolled);
   sync.start(view);
+  readMarks(view);
   tieToPage(view);
   editTitle(view);
   document.dispatchEvent(new Event("editor-ready"));

@@ -57,7 +57,10 @@ function within(found: { node: Node; pos: number }, id: string): { node: Node; s
   };
 }
 
-function decorationsFor(view: EditorView, { id, block, removed, after, drawn }: Omit<Suggested, "suggestion">): Decoration[] {
+function decorationsFor(
+  view: EditorView,
+  { id, block, removed, after, drawn }: Omit<Suggested, "suggestion">,
+): Decoration[] {
   const { doc } = view.state;
   const found = locate(doc, drawn ? (after ?? "") : id);
   if (drawn) {
