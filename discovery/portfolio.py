@@ -29,7 +29,7 @@ from discovery.dates import launch_date
 from discovery.features import details_of
 from discovery.intents import is_set_aside, root_intent
 from discovery.models import UNSETTLED, UNTESTED, Assumption, is_overdue, unsettled_questions
-from discovery.progress import STAGE_ORDER, Progress, awaited_at, blockers_of, progress_of
+from discovery.progress import STAGE_ORDER, Progress, awaited_in, blockers_of, progress_of
 
 
 @dataclass(frozen=True)
@@ -104,9 +104,7 @@ class Entry:
 
     @cached_property
     def awaited(self) -> list[tuple[str, Signoff]]:
-        reviews = self.signoffs.open_reviews if self.progress.is_active else []
-        active = (self.signoffs.get(*review.first.key) for review in reviews)
-        return [(who, signoff) for signoff in active for who in awaited_at(signoff)]
+        return awaited_in(self.signoffs) if self.progress.is_active else []
 
     @cached_property
     def questions(self) -> list[Question]:

@@ -56,8 +56,7 @@ def progress_of(signoffs: Signoffs) -> Progress:
         return Progress(STAGES[gate.kind.name], _headline(signoffs, gate), gate, blockers, awaited_at(gate))
     unspecified = Progress("Specify", "Every gate has passed. The backlog can be turned into specs.")
     progress = next(filter(None, (after(signoffs) for after in hooks.progress_after_gates)), unspecified)
-    asked = (signoffs.get(*review.first.key) for review in signoffs.open_reviews)
-    return replace(progress, awaited=tuple(dict.fromkeys(who for each in asked for who in awaited_at(each))))
+    return replace(progress, awaited=tuple(dict.fromkeys(who for who, _ in awaited_in(signoffs))))
 
 
 def _next_gate(signoffs: Signoffs) -> Signoff | None:
@@ -84,6 +83,12 @@ def awaited_at(signoff: Signoff) -> tuple[str, ...]:
         roles.setdefault(people.get(review.named.get(seat, 0), ""), []).append(str(Role(seat).label))
     anyone = roles.pop("", [])
     return (*(f"{name} ({', '.join(held)})" for name, held in roles.items()), *anyone)
+
+
+def awaited_in(signoffs: Signoffs) -> list[tuple[str, Signoff]]:
+    """Who is awaited in each open request, with that request's first sign-off."""
+    firsts = (signoffs.get(*review.first.key) for review in signoffs.open_reviews)
+    return [(who, signoff) for signoff in firsts for who in awaited_at(signoff)]
 
 
 def waiting_line(signoffs: Signoffs, signoff: Signoff) -> str:

@@ -21,6 +21,7 @@ from disco.folder.files import ZIP, as_zip
 from disco.items.graph import Graph, Node
 from disco.items.models import Space
 from disco.jobs.kinds import Progress
+from disco.signoff.changes import pending_change, without_the_change
 from disco.signoff.loading import load_signoffs
 
 HTML, PDF, DOCX, MARKDOWN = "html", "pdf", "docx", "md"
@@ -63,6 +64,8 @@ class Exporter(ABC):
     takes_spec = False
     needs_spec = False
     has_signed_edition = True
+    # It never shows a pending change.
+    follows_version = False
     # It is of the signed version, unless the request asks for a draft.
     has_draft = False
     can_include_classified = True
@@ -169,10 +172,11 @@ class ExportRequest:
         edition = load_edition(
             self.space, from_signed=self.from_signed, includes_classified=self.includes_classified
         )
-        if not self.follows_version or (version := edition.signoffs.version) is edition.signoffs:
+        if not (self.follows_version and pending_change(edition.signoffs)):
             return edition
+        version = without_the_change(self.space, edition.signoffs)
         images, superseded = load_images(self.space, version.graph), superseded_answers(version.graph)
-        return replace(edition, signoffs=version, images=images, superseded=superseded)
+        return replace(edition, signoffs=version, images=images, superseded=superseded, has_a_change=True)
 
     def render(self, progress: Progress = no_progress) -> bytes:
         """Makes the file, and checks no right. Times are in UTC, as it is passed on to other zones."""

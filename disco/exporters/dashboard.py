@@ -30,7 +30,7 @@ from discovery.features import details_of
 from discovery.fields import Level
 from discovery.intents import root_intent
 from discovery.models import Assumption, OpenQuestion
-from discovery.progress import Progress, awaited_at, blockers_of, progress_of
+from discovery.progress import Progress, awaited_in, blockers_of, progress_of
 from specs.contents import coverage_of, covering_within, parts
 from specs.evidence.results import ROW_KINDS, Outcome, passing_of
 from specs.progress import SpecState, SpecStatus
@@ -122,6 +122,7 @@ class DashboardExporter(Exporter):
     group = Group.READING
     suffixes = (HTML,)
     has_signed_edition = False
+    follows_version = True
     is_shareable = True
 
     def render(self, export: ExportRequest) -> bytes:
@@ -150,7 +151,7 @@ def dashboard_html(edition: Edition) -> str:
         "spec_counts": status_counts(edition.signoffs),
         "blockers": [markup.blocks([Prose(text)]) for text in blockers[:BLOCKERS_SHOWN]],
         "more_blockers": len(blockers[BLOCKERS_SHOWN:]),
-        "awaited": [(who, signoff) for signoff in edition.signoffs.all for who in awaited_at(signoff)],
+        "awaited": awaited_in(edition.signoffs),
         "assumed": sum(node.is_assumed for node in own),
         "stale": sum(node.is_stale for node in own),
         "withheld": sum(node.withheld for node in own),

@@ -51,5 +51,5 @@ def request_for(
         includes_classified and exporter.can_include_classified,
         spec_named(space, load_graph(space), spec).ref if spec and exporter.takes_spec else "",
         is_draft and exporter.has_draft,
-        follows_version,
+        follows_version or exporter.follows_version,
     )

@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from disco.items.graph import Graph, Node, downstream
+from disco.items.models import Space
 from disco.items.state import MENTIONS
 from disco.signoff.kinds import Frozen
+from disco.signoff.snapshots import graph_at, snapshot_of
 from disco.signoff.status import Signoff, Signoffs
 
 
@@ -84,3 +86,14 @@ def _digest(graph: Graph, pk: int) -> str:
 
 def pending_change(signoffs: Signoffs) -> PendingChange:
     return PendingChange(signoffs)
+
+
+def without_the_change(space: Space, signoffs: Signoffs) -> Signoffs:
+    """The working copy with the signed version of all that the pending change has altered."""
+    if not (change := pending_change(signoffs)):
+        return signoffs
+    now = snapshot_of(signoffs.accepted)
+    signed = {node.id: node.revision for node in signoffs.version.graph if node.id in change.changed}
+    kept = {pk: number for pk, number in now.items() if pk not in change.changed}
+    graph = graph_at(space, kept | signed, signoffs.graph)
+    return signoffs.on(graph.with_nodes(n for n in graph if n.id in signed or n.id not in change.changed))

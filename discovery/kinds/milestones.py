@@ -55,6 +55,7 @@ MILESTONE = ItemKind(
     title=Prompt("Milestone", "Pilot in two studios", required=True),
     text=Prompt("Notes"),
     unsigned=DATE_FIELDS,
+    is_versioned=False,
     access=Access(shown_when_withheld=("release",)),
     editor=Editor(hidden=("reason",), if_empty=("date",), exclusive={"release": THIS}),
     display=Display(about="What happens on the way to launch, and when.", actions=_actions),

@@ -1,4 +1,4 @@
-"""A team's first two weeks with a PRD: one review, then one change, with a coding agent at work throughout."""
+"""A team's first two weeks with a PRD: one review, then one change while a coding agent is at work."""
 
 import json
 import re
@@ -7,13 +7,13 @@ from playwright.sync_api import expect
 
 from tests.browser import writing
 from tests.browser.lean import add_requirement, make_ready_notion_zip
-from tests.browser.steps import follow, press
+from tests.browser.releases import move_to_later, slip
+from tests.browser.steps import PASSWORD, follow, press
 from tests.browser.test_accessibility import findings
 from tests.browser.test_mcp import connected
 from tests.specs.maintenance import command
 
 PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True}
-FIVE_MINUTES = 300
 
 
 def shot(page, name):
@@ -119,8 +119,10 @@ def test_one_review_and_then_one_change(log_in, disco, tmp_path):
         writing.open_editor(pm, f"{address}specs/SPEC-001/")
         criterion = "Given an active window, when a user adds 2 hours, then it ends later."
         add_requirement(pm, "then it is listed.", "Users can extend a window by up to 24 hours.", criterion)
+        move_to_later(pm, "end a window early")
+        expect_the_signed_hand_off("R5", "FR-1")
+        launch = slip(pm, "GA", "Hiring is late.")
         writing.open_editor(pm, f"{address}document/")
-        # RELEASES
         writing.select(pm, "60 seconds", "before")
         for _ in "60":
             pm.keyboard.press("Delete")
@@ -130,6 +132,7 @@ def test_one_review_and_then_one_change(log_in, disco, tmp_path):
         expect_the_signed_hand_off("R4", "AC-4")
         shot(pm, "6-tracked")
 
+        # Three clicks, from the last edit to the sent request.
         follow(pm.locator("#feature-header"), "Send the change")
         shot(pm, "7-change")
         pm.keyboard.type("Legal wants faster alerts, and ending early can wait.")
@@ -138,12 +141,37 @@ def test_one_review_and_then_one_change(log_in, disco, tmp_path):
         press(pm, "Send the change")
         shot(pm, "8-change-request")
         approve(pm, password["product"])
-        for page, role in ((engineer, "engineer"),):
+        for page, role in ((sponsor, "sponsor"), (engineer, "engineer")):
             expect_the_signed_hand_off("R4")
             open_from_home(page, name)
             expect(page.locator("#difference")).to_contain_text("45")
+            expect(page.locator("#difference")).to_contain_text("Moved to a later release")
+            shot(page, f"9-{role}")
             approve(page, password[role])
 
         now = call("get_hand_off", **spec)
         assert (now["version"] > given["version"], now["pending_change"]) == (True, [])
         assert all(words in json.dumps(now) for words in ("45 seconds", "extend a window"))
+        assert f"{launch.day} {launch:%b}" in json.dumps(now)
+        assert "end a window early" not in json.dumps(now)
+        assert "TB-5" not in json.dumps(call("get_results", **spec))
+        assert "TB-7" in json.dumps(call("get_results", **spec))
+    tickets = pm.request.get(f"{address}documents/jira.csv").text()
+    assert ("end a window early" in tickets, "extend a window" in tickets) == (False, True)
+    log = verified_log(pm, disco, address, tmp_path / "log.json")
+    reviews = {entry["body"]["data"]["review"][0] for entry in log["entries"] if "frozen" in entry}
+    assert len(reviews) == 3
+
+
+def test_one_person_takes_a_prd_in_prose_through_the_brief(first_admin, new_page):
+    page = new_page(storage_state=first_admin)
+    page.goto("/")
+    started = time.monotonic()
+    make_ready_prose_prd(page, page.url)
+    page.locator("#ask-for-sign-off").click()
+    press(page, "Send the request")
+    approve(page, PASSWORD)
+    expect(page.locator(".gate-chips .chip.good")).to_have_text(
+        [re.compile(n) for n in ("Vision", "Scope", "Brief")]
+    )
+    print("TOOK", time.monotonic() - started)

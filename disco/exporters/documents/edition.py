@@ -61,6 +61,8 @@ class Edition:
     superseded: Mapping[int, Superseded] = field(default_factory=dict)
     # The items at an earlier moment, to print in place of the current ones. A signed edition takes its dates.
     past_graph: Graph | None = None
+    # A change to what was signed is pending, and left out.
+    has_a_change: bool = False
 
     @property
     def is_from_signed(self) -> bool:

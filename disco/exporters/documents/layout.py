@@ -107,6 +107,8 @@ def _cover(edition: Edition) -> list[tuple[str, str]]:
 
 def warnings(edition: Edition) -> Iterator[Notice]:
     yield from alarms(edition)
+    if edition.has_a_change:
+        yield Notice("A change is pending", "It shows here once it is signed.", Tone.WAITING)
     if edition.includes_classified and any(node.is_classified for node in edition.graph):
         text = "This copy includes sensitive or regulated items. Share it only with those who may read them."
         yield Notice("Classified", text, Tone.BAD)

@@ -18,13 +18,13 @@ from disco.items.spaces import lock_space, touch
 from disco.items.validation import clean_text
 from disco.signoff import log
 from disco.signoff.chain import Event
-from disco.signoff.changes import pending_change
+from disco.signoff.changes import pending_change, without_the_change
 from disco.signoff.kinds import PAGE, Gap
 from disco.signoff.ledger import Key, Review
 from disco.signoff.loading import load_ledgers, load_signoffs
 from disco.signoff.models import SignoffRequest
 from disco.signoff.policy import Policy, policies_of
-from disco.signoff.snapshots import digest_of, graph_at, snapshot_of
+from disco.signoff.snapshots import digest_of, snapshot_of
 from disco.signoff.status import Signoff, Signoffs
 
 REMINDER_TIME = time(8, tzinfo=UTC)
@@ -84,13 +84,8 @@ def all_to_send(signoffs: Signoffs, wanted: Iterable[Signoff], *, replaces: bool
 
 def content_for(space: Space, signoffs: Signoffs, chosen: Collection[Signoff]) -> Signoffs:
     """The sign-offs on what a review of these pins: the working copy, less a change that it leaves out."""
-    change = pending_change(signoffs)
-    if not change or any(each.has_a_change or each.kind.stands_alone for each in chosen):
-        return signoffs
-    signed = snapshot_of(signoffs.version.graph)
-    kept = {pk: number for pk, number in snapshot_of(signoffs.accepted).items() if pk not in change.changed}
-    restored = kept | {pk: signed[pk] for pk in change.changed if pk in signed}
-    return signoffs.on(graph_at(space, restored, signoffs.graph))
+    takes_it_in = any(each.has_a_change or each.kind.stands_alone for each in chosen)
+    return signoffs if takes_it_in else without_the_change(space, signoffs)
 
 
 def why_not_ask(signoff: Signoff, chosen: Collection[Signoff], content: Signoffs) -> list[Gap]:
