@@ -101,7 +101,8 @@ class SpecState:
         if pause := today.ledger.pause:
             return [Gap(f"{pause.by} paused the build.", page=PAGE)]
         readiness = signed.signoff(names.READINESS)
-        if missing := readiness.blocker or (None if readiness.stands else readiness):
+        ladder = (*readiness.earlier, readiness)
+        if missing := next((each for each in ladder if not signed.signoffs.is_in_force(each)), None):
             return [missing.as_gap]
         if missing := next(_unsigned_triggers(today), None):
             return [Gap(f"A risk trigger fired, so {missing.label} needs a signature.", page=PAGE)]

@@ -6,7 +6,7 @@ from itertools import pairwise
 from disco.documents.blocks import Style
 from disco.documents.outline import passages_of
 from disco.items.graph import Graph, Node, once_per_graph
-from disco.items.state import COVERS, SHOWS
+from disco.items.state import COVERS, SHOWS, TESTED_BY
 from discovery.fields import Priority
 from discovery.tracking.releases import later_words
 
@@ -67,7 +67,14 @@ def _without_later_items(graph: Graph) -> Graph:
     later = later_items(graph)
     places = {passage for node in later for passage in graph.sources(node, SHOWS)}
     gone = {*later, *places.difference(_starting_a_line(graph, places))}
-    return graph.with_nodes(node for node in graph if node not in gone)
+    rest = graph.with_nodes(node for node in graph if node not in gone)
+    rest.derived[is_tested_later] = {each.id for node in later for each in graph.sources(node, TESTED_BY)}
+    return rest
+
+
+def is_tested_later(graph: Graph, node: Node) -> bool:
+    """Whether a state or a branch of this release's graph has a test row that was left for later."""
+    return node.id in graph.derived.get(is_tested_later, ())
 
 
 def _starting_a_line(graph: Graph, places: set[Node]) -> Iterator[Node]:

@@ -14,7 +14,7 @@ from disco.documents.outline import Entry
 from disco.documents.suggestions import BlockChange, ShownSuggestion
 from disco.items.display.rows import Row
 from disco.items.graph import Node
-from disco.items.state import SAID_IN
+from disco.items.state import LINK_TYPES, SAID_IN
 from disco.signoff.display.cards import RequestCard
 
 
@@ -70,16 +70,29 @@ class PinnedView(DocumentView):
 
 
 def _other_fields(row: Row, shown: Container[str]) -> Iterator[str]:
-    node = row.node
+    """The item's signed values and links that its block does not hold."""
+    node, kind, graph = row.node, row.kind, row.reader.graph
     if "title" not in shown and node.title not in ("", row.reader.space.name):
         yield node.title
     if "text" not in shown and node.text:
         yield unescaped(node.text)
-    if labels := [label for label in (row.group, *(chip.label for chip in row.chips)) if label]:
-        yield " · ".join(labels)
-    yield from (
-        f"{each.label}: {row.kind.as_typed(node.values)[each.name]}"
-        for each in row.details
-        if each.name not in shown
-    )
-    yield from (f"{label}: {', '.join(each.key for each in linked)}" for label, linked in row.links)
+    facts = [kind.display.later_label(graph, node)]
+    for name in (name for name in node.values if name not in ("title", "text", *kind.access.managed)):
+        value = node.values[name]
+        is_signed = name not in kind.unsigned or name == "status"
+        if (
+            name in shown
+            or not (is_signed and value)
+            or name not in (*kind.row_fields, kind.display.grouped_by)
+        ):
+            continue
+        words = "" if value is True else kind.show(name, value, graph.people)
+        if name == kind.display.grouped_by:
+            facts += [words] * (value != kind.defaults[name] or not kind.tree.scoped)
+        else:
+            facts.append(": ".join(filter(None, [kind.field_label(name), words])))
+    for name in (name for name in kind.link_targets if not LINK_TYPES[name].derived):
+        if targets := graph.targets(node, name):
+            facts.append(f"{LINK_TYPES[name].label} {', '.join(each.key for each in targets)}")
+    if line := " · ".join(filter(None, facts)):
+        yield line

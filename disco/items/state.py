@@ -90,7 +90,7 @@ LINK_TYPES = {
         LinkType(SERVES, "Serves", "Served by"),
         LinkType(COVERS, "Covers", "Covered by"),
         LinkType(CITES, "Relies on", "Relied on by"),
-        LinkType(AFTER, "Comes after", "Comes before"),
+        LinkType(AFTER, "Comes after", "Comes before", carries_change=False),
         LinkType(SUPERSEDES, "Supersedes", "Superseded by", carries_change=False),
         LinkType(COUPLED, "Coupled with", "Coupled with", carries_change=False),
         LinkType(ANSWERS, "Answers", "Answered in"),

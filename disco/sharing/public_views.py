@@ -16,8 +16,6 @@ from disco.exporters.views import file_response
 from disco.sharing import links
 from disco.sharing.links import find_link
 from disco.sharing.models import ShareLink
-from disco.signoff.changes import pending_change
-from disco.signoff.loading import load_signoffs
 
 # The address is the secret, so it must reach neither an index nor a site that the document links to.
 HEADERS = {"X-Robots-Tag": "noindex, nofollow, noarchive", "Referrer-Policy": "no-referrer"}
@@ -66,7 +64,6 @@ def _answer(token: str, serve: Callable[[ShareLink], HttpResponse], *, is_visit:
 
 def _page(link: ShareLink) -> HttpResponse:
     context = {"link": link, "has_pdf": PDF in link.exporter.suffixes and not why_no_pdf()}
-    context["is_changing"] = bool(pending_change(load_signoffs(link.space)))
     banner = render_to_string("sharing/banner.html", context).encode()
     export = link.export(HTML)
     content = services.get_file(None, export)

@@ -30,7 +30,7 @@ document.addEventListener("keydown", (event) => {
 
 // On a phone the tabs scroll sideways. The browser would move the page along with them.
 const { scrollX, scrollY } = window;
-document.querySelector(".feature-tabs [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
+for (const tab of document.querySelectorAll(".tabs [aria-current]")) tab.scrollIntoView({ block: "nearest", inline: "center" });
 if (window.scrollY !== scrollY) window.scrollTo(scrollX, scrollY);
 
 // On a long form, the field that was refused may be far below the fold.

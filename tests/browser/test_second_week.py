@@ -2,13 +2,14 @@
 
 import json
 import re
+import time
 
 from playwright.sync_api import expect
 
 from tests.browser import writing
-from tests.browser.lean import add_requirement, make_ready_notion_zip
+from tests.browser.lean import add_requirement, make_ready_notion_zip, make_ready_prose_prd
 from tests.browser.releases import move_to_later, slip
-from tests.browser.steps import PASSWORD, follow, press
+from tests.browser.steps import DEMO, follow, press
 from tests.browser.test_accessibility import findings
 from tests.browser.test_mcp import connected
 from tests.specs.maintenance import command
@@ -33,7 +34,7 @@ def approve(page, password):
 
 
 def open_from_home(page, name):
-    page.goto("/")
+    page.goto(DEMO)
     page.locator("main a", has_text=f"{name} · asked by").click()
 
 
@@ -52,8 +53,7 @@ def verified_log(page, disco, address, path):
 
 
 def token_of(page):
-    page.goto("/")
-    page.goto(f"{page.url}tokens/")
+    page.goto(f"{DEMO}tokens/")
     page.get_by_label("Name", exact=True).fill("Coding agent")
     press(page, "Make the token")
     line = page.get_by_label("Claude Code", exact=True).input_value()
@@ -156,21 +156,24 @@ def test_one_review_and_then_one_change(log_in, disco, tmp_path):
         assert "end a window early" not in json.dumps(now)
         assert "TB-5" not in json.dumps(call("get_results", **spec))
         assert "TB-7" in json.dumps(call("get_results", **spec))
-    tickets = pm.request.get(f"{address}documents/jira.csv").text()
+    tickets = pm.request.get(f"{address}documents/backlog.csv").text()
     assert ("end a window early" in tickets, "extend a window" in tickets) == (False, True)
     log = verified_log(pm, disco, address, tmp_path / "log.json")
     reviews = {entry["body"]["data"]["review"][0] for entry in log["entries"] if "frozen" in entry}
     assert len(reviews) == 3
 
 
-def test_one_person_takes_a_prd_in_prose_through_the_brief(first_admin, new_page):
-    page = new_page(storage_state=first_admin)
-    page.goto("/")
+def test_one_person_takes_a_prd_in_prose_through_the_brief(log_in, disco):
+    page = log_in("product")
+    page.goto("/workspaces/new/")
+    page.get_by_label("Name").fill("Alone")
+    page.keyboard.press("Enter")
+    page.wait_for_url("**/w/alone/")
     started = time.monotonic()
     make_ready_prose_prd(page, page.url)
     page.locator("#ask-for-sign-off").click()
     press(page, "Send the request")
-    approve(page, PASSWORD)
+    approve(page, disco.logins["product"][1])
     expect(page.locator(".gate-chips .chip.good")).to_have_text(
         [re.compile(n) for n in ("Vision", "Scope", "Brief")]
     )

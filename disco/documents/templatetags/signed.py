@@ -21,7 +21,7 @@ from disco.items.kinds import own_words
 from disco.items.state import SAID_IN, SHOWS
 from disco.items.withholding import PLACEHOLDER
 from disco.signoff.display.cards import RequestCard, by_kind
-from disco.signoff.display.changes import ADDED, CHANGED, Comparison, ItemChange
+from disco.signoff.display.changes import ADDED, CHANGED, LEFT_OUT, Comparison, ItemChange
 
 register = template.Library()
 DISCARD = ' <button class="button quiet compact" form="discard" name="only" value="{}">Discard</button>'
@@ -72,7 +72,11 @@ def changed_text(comparison: Comparison, may_discard: object = False) -> SafeStr
         graph = comparison.new_shown if change.what in (ADDED, CHANGED) else comparison.old_shown
         node = change.node
         shows_a_listed_item = listed & {item.id for item in graph.targets(node, SHOWS)}
-        if change.what != CHANGED and shows_a_listed_item and not own_words(node.text):
+        if (
+            change.what != CHANGED
+            and shows_a_listed_item
+            and (change.what == LEFT_OUT or not own_words(node.text))
+        ):
             continue
         heading = _heading_above(graph, node)
         if heading and heading.id != last and heading.passage is not node and not heading.is_withheld:

@@ -11,14 +11,14 @@ from disco.items.graph import Graph, Node, downstream
 from disco.items.kinds import is_passage, without_passages
 from disco.items.loading import for_reader
 from disco.items.models import Space
-from disco.items.state import LINK_TYPES, SAID_IN, SHOWS
+from disco.items.state import COVERS, LINK_TYPES, SAID_IN, SHOWS
 from disco.signoff.changes import PendingChange
 from disco.signoff.kinds import Frozen, SignoffKind, freeze, union
 from disco.signoff.ledger import PASSED, Round
 from disco.signoff.snapshots import load_frozen
 from disco.signoff.status import Signoffs, Status
 
-ADDED, CHANGED, REMOVED = "Added", "Changed", "Removed"
+ADDED, CHANGED, REMOVED, LEFT_OUT = "Added", "Changed", "Removed", "No longer included"
 
 
 @dataclass(frozen=True)
@@ -40,6 +40,24 @@ class Comparison:
     @property
     def is_empty(self) -> bool:
         return not (self.items or self.others or self.passages)
+
+    @property
+    def grouped(self) -> list[tuple[ItemChange, list[ItemChange]]]:
+        """Each change, with the criteria, tests and tasks that came or went along with its item."""
+        moved = {each.node.id: each for each in self.items if each.what != CHANGED}
+
+        def cause_of(change: ItemChange) -> ItemChange:
+            graph = self.new_shown if change.what == ADDED else self.old_shown
+            covered = (moved.get(node.id) for node in graph.targets(change.node, COVERS))
+            alike = (each for each in covered if each and (each.what == ADDED) == (change.what == ADDED))
+            first = next(alike, None) if change.what != CHANGED else None
+            return cause_of(first) if first and first.node.kind != change.node.kind else change
+
+        groups: dict[int, list[ItemChange]] = {}
+        for change in self.items:
+            groups.setdefault(cause_of(change).node.id, []).append(change)
+        heads = (each for each in self.items if each.node.id in groups)
+        return [(head, [each for each in groups[head.node.id] if each is not head]) for head in heads]
 
     def touches(self, stale: Iterable[int] = ()) -> list[Node]:
         """The items that did not change, but rest on one that did or have gone stale."""
@@ -68,7 +86,7 @@ def compare(old: Frozen, new: Frozen, *, old_shown: Graph, new_shown: Graph) -> 
         {link for link in each.links if link[1] != SHOWS and moved.isdisjoint(link)} for each in (old, new)
     )
     facts_before, facts_after = (
-        {fact for fact in each.facts if fact.partition(" ")[0] not in moved} for each in (old, new)
+        {fact for fact in each.facts if moved.isdisjoint(fact.rstrip(".").split())} for each in (old, new)
     )
     others = [
         *dict.fromkeys(_link("New", *link) for link in sorted(links_after - links_before)),
@@ -84,7 +102,7 @@ def compare(old: Frozen, new: Frozen, *, old_shown: Graph, new_shown: Graph) -> 
 def _why_gone(now: Node | None) -> str:
     if now is None:
         return REMOVED
-    return "Moved to a later release" if now.get_if_any("is_later") else "No longer included"
+    return "Moved to a later release" if now.get_if_any("is_later") else LEFT_OUT
 
 
 def compare_signoffs(

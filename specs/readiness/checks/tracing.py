@@ -19,6 +19,7 @@ from specs.fields import is_by_hand
 from specs.models import FailureTest
 from specs.readiness.results import Finding, Subject
 from specs.readiness.text import grouped, is_blank, keys, quoted, says_nothing, series
+from specs.releases import is_tested_later
 from specs.state_matrix import is_impossible
 
 INTENTS = ("criterion", "requirement")
@@ -152,6 +153,7 @@ def dangling(nodes: list[Node], fix: str) -> Iterator[Finding]:
 
 
 def _untested(subject: Subject, nodes: list[Node]) -> Iterator[Finding]:
+    nodes = [node for node in nodes if not is_tested_later(subject.graph, node)]
     tests = set(subject.of("test_row", "failure_test"))
     untested = [node for node in nodes if tests.isdisjoint(subject.graph.targets(node, TESTED_BY))]
     yield from dangling(nodes, "Point it at a test row or a failure test that does.")
