@@ -29,6 +29,7 @@ def move_target_dates(apps, schema_editor):
             _add_launch(Milestone, Revision, feature)
         _revise(Revision, feature, target_date=None)
         Space.objects.filter(pk=feature.space_id).update(version=F("version") + 1)
+    Revision._meta.get_field("created_at").auto_now_add = True
     # A restore migrates in one transaction, where no table with pending checks can be altered.
     schema_editor.connection.check_constraints()
 
@@ -99,4 +100,4 @@ def _add_launch(Milestone, Revision, feature):
 class Migration(migrations.Migration):
     dependencies = [("discovery", "0007_releases"), ("records", "0014_accepted_suggestions")]
 
-    operations = [migrations.RunPython(move_target_dates)]
+    operations = [migrations.RunPython(move_target_dates, migrations.RunPython.noop)]

@@ -117,6 +117,6 @@ def test_an_export_reads_back(feature):
     reading = read("out.reqifz", exported(feature, "requirements.reqifz"))
     assert (said(reading, "spec", "title"), reading.warnings) == (["Join", "Leave"], [])
     values = {"text": text, "type": "quality", "priority": "wont", "notes": "a\nb"}
-    assert requirements(reading) == [("NFR-1", values)] * 2
+    assert requirements(reading) == [("NFR-1", values | {"is_later": True, "release": ""})] * 2
     assert keys(reading, "criterion") == ["AC-1"] * 2
     assert links(reading, "criterion") == links(reading, "rule") == [["NFR-1"]] * 2
