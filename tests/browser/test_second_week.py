@@ -2,7 +2,6 @@
 
 import json
 import re
-import time
 
 from playwright.sync_api import expect
 
@@ -15,11 +14,6 @@ from tests.browser.test_mcp import connected
 from tests.specs.maintenance import command
 
 PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True}
-
-
-def shot(page, name):
-    page.wait_for_load_state()
-    page.screenshot(path=f"/tmp/shots/{name}.png", full_page=True)
 
 
 def approve(page, password):
@@ -69,10 +63,8 @@ def test_one_review_and_then_one_change(log_in, disco, tmp_path):
 
     pm.locator("#ask-for-sign-off").click()
     assert findings(pm) == []
-    shot(pm, "1-ask")
     press(pm, "Send the request")
     expect(pm.locator("h1").first).to_contain_text("Vision, Scope and Brief")
-    shot(pm, "2-request")
     approve(pm, password["product"])
 
     open_from_home(sponsor, name)
@@ -80,7 +72,6 @@ def test_one_review_and_then_one_change(log_in, disco, tmp_path):
         expect(sponsor.locator("#document-text")).to_contain_text(words)
     assert sponsor.evaluate("document.documentElement.scrollWidth") <= PHONE["viewport"]["width"]
     assert findings(sponsor) == []
-    shot(sponsor, "3-phone")
     approve(sponsor, password["sponsor"])
     open_from_home(engineer, name)
     approve(engineer, password["engineer"])
@@ -95,9 +86,7 @@ def test_one_review_and_then_one_change(log_in, disco, tmp_path):
     assert done.returncode == 0, done.stderr
     engineer.goto(f"{address}sign-offs/")
     engineer.get_by_label("Why does it have to change?").fill("It has its criteria, tests and plan now.")
-    shot(engineer, "4-ready")
     press(engineer, "Send the change")
-    shot(engineer, "5-readiness")
     approve(engineer, password["engineer"])
     open_from_home(pm, name)
     approve(pm, password["product"])
@@ -130,23 +119,19 @@ def test_one_review_and_then_one_change(log_in, disco, tmp_path):
         writing.saved(pm)
         expect(writing.block(pm, "still down").locator("del")).to_have_text("60")
         expect_the_signed_hand_off("R4", "AC-4")
-        shot(pm, "6-tracked")
 
         # Three clicks, from the last edit to the sent request.
         follow(pm.locator("#feature-header"), "Send the change")
-        shot(pm, "7-change")
         pm.keyboard.type("Legal wants faster alerts, and ending early can wait.")
         press(pm, "Add the missing tasks")
         expect(pm.get_by_role("button", name="Add the missing tasks")).to_have_count(0)
         press(pm, "Send the change")
-        shot(pm, "8-change-request")
         approve(pm, password["product"])
         for page, role in ((sponsor, "sponsor"), (engineer, "engineer")):
             expect_the_signed_hand_off("R4")
             open_from_home(page, name)
             expect(page.locator("#difference")).to_contain_text("45")
             expect(page.locator("#difference")).to_contain_text("Moved to a later release")
-            shot(page, f"9-{role}")
             approve(page, password[role])
 
         now = call("get_hand_off", **spec)
@@ -169,7 +154,6 @@ def test_one_person_takes_a_prd_in_prose_through_the_brief(log_in, disco):
     page.get_by_label("Name").fill("Alone")
     page.keyboard.press("Enter")
     page.wait_for_url("**/w/alone/")
-    started = time.monotonic()
     make_ready_prose_prd(page, page.url)
     page.locator("#ask-for-sign-off").click()
     press(page, "Send the request")
@@ -177,4 +161,3 @@ def test_one_person_takes_a_prd_in_prose_through_the_brief(log_in, disco):
     expect(page.locator(".gate-chips .chip.good")).to_have_text(
         [re.compile(n) for n in ("Vision", "Scope", "Brief")]
     )
-    print("TOOK", time.monotonic() - started)

@@ -13,6 +13,7 @@ from discovery.gates.frozen import scope
 from specs.contents import Coverage, coverage_of, revision_of
 from specs.evidence.results import results_of
 from specs.evidence.traceability import whole_matrix
+from specs.readiness.stored import readiness_of
 from specs.releases import later_items, later_label, this_release
 from tests.team import through
 
@@ -229,3 +230,15 @@ def test_an_import_leaves_for_later_what_the_file_does(team, text, later):
     assert {node.key: node.get("release") for node in graph.of("requirement", is_later=True)} == later
     assert any("for a later release" in each for each in done.plan.warnings) == bool(later)
     assert not import_reading(team.product, team.workspace, read("prd.md", content), content).plan.writes
+
+
+def test_a_state_whose_test_is_left_for_later_fails_no_check(feature, spec):
+    feature.add(
+        "branch",
+        parent=spec,
+        title="Allowed",
+        links={"tested_by": [feature["SPEC-001/TB-2"]]},
+    )
+    feature.edit(feature["SPEC-001/FR-2"], is_later=True)
+    results = {check.id: check.result for check in readiness_of(feature.graph, spec).checks}
+    assert results["branches-tested"] == "pass"

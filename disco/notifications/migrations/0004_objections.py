@@ -5,25 +5,75 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('notices', '0003_comments_and_suggestions'),
+        ("notices", "0003_comments_and_suggestions"),
     ]
 
     operations = [
         migrations.AlterField(
-            model_name='notice',
-            name='kind',
-            field=models.CharField(choices=[('signature', 'A signature is wanted'), ('verdict', 'A verdict is signed'), ('objection', 'An objection is raised or settled'), ('mention', 'Someone is mentioned'), ('reply', 'A comment gets a reply'), ('comment', 'A feature gets a comment'), ('suggestion', 'A change is suggested'), ('assignment', 'An item gets an owner'), ('stale', 'Items go stale'), ('pause', 'The agents pause'), ('receipt', 'A signer’s receipt'), ('test', 'A test')], max_length=20),
+            model_name="notice",
+            name="kind",
+            field=models.CharField(
+                choices=[
+                    ("signature", "A signature is wanted"),
+                    ("verdict", "A verdict is signed"),
+                    ("objection", "An objection is raised or settled"),
+                    ("mention", "Someone is mentioned"),
+                    ("reply", "A comment gets a reply"),
+                    ("comment", "A feature gets a comment"),
+                    ("suggestion", "A change is suggested"),
+                    ("assignment", "An item gets an owner"),
+                    ("stale", "Items go stale"),
+                    ("pause", "The agents pause"),
+                    ("receipt", "A signer’s receipt"),
+                    ("test", "A test"),
+                ],
+                max_length=20,
+            ),
         ),
         migrations.AlterField(
-            model_name='post',
-            name='kind',
-            field=models.CharField(choices=[('signature', 'A signature is wanted'), ('verdict', 'A verdict is signed'), ('objection', 'An objection is raised or settled'), ('mention', 'Someone is mentioned'), ('reply', 'A comment gets a reply'), ('comment', 'A feature gets a comment'), ('suggestion', 'A change is suggested'), ('assignment', 'An item gets an owner'), ('stale', 'Items go stale'), ('pause', 'The agents pause'), ('receipt', 'A signer’s receipt'), ('test', 'A test')], max_length=20),
+            model_name="post",
+            name="kind",
+            field=models.CharField(
+                choices=[
+                    ("signature", "A signature is wanted"),
+                    ("verdict", "A verdict is signed"),
+                    ("objection", "An objection is raised or settled"),
+                    ("mention", "Someone is mentioned"),
+                    ("reply", "A comment gets a reply"),
+                    ("comment", "A feature gets a comment"),
+                    ("suggestion", "A change is suggested"),
+                    ("assignment", "An item gets an owner"),
+                    ("stale", "Items go stale"),
+                    ("pause", "The agents pause"),
+                    ("receipt", "A signer’s receipt"),
+                    ("test", "A test"),
+                ],
+                max_length=20,
+            ),
         ),
         migrations.AlterField(
-            model_name='webhook',
-            name='kinds',
-            field=django.contrib.postgres.fields.ArrayField(base_field=models.CharField(choices=[('signature', 'A signature is wanted'), ('verdict', 'A verdict is signed'), ('objection', 'An objection is raised or settled'), ('mention', 'Someone is mentioned'), ('reply', 'A comment gets a reply'), ('comment', 'A feature gets a comment'), ('suggestion', 'A change is suggested'), ('assignment', 'An item gets an owner'), ('stale', 'Items go stale'), ('pause', 'The agents pause'), ('receipt', 'A signer’s receipt'), ('test', 'A test')], max_length=20), size=None),
+            model_name="webhook",
+            name="kinds",
+            field=django.contrib.postgres.fields.ArrayField(
+                base_field=models.CharField(
+                    choices=[
+                        ("signature", "A signature is wanted"),
+                        ("verdict", "A verdict is signed"),
+                        ("objection", "An objection is raised or settled"),
+                        ("mention", "Someone is mentioned"),
+                        ("reply", "A comment gets a reply"),
+                        ("comment", "A feature gets a comment"),
+                        ("suggestion", "A change is suggested"),
+                        ("assignment", "An item gets an owner"),
+                        ("stale", "Items go stale"),
+                        ("pause", "The agents pause"),
+                        ("receipt", "A signer’s receipt"),
+                        ("test", "A test"),
+                    ],
+                    max_length=20,
+                ),
+                size=None,
+            ),
         ),
     ]

@@ -47,6 +47,8 @@ class Part:
     asked: Round
     # On the content that was pinned.
     signoff: Signoff
+    # Whether the reader holds one of its roles.
+    is_theirs: bool
 
 
 def as_read_by(actor: Actor, space: Space, ledger: Ledger, asked: Round) -> Round:
@@ -211,7 +213,10 @@ class RequestCard:
 
     @property
     def parts(self) -> list[Part]:
-        return [Part(each, self.pinned.get(*each.key)) for each in self.rounds]
+        roles = self.actor.roles_in(self.space.workspace_id)
+        return [
+            Part(each, self.pinned.get(*each.key), not roles.isdisjoint(each.seats)) for each in self.rounds
+        ]
 
     @property
     def stands_alone(self) -> bool:

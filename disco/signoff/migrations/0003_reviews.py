@@ -5,30 +5,31 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('signoff', '0002_login_policy'),
+        ("signoff", "0002_login_policy"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='seatpolicy',
-            name='needs_reason',
+            model_name="seatpolicy",
+            name="needs_reason",
             field=models.BooleanField(db_default=False, default=False),
         ),
         migrations.AddField(
-            model_name='signoffrequest',
-            name='marks',
-            field=django.contrib.postgres.fields.ArrayField(base_field=models.BigIntegerField(), db_default=[], default=list, size=None),
+            model_name="signoffrequest",
+            name="marks",
+            field=django.contrib.postgres.fields.ArrayField(
+                base_field=models.BigIntegerField(), db_default=[], default=list, size=None
+            ),
         ),
         migrations.AddField(
-            model_name='signoffrequest',
-            name='remind_at',
+            model_name="signoffrequest",
+            name="remind_at",
             field=models.DateTimeField(null=True),
         ),
         migrations.AddField(
-            model_name='signoffrequest',
-            name='snapshot',
+            model_name="signoffrequest",
+            name="snapshot",
             field=models.JSONField(db_default=models.Value({}, models.JSONField()), default=dict),
         ),
     ]

@@ -9,21 +9,31 @@ from django.test import Client
 
 from disco.accounts.models import User
 from disco.exporters.registry import request_for
+from disco.items.changes import Update
 from disco.items.loading import load_graph
 from disco.items.models import Space, StoredFile
+from disco.items.services import apply_changes
 from disco.jobs.models import Job
 from disco.notifications.models import Notice, Post
 from disco.ops.backups import tables
 from disco.ops.backups.backup import back_up
 from disco.signoff.chain import keyring
+from disco.signoff.changes import pending_change
 from disco.signoff.export import export_log
 from disco.signoff.keystore import trusted_keys
 from disco.signoff.loading import load_signoffs
+from disco.signoff.models import SignoffRequest
+from disco.signoff.services.requests import ask
+from disco.signoff.services.verdicts import sign
 from disco.signoff.tips import read_tip
 from disco.signoff.verify_export import verify
 from discovery.dates import date_history, launch_date
+from discovery.progress import progress_of
+from specs.hand_off import hand_off_of
+from specs.progress import SpecState
 from tests.installation import Installation
 from tests.ops.backups.files import FORMAT_1, manifest, members
+from tests.team import APPROVE, person
 
 ENDED = {
     "tokens_token",
@@ -67,6 +77,7 @@ def test_it_restores_whole(empty_database, move_to, tmp_path):
         check_logs()
         check_dates()
         check_use()
+        check_a_change()
 
         again = tmp_path / "again.zip"
         assert disco.run("backup", again).stdout.startswith(f"Wrote {again} (")
@@ -140,3 +151,33 @@ def check_use():
     assert (page.status_code, "Class waitlist" in page.text) == (200, True)
     assert b"Sofia Marquez" in request_for(space, "brd.html", from_signed=True).render()
     assert User.objects.create_user("new@studio.example", "New Person").pk == 7
+
+
+def check_a_change():
+    """What the release signed stays in force under an edit, and one review signs the change."""
+    space = Space.objects.get(slug="class-waitlist")
+    product, engineer = (
+        person(User.objects.get(email=f"{role}@demo.example")) for role in ("product", "engineer")
+    )
+
+    def handed_off():
+        signoffs = load_signoffs(space)
+        hand_off = hand_off_of(SpecState(signoffs, signoffs.graph.find("SPEC-001")))
+        return progress_of(signoffs).stage, hand_off.graph.find("SPEC-001/FR-1").text, hand_off.pending_keys
+
+    stage, signed, pending = handed_off()
+    assert (stage, pending) == ("Build", [])
+    edited = f"{signed} It costs nothing."
+    apply_changes(product, [Update(load_graph(space).find("SPEC-001/FR-1").id, values={"text": edited})])
+    assert (handed_off()[:2], "SPEC-001/FR-1" in handed_off()[2]) == ((stage, signed), True)
+    keys = [each.key for each in pending_change(load_signoffs(space)).signoffs]
+    request = ask(product, space, keys, message="Members asked.")
+    for signer in (product, engineer):
+        sign(signer, request, APPROVE)
+    assert handed_off() == (stage, edited, [])
+
+    # A request that the release left open can still be signed.
+    left_open = SignoffRequest.objects.get(is_open=True)
+    sign(person(User.objects.get(email="sponsor@demo.example")), left_open, APPROVE)
+    assert load_signoffs(left_open.space).get(left_open.kind).stands
+    assert verify(export_log(space)).problems == verify(export_log(left_open.space)).problems == []
