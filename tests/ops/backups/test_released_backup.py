@@ -177,7 +177,7 @@ def check_a_change():
     assert handed_off() == (stage, edited, [])
 
     # A request that the release left open can still be signed.
-    left_open = SignoffRequest.objects.get(is_open=True)
+    left_open = SignoffRequest.objects.get(is_open=True, kind="G0")
     sign(person(User.objects.get(email="sponsor@demo.example")), left_open, APPROVE)
     assert load_signoffs(left_open.space).get(left_open.kind).stands
     assert verify(export_log(space)).problems == verify(export_log(left_open.space)).problems == []
