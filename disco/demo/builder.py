@@ -97,10 +97,10 @@ class FeatureBuilder:
         item = self.item(ref)
         suggest(by, item, base=item.revision, values=values)
 
-    def ask(self, gate: str, subject: str = "", **named: Actor) -> SignoffRequest:
+    def ask(self, *gates: str, subject: str = "", **named: Actor) -> SignoffRequest:
         people = {seat: actor.user_id for seat, actor in named.items() if actor.user_id}
-        key = Key(gate, self.item(subject).pk if subject else None)
-        return ask(self.team.product, self.space, [key], named=people)
+        keys = [Key(gate, self.item(subject).pk if subject else None) for gate in gates]
+        return ask(self.team.product, self.space, keys, named=people)
 
     def approve(self, request: SignoffRequest, **rationales: str) -> None:
         for seat, rationale in rationales.items():

@@ -37,18 +37,13 @@ def add_class_waitlist(team: Team) -> None:
 
 
 def _sign(feature: FeatureBuilder) -> None:
+    team = feature.team
+    signers = {"sponsor": team.sponsor, "product": team.product, "engineer": team.engineer}
     feature.approve(
-        feature.ask(names.VISION),
+        feature.ask(names.VISION, names.SCOPE, names.BRIEF, **signers),
+        product="An offer by text is the only candidate that honours all three principles. "
+        "The trial bore out its riskiest assumption.",
         sponsor="Studios already pay for these seats, and members want them. Keep the first version small.",
-    )
-    feature.approve(
-        feature.ask(names.SCOPE),
-        product="An offer by text is the only candidate that honours all three principles.",
-        sponsor="Agreed. Priority for premium members can wait until we see that the line is trusted.",
-    )
-    feature.approve(
-        feature.ask(names.BRIEF),
-        product="The trial bore out the riskiest assumption. Night-time offers can be settled in the pilot.",
         engineer="One module beside the roster and one timer. Both serious findings are dealt with.",
     )
 
