@@ -114,9 +114,12 @@ def test_a_token_with_every_role_cannot_sign_confirm_or_get_past_the_door(team, 
     outcome = api.post(PROPOSALS, change=[change(feature.root, text="Fill half of the seats.")]).json()
     assert (outcome["lapsed"], feature.status("G0")) == ([], "passed")
     outcome = api.post(PROPOSALS, add=[new("scope", text="Gift cards.", side="in")]).json()
-    assert (outcome["lapsed"], feature.signoffs.get("G1.5").open is not None) == ([], True)
+    assert (outcome["lapsed"], feature.status("G1.5")) == ([], "open")
     assert feature.space.log.count() == entries
     assert not Item.objects.filter(kind="scope", standing="ratified").exists()
+    feature.pass_review(request)
+    assert "Gift cards." not in [node.text for node in feature.signoffs.version.graph.of("scope")]
+    assert feature.graph.first("scope", text="Gift cards.").standing == "draft"
 
 
 def test_it_settles_nothing_that_a_gate_or_a_check_goes_by(team, feature, api):

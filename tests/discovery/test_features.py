@@ -49,4 +49,4 @@ def test_progress_says_what_comes_next_and_who_is_awaited(team, feature):
     feature.ask("G0", named={"sponsor": team.founder.user_id})
     assert headline() == "Vision sign-off (G0) is waiting for Fay Founder (Sponsor)."
     feature.edit(feature.root, text="Other.")
-    assert "lapsed" in headline()
+    assert headline() == "Vision sign-off (G0) is waiting for Fay Founder (Sponsor)."

@@ -5,7 +5,7 @@ from disco.items.models import Item
 from disco.items.services import apply_changes
 from disco.items.services.comments import suggest
 from disco.items.spaces import context_of
-from disco.signoff.services.requests import nudge
+from disco.signoff.services.requests import nudge, withdraw
 from discovery.advice import reason_to_split
 from discovery.diagrams import trace_picture
 from discovery.features import set_parked
@@ -29,9 +29,11 @@ def test_each_person_sees_what_waits_for_them(team, feature):
     assert waiting(team, team.viewer) == []
 
 
-def test_a_lapsed_request_waits_for_nobody(team, feature):
-    feature.fill("G0").ask("G0")
+def test_a_request_outlasts_an_edit_and_waits_for_nobody_once_withdrawn(team, feature):
+    request = feature.fill("G0").ask("G0")
     feature.edit(feature.root, text="Another vision.")
+    assert waiting(team, team.sponsor) == [("Sign", "Class waitlist · asked by Product Person")]
+    withdraw(team.product, request)
     assert waiting(team, team.sponsor) == []
 
 

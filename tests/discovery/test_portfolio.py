@@ -9,6 +9,8 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from disco.llm.models import Call, Run
+from disco.signoff.kinds import Decision
+from disco.signoff.services.verdicts import sign
 from discovery.features import set_parked
 from discovery.loop.models import Loop
 from discovery.portfolio import load_entries
@@ -53,13 +55,13 @@ def test_every_stage_of_a_spec_has_its_place():
 
 def test_a_feature_is_blocked_until_only_a_signature_is_missing(team, feature):
     assert blockers(feature)[0] == "Write the vision: the outcome you want."
-    feature.fill("G0").ask("G0")
+    request = feature.fill("G0").ask("G0")
     assert (blockers(feature), [who for who, _ in entry_of(feature).awaited]) == ([], ["Sponsor"])
 
     feature.edit(feature.root, text="Another vision.")
-    assert blockers(feature) == [
-        "Ask again for Vision sign-off (G0): the request lapsed when its content changed."
-    ]
+    assert (blockers(feature), [who for who, _ in entry_of(feature).awaited]) == ([], ["Sponsor"])
+    feature.pass_review(request)
+    assert blockers(feature)[0] == "Send or discard the change to what was signed."
     assert entry_of(feature).awaited == []
 
     feature.approve("G0")
@@ -77,7 +79,7 @@ def test_a_spec_that_was_sent_back_blocks_its_feature(team, feature):
     spec = with_a_spec(feature).node
     request = feature.ask(names.PM_REVIEW, subject=spec.id)
     assert (blockers(feature), [who for who, _ in entry_of(feature).awaited]) == ([], ["Product"])
-    feature.decide(request, names.CHANGES_REQUESTED, spec)
+    sign(team.founder, request, Decision("request_changes", "", "Say in which order."))
     assert blockers(feature) == ["Fay Founder requested changes at PM review of SPEC-001."]
 
 
@@ -215,4 +217,7 @@ def test_more_features_take_no_more_queries(team, feature):
     busy(team.start("Gift cards")).fill("G0").ask("G0")
     with_a_spec(specified := team.start("Renaming")).sign_through(names.READINESS)
     busy(specified)
+    # A signed version is read once after each write to its feature, and kept for every reader.
+    first, *others = counts()
+    assert (first - before[0] <= 9, others) == (True, before[1:])
     assert list(counts()) == before

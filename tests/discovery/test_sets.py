@@ -86,13 +86,15 @@ def test_everyday_work_lapses_nothing(team, signed):
     assert signed["ASM-1"].standing == "ratified"
 
 
-def test_a_changed_gate_blocks_hand_off_until_every_seat_reaffirms(team, signed):
+def test_the_signed_scope_stays_in_force_until_every_seat_approves_its_change(team, signed):
     assert signed.edit(signed["SC-1"], text="Joining and leaving.").standing == "draft"
-    assert "must reaffirm" in progress_of(signed.signoffs).headline
+    assert progress_of(signed.signoffs).stage == "Specify"
     request = signed.ask("G1.5")
     sign(team.product, request, APPROVE)
     assert not signed.signoffs.get("G3").holds
+    assert signed.signoffs.version.graph.find("SC-1").text == "Joining a waitlist."
     sign(team.sponsor, request, APPROVE)
+    assert signed.signoffs.version.graph.find("SC-1").text == "Joining and leaving."
     assert signed.signoffs.get("G3").holds
     assert (signed["SC-1"].standing, signed.root.get("lifecycle")) == ("ratified", "ratified")
 

@@ -83,7 +83,7 @@ def test_the_impact_shown_is_the_impact_that_follows(team, feature, assumption):
     feature.add("fact", text="Unrelated.")
     feature.sign_through("G2").add("backlog", title="Join", links={"serves": [feature.root]})
 
-    for to, stage, stale in (("refuted", "Strategy", 2), ("validating", "Specify", 0)):
+    for to, stale in (("refuted", 2), ("validating", 0)):
         before, form = feature.signoffs, Form(team, assumption)
         impact = form.page.context["impact"]
         assert ("Misses are costly." in form.page.text, len(impact.stale)) == (bool(stale), stale)
@@ -100,7 +100,7 @@ def test_the_impact_shown_is_the_impact_that_follows(team, feature, assumption):
         assert (
             [tuple(vars(gate).values()) for gate in impact.gates] == [g for g in gates if g[1] != g[2]] != []
         )
-        assert impact.stage_after == progress_of(after).stage == stage
+        assert impact.stage_after == progress_of(after).stage == "Specify"
 
 
 @pytest.mark.parametrize(

@@ -5,12 +5,15 @@ from disco.items.changes import StillHolds, Update
 from disco.items.services import apply_changes
 from disco.items.withholding import withhold
 from disco.signoff.kinds import Decision
+from disco.signoff.next_request import NextRequest
 from disco.signoff.services.verdicts import ConfirmImpact, sign
 from disco.signoff.status import Status
 from discovery.features import set_parked
 from discovery.progress import progress_of
 from tests.memory import remembered
 from tests.team import APPROVE
+
+SENT_BACK = 'class="notice warn sent-back"'
 
 
 @pytest.fixture
@@ -90,21 +93,26 @@ def test_a_constraints_card_says_that_the_scope_has_to_be_signed_again(team, bri
     assert (briefed.status("G1.5"), briefed.graph.of("scope", side="constraint")) == (Status.PASSED, [])
 
 
-def test_a_constraints_card_names_an_open_request_that_it_lapses(shaped):
-    shaped.ask("G1.5")
+def test_a_constraint_holds_up_an_open_request_that_lacks_it_until_that_is_replaced(team, shaped):
+    request = shaped.ask("G1.5")
     effect = shaped.decide(shaped.ask("G0"), "approve_with_constraint")
-    assert effect.setbacks == [
-        "The signatures on Vision sign-off (G0) no longer count.",
-        "The open request for Scope sign-off (G1.5) lapses, as this changes what it covers.",
+    assert effect.setbacks == ["The signatures on Vision sign-off (G0) no longer count."]
+    with pytest.raises(Refused, match=r"Vision sign-off \(G0\) comes first"):
+        sign(team.product, request, APPROVE)
+    proposed = NextRequest(team.product, shaped.space, shaped.signoffs)
+    assert [review.uid for review in proposed.replaced] == [str(request.uid)]
+    assert [(each.signoff.kind.name, each.is_fixed) for each in proposed.offered] == [
+        ("G0", False),
+        ("G1.5", True),
     ]
 
 
 def test_park_is_no_next_step_once_the_feature_is_resumed(team, shaped):
     shaped.decide(shaped.ask("G1.5"), "park", by=team.sponsor)
     client, home = team.client(team.product), f"/w/{team.workspace.slug}/"
-    assert 'id="sent-back"' in client.get(shaped.space.get_absolute_url()).text
+    assert SENT_BACK in client.get(shaped.space.get_absolute_url()).text
     set_parked(team.product, shaped.space, shaped.root.id, parked=False)
-    assert 'id="sent-back"' not in client.get(shaped.space.get_absolute_url()).text
+    assert SENT_BACK not in client.get(shaped.space.get_absolute_url()).text
     assert "Sponsor Person: Park" not in client.get(home).text
 
 
@@ -194,7 +202,7 @@ def test_a_constraint_on_a_classified_item_is_classified(shaped):
 
 def test_the_overview_says_who_sent_the_work_back_and_why_until_it_is_asked_again(team, shaped):
     client, url = team.client(team.product), shaped.space.get_absolute_url()
-    assert 'id="sent-back"' not in client.get(url).text
+    assert SENT_BACK not in client.get(url).text
     shaped.decide(shaped.ask("G1.5"), "redirect", shaped["CAND-1"], statement="Try e-mail first.")
     page = client.get(url).text
     for words in (
@@ -206,14 +214,14 @@ def test_the_overview_says_who_sent_the_work_back_and_why_until_it_is_asked_agai
         assert words in page
     apply_changes(team.product, [StillHolds(shaped["CAND-1"].id)])
     shaped.ask("G1.5")
-    assert 'id="sent-back"' not in client.get(url).text
+    assert SENT_BACK not in client.get(url).text
 
 
 def test_the_overview_withholds_a_verdict_on_classified_items_from_a_viewer(team, shaped):
     shaped.decide(shaped.ask("G1.5"), "redirect", shaped["CAND-1"], statement="Try e-mail first.")
     shaped.edit(shaped["CAND-1"], classification="sensitive")
     page = team.client(team.viewer).get(shaped.space.get_absolute_url()).text
-    assert 'id="sent-back"' in page
+    assert SENT_BACK in page
     assert "Try e-mail first." not in page
     assert "It has to change." not in page
 

@@ -212,16 +212,18 @@ def test_someone_who_gains_a_seat_is_called_to_an_open_request_once(team, featur
     assert headlines(team.qa) == []
 
 
-def test_so_is_someone_who_gains_access_but_nobody_to_a_lapsed_request(team, feature):
+def test_so_is_someone_who_gains_access_but_nobody_to_a_closed_request(team, feature):
     def open_to(*actors):
         set_access(team.product, feature.space, is_private=True, named=[each.user_id for each in actors])
 
     open_to(team.product)
-    feature.fill("G0").ask("G0")
-    open_to(team.product, team.sponsor)
+    request = feature.fill("G0").ask("G0")
     feature.edit(feature.root, text="Another vision.")
+    open_to(team.product, team.sponsor)
+    assert len(headlines(team.sponsor)) == 1
+    withdraw(team.product, request)
     open_to(team.product, team.sponsor, team.founder)
-    assert (len(headlines(team.sponsor)), headlines(team.founder)) == (1, [])
+    assert headlines(team.founder) == []
 
 
 def test_only_its_author_edits_a_comment_and_only_a_new_mention_is_news(team, item):

@@ -18,7 +18,7 @@ def pages(feature, actor):
     client, signed = feature.team.client(actor), feature.signoffs.get("G2").passed
     addresses = (
         reverse("signoff-request", args=[signed.uid]),
-        reverse("signoff", args=[feature.space.pk, "G2"]),
+        feature.space.page_url("sign-offs"),
         reverse("signoff-changes", args=[feature.space.pk]),
     )
     return [client.get(address).text for address in addresses]
@@ -37,7 +37,9 @@ def test_changes_show_by_word_and_the_request_keeps_what_it_froze(feature, team,
     document.save({"id": document["One was"].id, "after": document["Notes"].id})
     request, *others = pages(feature, team.sponsor)
     assert "We saw three studios." in request
-    for page in (request, *others):
+    assert "four studios" not in request
+    assert 'id="edited-since"' in request
+    for page in (*others, team.client(team.sponsor).get(feature.ask("G2").get_absolute_url()).text):
         assert "<del>three</del><ins>four</ins>" in page
         assert ">Moved<" in page
         assert "TEXT-" not in page
@@ -47,6 +49,7 @@ def test_a_viewer_reads_no_classified_passage_in_any_version(feature, team, docu
     document.replace("three", "four")
     document.classify("sensitive", "studios", "missed")
     document.save({"id": document["missed"].id, "after": document["Notes"].id})
-    for page in pages(feature, team.viewer):
+    change = team.client(team.viewer).get(feature.ask("G2").get_absolute_url()).text
+    for page in (*pages(feature, team.viewer), change):
         assert [word for word in ("studios", "missed", "Resend") if word in page] == []
         assert "[withheld]" in page

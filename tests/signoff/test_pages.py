@@ -1,7 +1,6 @@
 import re
 
 import pytest
-from django.urls import reverse
 
 from disco.signoff.kinds import Decision
 from disco.signoff.services.verdicts import sign
@@ -33,12 +32,16 @@ def test_an_old_login_must_give_its_password_and_keeps_the_rationale(team, featu
     assert feature.status("G0") == Status.PASSED
 
 
-def test_a_card_left_open_cannot_sign_changed_content_and_shows_the_change(team, feature, vision):
+def test_a_card_left_open_signs_only_what_it_showed_and_the_edit_is_the_next_change(team, feature, vision):
     feature.edit(feature.root, text="Fill every freed sofa.")
-    response = team.client(team.sponsor, confirmed=True).post(vision, APPROVAL)
-    assert "has lapsed" in response.text
-    assert "<del>seat</del><ins>sofa</ins>" in response.text
-    assert feature.status("G0") == Status.LAPSED
+    client = team.client(team.sponsor, confirmed=True)
+    card = client.get(vision).text
+    assert "The text has been edited since it was sent." in card
+    assert ("Fill every freed seat." in card, "sofa" in card) == (True, False)
+    client.post(vision, APPROVAL)
+    assert feature.status("G0") == Status.CHANGED
+    assert feature.signoffs.version.graph[feature.root.id].text == "Fill every freed seat."
+    assert "<del>seat</del><ins>sofa</ins>" in client.get(feature.space.page_url("sign-offs")).text
 
 
 def test_someone_without_the_seat_gets_no_form_and_cannot_post_one(team, feature, vision):
@@ -75,19 +78,17 @@ def test_the_scope_card_says_what_is_in_and_what_is_out(team, feature):
 def test_a_reaffirmation_shows_each_signer_what_changed_since_they_signed(team, feature):
     feature.sign_through("G1.5").add("scope", text="Paying to skip the line.", side="out")
     client = team.client(team.sponsor)
-    changed = words(client.get(reverse("signoff", args=[feature.space.pk, "G1.5"])))
-    assert "What changed since it was signed SC-3 Paying to skip the line. Out of scope Added" in changed
+    changed = words(client.get(feature.space.page_url("sign-offs")))
+    assert "What changes SC-3 Paying to skip the line. Out of scope Added" in changed
     card = words(client.get(feature.ask("G1.5").get_absolute_url()))
-    assert "What changed since you last signed SC-3 Paying to skip the line." in card
+    assert "What changes SC-3 Paying to skip the line." in card
 
 
 def test_a_closed_request_shows_what_was_signed_not_what_is_there_now(team, feature):
     request = feature.fill("G0").ask("G0")
     sign(team.sponsor, request, Decision("approve", "Good."))
     feature.edit(feature.root, text="Something else entirely.")
-    frozen = words(team.client(team.viewer).get(request.get_absolute_url())).partition(
-        "What this request froze"
-    )[2]
+    frozen = words(team.client(team.viewer).get(request.get_absolute_url()))
     assert "Fill every freed seat." in frozen
     assert "Something else" not in frozen
 
@@ -102,7 +103,10 @@ def test_a_seat_that_a_colleague_can_take_is_not_ticked(team, feature):
     seats, page = ticked()
     assert (seats, "Sponsor (or leave it to Sponsor Person)" in page) == (["product"], True)
     team.workspace.memberships.filter(user__in=[team.sponsor.user, team.product.user]).update(roles=["qa"])
-    assert ticked()[0] == ["product", "sponsor"]
+    seats, page = ticked()
+    assert (seats, "Your verdict as Product and Sponsor" in page) == ([], True)
+    team.client(team.founder, confirmed=True).post(url, APPROVAL)
+    assert feature.status("G1.5") == Status.PASSED
 
 
 def test_the_proposed_summary_skips_a_heading(feature):

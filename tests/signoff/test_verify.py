@@ -124,7 +124,7 @@ def test_a_log_rebuilt_by_the_holder_of_the_key_fails_against_a_receipt(verify, 
         pytest.param(b"[]", id="other JSON"),
         pytest.param(b"[" * 200_000, id="deep"),
         pytest.param(b"9" * 5000, id="long number"),
-        pytest.param(b'{"format": "disco-log", "version": 2}', id="later version"),
+        pytest.param(b'{"format": "disco-log", "version": 3}', id="later version"),
         pytest.param(b'{"format": "disco-log", "version": 0, "version": 1}', id="repeated name"),
     ],
 )

@@ -1,18 +1,21 @@
 import pytest
 
-from disco.common.errors import Refused
+from disco.common.errors import Invalid
 from disco.items.changes import MarkStale, Update
 from disco.items.services import apply_changes
 from disco.items.spaces import context_of
+from disco.signoff.kinds import Decision
 from disco.signoff.services.requests import NotReady
+from disco.signoff.services.verdicts import sign
 from discovery.inbox import waiting_for
 from discovery.progress import progress_of
 from specs.evidence.services import record_observation
-from specs.reviews import approval, names
+from specs.hand_off import hand_off_of
+from specs.reviews import names
 from tests.memory import remembered
 from tests.specs.drafting import Draft
 from tests.specs.evidence.making import sign_ready, without_readiness_checks
-from tests.team import Feature
+from tests.team import APPROVE, Feature
 
 
 @pytest.fixture
@@ -59,13 +62,20 @@ def test_a_failed_check_lets_an_engineer_review_but_not_sign_as_ready(draft):
         draft.feature.ask(names.READINESS, subject=draft.node.id)
 
 
-def test_readiness_waits_for_attestations_and_lapses_when_one_is_withdrawn(draft):
+def test_readiness_waits_for_its_engineer_to_attest(draft):
     draft.sign_through(names.ENGINEERING_REVIEW)
-    with pytest.raises(NotReady, match="An engineer must attest"):
-        draft.feature.ask(names.READINESS, subject=draft.node.id)
+    request = draft.feature.ask(names.READINESS, subject=draft.node.id)
+    with pytest.raises(Invalid, match="what you attest"):
+        sign(draft.team.engineer, request, Decision("approve", ""))
+    sign(draft.team.engineer, request, APPROVE)
+    assert (draft.report.awaiting, gaps(draft)) == ([], [])
+
+
+def test_readiness_lapses_when_an_attestation_that_it_signed_is_withdrawn(draft):
     draft.sign_through(names.READINESS)
     draft.feature.archive(draft["ATT-1"], by=draft.team.engineer.as_system())
     assert [signoff.status for signoff in draft.state.ladder[1:3]] == ["passed", "changed"]
+    assert gaps(draft) == ["Readiness sign-off of SPEC-001 has a change that is not signed yet."]
 
 
 def test_a_spec_with_contracts_needs_its_pillars(draft):
@@ -81,21 +91,22 @@ def test_no_hand_off_before_g2(feature):
 
 
 @pytest.mark.parametrize(
-    ("ref", "blocker"),
+    ("ref", "changed"),
     [
-        ("MET-1", "Brief sign-off (G2)"),
-        ("SPEC-001/FR-1", "PM review"),
-        ("SPEC-001/REF-1", "Engineering review"),
+        ("MET-1", "G2"),
+        ("SPEC-001/FR-1", names.PM_REVIEW),
+        ("SPEC-001/REF-1", names.ENGINEERING_REVIEW),
     ],
 )
-def test_no_hand_off_while_signed_content_has_changed(draft, ref, blocker):
-    draft.sign_through(names.READINESS).feature.edit(
-        draft.feature[ref], text="Other words.", wording_only=True
-    )
-    assert [gap.startswith(blocker) and "reaffirmed" in gap for gap in gaps(draft)] == [True]
+def test_the_signed_words_are_handed_off_while_a_change_is_pending(draft, ref, changed):
+    signed = draft.sign_through(names.READINESS).feature[ref]
+    draft.feature.edit(signed, text="Other words.", wording_only=True)
+    assert draft.state.signoff(changed).status == "changed"
+    hand_off = hand_off_of(draft.state)
+    assert (hand_off.graph[signed.id].text, ref in hand_off.pending_keys) == (signed.text, True)
 
 
-def test_no_hand_off_while_a_risk_trigger_or_a_stale_item_waits(draft):
+def test_a_risk_trigger_holds_the_hand_off_and_stale_items_are_named_in_it(draft):
     feature = draft.feature
     fact = feature.add("fact", text="Members read texts.")
     feature.link(draft["FR-1"], "cites", fact)
@@ -103,15 +114,15 @@ def test_no_hand_off_while_a_risk_trigger_or_a_stale_item_waits(draft):
     service = feature.add(
         "service", title="Gateway", security_boundary=True, links={"serves": [feature.root]}
     )
-    assert gaps(draft) == ["Hand-off (G3) comes first."]
+    assert gaps(draft) == ["A risk trigger fired, so Hand-off (G3) needs a signature."]
     feature.archive(service)
     feature.edit(fact, text="Members ignore texts.")
-    assert gaps(draft) == ["Review FR-1, AC-1 and TB-1: stale since a change or a verdict."]
+    assert {draft[key].ref for key in ("FR-1", "AC-1", "TB-1")} <= set(hand_off_of(draft.state).pending_keys)
 
 
-def test_a_plan_lapses_when_a_task_covers_something_else(draft):
+def test_a_plan_has_a_change_when_a_task_covers_something_else(draft):
     draft.sign_through(names.PLAN).feature.link(draft["T-1"], "covers", draft["AC-1"])
-    assert (draft.state.status, draft.state.next.status) == ("approved", "changed")
+    assert (draft.state.status, draft.state.signoff(names.PLAN).status) == ("in_development", "changed")
 
 
 def test_done_outlasts_later_results_but_not_a_change_to_the_spec(draft):
@@ -119,6 +130,7 @@ def test_done_outlasts_later_results_but_not_a_change_to_the_spec(draft):
     observe(draft.sign_through(names.DONE), passed=False)
     assert draft.state.status == "done"
     draft.feature.edit(draft["REF-1"], text="Other words.")
+    assert draft.state.status == "done"
     draft.sign_through(names.READINESS)
     assert draft.state.signoff(names.DONE).status == "changed"
 
@@ -134,40 +146,30 @@ def test_engineers_hear_of_a_spec_that_passed_its_pm_review(draft):
 
 
 def test_one_confirmation_signs_what_the_page_showed_and_no_more(draft):
-    team, space = draft.team, draft.feature.space
-
-    def offered(actor):
-        return approval.seen_digest(approval.within_reach(actor, space, draft.state))
-
-    # The founder is an Engineer too, but so is a colleague.
-    assert approval.approve(
-        team.founder, space, draft.node.id, seen=offered(team.founder), rationale="Fine."
-    ) == ["PM review"]
-    seen = offered(team.founder)
-    draft.attest_all()
-    with pytest.raises(Refused, match="has changed since you opened"):
-        approval.approve(team.founder, space, draft.node.id, seen=seen, rationale="Fine.")
-    signed = approval.approve(
-        team.founder, space, draft.node.id, seen=offered(team.founder), rationale="Fine."
-    )
-    assert (signed, draft.state.status) == (["Engineering review", "Readiness sign-off"], "approved")
+    team, signed = draft.team, draft["REF-1"]
+    request = draft.feature.ask(*names.IN_ORDER[:3], subject=draft.node.id)
+    sign(team.product, request, APPROVE)
+    assert [signoff.status for signoff in draft.state.ladder[:3]] == ["open"] * 3
+    draft.feature.edit(signed, text="Other words.")
+    sign(team.engineer, request, APPROVE)
+    assert [signoff.status for signoff in draft.state.ladder[:3]] == ["passed", "changed", "changed"]
+    assert (draft.state.status, hand_off_of(draft.state).graph[signed.id].text) == ("approved", signed.text)
 
 
 def test_someone_who_works_alone_signs_all_three_reviews_at_once(draft):
-    team = draft.team
-    draft.attest_all()
-    team.workspace.memberships.filter(user=team.engineer.user).update(roles=["qa"])
-    assert len(approval.within_reach(team.founder, draft.feature.space, draft.state)) == 3
+    draft.feature.approve_alone(*names.IN_ORDER[:3], subject=draft.node.id)
+    assert (draft.state.status, gaps(draft)) == ("approved", [])
 
 
-def test_no_hand_off_and_no_done_while_a_check_fails_for_a_cause_outside_the_signed_content(draft):
+def test_no_done_while_a_check_fails_for_a_cause_outside_the_signed_content(draft):
     feature = draft.feature
     decision = feature.add("decision", title="Hold for half an hour", status="accepted", is_detail=True)
     rule = draft.add("rule", text="An offer lasts 30 minutes.", non_default=True, links={"cites": [decision]})
     observe(draft.sign_through(names.PLAN))
     apply_changes(draft.team.product, [Update(rule.id, unlink={"cites": [decision.id]})])
     assert draft.state.signoff(names.PLAN).holds
-    assert gaps(draft) == ["Check fails: Every threshold and constraint has a source."]
+    signed = hand_off_of(draft.state).graph
+    assert [node.id for node in signed.targets(signed[rule.id], "cites")] == [decision.id]
     with pytest.raises(NotReady, match="Every threshold"):
         feature.ask(names.DONE, subject=draft.node.id)
 
@@ -185,7 +187,7 @@ def test_no_hand_off_under_a_principle_that_no_engineer_has_attested(draft, is_n
         "An engineer must attest anew, as what it rests on has changed: The principles are kept."
     ]
     draft.attest_all()
-    assert gaps(draft) == ["Readiness sign-off of SPEC-001 has to be reaffirmed, as its content changed."]
+    assert gaps(draft) == ["Readiness sign-off of SPEC-001 has a change that is not signed yet."]
     assert gaps(draft.sign_through(names.READINESS)) == []
 
 
@@ -201,7 +203,7 @@ def test_no_done_on_a_plan_that_the_spec_has_outgrown(draft):
     added = draft.add("requirement", text="The roster must say so too.")
     draft.feature.link(draft["AC-1"], "covers", added)
     observe(draft.sign_through(names.READINESS))
-    with pytest.raises(NotReady, match="Every requirement has a task"):
+    with pytest.raises(NotReady, match="No task builds FR-2"):
         draft.feature.ask(names.DONE, subject=draft.node.id)
 
 

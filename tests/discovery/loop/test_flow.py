@@ -42,10 +42,15 @@ def test_it_drafts_up_to_each_gate_and_waits_there(team, feature, claude):
     assert (driven.pause.gate.kind.name, driven.gaps) == ("G2", [])
     assert not any(map(is_attested, feature.graph.of("coverage")))
     assert all(node.is_assumed and node.text for node in feature.graph.of("coverage", "review", "brief"))
-    assert "Decide OQ-01" in feature.signoffs.get("G2").kind.card(feature.graph, None).decisions
+    assert feature["OQ-01"].get("status") == "surfaced"
 
     driven.attest()
-    feature.approve("G2")
+    request = feature.ask("G2")
+    assert (
+        f'name="answer-{feature["OQ-01"].id}"'
+        in team.client(team.engineer).get(request.get_absolute_url()).text
+    )
+    feature.pass_review(request)
     assert driven.go() == ["backlog"]
     assert (driven.loop.state, feature.status("G3")) == ("finished", "automatic")
     assert {step.round for step in Step.objects.all()} == {1}

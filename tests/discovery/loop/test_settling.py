@@ -55,7 +55,8 @@ def test_anything_else_is_surfaced_to_the_signers(feature, settle, nature, quote
     feature.add_source(RULE)
     question = settle([replies.outcome("OQ-01", nature, quote=quote)])
     assert (question.get("status"), question.get("answer")) == ("surfaced", "")
-    assert "Decide OQ-01" in feature.signoffs.get("G2").kind.card(feature.graph, None).decisions
+    team, request = feature.team, feature.fill("G0").ask("G0")
+    assert f'name="answer-{question.id}"' in team.client(team.sponsor).get(request.get_absolute_url()).text
 
 
 @pytest.mark.parametrize(
