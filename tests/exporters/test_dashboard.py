@@ -48,7 +48,7 @@ def test_it_names_the_chosen_way_unless_that_is_classified(feature):
 def test_a_changed_gate_is_a_blocker(feature):
     feature.sign_through("G2").edit(feature["MET-1"], target="Under 9%")
     blocked = export(feature, "dashboard.html").between("What is blocked", "Who is awaited")
-    assert "Reaffirm Brief sign-off (G2)" in blocked
+    assert "Send or discard the change to what was signed." in blocked
 
 
 def test_parked_and_reference_features_say_so(feature, team):

@@ -163,6 +163,8 @@ def _digest(signoff: Signoff, asked: Round) -> Block:
 def _fate(signoff: Signoff, asked: Round) -> list[Badge]:
     if asked.voided:
         return [Badge("Voided by a later verdict", Tone.BAD)]
+    if asked is signoff.open and not signoff.matches(asked):
+        return [Badge("Given for the text as it was sent, which has been edited since", Tone.BAD)]
     if asked is signoff.passed or asked is signoff.open:
         return []
     if asked.outcome == PASSED:

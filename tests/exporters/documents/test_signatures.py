@@ -3,6 +3,7 @@ import pytest
 
 from disco.common.errors import Refused
 from disco.signoff.kinds import Decision
+from disco.signoff.services.requests import withdraw
 from disco.signoff.services.verdicts import sign
 from discovery.features import set_parked
 from tests.exporters.reading import EVERY_HTML, add_spec, export
@@ -84,11 +85,15 @@ def test_the_record_has_name_role_time_meaning_rationale_and_the_tip(feature):
 def test_signatures_of_a_request_that_did_not_pass_are_not_passed_off_as_standing(feature, team):
     request = feature.sign_through("G0").fill("G1.5").ask("G1.5")
     sign(team.product, request, APPROVE)
-    assert "Waiting for Sponsor." in export(feature, "brd.html").text
+
+    def record():
+        return export(feature, "brd.html").between("Scope sign-off (G1.5)", "Brief")
+
+    assert ("Waiting for Sponsor." in record(), "edited since" in record()) == (True, False)
     feature.edit(feature["SC-1"], text="Anything goes.")
-    assert "This request did not pass" in export(feature, "brd.html").between(
-        "Scope sign-off (G1.5)", "Brief"
-    )
+    assert "Given for the text as it was sent, which has been edited since" in record()
+    withdraw(team.product, request)
+    assert "This request did not pass" in record()
 
 
 @pytest.mark.parametrize("name", EVERY_HTML)
