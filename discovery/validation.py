@@ -165,7 +165,8 @@ def impact_of(signoffs: Signoffs, assumption: Node) -> Impact:
     is_refutal = assumption.get("validation") != REFUTED
     stale = tuple(sorted(downstream(signoffs.graph.edges, [assumption.id]))) if is_refutal else ()
     to = REFUTED if is_refutal else Assumption.Validation.VALIDATING
-    then = signoffs.on(_moved(signoffs.graph, assumption, to, set(stale)))
+    moved = _moved(signoffs.graph, assumption, to, set(stale))
+    then = Signoffs(moved, signoffs.ledger, signoffs.past, is_working_copy=True)
     gates = tuple(
         GateChange(before.label, before.status, after.status)
         for before, after in zip(signoffs.ladder, then.ladder, strict=True)

@@ -4,6 +4,7 @@ import pytest
 
 from discovery.features import set_parked
 from discovery.progress import progress_of
+from tests.team import through
 
 BOARD = "/w/studio/assumptions/"
 
@@ -82,6 +83,8 @@ def test_the_impact_shown_is_the_impact_that_follows(team, feature, assumption):
     feature.add("fact", text="Misses are costly.", links={"cites": [risk]})
     feature.add("fact", text="Unrelated.")
     feature.sign_through("G2").add("backlog", title="Join", links={"serves": [feature.root]})
+    # A proposal changes no sign-off, before the move or after it.
+    feature.add("scope", by=through("agent", team.product), text="Gift cards.", side="in")
 
     for to, stale in (("refuted", 2), ("validating", 0)):
         before, form = feature.signoffs, Form(team, assumption)
