@@ -8,10 +8,10 @@ from io import BytesIO
 from pathlib import Path
 
 from PIL import Image
-from playwright.sync_api import Locator, Page, expect, sync_playwright
+from playwright.sync_api import Page, expect, sync_playwright
 
 from tests import needs
-from tests.browser.steps import follow, go_to, press, sign_alone
+from tests.browser.steps import follow, go_to, press, sign, sign_alone
 from tests.browser.writing import block, choose, saved, select
 from tests.homes import migrated_home
 from tests.installation import CHECKOUT, Installation, scratch_folder
@@ -23,9 +23,7 @@ PASSWORD = "correct horse battery"
 PATIENCE_MS = 30_000
 
 
-def shoot(page: Page, name: str, *, showing: Locator | None = None) -> None:
-    if showing:
-        showing.evaluate("part => part.scrollIntoView({block: 'center', behavior: 'instant'})")
+def shoot(page: Page, name: str) -> None:
     page.mouse.move(0, 0)
     page.evaluate("document.querySelector('#toasts')?.replaceChildren()")
     picture = Image.open(BytesIO(page.screenshot(animations="disabled"))).convert("RGB")
@@ -78,36 +76,26 @@ def write_and_track(page: Page) -> None:
     expect(block(page, SENTENCE)).to_have_attribute("data-kind", "requirement")
 
 
-def say_why(page: Page, words: str) -> None:
-    page.get_by_label("Why", exact=True).fill(words)
-    if (password := page.get_by_label("Your password")).count():
-        password.fill(PASSWORD)
-
-
-def sign_the_gates(page: Page) -> None:
-    sign_alone(page)
-    page.wait_for_selector(".ProseMirror")
-    shoot(page, "sign")
+def ask_for_sign_off(page: Page) -> None:
+    saved(page)
+    open_document(page)
     checklist = page.locator("#checklist")
     checklist.get_by_text("Choose one option").click()
+    shoot(page, "sign")
     press(checklist.locator(".checklist-ways"), "Pause it yourself")
     expect(checklist).not_to_contain_text("Choose one option")
-    sign_alone(page)
     sign_alone(page)
 
 
 def change_what_was_signed(page: Page) -> None:
     open_document(page)
     replace_words(page, "two pauses", "three pauses")
-    go_to(page, "Overview")
-    expect(page.locator(".ladder")).to_contain_text("Changed since sign-off")
-    follow(page, "See the changes and ask again")
-    press(page, "Ask for sign-off")
-    say_why(page, "Three covers an injury and two holidays.")
-    shoot(page, "reaffirm", showing=page.locator("ins").first)
-    press(page, "Sign as")
-    expect(page.locator("#toasts")).to_contain_text("signed")
-    follow(page, "Back to the feature")
+    follow(page.locator("#feature-header"), "Send the change")
+    page.get_by_label("Why does it have to change?").fill("Three covers an injury and two holidays.")
+    press(page, "Send the change")
+    expect(page.locator("#difference ins")).to_contain_text("three")
+    shoot(page, "reaffirm")
+    sign(page)
 
 
 def fix_a_finding(page: Page) -> None:
@@ -128,7 +116,7 @@ def take_it_with_you(page: Page, disco: Installation, folder: Path) -> None:
         started.value.save_as(folder / name)
     verified = disco.run("verify", folder / "log.json", "--key", *(disco.home / "public-keys").glob("*.pem"))
     print(verified.stdout)
-    assert (verified.returncode, verified.stdout.count(": approve")) == (0, 7)
+    assert (verified.returncode, verified.stdout.count(": approve")) == (0, 8)
     page.goto((folder / "dashboard.html").as_uri())
     shoot(page, "dashboard")
 
@@ -162,7 +150,7 @@ def main() -> None:
         create_account(page, disco.first_account_link)
         import_the_prd(page)
         write_and_track(page)
-        sign_the_gates(page)
+        ask_for_sign_off(page)
         change_what_was_signed(page)
         fix_a_finding(page)
         take_it_with_you(page, disco, folder)

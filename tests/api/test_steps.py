@@ -74,13 +74,13 @@ def test_a_plan_with_problems_is_kept_only_on_request_and_the_next_one_replaces_
     caller, spec = caller_of(team, team.engineer), add_spec(feature)
     feature.archive(feature["SPEC-001/T-1"])
     stray, revisions = (
-        PlanTask(text="Build", files=["elsewhere.py"], covers=["FR-1"]),
+        PlanTask(text="Build", files=[PATH], covers=["TB-1"]),
         Revision.objects.count(),
     )
 
     refused = submit_plan(caller, SLUG, spec.ref, [stray])
     assert (refused.stored, Run.objects.count(), Revision.objects.count()) == (False, 0, revisions)
-    assert "elsewhere.py" in refused.problems[0]
+    assert "FR-1 has no task" in refused.problems[0]
     kept = submit_plan(caller, SLUG, spec.ref, [stray], despite_problems=True)
     assert (kept.stored, kept.problems) == (True, refused.problems)
 

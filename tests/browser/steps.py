@@ -114,16 +114,24 @@ def do_the_checks(page):
         save(page, f"Saved COV-{number}")
 
 
+def sign(page, password=PASSWORD):
+    """On a request's page. Leaves open the questions that it puts, and attests what it lists."""
+    form = page.locator("#verdict")
+    expect(form).to_be_visible()
+    for box in form.get_by_label(re.compile("Leave it open|I have checked")).all():
+        box.check()
+    if (field := form.get_by_label("Your password")).count():
+        field.fill(password)
+    press(form, "Sign as")
+    expect(page.locator("#toasts")).to_contain_text("Your verdict is signed")
+
+
 def sign_alone(page, password=PASSWORD):
-    """Asks for the next gate, signs it in every role, and returns to the document."""
+    """Asks for all that is ready, signs it in every role, and returns to the document."""
     go_to(page, "Document")
     follow(page.locator("#checklist"), "Ask for sign-off")
-    press(page, "Ask for sign-off")
-    page.get_by_label("Why", exact=True).fill("It is small and we understand it.")
-    if (field := page.get_by_label("Your password")).count():
-        field.fill(password)
-    press(page, "Sign as")
-    follow(page, "Back to the feature")
+    press(page, "Send the request")
+    sign(page, password)
     go_to(page, "Document")
 
 

@@ -83,13 +83,13 @@ def test_a_passkey_is_added_and_then_logs_in_and_signs(log_in, new_page, disco, 
     start_feature(page, "Signed by passkey")
     answer_the_vision(page)
     follow(page.locator("#checklist"), "Ask for sign-off")
-    press(page, "Ask for sign-off")
+    press(page, "Send the request")
     page.get_by_label("Why", exact=True).fill("Worth doing.")
     press(page, "Use your passkey")
     expect(page.get_by_label("Your password")).to_be_hidden()
     press(page, "Sign as")
     expect(page.locator("main")).to_contain_text("Worth doing.")
-    expect(page.get_by_role("link", name="Back to the feature")).to_be_visible()
+    expect(page.locator("#request-outcome")).to_have_text("Signed")
 
     # The demo is shared with other tests, which count on who holds each role.
     admin.goto(f"{DEMO}members/")

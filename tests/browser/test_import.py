@@ -116,8 +116,7 @@ def test_a_prd_in_prose_is_signed_with_each_sentence_where_its_author_put_it(pag
     expect(page.locator("#document-text [contenteditable=true]")).to_be_focused()
     page.keyboard.insert_text(BRIEF)
     expect(optional).not_to_contain_text("Write the brief")
-    for _ in ("G0", "G1.5", "G2"):
-        sign_alone(page)
+    sign_alone(page)
 
     go_to(page, "All downloads")
     dashboard = downloaded(page, "Download HTML: Dashboard")

@@ -18,6 +18,7 @@ from tests.browser.steps import (
     item,
     press,
     save,
+    sign,
     sign_alone,
     start_feature,
     write,
@@ -39,16 +40,15 @@ def ask_for_the_next_gate(page, gate):
     go_to(page, "Overview")
     expect(page.locator("#next-step")).to_contain_text(f"Everything is in place for {gate}")
     follow(page, "Ask for sign-off")
-    press(page, "Ask for sign-off")
-    expect(page.get_by_text("Awaiting signatures")).to_be_visible()
+    press(page, "Send the request")
+    expect(page.locator("#request-outcome")).to_have_text("Awaiting signatures")
 
 
 def approve(page, gate, why):
     go_home(page)
     page.get_by_role("link", name=gate).filter(has_text="asked by").click()
     page.get_by_label("Why", exact=True).fill(why)
-    press(page, "Sign as")
-    expect(page.locator("#toasts")).to_contain_text("Your verdict is signed")
+    sign(page)
 
 
 def download(page, button, folder):
@@ -94,15 +94,11 @@ def test_three_people_take_a_prd_through_the_gates_to_the_documents(disco, new_p
     product.get_by_text("Sell two seats more").click()
     product.get_by_label("Riskiest assumption").fill("No-shows are steady.")
     save(product, "Saved CAND-1")
-    ask_for_the_next_gate(product, "Scope sign-off (G1.5)")
-    approve(product, "Scope sign-off (G1.5)", "The smallest thing that works.")
-    approve(sponsor, "Scope sign-off (G1.5)", "Agreed.")
-
-    go_to_feature(product)
     do_the_checks(product)
-    ask_for_the_next_gate(product, "Brief sign-off (G2)")
-    approve(product, "Brief sign-off (G2)", "Ready to specify.")
-    approve(engineer, "Brief sign-off (G2)", "It fits our architecture.")
+    ask_for_the_next_gate(product, "Scope sign-off (G1.5)")
+    approve(product, "Scope and Brief", "The smallest thing that works.")
+    approve(sponsor, "Scope and Brief", "Agreed.")
+    approve(engineer, "Scope and Brief", "It fits our architecture.")
 
     go_to_feature(product)
     expect(product.locator(".ladder small")).to_contain_text(
@@ -125,7 +121,7 @@ def test_three_people_take_a_prd_through_the_gates_to_the_documents(disco, new_p
     ] == []
     verified = disco.run("verify", log, "--key", next((disco.home / "public-keys").iterdir()))
     assert verified.returncode == 0
-    assert verified.stdout.count(": approve") == 5
+    assert verified.stdout.count(": approve") == 6
 
 
 def go_to_feature(page):

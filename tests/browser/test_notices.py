@@ -44,7 +44,7 @@ def test_a_mention_is_mailed_and_a_sponsor_goes_from_a_mail_to_a_signed_gate(dis
     product.keyboard.press("Escape")
     go_to(product, "Overview")
     follow(product, "Ask for sign-off")
-    press(product, "Ask for sign-off")
+    press(product, "Send the request")
     address, password = disco.logins["sponsor"]
     call = mail.wait_for(address, "sign Vision sign-off (G0)\r\nLocker rental")
     link = re.search(r"Locker rental\s+Review and sign: (\S+)", text_of(call))[1]

@@ -4,7 +4,7 @@ import zipfile
 
 from playwright.sync_api import expect
 
-from tests.browser.steps import add, follow, go_home, go_to, item, press, save
+from tests.browser.steps import add, follow, go_home, go_to, item, press, save, sign
 from tests.browser.test_accessibility import WAITLIST, findings
 
 CONTRACT = "# Module: booking/line.py\n# Pattern: Roster in booking/roster.py\nclass Line: ..."
@@ -37,18 +37,13 @@ def write(page, section, text):
     expect(page.locator(".editor")).to_have_count(0)
 
 
-def ask(page):
+def ask(page, *also):
     tab(page, "Review")
-    follow(page, "Ask for sign-off")
-    press(page, "Ask for sign-off")
-    expect(page.get_by_text("Awaiting signatures")).to_be_visible()
-
-
-def sign(page, password, button="Sign as"):
-    page.get_by_label("Why", exact=True).fill("I have read it.")
-    if (field := page.get_by_label("Your password")).count():
-        field.fill(password)
-    press(page, button)
+    follow(page.locator("#next-step"), "Ask for sign-off")
+    for name in also:
+        page.get_by_role("checkbox", name=name).check()
+    press(page, "Send the request")
+    expect(page.locator("#request-outcome")).to_have_text("Awaiting signatures")
 
 
 def upload(page, commit, outcome):
@@ -61,11 +56,6 @@ def upload(page, commit, outcome):
 def test_a_backlog_entry_goes_to_done_with_requested_changes_and_a_logged_correction(disco, log_in, tmp_path):
     product, engineer = log_in("product"), log_in("engineer")
     passwords = {page: disco.logins[role][1] for page, role in ((product, "product"), (engineer, "engineer"))}
-
-    def approve(page, review):
-        page.goto(f"{spec}review/")
-        sign(page, passwords[page], "Approve as")
-        expect(page.locator("#toasts")).to_contain_text(review)
 
     product.goto(f"{WAITLIST}backlog/")
     press(product, "Make a spec of BL-3")
@@ -81,21 +71,21 @@ def test_a_backlog_entry_goes_to_done_with_requested_changes_and_a_logged_correc
     follow(product, "Link criteria to requirements in a grid")
     product.get_by_label("AC-1 covers FR-1").check()
     press(product, "Save the links")
-    approve(product, "PM review")
+    ask(product)
+    sign(product, passwords[product])
 
     go_home(engineer)
     follow(engineer, f"Engineering review of {key}")
     for pillar in ("Business impact", "Technical excellence", "Team velocity"):
         write(engineer, pillar, "Small, and in the roster’s style.")
-    ask(engineer)
+    ask(engineer, f"Engineering review of {key}")
     engineer.get_by_label("Request changes").check()
     engineer.get_by_label("What should change").fill("Say in which order.")
-    engineer.get_by_label(f"{key}/FR-1").check()
     sign(engineer, passwords[engineer])
-    press(engineer, "Confirm and sign")
     product.goto(f"{spec}behaviour/")
     expect(product.locator("#spec-next")).to_contain_text("requested changes")
-    expect(item(product, "FR-1")).to_contain_text("1 comment")
+    go_to(product, "Overview")
+    expect(product.locator(".sent-back")).to_contain_text("Say in which order.")
 
     engineer.goto(f"{spec}behaviour/")
     edit(engineer, "FR-1", text="The system must show the Desk Lead the line, in joining order.")
@@ -115,21 +105,18 @@ def test_a_backlog_entry_goes_to_done_with_requested_changes_and_a_logged_correc
     add(engineer, "test file", title="tests/test_line.py", code=TESTS, language="python")
     expect(engineer.locator("#readiness")).not_to_contain_text("to fix")
 
-    product.goto(f"{spec}review/")
-    follow(product, "See the changes and ask again")
-    press(product, "Ask for sign-off")
-    expect(product.locator("ins").last).to_contain_text("order")
-    sign(product, passwords[product])
     tab(engineer, "Hand-off")
     expect(engineer.locator("#hand-off")).to_contain_text("cannot be handed off yet")
-    tab(engineer, "Review")
-    for box in engineer.locator("#attest [type=checkbox]").all():
-        box.check()
-    engineer.get_by_label("How you know").fill("I read the contract against each.")
+    follow(engineer.locator("#feature-header"), "Send the change")
+    engineer.get_by_label("Why does it have to change?").fill("The order was not said.")
+    press(engineer, "Send the change")
+    expect(engineer.locator("#to-attest")).to_contain_text("You attest")
     assert findings(engineer) == []
-    press(engineer, "Attest as")
-    expect(engineer.locator("#attest")).to_have_count(0)
-    approve(engineer, "Engineering review, Readiness sign-off")
+    sign(engineer, passwords[engineer])
+    product.goto(engineer.url)
+    expect(product.locator("#difference ins").last).to_contain_text("order")
+    sign(product, passwords[product])
+    engineer.goto(spec)
     expect(engineer.locator("#spec-status")).to_have_text("Approved")
 
     tab(engineer, "Hand-off")

@@ -158,8 +158,8 @@ def test_a_keyboard_alone_gets_through_intake_an_open_question_and_a_signature(l
 
     jump(page, "typed only")
     activate(page, "link", "Ask for sign-off")
-    activate(page, "button", "Ask for sign-off")
-    expect(page.get_by_text("Awaiting signatures")).to_be_visible()
+    activate(page, "button", "Send the request")
+    expect(page.locator("#request-outcome")).to_have_text("Awaiting signatures")
 
     sponsor = log_in("sponsor")
     sponsor.goto("/w/studiobook-invented-demo/")

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.browser.steps import follow, go_home, go_to, item, press
+from tests.browser.steps import follow, go_home, go_to, item, press, sign
 from tests.browser.test_accessibility import findings
 from tests.browser.test_code import upload
 from tests.browser.test_spec_flow import tab
@@ -33,13 +33,12 @@ def open_the_request(page, waiting_for):
     go_to(page, "Agents")
     until(page, "#loop-now", waiting_for)
     follow(page, "Go to the sign-off")
-    press(page, "Ask for sign-off")
+    press(page, "Send the request")
     page.get_by_label("Why", exact=True).fill("I have read it.")
 
 
 def approve(page, feature):
-    press(page, "Sign as")
-    expect(page.locator("#toasts")).to_contain_text("Your verdict is signed")
+    sign(page)
     page.goto(feature)
 
 
@@ -89,6 +88,7 @@ def test_one_prompt_becomes_a_ready_spec_with_a_redirect_and_a_larger_budget(pag
     ]
     service.script("DivergenceWork", replies.divergence(both, recommended="CAND-1"))
     service.script("FramingWork", replies.framing(scope=lines))
+    page.get_by_text("Other verdicts").click()
     page.get_by_label("Redirect").check()
     page.get_by_label("The new direction").fill(DIRECTION)
     press(page, "Sign as")
@@ -114,7 +114,7 @@ def test_one_prompt_becomes_a_ready_spec_with_a_redirect_and_a_larger_budget(pag
 
     confirm_everything(page, feature)
     open_the_request(page, "Waiting for Brief sign-off (G2)")
-    expect(page.locator(".option-card")).to_contain_text("Decide OQ-01")
+    expect(page.locator(".put-to-you")).to_contain_text("OQ-01")
     approve(page, feature)
     go_to(page, "Agents")
     until(page, "#loop-now", "Finished")
