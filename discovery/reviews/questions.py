@@ -29,12 +29,14 @@ def questions_for(actor: Actor, signoffs: Signoffs, review: Review) -> list[Node
 
     def is_theirs(question: Node) -> bool:
         owner, is_for_signers = question.get("owner"), question.get("status") == OpenQuestion.Status.SURFACED
+        if question.is_proposal and not is_for_signers:
+            return False
         if owner == actor.user_id:
             return is_for_signers or owner != review.first.asker
         return is_for_signers and (owner == review.first.asker or owner not in review.named.values())
 
     questions = unsettled_questions(signoffs.graph)
-    return [node for node in questions if node.id not in seen and not node.is_proposal and is_theirs(node)]
+    return [node for node in questions if node.id not in seen and is_theirs(node)]
 
 
 @transaction.atomic
