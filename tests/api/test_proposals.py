@@ -119,7 +119,7 @@ def test_a_token_with_every_role_cannot_sign_confirm_or_get_past_the_door(team, 
     assert not Item.objects.filter(kind="scope", standing="ratified").exists()
     feature.pass_review(request)
     assert "Gift cards." not in [node.text for node in feature.signoffs.version.graph.of("scope")]
-    assert feature.graph.first("scope", text="Gift cards.").standing == "draft"
+    assert feature.graph.first("scope", text="Gift cards.").standing == "proposed"
 
 
 def test_it_settles_nothing_that_a_gate_or_a_check_goes_by(team, feature, api):

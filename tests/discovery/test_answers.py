@@ -248,6 +248,6 @@ def test_a_signer_reads_the_open_questions_as_todays_and_not_signed(feature, tea
     address = reverse("signoff-request", args=[feature.signoffs.get("G0").passed.uid])
     page = team.client(team.sponsor).get(address).text.partition("Signed as: What is still open?")[2]
     assert page.index("At dawn?") < page.index("How often?") < page.index("All figures are invented.")
-    assert re.findall(r'data-key="([^"]+)"[^>]* data-outside', page) == ["OQ-01", "OQ-02"]
+    assert re.findall(r'data-outside="yes".*?"gutter-key"[^>]*>([^<]+)', page) == ["OQ-01", "OQ-02"]
     assert "How often" not in team.client(team.viewer).get(address).text
     assert feature.status("G0") == Status.PASSED

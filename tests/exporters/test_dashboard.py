@@ -45,10 +45,10 @@ def test_it_names_the_chosen_way_unless_that_is_classified(feature):
     assert chosen.title not in export(feature, "dashboard.html").text
 
 
-def test_a_changed_gate_is_a_blocker(feature):
+def test_a_pending_change_is_announced_and_left_out(feature):
     feature.sign_through("G2").edit(feature["MET-1"], target="Under 9%")
-    blocked = export(feature, "dashboard.html").between("What is blocked", "Who is awaited")
-    assert "Send or discard the change to what was signed." in blocked
+    text = export(feature, "dashboard.html").text
+    assert ("A change is pending" in text, "Under 5%" in text, "Under 9%" in text) == (True, True, False)
 
 
 def test_parked_and_reference_features_say_so(feature, team):
@@ -62,8 +62,6 @@ def test_parked_and_reference_features_say_so(feature, team):
 @pytest.fixture
 @remembered
 def rich(feature):
-    feature.sign_through("G2")
-    add_spec(feature)
     feature.add("question", title="Who is first?")
     feature.add("question", title="How long?", status="resolved", answer="Half an hour.")
     feature.add("question", title="Who pays?", classification="sensitive")
@@ -75,6 +73,7 @@ def rich(feature):
     feature.add("service", title="Text gateway", links={"serves": [screen]})
     feature.add("assumption", text="Members answer fast.")
     feature.add("assumption", text="Members have phones.", validation="validated", evidence="A survey.")
+    add_spec(feature.sign_through("G2"))
     return feature
 
 

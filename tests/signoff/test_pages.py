@@ -79,9 +79,9 @@ def test_a_reaffirmation_shows_each_signer_what_changed_since_they_signed(team, 
     feature.sign_through("G1.5").add("scope", text="Paying to skip the line.", side="out")
     client = team.client(team.sponsor)
     changed = words(client.get(feature.space.page_url("sign-offs")))
-    assert "What changes SC-3 Paying to skip the line. Out of scope Added" in changed
+    assert "What changes SC-3 Added Out of scope Paying to skip the line." in changed
     card = words(client.get(feature.ask("G1.5").get_absolute_url()))
-    assert "What changes SC-3 Paying to skip the line." in card
+    assert "What changes SC-3 Added Out of scope Paying to skip the line." in card
 
 
 def test_a_closed_request_shows_what_was_signed_not_what_is_there_now(team, feature):

@@ -131,7 +131,7 @@ def valid_post(world, route):
         "decision-accept": {"seen": f"{world.items['decision']}:1:0"},
         "item-reorder": {"item": [world.persona.pk]},
         "image-upload": {"image": png()},
-        "signoffs": {"signoffs": ["G2"]},
+        "signoffs": {"message": "It reads better."},
         "objection-raise": {"text": "Too soon."},
         "objection-settle": {"answer": "We wait."},
         "signoff-request": {"verdict": "approve", "rationale": "Fine.", "seats": ["sponsor"]},

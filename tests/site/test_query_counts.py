@@ -31,7 +31,7 @@ def test_no_page_makes_more_queries_as_it_gets_more_items(team):
         world.feature.archive(world.feature.add("term", title=f"Term {number}"))
         team.join(f"Member {number}", "qa")
         team.start(f"Other words {number}").sign_through("G0").fill("G1.5").ask("G1.5")
-    # The new scope lines lapsed the request. Its page is compared in the state that it had before.
+    # The new scope lines change the open request's pages, which are compared as they were before.
     for node in world.feature.graph.of("scope")[3:]:
         world.feature.archive(node)
     # A process reads a code snapshot once, however many specs are checked against it.

@@ -25,7 +25,9 @@ from disco.notifications.webhooks import add_webhook
 from disco.presence.services import get_or_create_visit
 from disco.sharing.forms import AccessForm
 from disco.sharing.links import make_link
+from disco.signoff.changes import pending_change
 from disco.signoff.kinds import Decision
+from disco.signoff.services.discarding import token_of
 from disco.signoff.services.objections import raise_objection
 from disco.signoff.services.verdicts import sign
 from disco.tokens.models import Scope
@@ -69,7 +71,10 @@ def free_text(kind, words):
 
 
 class World:
-    """`words` goes into every field, comment, rationale and card. G0 has passed and G1.5 is open."""
+    """`words` goes into every field, comment, rationale and card.
+
+    G0 has passed and has a change pending. G1.5 is open.
+    """
 
     def __init__(self, team, words="Plain words", *, classification=None, words_outside=None):
         """`words_outside` takes their place in all that is no part of the feature."""
@@ -94,6 +99,7 @@ class World:
         self.passed = self.feature.ask("G0", message=words)
         sign(team.sponsor, self.passed, Decision("approve", words))
         self.request = self.feature.ask("G1.5", message=words)
+        self.feature.edit(self.feature.root, text=f"{words} Changed.", wording_only=True)
         self.objection = raise_objection(team.sponsor, self.space, words)
         self.invitation = invite(team.admin, team.workspace, ["qa"])[0]
         self.repository = fetched_repository(team)
@@ -126,6 +132,7 @@ class World:
         }
         self.seen = {route: {"seen": form.initial["seen"]} for route, form in settings.items()}
         self.seen["recommendation-override"] = {"basis": recommendation_of(self.feature.graph).basis}
+        self.seen["change-discard"] = {"seen": token_of(pending_change(self.feature.signoffs))}
         # A link's note has no classification.
         label = "" if classification else words[:80]
         self.share_link = make_link(team.product, self.space, "brd", days=7, label=label)[0]
