@@ -37,6 +37,10 @@ def _replaceable(task: Task) -> list[Node]:
     assert task.subject
     tasks = task.graph.children(task.subject, "task")
     own = {n.id: n for n in tasks if is_draft(task, n) and is_label_of(PLAN, n.provenance.basis)}
+    staying = [node for node in tasks if node.id not in own]
+    while staying:
+        # An edit does not pass along these links, so `downstream` leaves them out.
+        staying += [own.pop(n.id) for n in task.graph.targets(staying.pop(), AFTER) if n.id in own]
     return [node for node in own.values() if downstream(task.graph.edges, [node.id]).keys() <= own.keys()]
 
 
