@@ -3,6 +3,8 @@
 import pytest
 from django.urls import reverse
 
+from disco.signoff.services.objections import raise_objection
+from specs.hand_off import hand_off_of
 from specs.progress import headline_of
 from specs.reviews import names
 from tests.specs.drafting import Draft
@@ -28,7 +30,10 @@ def test_the_headline_does_not_offer_a_hand_off_that_is_refused(draft):
     draft.sign_through(names.READINESS)
     assert "ready to hand off" in headline_of(draft.state)
     draft.feature.edit(question, answer="Formal ones.")
-    assert headline_of(draft.state).startswith("Its hand-off is on hold. Review FR-1")
+    assert "ready to hand off" in headline_of(draft.state)
+    assert draft["FR-1"].ref in hand_off_of(draft.state).pending_keys
+    raise_objection(draft.team.sponsor, draft.feature.space, "Wrong words.", pauses_the_build=True)
+    assert headline_of(draft.state) == "Its hand-off is on hold. Sponsor Person paused the build."
 
 
 def test_the_panel_lists_a_cause_once_though_it_fails_two_checks(draft):
@@ -61,7 +66,7 @@ def test_the_panel_names_stale_items_which_no_check_reports(draft):
 
 
 def test_the_plan_panel_says_why_the_plan_is_not_ready(team, feature):
-    draft = Draft(feature.sign_through("G2")).as_copy_change()
+    draft = Draft(feature.sign_through("G2"))
     page = team.client(team.engineer).get(draft.url("plan")).text
     panel = page[page.index('id="plan-checks"') :].partition("</aside>")[0]
     assert all(

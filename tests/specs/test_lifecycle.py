@@ -71,17 +71,17 @@ def test_readiness_waits_for_its_engineer_to_attest(draft):
     assert (draft.report.awaiting, gaps(draft)) == ([], [])
 
 
-def test_readiness_lapses_when_an_attestation_that_it_signed_is_withdrawn(draft):
+def test_readiness_has_a_change_when_an_attestation_that_it_signed_is_withdrawn(draft):
     draft.sign_through(names.READINESS)
     draft.feature.archive(draft["ATT-1"], by=draft.team.engineer.as_system())
     assert [signoff.status for signoff in draft.state.ladder[1:3]] == ["passed", "changed"]
-    assert gaps(draft) == ["Readiness sign-off of SPEC-001 has a change that is not signed yet."]
 
 
-def test_a_spec_with_contracts_needs_its_pillars(draft):
+def test_a_spec_with_contracts_needs_its_pillars_in_a_full_feature(draft):
     draft.feature.edit(draft.node, no_contracts=False)
     draft.add("section", topic="business_impact", text="Fewer calls.")
-    draft.sign_through(names.PM_REVIEW)
+    assert draft.sign_through(names.PM_REVIEW).state.signoff(names.ENGINEERING_REVIEW).refusals == []
+    draft.feature.edit(draft.feature["FEAT-1"], size="full")
     with pytest.raises(NotReady, match=r"Write a line on technical excellence, team velocity\."):
         draft.feature.ask(names.ENGINEERING_REVIEW, subject=draft.node.id)
 
@@ -187,8 +187,7 @@ def test_no_hand_off_under_a_principle_that_no_engineer_has_attested(draft, is_n
         "An engineer must attest anew, as what it rests on has changed: The principles are kept."
     ]
     draft.attest_all()
-    assert gaps(draft) == ["Readiness sign-off of SPEC-001 has a change that is not signed yet."]
-    assert gaps(draft.sign_through(names.READINESS)) == []
+    assert (gaps(draft), draft.state.signoff(names.READINESS).status) == ([], "passed")
 
 
 def test_no_done_over_a_stale_item(draft):

@@ -1,6 +1,5 @@
 import pytest
 
-from disco.items.models import Comment
 from disco.signoff.services.requests import NotReady
 from disco.signoff.status import Status
 from discovery.features import set_parked
@@ -40,15 +39,12 @@ def test_it_covers_requirements_criteria_and_rules_but_not_test_rows_or_priority
     assert (feature.status(REVIEW, spec), feature.status("G2")) == (Status.CHANGED, Status.PASSED)
 
 
-def test_requesting_changes_pins_comments_and_leaves_other_specs_signed(feature, spec):
+def test_requesting_changes_to_signed_content_voids_it_and_leaves_other_specs_signed(team, feature, spec):
     other = add_spec(feature, "Leave")
     for subject in (spec, other):
         feature.approve(REVIEW, subject=subject.id)
-    requirement = feature["SPEC-001/FR-1"]
-    feature.decide(
-        feature.ask(REVIEW, subject=spec.id), "request_changes", requirement, statement="How fast?"
-    )
-    assert list(Comment.objects.values_list("item", "text")) == [(requirement.id, "How fast?")]
+    feature.decide(feature.ask(REVIEW, subject=spec.id), "request_changes", statement="How fast?")
+    assert "How fast?" in team.client(team.product).get(feature.space.get_absolute_url()).text
     assert (feature.status(REVIEW, spec), feature.status(REVIEW, other)) == (Status.READY, Status.PASSED)
     assert [node.standing for node in feature.graph.of("requirement")] == ["draft", "ratified"]
 
@@ -68,8 +64,7 @@ def test_it_waits_for_a_stale_criterion(feature, spec):
 
 def test_it_waits_while_the_feature_is_parked(team, feature, spec):
     feature.add("assumption", text="Knees heal.", classification="regulated", load_bearing=False)
-    feature.approve("G1")
-    feature.approve("G2")
+    feature.approve("G1", "G2")
     set_parked(team.product, feature.space, feature.root.id, parked=True)
     with pytest.raises(NotReady, match="parked"):
         feature.ask(REVIEW, subject=spec.id)

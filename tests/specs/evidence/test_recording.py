@@ -6,6 +6,7 @@ from disco.common.errors import Invalid, NotAllowed, Refused
 from disco.signoff.services.requests import NotReady
 from disco.signoff.services.verdicts import sign
 from specs.evidence.models import Upload
+from specs.evidence.results import results_of
 from specs.evidence.services import match_by_hand, record_observation
 from specs.readiness.results import Report
 from tests.specs.evidence.making import (
@@ -70,8 +71,13 @@ def test_results_belong_to_the_signed_revision(feature, spec):
     observe(feature, spec)
     feature.edit(feature["TB-2"], text="Who is offered the seat")
     assert outcomes(feature, spec) == dict.fromkeys(("TB-1", "TB-2", "TB-3"), "outdated")
-    with pytest.raises(Refused, match="has changed since its readiness sign-off"):
-        upload(feature, spec, *ALL_PASS)
+    upload(feature, spec, case("test_ac_1", "failed"), case("test_ac_2"), commit="bbbb222")
+    signed = feature.signoffs.version.graph
+    assert [(each.outcome, each.commit) for each in results_of(signed, signed[spec.id])][:2] == [
+        ("failed", "bbbb222"),
+        ("passed", "bbbb222"),
+    ]
+    assert set(outcomes(feature, spec).values()) == {"outdated"}
     upload(feature, sign_ready(feature, spec), case("test_ac_1"))
     assert outcomes(feature, spec) == {"TB-1": "passed", "TB-3": "outdated"}
     assert results(feature, spec)["TB-1"].failed_first

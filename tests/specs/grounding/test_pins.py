@@ -5,12 +5,15 @@ import pytest
 from disco.common.errors import Invalid, NotAllowed, Refused
 from disco.items.changes import Confirm, StillHolds
 from disco.items.services import apply_changes
+from disco.signoff.kinds import Decision
+from disco.signoff.services.verdicts import sign
 from disco.signoff.status import Status
 from specs.evidence.services import record_observation
 from specs.grounding.loading import code_for
 from specs.grounding.models import FileVersion, Snapshot, SourceText
 from specs.grounding.pins import pin_spec
 from specs.grounding.snapshots import remove_repository
+from specs.hand_off import hand_off_of
 from specs.reviews.names import DONE, ENGINEERING_REVIEW, PLAN, PM_REVIEW, READINESS
 from tests.races import at_once
 from tests.specs.drafting import Draft
@@ -79,10 +82,10 @@ def test_a_signed_spec_keeps_its_pin_and_still_holds_lasts(team, feature, spec):
     signed(spec, READINESS)
     snapshot(team, "b2", NEW_RELEASE)
     assert (commits(spec), feature.status(READINESS, spec.node)) == (["a1"], Status.PASSED)
-    assert "REF-3" in spec.state.hand_off_gaps[0].message
+    assert "SPEC-001/REF-3" in hand_off_of(spec.state).pending_keys
     apply_changes(team.engineer, [StillHolds(spec["REF-3"].id)])
     snapshot(team, "c3", NEW_RELEASE | {"booking/messages.py": ""})
-    assert spec.state.hand_off_gaps == []
+    assert hand_off_of(spec.state).pending_keys == []
     snapshot(team, "d4", {"booking/roster.py": ROSTER.replace("remove", "pop")})
     assert feature.stale == {"SPEC-001/REF-3"}
     pin_spec(team.engineer, spec.item, "booking")
@@ -94,7 +97,7 @@ def test_an_open_review_holds_the_pin_until_changes_are_requested(team, feature,
     request = signed(spec, PM_REVIEW).feature.ask(ENGINEERING_REVIEW, subject=spec.node.id)
     snapshot(team, "b2")
     assert (commits(spec), feature.status(ENGINEERING_REVIEW, spec.node)) == (["a1"], Status.OPEN)
-    feature.decide(request, "request_changes")
+    sign(team.engineer, request, Decision("request_changes", "", "Use the new release."))
     snapshot(team, "c3")
     assert commits(spec) == ["c3"]
 
