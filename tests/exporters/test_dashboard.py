@@ -46,9 +46,9 @@ def test_it_names_the_chosen_way_unless_that_is_classified(feature):
 
 
 def test_a_pending_change_is_announced_and_left_out(feature):
-    feature.sign_through("G2").edit(feature["MET-1"], target="Under 9%")
+    feature.sign_through("G2").edit(feature.root, text="Fill every freed sofa.")
     text = export(feature, "dashboard.html").text
-    assert ("A change is pending" in text, "Under 5%" in text, "Under 9%" in text) == (True, True, False)
+    assert ("A change is pending" in text, "freed seat" in text, "sofa" in text) == (True, True, False)
 
 
 def test_parked_and_reference_features_say_so(feature, team):
@@ -71,8 +71,14 @@ def rich(feature):
     step = feature.add("journey_step", title="Joins the line", links={"serves": [feature.root]})
     screen = feature.add("screen", title="Class card", links={"serves": [step]})
     feature.add("service", title="Text gateway", links={"serves": [screen]})
-    feature.add("assumption", text="Members answer fast.")
-    feature.add("assumption", text="Members have phones.", validation="validated", evidence="A survey.")
+    feature.add("assumption", text="Members answer fast.", kill_condition="Half take an hour.")
+    feature.add(
+        "assumption",
+        text="Members have phones.",
+        validation="validated",
+        evidence="A survey.",
+        kill_condition="One in ten has none.",
+    )
     add_spec(feature.sign_through("G2"))
     return feature
 

@@ -38,9 +38,9 @@ def add_class_waitlist(team: Team) -> None:
 
 def _sign(feature: FeatureBuilder) -> None:
     team = feature.team
-    signers = {"sponsor": team.sponsor, "product": team.product, "engineer": team.engineer}
+    gates = (names.VISION, names.SCOPE, names.BRIEF)
     feature.approve(
-        feature.ask(names.VISION, names.SCOPE, names.BRIEF, **signers),
+        feature.ask(*gates, sponsor=team.sponsor, product=team.product, engineer=team.engineer),
         product="An offer by text is the only candidate that honours all three principles. "
         "The trial bore out its riskiest assumption.",
         sponsor="Studios already pay for these seats, and members want them. Keep the first version small.",
