@@ -1,5 +1,6 @@
 """Every route answers, and script tags and javascript: links, typed into every field, stay text on it."""
 
+import json
 import re
 from html.parser import HTMLParser
 
@@ -36,7 +37,15 @@ class Inspection(HTMLParser):
     def handle_starttag(self, tag, attributes):
         self._tag = tag
         for name, value in attributes:
-            if "pwned" in f"{name}{value}" and name not in HOLD_TEXT and not OWN_PATH.fullmatch(value or ""):
+            if name == "data-signed":
+                # The editor puts this markup into the page.
+                for each in json.loads(value):
+                    drawn = Inspection(each.get("drawn") or "".join(each["block"]["html"]))
+                    self.live += drawn.live
+                    self.inline += drawn.inline
+            elif (
+                "pwned" in f"{name}{value}" and name not in HOLD_TEXT and not OWN_PATH.fullmatch(value or "")
+            ):
                 self.live.append((tag, name, value))
             if name == "style" or name.startswith(("on", "hx-on")):
                 self.inline.append((tag, name))

@@ -20,6 +20,8 @@ def counts(world, client):
 
 def test_no_page_makes_more_queries_as_it_gets_more_items(team):
     world, client = World(team), team.client(team.founder)
+    # Once beforehand, as the first superseded decision and the first edit to a request take some.
+    world.grow()
     client.get(team.workspace.get_absolute_url())
     before = counts(world, client)
 
@@ -31,9 +33,6 @@ def test_no_page_makes_more_queries_as_it_gets_more_items(team):
         world.feature.archive(world.feature.add("term", title=f"Term {number}"))
         team.join(f"Member {number}", "qa")
         team.start(f"Other words {number}").sign_through("G0").fill("G1.5").ask("G1.5")
-    # The new scope lines change the open request's pages, which are compared as they were before.
-    for node in world.feature.graph.of("scope")[3:]:
-        world.feature.archive(node)
     # A process reads a code snapshot once, however many specs are checked against it.
     code_for(graph := world.feature.graph, graph.of("spec")[-1])
 
