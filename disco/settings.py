@@ -69,6 +69,7 @@ INSTALLED_APPS = [
     "specs.evidence",
     "specs.agents",
     "audit",
+    "disco.reporting",
     "disco.folder",
     "disco.importers",
     "disco.exporters",

@@ -13,7 +13,7 @@ from discovery.models import Milestone
 # The title of the milestone that Disco adds for a target date.
 LAUNCH = "Launch"
 # Those of a milestone's fields that no signature covers.
-DATE_FIELDS = ("date", "release", "reason")
+DATE_FIELDS = ("date", "release", "reason", "is_reached")
 # A date that is retyped in a document is saved at each pause. Saves this close together are one move.
 TYPING_PAUSE = timedelta(minutes=2)
 

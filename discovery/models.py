@@ -95,6 +95,8 @@ class Milestone(Item):
     release = fields.choice("launches", Release)
     # For the latest move. The revisions have those of the earlier ones.
     reason = fields.line("why the date moved")
+    # Until this is set, a date that has passed counts as missed. On the launch, it says that it has shipped.
+    is_reached = models.BooleanField("reached", default=False, db_default=False)
 
 
 class Feature(Item):

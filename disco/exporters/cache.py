@@ -35,7 +35,8 @@ def fingerprint(export: ExportRequest) -> str:
     space, assets = export.space, export.assets
     versions = list(_spaces_shown(space).order_by("pk").values_list("version", flat=True))
     alarms = load_ledgers([space])[space.pk].alarms
-    return digest([versions, alarms, RELEASE, assets and assets.policy])
+    # A status moves on with the date, as when a signature falls overdue.
+    return digest([versions, alarms, timezone.now().date().isoformat(), RELEASE, assets and assets.policy])
 
 
 def find(export: ExportRequest, user: User | None) -> bytes | None:

@@ -1,6 +1,6 @@
 """The dashboard: one HTML file that shows where a feature stands, and makes no request.
 
-Its first screen has the summary and the gates. Below come the topics, with their cards and charts.
+Its first screen is the feature's Overview. Below come the topics, with their cards and charts.
 """
 
 from collections import Counter
@@ -10,27 +10,24 @@ from typing import Any
 
 from django.template.loader import render_to_string
 
-from disco.common.markdown import opening
 from disco.exporters.base import HTML, Exporter, ExportRequest, Group
 from disco.exporters.documents.assets import InlineAssets
 from disco.exporters.documents.edition import Edition
 from disco.exporters.documents.html import Markup
-from disco.exporters.documents.items import badges, item_block, item_blocks, key, provenance, written
+from disco.exporters.documents.items import badges, item_block, item_blocks, key, provenance
 from disco.exporters.documents.layout import warnings
-from disco.exporters.documents.model import Badge, Block, ItemBlock, Prose, Strong, Tone, aside, homes, line
-from disco.exporters.documents.sections import candidates, launch_words
+from disco.exporters.documents.model import Badge, Block, ItemBlock, Strong, Tone, aside, homes, line
 from disco.exporters.documents.signatures import log_facts, shown_rounds, signoff_sections, status_badge
 from disco.exporters.rtm import uncounted_in
 from disco.hooks import item_kinds
 from disco.items.graph import Graph, Node
 from disco.items.kinds import without_passages
 from disco.items.state import SERVES
-from disco.signoff.status import Signoff, Signoffs
-from discovery.features import details_of
+from disco.reporting.screen import Screen
+from disco.reporting.status import Status, load_status
+from disco.signoff.status import Signoffs
 from discovery.fields import Level
-from discovery.intents import root_intent
 from discovery.models import Assumption, OpenQuestion
-from discovery.progress import Progress, awaited_in, blockers_of, progress_of
 from specs.contents import coverage_of, covering_within, parts
 from specs.evidence.results import ROW_KINDS, Outcome, passing_of
 from specs.progress import SpecState, SpecStatus
@@ -38,23 +35,27 @@ from specs.readiness.results import Result
 from specs.readiness.stored import readiness_of
 from specs.releases import later_releases, this_release
 
-Status = OpenQuestion.Status
 QUESTION_TONES = {
-    Status.OPEN: Tone.WAITING,
-    Status.DIRECTION_SET: Tone.PLAIN,
-    Status.RESOLVED: Tone.GOOD,
-    Status.SURFACED: Tone.WAITING,
-    Status.DEFERRED: Tone.PLAIN,
+    OpenQuestion.Status.OPEN: Tone.WAITING,
+    OpenQuestion.Status.DIRECTION_SET: Tone.PLAIN,
+    OpenQuestion.Status.RESOLVED: Tone.GOOD,
+    OpenQuestion.Status.SURFACED: Tone.WAITING,
+    OpenQuestion.Status.DEFERRED: Tone.PLAIN,
 }
-ALWAYS_COUNTED = (Status.OPEN, Status.DIRECTION_SET, Status.RESOLVED)
+ALWAYS_COUNTED = (OpenQuestion.Status.OPEN, OpenQuestion.Status.DIRECTION_SET, OpenQuestion.Status.RESOLVED)
 SPEC_TONES = {SpecStatus.DRAFT: Tone.PLAIN, SpecStatus.REVIEW: Tone.WAITING}
 CHECKS_NAMED = 3
 ASSETS = InlineAssets(
-    ("css/tokens.css", "export/blocks.css", "export/phone.css", "export/dashboard.css", "export/banner.css"),
+    (
+        "css/tokens.css",
+        "export/blocks.css",
+        "export/phone.css",
+        "export/dashboard.css",
+        "css/status.css",
+        "export/banner.css",
+    ),
     ("export/dashboard.js",),
 )
-SUMMARY_LENGTH = 420
-BLOCKERS_SHOWN = 5
 
 
 @dataclass(frozen=True)
@@ -107,17 +108,10 @@ class Topic:
     picture: Mapping[str, Any] = field(default_factory=dict)
 
 
-@dataclass(frozen=True)
-class GateStep:
-    gate: Signoff
-    badge: Badge
-    is_current: bool
-
-
 class DashboardExporter(Exporter):
     name = "dashboard"
     label = "Dashboard"
-    description = "For anyone with 30 seconds: where it stands, and who is awaited."
+    description = "For anyone with 30 seconds: whether it is on track, when it ships, and who is awaited."
     icon = "layout-dashboard"
     group = Group.READING
     suffixes = (HTML,)
@@ -126,69 +120,26 @@ class DashboardExporter(Exporter):
     is_shareable = True
 
     def render(self, export: ExportRequest) -> bytes:
-        return dashboard_html(export.load_edition()).encode()
+        return dashboard_html(export.load_edition(), load_status(export.space)).encode()
 
     def assets(self, suffix: str) -> InlineAssets:
         return ASSETS
 
 
-def dashboard_html(edition: Edition) -> str:
-    found, progress = topics(edition), progress_of(edition.signoffs)
+def dashboard_html(edition: Edition, status: Status) -> str:
+    found = topics(edition)
     cards = [card for topic in found for group in topic.groups for card in group.cards]
     markup = Markup(edition, {item for card in cards for item in homes(card.blocks)})
-    details, own = details_of(edition.graph), without_passages(edition.graph.own)
-    blockers = [gap.message for gap in blockers_of(edition.signoffs, progress)]
     context = {
         "assets": ASSETS,
         "edition": edition,
-        "owner": edition.detail("owner"),
-        "target_date": launch_words(edition),
-        "warnings": markup.blocks(warnings(edition)),
-        "summary": markup.blocks(_summary(edition)),
-        "chosen_way": markup.blocks(_chosen_way(edition)),
-        "progress": progress,
-        "ladder": [] if details.get("is_reference") else _ladder(edition.signoffs, progress),
-        "spec_counts": status_counts(edition.signoffs),
-        "blockers": [markup.blocks([Prose(text)]) for text in blockers[:BLOCKERS_SHOWN]],
-        "more_blockers": len(blockers[BLOCKERS_SHOWN:]),
-        "awaited": awaited_in(edition.signoffs),
-        "assumed": sum(node.is_assumed for node in own),
-        "stale": sum(node.is_stale for node in own),
-        "withheld": sum(node.withheld for node in own),
+        "screen": Screen(status),
+        # The first screen says itself that a change is pending.
+        "warnings": markup.blocks(warnings(replace(edition, has_a_change=False))),
+        "withheld": sum(node.withheld for node in without_passages(edition.graph.own)),
         "topics": [(topic, _groups(markup, topic)) for topic in found],
     }
     return render_to_string("exporters/dashboard/dashboard.html", context)
-
-
-def _summary(edition: Edition) -> list[Block]:
-    """The opening of the summary, the brief or the vision. Short, so that the first screen holds the rest."""
-    graph = edition.graph
-    for node in written(edition, [*graph.of("summary", "brief"), root_intent(graph)]):
-        if node.text:
-            return [
-                Prose(opening(node.text, SUMMARY_LENGTH)),
-                aside(key(edition, node), *badges(node), provenance(edition, node)),
-            ]
-    if withheld := [node for node in (*graph.of("brief"), root_intent(graph)) if node.withheld]:
-        return [line(withheld[0].title)]
-    return [aside("Nobody has written the vision yet.")]
-
-
-def _chosen_way(edition: Edition) -> list[Block]:
-    """Names what is being built, which a brief need not say."""
-    return [
-        line(
-            Strong("The chosen way:"),
-            node.title,
-            key(edition, node),
-            *(badge for badge in badges(node) if badge.tone is not Tone.GOOD),
-        )
-        for node in candidates(edition, chosen=True)
-    ]
-
-
-def _ladder(signoffs: Signoffs, progress: Progress) -> list[GateStep]:
-    return [GateStep(gate, status_badge(gate), gate is progress.gate) for gate in signoffs.ladder]
 
 
 def _groups(markup: Markup, topic: Topic) -> list[tuple[CardGroup, list[tuple[str, object]]]]:
@@ -347,10 +298,10 @@ def question_counts(graph: Graph) -> list[Count]:
     questions = graph.of("question")
     numbers = Counter(node.get("status") for node in questions)
     # One that is left for the signers has no answer yet.
-    numbers[Status.OPEN] += numbers.pop(Status.SURFACED, 0)
+    numbers[OpenQuestion.Status.OPEN] += numbers.pop(OpenQuestion.Status.SURFACED, 0)
     counts = [
         Count(numbers[status], str(status.label), QUESTION_TONES[status] if numbers[status] else Tone.PLAIN)
-        for status in Status
+        for status in OpenQuestion.Status
         if numbers[status] or status in ALWAYS_COUNTED
     ]
     return [*counts, Count(numbers[None], "Withheld")] if numbers[None] else counts

@@ -15,7 +15,14 @@ THIS = Milestone.Release.THIS
 
 
 def _actions(milestone: Node) -> Sequence[Action]:
-    return (Action("Move the date" if milestone.get("date") else "Set the date", "milestone-move"),)
+    move = Action("Move the date" if milestone.get("date") else "Set the date", "milestone-move")
+    if not milestone.get("date"):
+        return (move,)
+    reach = "Mark as launched" if milestone.get("release") else "Mark as reached"
+    label = "Not reached after all" if milestone.get("is_reached") else reach
+    return move, Action(
+        label, "milestone-unreach" if milestone.get("is_reached") else "milestone-reach", has_form=False
+    )
 
 
 def _drop_old_reason(old: Values | None, new: Values) -> Values:

@@ -25,9 +25,8 @@ from discovery.attachments import attach, read_attachments
 from discovery.comments import raise_from_thread
 from discovery.features import set_parked
 from discovery.forms import IntakeMessageForm
-from discovery.intents import names_of
 from discovery.loop.services import start_loop
-from discovery.models import UNTESTED, Decision, unsettled_questions
+from discovery.models import Decision
 from discovery.pages import open_feature
 from discovery.panels import MOVED
 from discovery.progress import progress_of
@@ -41,10 +40,7 @@ def overview(request: Request, workspace: str, feature: str) -> HttpResponse:
     page = open_feature(request, workspace, feature)
     graph, gate = page.signoffs.graph, progress_of(page.signoffs).gate
     context = {
-        "names": names_of(page.space),
         "only_stale": bool(gate and gate.refusals and all(_is_stale(graph, gap) for gap in gate.refusals)),
-        "open_questions": len(unsettled_questions(graph)),
-        "untested": sum(node.get("validation") in UNTESTED for node in graph.of("assumption")),
     }
     return page.render("discovery/overview.html", context)
 

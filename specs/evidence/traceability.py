@@ -250,3 +250,15 @@ def _searcher(query: str) -> Callable[[Node], bool]:
         return all(word in text for word in words)
 
     return says
+
+
+def built_requirements(graph: Graph, specs: Iterable[Node]) -> dict[Node, bool]:
+    """For each requirement of this release, whether it has tests and all of them pass. No task counts."""
+    results, is_built = results_by_row(graph), dict[Node, bool]()
+    for line in (line for spec in specs if spec.id in graph for line in traces(graph, spec)):
+        if line.requirement:
+            passes = bool(line.tests) and all(
+                results[test.id].outcome is Outcome.PASSED for test in line.tests
+            )
+            is_built[line.requirement] = passes and is_built.get(line.requirement, True)
+    return is_built

@@ -12,10 +12,10 @@ from disco.items.display.rows import Listing, Reader, Row
 from disco.items.graph import Graph, Node
 from disco.items.loading import for_reader
 from disco.items.models import Space
+from disco.signoff.changes import pending_change
 from disco.signoff.status import Signoffs
 from discovery.intents import why_set_aside
-from specs.evidence.results import Outcome, results_by_row
-from specs.evidence.traceability import traces
+from specs.evidence.traceability import built_requirements
 from specs.models import Task
 from specs.plans.checks import prerequisites, unplanned_requirements
 from specs.plans.draft import unplanned_rows
@@ -150,12 +150,9 @@ class Board:
     @cached_property
     def built(self) -> tuple[int, int]:
         """How many requirements have all their tests passing, out of how many. No task counts here."""
-        graph = this_release(self.signoffs.graph)
-        results, is_built = results_by_row(self.signoffs.graph), dict[Node, bool]()
-        for line in (line for spec in self.specs if spec.id in graph for line in traces(graph, spec)):
-            if line.requirement:
-                passes = bool(line.tests) and all(results[t.id].outcome is Outcome.PASSED for t in line.tests)
-                is_built[line.requirement] = passes and is_built.get(line.requirement, True)
+        is_built = built_requirements(
+            self.signoffs.version.graph if pending_change(self.signoffs) else self.signoffs.graph, self.specs
+        )
         return sum(is_built.values()), len(is_built)
 
     @property

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import date
 
 from django.db import transaction
+from django.utils import timezone
 
 from disco.accounts.actors import Actor
 from disco.common.errors import Invalid, Refused
@@ -63,6 +64,18 @@ def move_date(
     ]:
         apply_changes(actor, again)
     return list(dates)
+
+
+@transaction.atomic
+def mark_reached(actor: Actor, item: Item, *, is_reached: bool) -> None:
+    """One that is reached ahead of its date moves to today."""
+    milestone = in_graph(load_graph(lock_space(actor, item.space_id)), item)
+    if milestone.kind != "milestone" or not (day := date_of(milestone)):
+        raise Invalid("Only a milestone with a date can be reached.")
+    early = {"date": timezone.localdate(), "reason": "Reached early."} if day > timezone.localdate() else {}
+    apply_changes(
+        actor, [Update(milestone.id, values={"is_reached": is_reached, **(early if is_reached else {})})]
+    )
 
 
 @transaction.atomic

@@ -7,6 +7,8 @@ urlpatterns = [
     path("spaces/<int:space_id>/milestones/drawer/", views.add_milestone, name="milestone-add"),
     path("items/<int:item_id>/date/drawer/", views.move_date, name="milestone-move"),
     path("items/<int:item_id>/date/reason/", views.explain_move, name="milestone-explain"),
+    path("items/<int:item_id>/reached/", views.reach, name="milestone-reach"),
+    path("items/<int:item_id>/not-reached/", views.reach, {"is_reached": False}, name="milestone-unreach"),
     path("items/<int:item_id>/later/drawer/", views.postpone, name="requirement-postpone"),
     path("items/<int:item_id>/now/", views.bring_in, name="requirement-bring-in"),
 ]

@@ -95,3 +95,9 @@ def postpone(request: Request, item_id: int) -> HttpResponse:
 def bring_in(request: Request, item_id: int) -> HttpResponse:
     item = _editable(request, item_id, "requirement")
     return edited(request, f"{item.ref} is in this release.", services.bring_in(request.actor, item).written)
+
+
+@require_POST
+def reach(request: Request, item_id: int, is_reached: bool = True) -> HttpResponse:
+    services.mark_reached(request.actor, get_item(request, item_id), is_reached=is_reached)
+    return changed("Marked as reached." if is_reached else "It is still to come.")

@@ -1,0 +1,83 @@
+"""What a status needs of the past, for any number of features in a fixed number of queries."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from datetime import date, datetime
+
+from django.db.models import F, Func, JSONField, Value
+from django.utils import timezone
+
+from disco.accounts.models import Membership
+from disco.items.graph import Node
+from disco.items.models import Revision, Space
+from disco.items.withholding import withhold
+from disco.signoff.status import Signoffs
+from discovery.dates import Move, date_history
+from specs.evidence.results import RESULTS_KIND, Outcome
+from specs.models import Task
+
+PASSING_ROWS = f'$.values.rows.keyvalue() ? (@.value.status == "{Outcome.PASSED.value}").key'
+
+
+@dataclass
+class TaskDates:
+    added: date
+    # None for a task that was never moved here, such as one that was imported as done.
+    started: date | None = None
+    closed: date | None = None
+
+
+@dataclass
+class History:
+    # These two are by an item's id.
+    tasks: dict[int, TaskDates] = field(default_factory=dict)
+    moves: dict[int, list[Move]] = field(default_factory=dict)
+    # Of the specs with a failing test, the rows that have ever passed.
+    once_passed: set[int] = field(default_factory=set)
+    # By workspace and user, where a request leaves a role to anyone who holds it.
+    roles: dict[tuple[int, int], list[str]] = field(default_factory=dict)
+
+
+def load_history(features: Sequence[tuple[Space, Signoffs]]) -> History:
+    """The dates are as a reader of no classified item may know them."""
+    graphs = [signoffs.graph for _, signoffs in features]
+    milestones = [
+        node for graph in graphs if graph.of("milestone") for node in withhold(graph).of("milestone")
+    ]
+    asking = {space.workspace_id for space, signoffs in features if signoffs.ledger.open_reviews}
+    members = Membership.objects.filter(workspace__in=asking).values_list("workspace", "user", "roles")
+    return History(
+        _task_dates([node.id for graph in graphs for node in graph.of("task")]),
+        date_history(milestones) if milestones else {},
+        _once_passed([node.id for graph in graphs for node in graph.of(RESULTS_KIND) if failed_rows(node)]),
+        {(workspace, user): roles for workspace, user, roles in members},
+    )
+
+
+def failed_rows(results: Node) -> list[int]:
+    """The rows whose latest result is a failure, even if the spec has been changed since."""
+    return [int(pk) for pk, row in (results.get("rows") or {}).items() if row["status"] == Outcome.FAILED]
+
+
+def _task_dates(ids: Sequence[int]) -> dict[int, TaskDates]:
+    found: dict[int, TaskDates] = {}
+    was: dict[int, str] = {}
+    revisions = Revision.objects.filter(item__in=ids).order_by("number")
+    rows: Iterable[tuple[int, datetime, str | None]]
+    rows = revisions.values_list("item", "created_at", "state__values__state") if ids else ()
+    for pk, at, state in rows:
+        day = timezone.localdate(at)
+        dates = found.setdefault(pk, TaskDates(day))
+        if state and was.get(pk, state) != state:
+            dates.started = dates.started or day
+            dates.closed = day if state == Task.State.DONE else None
+        was[pk] = state or Task.State.TO_DO
+    return found
+
+
+def _once_passed(ids: Sequence[int]) -> set[int]:
+    passing = Func(
+        F("state"), Value(PASSING_ROWS), function="jsonb_path_query_array", output_field=JSONField()
+    )
+    rows = Revision.objects.filter(item__in=ids).values_list(passing, flat=True).distinct() if ids else ()
+    return {int(pk) for keys in rows for pk in keys}
