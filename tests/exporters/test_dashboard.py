@@ -46,9 +46,10 @@ def test_it_names_the_chosen_way_unless_that_is_classified(feature):
 
 
 def test_a_pending_change_is_announced_and_left_out(feature):
-    feature.sign_through("G2").edit(feature.root, text="Fill every freed sofa.")
+    persona = feature.add("persona", title="The Regular")
+    feature.sign_through("G2").edit(persona, title="The Newcomer")
     text = export(feature, "dashboard.html").text
-    assert ("A change is pending" in text, "freed seat" in text, "sofa" in text) == (True, True, False)
+    assert ("A change is pending" in text, "Regular" in text, "Newcomer" in text) == (True, True, False)
 
 
 def test_parked_and_reference_features_say_so(feature, team):

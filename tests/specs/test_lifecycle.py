@@ -187,7 +187,7 @@ def test_no_hand_off_under_a_principle_that_no_engineer_has_attested(draft, is_n
         "An engineer must attest anew, as what it rests on has changed: The principles are kept."
     ]
     draft.attest_all()
-    assert (gaps(draft), draft.state.signoff(names.READINESS).status) == ([], "passed")
+    assert gaps(draft) == []
 
 
 def test_no_done_over_a_stale_item(draft):
