@@ -11,7 +11,7 @@ from PIL import Image
 from playwright.sync_api import Page, expect, sync_playwright
 
 from tests import needs
-from tests.browser.steps import follow, go_to, press, sign, sign_alone
+from tests.browser.steps import choose_option, follow, go_to, press, sign, sign_alone
 from tests.browser.writing import block, choose, saved, select
 from tests.homes import migrated_home
 from tests.installation import CHECKOUT, Installation, scratch_folder
@@ -79,11 +79,9 @@ def write_and_track(page: Page) -> None:
 def ask_for_sign_off(page: Page) -> None:
     saved(page)
     open_document(page)
-    checklist = page.locator("#checklist")
-    checklist.get_by_text("Choose one option").click()
+    page.locator("#checklist").get_by_text("Choose one option").click()
     shoot(page, "sign")
-    press(checklist.locator(".checklist-ways"), "Pause it yourself")
-    expect(checklist).not_to_contain_text("Choose one option")
+    choose_option(page, "Pause it yourself")
     sign_alone(page)
 
 

@@ -87,23 +87,26 @@ def answer_the_vision(page):
     write(page, "who it is for", "The Parent, who buys a present for a student.")
 
 
+def choose_option(page, words):
+    line = page.locator("#checklist details", has_text="Choose one option")
+    # It is open already if it has just led to writing the option.
+    if line.get_attribute("open") is None:
+        line.locator("summary").click()
+    press(line, words)
+    expect(line).to_have_count(0)
+
+
 def compare_options(page, chosen, other):
-    checklist = page.locator("#checklist")
     write(page, "what you propose", chosen, other)
-    expect(checklist.get_by_text("Name one alternative")).to_have_count(0)
-    checklist.get_by_text("Choose one option").click()
-    press(checklist, chosen, exact=True)
-    expect(checklist).not_to_contain_text("Choose one option")
+    expect(page.locator("#checklist").get_by_text("Name one alternative")).to_have_count(0)
+    choose_option(page, chosen)
 
 
 def choose_the_proposal(page):
     """For the sample PRD, which names only the option that lost."""
     go_to(page, "Document")
-    write(page, "one alternative", "Offer the seat by text. Riskiest assumption: Texts are read.")
-    checklist = page.locator("#checklist")
-    checklist.get_by_text("Choose one option").click()
-    press(checklist.locator(".checklist-ways"), "Offer the seat by text")
-    expect(checklist).not_to_contain_text("Choose one option")
+    write(page, "what you propose", "Offer the seat by text. Riskiest assumption: Texts are read.")
+    choose_option(page, "Offer the seat by text")
 
 
 def do_the_checks(page):

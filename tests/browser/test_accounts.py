@@ -83,6 +83,7 @@ def test_a_passkey_is_added_and_then_logs_in_and_signs(log_in, new_page, disco, 
     start_feature(page, "Signed by passkey")
     answer_the_vision(page)
     follow(page.locator("#checklist"), "Ask for sign-off")
+    page.get_by_label("Sponsor signer").select_option(label="Pia Key")
     press(page, "Send the request")
     page.get_by_label("Why", exact=True).fill("Worth doing.")
     press(page, "Use your passkey")

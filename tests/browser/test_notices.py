@@ -3,7 +3,7 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.browser.steps import follow, go_to, item, press, start_feature, write
+from tests.browser.steps import answer_the_vision, follow, go_to, item, press, start_feature
 from tests.browser.test_accessibility import findings
 from tests.mail import text_of
 
@@ -15,8 +15,7 @@ def test_a_mention_is_mailed_and_a_sponsor_goes_from_a_mail_to_a_signed_gate(dis
     product, qa = log_in("product"), log_in("qa")
     product.goto(WORKSPACE)
     start_feature(product, "Locker rental")
-    for line in ("why now", "Who exactly", "already decided", "still open", "first version"):
-        write(product, line, "The Regular rents 1 of 40 lockers by 1 March 2031, not towels.")
+    answer_the_vision(product)
     go_to(product, "Vision and five questions")
     item(product, "INT-1").locator(".item-head > .key").click()
     box = product.get_by_label("Your comment")

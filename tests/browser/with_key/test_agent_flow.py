@@ -96,7 +96,7 @@ def test_one_prompt_becomes_a_ready_spec_with_a_redirect_and_a_larger_budget(pag
     page.goto(feature)
     service.script("SoloWork", Reply(replies.solo(), output_tokens=15_000))
     open_the_request(page, "Waiting for Scope sign-off (G1.5)")
-    expect(item(page, "CAND-1")).to_contain_text("by text and in the app")
+    expect(page.locator("#document-text")).to_contain_text("Offer the seat by text and in the app")
     assert DIRECTION in service.sent("FramingWork")[1].text
     approve(page, feature)
 
@@ -175,6 +175,6 @@ def test_the_intake_survives_a_failed_turn_and_an_edit_by_hand(page, service):
 
     expect(item(page, "ASK-2")).to_contain_text(ANSWERS["who"])
     expect(item(page, "ASK-3")).to_contain_text(ANSWERS["decided"])
-    expect(page.locator(".gate-chips")).to_contain_text("Vision: ready to ask")
+    expect(page.locator(".gate-chips")).to_contain_text("Vision: ready")
     expect(page.locator("#intake-documents")).to_contain_text("notes.md, survey.txt")
     expect(page.locator("#after-intake")).to_contain_text("Go to the sign-off")
