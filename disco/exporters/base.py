@@ -90,6 +90,10 @@ class Exporter(ABC):
         """Returns the style and script inside the file. A browser is told to run only those."""
         return None
 
+    def assets_of(self, export: "ExportRequest") -> InlineAssets | None:
+        """Override this one where they differ by workspace."""
+        return self.assets(export.suffix)
+
     def why_draft(self, edition: Edition) -> str | None:
         """Returns why it does not count as signed: "" if it does, and None if it is never signed."""
         return None
@@ -165,7 +169,7 @@ class ExportRequest:
 
     @property
     def assets(self) -> InlineAssets | None:
-        return self.exporter.assets(self.suffix)
+        return self.exporter.assets_of(self)
 
     def load_edition(self) -> Edition:
         """Reads the feature as this request wants it: signed or current, classified items in or withheld."""

@@ -22,8 +22,8 @@ from disco.items.loading import load_as_of
 from disco.items.models import Item, Space
 from disco.signoff.loading import load_signoffs
 
-FOR_PDF = InlineAssets(("export/text.css",))
-FOR_BROWSER = InlineAssets((*FOR_PDF.styles, "export/text-browser.css"))
+FOR_PDF = InlineAssets(("export/print-fonts.css", "export/text.css"))
+FOR_BROWSER = InlineAssets(("export/text.css", "export/text-browser.css"))
 
 
 class DocumentTextExporter(Exporter):

@@ -3,27 +3,27 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from disco.common.markdown import unescaped
-from disco.exporters.base import HTML, PDF, ExportRequest
-from disco.exporters.documents import sections
+from disco.exporters.base import DOCX, HTML, PDF, ExportRequest
+from disco.exporters.documents.details import as_lead, is_one_line, key_in, marks
 from disco.exporters.documents.edition import Edition
 from disco.exporters.documents.exporter import DocumentExporter
-from disco.exporters.documents.items import badges, item_table, key, provenance
+from disco.exporters.documents.items import badges, provenance
 from disco.exporters.documents.layout import Outline
 from disco.exporters.documents.model import (
     Badge,
     Block,
     Cell,
-    Column,
     Line,
     Prose,
     Section,
     Strong,
     Table,
     Tone,
-    Width,
+    Words,
     aside,
     line,
 )
+from disco.exporters.documents.tables import item_table
 from disco.exporters.spreadsheets import about_sheet, joined_keys
 from disco.importers.tables.csv_files import write_csv
 from disco.importers.tables.grid import Heading, Sheet
@@ -34,15 +34,8 @@ from specs.evidence.results import Outcome, RowResult, uncounted_failures
 from specs.evidence.traceability import Total, Trace, totals, traces
 from specs.reviews.names import DONE
 
-COLUMNS = (
-    Column("Intent", Width.NARROW),
-    Column("Decision", Width.NARROW),
-    Column("Requirement"),
-    Column("Criterion or edge case"),
-    Column("Test", Width.MEDIUM),
-    Column("Result", Width.NARROW),
-)
-TOTALS = (Column("Link"), *(Column(label, Width.MEDIUM) for label in ("In place", "Out of", "Gaps")))
+COLUMNS = ("Goal", "Decision", "Requirement", "Criterion or edge case", "Test", "Result")
+TOTALS = ("Link", "In place", "Out of", "Gaps")
 RESULT_TONES = {"good": Tone.GOOD, "bad": Tone.BAD, "warn": Tone.WAITING, "": Tone.PLAIN}
 SIGNED_ONLY = (
     "Test rows are signed with a spec’s engineering review, and results with its Done sign-off. "
@@ -87,17 +80,20 @@ def _sections(edition: Edition) -> list[Section]:
     by_spec = {spec: traces_of(edition, spec) for spec in edition.graph.of("spec")}
     lines = [trace for found in by_spec.values() for trace in found]
 
-    def matrix(spec: Node) -> list[Block]:
-        return [Table(COLUMNS, list(_rows(edition, by_spec[spec])))] if by_spec[spec] else []
-
     intents = _distinct(node for trace in lines for node in trace.intents)
     decisions = _distinct(node for trace in lines for node in trace.decisions)
     return [
         Section("Totals", _totals(edition, lines) if lines else []),
-        sections.by_spec(edition, "Matrix", matrix),
+        *(
+            Section(
+                "Matrix" if edition.has_one_spec else f"Matrix of {spec.ref}: {spec.title}",
+                [Table(COLUMNS, list(_rows(edition, found)))] if found else [],
+            )
+            for spec, found in by_spec.items()
+        ),
         Section(
-            "Intents and decisions traced",
-            [*item_table(edition, intents, "Intent"), *item_table(edition, decisions, "Decision")],
+            "Goals and decisions traced",
+            [*item_table(edition, intents), *item_table(edition, decisions)],
         ),
     ]
 
@@ -129,38 +125,38 @@ def _rows(edition: Edition, lines: Iterable[Trace]) -> Iterator[list[Cell]]:
     previous, results = None, shown_results(edition)
     for trace in lines:
         lead = [
-            *_requirement(edition, trace, is_repeat=trace.requirement is previous),
-            _criterion(edition, trace),
+            *_requirement(trace, is_repeat=trace.requirement is previous),
+            _criterion(trace),
         ]
         if not trace.tests:
             yield [*lead, [line(Badge(NOT_SIGNED))] if trace.has_unsigned_tests else _gap("test"), []]
         for test in trace.tests:
-            yield [*lead, _test(edition, test), _result(results.get(test.id))]
-            lead = [[], [], *(_continued(edition, node) for node in (trace.requirement, trace.criterion))]
+            yield [*lead, _test(test), _result(results.get(test.id))]
+            lead = [[], [], *(_continued(node) for node in (trace.requirement, trace.criterion))]
         previous = trace.requirement
 
 
-def _requirement(edition: Edition, trace: Trace, *, is_repeat: bool) -> list[Cell]:
+def _requirement(trace: Trace, *, is_repeat: bool) -> list[Cell]:
     if trace.is_failure_mode:
         return [[], [], [aside("What could go wrong")]]
     if trace.requirement is None:
         return [[], [], _gap("requirement") if trace.criterion else []]
     if is_repeat:
-        return [[], [], _continued(edition, trace.requirement)]
-    intents, decisions = _keys(edition, trace.intents), _keys(edition, trace.decisions)
-    return [intents or _gap("intent"), decisions or [aside("None")], _in_full(edition, trace.requirement)]
+        return [[], [], _continued(trace.requirement)]
+    intents, decisions = _keys(trace.intents, trace.spec), _keys(trace.decisions, trace.spec)
+    return [intents or _gap("goal"), decisions, _in_full(trace.requirement)]
 
 
-def _criterion(edition: Edition, trace: Trace) -> Cell:
+def _criterion(trace: Trace) -> Cell:
     if trace.criterion:
-        return _in_full(edition, trace.criterion)
+        return _in_full(trace.criterion)
     if trace.is_direct:
         return [aside("Tested directly")]
     return _gap("criterion") if trace.requirement else [line(Badge("Covers nothing", Tone.BAD))]
 
 
-def _continued(edition: Edition, node: Node | None) -> Cell:
-    return [aside(key(edition, node), "continued")] if node else []
+def _continued(node: Node | None) -> Cell:
+    return [aside(key_in(node, scope_of(node.ref)), "continued")] if node else []
 
 
 def _result(result: RowResult | None) -> Cell:
@@ -174,17 +170,20 @@ def _gap(what: str) -> Cell:
     return [line(Badge(f"No {what}", Tone.BAD))]
 
 
-def _keys(edition: Edition, nodes: Sequence[Node]) -> Cell:
-    return [line(key(edition, node)) for node in nodes]
+def _keys(nodes: Sequence[Node], spec: Node) -> Cell:
+    return [line(key_in(node, spec.ref)) for node in nodes]
 
 
-def _in_full(edition: Edition, node: Node, *details: Line) -> list[Block]:
-    head = line(key(edition, node, is_home=True), Strong(node.title), *badges(node))
-    return [head, Prose(node.text, scope_of(node.ref)), *details, aside(provenance(edition, node))]
+def _in_full(node: Node, *details: Line) -> list[Block]:
+    scope = scope_of(node.ref)
+    head = (key_in(node, scope, is_home=True), Strong(as_lead(node)))
+    if not is_one_line(node.text):
+        return [line(*head, *marks(node)), Prose(node.text, scope), *details]
+    return [line(*head, Words(node.text, scope), *marks(node)), *details]
 
 
-def _test(edition: Edition, test: Node) -> list[Block]:
-    return _in_full(edition, test, *([aside(test.get("path"))] if test.get("path") else []))
+def _test(test: Node) -> list[Block]:
+    return _in_full(test, *([aside(test.get("path"))] if test.get("path") else []))
 
 
 def _sheets(edition: Edition) -> list[Sheet]:
@@ -228,15 +227,15 @@ def _cell_text(node: Node) -> str:
 class RtmExporter(DocumentExporter):
     name = "rtm"
     label = "Traceability matrix (RTM)"
-    description = "For QA and auditors: from intent to test."
+    description = "For QA and auditors: from goal to test."
     icon = "route"
-    suffixes = (HTML, PDF, "xlsx", "csv")
+    suffixes = (HTML, PDF, DOCX, "xlsx", "csv")
     outline = Outline(
         "Requirements Traceability Matrix", "RTM", _sections, needs_spec_reviews=True, is_landscape=True
     )
 
     def render(self, export: ExportRequest) -> bytes:
-        if export.suffix in (HTML, PDF):
+        if export.suffix in (HTML, PDF, DOCX):
             return super().render(export)
         edition = export.load_edition()
         if export.suffix == "csv":

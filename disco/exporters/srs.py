@@ -1,208 +1,249 @@
 """The software requirements specification, after ISO/IEC/IEEE 29148."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 
-from disco.exporters.documents import sections
+from disco.documents.blocks import Style
+from disco.exporters.documents.chapters import Arrangement, Chapter, Part, arrange
+from disco.exporters.documents.composer import Composer
+from disco.exporters.documents.details import usual_scope
 from disco.exporters.documents.edition import Edition
 from disco.exporters.documents.exporter import DocumentExporter
-from disco.exporters.documents.items import item_block, item_blocks, item_table
 from disco.exporters.documents.layout import Outline
-from disco.exporters.documents.model import Badge, Block, Column, Section, Table, Tone, Width, line
+from disco.exporters.documents.model import Block, Section, line
 from disco.exporters.rtm import uncounted_in
 from disco.hooks import item_kinds
 from disco.items.graph import Node
-from disco.items.state import COVERS
 from discovery.models import Scope
-from specs.contents import CODE_KIND, coverage_of, covering
+from specs.contents import CODE_KIND, coverage_of
 from specs.evidence.results import passing_of
 from specs.models import Requirement
 from specs.releases import FOLLOWING_KINDS, this_release
 from specs.sections import PILLARS, Topic, sections_of
 
-HEADINGS = {
-    Requirement.Type.INTERFACE: "External interfaces",
-    Requirement.Type.FUNCTIONAL: "Functions",
-    Requirement.Type.QUALITY: "Quality attributes",
-    Requirement.Type.DATA: "Data",
-    Requirement.Type.CONSTRAINT: "Design constraints",
-}
-TEST_FIELDS = {"test_type": Width.MEDIUM}
+Type = Requirement.Type
+# What engineers need of the feature's document. The case for it, its dates and its risks are the BRD's.
+FROM_THE_FEATURE = (
+    Chapter.SUMMARY,
+    Chapter.SCOPE,
+    Chapter.SOLUTION,
+    Chapter.USERS,
+    Chapter.GLOSSARY,
+    Chapter.ASSUMPTIONS,
+    Chapter.OTHER,
+)
+OVERVIEW = "Overview"
+IN_OVERVIEW = (Chapter.SUMMARY, Chapter.BACKGROUND, Chapter.OBJECTIVES, Chapter.USERS, Chapter.SCOPE)
+ELSEWHERE = (Chapter.OPTIONS, Chapter.TIMELINE, Chapter.QUESTIONS, Chapter.OTHER, Chapter.GLOSSARY)
 
 
 def _sections(edition: Edition) -> list[Section]:
     graph = edition.graph
-    overview = [
-        Section("Specs", sections.all_of(edition, "spec")),
-        Section("User characteristics", sections.all_of(edition, "persona")),
-        _table(edition, "Roles", "role", "Persona"),
-        Section("Journey", item_table(edition, graph.of("journey_step"), "Step")),
-        Section("Screens", sections.all_of(edition, "screen")),
+    feature = arrange(graph, None, edition.name)
+    texts = {spec: arrange(graph, spec, spec.title or edition.name) for spec in graph.of("spec")}
+    explained = [part for part in feature.of(Chapter.REQUIREMENTS) if _has_prose(part)]
+    parts = [*feature.of(*FROM_THE_FEATURE), *explained, *(p for text in texts.values() for p in text.parts)]
+    composer = Composer(edition, parts, is_for_engineers=True)
+
+    def chapter(title: str, *chapters: Chapter, more: Sequence[Section] = ()) -> Section:
+        return composer.chapter(title, feature.of(*chapters), *more)
+
+    introduction = [
+        chapter("Purpose", Chapter.SUMMARY),
+        chapter("Scope", Chapter.SCOPE),
+        chapter("Product overview", Chapter.SOLUTION),
+        composer.chapter(
+            "Users", feature.of(Chapter.USERS), Section("Users", composer.table(graph.of("persona")))
+        ),
+        chapter("Glossary", Chapter.GLOSSARY),
     ]
+    of_specs: list[Section] = []
+    for spec, text in texts.items():
+        composer.scope = spec.ref
+        own = [part for part in explained if _spec_of(part) in (spec.id, None)]
+        explained = [part for part in explained if part not in own]
+        sections = _Spec(composer, spec, text).sections(own)
+        of_specs += sections if len(texts) == 1 else [_as_one(spec, sections)]
+    composer.scope = usual_scope(edition)
+    assumptions = [
+        Section("Assumptions", composer.table(graph.of("assumption"))),
+        Section("Constraints", composer.table(graph.of("scope", side=Scope.Side.CONSTRAINT), "Constraint")),
+    ]
+    later = [part for text in texts.values() for part in text.of(Chapter.LATER)]
     return [
-        Section(
-            "Introduction",
-            sections=[
-                Section("Purpose", sections.summary(edition)),
-                Section(
-                    "Scope",
-                    sections=[
-                        *sections.scope(edition),
-                        _text(edition, Topic.OUT_OF_SCOPE, "Out of scope: left for later"),
-                    ],
-                ),
-                Section("Product overview", sections=overview),
-                Section("Definitions", sections.glossary(edition)),
-            ],
-        ),
-        Section(
-            "References",
-            sections=[
-                Section("Source documents", sections.all_of(edition, "source")),
-                Section("Decisions", sections.all_of(edition, "decision")),
-                _table(edition, "Clarifications", "clarification", "Question and answer"),
-            ],
-        ),
-        Section("Requirements", sections=_requirements(edition)),
-        Section("Verification", _coverage(edition), _verification(edition)),
-        Section(
-            "Assumptions and dependencies",
-            sections=[
-                Section("Assumptions", sections.all_of(edition, "assumption")),
-                Section("Constraints", sections.scope_lines(edition, Scope.Side.CONSTRAINT)),
-                _text(edition, Topic.DEPENDENCIES),
-                Section("Services", item_table(edition, graph.of("service"), "Service")),
-            ],
-        ),
-        Section(
-            "Codebase",
-            sections=[
-                _in_full(edition, "Repository and commit", CODE_KIND),
-                _table(edition, "Codebase context", "code_ref", "File"),
-                _table(edition, "Adjacent code health", "health", "Finding"),
-                _text(edition, Topic.ADJACENT_HEALTH),
-            ],
-        ),
-        Section(
-            "Risks and review",
-            sections=[
-                _table(edition, "Risk register", "spec_risk", "Risk", sections.RISK_FIELDS),
-                *(_text(edition, pillar) for pillar in PILLARS),
-                _table(edition, "Exceptions to the principles", "relaxation", "Exception"),
-                _table(edition, "Attestations", "attestation", "What was checked"),
-                _table(edition, "Waivers", "waiver", "Reason"),
-            ],
-        ),
-        _table(edition, "Plan", "task", "Task"),
-        *sections.later(edition, "requirement", *FOLLOWING_KINDS),
+        Section("Introduction", sections=introduction),
+        composer.chapter("Requirements", explained),
+        *of_specs,
+        composer.later(later, "requirement", *FOLLOWING_KINDS),
+        chapter("Assumptions and constraints", Chapter.ASSUMPTIONS, more=assumptions),
+        chapter("Supporting detail", Chapter.OTHER),
+        Section("Decisions", composer.table(graph.of("decision"))),
     ]
 
 
-def _requirements(edition: Edition) -> list[Section]:
-    """Each type of requirement, and after it the parts of a spec that say more on that subject."""
-    interface, functional, quality, data, constraint = (_of_type(edition, wanted) for wanted in HEADINGS)
-    branch_fields = {"state_changes": Width.MEDIUM, "user_sees": Width.MEDIUM}
-    return [
-        interface,
-        _text(edition, Topic.API_SURFACE),
-        _in_full(edition, "Contracts", "contract"),
-        _text(edition, Topic.DESIGN_SURFACES),
-        _text(edition, Topic.DEVIATIONS),
-        _table(edition, "Screen components", "component", "Design surface", {"existing": Width.MEDIUM}),
-        functional,
-        _table(edition, "States", "state_row", "What people see", {"conditions": Width.WIDE}),
-        _table(edition, "States that the design lacks", "missing_state", "Component"),
-        _text(edition, Topic.MISSING_STATES),
-        _table(edition, "Branches", "branch", "Branch and condition", branch_fields),
-        _table(edition, "Edge cases", "edge_case", "What could happen"),
-        _table(edition, "Access rules", "gate", "What is decided"),
-        quality,
-        data,
-        _text(edition, Topic.DATA_MODEL),
-        constraint,
-        sections.rules(edition),
-        _in_full(edition, "Further sections", "spec_note"),
-        sections.by_spec(edition, "The rest of the document", partial(sections.prose, edition)),
-    ]
-
-
-def _table(
-    edition: Edition, title: str, kind: str, label: str, fields: Mapping[str, Width] | None = None
-) -> Section:
-    graph = this_release(edition.graph)
-    return sections.by_spec(
-        edition, title, lambda spec: item_table(edition, graph.children(spec, kind), label, fields)
+def _has_prose(part: Part) -> bool:
+    """Whether the author has written more there than the items, which are clearer by type."""
+    return any(
+        not each.item and each.block.style not in (Style.TABLE, Style.DIVIDER) for each in part.entries
     )
 
 
-def _in_full(edition: Edition, title: str, kind: str) -> Section:
-    return sections.by_spec(
-        edition, title, lambda spec: item_blocks(edition, edition.graph.children(spec, kind))
-    )
+def _spec_of(part: Part) -> int | None:
+    found = (entry.item for entry in part.entries if entry.item and entry.item.kind == "requirement")
+    return next((node.parent for node in found), None)
 
 
-def _text(edition: Edition, topic: Topic, title: str = "") -> Section:
-    def blocks(spec: Node) -> list[Block]:
-        # The section's heading names it already.
+def _as_one(spec: Node, sections: Sequence[Section]) -> Section:
+    overview, *rest = sections
+    if overview.title != OVERVIEW:
+        return Section(f"{spec.ref}: {spec.title}", sections=sections)
+    own = (replace(each, is_numbered=not each.title[:1].isdigit()) for each in overview.sections)
+    return Section(f"{spec.ref}: {spec.title}", overview.blocks, [*own, *rest])
+
+
+class _Spec:
+    """The sections of one spec: what its document says, and then each part that it lacks."""
+
+    def __init__(self, composer: Composer, spec: Node, text: Arrangement) -> None:
+        self.composer, self.spec, self.text = composer, spec, text
+        self.edition, self.graph = composer.edition, this_release(composer.graph)
+
+    def sections(self, explained: Sequence[Part]) -> list[Section]:
+        composer, text = self.composer, self.text
+        requirements = composer.continuing(
+            [*text.of(Chapter.REQUIREMENTS), *explained], self.graph.children(self.spec, "requirement")
+        )
+        # The author's parts are written first, so that criteria go beneath the requirements in them.
+        written = composer.chapter("Requirements", requirements)
         return [
-            replace(item_block(edition, node), title="") for node in sections_of(edition.graph, spec, topic)
+            composer.chapter(
+                OVERVIEW,
+                text.of(*IN_OVERVIEW),
+                self._table("Who takes part", "role"),
+                self._topic(Topic.OUT_OF_SCOPE),
+                lead=composer.prose([self.spec]),
+            ),
+            replace(written, sections=[*written.sections, *self._requirements()]),
+            composer.chapter("Behaviour", text.of(Chapter.SOLUTION), *self._behaviour()),
+            Section("Interfaces and data", sections=self._interfaces()),
+            Section("Verification", self._coverage(), self._verification()),
+            composer.chapter("Codebase and dependencies", text.of(Chapter.ASSUMPTIONS), *self._codebase()),
+            composer.chapter("Risks and review", text.of(Chapter.RISKS), *self._review()),
+            self._table("Plan", "task"),
+            composer.chapter(
+                "Notes",
+                text.of(Chapter.DECISIONS, *ELSEWHERE),
+                self._table("Clarifications", "clarification"),
+                self._prose("Notes", "spec_note"),
+            ),
         ]
 
-    return sections.by_spec(edition, title or str(topic.label), blocks)
+    def _requirements(self) -> list[Section]:
+        found = self.graph.children(self.spec, "requirement")
+        headings = {
+            Type.FUNCTIONAL: "Functions",
+            Type.INTERFACE: "External interfaces",
+            Type.QUALITY: "Quality attributes",
+            Type.DATA: "Data",
+            Type.CONSTRAINT: "Design constraints",
+        }
+        return [
+            *(
+                Section(
+                    title, self.composer.table((n for n in found if n.get("type") == name), said=["type"])
+                )
+                for name, title in headings.items()
+            ),
+            self._table("Further requirements", "requirement"),
+            self._table("Business rules", "rule", "Rule"),
+            self._table("Further acceptance criteria", "criterion", "Criterion"),
+        ]
 
+    def _behaviour(self) -> list[Section]:
+        return [
+            self._table("States", "state_row"),
+            self._table("Branches", "branch"),
+            self._table("Edge cases", "edge_case"),
+            self._table("Access rules", "gate"),
+        ]
 
-def _of_type(edition: Edition, wanted: Requirement.Type) -> Section:
-    def requirements(spec: Node) -> list[Block]:
-        found = this_release(edition.graph).children(spec, "requirement")
-        return [_requirement(edition, node) for node in found if node.get("type") == wanted]
+    def _interfaces(self) -> list[Section]:
+        return [
+            self._topic(Topic.API_SURFACE),
+            self._prose("Contracts", "contract"),
+            self._topic(Topic.DATA_MODEL),
+            Section(
+                "Screens",
+                [
+                    *self._labelled(Topic.DESIGN_SURFACES, Topic.DEVIATIONS),
+                    *self._table("", "component").blocks,
+                    *self._labelled(Topic.MISSING_STATES),
+                    *self._table("", "missing_state").blocks,
+                ],
+            ),
+        ]
 
-    return sections.by_spec(edition, HEADINGS[wanted], requirements)
+    def _coverage(self) -> list[Block]:
+        edition, found = self.edition, coverage_of(self.edition.graph, self.spec)
+        passing, tests = passing_of(edition.graph, self.spec, edition.results)
+        counts = [
+            ("Requirements with a criterion", found.requirements_covered, found.requirements, False),
+            ("Criteria with a test", found.criteria_tested, found.criteria, not tests),
+            ("Tests that pass", passing, tests, not passing),
+        ]
+        sentences = [
+            f"{label}: {'not signed' if is_unsigned and edition.is_from_signed else f'{done} of {out_of}'}."
+            for label, done, out_of, is_unsigned in counts
+            if out_of
+        ]
+        uncounted = uncounted_in(edition, self.spec)
+        return [line(*sentences, *uncounted)] if sentences or uncounted else []
 
+    def _verification(self) -> list[Section]:
+        return [
+            self._topic(Topic.TEST_ENVIRONMENT),
+            self._table("Tests", "test_row"),
+            self._table("Failure tests", "failure_test"),
+            self._prose("Test code", "test_code"),
+        ]
 
-def _requirement(edition: Edition, node: Node) -> Block:
-    criteria = item_blocks(edition, covering(edition.graph, node, "criterion"))
-    return item_block(edition, node, *(criteria or [line(Badge("No acceptance criterion", Tone.WAITING))]))
+    def _codebase(self) -> list[Section]:
+        return [
+            Section("Code", [*self._prose("", CODE_KIND).blocks, *self._table("", "code_ref").blocks]),
+            Section(
+                "Adjacent code",
+                [*self._topic(Topic.ADJACENT_HEALTH).blocks, *self._table("", "health").blocks],
+            ),
+            self._topic(Topic.DEPENDENCIES),
+        ]
 
+    def _review(self) -> list[Section]:
+        return [
+            self._table("Risks", "spec_risk"),
+            Section("Assessment", self._labelled(*PILLARS)),
+            self._table("Exceptions to the principles", "relaxation", "Exception"),
+            self._table("Attestations", "attestation"),
+            self._table("Waivers", "waiver"),
+        ]
 
-def _coverage(edition: Edition) -> list[Block]:
-    rows = []
-    for spec in edition.graph.of("spec"):
-        found = coverage_of(edition.graph, spec)
-        passing, tests = passing_of(edition.graph, spec, edition.results)
-        is_unsigned = edition.is_from_signed and not tests
-        tested = "Not signed" if is_unsigned else f"{found.criteria_tested} of {found.criteria}"
-        passed = "Not signed" if edition.is_from_signed and not passing else f"{passing} of {tests}"
-        texts = (
-            f"{spec.ref} {spec.title}",
-            f"{found.requirements_covered} of {found.requirements}",
-            tested,
-            " · ".join([passed, *uncounted_in(edition, spec)]),
-        )
-        rows.append([[line(text)] for text in texts])
-    columns = [
-        Column("Spec"),
-        Column("Requirements with a criterion", Width.MEDIUM),
-        Column("Criteria with a test", Width.MEDIUM),
-        Column("Tests that pass", Width.MEDIUM),
-    ]
-    return [Table(columns, rows)] if rows else []
+    def _table(self, title: str, kind: str, label: str = "") -> Section:
+        return Section(title, self.composer.table(self.graph.children(self.spec, kind), label))
 
+    def _prose(self, title: str, kind: str) -> Section:
+        return Section(title, self.composer.prose(self.graph.children(self.spec, kind)))
 
-def _verification(edition: Edition) -> list[Section]:
-    graph = edition.graph
+    def _topic(self, topic: Topic) -> Section:
+        return Section(str(topic.label), self.composer.prose(sections_of(self.graph, self.spec, topic)))
 
-    def loose_criteria(spec: Node) -> list[Block]:
-        loose = [node for node in graph.children(spec, "criterion") if not graph.targets(node, COVERS)]
-        return item_table(edition, loose, "Criterion")
-
-    return [
-        sections.by_spec(edition, "Criteria that name no requirement", loose_criteria),
-        _text(edition, Topic.TEST_ENVIRONMENT),
-        _table(edition, "Tests", "test_row", "What it tests", TEST_FIELDS),
-        _table(edition, "Failure tests", "failure_test", "What goes wrong", {"expected": Width.WIDE}),
-        _in_full(edition, "Test code", "test_code"),
-    ]
+    def _labelled(self, *topics: Topic) -> list[Block]:
+        """Short answers, each after the name of its topic."""
+        return [
+            block
+            for topic in topics
+            for block in self.composer.prose(
+                sections_of(self.graph, self.spec, topic), lead=str(topic.label).partition(",")[0]
+            )
+        ]
 
 
 def _parts_of_specs(edition: Edition) -> list[Node]:
@@ -217,5 +258,10 @@ class SrsExporter(DocumentExporter):
     description = "For engineers: requirements and criteria."
     icon = "file-text"
     outline = Outline(
-        "Software Requirements Specification", "SRS", _sections, needs_spec_reviews=True, owed=_parts_of_specs
+        "Software Requirements Specification",
+        "SRS",
+        _sections,
+        needs_spec_reviews=True,
+        owed=_parts_of_specs,
+        texts=lambda edition: [None, *edition.graph.of("spec")],
     )

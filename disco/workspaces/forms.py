@@ -19,6 +19,7 @@ from disco.common.errors import Refused
 from disco.llm.budget import LimitsForm
 from disco.llm.models import Limits
 from disco.signoff.policy import Needs, login_choices, login_needed, policies_of
+from disco.workspaces.brand import LARGEST_UPLOAD, Brand, as_logo, brand_of
 from disco.workspaces.invitations import Newcomer
 from disco.workspaces.members import lock_workspace, lock_workspaces_of
 
@@ -206,6 +207,38 @@ class BoundsForm(WorkspaceSettingsForm, LimitsForm):
     def stored(self) -> dict[str, Any]:
         limits = Limits.of(self.workspace_id)
         return {name: str(getattr(limits, name)) for name in LimitsForm.base_fields}
+
+
+class BrandForm(WorkspaceSettingsForm):
+    subject = "the logo or the colour"
+
+    logo = forms.FileField(
+        required=False,
+        help_text="PNG, JPEG, GIF or WebP, up to 2 MB. It goes on the cover, which is white.",
+        widget=forms.FileInput({"accept": "image/png,image/jpeg,image/gif,image/webp"}),
+    )
+    remove_logo = forms.BooleanField(label="Remove the logo", required=False)
+    colour = forms.CharField(
+        help_text="For rules, numbers and links. Text gets a darker shade if it would be hard to read.",
+        widget=forms.ColorInput,
+    )
+
+    def __init__(self, workspace_id: int, data: QueryDict | None, files: Any = None) -> None:
+        super().__init__(workspace_id, data)
+        self.files = files or self.files
+        if not self.initial["logo_digest"]:
+            del self.fields["remove_logo"]
+
+    def stored(self) -> dict[str, Any]:
+        brand = brand_of(self.workspace_id)
+        return {"colour": brand.colour, "logo_digest": brand.logo_address and digest(brand.logo_address)}
+
+    def wanted(self) -> Brand:
+        """Raises Invalid for a file that is no logo."""
+        upload, kept = self.cleaned_data["logo"], brand_of(self.workspace_id).logo
+        kept = b"" if self.cleaned_data.get("remove_logo") else kept
+        logo = as_logo(upload.read(LARGEST_UPLOAD + 1)) if upload else kept
+        return Brand(self.cleaned_data["colour"].lower(), logo)
 
 
 class InvitationForm(RolesForm):

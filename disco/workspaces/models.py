@@ -1,4 +1,4 @@
-"""Links that work once. Each row is deleted when it is used; the workspace's log keeps the record."""
+"""A workspace's logo and colour, and links that work once."""
 
 import secrets
 from typing import ClassVar
@@ -14,6 +14,8 @@ from disco.common.digests import hash_of
 
 
 class OneTimeLink(models.Model):
+    """Each row is deleted when it is used; the workspace's log keeps the record."""
+
     route: ClassVar[str]
 
     # Only a hash, so that a copy of the database lets nobody in.
@@ -70,3 +72,14 @@ class ResetLink(OneTimeLink):
 
     def __str__(self) -> str:
         return f"Password reset link for {self.user}"
+
+
+class Branding(models.Model):
+    """The logo and colour of a workspace's documents."""
+
+    workspace = models.OneToOneField(Workspace, models.CASCADE, primary_key=True, related_name="+")
+    colour = models.CharField(max_length=7)
+    logo = models.BinaryField(default=bytes)
+
+    def __str__(self) -> str:
+        return f"Logo and colour of {self.workspace}"

@@ -43,6 +43,7 @@ workspace_settings = [
     path("invitations/<int:invitation>/revoke/", members.revoke_invitation, name="invitation-revoke"),
     path("policy/", settings.policy, name="policy"),
     path("agents/", settings.agents, name="agent-settings"),
+    path("brand/", settings.brand, name="brand"),
     path("operations/", settings.operations, name="operations"),
     path("keys/", settings.keys, name="public-keys"),
     path("keys/<slug:fingerprint>.pem", settings.download_key, name="public-key"),

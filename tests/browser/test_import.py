@@ -127,6 +127,7 @@ def test_a_prd_in_prose_is_signed_with_each_sentence_where_its_author_put_it(pag
     assert (brief.text.count("Leeds"), brd.text.count("Leeds")) == (0, 1)
     for document in (brief, brd):
         assert "DRAFT" not in document.text
-        assert f"INT-1 Vision {BUILT}" in document.text
-        assert "CAND-1 One live list for a household Chosen" in document.text
-        assert document.text.count("Not done") == 7
+        assert BUILT in document.text
+        assert "One live list for a household" in document.text
+        assert "Chosen" in document.text
+    assert (brief.text.count("Not done"), brd.text.count("Not done: Pre-mortem")) == (7, 1)

@@ -42,7 +42,7 @@ def test_a_viewer_downloads_a_document_that_a_job_made(feature, team):
     feature.sign_through("G0")
     response = client.get(ask_for(client, "brd.html", signed=1))
     assert response["Content-Disposition"] == 'attachment; filename="class-waitlist-brd-signed.html"'
-    assert "Made from The signed revisions" in Page(response.content).text
+    assert "with signed text only" in Page(response.content).text
 
 
 def test_the_dashboard_opens_current_and_under_its_own_policy(feature, team):

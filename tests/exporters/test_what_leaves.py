@@ -101,7 +101,7 @@ def test_raising_a_classification_covers_the_signed_revision_too(feature):
     feature.sign_through("G1.5").edit(feature["CAND-1"], classification="sensitive")
     page = export(feature, "brd.html", from_signed=True)
     assert "Offer by text" not in page.source
-    assert "CAND-1 Withheld (sensitive)" in page.between("Approach", "In scope")
+    assert "Withheld (sensitive) CAND-1" in page.between("Options considered", "Scope")
 
 
 def test_an_image_address_with_an_endless_number_stops_no_export(feature):

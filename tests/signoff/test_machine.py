@@ -187,6 +187,8 @@ class Machine:
         in_force = {each.kind for each in report.rounds if each.uid in report.in_force}
         assert (report.problems, in_force, report.is_paused) == ([], self.signed.keys(), bool(self.pause))
         printed = request_for(self.feature.space, "brd.html", from_signed=True).render().decode()
+        # The change history quotes what earlier versions said.
+        printed = re.sub(r"(?s)Change history</h2>.*?</table>", "", printed)
         assert set(WORD.findall(printed)) <= set().union(*self.signed.values())
 
 

@@ -140,6 +140,7 @@ def valid_post(world, route):
         "checklist-point": {"section": "why", "block": f"item-{world.persona.pk}"},
         "recommendation-override": {"reason": "A customer is waiting."},
         "document-templates": {"feature": "## Problem"},
+        "brand": {"colour": "#0b6e99"},
         "spec-barry": {"barry": "on"},
         "task-update": {"state": "doing"},
         "spec-fill": {"what": "branches"},

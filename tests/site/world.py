@@ -32,7 +32,7 @@ from disco.signoff.services.objections import raise_objection
 from disco.signoff.services.verdicts import sign
 from disco.tokens.models import Scope
 from disco.tokens.services import make_token
-from disco.workspaces.forms import BoundsForm, MemberForm, PolicyForm
+from disco.workspaces.forms import BoundsForm, BrandForm, MemberForm, PolicyForm
 from disco.workspaces.invitations import invite
 from discovery.loop.loading import load_situation
 from discovery.loop.models import Loop
@@ -128,6 +128,7 @@ class World:
             "member": MemberForm(team.workspace.memberships.get(user=team.qa.user), None),
             "policy": PolicyForm(team.workspace.pk, None),
             "document-templates": TemplatesForm(team.workspace.pk, None),
+            "brand": BrandForm(team.workspace.pk, None),
             "agent-settings": BoundsForm(team.workspace.pk, None),
         }
         self.seen = {route: {"seen": form.initial["seen"]} for route, form in settings.items()}

@@ -173,7 +173,7 @@ def test_files_leave_later_items_out_or_list_them_apart(feature, spec):
         assert ("Join." in file(name), "Leave." in file(name), "T-002" in file(name)) == (True, False, False)
     for name in ("brd.html", "srs.html"):
         now, _, later = file(name).partition("These are not part of this release.")
-        assert ("<p>Join." in now, "<p>Leave." in now, "<p>Leave." in later) == (True, False, True)
+        assert (">Join." in now, ">Leave." in now, ">Leave." in later) == (True, False, True)
     assert "Left for v2: 1 requirement." in file("dashboard.html")
 
 

@@ -10,7 +10,7 @@ from django.conf import settings
 from django.utils.safestring import SafeString, mark_safe
 
 STATIC = settings.ASSETS / "static"
-FONT = re.compile(r"\.\./(fonts/[\w-]+\.woff2)")
+FONT = re.compile(r"\.\./(fonts/[\w-]+\.(woff2|ttf))")
 
 
 @dataclass(frozen=True)
@@ -18,10 +18,12 @@ class InlineAssets:
     # Paths under static/.
     styles: tuple[str, ...]
     scripts: tuple[str, ...] = ()
+    # Rules that follow the files', such as a workspace's colours.
+    further_style: str = ""
 
     @cached_property
     def style(self) -> SafeString:
-        return mark_safe(FONT.sub(_embedded_font, _read(self.styles)))
+        return mark_safe(FONT.sub(_embedded_font, _read(self.styles)) + self.further_style)
 
     @cached_property
     def script(self) -> SafeString:
@@ -41,7 +43,7 @@ def _read(paths: tuple[str, ...]) -> str:
 
 
 def _embedded_font(address: re.Match[str]) -> str:
-    return f"data:font/woff2;base64,{b64encode((STATIC / address[1]).read_bytes()).decode()}"
+    return f"data:font/{address[2]};base64,{b64encode((STATIC / address[1]).read_bytes()).decode()}"
 
 
 def _hash_source(text: str) -> str:

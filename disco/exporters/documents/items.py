@@ -1,36 +1,30 @@
-"""Any kind of item as a block or a table row, always with its provenance."""
+"""An item as a card, with its state and where it comes from, as the dashboard and the brief show it."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator
 from functools import cache
 
 from django.db import models
 
+from disco.exporters.documents.details import joined, key_in, label_of, links, usual_scope, value_of
 from disco.exporters.documents.edition import Edition
 from disco.exporters.documents.model import (
     Badge,
     Block,
-    Cell,
-    Code,
-    Column,
     Inline,
     ItemBlock,
     Key,
     Labelled,
     Line,
     Prose,
-    Strong,
-    Table,
     Tone,
-    Verbatim,
-    Width,
     aside,
     line,
 )
+from disco.exporters.documents.tables import item_table as item_table
 from disco.hooks import item_kinds
-from disco.items.fields import CodeField
 from disco.items.graph import Node
 from disco.items.keys import scope_of
-from disco.items.state import LINK_TYPES, SUPERSEDES, Origin, Standing
+from disco.items.state import Origin, Standing
 from discovery.answers import with_words
 from discovery.checks import NOT_DONE, is_attested, says_something
 from discovery.intents import is_set_aside
@@ -54,7 +48,6 @@ SHORT_FIELDS = (
     "prefix",
     "subject",
 )
-CODE_FIELDS = ("assertion", "basis", "commit", "path", "snapshot", "symbol")
 TONES = {
     **dict.fromkeys(("accepted", "chosen", "resolved", "validated"), Tone.GOOD),
     **dict.fromkeys(("open", "proposed", "surfaced", "hypothesis", "validating"), Tone.WAITING),
@@ -77,7 +70,7 @@ def _is_not_done(node: Node) -> bool:
 
 
 def key(edition: Edition, node: Node, *, is_home: bool = False) -> Key:
-    return Key(node.id, node.key if edition.has_one_spec else node.ref, is_home)
+    return key_in(node, usual_scope(edition), is_home=is_home)
 
 
 def badges(node: Node) -> list[Badge]:
@@ -119,7 +112,7 @@ def provenance(edition: Edition, node: Node) -> str:
     words = found.origin.capitalize() + (f" by {found.by}" if found.by else "")
     if found.evidence and found.evidence != node.get_if_any("evidence"):
         return f"{words}: {found.evidence}"
-    return f"{words} (first assumed: {found.basis})" if found.basis else words
+    return words
 
 
 def _short_name(source: Node) -> str:
@@ -129,20 +122,20 @@ def _short_name(source: Node) -> str:
     return source.title if len(source.title) <= 32 else f"{source.title[:24].rstrip()}… ({source.ref})"
 
 
-def small_print(edition: Edition, node: Node, skip: Iterable[str] = ()) -> Line:
+def small_print(edition: Edition, node: Node) -> Line:
     """The item's short fields, its links and its provenance, on one line."""
     groups: list[list[Inline]] = [
-        *_short_fields(edition, node, skip),
-        *_links(edition, node),
+        *_short_fields(edition, node),
+        *links(edition.graph, node, usual_scope(edition), ()),
         [provenance(edition, node)],
     ]
-    return aside(*_joined("·", groups))
+    return aside(*joined("·", groups))
 
 
 def item_block(edition: Edition, node: Node, *below: Block, title: str = "") -> ItemBlock:
     node = edition.as_printed(node)
     heading = title or item_kinds[node.kind].heading(node)
-    blocks = [*_body(node, heading), small_print(edition, node), *below]
+    blocks = [*_body(edition, node, heading), small_print(edition, node), *below]
     return ItemBlock(key(edition, node, is_home=True), heading, badges(node), blocks)
 
 
@@ -150,43 +143,16 @@ def item_blocks(edition: Edition, nodes: Iterable[Node]) -> list[Block]:
     return [item_block(edition, node) for node in nodes]
 
 
-def item_table(
-    edition: Edition, nodes: Sequence[Node], label: str, fields: Mapping[str, Width] | None = None
-) -> list[Block]:
-    """A row for each item. A field that none of them has filled in gets no column."""
-    if not nodes:
-        return []
-    kind = item_kinds[nodes[0].kind]
-    used = {name: width for name, width in (fields or {}).items() if any(node.get(name) for node in nodes)}
-    columns = [Column(kind.field_label(name), width) for name, width in used.items()]
-    rows: list[list[Cell]] = [
-        [
-            [line(key(edition, node, is_home=True))],
-            _lead_cell(edition, node, used),
-            *(_field_cell(edition, node, name) for name in used),
-        ]
-        for node in nodes
-    ]
-    return [Table([Column("Key", Width.KEY), Column(label), *columns], rows)]
-
-
-def _lead_cell(edition: Edition, node: Node, skip: Iterable[str]) -> list[Block]:
-    node = edition.as_printed(node)
-    heading = item_kinds[node.kind].heading(node)
-    head: list[Inline] = [Strong(heading), *badges(node)] if heading else [*badges(node)]
-    return [*([Line(head)] if head else []), *_body(node, heading, skip), small_print(edition, node, skip)]
-
-
-def _body(node: Node, heading: str, skip: Iterable[str] = ()) -> Iterator[Block]:
+def _body(edition: Edition, node: Node, heading: str) -> Iterator[Block]:
     kind, scope = item_kinds[node.kind], scope_of(node.ref)
     if node.withheld and heading != node.title:
         yield line(node.title)
     if node.text:
         yield Prose(node.text, scope)
     for name in _printed_fields(kind.name, are_long=True):
-        if node.get(name) and name not in skip:
-            value = _long_value(node, name)
-            yield value if name == "code" else Labelled(kind.field_label(name), value)
+        if node.get(name):
+            value = value_of(edition.graph, node, name)
+            yield value if name == "code" else Labelled(label_of(kind.name, name), value)
 
 
 @cache
@@ -206,44 +172,9 @@ def _is_long(found: "models.Field[object, object]") -> bool:
     return is_words and found.name not in SHORT_FIELDS
 
 
-def _long_value(node: Node, name: str) -> Line | Prose | Verbatim:
-    """Picks the block for a field. A one-line field is not Markdown, which would spoil "> 95%"."""
-    value, found = node.get(name), item_kinds[node.kind].own_fields[name]
-    if isinstance(found, CodeField):
-        return Verbatim(value)
-    if isinstance(found, models.TextField):
-        return Prose(value, scope_of(node.ref))
-    return line(Code(value) if name in CODE_FIELDS else value)
-
-
-def _field_cell(edition: Edition, node: Node, name: str) -> Cell:
-    kind = item_kinds[node.kind]
-    if not node.get(name):
-        return []
-    if _is_long(kind.own_fields[name]):
-        return [_long_value(node, name)]
-    return [line(kind.show(name, node.get(name), edition.graph.people))]
-
-
-def _short_fields(edition: Edition, node: Node, skip: Iterable[str]) -> Iterator[list[Inline]]:
+def _short_fields(edition: Edition, node: Node) -> Iterator[list[Inline]]:
     kind = item_kinds[node.kind]
     for name in _printed_fields(kind.name, are_long=False):
-        if (value := node.get(name)) and name not in skip:
+        if value := node.get(name):
             label = kind.field_label(name).partition(":")[0]
             yield [label if value is True else f"{label}: {kind.show(name, value, edition.graph.people)}"]
-
-
-def _links(edition: Edition, node: Node) -> Iterator[list[Inline]]:
-    graph = edition.graph
-    for name in dict.fromkeys(edge.type for edge in graph.outgoing(node)):
-        if not LINK_TYPES[name].derived:
-            yield [
-                LINK_TYPES[name].label,
-                *_joined(",", ([key(edition, n)] for n in graph.targets(node, name))),
-            ]
-    if node.kind == "decision" and (newer := graph.sources(node, SUPERSEDES)):
-        yield [LINK_TYPES[SUPERSEDES].inverse, *_joined(",", ([key(edition, n)] for n in newer))]
-
-
-def _joined(separator: str, groups: Iterable[Sequence[Inline]]) -> list[Inline]:
-    return [part for group in groups for part in (separator, *group)][1:]

@@ -4,7 +4,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
+from string import ascii_uppercase
 from typing import TypeAlias
+
+from disco.documents import blocks as written
 
 
 class Tone(StrEnum):
@@ -17,9 +20,12 @@ class Tone(StrEnum):
 @dataclass(frozen=True)
 class Key:
     item: int
+    # Empty for what needs no key in the text, such as a passage or the vision.
     text: str
     # True where the item stands in full. Every other mention of it links there.
     is_home: bool = False
+    # The author has typed it, so it is not printed again.
+    is_typed: bool = False
 
 
 @dataclass(frozen=True)
@@ -38,7 +44,15 @@ class Code:
     text: str
 
 
-Inline: TypeAlias = str | Key | Badge | Strong | Code
+@dataclass(frozen=True)
+class Words:
+    """One line's worth of Markdown."""
+
+    text: str
+    scope: str = ""
+
+
+Inline: TypeAlias = str | Key | Badge | Strong | Code | Words
 
 
 @dataclass(frozen=True)
@@ -87,19 +101,32 @@ class Labelled:
     value: Line | Prose | Verbatim
 
 
-class Width(StrEnum):
-    KEY = "key"
-    NARROW = "narrow"
-    MEDIUM = "medium"
-    WIDE = "wide"
-    # An equal share of what the other columns leave.
-    SHARE = "share"
+@dataclass(frozen=True)
+class Details:
+    """What an item's further fields say, in smaller print beneath its words."""
+
+    blocks: Sequence["Block"]
+    # Items of their own, such as a requirement's criteria.
+    is_nested: bool = False
 
 
 @dataclass(frozen=True)
-class Column:
-    label: str
-    width: Width = Width.SHARE
+class Paragraph:
+    """One of the author's blocks, with what the document adds around its words."""
+
+    block: written.Block
+    before: Sequence[Inline] = ()
+    after: Sequence[Inline] = ()
+    # In place of the block's words.
+    content: Sequence["Block"] = ()
+
+
+@dataclass(frozen=True)
+class Text:
+    """A stretch of the author's blocks. The depth of a heading counts from the section that it is in."""
+
+    paragraphs: Sequence[Paragraph]
+    scope: str = ""
 
 
 Cell: TypeAlias = Sequence["Block"]
@@ -107,7 +134,10 @@ Cell: TypeAlias = Sequence["Block"]
 
 @dataclass(frozen=True)
 class Table:
-    columns: Sequence[Column]
+    """Its columns are as wide as their content needs."""
+
+    # It has no header if these are all empty.
+    columns: Sequence[str]
     rows: Sequence[Sequence[Cell]]
 
 
@@ -119,7 +149,7 @@ class ItemBlock:
     blocks: Sequence["Block"]
 
 
-Block: TypeAlias = Line | Prose | Verbatim | Notice | Facts | Labelled | Table | ItemBlock
+Block: TypeAlias = Line | Prose | Verbatim | Notice | Facts | Labelled | Details | Text | Table | ItemBlock
 
 
 @dataclass(frozen=True)
@@ -127,15 +157,40 @@ class Section:
     title: str
     blocks: Sequence[Block] = ()
     sections: Sequence["Section"] = ()
+    # The author's headings get no number, as they may have one of their own.
+    is_numbered: bool = True
 
     @property
     def is_empty(self) -> bool:
-        return not self.blocks and all(section.is_empty for section in self.sections)
+        return all(map(is_blank, self.blocks)) and all(section.is_empty for section in self.sections)
+
+    @cached_property
+    def keys(self) -> list[Key]:
+        """The keys of the items that stand in full here, or in a section below."""
+        return [*home_keys(self.blocks), *(key for section in self.sections for key in section.keys)]
 
     @cached_property
     def items(self) -> set[int]:
-        """The items that stand in full here, or in a section below."""
-        return set(homes(self.blocks)).union(*(section.items for section in self.sections))
+        return {key.item for key in self.keys}
+
+    @cached_property
+    def anchors(self) -> set[int]:
+        """Those of its items whose key is printed, so that other mentions can link there."""
+        return {key.item for key in self.keys if key.text}
+
+
+@dataclass(frozen=True)
+class Heading:
+    """A section in its place. Its `path`, such as "3-1", is unique even where it has no number."""
+
+    section: Section
+    path: str
+    number: str
+    is_in_appendix: bool
+
+    @property
+    def depth(self) -> int:
+        return self.path.count("-") + 1
 
 
 @dataclass(frozen=True)
@@ -150,6 +205,9 @@ class Document:
     # What a reader must know before reading on.
     notices: Sequence[Notice]
     sections: Sequence[Section]
+    appendices: Sequence[Section] = ()
+    # One line under the subject.
+    tagline: str = ""
     is_landscape: bool = False
 
     @property
@@ -157,6 +215,23 @@ class Document:
         """Repeats the notices on every page, since pages get printed and passed on singly."""
         titles = " · ".join(dict.fromkeys(notice.title for notice in self.notices))
         return f"{titles} · see Sign-off for what is covered" if self.is_signed else titles
+
+    @cached_property
+    def headings(self) -> list[Heading]:
+        """The sections that hold something, in reading order."""
+        appendices = (section for section in self.appendices if not section.is_empty)
+        return [
+            *_headings(self.sections),
+            *(
+                heading
+                for letter, section in zip(ascii_uppercase, appendices, strict=False)
+                for heading in _with_those_below(Heading(section, letter, letter, True))
+            ),
+        ]
+
+    @cached_property
+    def anchors(self) -> set[int]:
+        return set[int]().union(*(section.anchors for section in (*self.sections, *self.appendices)))
 
 
 def line(*parts: Inline) -> Line:
@@ -167,20 +242,47 @@ def aside(*parts: Inline) -> Line:
     return Line(parts, is_aside=True)
 
 
-def numbered(sections: Iterable[Section], prefix: str = "") -> Iterator[tuple[str, Section]]:
-    """The sections that hold something, in reading order, each with a number such as "3.1"."""
-    for number, section in enumerate((section for section in sections if not section.is_empty), 1):
-        yield f"{prefix}{number}", section
-        yield from numbered(section.sections, f"{prefix}{number}.")
+def is_blank(block: Block) -> bool:
+    """Whether it only records that an item stands here."""
+    return isinstance(block, Line) and all(isinstance(part, Key) and not part.text for part in block.parts)
+
+
+def _headings(sections: Iterable[Section], above: Heading | None = None) -> Iterator[Heading]:
+    count = 0
+    for place, section in enumerate((section for section in sections if not section.is_empty), 1):
+        is_numbered = section.is_numbered and not (above and (above.is_in_appendix or not above.number))
+        count += is_numbered
+        path, number = (f"{above.path}-{place}", f"{above.number}.{count}") if above else (place, count)
+        heading = Heading(section, str(path), str(number) * is_numbered, bool(above and above.is_in_appendix))
+        yield from _with_those_below(heading)
+
+
+def _with_those_below(heading: Heading) -> Iterator[Heading]:
+    yield heading
+    yield from _headings(heading.section.sections, heading)
 
 
 def homes(blocks: Iterable[Block]) -> Iterator[int]:
+    return (key.item for key in home_keys(blocks))
+
+
+def home_keys(blocks: Iterable[Block]) -> list[Key]:
+    found: list[Key] = []
+    _collect(blocks, found)
+    return found
+
+
+def _collect(blocks: Iterable[Block], found: list[Key]) -> None:
     for block in blocks:
         match block:
             case Line():
-                yield from (part.item for part in block.parts if isinstance(part, Key) and part.is_home)
-            case ItemBlock():
-                yield from [block.key.item] * block.key.is_home
-                yield from homes(block.blocks)
+                found += [part for part in block.parts if isinstance(part, Key) and part.is_home]
+            case Details():
+                _collect(block.blocks, found)
+            case Text():
+                for each in block.paragraphs:
+                    _collect([Line([*each.before, *each.after]), *each.content], found)
             case Table():
-                yield from homes(part for row in block.rows for cell in row for part in cell)
+                _collect((part for row in block.rows for cell in row for part in cell), found)
+            case ItemBlock():
+                _collect([line(block.key), *block.blocks], found)

@@ -71,7 +71,8 @@ def print_pdf(html: str, on_page: Callable[[int], None] = lambda number: None) -
 
     # The default fetcher would embed any local file or address that a text names.
     source = HTML(string=html, url_fetcher=URLFetcher(allowed_protocols={"data"}))
-    for element in source.etree_element.iter():
+    # Not in the head, where an embedded font is one long word.
+    for element in source.etree_element.iterfind("body//*"):
         element.text, element.tail = _breakable(element.text), _breakable(element.tail)
 
     def count(number: int) -> None:

@@ -10,7 +10,6 @@ from disco.exporters.documents.model import (
     Block,
     Cell,
     Code,
-    Column,
     Facts,
     Notice,
     Prose,
@@ -18,7 +17,6 @@ from disco.exporters.documents.model import (
     Strong,
     Table,
     Tone,
-    Width,
     aside,
     line,
 )
@@ -38,17 +36,8 @@ TONES = {
     Status.CHANGED: Tone.BAD,
     Status.LAPSED: Tone.BAD,
 }
-COLUMNS = (
-    Column("Name and role", Width.MEDIUM),
-    Column("Time", Width.MEDIUM),
-    Column("Meaning"),
-    Column("Rationale"),
-)
-SPEC_COLUMNS = (
-    Column("Sign-off", Width.WIDE),
-    Column("Name, role and time", Width.MEDIUM),
-    Column("Meaning and rationale"),
-)
+COLUMNS = ("Name and role", "Time", "Meaning", "Rationale")
+SPEC_COLUMNS = ("Sign-off", "Name, role and time", "Meaning and rationale")
 
 
 def needed_signoffs(edition: Edition, *, with_specs: bool) -> list[Signoff]:
@@ -98,6 +87,40 @@ def signoff_sections(edition: Edition, signoffs: Sequence[Signoff]) -> list[Sect
             by_spec.setdefault(signoff.subject, []).append(signoff)
     gates = [Section(gate.label, list(_record(edition, gate))) for gate in signoffs if not gate.subject]
     return [*gates, *(_spec_section(edition, spec, own) for spec, own in by_spec.items())]
+
+
+def signature_table(edition: Edition, signoffs: Sequence[Signoff]) -> list[Block]:
+    """All the signatures in one table. What each verdict means is said once, beneath it."""
+    rows: list[list[Cell]] = []
+    meanings: dict[str, None] = {}
+    for signoff in signoffs:
+        badge, words, rounds = _standing(edition, signoff)
+        lead: Cell = [line(Strong(signoff.label), badge), aside(words)]
+        if not rounds:
+            rows.append([lead, [], []])
+        for asked in rounds:
+            for signature in asked.signatures:
+                label, role = _verdict(signoff, signature), Role(signature.seat).label
+                meanings[f"{label} means: “{signature.meaning}”"] = None
+                who = [line(f"{signature.name}, {role}"), aside(stamp(signature.at))]
+                verdict = line(Strong(label), *_fate(signoff, asked))
+                rows.append([lead, who, [verdict, *_rationale(edition, asked, signature)]])
+                lead = []
+    if not meanings:
+        return [Table(["Sign-off"], [row[:1] for row in rows])]
+    return [Table(["Sign-off", "Signer", "Verdict"], rows), aside(*meanings)]
+
+
+def digests(edition: Edition, signoffs: Sequence[Signoff]) -> list[Block]:
+    """What it takes to check the signatures offline."""
+    if not (entries := edition.signoffs.ledger.entries):
+        return []
+    rows = [(each.label, asked.digest) for each in signoffs for asked in _standing(edition, each)[2]]
+    rows.append((f"Tip of the log, entry {len(entries)}", entries[-1].hash))
+    return [
+        aside("To check the signatures offline, export the log and run", Code("disco verify"), "on it."),
+        *(aside(f"{label}:", Code(digest)) for label, digest in rows),
+    ]
 
 
 def shown_rounds(signoff: Signoff) -> list[Round]:
@@ -172,13 +195,22 @@ def _fate(signoff: Signoff, asked: Round) -> list[Badge]:
     return [Badge("This request did not pass")]
 
 
-def _signature_row(edition: Edition, signoff: Signoff, asked: Round, signature: Signature) -> list[Cell]:
+def _verdict(signoff: Signoff, signature: Signature) -> str:
     verdict = signoff.kind.verdict(signature.verdict)
+    return verdict.label if verdict else signature.verdict
+
+
+def _rationale(edition: Edition, asked: Round, signature: Signature) -> Cell:
+    if edition.withholds(asked):
+        return [line(PLACEHOLDER)]
+    return [Prose(text) for text in (signature.rationale, signature.statement) if text]
+
+
+def _signature_row(edition: Edition, signoff: Signoff, asked: Round, signature: Signature) -> list[Cell]:
     tone = Tone.GOOD if signature.verdict == APPROVE else Tone.WAITING
-    texts: Cell = [Prose(text) for text in (signature.rationale, signature.statement) if text]
     return [
         [line(Strong(signature.name)), aside(str(Role(signature.seat).label))],
         [line(stamp(signature.at))],
-        [line(Badge(verdict.label if verdict else signature.verdict, tone)), line(signature.meaning)],
-        [line(PLACEHOLDER)] if edition.withholds(asked) else texts,
+        [line(Badge(_verdict(signoff, signature), tone)), line(signature.meaning)],
+        _rationale(edition, asked, signature),
     ]

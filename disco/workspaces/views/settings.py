@@ -1,4 +1,4 @@
-"""A workspace's settings pages: sign-off policy, agents, public keys and operations."""
+"""A workspace's settings pages: sign-off policy, agents, logo and colour, public keys and operations."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -16,7 +16,7 @@ from disco.accounts.actors import Actor
 from disco.accounts.http import Request, get_workspace
 from disco.accounts.models import User, Workspace
 from disco.accounts.roles import ADMINS, SIGNERS
-from disco.common.forms import posted
+from disco.common.forms import posted, refusals_on
 from disco.common.idempotency import done, idempotent
 from disco.hooks import contracts, job_kinds, signoff_kinds
 from disco.items.models import Space
@@ -31,7 +31,8 @@ from disco.llm.services.runs import NO_KEY, is_configured
 from disco.signoff.chain import fingerprint, public_pem
 from disco.signoff.keystore import signing_key, trusted_keys
 from disco.signoff.policy import meets, policies_of, set_login_needed, set_policy
-from disco.workspaces.forms import BoundsForm, PolicyForm
+from disco.workspaces.brand import USUAL, brand_of, set_brand
+from disco.workspaces.forms import BoundsForm, BrandForm, PolicyForm
 from disco.workspaces.members import require_admin, shortage
 
 MOST_SHOWN = 50
@@ -112,6 +113,25 @@ def agents(request: Request, workspace: str) -> HttpResponse:
         spending=spending.filter(run_count__gt=0).order_by("-spent"),
         # An Admin answers for the bill, and so gets the sum, with no names.
         spent_in_private=unseen.aggregate(total=Sum("cost"))["total"] if is_admin else None,
+    )
+
+
+@require_http_methods(["GET", "POST"])
+@idempotent
+def brand(request: Request, workspace: str) -> HttpResponse:
+    found = get_workspace(request, workspace)
+    form = BrandForm(found.pk, posted(request), request.FILES)
+    if request.method == "POST":
+        require_admin(request.actor, found.pk, to="change the logo and colour")
+    if form.is_valid():
+        with form.unless_changed(), refusals_on(form):
+            set_brand(request.actor, found, USUAL if "reset" in request.POST else form.wanted())
+    if form.is_valid():
+        messages.success(request, "Saved. Documents have this look from now on.")
+        return done(redirect("brand", workspace))
+    shown = brand_of(found.pk)
+    return render_tab(
+        request, found, "brand.html", tab="brand", form=form, brand=shown, is_usual=shown == USUAL
     )
 
 

@@ -99,7 +99,7 @@ def test_nothing_is_spent_where_there_is_nothing_to_work_from(feature, claude):
     assert claude.requests == []
 
 
-def test_the_summary_heads_the_dashboard_and_the_brd_as_assumed_and_goes_stale(team, feature, claude):
+def test_the_summary_heads_the_dashboard_as_assumed_and_goes_stale(team, feature, claude):
     feature.fill("G0")
     claude.script(
         "SummaryDraft", *({"summary": s, "rests_on": ["INT-1"]} for s in ("Older.", "Seats fill up."))
@@ -108,10 +108,9 @@ def test_the_summary_heads_the_dashboard_and_the_brd_as_assumed_and_goes_stale(t
     run = run_agent(feature, "summary")
 
     assert [node.text for node in feature.graph.of("summary")] == ["Seats fill up."]
-    for name in ("dashboard.html", "brd.html"):
-        url = reverse("document", args=[team.workspace.slug, feature.space.slug, name])
-        rest = text_of(team.client(team.viewer).get(url)).partition("Seats fill up.")[2]
-        assert f"Assumed: Disco (run {run.pk})" in rest.partition("Fill every freed seat.")[0], name
+    url = reverse("document", args=[team.workspace.slug, feature.space.slug, "dashboard.html"])
+    rest = text_of(team.client(team.viewer).get(url)).partition("Seats fill up.")[2]
+    assert f"Assumed: Disco (run {run.pk})" in rest.partition("Fill every freed seat.")[0]
     feature.edit(feature.root, text="Another vision.")
     assert feature.stale == {"SUM-1"}
 

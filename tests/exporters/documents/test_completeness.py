@@ -6,6 +6,7 @@ import pytest
 from django.db import models
 
 from disco.documents.kinds import PLACING
+from disco.exporters.documents.details import label_of
 from disco.exporters.documents.edition import load_edition
 from disco.exporters.speckit import speckit_files
 from disco.hooks import item_kinds, signoff_kinds
@@ -20,6 +21,7 @@ from tests.memory import remembered
 
 # These have a format of their own.
 FORMATS = {"prefix": "ZQ", "conditions": "Zqfull = *"}
+HEADED = {("requirement", "type"), ("requirement", "is_later"), ("intent", "type"), ("intake", "topic")}
 
 
 def is_words(found):
@@ -82,11 +84,10 @@ def test_every_field_that_a_sign_off_freezes_reaches_the_brd_or_the_srs(whole):
     for node in nodes:
         kind = item_kinds[node.kind]
         for name, value in kind.signed_content(node.values).items():
-            shown = kind.field_label(name).partition(":")[0] if value is True else kind.show(name, value, {})
+            shown = label_of(node.kind, name) if value is True else kind.show(name, value, {})
+            shown = shown.removesuffix(" [P]").partition(", in short")[0]
             # The section that it stands in says these, and a passage's place and look show as such.
-            is_implied = (node.kind, name) in (("requirement", "type"), ("intent", "type")) or (
-                kind.display.is_passage and name in PLACING
-            )
+            is_implied = (node.kind, name) in HEADED or (kind.display.is_passage and name in PLACING)
             if shown not in text and not is_implied:
                 missing.append((node.ref, name, shown))
     assert sorted(missing) == []

@@ -5,17 +5,14 @@ from django.test.utils import CaptureQueriesContext
 from disco.items.changes import Confirm, Create
 from disco.items.services import apply_changes
 from specs.models import Requirement
+from tests.exporters.documents.papers import Paper, said
 from tests.exporters.reading import EVERY_HTML, add_spec, export, paste_image
 
 
-def test_the_brd_has_its_standard_sections_even_when_empty(feature):
-    page = export(feature, "brd.html")
-    assert page.between("Contents", "12.1") == (
-        " 1 Document control 2 Summary 3 Objectives and success metrics 4 Stakeholders and personas "
-        "4.1 Stakeholders 5 Scope 6 Business requirements and rules 7 Assumptions and constraints 8 Risks "
-        "9 Decisions 10 Open questions 11 Further items 11.1 Checks 12 Sign-off "
-    )
-    assert page.between("8 Risks", "9 Decisions").strip() == "None recorded."
+def test_a_brd_with_nothing_in_it_says_so_once(feature):
+    paper = Paper(feature.space)
+    assert said(paper.body) == "1 Summary Nothing that belongs in this document is written yet."
+    assert paper.empty_sections == []
 
 
 def test_the_srs_has_every_type_of_requirement_with_its_criteria(feature):
@@ -27,7 +24,7 @@ def test_the_srs_has_every_type_of_requirement_with_its_criteria(feature):
     page = export(feature, "srs.html")
     for name in Requirement.Type.values:
         assert f"Proves {name}." in page.between(f"Must do {name}.", "Must do")
-    assert "Proves nothing in particular." in page.between("Criteria that name no requirement", "Sign-off")
+    assert "Proves nothing in particular." in page.between("Further acceptance criteria", "Verification")
 
 
 def test_one_line_fields_are_printed_as_typed(feature):
@@ -39,23 +36,28 @@ def test_keys_name_their_spec_once_there_are_two(feature):
     add_spec(feature)
     assert "SPEC-001/FR-1" not in export(feature, "srs.html").text
     add_spec(feature, "Leave a waitlist")
-    text = export(feature, "srs.html").text
+    text = export(feature, "brd.html").text
     assert "SPEC-001/FR-1 Offer each" in text
     assert "SPEC-002/FR-1 Offer each" in text
+    # In the SRS, each spec's chapter names it.
+    assert "Requirement FR-1 Offer each" in Paper(feature.space, "srs").under("SPEC-002: Leave a waitlist")
 
 
-def test_items_show_provenance_and_whether_they_are_assumed_or_stale(feature, team):
+def test_only_a_guess_is_marked_in_the_text_and_sources_are_in_the_appendix(feature, team):
     guess = Create(feature.space, "risk", {"text": "Texts get lost."}, assumed="the vendor says so")
     apply_changes(team.product, [guess])
     persona = feature.add("persona", title="The Regular", text="Comes weekly.")
     checked = feature.add("risk", text="Seats stay empty.", links={"cites": [persona]})
     apply_changes(team.product, [Confirm(checked.id, evidence="a count in May")])
     feature.edit(persona, text="Comes daily.")
-    text = export(feature, "brd.html").text
-    assert "The Regular Comes daily. Stated by Product Person" in text
-    assert "RISK-1 Assumed Texts get lost. Assumed: the vendor says so" in text
-    assert (
-        "RISK-2 Stale Seats stay empty. Relies on PER-1 · Validated by Product Person: a count in May" in text
+    paper = Paper(feature.space)
+    assert paper.under("Risks") == "Texts get lost. RISK-1 Assumed Seats stay empty. RISK-2"
+    assert paper.under("Sources") == (
+        "Source Items Stated by Product Person PER-1 Assumed: the vendor says so RISK-1 "
+        "Validated by Product Person: a count in May RISK-2 "
+        "What is marked Assumed is a guess that nobody has confirmed. "
+        "Not looked at since something that it depends on changed: RISK-2. "
+        "Notes on items RISK-2 Relies on PER-1"
     )
 
 
@@ -83,11 +85,11 @@ def test_the_rtm_traces_marks_gaps_and_adds_up(feature):
     feature.add("test_row", parent=spec, text="Times it", links={"covers": [feature["FR-1"]]})
     feature.add("test_row", parent=spec, text="Tests nothing")
     page = export(feature, "rtm.html")
-    matrix = page.between("3 Matrix", "4 Intents").replace(" Stated by Product Person", "")
+    matrix = page.between("2 Matrix", "3 Goals")
     assert matrix.partition("Result")[2].strip() == (
         "INT-1 ADR-001 FR-1 Offer each freed seat. AC-1 A text goes out. TB-1 Sending tests/__init__.py "
         "No result FR-1 continued Tested directly TB-2 Times it No result "
-        "No intent None NFR-1 Answer within a second. No criterion No test "
+        "No goal NFR-1 Answer within a second. No criterion No test "
         "No requirement AC-2 Stands alone. No test "
         "Covers nothing TB-3 Tests nothing No result"
     )
@@ -102,7 +104,7 @@ def test_a_requirement_serves_the_intent_that_its_spec_serves(feature):
     entry = feature.add("backlog", title="Offers", links={"serves": [feature.root]})
     spec = feature.add("spec", title="Offers", links={"serves": [entry]})
     feature.add("requirement", parent=spec, text="Offer it.")
-    assert "INT-1 None FR-1 Offer it." in export(feature, "rtm.html").text
+    assert "INT-1 FR-1 Offer it." in export(feature, "rtm.html").text
 
 
 def test_only_this_features_readable_images_are_embedded(feature, team):
@@ -139,7 +141,7 @@ def test_the_srs_has_a_place_for_each_part_of_a_spec(feature):
     feature.add("contract", parent=spec, code="# Pattern: Roster\nclass Line:\n    def __init__(self): ...")
     page = export(feature, "srs.html")
     for heading, words in [
-        ("left for later", "On out of scope."),
+        ("Out of scope", "On out of scope."),
         ("API surface", "On api surface."),
         ("Data model", "On data model."),
         ("Test environment", "On test environment."),

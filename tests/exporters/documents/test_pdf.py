@@ -25,14 +25,14 @@ def printed_html(space, name):
 
 
 def test_contents_headers_and_table_heads_follow_the_pages(feature):
-    for number in range(30):
-        feature.add("risk", text=f"Hazard {number} may occur.")
+    for number in range(45):
+        feature.add("risk", text=f"Hazard {number} may occur.", likelihood="low", impact="low")
     feature.add("persona", title="The Regular", text=f"Fears RISK-30. {paste_image(feature, feature.root)}")
     pdf = export_pdf(feature.space, "brd.pdf")
     pages = [page.extract_text() for page in pdf.pages]
     bookmarks = [mark for mark in pdf.outline[1] if not isinstance(mark, list)]
-    for title in ("Risks", "Decisions", "Sign-off"):
-        number = int(re.search(rf"\d+\s+{title}\s*\.*\s*(\d+)", pages[1])[1])
+    for title in ("Risks", "Sign-off"):
+        number = int(re.search(rf"\w+\s+{title}\s*\.*\s*(\d+)", pages[1])[1])
         (bookmark,) = [mark for mark in bookmarks if mark.title.endswith(title)]
         assert number == pdf.get_destination_page_number(bookmark) + 1
     for number, text in enumerate(pages[1:], 2):
@@ -40,7 +40,7 @@ def test_contents_headers_and_table_heads_follow_the_pages(feature):
         assert "DRAFT" in text.replace(" ", "")
     with_risks = [text for text in pages if "Hazard" in text]
     assert len(with_risks) > 1
-    assert all("Key Risk" in text for text in with_risks)
+    assert all("ID Risk" in text for text in with_risks)
     assert f"item-{feature['RISK-30'].id}" in pdf.named_destinations
     assert [image.image.size for image in pdf.pages[2].images] == [(8, 8)]
 

@@ -1,3 +1,5 @@
+import re
+
 import pgtrigger
 import pytest
 
@@ -6,6 +8,7 @@ from disco.signoff.kinds import Decision
 from disco.signoff.services.requests import withdraw
 from disco.signoff.services.verdicts import sign
 from discovery.features import set_parked
+from tests.exporters.documents.papers import Paper, said
 from tests.exporters.reading import EVERY_HTML, add_spec, export
 from tests.team import APPROVE
 
@@ -48,8 +51,7 @@ def test_signed_revisions_of_a_feature_that_is_partly_signed(feature):
         export(feature, "brd.html", from_signed=True)
     feature.sign_through("G0").fill("G1.5")
     assert drafts(feature, from_signed=True) == list(DOCUMENTS)
-    page = export(feature, "brd.html", from_signed=True)
-    assert page.between("5 Scope", "6 Business").strip() == "Nothing signed belongs in this section."
+    assert Paper(feature.space, from_signed=True).chapters == ["Summary", "Background"]
 
 
 def test_a_parked_feature_says_that_this_is_why_it_is_a_draft(feature, team):
@@ -61,13 +63,10 @@ def test_a_signed_brd_says_what_no_signature_covers(feature):
     feature.sign_through("G2")
     feature.add("risk", text="Texts get lost.")
     feature.add("intent", title="Fewer calls", parent=feature.root)
-    page = export(feature, "brd.html")
-    assert (
-        "No signature covers section 8 (Risks). "
-        "Signatures cover only part of section 3 (Objectives and success metrics)."
-    ) in page.text
-    assert "Not signed in section 3: INT-2" in page.text
-    assert "8 Risks No signature covers this section." in page.text
+    paper = Paper(feature.space)
+    assert "Some parts lie outside the signatures." in said(paper.cover)
+    unsigned = paper.under("What no signature covers")
+    assert "Objectives and success metrics: INT-2. Options considered: CAND-2. Risks: all of it." in unsigned
 
 
 def test_the_record_has_name_role_time_meaning_rationale_and_the_tip(feature):
@@ -75,11 +74,9 @@ def test_the_record_has_name_role_time_meaning_rationale_and_the_tip(feature):
     signoffs = feature.signoffs
     at = signoffs.get("G0").passed.signatures[0].at
     text = export(feature, "brief.html").text
-    assert (
-        f"Sponsor Person Sponsor {at.day} {at:%b %Y, %H:%M} UTC "
-        "Approve I approve this content as it stands. It is worth doing."
-    ) in text
-    assert f"Tip hash {signoffs.ledger.entries[-1].hash}" in text
+    assert f"Sponsor Person, Sponsor {at.day} {at:%b %Y, %H:%M} UTC Approve It is worth doing." in text
+    assert "Approve means: “I approve this content as it stands.”" in text
+    assert f"entry {len(signoffs.ledger.entries)}: {signoffs.ledger.entries[-1].hash}" in text
 
 
 def test_signatures_of_a_request_that_did_not_pass_are_not_passed_off_as_standing(feature, team):
@@ -87,7 +84,9 @@ def test_signatures_of_a_request_that_did_not_pass_are_not_passed_off_as_standin
     sign(team.product, request, APPROVE)
 
     def record():
-        return export(feature, "brd.html").between("Scope sign-off (G1.5)", "Brief")
+        return (
+            Paper(feature.space).under("Sign-off").partition("Scope sign-off (G1.5)")[2].partition("Brief")[0]
+        )
 
     assert ("Waiting for Sponsor." in record(), "edited since" in record()) == (True, False)
     feature.edit(feature["SC-1"], text="Anything goes.")
@@ -113,7 +112,7 @@ def test_a_rationale_is_withheld_with_the_items_that_it_may_repeat(feature, team
         page = export(feature, name)
         assert "merger" not in page.source
         # The feature's own document prints no signatures.
-        assert name == "document.html" or "I approve this content as it stands. [withheld]" in page.text
+        assert name == "document.html" or re.search(r"(Approve|as it stands\.) \[withheld\]", page.text)
     assert "merger" in export(feature, "brd.html", includes_classified=True).text
 
 
@@ -122,9 +121,9 @@ def test_a_signature_on_a_trigger_that_no_longer_fires_covers_nothing(feature):
     risk = feature.add("risk", text="Links leak.", security_boundary=True)
     feature.approve("G3")
     feature.edit(risk, text="Nobody signed these words.", security_boundary=False)
-    page = export(feature, "brd.html")
-    assert "No signature covers this section." in page.between("8 Risks", "9 Decisions")
-    assert "Signed for a risk trigger that no longer fires" in page.text
+    paper = Paper(feature.space)
+    assert "Risks: all of it." in paper.under("What no signature covers")
+    assert "Signed for a risk trigger that no longer fires" in paper.text
 
 
 def test_signed_revisions_leave_out_a_candidate_that_was_replaced(feature):
@@ -135,7 +134,7 @@ def test_signed_revisions_leave_out_a_candidate_that_was_replaced(feature):
     feature.approve("G3")
     feature.edit(feature["CAND-2"], status="chosen")
     feature.approve("G1.5")
-    approach = export(feature, "brd.html", from_signed=True).between("Approach", "In scope")
+    approach = Paper(feature.space, from_signed=True).under("Options considered")
     assert ("Overbook" in approach, "Offer by text" in approach) == (True, False)
 
 
@@ -147,6 +146,4 @@ def test_a_changed_trigger_gate_does_not_bring_back_a_replaced_candidate(feature
     feature.approve("G3")
     feature.edit(feature["CAND-2"], status="chosen", reversibility="one_way_door")
     feature.approve("G1.5")
-    assert "Offer by text" not in export(feature, "brd.html", from_signed=True).between(
-        "Approach", "In scope"
-    )
+    assert "Offer by text" not in said(Paper(feature.space, from_signed=True).body)

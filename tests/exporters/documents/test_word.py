@@ -1,23 +1,38 @@
 import io
+import re
 import zipfile
 from dataclasses import replace
 from datetime import UTC, datetime
+from uuid import UUID
 
 import docx
 import pytest
 from docx.oxml.ns import qn
+from fontTools.ttLib import TTFont
 from PIL import Image as Picture
 
+from disco.documents.blocks import Block, Style
 from disco.exporters.documents.edition import Edition, Image
-from disco.exporters.documents.model import Column, Document, ItemBlock, Key, Prose, Section, Table, line
+from disco.exporters.documents.model import (
+    Document,
+    ItemBlock,
+    Key,
+    Paragraph,
+    Prose,
+    Section,
+    Table,
+    Text,
+    line,
+)
 from disco.exporters.documents.word.document import document_docx
 from disco.exporters.registry import request_for
 from disco.items.graph import Graph, Node
+from disco.workspaces.brand import USUAL
 from tests.exporters.reading import add_spec, export
 from tests.exporters.test_what_leaves import SCRIPTS, fill_every_field
 
 RISK = Node(1, "risk", "RISK-1", "RISK-1", {"title": "", "text": "Late."})
-IN_WORD = ("brief", "brd", "srs")
+IN_WORD = ("brief", "brd", "srs", "rtm")
 
 
 class Word:
@@ -43,7 +58,7 @@ def written(*blocks, images=None, sections=(), **details):
     document = Document(
         "Requirements", "BRD", "Waitlist", "Studio", False, [], [], [Section("Body", blocks), *sections]
     )
-    return Word(document_docx(replace(document, **details), edition))
+    return Word(document_docx(replace(document, **details), edition, USUAL))
 
 
 def picture(kind, size):
@@ -54,14 +69,35 @@ def picture(kind, size):
 
 def test_the_contents_field_already_lists_and_links_the_headings():
     below = [Section("Empty"), Section("Near", [line("b")], [Section("Deep", [line("c")])])]
-    word = written(line("a"), sections=[Section("Risks", sections=below)])
-    assert [word.styled(f"Heading {depth}") for depth in (1, 2, 3)] == [["Body", "Risks"], ["Near"], ["Deep"]]
-    assert [entry.text for entry in word.find("//w:sdt//w:p")] == ["1\tBody\t", "2\tRisks\t", "2.1\tNear\t"]
+    below.append(Section("Own", [line("d")], is_numbered=False))
+    word = written(
+        line("a"), sections=[Section("Risks", sections=below)], appendices=[Section("Sources", [line("e")])]
+    )
+    assert [word.styled(f"Heading {depth}") for depth in (1, 2, 3)] == [
+        ["Body", "Risks"],
+        ["Near", "Own"],
+        ["Deep"],
+    ]
+    assert word.styled("Appendix Heading") == ["Sources"]
+    assert word.find("//w:p[w:pPr/w:numPr/w:numId/@w:val=0]//w:t/text()") == ["Own"]
+    assert [entry.text for entry in word.find("//w:sdt//w:p")] == [
+        "1\tBody\t",
+        "2\tRisks\t",
+        "2.1\tNear\t",
+        "Own\t",
+        "A\tSources\t",
+    ]
     assert word.find("//w:sdt//w:instrText/text()")[0].startswith(" TOC ")
     marked = {mark.get(qn("w:name")): mark.getparent().text for mark in word.find("//w:bookmarkStart")}
-    assert [marked[name] for name in word.find("//w:sdt//@w:anchor")] == ["Body", "Risks", "Near"]
+    assert [marked[name] for name in word.find("//w:sdt//@w:anchor")] == [
+        "Body",
+        "Risks",
+        "Near",
+        "Own",
+        "Sources",
+    ]
     marks = word.find("//@w:fldCharType")
-    assert marks.count("begin") == marks.count("separate") == marks.count("end") == 4
+    assert marks.count("begin") == marks.count("separate") == marks.count("end") == 6
     # LibreOffice shows no page numbers inside a contents field, so only Word is given that field.
     assert word.find("//*[@Requires='w15']//@w:fldCharType") == ["begin", "separate", "end"]
 
@@ -78,7 +114,7 @@ def test_pages_after_the_cover_have_a_header_and_a_draft_has_a_watermark(is_sign
 
 def test_heads_repeat_and_only_a_short_row_is_kept_on_one_page():
     rows = [[[line("Short")], []], [[Prose("Long. " * 900)], [Prose("|a|\n|-|\n|b|")]]]
-    word = written(Table([Column("One"), Column("Two")], rows))
+    word = written(Table(["One", "Two"], rows))
     assert word.find("//w:tr[w:trPr/w:tblHeader]//w:t/text()") == ["One", "Two", "a"]
     assert [bool(row.xpath("w:trPr/w:cantSplit")) for row in word.find("/*/*/w:tbl/w:tr")] == [
         True,
@@ -106,7 +142,8 @@ def test_markdown_becomes_words_own_formatting():
     entries = {
         p.text: (p.pPr.numPr.numId.val, p.pPr.numPr.ilvl.val) for p in word.find("//w:p[w:pPr/w:numPr]")
     }
-    assert entries == {"one": (3, 0), "inner": (2, 1), "two": (3, 0), "anew": (4, 0)}
+    assert entries == {"one": (4, 0), "inner": (2, 1), "two": (4, 0), "anew": (5, 0)}
+    assert (word.styled("List Number"), word.styled("List Bullet")) == (["one", "two", "anew"], ["inner"])
     assert word.file.part.numbering_part.element.xpath("//w:startOverride/@w:val") == ["3", "1"]
 
 
@@ -136,6 +173,42 @@ def test_pasted_images_fit_the_page_and_a_damaged_one_leaves_its_description():
     assert word.find("//wp:docPr/@descr") == ["Wide", "Small"]
     assert sorted(name[-3:] for name in word.parts if "/media/" in name) == ["jpg", "png"]
     assert "Lost" in word.text
+
+
+def test_a_picture_has_a_caption_that_word_numbers_unless_its_description_says_nothing():
+    texts = ("![The line](/images/1/)", "![image.png](/images/1/)", "![The offer](/images/1/)")
+    word = written(
+        Text([Paragraph(Block(Style.PICTURE, text)) for text in texts]), images={1: picture("PNG", (8, 8))}
+    )
+    assert [text.strip() for text in word.styled("Caption")] == ["Figure 1. The line", "Figure 2. The offer"]
+    assert word.find("//w:instrText/text()").count(r" SEQ Figure \* ARABIC ") == 2
+    assert len(word.file.inline_shapes) == 3
+
+
+def test_the_typeface_is_embedded_as_word_reads_it():
+    word = written(line("a"))
+    keys = re.findall(r'w:fontKey="(.*?)"', word.parts["word/fontTable.xml"].decode())
+    fonts = []
+    for number, key in enumerate(keys, 1):
+        mask, content = UUID(key).bytes[::-1] * 2, word.parts[f"word/fonts/font{number}.odttf"]
+        font = TTFont(io.BytesIO(bytes(map(int.__xor__, mask, content)) + content[32:]))
+        fonts.append(font["name"].getBestFullName())
+    assert fonts == ["Inter", "Inter Bold", "Inter Italic"]
+    assert word.has("embedTrueTypeFonts")
+
+
+def test_the_matrix_lies_across_the_page(feature):
+    add_spec(feature)
+    word = in_word(feature, "rtm")
+    pages, matrix = word.file.sections[0], word.file.tables[1]
+    assert pages.page_width > pages.page_height
+    room = pages.page_width - pages.left_margin - pages.right_margin
+    assert sum(column.width for column in matrix.columns) == pytest.approx(room, rel=0.01)
+    assert [cell.text for cell in matrix.rows[1].cells][:3] == [
+        "INT-1",
+        "ADR-001",
+        "FR-1 Offer each freed seat.",
+    ]
 
 
 def test_control_characters_go_and_other_scripts_stay():

@@ -20,7 +20,7 @@ SPECS, ROWS = 20, 150
 def add_finished_spec(feature, number):
     spec = Create(feature.space, "spec", {"title": f"Part {number}"})
     add = partial(Create, feature.space, parent=spec)
-    changes = [spec, add("task", {"text": "Build it."})]
+    changes = [spec]
     changes += [add("section", {"topic": topic.value, "text": "Fine."}) for topic in PILLARS]
     for row in range(ROWS):
         requirement = add("requirement", {"text": f"The system must record event {row} of part {number}."})
@@ -29,6 +29,8 @@ def add_finished_spec(feature, number):
         )
         test = {"text": f"Event {row}", "path": "tests/test_waitlist.py"}
         changes += [requirement, criterion, add("test_row", test, links={"covers": [criterion]})]
+    requirements = [change for change in changes if change.kind == "requirement"]
+    changes.append(add("task", {"text": "Build it."}, links={"covers": requirements}))
     item = apply_changes(feature.team.product, changes).ids[spec]
     for name in ("pm-review", "engineering-review", "readiness", "plan"):
         feature.approve(name, subject=item)
@@ -65,7 +67,7 @@ def test_speed(team, feature, monkeypatch):
     print(f"\n{len(feature.graph.own):,} items")
     for page in ("glossary/", "rtm/", "rtm/?q=event+149", "specs/SPEC-001/tests/"):
         report(page, partial(get, page))
-    for name in ("dashboard.html", "srs.html", "rtm.html"):
+    for name in ("dashboard.html", "brd.html", "srs.html", "rtm.html", "srs.docx"):
         report(name, request_for(feature.space, name).render)
     report("read 100,000 cases", partial(read_junit, "results.xml", xml(*cases(100_000))))
     commits = iter(("bbbb", "cccc", "dddd"))

@@ -110,16 +110,17 @@ def test_the_dashboard_and_documents_show_results_and_signed_editions_only_signe
     upload(feature, spec, case("test_fm_1", "failed"))
 
     rtm = export(feature, "rtm.html")
-    assert "Failing at aaaa111" in rtm.between("EC-1", "Intents and decisions")
+    assert (
+        "Failing at aaaa111"
+        in rtm.between("Criterion or edge case", "Goals and decisions").partition("EC-1")[2]
+    )
     assert "Tests that pass 3 4 1 gap" in rtm.text
     assert "Tests that pass 4 4 None" in export(feature, "rtm.html", from_signed=True).text
     dashboard = export(feature, "dashboard.html").text
     assert "1 test fails" in dashboard
     assert "Tests that pass 3 of 4" in dashboard
     for name, count in (("srs.html", 5), ("brd.html", 1)):
-        assert (
-            export(feature, name).between("Sign-offs of SPEC-001", "The signed log").count("digest") == count
-        )
+        assert export(feature, name).between("Digests", "Tip of the log").count("of SPEC-001:") == count
 
     feature.edit(feature["TB-1"], text="Another order")
     assert export(feature, "dashboard.html").text.count("A change is pending") == 1

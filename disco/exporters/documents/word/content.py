@@ -1,25 +1,19 @@
-"""Writes a document's blocks, and people's Markdown, in Word.
-
-Markdown is read from its HTML, so that both files show and link the same things.
-"""
+"""Writes a document's HTML in Word, so that both files show and link the same things."""
 
 from base64 import b64decode
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from xml.etree.ElementTree import Element
 
 from lxml.html import HtmlElement, HTMLParser, fragment_fromstring
 
-from disco.exporters.documents import model
-from disco.exporters.documents.edition import Edition
-from disco.exporters.documents.html import Markup
-from disco.exporters.documents.model import Block, Inline, Width
+from disco.exporters.documents.model import Notice, Tone
 from disco.exporters.documents.word.xml import (
     BREAK,
     BULLETS,
+    FIELD_END,
     PLAIN,
     STARTS_RTL,
-    TAB,
     Frame,
     Look,
     Package,
@@ -27,26 +21,27 @@ from disco.exporters.documents.word.xml import (
     Piece,
     can_link_to,
     cell_frame,
+    field_start,
     link_to,
     printable,
     run,
     table,
     takes_lead,
 )
-from disco.items.kinds import name_of
 
 BLOCKS = ("p", "ul", "ol", "pre", "blockquote", "hr", "table", "div", "h2", "h3", "h4", "h5", "h6")
 LIST_STEP = 360
 DEEPEST_LEVEL = 8
 # A wider table goes on in another one below. Word refuses more than 63 columns.
 MOST_COLUMNS = 12
-PERCENT = {Width.KEY: 13, Width.NARROW: 14, Width.MEDIUM: 20, Width.WIDE: 32}
-SMALLEST_SHARE = 18
-LABEL_COLUMN = 2300
-# Keys hang in a margin, which is wider where they name their spec.
-KEY_LETTER = 105
-OWN_KEY, SCOPED_KEY = 10, 16
-BOLD = Look(bold=True)
+HEADING_TAGS = ("h2", "h3", "h4", "h5", "h6")
+DEEPEST_HEADING = 4
+LIST_STYLES = {"ul": "ListBullet", "ol": "ListNumber"}
+SMALL_PRINT = {"aside": "Aside", "details": "Details"}
+NESTED_STEP = 160
+# Word's number for no list, which switches off that of the style.
+UNNUMBERED = (0, 0)
+BOLD, ITEM_KEY, LEADING_KEY = Look(bold=True), Look("ItemKey"), Look("Key", bold=True)
 
 
 def item_bookmark(item: int | str) -> str:
@@ -88,7 +83,17 @@ class ProseWriter:
             runs = "".join(self._inline(part, PLAIN, frame) for part in parts)
             yield Paragraph(runs, frame.style, frame.left, is_rtl=bool(STARTS_RTL.match(words)))
 
+    def notices(self, notices: Iterable[Notice]) -> list[Piece]:
+        return [
+            Paragraph(run(each.title, BOLD) + BREAK + run(each.text), f"Notice{each.tone.title()}")
+            for each in notices
+        ]
+
     def _block(self, element: Element, frame: Frame, level: int) -> Iterator[Piece]:
+        if (name := element.get("class", "")).startswith("notice "):
+            title, text = ("".join(part.itertext()) for part in element)
+            yield from self.notices([Notice(title, text, Tone(name.partition(" ")[2]))])
+            return
         match element.tag:
             case "ul" | "ol":
                 yield from self._list(element, frame, min(level, DEEPEST_LEVEL))
@@ -115,11 +120,12 @@ class ProseWriter:
             yield from pieces[bool(first) :]
 
     def _table(self, element: Element, frame: Frame) -> Iterator[Piece]:
-        rows = list(element.iter("tr"))
+        rows = element.findall("*/tr")
+        sized = [float(column.attrib["width"].rstrip("%")) for column in element.findall("colgroup/col")]
         for start in range(0, len(rows[0]), MOST_COLUMNS):
             shown = [row[start : start + MOST_COLUMNS] for row in rows]
-            weights = [_weight(column) for column in zip(*shown, strict=True)]
-            widths = [frame.width * weight // sum(weights) for weight in weights]
+            weights = sized[start : start + MOST_COLUMNS] or [*map(_weight, zip(*shown, strict=True))]
+            widths = [int(frame.width * weight / sum(weights)) for weight in weights]
             cells = (
                 [
                     list(self._inside(cell, cell_frame(width, is_head=cell.tag == "th")))
@@ -171,116 +177,59 @@ def _look_inside(element: Element, look: Look) -> Look:
     )
 
 
-class BlockWriter:
-    """Writes the blocks of one file. `homes` are the items that stand in it, which keys can link to."""
+class PaperWriter(ProseWriter):
+    """Adds what a BRD has and a person's Markdown lacks: keys, small print, figures and list styles."""
 
-    def __init__(self, package: Package, edition: Edition, homes: set[int]) -> None:
-        self._package = package
-        self._edition = edition
-        self._homes = homes
-        self._anchored: set[int] = set()
-        self._markup = Markup(edition, homes)
-        self._prose = ProseWriter(package)
-        self._longest_key = SCOPED_KEY if len(edition.current.of("spec")) > 1 else OWN_KEY
+    def parse(self, html: str) -> HtmlElement:
+        root = super().parse(html)
+        for source in root.findall(".//details"):
+            source.getprevious().set("alt", source.find("pre").text_content())
+            source.drop_tree()
+        for entry in root.xpath("//ol/li[1][@value]"):
+            entry.getparent().set("start", entry.get("value"))
+        return root
 
-    def write(self, blocks: Iterable[Block], frame: Frame) -> list[Piece]:
-        return [piece for block in blocks for piece in self._block(block, frame)]
+    def _block(self, element: Element, frame: Frame, level: int) -> Iterator[Piece]:
+        name = element.get("class")
+        if element.tag in HEADING_TAGS:
+            style = f"Heading{min(int(element.tag[1]) - 1, DEEPEST_HEADING)}"
+            pieces = self._inside(element, replace(frame, style=style), level)
+            return (
+                replace(each, entry=UNNUMBERED) if isinstance(each, Paragraph) else each for each in pieces
+            )
+        if name == "block picture" and (caption := element.find(".//span[@class='caption']")) is not None:
+            picture = Paragraph(self._inline(element[0], PLAIN, frame), "Figure", frame.left)
+            return iter([picture, *self._inside(caption, replace(frame, style="Caption"))])
+        if element.tag in LIST_STYLES:
+            frame = (
+                frame
+                if frame.style in ("TableText", "Details")
+                else replace(frame, style=LIST_STYLES[element.tag])
+            )
+        elif name in SMALL_PRINT:
+            frame = replace(frame, style=SMALL_PRINT[name])
+        elif name == "nested":
+            frame = frame.indented(NESTED_STEP)
+        elif name == "block group" and frame.style in LIST_STYLES.values():
+            frame = replace(frame, style="ListContinue")
+        return super()._block(element, frame, level)
 
-    def _block(self, block: Block, frame: Frame) -> list[Piece]:
-        match block:
-            case model.Line():
-                style = "Aside" if block.is_aside else frame.style
-                return [Paragraph(self._inlines(block.parts), style, frame.left)]
-            case model.Prose():
-                return self._prose.write(self._markup.blocks([block]), frame)
-            case model.Verbatim():
-                return [code_block(block.text, frame)]
-            case model.Notice():
-                runs = run(block.title, BOLD) + BREAK + run(block.text)
-                return [Paragraph(runs, f"Notice{block.tone.title()}", frame.left)]
-            case model.Facts():
-                return self._facts(block, frame)
-            case model.Labelled():
-                return self._labelled(block, frame)
-            case model.Table():
-                return self._table(block, frame)
-            case model.ItemBlock():
-                return self._item(block, frame)
-
-    def _facts(self, facts: model.Facts, frame: Frame) -> list[Piece]:
-        widths = [LABEL_COLUMN, frame.width - LABEL_COLUMN]
-        rows: list[list[list[Piece]]] = [
-            [[Paragraph(run(label, Look("Label")), "TableText")], self._block(value, cell_frame(widths[1]))]
-            for label, value in facts.pairs
-        ]
-        return table(frame, widths, rows, has_head=False) if rows else []
-
-    def _labelled(self, block: model.Labelled, frame: Frame) -> list[Piece]:
-        label, pieces = run(f"{block.label}: ", Look("Label")), self._block(block.value, frame)
-        if (first := takes_lead(pieces, frame)) and not first.is_rtl:
-            return [replace(first, runs=label + first.runs), *pieces[1:]]
-        return [Paragraph(label, frame.style, frame.left, keeps_with_next=True), *pieces]
-
-    def _table(self, block: model.Table, frame: Frame) -> list[Piece]:
-        widths = _widths(block.columns, frame.width)
-        head: list[list[Piece]] = [[Paragraph(run(column.label), "TableHeading")] for column in block.columns]
-        rows = (
-            [self._cell(*parts) for parts in zip(row, block.columns, widths, strict=True)]
-            for row in block.rows
-        )
-        return table(frame, widths, [head, *rows])
-
-    def _cell(self, cell: model.Cell, column: model.Column, width: int) -> list[Piece]:
-        frame = cell_frame(width)
-        match cell:
-            case [model.Line(parts=[model.Key() as key])] if column.width == Width.KEY:
-                # Left alone, SPEC-001/FR-3 would wrap at a hyphen.
-                return [Paragraph(self._key(replace(key, text=key.text.replace("/", "/\n"))), frame.style)]
-        return self.write(cell, frame)
-
-    def _item(self, block: model.ItemBlock, frame: Frame) -> list[Piece]:
-        inner = frame.indented((self._longest_key + 1) * KEY_LETTER)
-        key, head = self._key(block.key), self._inlines([model.Strong(block.title), *block.badges])
-        body: list[Piece] = [Paragraph(head, inner.style, inner.left)] if head else []
-        body += self.write(block.blocks, inner)
-        first, margin = takes_lead(body, inner), inner.left - frame.left
-        if first and margin and not first.is_rtl and len(block.key.text) <= self._longest_key:
-            return [replace(first, runs=key + TAB + first.runs, style="Item", hanging=margin), *body[1:]]
-        return [Paragraph(key, "Item", frame.left), *body]
-
-    def _inlines(self, parts: Iterable[Inline]) -> str:
-        written = [(part, runs) for part in parts if (runs := self._inline(part))]
-        return "".join(
-            run(" ") + runs if number and part != "," else runs for number, (part, runs) in enumerate(written)
-        )
-
-    def _inline(self, part: Inline) -> str:
-        match part:
-            case str():
-                return run(part)
-            case model.Key():
-                return self._key(part)
-            case model.Badge():
-                return run(
-                    f"\N{NO-BREAK SPACE}{part.text}\N{NO-BREAK SPACE}", Look(f"Badge{part.tone.title()}")
-                )
-            case model.Strong():
-                return run(part.text, BOLD)
-            case model.Code():
-                return run(part.text, Look("Code"))
-
-    def _key(self, key: model.Key) -> str:
-        if key.is_home and key.item not in self._anchored:
-            self._anchored.add(key.item)
-            return self._package.bookmark(item_bookmark(key.item), run(key.text, Look("Key", bold=True)))
-        if key.item not in self._homes:
-            return run(key.text, Look("Key"))
-        preview = name_of(self._edition.graph[key.item])[:200]
-        return link_to(item_bookmark(key.item), run(key.text, Look("KeyLink")), preview)
-
-
-def _widths(columns: Sequence[model.Column], room: int) -> list[int]:
-    fixed = [PERCENT[column.width] for column in columns if column.width in PERCENT]
-    share = max((100 - sum(fixed)) / max(len(columns) - len(fixed), 1), SMALLEST_SHARE)
-    weights = [PERCENT.get(column.width, share) for column in columns]
-    return [int(room * weight / sum(weights)) for weight in weights]
+    def _inline(self, part: Element | str, look: Look, frame: Frame) -> str:
+        if isinstance(part, str) or part.tag != "span":
+            return super()._inline(part, look, frame)
+        name, _, tone = part.get("class", "").partition(" ")
+        if (anchor := part.get("id")) is not None:
+            words, key = "".join(part.itertext()), look if look == ITEM_KEY else LEADING_KEY
+            return self._package.bookmark(item_bookmark(anchor.rpartition("-")[2]), run(words, key))
+        match name:
+            case "badge":
+                return run(f"\N{NO-BREAK SPACE}{part.text}\N{NO-BREAK SPACE}", Look(f"Badge{tone.title()}"))
+            case "after":
+                return super()._inline(part, ITEM_KEY, frame)
+            case "label":
+                return run(part.text or "", Look("Label"))
+            case "count":
+                return field_start(r"SEQ Figure \* ARABIC") + run(part.text or "") + FIELD_END
+            case "tick":
+                return run("☑ " if part.get("aria-label") == "Done" else "☐ ")
+        return super()._inline(part, look, frame)

@@ -1,6 +1,6 @@
 """A document as a Word file: its cover, contents, sections, header and footer."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from io import BytesIO
 from typing import Any
@@ -9,17 +9,21 @@ import docx
 from django.template.loader import render_to_string
 from django.utils.text import Truncator
 from docx.document import Document as WordFile
+from docx.enum.section import WD_ORIENTATION
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 from docx.shared import Twips
 
 from disco.exporters.documents.edition import Edition
-from disco.exporters.documents.model import Document, Facts, Section, line, numbered
+from disco.exporters.documents.html import CONTENTS_DEPTH, bodies_of, in_contents
+from disco.exporters.documents.model import Document, Heading
 from disco.exporters.documents.word import xml as word_xml
-from disco.exporters.documents.word.content import BlockWriter
+from disco.exporters.documents.word.content import UNNUMBERED, PaperWriter
+from disco.exporters.documents.word.fonts import FAMILY, embed_fonts
 from disco.exporters.documents.word.xml import (
     TAB,
     Frame,
+    Look,
     Package,
     Paragraph,
     Piece,
@@ -29,11 +33,13 @@ from disco.exporters.documents.word.xml import (
     printable,
     run,
 )
+from disco.workspaces.brand import USUAL, Brand
 
 # A4, in twentieths of a point.
 PAGE_WIDTH, PAGE_HEIGHT, MARGIN = 11906, 16838, 1247
 PAGE = Frame(PAGE_WIDTH - 2 * MARGIN)
-CONTENTS_DEPTH = 2
+LANDSCAPE_PAGE = Frame(PAGE_HEIGHT - 2 * MARGIN)
+LOGO_WIDTH, LOGO_HEIGHT = 3400, 900
 LONG_TITLE = 50
 LONGEST_PROPERTY = 255
 # By tone: the name in a style's id, the ink and the wash, as in document.css.
@@ -45,29 +51,44 @@ TONES = (
 )
 # By level: the number, the size in half points, the space above, and the room for the number.
 HEADINGS = (
-    ("%1", 36, 440, 720),
-    ("%1.%2", 25, 300, 780),
-    ("%1.%2.%3", 21, 240, 920),
-    ("%1.%2.%3.%4", 20, 200, 1100),
+    ("%1", 29, 400, 520),
+    ("%1.%2", 22, 260, 620),
+    ("%1.%2.%3", 19, 220, 780),
+    ("%1.%2.%3.%4", 19, 180, 980),
 )
 
 
-def document_docx(document: Document, edition: Edition) -> bytes:
-    file = blank_file()
+def document_docx(document: Document, edition: Edition, brand: Brand) -> bytes:
+    page = LANDSCAPE_PAGE if document.is_landscape else PAGE
+    file = blank_file(page, brand=brand)
+    embed_fonts(file)
     package = Package(file.part)
-    writer = BlockWriter(package, edition, Section("", sections=document.sections).items)
-    sections = list(numbered(document.sections))
-    pieces = [*_cover(document, writer), _contents(sections), *_body(sections, writer, package)]
+    writer = PaperWriter(package)
+    pieces = [*_cover(document, brand, writer, package), _contents(document)]
+    previous = None
+    for heading, html in bodies_of(document, edition):
+        starts_page = previous is None or heading.is_in_appendix > previous.is_in_appendix
+        pieces += [
+            _heading(heading, package, starts_page=starts_page),
+            *kept_together(writer.write(html, page)),
+        ]
+        previous = heading
     fill(file.element.body, f"{joined(pieces)}<w:sectPr/>")
     subject = f"{Truncator(document.subject).chars(LONG_TITLE)} · {document.short_title}"
     set_pages(file, subject, document.footer, mark="" if document.is_signed else _template("draft", {}))
+    if document.is_landscape:
+        pages = file.sections[0]
+        pages.orientation = WD_ORIENTATION.LANDSCAPE
+        pages.page_width, pages.page_height = pages.page_height, pages.page_width
     describe(file, edition, f"{document.subject}: {document.title}")
     file.core_properties.content_status = "Signed" if document.is_signed else "DRAFT"
     file.save(written := BytesIO())
     return written.getvalue()
 
 
-def blank_file(page: Frame = PAGE, *, plain_headings: Sequence[tuple[int, int]] = ()) -> WordFile:
+def blank_file(
+    page: Frame = PAGE, *, brand: Brand = USUAL, plain_headings: Sequence[tuple[int, int]] = ()
+) -> WordFile:
     """A file with only styles. `plain_headings` take the place of the numbered ones and of the cover's."""
     file = docx.Document()
     context = {
@@ -76,6 +97,9 @@ def blank_file(page: Frame = PAGE, *, plain_headings: Sequence[tuple[int, int]] 
         "plain_headings": plain_headings,
         "levels": range(9),
         "width": page.width,
+        "font": "Arial" if plain_headings else FAMILY,
+        "colour": brand.colour.lstrip("#").upper(),
+        "accent": brand.ink.lstrip("#").upper(),
     }
     for name, element in (
         ("styles", file.styles.element),
@@ -99,28 +123,41 @@ def fill(element: Any, xml: str) -> None:
     element[:] = list(parse_xml(f"<w:content {nsdecls('w', 'r')}>{xml}</w:content>"))
 
 
-def _cover(document: Document, writer: BlockWriter) -> list[Piece]:
-    facts = Facts([(label, line(value)) for label, value in document.cover])
+def _cover(document: Document, brand: Brand, writer: PaperWriter, package: Package) -> list[Piece]:
+    logo = brand.logo and package.picture(brand.logo, document.organisation, LOGO_WIDTH, tallest=LOGO_HEIGHT)
     return [
+        *([Paragraph(logo, "Logo")] if logo else []),
         Paragraph(run(document.organisation), "Organisation"),
+        Paragraph(run(document.title), "DocumentKind"),
         Paragraph(run(document.subject), "LongTitle" if len(document.subject) > LONG_TITLE else "Title"),
-        Paragraph(run(document.title), "Subtitle"),
-        *writer.write([facts, *document.notices], PAGE),
+        Paragraph(run(document.tagline), "Subtitle"),
+        *(
+            Paragraph(run(label, Look("Label")) + TAB + run(value), "CoverFact")
+            for label, value in document.cover
+        ),
+        *writer.notices(document.notices),
     ]
 
 
-def _bookmark(number: str) -> str:
-    return f"_Toc_{number.replace('.', '_')}"
+def _bookmark(heading: Heading) -> str:
+    return f"_Toc_{heading.path.replace('-', '_')}"
 
 
-def _contents(sections: Sequence[tuple[str, Section]]) -> str:
+def _heading(heading: Heading, package: Package, *, starts_page: bool) -> Paragraph:
+    title = package.bookmark(_bookmark(heading), run(heading.section.title))
+    if heading.is_in_appendix:
+        return Paragraph(title, f"Appendix{min(heading.depth, 2)}", starts_page=starts_page)
+    style = f"Heading{min(heading.depth, len(HEADINGS))}"
+    return Paragraph(title, style, entry=None if heading.number else UNNUMBERED, starts_page=starts_page)
+
+
+def _contents(document: Document) -> str:
     """A field that already holds its entries. Only a word processor can know their page numbers."""
     entries = []
-    for number, section in sections:
-        if (depth := number.count(".") + 1) <= CONTENTS_DEPTH:
-            words = run(number) + TAB + run(section.title)
-            page = field(rf"PAGEREF {_bookmark(number)} \h")
-            entries.append(Paragraph(word_xml.link_to(_bookmark(number), words + TAB + page), f"TOC{depth}"))
+    for each in in_contents(document):
+        words = (run(each.number) + TAB if each.number else "") + run(each.section.title)
+        page = field(rf"PAGEREF {_bookmark(each)} \h")
+        entries.append(Paragraph(word_xml.link_to(_bookmark(each), words + TAB + page), f"TOC{each.depth}"))
     # LibreOffice works out page numbers by itself, except within a contents field.
     start = word_xml.for_word_only(word_xml.field_start(rf'TOC \o "1-{CONTENTS_DEPTH}" \h \z \u'))
     entries[0] = replace(entries[0], runs=start + entries[0].runs)
@@ -130,13 +167,6 @@ def _contents(sections: Sequence[tuple[str, Section]]) -> str:
     return (
         f"{heading}<w:sdt><w:sdtPr>{gallery}</w:sdtPr><w:sdtContent>{joined(entries)}</w:sdtContent></w:sdt>"
     )
-
-
-def _body(sections: Sequence[tuple[str, Section]], writer: BlockWriter, package: Package) -> Iterator[Piece]:
-    for number, section in sections:
-        title = package.bookmark(_bookmark(number), run(section.title))
-        yield Paragraph(title, f"Heading{number.count('.') + 1}", starts_page=number == "1")
-        yield from kept_together(writer.write(section.blocks, PAGE))
 
 
 def set_pages(

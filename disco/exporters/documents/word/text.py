@@ -11,7 +11,7 @@ from lxml.html import HtmlElement
 from disco.exporters.documents.edition import Edition
 from disco.exporters.documents.model import Notice
 from disco.exporters.documents.word import document
-from disco.exporters.documents.word.content import BlockWriter, ProseWriter, item_bookmark
+from disco.exporters.documents.word.content import LIST_STYLES, ProseWriter, item_bookmark
 from disco.exporters.documents.word.xml import (
     Frame,
     Look,
@@ -30,19 +30,18 @@ PAGE = Frame(document.PAGE_WIDTH - LEFT_MARGIN - document.MARGIN)
 # By level: the size in half points, and the space above.
 HEADINGS = ((28, 360), (24, 280), (21, 240), (20, 200), (20, 200), (20, 200))
 DETAILS = Look("Details")
-LIST_STYLES = {"ul": "ListBullet", "ol": "ListNumber"}
 
 
 def text_docx(
     edition: Edition, title: str, byline: str, notices: Sequence[Notice], html: str, stamp: str
 ) -> bytes:
     file = document.blank_file(PAGE, plain_headings=HEADINGS)
-    package = Package(file.part)
+    writer = _TextWriter(Package(file.part))
     pieces = [
         Paragraph(run(title), "Title"),
         *([Paragraph(run(byline), "Byline")] if byline else []),
-        *BlockWriter(package, edition, set()).write(notices, PAGE),
-        *kept_together(_TextWriter(package).write(html, PAGE)),
+        *writer.notices(notices),
+        *kept_together(writer.write(html, PAGE)),
     ]
     document.fill(file.element.body, f"{joined(pieces)}<w:sectPr/>")
     document.set_pages(

@@ -7,6 +7,7 @@ that it adds.
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from html import escape
 from io import BytesIO
 from itertools import count, zip_longest
@@ -21,6 +22,7 @@ from docx.shared import Twips
 from PIL import Image, ImageOps
 
 BODY = "BodyText"
+SMALL = ("Aside", "Details")
 CELL_PADDING = 100
 NARROWEST = 1500
 # XML cannot hold these, and Word refuses a whole file for one of them.
@@ -82,7 +84,7 @@ class Paragraph:
             number, level = self.entry
             properties += f'<w:numPr><w:ilvl w:val="{level}"/><w:numId w:val="{number}"/></w:numPr>'
         properties += "<w:bidi/>" * self.is_rtl
-        if self.left:
+        if self.left or self.entry:
             properties += f'<w:ind w:left="{self.left}" w:hanging="{self.hanging}"/>'
         return f"{self.beside}<w:p><w:pPr>{properties}</w:pPr>{self.runs}</w:p>"
 
@@ -96,9 +98,9 @@ def joined(pieces: Iterable[Piece]) -> str:
 
 
 def kept_together(pieces: Sequence[Piece]) -> Iterator[Piece]:
-    """Keeps a paragraph on the same page as the table or the provenance that follows it."""
+    """Keeps a paragraph on the same page as the table or the small print that follows it."""
     for piece, following in zip_longest(pieces, pieces[1:]):
-        leads = isinstance(following, str) or (following is not None and following.style == "Aside")
+        leads = isinstance(following, str) or (following is not None and following.style in SMALL)
         yield replace(piece, keeps_with_next=True) if leads and isinstance(piece, Paragraph) else piece
 
 
@@ -163,7 +165,7 @@ class Look:
     raised: bool = False
     lowered: bool = False
 
-    @property
+    @cached_property
     def properties(self) -> str:
         style = f'<w:rStyle w:val="{self.style}"/>' if self.style else ""
         flags = (
@@ -191,6 +193,10 @@ def quoted(text: str) -> str:
 
 def run(text: str, look: Look = PLAIN) -> str:
     """Writes text as runs. Arabic and Hebrew are marked right-to-left, or Word would misorder them."""
+    if text.isascii() and text.isprintable():
+        # Most text is, and looking for the rest would be much of a large file's cost.
+        start = f"<w:r><w:rPr>{look.properties}</w:rPr>" if look.properties else "<w:r>"
+        return text and f'{start}<w:t xml:space="preserve">{escape(text)}</w:t></w:r>'
     stretches = enumerate(RTL_STRETCH.split(printable(text)))
     return "".join(_run(words, look.properties + "<w:rtl/>" * (n % 2)) for n, words in stretches if words)
 
@@ -256,13 +262,15 @@ class Package:
         numbering.add_lvlOverride(level).add_startOverride(start)
         return numbering.numId
 
-    def picture(self, content: bytes, description: str, room: int, zoom: float = 1) -> str:
+    def picture(
+        self, content: bytes, description: str, room: int, zoom: float = 1, *, tallest: int = TALLEST_PICTURE
+    ) -> str:
         """Embeds an image and returns its run, or "" if it is damaged."""
         try:
             relation, image = self._part.get_or_add_image(_as_word_reads_it(content))
         except (OSError, SyntaxError, ValueError, Image.DecompressionBombError):
             return ""
-        scale = min(TWIPS_A_PIXEL * zoom, room / image.px_width, TALLEST_PICTURE / image.px_height)
+        scale = min(TWIPS_A_PIXEL * zoom, room / image.px_width, tallest / image.px_height)
         width, height = (Twips(max(1, int(side * scale))) for side in (image.px_width, image.px_height))
         inline = CT_Inline.new_pic_inline(next(self._ids), relation, image.filename, width, height)
         # Without these, LibreOffice sets it off from the margin.

@@ -1,3 +1,4 @@
+{% if headings %}<w:embedTrueTypeFonts/>{% endif %}
 {# Word offers to fill in the page numbers of the contents when it opens the file. #}
 <w:updateFields w:val="true"/>
 <w:compat>
