@@ -78,7 +78,13 @@ def _signatures(
             where += f" · due {date_format(review.due, 'j M')}" if review.due else ""
             where += f" · nudged by {nudges[review.uid]}" if review.uid in nudges else ""
             url = reverse("signoff-request", args=[review.uid])
-            yield Waiting("signature", signoffs.label_of(review), where, url, "Sign")
+            parts = (signoffs.get(*each.key) for each in review.rounds)
+            what = (
+                f"A change to {space.name}"
+                if any(e.has_a_change for e in parts)
+                else signoffs.label_of(review)
+            )
+            yield Waiting("signature", what, where, url, "Sign")
     owner = details_of(signoffs.graph).get("owner")
     for asked in still_sent_back(signoffs):
         if actor.user_id in (asked.asker, owner):

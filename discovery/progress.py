@@ -1,7 +1,7 @@
 """Where a feature stands, what comes next and what blocks it.
 
-Home, the feature's page and the dashboard all ask here. Finding the blockers takes no query, so it can be
-done for every feature at once.
+Home, the feature's page and the dashboard all ask here. It reads the signed version only for a feature
+whose hand-off or pending change calls for it.
 """
 
 from collections.abc import Iterator
@@ -51,6 +51,13 @@ def progress_of(signoffs: Signoffs) -> Progress:
         return Progress("Reference", "Shipped work, kept for reference. It has no gates.", is_active=False)
     if reason := why_set_aside(graph):
         return Progress(root_intent(graph).get("lifecycle").capitalize(), reason, is_active=False)
+    progress = _by_the_ladder(signoffs)
+    if pause := signoffs.ledger.pause:
+        return replace(progress, headline=f"{pause.by} paused the build.")
+    return progress
+
+
+def _by_the_ladder(signoffs: Signoffs) -> Progress:
     if gate := _next_gate(signoffs):
         blockers = () if gate.open else tuple(gate.refusals)
         return Progress(STAGES[gate.kind.name], _headline(signoffs, gate), gate, blockers, awaited_at(gate))
@@ -99,6 +106,9 @@ def waiting_line(signoffs: Signoffs, signoff: Signoff) -> str:
 
 
 def _headline(signoffs: Signoffs, gate: Signoff) -> str:
+    asked = gate.history[-1].review.sent_back_at if gate.history else None
+    if asked and asked.outcome == REQUEST_CHANGES.name:
+        return f"{asked.signatures[-1].name} requested changes. Make them, then ask again."
     match gate.status:
         case Status.OPEN:
             return waiting_line(signoffs, gate)

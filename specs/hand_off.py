@@ -6,13 +6,14 @@ from functools import cached_property
 from disco.common.errors import Refused
 from disco.hooks import item_kinds
 from disco.items.graph import Graph, Node
-from disco.items.state import COVERS, SHOWS
+from disco.items.state import COVERS, SHOWS, TESTED_BY
 from disco.items.withholding import withhold
 from disco.signoff.changes import pending_change
 from disco.signoff.status import Signoffs
 from discovery.models import OpenQuestion
+from specs.contents import parts
 from specs.progress import SpecState
-from specs.releases import later_items, this_release
+from specs.releases import is_tested_later, later_items, this_release
 from specs.reviews.names import READINESS
 from specs.uncovered import Uncovered, open_findings
 
@@ -41,11 +42,19 @@ class HandOff:
         gone = {node for other in graph.of("spec") if other.id != spec.id for node in graph.subtree(other)}
         if not (self.has_approved_plan or self.is_draft):
             gone.update(graph.children(spec, "task"))
+        gone.update(self._left_untested)
         # A waiver quotes the words that it is about.
         later = {node.key for node in self.later}
         gone.update(node for node in graph.children(spec, "waiver") if _subject_of(node) in later)
         graph = graph.with_nodes(node for node in graph if node not in gone)
         return graph if self.includes_classified else withhold(graph)
+
+    @cached_property
+    def _left_untested(self) -> list[Node]:
+        """The states and branches whose every test was left for later. They describe what was cut."""
+        graph = this_release(self.state.signoffs.graph)
+        own = parts(graph, self.state.spec, "state_row", "branch")
+        return [node for node in own if is_tested_later(graph, node) and not graph.targets(node, TESTED_BY)]
 
     @property
     def spec(self) -> Node:
@@ -54,7 +63,8 @@ class HandOff:
     @cached_property
     def later(self) -> list[Node]:
         """The spec's items that were moved to a later release. Print only their keys."""
-        return [node for node in later_items(self.state.signoffs.graph) if node.parent == self.state.spec.id]
+        later = (*later_items(self.state.signoffs.graph), *self._left_untested)
+        return [node for node in later if node.parent == self.state.spec.id]
 
     def is_unsigned(self, node: Node) -> bool:
         """Whether it needs a label of its own. A draft has one for all of it."""

@@ -106,9 +106,8 @@ class SpecState:
             return [missing.as_gap]
         if missing := next(_unsigned_triggers(today), None):
             return [Gap(f"A risk trigger fired, so {missing.label} needs a signature.", page=PAGE)]
-        assert readiness.passed
         graph = signed.signoffs.graph
-        checks = refusals.hand_off(this_release(graph), signed.spec, readiness.passed.facts)
+        checks = refusals.hand_off(this_release(graph), signed.spec, today.graph)
         return [*filter(None, [why_not_build(graph)]), *checks]
 
 
@@ -116,10 +115,9 @@ def _unsigned_triggers(today: Signoffs) -> Iterator[Signoff]:
     """Also one that only the working copy has, unless it is a model's proposal."""
     for gate in (each for each in today.ladder if each.kind.automatic):
         signed = today.version.get(*gate.key)
-        new = {node.id for node in gate.fresh.nodes if not node.is_proposal}
-        if new - set(gate.passed.items if gate.passed else ()) or (
-            signed.needs_signature and not signed.stands
-        ):
+        accepted = {node.ref for node in gate.fresh.nodes if not node.is_proposal}
+        fired = {fact for fact in gate.fresh.facts if fact.partition(" ")[0] in accepted}
+        if fired - set(signed.fresh.facts) or (signed.needs_signature and not signed.stands):
             yield gate
 
 

@@ -187,6 +187,8 @@ class ItemKind:
     former_flags: Mapping[str, tuple[str, str]] = field(default_factory=dict)
     # A signed version shows those as they are today, but for these, which decide what is in it.
     pinned: tuple[str, ...] = ()
+    # The fields that bring an item into a sign-off or out of one.
+    joins_by: tuple[str, ...] = ()
     # False for what goes on after a sign-off, such as questions. A signed version shows today's.
     is_versioned: bool | Callable[[Node], bool] = True
     tree: Tree = field(default_factory=Tree)

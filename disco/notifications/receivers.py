@@ -167,8 +167,11 @@ def _tell_of_objection(actor: Actor, space: Space, ledger: Ledger, entry: int) -
         what = "resumed the build" if objection.settled_by else "paused the build"
     else:
         what = "settled an objection" if objection.settled_by else "raised an objection"
-    askers = (each.asker for each in ledger.in_force.values())
-    people = {objection.person, *_owner_of(space), *askers} - {actor.user_id}
+    rounds = ledger.in_force.values()
+    signers = (person for each in rounds for person in (each.asker, *(s.person for s in each.signatures)))
+    tasks = Revision.objects.current().filter(item__space=space, item__kind="task", item__archived=False)
+    builders = tasks.values_list(f"state__values__{OWNER}", flat=True)
+    people = {objection.person, *_owner_of(space), *signers, *builders} - {actor.user_id}
     notify(Event(Kind.OBJECTION, space, actor.name, lines=[what]), people)
 
 

@@ -92,8 +92,16 @@ def without_the_change(space: Space, signoffs: Signoffs) -> Signoffs:
     """The working copy with the signed version of all that the pending change has altered."""
     if not (change := pending_change(signoffs)):
         return signoffs
+    key = (without_the_change, *(each.uid for each in signoffs.ledger.in_force.values()))
+    if key not in signoffs.graph.derived:
+        signoffs.graph.derived[key] = _undone(space, change)
+    return signoffs.on(signoffs.graph.derived[key])
+
+
+def _undone(space: Space, change: PendingChange) -> Graph:
+    signoffs = change.working
     now = snapshot_of(signoffs.accepted)
     signed = {node.id: node.revision for node in signoffs.version.graph if node.id in change.changed}
     kept = {pk: number for pk, number in now.items() if pk not in change.changed}
     graph = graph_at(space, kept | signed, signoffs.graph)
-    return signoffs.on(graph.with_nodes(n for n in graph if n.id in signed or n.id not in change.changed))
+    return graph.with_nodes(n for n in graph if n.id in signed or n.id not in change.changed)

@@ -92,7 +92,7 @@ class Review:
     def all_items(self) -> set[int]:
         """Every item that its texts may speak of."""
         named = (item for signature in self.signatures for item in signature.items)
-        return {*(item for each in self.rounds for item in each.items), *named}
+        return {*(item for each in self.rounds for item in (*each.items, *each.about)), *named}
 
     def close(self, outcome: str, entry: Entry) -> None:
         if not self.outcome:
@@ -120,6 +120,8 @@ class Round:
     texts: dict[str, str]
     facts: tuple[str, ...] = ()
     needs_reason: bool = False
+    # The ids of other items that its texts may speak of: those of its facts, and those that it drops.
+    about: frozenset[int] = frozenset()
     signatures: list[Signature] = field(default_factory=list)
     voided: bool = False
 
@@ -176,6 +178,7 @@ class Ledger:
         self.reviews: dict[str, Review] = {}
         self.rounds: dict[str, Round] = {}
         self.objections: dict[int, Objection] = {}
+        self._last_passed: dict[Key, Round] = {}
         damage = first_break(entries, log, keys) or ("" if tip is None else tip_mismatch(tip, entries))
         self.alarms = [damage] if damage else []
         self.is_broken = bool(damage)
@@ -268,6 +271,8 @@ class Ledger:
         review = self.reviews[uids[0]]
         self.rounds[data["request"]] = asked = _round(entry, review)
         review.rounds.append(asked)
+        if review.snapshot and (before := self._last_passed.get(asked.key)):
+            asked.about |= {*before.items, *before.about}.difference(asked.items)
 
     def _count(self, entry: Entry, current: Round) -> None:
         review = current.review
@@ -276,6 +281,7 @@ class Ledger:
             review.close(entry.data["verdict"], entry)
         elif not review.awaited and review.is_whole:
             review.close(PASSED, entry)
+            self._last_passed |= {each.key: each for each in review.rounds}
         for other in self.rounds.values() if entry.data["voids"] else ():
             same_subject = current.subject in (None, other.subject)
             if other.review is not review and other.kind in entry.data["voids"] and same_subject:
@@ -302,6 +308,7 @@ def _round(entry: Entry, review: Review) -> Round:
         texts={name: entry.text(name) for name in entry.texts},
         facts=tuple(data.get("facts", ())),
         needs_reason=data.get("needs_reason", False),
+        about=frozenset(data.get("about", ())),
     )
 
 

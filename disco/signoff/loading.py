@@ -1,7 +1,7 @@
 """Reads logs, sign-offs and signed versions from the database."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -19,7 +19,7 @@ from disco.signoff.snapshots import graph_at, load_frozen, load_snapshot, overla
 from disco.signoff.status import Past, Signoffs
 from disco.signoff.tips import read_tip
 
-_wordings: dict[str, str] = {}
+_wordings: dict[str, tuple[str, dict[int, str]]] = {}
 
 
 def load_signoffs(space: Space) -> Signoffs:
@@ -66,13 +66,19 @@ class StoredPast(Past):
     space: Space
 
     def wording(self, asked: Round) -> str | None:
+        return found[0] if (found := self._read(asked)) else None
+
+    def digests(self, asked: Round) -> Mapping[int, str]:
+        return found[1] if (found := self._read(asked)) else {}
+
+    def _read(self, asked: Round) -> tuple[str, dict[int, str]] | None:
         """Reads the revisions once in each process, as the round's digest stands for them."""
         if asked.digest not in _wordings and (wording := signoff_kinds[asked.kind].wording):
             try:
-                graph, _ = load_frozen(self.space, asked)
+                graph, frozen = load_frozen(self.space, asked)
             except Refused:
                 return None
-            _wordings[asked.digest] = wording(graph, set(asked.items))
+            _wordings[asked.digest] = wording(graph, set(asked.items)), {n.id: n.digest for n in frozen.nodes}
         return _wordings.get(asked.digest)
 
     def signed_version(self, signoffs: Signoffs) -> Graph:
@@ -94,15 +100,15 @@ class StoredPast(Past):
                 snapshot = load_snapshot(self.space, last)
         version, standing = signoffs.on(graph_at(self.space, snapshot, today)), list[Key]()
         for asked in reversed(rounds):
-            # Leaving out an item must never make a risk trigger go away.
-            if signoff_kinds[asked.kind].automatic or (asked.subject and asked.subject not in today):
+            if asked.subject and asked.subject not in today:
                 continue
             if not (signoff := version.get(*asked.key)).stands:
                 try:
                     signed = load_frozen(self.space, asked)[1].revisions
                 except Refused:
                     continue
-                added = signoff.fresh.revisions
+                # Leaving out an item must never make a risk trigger go away.
+                added = {} if signoff.kind.automatic else signoff.fresh.revisions
                 other = {pk: number for pk, number in snapshot.items() if pk not in added} | signed
                 trial = signoffs.on(graph_at(self.space, other, today))
                 if not all(trial.get(*key).stands for key in (*standing, asked.key)):

@@ -14,7 +14,7 @@ from disco.signoff.kinds import Gap
 from disco.signoff.ledger import Key, Review
 from disco.signoff.policy import Policy, policies_of
 from disco.signoff.services.requests import all_to_send, content_for, policy_for, why_not_ask
-from disco.signoff.status import Signoff, Signoffs
+from disco.signoff.status import Signoff, Signoffs, cautions_of
 
 WORKING_DAYS_TO_SIGN = 3
 SATURDAY = 5
@@ -64,7 +64,12 @@ class NextRequest:
             together = all_to_send(signoffs, [*self._required, *earlier, signoff], replaces=True)
             gaps = why_not_ask(signoff, together, content_for(self.space, signoffs, together))
             found[signoff.key] = Option(signoff, policy_for(signoff, policies), gaps, not gaps, is_fixed)
+        changed = {each.key.subject for each in self._required if each.has_a_change}
         for option in found.values():
+            # Another spec's first review is no part of a change, and goes only if someone ticks it.
+            option.is_ticked &= (
+                not changed or option.is_fixed or option.signoff.key.subject in {None, *changed}
+            )
             if (partner := option.signoff.kind.goes_with) and not option.is_fixed:
                 other = found.get(Key(partner, option.signoff.key.subject))
                 option.is_ticked &= other is None or not other.gaps
@@ -97,7 +102,7 @@ class NextRequest:
         """Also what a change leaves to mend in a sign-off that it does not touch, such as a plan."""
         standing = [each for each in self.signoffs.all if self.is_a_change and each.passed and each.stands]
         outgrown = (gap for each in standing if not each.kind.stands_alone for gap in each.own_refusals)
-        own = (gap for each in self.offered if each.is_ticked for gap in each.signoff.cautions)
+        own = cautions_of(each.signoff for each in self.offered if each.is_ticked)
         return list(dict.fromkeys([*(gap for gap in outgrown if gap.fix), *own]))
 
     @cached_property

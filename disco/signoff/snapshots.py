@@ -26,7 +26,8 @@ def is_versioned(node: Node) -> bool:
 
 
 def snapshot_of(graph: Graph) -> dict[int, int]:
-    return {node.id: node.revision for node in graph if is_versioned(node)}
+    """Also has what goes on now but may come to be signed, such as a detail."""
+    return {n.id: n.revision for n in graph if not n.shared and item_kinds[n.kind].is_versioned is not False}
 
 
 def digest_of(snapshot: Snapshot) -> str:
@@ -48,6 +49,14 @@ def graph_at(space: Space, snapshot: Snapshot, today: Graph) -> Graph:
     """The items at these revisions, with all that goes on after a sign-off as it is today."""
     going_on = {node.id: node.revision for node in today if not (node.id in snapshot or is_versioned(node))}
     past = load_revisions(space, {**snapshot, **going_on})
+    details = (
+        node for node in past if callable(item_kinds[node.kind].is_versioned) and not is_versioned(node)
+    )
+    now = ((node, today.get(node.id)) for node in details)
+    if moved_on := {
+        old.id for old, new in now if new is None or not (new.revision == old.revision or is_versioned(new))
+    }:
+        return graph_at(space, {pk: number for pk, number in snapshot.items() if pk not in moved_on}, today)
     nodes = (node for node in past if _has_its_parents(past, node))
     return Graph(
         (

@@ -1,6 +1,6 @@
 """Where each sign-off of a space stands, derived from the graph and the ledger."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -8,7 +8,8 @@ from django.db import models
 
 from disco.hooks import item_kinds, signoff_kinds
 from disco.items.graph import Graph, Node, once_per_graph
-from disco.signoff.kinds import Frozen, Gap, SignoffKind, label_for
+from disco.items.kinds import is_passage
+from disco.signoff.kinds import REQUEST_CHANGES, Frozen, Gap, SignoffKind, label_for
 from disco.signoff.ledger import Key, Ledger, Review, Round
 
 
@@ -28,6 +29,10 @@ class Past:
     def wording(self, asked: Round) -> str | None:
         """The `wording` of what a round froze, or None if that cannot be read."""
         return None
+
+    def digests(self, asked: Round) -> Mapping[int, str]:
+        """Of the items that a round froze, by their ids."""
+        return {}
 
     def signed_version(self, signoffs: "Signoffs") -> Graph:
         return signoffs.graph
@@ -80,11 +85,16 @@ class Signoff:
     def matches(self, asked: Round) -> bool:
         return _digest_as_in(self, asked) == asked.digest
 
+    @property
+    def settles_marks(self) -> bool:
+        """A request that follows edits shows what they made stale, and its approval settles that."""
+        was_returned = bool(self.history) and self.history[-1].outcome == REQUEST_CHANGES.name
+        return not self.kind.stands_alone and (self.passed is not None or was_returned)
+
     @cached_property
     def own_refusals(self) -> list[Gap]:
-        if not (self.passed and self.graph.stale) or self.kind.stands_alone:
+        if not (self.graph.stale and self.settles_marks):
             return self.kind.refusals(self.graph, self.subject)
-        # A change shows what it made stale, and its approval settles that.
         graph = _without_marks(self.graph)
         return self.kind.refusals(graph, graph.get(self.key.subject))
 
@@ -124,8 +134,11 @@ class Signoff:
     @cached_property
     def open(self) -> Round | None:
         """The round that can be signed now."""
-        found = self.unclosed
-        return found if found and (found.review.snapshot or self.matches(found)) else None
+        if (found := self.unclosed) is None:
+            return None
+        if any(each.subject and each.subject not in self.graph for each in found.review.rounds):
+            return None
+        return found if found.review.snapshot or self.matches(found) else None
 
     @property
     def passed(self) -> Round | None:
@@ -151,6 +164,18 @@ class Signoff:
             return False
         now = self.fresh.revisions.keys() - self.fresh.optional | set(self.passed.items)
         return self.kind.wording(self.graph, now) == self.past.wording(self.passed)
+
+    @property
+    def covered(self) -> Iterable[int]:
+        """Where it stands only by its words, an item whose other fields were edited is not among them."""
+        if not (self.passed and self.stands):
+            return ()
+        if self.matches(self.passed):
+            return self.passed.items
+        signed, nodes = self.past.digests(self.passed), map(self.graph.get, self.passed.items)
+        return [
+            node.id for node in nodes if node and (is_passage(node) or signed.get(node.id) == node.digest)
+        ]
 
     @property
     def has_a_change(self) -> bool:
@@ -232,8 +257,7 @@ class Signoffs:
     @cached_property
     def covered(self) -> frozenset[int]:
         """The ids of the items that a signature covers just as this graph has them."""
-        standing = (each.passed for each in self.all if each.passed and each.stands)
-        ids = (pk for asked in standing for pk in asked.items)
+        ids = (pk for each in self.all for pk in each.covered)
         return frozenset(pk for pk in ids if pk in self.graph and self.graph[pk] is self.accepted.get(pk))
 
     def get(self, name: str, subject: int | None = None) -> Signoff:
@@ -265,14 +289,7 @@ class Signoffs:
     @property
     def open_reviews(self) -> list[Review]:
         """The reviews that can be signed now."""
-        return [
-            review
-            for review in self.ledger.open_reviews
-            if all(
-                (found := self.get(*each.key)).open is each and found.key == each.key
-                for each in review.rounds
-            )
-        ]
+        return [each for each in self.ledger.open_reviews if self.get(*each.first.key).open is each.first]
 
     @property
     def ladder(self) -> list[Signoff]:
@@ -293,3 +310,13 @@ class Signoffs:
 
 def is_part_of_a_version(asked: Round) -> bool:
     return asked.kind in signoff_kinds and not signoff_kinds[asked.kind].stands_alone
+
+
+def cautions_of(signoffs: Iterable[Signoff]) -> list[Gap]:
+    """Those of a request's sign-offs. Where a feature has several specs, each says which it is about."""
+    found = []
+    for each in signoffs:
+        is_one_of_several = each.subject and len(each.graph.of(each.subject.kind)) > 1
+        prefix = f"{each.subject.ref}: " if each.subject and is_one_of_several else ""
+        found += [replace(gap, message=prefix + gap.message) for gap in each.cautions]
+    return list(dict.fromkeys(found))

@@ -58,7 +58,8 @@ def _constrain(space: Space, graph: Graph, gate: SignoffKind, decision: Decision
             "The constraint joins the scope.",
             f"{gate.label} is signed again{' once the stale items are settled' * bool(decision.items)}.",
         ],
-        voids=[gate.name],
+        # A signed scope without the constraint must not stay in force.
+        voids=list(dict.fromkeys([gate.name, names.SCOPE])),
     )
 
 

@@ -223,6 +223,7 @@ KINDS = (
         text=Prompt("How it would work", "The next member in line gets a text and 30 minutes to claim it."),
         unsigned=("status",),
         pinned=("status",),
+        joins_by=("status",),
         editor=Editor(exclusive={"status": Candidate.Status.CHOSEN}),
         display=Display(
             about="Different shapes that the solution could take. Compare them, then choose one.",

@@ -179,6 +179,7 @@ KINDS = (
         links={SUPERSEDES: ("decision",)},
         unsigned=("is_detail",),
         pinned=("is_detail",),
+        joins_by=("is_detail",),
         # A detail answers a question, and goes on as questions do.
         is_versioned=lambda node: node.is_proposal or not node.get("is_detail"),
         access=Access(

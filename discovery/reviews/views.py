@@ -53,6 +53,8 @@ def _named(signoffs: Signoffs, key: str | None) -> Signoff | None:
 @require_POST
 def discard(request: Request, space_id: int) -> HttpResponse:
     only, seen = number_in(request.POST, "only"), request.POST.get("seen", "")
+    if (only is None) != ("all" in request.POST):
+        raise Invalid("Say which part of the change to discard.")
     discarding.discard(request.actor, _get_feature(request, space_id), seen=seen, only=only)
     return changed("The signed text is back. What you wrote is in the history.")
 

@@ -201,7 +201,8 @@ def withdraw_upload(actor: Actor, space: Space, spec_id: int, number: int) -> No
     space, signoffs, spec = _lock(actor, space, spec_id, to="withdraw an upload")
     found = Upload.objects.filter(spec_id=spec.id, number=number, withdrawn_at=None)
     if found.update(withdrawn_by=actor.name, withdrawn_at=timezone.now()):
-        refresh_results(actor, space, signoffs.graph, spec)
+        graph = signoffs.graph if why_closed(signoffs, spec) else signoffs.version.graph
+        refresh_results(actor, space, graph, graph[spec.id])
 
 
 @transaction.atomic

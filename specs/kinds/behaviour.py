@@ -83,6 +83,7 @@ KINDS = (
         links={SERVES: ("intent",), COVERS: ("risk", "spec_risk", "scope")},
         unsigned=("priority", "release"),
         pinned=("priority", "release"),
+        joins_by=("is_later",),
         access=Access(
             editors=PRODUCT_AND_ENGINEERS,
             people_only={"is_later": (True, False)},

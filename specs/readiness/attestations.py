@@ -15,6 +15,7 @@ from disco.items.models import Item, Space
 from disco.items.services import apply_changes
 from disco.items.state import CITES
 from disco.signoff.ledger import Round
+from disco.signoff.loading import load_signoffs
 from discovery.models import Decision
 from specs.locking import lock_spec
 from specs.readiness.results import Claim, Finding
@@ -42,9 +43,10 @@ def fact_of(claim: Claim) -> str:
 def attested_by_approving(space: Space, graph: Graph, passed: Round) -> list[Change]:
     """Records the claims that a readiness sign-off attested."""
     signed = next((each for each in passed.signatures if each.seat == Role.ENGINEER), None)
-    if signed is None or (spec := graph.get(passed.subject)) is None:
+    pinned = load_signoffs(space).version.graph
+    if signed is None or passed.subject not in graph or (spec := pinned.get(passed.subject)) is None:
         return []
-    claims = [c for c in claims_of(graph, spec) if not c.held_by and fact_of(c) in passed.facts]
+    claims = [c for c in claims_of(pinned, spec) if not c.held_by and fact_of(c) in passed.facts]
     return _records(
         space, spec.id, "attestation", claims, "Attested with the readiness sign-off.", signed.name
     )
@@ -131,6 +133,6 @@ def _records(
     shared = {"text": _given(reason), "by": by, "date": timezone.localdate()}
     values = ({**shared, "check_id": c.check, "subject": c.subject, "basis": c.basis} for c in claims)
     records = [Create(space, kind, each, spec, copied_from=copied_from) for each in values]
-    # What has lapsed makes way, so that a request shows only what counts.
-    lapsed = [Archive(claim.lapsed.id) for claim in claims if claim.lapsed and claim.lapsed.get("basis")]
-    return [*records, *lapsed]
+    # A lapsed waiver makes way. An attestation stays, as the signed version may rest on it.
+    lapsed = (claim.lapsed for claim in claims if kind == "waiver")
+    return [*records, *(Archive(node.id) for node in lapsed if node and node.get("basis"))]

@@ -1,6 +1,6 @@
 """What stands in the way of each of a spec's sign-offs, and what its signers should know."""
 
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 
 from django.urls import reverse
 
@@ -13,7 +13,6 @@ from specs.evidence.results import Outcome, results_of, uncounted_failures, uplo
 from specs.grounding.loading import code_for
 from specs.kinds.parts import page_on
 from specs.plans.checks import cautions_for, check_plan, unplanned_requirements
-from specs.readiness.attestations import fact_of
 from specs.readiness.results import Checked
 from specs.readiness.stored import readiness_of
 from specs.readiness.text import keys
@@ -89,14 +88,14 @@ def done_cautions(graph: Graph, spec: Node) -> Iterator[Gap]:
         yield Gap(f"Never seen to fail: {keys(rows)}.", page=page_on(TESTS, spec.ref))
 
 
-def hand_off(graph: Graph, spec: Node, attested: Container[str]) -> Iterator[Gap]:
-    """Yields what keeps a signed spec from being handed off, given the facts of its readiness sign-off.
+def hand_off(graph: Graph, spec: Node, today: Graph) -> Iterator[Gap]:
+    """Yields what keeps a signed spec from being handed off.
 
-    An attestation can lapse after the signature too, as when a principle is added or changed.
+    An attestation can be withdrawn after the signature, or lapse, as when a principle is added or changed.
     """
     yield from unsound(graph, spec)
-    for check in readiness_of(graph, spec).awaiting:
-        if any(not (claim.held_by or fact_of(claim) in attested) for claim in check.attestations):
+    for check in readiness_of(graph, spec).checks:
+        if not all(claim.held_by and claim.held_by.id in today for claim in check.attestations):
             message = f"An engineer must attest anew, as what it rests on has changed: {check.label}."
             yield Gap(message, page=page_on(REVIEW, spec.ref))
 
@@ -117,4 +116,4 @@ def stale(nodes: Iterable[Node]) -> Iterator[Gap]:
 
 def _failing(checks: Iterable[Checked], page: str) -> Iterator[Gap]:
     # The findings themselves may quote a classified item, so only the check is named.
-    return (Gap(f"Check fails: {check.label}.", page=page) for check in checks)
+    return (Gap(f"Not met yet: {check.label}.", page=page) for check in checks)

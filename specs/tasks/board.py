@@ -67,6 +67,8 @@ class Card(NamedTuple):
     # None for a withheld task.
     controls: Controls | None
     waits_for: list[Node]
+    # It is added, edited or cut by a change that is not signed yet.
+    is_pending: bool
 
 
 class Column(NamedTuple):
@@ -81,6 +83,15 @@ class Group(NamedTuple):
     spec: Node
     listing: Listing
     is_approved: bool
+
+
+def is_in_release(signoffs: Signoffs, task: Node) -> bool:
+    """A task leaves the board once its move to a later release is signed, and not before."""
+    if task.id in this_release(signoffs.graph):
+        return True
+    return signoffs.get(names.PLAN, task.parent).has_a_change and task.id in this_release(
+        signoffs.version.graph
+    )
 
 
 @dataclass
@@ -112,7 +123,7 @@ class Board:
         groups = []
         for spec in self.specs:
             listing = self.reader.listing("task", spec)
-            listing.nodes = [node for node in self._tasks(spec) if node.id in self._current]
+            listing.nodes = [node for node in self._tasks(spec) if is_in_release(self.signoffs, node)]
             if listing.nodes or self.spec:
                 groups.append(Group(spec, listing, bool(self.signoffs.get(names.PLAN, spec.id).passed)))
         return groups
@@ -120,16 +131,17 @@ class Board:
     @cached_property
     def later(self) -> list[Row]:
         tasks = (node for spec in self.specs for node in self._tasks(spec))
-        return [self.reader.row(node) for node in tasks if node.id not in self._current]
+        return [self.reader.row(node) for node in tasks if not is_in_release(self.signoffs, node)]
 
     @cached_property
     def cards(self) -> list[Card]:
-        whole = self.signoffs.graph
+        whole, changed = self.signoffs.graph, pending_change(self.signoffs).changed
         return [
             Card(
                 row,
                 None if row.node.withheld else Controls(row),
                 unfinished_before(whole, whole[row.node.id]),
+                row.node.id in changed,
             )
             for group in self.groups
             for row in group.listing.rows
@@ -184,7 +196,7 @@ def my_work(
         if (mine := graph.of("task", owner=actor.user_id)) and not why_set_aside(graph):
             shown = for_reader(graph, actor, space)
             for task in mine:
-                if task.id in this_release(graph) and not shown[task.id].withheld:
+                if is_in_release(signoffs, task) and not shown[task.id].withheld:
                     by_state[task.get("state")].append(Assigned(space, task, unfinished_before(graph, task)))
     order = (State.DOING, State.IN_REVIEW, State.TO_DO)
     return [(state, ICONS[state], by_state[state]) for state in order if by_state[state]]

@@ -120,6 +120,17 @@ def test_one_review_and_then_one_change(log_in, disco, tmp_path):
         expect(writing.block(pm, "still down").locator("del")).to_have_text("60")
         expect_the_signed_hand_off("R4", "AC-4")
 
+        # A slip of the pen is discarded by itself.
+        writing.select(pm, "Two rivals", "after")
+        writing.write(pm, " oops")
+        writing.saved(pm)
+        pm.goto(f"{address}sign-offs/")
+        pm.once("dialog", lambda dialog: dialog.accept())
+        press(pm.locator("#pending-change [data-change]", has_text="oops"), "Discard")
+        expect(pm.locator("#pending-change")).not_to_contain_text("oops")
+        expect(pm.locator("#pending-change")).to_contain_text("45")
+        writing.open_editor(pm, f"{address}document/")
+
         # Three clicks, from the last edit to the sent request.
         follow(pm.locator("#feature-header"), "Send the change")
         pm.keyboard.type("Legal wants faster alerts, and ending early can wait.")

@@ -48,8 +48,8 @@ LETTERS = dict(zip(SEATS, "vsbrrr", strict=True))
 WORD = re.compile(r"zq[vsbr]\d+x")
 
 
-def words_in(graph, letter=""):
-    accepted = (node for node in graph if not node.is_proposal)
+def words_in(graph, letter, *, with_proposals=True):
+    accepted = (node for node in graph if with_proposals or not node.is_proposal)
     return {word for node in accepted for word in WORD.findall(node.text) if word.startswith(f"zq{letter}")}
 
 
@@ -101,7 +101,8 @@ class Machine:
         row = ask(self.team.founder, space, keys, message="Because.", replaces=True)
         kinds = [each.kind for each in self.feature.signoffs.ledger.reviews[str(row.uid)].rounds]
         assert {key.kind for key in keys} <= set(kinds)
-        words = {kind: words_in(signoffs.graph, LETTERS[kind]) for kind in kinds}
+        # A first signature ratifies an agent's drafts. A change takes in only what a person has accepted.
+        words = {k: words_in(signoffs.graph, LETTERS[k], with_proposals=k not in self.signed) for k in kinds}
         self.open = [*(each for each in self.open if not each.words.keys() & words), Asked(row, words)]
 
     def approve(self):
@@ -137,7 +138,9 @@ class Machine:
         change = pending_change(self.feature.signoffs)
         only = self.random.choice([None, *sorted(change.changed)[:1]])
         discard(self.team.founder, self.feature.space, seen=token_of(change), only=only)
-        self.seen["discarded"] += 1
+        self.open = [
+            each for each in self.open if not each.words.keys() & {s.kind.name for s in change.signoffs}
+        ]
         if only is None:
             assert not pending_change(self.feature.signoffs)
 

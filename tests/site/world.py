@@ -133,7 +133,7 @@ class World:
         }
         self.seen = {route: {"seen": form.initial["seen"]} for route, form in settings.items()}
         self.seen["recommendation-override"] = {"basis": recommendation_of(self.feature.graph).basis}
-        self.seen["change-discard"] = {"seen": token_of(pending_change(self.feature.signoffs))}
+        self.seen["change-discard"] = {"all": "yes", "seen": token_of(pending_change(self.feature.signoffs))}
         # A link's note has no classification.
         label = "" if classification else words[:80]
         self.share_link = make_link(team.product, self.space, "brd", days=7, label=label)[0]

@@ -58,7 +58,7 @@ def test_a_copy_change_runs_from_draft_to_done(draft):
 def test_a_failed_check_lets_an_engineer_review_but_not_sign_as_ready(draft):
     draft.add("edge_case", text="The class is cancelled.")
     draft.sign_through(names.ENGINEERING_REVIEW).attest_all()
-    with pytest.raises(NotReady, match=f"Check fails: {draft.check('edge-cases-tested').label}"):
+    with pytest.raises(NotReady, match=f"Not met yet: {draft.check('edge-cases-tested').label}"):
         draft.feature.ask(names.READINESS, subject=draft.node.id)
 
 
@@ -213,4 +213,4 @@ def test_a_signature_stands_on_a_spec_that_a_stricter_check_now_fails(feature, m
         without_readiness_checks(earlier)
         sign_ready(feature, draft.node)
     assert (draft.state.signoff("readiness").holds, draft.state.status) == (True, "approved")
-    assert "Check fails: The test rows are complete." in [gap.message for gap in draft.state.hand_off_gaps]
+    assert "Not met yet: The test rows are complete." in [gap.message for gap in draft.state.hand_off_gaps]

@@ -5,6 +5,7 @@ from typing import Any
 
 from django import template
 from django.template import Context
+from django.template.loader import render_to_string
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
@@ -24,7 +25,6 @@ from disco.signoff.display.cards import RequestCard, by_kind
 from disco.signoff.display.changes import ADDED, CHANGED, LEFT_OUT, Comparison, ItemChange
 
 register = template.Library()
-DISCARD = ' <button class="button quiet compact" form="discard" name="only" value="{}">Discard</button>'
 
 
 @register.inclusion_tag("signoff/content.html", takes_context=True)
@@ -61,8 +61,8 @@ def _only_points(reader: Reader, node: Node) -> bool:
     return bool(reader.graph.targets(row.node, SAID_IN)) and not has_more and not row.node.withheld
 
 
-@register.simple_tag
-def changed_text(comparison: Comparison, may_discard: object = False) -> SafeString:
+@register.simple_tag(takes_context=True)
+def changed_text(context: Context, comparison: Comparison, discard_token: str = "") -> SafeString:
     """The passages that differ, in the document's order and each under its heading."""
     listed = {change.node.id for change in comparison.items}
     changes = sorted(comparison.passages, key=lambda each: (each.node.parent or 0, each.node.get("rank")))
@@ -83,7 +83,12 @@ def changed_text(comparison: Comparison, may_discard: object = False) -> SafeStr
             marked.append(Marked(heading.block, ' data-context=""'))
         last = heading and heading.id
         shown = _changed(change, _block(graph, node), comparison.old_shown)
-        button = format_html(DISCARD, node.id) if may_discard else ""
+        button = ""
+        if discard_token and not shows_a_listed_item:
+            named = {"space": context["space"], "is_sent": context["reviews"].open}
+            button = render_to_string(
+                "signoff/discard_button.html", {**named, "node": node, "token": discard_token}
+            )
         marked.append(replace(shown, after=format_html("{}{}", shown.after, button)))
     return draw(marked, Sources())
 

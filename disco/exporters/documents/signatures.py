@@ -51,6 +51,8 @@ def why_draft(edition: Edition, *, with_specs: bool) -> str:
         return "The log of signatures cannot be trusted."
     if not edition.is_from_signed and not (progress := progress_of(edition.signoffs)).is_active:
         return progress.headline
+    if not edition.is_from_signed and edition.signoffs.accepted is not edition.signoffs.graph:
+        return "It holds proposals that nobody has accepted or signed."
     for signoff in needed_signoffs(edition, with_specs=with_specs):
         shown = edition.signoffs.version.get(*signoff.key) if edition.is_from_signed else signoff
         if not (shown.stands if edition.is_from_signed else shown.holds):

@@ -21,7 +21,7 @@ from disco.signoff.display.changes import Comparison, compare_signoffs
 from disco.signoff.kinds import Frozen, Gap, Reversibility, union
 from disco.signoff.ledger import APPROVE, PASSED, Ledger, Objection, Review, Round, Signature
 from disco.signoff.snapshots import graph_at, load_frozen, load_snapshot, overlaid
-from disco.signoff.status import Signoff, Signoffs
+from disco.signoff.status import Signoff, Signoffs, cautions_of
 
 OUTCOMES = {PASSED: "Signed", "withdrawn": "Withdrawn", "lapsed": "Lapsed", "voided": "Voided"}
 
@@ -49,6 +49,10 @@ class Part:
     signoff: Signoff
     # Whether the reader holds one of its roles.
     is_theirs: bool
+    # Whether it is explained as a first request is, not being merely a change to what was signed.
+    is_new: bool
+    # The items that its facts speak of, as the reader may see them.
+    about: list[Node]
 
 
 def as_read_by(actor: Actor, space: Space, ledger: Ledger, asked: Round) -> Round:
@@ -211,12 +215,20 @@ class RequestCard:
     def reader(self) -> Reader:
         return Reader(self.actor, self.space, self.pinned.graph, read_only=True)
 
-    @property
+    @cached_property
     def parts(self) -> list[Part]:
-        roles = self.actor.roles_in(self.space.workspace_id)
-        return [
-            Part(each, self.pinned.get(*each.key), not roles.isdisjoint(each.seats)) for each in self.rounds
-        ]
+        roles, graph, parts = self.actor.roles_in(self.space.workspace_id), self.reader.graph, []
+        for shown, asked in zip(self.rounds, self.review.rounds, strict=True):
+            signoff, earlier = self.pinned.get(*asked.key), self.earlier.get(asked)
+            is_renewed = earlier and earlier.outcome == PASSED and not signoff.kind.automatic
+            is_new = not (self.is_a_change and is_renewed) or self.stands_alone
+            about = [graph[pk] for pk in sorted(signoff.fresh.about) if pk in graph]
+            parts.append(Part(shown, signoff, not roles.isdisjoint(asked.seats), is_new, about))
+        return parts
+
+    @property
+    def has_new_parts(self) -> bool:
+        return any(part.is_new for part in self.parts)
 
     @property
     def stands_alone(self) -> bool:
@@ -224,7 +236,7 @@ class RequestCard:
 
     @cached_property
     def cautions(self) -> list[Gap]:
-        return list(dict.fromkeys(gap for part in self.parts for gap in part.signoff.cautions))
+        return cautions_of(part.signoff for part in self.parts)
 
     @property
     def blockers(self) -> list[Gap]:
@@ -288,4 +300,6 @@ class RequestCard:
     def touched(self) -> list[Node]:
         marks = self.space.signoff_requests.get(uid=self.review.uid).marks
         stale = StaleMark.objects.filter(pk__in=marks).values_list("item", flat=True)
-        return self.comparison.touches(stale) if self.comparison else []
+        if self.comparison and self.is_a_change:
+            return self.comparison.touches(stale)
+        return without_passages(node for node in self.reader.graph if node.id in set(stale))

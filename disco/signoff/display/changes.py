@@ -1,5 +1,6 @@
 """Compares two frozen sets of items: two sign-offs of a space, or one and the present."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -15,10 +16,13 @@ from disco.items.state import COVERS, LINK_TYPES, SAID_IN, SHOWS
 from disco.signoff.changes import PendingChange
 from disco.signoff.kinds import Frozen, SignoffKind, freeze, union
 from disco.signoff.ledger import PASSED, Round
-from disco.signoff.snapshots import load_frozen
+from disco.signoff.snapshots import is_versioned, load_frozen
 from disco.signoff.status import Signoffs, Status
 
 ADDED, CHANGED, REMOVED, LEFT_OUT = "Added", "Changed", "Removed", "No longer included"
+AMOUNT = re.compile(r"(?<![\w.,-])(\d[\d.,]{0,12})[ -]?(%|[^\W\d_]{3,20})")
+AMOUNT_IN_CODE = re.compile(r"\b([a-z]{3,20}) ?= ?(\d{1,12})\b")
+MOST_AMOUNTS = 8
 
 
 @dataclass(frozen=True)
@@ -59,12 +63,36 @@ class Comparison:
         heads = (each for each in self.items if each.node.id in groups)
         return [(head, [each for each in groups[head.node.id] if each is not head]) for head in heads]
 
+    @property
+    def still_saying(self) -> list[tuple[str, list[Node]]]:
+        """Each amount that an edit replaced, such as "30 minutes", with the items that still give it."""
+        edits = [each.node for each in (*self.items, *self.passages) if each.what == CHANGED]
+        pairs = (map(_amounts, (self.old_shown[node.id], node)) for node in edits)
+        if not (
+            gone := sorted({amount for before, after in pairs for amount in before - after})[:MOST_AMOUNTS]
+        ):
+            return []
+        others = [node for node in self.new_shown.own if node not in edits and is_versioned(node)]
+        others += (node for node in self.new_shown.of("decision") if node not in others)
+        said = [
+            (node, _amounts(node)) for node in others if any(number in str(node.values) for number, _ in gone)
+        ]
+        found = ((" ".join(amount), [node for node, amounts in said if amount in amounts]) for amount in gone)
+        return [(words, nodes[:MOST_AMOUNTS]) for words, nodes in found if nodes]
+
     def touches(self, stale: Iterable[int] = ()) -> list[Node]:
         """The items that did not change, but rest on one that did or have gone stale."""
         changes = [*self.items, *self.passages]
         reworded = [each.node.id for each in changes if each.what in (CHANGED, REMOVED)]
         ids = {*downstream(self.old_shown.edges, reworded), *stale} - {each.node.id for each in changes}
         return without_passages(node for node in self.new_shown if node.id in ids)
+
+
+def _amounts(node: Node) -> set[tuple[str, str]]:
+    """Each number with its unit, also as code has it: "minutes=30"."""
+    text = " ".join(value for value in node.values.values() if isinstance(value, str))
+    found = (*AMOUNT.findall(text), *((number, unit) for unit, number in AMOUNT_IN_CODE.findall(text)))
+    return {(number, unit.lower()) for number, unit in found}
 
 
 def compare(old: Frozen, new: Frozen, *, old_shown: Graph, new_shown: Graph) -> Comparison:
@@ -112,8 +140,12 @@ def compare_signoffs(
     olds, news = [], []
     for kind, old, new in sides:
         if kind.attested_by:
-            # Attestations come and go with the content that they are about.
-            given = {n.id for n in (*old.nodes, *new.nodes) if item_kinds[n.kind].is_versioned is False}
+            # Attestations lapse with the content that they are about. Only one that was withdrawn is news.
+            given = {
+                n.id
+                for n in (*old.nodes, *new.nodes)
+                if item_kinds[n.kind].is_versioned is False and n.id in new_shown
+            }
             old, new = (replace(each.without(given), facts=()) for each in (old, new))
         olds.append(old)
         news.append(new)

@@ -159,7 +159,9 @@ def ask(
     ]
     first = rows[0]
     first.snapshot, first.remind_at = snapshot, next_reminder(due)
-    first.marks = [mark.id for node in change.stale for mark in node.marks] if is_a_change else []
+    inside = {node.id for each in chosen if each.settles_marks for node in each.fresh.nodes}
+    stale = [*(change.stale if is_a_change else ()), *(n for n in signoffs.graph.stale if n.id in inside)]
+    first.marks = sorted({mark.id for node in stale for mark in node.marks})
     SignoffRequest.objects.bulk_create(rows)
     shared = {
         "review": [str(row.uid) for row in rows],
@@ -177,6 +179,7 @@ def ask(
             "digest": signoff.to_sign.digest,
             "items": list(signoff.to_sign.revisions),
             "facts": row.facts,
+            "about": sorted(signoff.to_sign.about),
             "seats": list(policy.seats),
             "distinct_people": policy.distinct_people,
             "needs_reason": policy.needs_reason,

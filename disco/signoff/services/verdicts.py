@@ -143,7 +143,8 @@ def _send_back(
     verdict, decision = _checked(signoff, asked, decision)
     assert verdict.effect
     effect = verdict.effect(space, signoffs.graph, signoff.kind, decision)
-    if verdict is REQUEST_CHANGES and signoff.passed and signoff.passed.digest == asked.digest:
+    signed = signoff if signoff.kind.stands_alone else signoffs.version.get(*asked.key)
+    if verdict is REQUEST_CHANGES and signed.passed and signed.stands and signed.matches(asked):
         # The decision was reopened, so it is the signed content itself that the signer finds wrong.
         effect = replace(effect, voids=[asked.kind])
     # Carried out first, so that the signer confirms what it really does. Raising undoes it.

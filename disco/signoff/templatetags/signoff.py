@@ -10,7 +10,7 @@ from disco.accounts.models import User
 from disco.hooks import item_kinds
 from disco.items.display.rows import Reader
 from disco.items.graph import Node
-from disco.items.kinds import name_of
+from disco.items.kinds import is_passage, name_of
 from disco.items.models import Space
 from disco.signoff.kinds import PAGE, Gap
 from disco.signoff.ledger import Round
@@ -86,3 +86,6 @@ def kind_and_state(node: Node) -> str:
     """Such as "Task · Doing", so that a signer sees what work a change cuts into."""
     kind = item_kinds[node.kind]
     return " · ".join(filter(None, [kind.label, kind.show("state", node.get_if_any("state"), {})]))
+
+
+register.filter(is_passage)
