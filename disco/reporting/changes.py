@@ -21,6 +21,7 @@ from disco.reporting.health import SENT_BACK
 from disco.reporting.status import Status
 from disco.reporting.words import item_words, short
 from disco.signoff.changes import pending_change
+from disco.signoff.kinds import REQUEST_CHANGES
 from disco.signoff.ledger import PASSED
 from discovery.dates import date_at, date_of, milestones_by_date
 from discovery.gates import names
@@ -85,7 +86,8 @@ def _in_the_log(status: Status, moment: datetime) -> Iterator[Change]:
     for review in signoffs.ledger.reviews.values():
         if not review.signatures or (last := review.signatures[-1]).at <= moment:
             continue
-        if (asked := review.sent_back_at) and asked.outcome in SENT_BACK:
+        # A request for changes is over once they are made. Until then, the health gives it.
+        if (asked := review.sent_back_at) and asked.outcome in SENT_BACK.keys() - {REQUEST_CHANGES.name}:
             words = status.quote(asked, last.statement or last.rationale)
             text = f"{last.name} {SENT_BACK[asked.outcome][1]}" + f": “{words}”" * bool(words)
             yield Change(Topic.VERDICT, text, last.at)

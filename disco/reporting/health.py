@@ -11,7 +11,6 @@ from disco.reporting.words import span_words
 from disco.signoff.kinds import REQUEST_CHANGES
 from discovery.dates import date_of, launch_date, milestones_by_date
 from discovery.gates import names, verdicts
-from discovery.models import Assumption
 from specs.progress import SpecState
 from specs.reviews.names import READINESS
 
@@ -128,7 +127,7 @@ def _in_the_work(status: "Status") -> Iterator[Finding]:
             what = status.words_of(next(iter(delivery.tested_by(rows[0])), rows[0]))
             tests = counted(len(rows), "test that passed now fails", "tests that passed now fail")
             yield (State.OFF_TRACK if is_a_must else State.AT_RISK), _with_words(tests, what)
-    for node in status.whole.of("assumption", validation=Assumption.Validation.REFUTED):
+    for node in status.refuted:
         state = State.OFF_TRACK if node.get("load_bearing") else State.AT_RISK
         yield state, _with_words("An assumption proved wrong", status.words_of(node))
     if status.has_shipped or not delivery.left:

@@ -288,6 +288,11 @@ class Status:
                 what = f"answer “{self.words_of(node)}”" + f" by {self.day(due)}" * (not node.is_classified)
                 yield Wait(who, what, late if late > 0 else None, late > 0)
 
+    @property
+    def refuted(self) -> list[Node]:
+        """Evidence counts at once, even against an assumption that is not signed yet."""
+        return self.signoffs.graph.of("assumption", validation=Assumption.Validation.REFUTED)
+
     @cached_property
     def threats(self) -> list[Threat]:
         """What could sink it, the worst first."""
@@ -298,9 +303,8 @@ class Status:
             graph.of("risk"),
             key=lambda node: (node.get("impact") != "high", node.get("likelihood") != "high"),
         )
-        refuted = graph.of("assumption", validation=Assumption.Validation.REFUTED)
         return [
-            *(Threat(self.words_of(node), "proved wrong", "bad") for node in refuted),
+            *(Threat(self.words_of(node), "proved wrong", "bad") for node in self.refuted),
             *(Threat(self.words_of(node), "test now fails", "bad") for node in broken),
             *(Threat(item_words(n), "untested", "warn") for n in bets if n.get("validation") in UNTESTED),
             *(

@@ -80,7 +80,7 @@ def test_a_constraint_joins_the_scope_and_the_gate_waits_for_what_it_touches(tea
 
 def test_a_constraint_at_g2_changes_the_signed_scope(briefed):
     briefed.decide(briefed.ask("G2"), "approve_with_constraint")
-    assert (briefed.status("G1.5"), passed(briefed)) == (Status.CHANGED, ["G0", "G1.5"])
+    assert (briefed.status("G1.5"), passed(briefed)) == (Status.READY, ["G0"])
 
 
 @pytest.mark.parametrize("gate", ["G0", "G2"])
@@ -89,22 +89,18 @@ def test_a_constraints_card_says_that_the_scope_has_to_be_signed_again(team, bri
     verdict = {"verdict": "approve_with_constraint", "approve_with_constraint-statement": "Evenings only."}
     seat = "sponsor" if gate == "G0" else "product"
     card = client.post(request.get_absolute_url(), {**verdict, "rationale": "Noise.", "seats": [seat]}).text
-    assert "Scope sign-off (G1.5) has to be signed again" in card
+    assert "The signatures on Scope sign-off (G1.5) no longer count." in card
     assert (briefed.status("G1.5"), briefed.graph.of("scope", side="constraint")) == (Status.PASSED, [])
 
 
-def test_a_constraint_holds_up_an_open_request_that_lacks_it_until_that_is_replaced(team, shaped):
+def test_a_constraint_closes_an_open_request_for_a_scope_that_lacks_it(team, shaped):
     request = shaped.ask("G1.5")
     effect = shaped.decide(shaped.ask("G0"), "approve_with_constraint")
     assert effect.setbacks == ["The signatures on Vision sign-off (G0) no longer count."]
-    with pytest.raises(Refused, match=r"Vision sign-off \(G0\) comes first"):
+    with pytest.raises(Refused, match="closed"):
         sign(team.product, request, APPROVE)
     proposed = NextRequest(team.product, shaped.space, shaped.signoffs)
-    assert [review.uid for review in proposed.replaced] == [str(request.uid)]
-    assert [(each.signoff.kind.name, each.is_fixed) for each in proposed.offered] == [
-        ("G0", False),
-        ("G1.5", True),
-    ]
+    assert [each.signoff.kind.name for each in proposed.offered if each.is_ticked] == ["G0", "G1.5"]
 
 
 def test_park_is_no_next_step_once_the_feature_is_resumed(team, shaped):

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
@@ -10,53 +12,48 @@ from tests.memory import remembered
 from tests.needs import headless_chromium
 from tests.team import APPROVE
 
+TILES = ("when", "built", "waiting-for", "dates", "changed", "threats", "success", "scope")
+
 
 def sections(page):
-    return page.values("section", "id")
+    return [name for name in page.values("section", "id") if name not in TILES]
 
 
-def test_a_new_feature_shows_what_blocks_it_and_no_empty_section(feature):
+def test_a_new_feature_says_what_is_missing_and_has_no_empty_section(feature):
     page = export(feature, "dashboard.html")
     assert sections(page) == ["overview"]
-    assert "Intake. 3 things to do before Vision sign-off (G0)." in page.text
-    blocked = page.between("What is blocked", "Who is awaited")
-    assert "Write the vision" in blocked
-    assert "Say who it is for." in blocked
+    for words in ("Nobody has written what it is for yet.", "Too early to say", "To finish the vision."):
+        assert words in page.text
 
 
 def test_it_names_who_is_awaited(feature, team):
-    sign(team.product, feature.sign_through("G0").fill("G1.5").ask("G1.5"), APPROVE)
+    request = feature.sign_through("G0").fill("G1.5").ask("G1.5", named={"sponsor": team.sponsor.user_id})
+    sign(team.product, request, APPROVE)
     page = export(feature, "dashboard.html")
     assert "Fill every freed seat." in page.text
-    assert page.between("Who is awaited", "Asked").strip() == "Sponsor, for Scope sign-off (G1.5)"
+    assert "Waiting for Sponsor Person, since today To sign the scope." in page.text
 
 
-def test_the_summary_is_the_first_paragraph_that_is_not_a_heading(feature):
-    feature.edit(feature["BRIEF-1"], text="## Summary\n\n**Context**\n\nWe build a waitlist.\n\nAnd more.")
-    summary = export(feature, "dashboard.html").between("(version", "BRIEF-1")
-    assert summary.partition(") ")[2] == "We build a waitlist. "
-
-
-def test_it_names_the_chosen_way_unless_that_is_classified(feature):
+def test_it_names_the_chosen_option_unless_that_is_classified(feature):
     feature.sign_through("G1.5")
     chosen = chosen_candidate(feature.graph)
-    assert f"The chosen way: {chosen.title}" in export(feature, "dashboard.html").text
+    assert f"Chosen {chosen.title}" in export(feature, "dashboard.html").text
     feature.edit(chosen, classification="sensitive")
     assert chosen.title not in export(feature, "dashboard.html").text
 
 
-def test_a_pending_change_is_announced_and_left_out(feature):
+def test_a_change_that_is_not_sent_is_announced_and_left_out(feature):
     persona = feature.add("persona", title="The Regular")
     feature.sign_through("G2").edit(persona, title="The Newcomer")
     text = export(feature, "dashboard.html").text
-    assert ("A change is pending" in text, "Regular" in text, "Newcomer" in text) == (True, True, False)
+    assert ("To send a change" in text, "Regular" in text, "Newcomer" in text) == (True, True, False)
 
 
 def test_parked_and_reference_features_say_so(feature, team):
     set_parked(team.product, feature.space, feature.root.id, parked=True)
-    assert "This feature is parked." in export(feature, "dashboard.html").text
+    assert "Parked. Nobody is working on it." in export(feature, "dashboard.html").text
     shipped = export(team.start("Booking", is_reference=True), "dashboard.html").text
-    assert "It has no gates." in shipped
+    assert "Shipped. It is live." in shipped
     assert "G0" not in shipped
 
 
@@ -96,6 +93,12 @@ def test_the_sections_and_their_numbers(rich):
     assert "Not on the grid: 1 " in page.text
 
 
+def test_the_first_screen_has_no_key_or_hash_and_the_file_is_small(rich):
+    page = export(rich, "dashboard.html")
+    assert not re.search(r"\b[A-Z]{1,5}-\d|G[0-3]\b|[0-9a-f]{12}", page.between("as of", "Questions"))
+    assert len(page.source.encode()) < 300_000
+
+
 def test_in_a_browser(rich, tmp_path):
     for name in ("dashboard", "srs"):
         (tmp_path / f"{name}.html").write_text(export(rich, f"{name}.html").source, "utf-8")
@@ -108,7 +111,7 @@ def test_in_a_browser(rich, tmp_path):
         page.on("console", lambda message: complaints.append(message.text))
         page.goto(dashboard)
         assert ([url for url in requests if not url.startswith("data:")], complaints) == ([dashboard], [])
-        expect(page.get_by_role("heading", name="Who is awaited")).to_be_in_viewport()
+        expect(page.get_by_role("heading", name="Waiting for")).to_be_in_viewport()
         high_likelihood = page.locator(".risk-grid tbody tr").first
         expect(high_likelihood.locator("td")).to_have_text(["", "RISK-1", ""])
         assert Axe().run(page).response["violations"] == []

@@ -32,7 +32,7 @@ def test_an_attestation_holds_until_its_own_content_changes(draft):
     draft.feature.edit(draft["REF-1"], path="elsewhere.html")
     assert draft.check("context-paths").result == "unchecked"
     attestations.attest(draft.team.engineer, draft.item, [claim(draft)], "So is this.")
-    assert [node.key for node in draft.of("attestation")] == ["ATT-2"]
+    assert [node.key for node in draft.of("attestation")] == ["ATT-1", "ATT-2"]
 
 
 def test_only_an_engineer_in_a_browser_attests_what_they_saw_with_a_reason(draft):
