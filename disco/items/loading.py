@@ -117,8 +117,9 @@ def load_revisions(space: Space, revisions: Mapping[int, int]) -> Graph:
 def load_as_of(space: Space, items: QuerySet[Item], moment: datetime) -> Graph:
     """Those of the items that stood at this moment, as they were then, with today's classification."""
     earlier = Revision.objects.filter(item__in=items, created_at__lte=moment)
-    latest = Revision.objects.filter(pk__in=earlier.values("item").annotate(last=Max("pk")).values("last"))
-    rows = latest.values_list(*REVISION_COLUMNS, *ITEM_COLUMNS)
+    # As a subquery on tables that have no statistics yet, PostgreSQL would run this again for every row.
+    latest = list(earlier.values("item").annotate(last=Max("pk")).values_list("last", flat=True))
+    rows = Revision.objects.filter(pk__in=latest).values_list(*REVISION_COLUMNS, *ITEM_COLUMNS)
     return _past_graph(space, (row for row in rows if not row[2]["archived_with"]))
 
 
