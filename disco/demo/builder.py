@@ -1,5 +1,6 @@
 """Shorthand for building a demo feature through the real write path."""
 
+import hashlib
 from collections.abc import Mapping, Sequence
 from datetime import timedelta
 from typing import Any
@@ -17,12 +18,19 @@ from disco.items.services.comments import add_comment, suggest
 from disco.items.spaces import context_of
 from disco.signoff.kinds import Decision
 from disco.signoff.ledger import APPROVE, Key
+from disco.signoff.loading import load_signoffs
 from disco.signoff.models import SignoffRequest
+from disco.signoff.next_request import NextRequest
 from disco.signoff.services.requests import ask
-from disco.signoff.services.verdicts import sign
+from disco.signoff.services.verdicts import ConfirmImpact, sign
 from discovery.features import start_feature
+from discovery.gates.verdicts import REDIRECT
+from specs.evidence.junit import read_junit
+from specs.evidence.services import record_upload
+from specs.tasks.services import update_task
 
 ROOT = "INT-1"
+SPEC = "SPEC-001"
 
 
 def days_from_now(days: int) -> str:
@@ -105,3 +113,31 @@ class FeatureBuilder:
     def approve(self, request: SignoffRequest, **rationales: str) -> None:
         for seat, rationale in rationales.items():
             sign(getattr(self.team, seat), request, Decision(APPROVE, rationale, attests=True))
+
+    def send_change(self, reason: str) -> SignoffRequest:
+        proposed = NextRequest(self.team.product, self.space, load_signoffs(self.space))
+        keys = [each.signoff.key for each in proposed.offered if each.is_fixed]
+        return ask(self.team.product, self.space, keys, message=reason, named=proposed.signers)
+
+    def redirect(self, request: SignoffRequest, direction: str, *, obsolete: str) -> None:
+        decision = Decision(REDIRECT.name, statement=direction, items=(self.item(obsolete).pk,))
+        try:
+            sign(self.team.sponsor, request, decision)
+        except ConfirmImpact as asked:
+            sign(self.team.sponsor, request, decision, confirmed_impact=asked.effect.token)
+
+    def update_task(self, number: int, **values: Any) -> None:
+        update_task(self.team.engineer, self.space, self.item(f"{SPEC}/T-{number}").pk, values)
+
+    def run_tests(self, *, passing: Sequence[str] = (), failing: Sequence[str] = ()) -> None:
+        """Uploads a report, in which a test is named by what it covers, such as "ac_1"."""
+        path = load_graph(self.space).of("test_row")[0].get("path")
+        failure = '<failure message="AssertionError"/>'
+        cases = "".join(
+            f'<testcase file="{path}" name="test_{name}">{failure * (name in failing)}</testcase>'
+            for name in (*passing, *failing)
+        )
+        content = f'<testsuite name="pytest">{cases}</testsuite>'.encode()
+        commit = hashlib.sha256(self.space.slug.encode() + content).hexdigest()[:40]
+        report = read_junit("junit.xml", content)
+        record_upload(self.team.engineer, self.space, self.item(SPEC).pk, report, commit=commit)

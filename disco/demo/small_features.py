@@ -1,8 +1,9 @@
-"""The demo's four small features, each left at another point of the flow."""
+"""The demo's features that are not being built, each left at another point of the flow."""
 
 from pathlib import Path
 
 from disco.demo.builder import ROOT, FeatureBuilder, days_from_now
+from disco.demo.clock import days_ago
 from disco.demo.document import DemoDocument
 from disco.demo.team import Team
 from disco.sharing.access import set_access
@@ -15,17 +16,24 @@ OPENING = {"vision": "Summary", "why": "Problem", "who": "Who it is for"}
 LIMITS = {"decided": "We have already decided", "boundary": "The first version"}
 
 
-def _start(team: Team, name: str, headline: str) -> tuple[FeatureBuilder, DemoDocument]:
+def start(team: Team, name: str, headline: str) -> tuple[FeatureBuilder, DemoDocument]:
     feature = FeatureBuilder.start(team, name, headline=headline)
     return feature, DemoDocument(feature, DOCUMENTS / f"{feature.space.slug}.md")
 
 
 def add_substitutes(team: Team) -> None:
     """Adds a feature at Shape: G1.5 is half signed, one item is stale, and a suggestion and an offer wait."""
-    feature, document = _start(team, "Substitute instructors", "A sick day no longer cancels a class")
-    feature.edit("FEAT-1", target_date=days_from_now(90))
-    _frame(feature, document)
-    _shape(document)
+    with days_ago(18):
+        feature, document = start(team, "Substitute instructors", "A sick day no longer cancels a class")
+        feature.edit("FEAT-1", target_date=days_from_now(108))
+        _frame(feature, document)
+    with days_ago(2):
+        _shape(document)
+        _ask_for_scope(feature)
+
+
+def _ask_for_scope(feature: FeatureBuilder) -> None:
+    team = feature.team
     feature.approve(
         feature.ask(names.SCOPE, sponsor=team.sponsor),
         product="Asking the studio’s own instructors covers most cases, and needs no contracts.",
@@ -86,9 +94,10 @@ def _shape(document: DemoDocument) -> None:
     document.track("out_of_scope", "Instructors from other", "Pay, invoices")
 
 
+@days_ago(12)
 def add_cancellation_fees(team: Team) -> None:
-    """Adds a feature that waits for the Sponsor at G0, with one sensitive item."""
-    feature, document = _start(team, "No-show fees", "A booked seat is used or given back")
+    """Adds a feature that has waited too long for the Sponsor at G0, with one sensitive item."""
+    feature, document = start(team, "No-show fees", "A booked seat is used or given back")
     feature.edit("FEAT-1", target_date=days_from_now(120))
     document.track(
         "persona",
@@ -117,26 +126,40 @@ def add_cancellation_fees(team: Team) -> None:
     feature.ask(names.VISION, sponsor=team.sponsor)
 
 
+@days_ago(3)
 def add_gift_cards(team: Team) -> None:
     """Adds a fresh idea, whose thin intake answers Disco challenges."""
-    _, document = _start(team, "Gift cards", "Give someone a pack of classes")
+    _, document = start(team, "Gift cards", "Give someone a pack of classes")
     document.answer(**OPENING, decided="Already decided")
     document.comment("All our users", team.engineer, "The buyer may have no account. Is that who we mean?")
 
 
+def add_peak_pricing(team: Team) -> None:
+    """Adds a feature that the Sponsor redirected at G0."""
+    with days_ago(9):
+        feature, document = start(team, "Peak pricing", "Fill the quiet hours")
+        document.answer(**OPENING, **LIMITS, open="Still open")
+        request = feature.ask(names.VISION, sponsor=team.sponsor)
+    with days_ago(5):
+        direction = "Do not charge our regulars more. Make midday classes cheaper instead, and show me that."
+        feature.redirect(request, direction, obsolete=ROOT)
+
+
 def add_referrals(team: Team) -> None:
     """Adds a private feature that passed G0 and was then parked."""
-    feature, document = _start(team, "Refer a friend", "Members bring the next members")
-    document.answer(**OPENING, **LIMITS, open="Still open")
-    feature.approve(
-        feature.ask(names.VISION), sponsor="Cheap growth, if owners will fund it. Ask them first."
-    )
-    document.track("assumption", "Owners will give away")
-    feature.comment(
-        ROOT,
-        team.product,
-        "Parking this. The classes that friends want are the full ones, so the waitlist comes first.",
-    )
-    set_parked(team.product, feature.space, feature.item(ROOT).pk, parked=True)
-    named = [actor.user.pk for actor in (team.product, team.engineer, team.sponsor) if actor.user]
-    set_access(team.product, feature.space, is_private=True, named=named)
+    with days_ago(80):
+        feature, document = start(team, "Refer a friend", "Members bring the next members")
+        document.answer(**OPENING, **LIMITS, open="Still open")
+        feature.approve(
+            feature.ask(names.VISION), sponsor="Cheap growth, if owners will fund it. Ask them first."
+        )
+        document.track("assumption", "Owners will give away")
+        named = [actor.user.pk for actor in (team.product, team.engineer, team.sponsor) if actor.user]
+        set_access(team.product, feature.space, is_private=True, named=named)
+    with days_ago(55):
+        feature.comment(
+            ROOT,
+            team.product,
+            "Parking this. The classes that friends want are the full ones, so the waitlist comes first.",
+        )
+        set_parked(team.product, feature.space, feature.item(ROOT).pk, parked=True)

@@ -3,9 +3,8 @@
 import json
 import secrets
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
-
-from django.utils import timezone
 
 from disco.accounts.actors import Actor
 from disco.accounts.models import User, Workspace
@@ -58,7 +57,7 @@ def logins(home: Home) -> list[Login]:
     return [Login(role, _email(role), passwords[role]) for role in Role]
 
 
-def create_team(home: Home) -> Team:
+def create_team(home: Home, *, confirmed_at: datetime) -> Team:
     passwords = {role.value: _new_password() for role in Role}
     # Written before the accounts are committed, so that none ever exists without its password.
     write_atomically(_passwords_file(home), json.dumps(passwords, indent=2).encode(), mode=0o600)
@@ -67,8 +66,9 @@ def create_team(home: Home) -> Team:
     for role, user in users.items():
         if role != Role.ADMIN:
             add_member(user, lock_workspace(workspace.pk), [role.value], how="as part of the demo")
-    now = timezone.now()
-    return Team(workspace, **{role.value: Actor.in_browser(users[role], confirmed_at=now) for role in Role})
+    return Team(
+        workspace, **{role.value: Actor.in_browser(users[role], confirmed_at=confirmed_at) for role in Role}
+    )
 
 
 def _email(role: Role) -> str:

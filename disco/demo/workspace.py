@@ -1,11 +1,14 @@
 """The invented workspace of `disco up --demo`: its product context, its features and a study."""
 
+from datetime import timedelta
 from pathlib import Path
 
 from django.db import transaction
+from django.utils import timezone
 
-from disco.demo import class_waitlist, small_features
+from disco.demo import built_features, class_waitlist, small_features
 from disco.demo.builder import FeatureBuilder
+from disco.demo.clock import days_ago
 from disco.demo.team import Team, create_team, team_exists
 from disco.importers.study import read_file
 from disco.items.spaces import context_of
@@ -48,12 +51,14 @@ INVENTORY = {
     "Credit packs": "Members buy 5, 10 or 20 credits by card.",
 }
 FILE = Path(__file__).with_name("slotwise.json")
-# Oldest first, so that the richest has the latest change.
 FEATURES = (
+    built_features.add_reminders,
     small_features.add_referrals,
+    small_features.add_peak_pricing,
     small_features.add_gift_cards,
     small_features.add_cancellation_fees,
     small_features.add_substitutes,
+    built_features.add_check_in,
     class_waitlist.add_class_waitlist,
 )
 
@@ -63,15 +68,17 @@ def add_demo(home: Home) -> None:
     """Adds the workspace, unless it is there, by the same writes that people make."""
     if team_exists():
         return
-    team = create_team(home)
-    add_context(team)
+    now = timezone.now()
+    with days_ago(140):
+        team = create_team(home, confirmed_at=now)
+        add_context(team)
     for add_feature in FEATURES:
         add_feature(team)
     add_study(team)
+    notices = Notice.objects.filter(space__workspace=team.workspace)
     # The invented addresses would only bounce.
-    Notice.objects.filter(space__workspace=team.workspace).update(
-        status=Notice.Status.NOT_WANTED, due_at=None
-    )
+    notices.update(status=Notice.Status.NOT_WANTED, due_at=None)
+    notices.filter(created_at__lt=now - timedelta(weeks=2)).update(read_at=now)
 
 
 def add_context(team: Team) -> None:
@@ -82,6 +89,7 @@ def add_context(team: Team) -> None:
         feature.add("principle", title=title, text=text, reason=reason)
     for title, text in INVENTORY.items():
         feature.add("inventory", title=title, text=text)
+    class_waitlist.specs.repository(feature)
 
 
 def add_study(team: Team) -> None:

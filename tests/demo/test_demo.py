@@ -1,6 +1,8 @@
 import stat
+from datetime import UTC, datetime, timedelta
 
 from django.contrib.auth import authenticate
+from django.utils import timezone
 
 from disco.demo.team import logins
 from disco.demo.workspace import add_demo
@@ -9,6 +11,7 @@ from disco.documents.outline import outline_of
 from disco.hooks import item_kinds
 from disco.items.models import Comment, Item, Revision, Space, StoredFile, Suggestion
 from disco.ops.home import Home
+from disco.reporting.status import load_statuses
 from disco.signoff.loading import load_signoffs
 from discovery.answers import can_point, words_of
 from discovery.intake import Rating, assess
@@ -29,19 +32,41 @@ def test_the_demo_shows_each_stage_and_kind(db, tmp_path):
         for slug, signoffs in signoffs_by_space.items()
     } == {
         "class-waitlist": ("Build", ()),
+        "class-reminders": ("Done", ()),
+        "self-check-in": ("Build", ("Sofia Marquez (Sponsor)",)),
+        "peak-pricing": ("Intake", ()),
         "gift-cards": ("Intake", ()),
         "no-show-fees": ("Intake", ("Sofia Marquez (Sponsor)",)),
         "refer-a-friend": ("Parked", ()),
         "substitute-instructors": ("Shape", ("Sofia Marquez (Sponsor)",)),
     }
     assert not any(signoffs.ledger.alarms for signoffs in signoffs_by_space.values())
+    statuses = {status.space.slug: status for status in load_statuses(Space.objects.features()).values()}
+    assert {slug: status.health.state for slug, status in statuses.items()} == {
+        "class-reminders": "shipped",
+        "class-waitlist": "at_risk",
+        "gift-cards": "unknown",
+        "no-show-fees": "at_risk",
+        "peak-pricing": "redirected",
+        "refer-a-friend": "parked",
+        "self-check-in": "on_track",
+        "substitute-instructors": "unknown",
+    }
+    assert statuses["class-waitlist"].delivery.forecast.latest
+    assert abs(timezone.now() - datetime.now(UTC)) < timedelta(minutes=1)
+    for item in Item.objects.prefetch_related("revisions"):
+        times = [each.created_at for each in sorted(item.revisions.all(), key=lambda each: each.number)]
+        assert times == sorted(times), item.ref
+    for signoffs in signoffs_by_space.values():
+        times = [each.at for review in signoffs.ledger.reviews.values() for each in review.signatures]
+        assert times == sorted(times)
     stale = [
         (slug, node.ref)
         for slug, signoffs in signoffs_by_space.items()
         for node in signoffs.graph.own
         if node.is_stale
     ]
-    assert stale == [("substitute-instructors", "MET-1")]
+    assert sorted(stale) == [("peak-pricing", "INT-1"), ("substitute-instructors", "MET-1")]
     fresh = signoffs_by_space["gift-cards"].graph
     assert [assess(fresh, answer).rating for answer in fresh.of("intake")].count(Rating.THIN) == 3
     assert Suggestion.objects.filter(status=Suggestion.Status.OPEN).count() == 2

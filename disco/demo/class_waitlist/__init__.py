@@ -2,12 +2,35 @@
 
 from disco.demo.builder import FeatureBuilder
 from disco.demo.class_waitlist import discovery, specs
+from disco.demo.clock import days_ago
 from disco.demo.document import DemoDocument
 from disco.demo.team import Team
 from discovery.gates import names
 
 
 def add_class_waitlist(team: Team) -> None:
+    with days_ago(52):
+        feature, prd = _write(team)
+    with days_ago(47):
+        specs.second_spec(feature)
+    with days_ago(45):
+        _sign(feature)
+    with days_ago(38):
+        specs.behaviour(feature)
+        specs.design(feature)
+    with days_ago(33):
+        specs.reviews(feature)
+    specs.build(feature)
+    with days_ago(11):
+        discovery.slip(feature)
+    with days_ago(4):
+        discovery.staff_trial(feature)
+    with days_ago(1):
+        discovery.summary(feature)
+        _discuss(feature, prd)
+
+
+def _write(team: Team) -> tuple[FeatureBuilder, DemoDocument]:
     feature = FeatureBuilder.start(
         team, "Class waitlist", headline="A freed seat finds the next member", size="full"
     )
@@ -25,15 +48,7 @@ def add_class_waitlist(team: Team) -> None:
     specs.backlog(feature)
     specs.first_spec(feature, prd)
     discovery.later_release(feature, prd)
-    _sign(feature)
-    specs.repository(feature)
-    specs.behaviour(feature)
-    specs.design(feature)
-    specs.reviews(feature)
-    specs.build(feature)
-    specs.second_spec(feature)
-    _discuss(feature, prd)
-    discovery.slip(feature)
+    return feature, prd
 
 
 def _sign(feature: FeatureBuilder) -> None:

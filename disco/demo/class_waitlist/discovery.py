@@ -6,7 +6,7 @@ from disco.demo.builder import FeatureBuilder, days_from_now
 from disco.demo.document import DemoDocument
 from disco.items.loading import load_graph
 from discovery.dates import date_of
-from specs.timeline.services import move_date
+from specs.timeline.services import mark_reached, move_date
 
 # Each option that lost, with its riskiest assumption, its altitude, its mechanic and its reversibility.
 SET_ASIDE = (
@@ -194,7 +194,7 @@ def notifications(feature: FeatureBuilder, prd: DemoDocument) -> None:
         status="surfaced",
         discipline="business",
         owner=team.sponsor.user_id,
-        due=days_from_now(7),
+        due=days_from_now(59),
         links={"coupled": ["WF-02"]},
     )
     _options(
@@ -216,6 +216,7 @@ def notifications(feature: FeatureBuilder, prd: DemoDocument) -> None:
         reversibility="reversible",
         links={"cites": ["FACT-4"]},
     )
+    prd.track("decision", "Name the studio", status="proposed", is_detail=True, reversibility="reversible")
     prd.comment(
         "at night",
         team.sponsor,
@@ -296,7 +297,11 @@ def brief(feature: FeatureBuilder, prd: DemoDocument) -> None:
         "BRIEF-1",
         recommendation="Build it, and pilot it in evening classes at five studios before offering it to all.",
         reversibility="reversible",
+        advice="build",
     )
+
+
+def summary(feature: FeatureBuilder) -> None:
     feature.add(
         "summary",
         text="Sold-out evening classes run with 14% of their seats empty. A waitlist will text each freed "
@@ -317,3 +322,8 @@ def slip(feature: FeatureBuilder) -> None:
     assert was is not None
     reason = "Two of the five studios are closed for refitting that week."
     move_date(feature.team.product, pilot, was + timedelta(weeks=1), was=was, reason=reason, with_later=True)
+
+
+def staff_trial(feature: FeatureBuilder) -> None:
+    mark_reached(feature.team.product, feature.item("MILE-1"), is_reached=True)
+    feature.edit("ADR-003", status="accepted", date=days_from_now(0), deciders="Product")

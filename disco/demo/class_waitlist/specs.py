@@ -3,9 +3,11 @@
 from pathlib import Path
 
 from audit.lessons import approve
-from disco.demo.builder import FeatureBuilder, days_from_now
+from disco.demo.builder import SPEC, FeatureBuilder, days_from_now
+from disco.demo.clock import days_ago
 from disco.demo.document import DemoDocument
 from disco.items.loading import load_graph
+from disco.items.state import Values
 from specs.authoring.services import start_spec
 from specs.evidence.junit import read_junit
 from specs.evidence.services import record_upload
@@ -14,9 +16,7 @@ from specs.readiness import attestations
 from specs.readiness.stored import readiness_of
 from specs.reviews import names
 from specs.state_matrix import write_conditions
-from specs.tasks.services import update_task
 
-SPEC = "SPEC-001"
 # Each with its title, its text, its priority and its links.
 BACKLOG = (
     (
@@ -109,11 +109,41 @@ REASONS = {
     "clarifications-applied": "FR-2 and FR-3 say what was answered.",
     "constitution-aligned": "I read each requirement against it.",
 }
+MODULE, CARD = "booking/waitlist.py", "booking/templates/class_card.html"
+# Each with its file, what it covers, the task that it waits for, its size, its state and for how many days.
 TASKS = (
-    ("Write the failing tests", TEST_FILE, "AC-1 AC-2 AC-3 AC-4 AC-5 FM-1 FM-2 FM-3 FM-4 FM-5"),
-    ("Add the waitlist and its offers", "booking/waitlist.py", "FR-1 FR-2 FR-3 FR-4 NFR-1"),
-    ("Show the action on the class card", "booking/templates/class_card.html", "FR-4"),
-    ("Add the migration for the waitlist’s tables", "booking/migrations/0007_waitlist.py", "FR-1"),
+    (
+        "Write the failing tests",
+        TEST_FILE,
+        "AC-1 AC-2 AC-3 AC-4 AC-5 FM-1 FM-2 FM-3 FM-4 FM-5",
+        0,
+        "medium",
+        "done",
+        27,
+    ),
+    ("Add the waitlist and its offers", MODULE, "FR-1 FR-2 FR-3 FR-4 NFR-1", 1, "large", "doing", 6),
+    ("Show the action on the class card", CARD, "FR-4", 1, "small", "in_review", 2),
+    (
+        "Add the migration for the waitlist’s tables",
+        "booking/migrations/0007_waitlist.py",
+        "FR-1",
+        2,
+        "small",
+        "",
+        0,
+    ),
+    ("Keep a line in joining order", MODULE, "FR-1", 1, "medium", "done", 24),
+    ("Refuse a second place in one line", MODULE, "FR-1", 5, "small", "done", 22),
+    ("Tell the waitlist when a seat is released", "booking/roster.py", "FR-2", 1, "medium", "done", 19),
+    ("Word the offer’s text", "booking/messages.py", "FR-2", 1, "small", "done", 16),
+    ("Pick the first member in line", MODULE, "FR-2", 7, "small", "done", 13),
+    ("Make no offer for a cancelled class", MODULE, "FR-2", 9, "small", "done", 10),
+    ("Give an offer its expiry time", MODULE, "FR-3", 9, "small", "done", 8),
+    ("Keep an offered seat from other bookings", "booking/roster.py", "FR-3", 11, "medium", "done", 5),
+    ("Show the time left on the class card", CARD, "FR-3", 11, "small", "done", 2),
+    ("Try an unsent offer again", MODULE, "NFR-1", 4, "medium", "", 0),
+    ("Keep the member’s place meanwhile", MODULE, "NFR-1", 14, "small", "", 0),
+    ("Disable the button while joining", CARD, "FR-4", 4, "small", "", 0),
 )
 # What pytest reports before the module exists.
 FIRST_RUN = b"""<testsuites><testsuite name="pytest" errors="1" tests="1">
@@ -230,15 +260,14 @@ def design(feature: FeatureBuilder) -> None:
         add("section", topic=topic, text=text)
     add("contract", title="Waitlist", language="python", code=(FILES / "contracts.py.txt").read_text())
     add("test_code", title=TEST_FILE, language="python", code=(FILES / "test_waitlist.py.txt").read_text())
-    card = "booking/templates/class_card.html"
-    add("gate", title="Which action a member may take", source="Waitlist.action_for", consumers=card)
+    add("gate", title="Which action a member may take", source="Waitlist.action_for", consumers=CARD)
     add(
         "health",
         path="booking/roster.py",
         text="`release` raises `ValueError` for a member with no seat.",
         impact="A double cancellation must not free two seats.",
     )
-    add("component", title="Class card", existing="class_card", path=card, strategy="New variant")
+    add("component", title="Class card", existing="class_card", path=CARD, strategy="New variant")
     add(
         "missing_state",
         title="class_card",
@@ -302,34 +331,36 @@ def reviews(feature: FeatureBuilder) -> None:
 
 
 def build(feature: FeatureBuilder) -> None:
-    engineer = feature.team.engineer
-    for text, path, covered in TASKS:
-        after = [] if path == TEST_FILE else ["T-2"] if "migrations" in path else ["T-1"]
-        links = {
-            "covers": [f"{SPEC}/{key}" for key in covered.split()],
-            "after": [f"{SPEC}/{key}" for key in after],
-        }
-        feature.add(
-            "task", by=engineer, under=SPEC, text=text, path=path, parallel=after == ["T-1"], links=links
+    engineer, qa = feature.team.engineer, feature.team.qa
+    with days_ago(31):
+        for number, (text, path, covered, after, size, state, _) in enumerate(TASKS, start=1):
+            links = {
+                "covers": [f"{SPEC}/{key}" for key in covered.split()],
+                "after": [f"{SPEC}/T-{after}"] if after else [],
+            }
+            owner = (qa if path == TEST_FILE else engineer).user_id if state else None
+            values: Values = {
+                "text": text,
+                "path": path,
+                "size": size,
+                "owner": owner,
+                "parallel": number in (2, 3),
+            }
+            feature.add("task", by=engineer, under=SPEC, links=links, **values)
+        feature.approve(
+            feature.ask(names.PLAN, subject=SPEC), engineer="Tests first, then the line, then offers."
         )
-    feature.approve(
-        feature.ask(names.PLAN, subject=SPEC), engineer="Tests first, then two tasks that share no file."
-    )
-    record_upload(
-        engineer, feature.space, feature.item(SPEC).pk, read_junit("junit.xml", FIRST_RUN), commit=COMMIT
-    )
-    qa = feature.team.qa
-    progress = (
-        ("T-1", qa, "medium", ("doing", "in_review", "done")),
-        ("T-2", engineer, "large", ("doing",)),
-        ("T-3", engineer, "small", ("doing", "in_review")),
-        ("T-4", None, "small", ()),
-    )
-    for key, assignee, size, states in progress:
-        task = feature.item(f"{SPEC}/{key}").pk
-        update_task(engineer, feature.space, task, {"owner": assignee and assignee.user_id, "size": size})
-        for state in states:
-            update_task(assignee or engineer, feature.space, task, {"state": state})
+    with days_ago(27):
+        report = read_junit("junit.xml", FIRST_RUN)
+        record_upload(engineer, feature.space, feature.item(SPEC).pk, report, commit=COMMIT)
+    for number, (*_, state, days) in sorted(enumerate(TASKS, start=1), key=lambda each: -each[1][-1]):
+        if state:
+            with days_ago(days):
+                feature.update_task(number, state=state)
+    with days_ago(2):
+        feature.run_tests(
+            passing=["ac_1", "ac_2", "ac_3", "fm_1", "fm_3", "fm_4", "fm_5"], failing=["ac_4", "fm_2_ac_5"]
+        )
 
 
 def second_spec(feature: FeatureBuilder) -> None:
