@@ -13,6 +13,8 @@ from typing import TYPE_CHECKING, Any, Generic, ParamSpec, Protocol, TypeVar
 if TYPE_CHECKING:
     from decimal import Decimal
 
+    from django.db.models import QuerySet
+
     from disco.accounts.actors import Actor
     from disco.accounts.http import Request
     from disco.documents.blocks import Block
@@ -28,6 +30,7 @@ if TYPE_CHECKING:
     from disco.jobs.kinds import JobKind
     from disco.llm.contracts import Contract, Layer, Task
     from disco.llm.models import Run
+    from disco.notifications.messages import UpdateText
     from disco.signoff.chain import Json
     from disco.signoff.kinds import SignoffKind
     from disco.signoff.ledger import Review
@@ -186,5 +189,7 @@ signed_budget: Callbacks[[Space], Decimal] = Callbacks()
 why_set_aside: Callbacks[[Graph], str] = Callbacks()
 # Every worker calls these at each sweep, to start work whose time has come. They must be quick.
 periodic_tasks: Callbacks[[], None] = Callbacks()
+# By id, what those of these updates say that lie in these spaces, for notices. Nothing classified is in it.
+read_updates: Callbacks[[Collection[int], QuerySet[Space]], Mapping[int, UpdateText]] = Callbacks()
 # Reads an attached file, given its name and bytes. The importers register the one reader.
 read_attachment: Callbacks[[str, bytes], Document] = Callbacks()

@@ -70,6 +70,7 @@ INSTALLED_APPS = [
     "specs.agents",
     "audit",
     "disco.reporting",
+    "disco.reporting.updates",
     "disco.folder",
     "disco.importers",
     "disco.exporters",

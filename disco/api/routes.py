@@ -29,6 +29,7 @@ from disco.api.services import (
     schemas,
     tasks,
     timeline,
+    updates,
     uploads,
 )
 from disco.api.services.caller import Caller, identify
@@ -90,6 +91,13 @@ def get_feature(request: Call, feature: FeatureSlug) -> Any:
 def get_timeline(request: Call, feature: FeatureSlug) -> Any:
     """Its milestones and releases, with every move of their dates, and the requirements left for later."""
     return timeline.get_timeline(request.auth, feature)
+
+
+@route("GET", "/features/{feature}/update", "Workspace", updates.Update)
+def get_update(request: Call, feature: FeatureSlug, since: str = "") -> Any:
+    """About ten lines for stakeholders: its health, ship date, changes, progress and who is needed. `since`
+    is a date; vision, scope or brief; or a signed spec's key. By default it is the last posted update."""
+    return updates.get_update(request.auth, feature, since)
 
 
 @route("GET", "/search", "Items", Page[schemas.Hit])
@@ -278,10 +286,13 @@ def list_exports(request: Call, paging: Query[Paging]) -> Any:
 
 
 @route("GET", "/features/{feature}/exports/{name}", "Exports and jobs", {202: features.Job}, sends_file=True)
-def get_export(request: Call, feature: FeatureSlug, name: str, signed: bool = False, spec: str = "") -> Any:
+def get_export(
+    request: Call, feature: FeatureSlug, name: str, signed: bool = False, spec: str = "", since: str = ""
+) -> Any:
     """One file; with `signed`, from the signed revisions. A PDF that has yet to be made answers 202 with
-    its job: ask again once that is done. `spec` names the spec whose document is wanted."""
-    found = downloads.get_export(request.auth, feature, name, signed=signed, spec=spec)
+    its job: ask again once that is done. `spec` names the spec whose document is wanted, and
+    `since` where an update starts."""
+    found = downloads.get_export(request.auth, feature, name, signed=signed, spec=spec, since=since)
     return Status(202, found) if isinstance(found, features.Job) else download(*found)
 
 

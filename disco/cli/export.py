@@ -25,6 +25,7 @@ class Options:
     signed: bool
     include_classified: bool
     spec: str | None
+    since: str | None
     hand_off: str | None
     draft: bool
     json: bool
@@ -38,16 +39,16 @@ class Options:
 @click.argument("feature", help="Its slug or its name.")
 @click.argument(
     "kind",
-    help="Such as document, dashboard, brief, brd, srs, rtm, requirements, backlog, plan, speckit, folder "
-    "or log; or study, where FEATURE names one.",
+    help="Such as document, dashboard, update, brief, brd, srs, rtm, requirements, backlog, plan, speckit, "
+    "folder or log; or study, where FEATURE names one.",
 )
 @click.option(
     "--out",
     type=Path,
     required=True,
     metavar="PATH",
-    help="Ends in .html, .pdf or .docx, or for the document .md; for tables, .xlsx, .csv or .reqif; "
-    "for the log, .json; for speckit and the folder, a directory or a .zip.",
+    help="Ends in .html, .pdf or .docx, or for the document and the update .md; for tables, .xlsx, .csv or "
+    ".reqif; for the log, .json; for speckit and the folder, a directory or a .zip.",
 )
 @click.option("--workspace", metavar="SLUG", help="Needed when two workspaces have a feature of this name.")
 @click.option("--signed", is_flag=True, help="Make a document from the signed revisions.")
@@ -57,6 +58,11 @@ class Options:
     help="Include sensitive and regulated items; this is recorded in the feature's log.",
 )
 @click.option("--spec", metavar="SPEC", help="With document: that of this spec, such as SPEC-001.")
+@click.option(
+    "--since",
+    metavar="DATE|SIGNOFF",
+    help="With update: a date; vision, scope or brief; or a signed spec's key. By default, the last update.",
+)
 @click.option(
     "--hand-off", metavar="SPEC", help="With folder: one signed spec and its brief, for a coding agent."
 )
@@ -73,6 +79,8 @@ def export(**given: Any) -> int:
         raise Invalid("A hand-off is either --draft or --signed.")
     if options.spec and options.kind != "document":
         raise Invalid("--spec goes with the kind “document”.")
+    if options.since is not None and options.kind != "update":
+        raise Invalid("--since goes with the kind “update”.")
     with installation():
         request = _parse(options)
         written = _export(request, options.out)
@@ -117,6 +125,7 @@ def _parse(options: Options) -> "ExportRequest":
         includes_classified=options.include_classified,
         spec=options.hand_off or options.spec or "",
         is_draft=options.draft,
+        since=options.since or "",
     )
 
 

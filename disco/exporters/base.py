@@ -63,6 +63,8 @@ class Exporter(ABC):
     # It can be of one spec, which the request names; or it has to be.
     takes_spec = False
     needs_spec = False
+    # It tells of the time since a date or a sign-off, which the request names.
+    takes_since = False
     has_signed_edition = True
     # It never shows a pending change.
     follows_version = False
@@ -144,6 +146,7 @@ class ExportRequest:
     is_draft: bool = False
     # All of the signed version, which leaves out a pending change. While nothing is signed, the working copy.
     follows_version: bool = False
+    since: str = ""
 
     @property
     def name(self) -> str:

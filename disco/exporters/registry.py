@@ -9,6 +9,7 @@ from disco.items.models import Space
 CLASSES = (
     "disco.exporters.document.DocumentTextExporter",
     "disco.exporters.dashboard.DashboardExporter",
+    "disco.exporters.update.UpdateExporter",
     "disco.exporters.brief.BriefExporter",
     "disco.exporters.brd.BrdExporter",
     "disco.exporters.srs.SrsExporter",
@@ -34,6 +35,7 @@ def request_for(
     spec: str = "",
     is_draft: bool = False,
     follows_version: bool = False,
+    since: str = "",
 ) -> ExportRequest:
     """Builds the request for a name such as "brd.pdf", without the options that its exporter lacks.
 
@@ -52,4 +54,5 @@ def request_for(
         spec_named(space, load_graph(space), spec).ref if spec and exporter.takes_spec else "",
         is_draft and exporter.has_draft,
         follows_version or exporter.follows_version,
+        since if exporter.takes_since else "",
     )

@@ -121,8 +121,10 @@ def _with_policy(response: HttpResponse, policy: str) -> HttpResponse:
 def _parse(space: Space, name: str, options: QueryDict) -> ExportRequest:
     signed, classified = options.get("signed") == "1", options.get("classified") == "1"
     try:
-        spec = options.get("spec", "")
-        return request_for(space, name, from_signed=signed, includes_classified=classified, spec=spec)
+        spec, since = options.get("spec", ""), options.get("since", "")
+        return request_for(
+            space, name, from_signed=signed, includes_classified=classified, spec=spec, since=since
+        )
     except LookupError as error:
         raise Http404 from error
 

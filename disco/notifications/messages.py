@@ -10,7 +10,7 @@ from django.urls import reverse
 from django.utils.text import Truncator, get_text_list
 
 from disco.common.markdown import unescaped
-from disco.hooks import item_kinds
+from disco.hooks import item_kinds, read_updates
 from disco.items.kinds import own_words
 from disco.items.models import Item, Space
 from disco.items.past import last_withheld
@@ -24,6 +24,9 @@ LONGEST_QUOTE = 400
 ICONS = {
     Kind.SIGNATURE: "signature",
     Kind.VERDICT: "badge-check",
+    Kind.PASSED: "shield-check",
+    Kind.UPDATE: "flag",
+    Kind.WEEKLY: "flag",
     Kind.OBJECTION: "triangle-alert",
     Kind.MENTION: "message-square",
     Kind.REPLY: "message-square",
@@ -38,6 +41,8 @@ ICONS = {
 ACTS = {
     Kind.SIGNATURE: "Review and sign",
     Kind.OBJECTION: "Read it",
+    Kind.UPDATE: "Open the updates",
+    Kind.WEEKLY: "Open the updates",
     Kind.MENTION: "Reply",
     Kind.REPLY: "Reply",
     Kind.COMMENT: "Reply",
@@ -57,6 +62,11 @@ class Named(NamedTuple):
     kind: str
 
 
+class UpdateText(NamedTuple):
+    lines: Sequence[str]
+    path: str
+
+
 @dataclass(frozen=True)
 class RenderedMessage:
     message: Message
@@ -67,10 +77,12 @@ class RenderedMessage:
     items: Sequence[Named]
     more_items: int
     quote: str
+    # What is listed under the headline.
+    lines: Sequence[str]
 
     @property
-    def earlier_verdicts(self) -> Sequence[str]:
-        return _earlier_verdicts(self.message)
+    def is_an_update(self) -> bool:
+        return self.message.update is not None
 
     @property
     def icon(self) -> str:
@@ -100,10 +112,12 @@ def render_messages(messages: Sequence[Message], spaces: QuerySet[Space]) -> lis
             start = unescaped(start)
         name = f"Withheld ({level})" if level in CLASSIFIED else _short(title or start, LONGEST_NAME)
         named[pk] = Named(ref, name, item_url.format(pk), where, level in CLASSIFIED, kind)
-    return [_render(message, named) for message in messages]
+    wanted = {message.update for message in messages if message.update}
+    updates = {pk: text for read in read_updates if wanted for pk, text in read(wanted, spaces).items()}
+    return [_render(message, named, updates.get(message.update or 0)) for message in messages]
 
 
-def _render(message: Message, named: Mapping[int, Named]) -> RenderedMessage:
+def _render(message: Message, named: Mapping[int, Named], update: UpdateText | None) -> RenderedMessage:
     items = [named[pk] for pk in message.items if pk in named]
     if message.kind == Kind.SUGGESTION or (message.comment and message.comment.block):
         # The feature's own item stands for its document there.
@@ -115,10 +129,11 @@ def _render(message: Message, named: Mapping[int, Named]) -> RenderedMessage:
         message,
         _short(_headline(message, items), LONGEST_QUOTE),
         places[0] if len(places) == 1 else f"{len(places)} features",
-        _path(message, items),
+        update.path if update else _path(message, items),
         items[:MOST_ITEMS],
         len(items[MOST_ITEMS:]),
         _short(comment.text, LONGEST_QUOTE) if comment and is_quotable and not comment.is_withheld else "",
+        update.lines if update else _lines(message),
     )
 
 
@@ -135,6 +150,9 @@ def _headline(message: Message, items: Sequence[Named]) -> str:
     return {
         Kind.SIGNATURE: f"{by} asks {whom} to sign {summary}",
         Kind.VERDICT: f"{by} signed {summary}",
+        Kind.PASSED: f"Your request has passed and is in force: {''.join(message.lines[:1])}",
+        Kind.UPDATE: f"{by} posted an update: {summary}",
+        Kind.WEEKLY: f"Your weekly update: {summary}",
         Kind.OBJECTION: f"{by} {summary}",
         Kind.MENTION: f"{by} mentioned {whom} {'in' if is_in_text else 'on'} {what}",
         Kind.REPLY: f"{by} replied on {what}",
@@ -151,6 +169,12 @@ def _headline(message: Message, items: Sequence[Named]) -> str:
 def _earlier_verdicts(message: Message) -> Sequence[str]:
     """The verdicts to list under the headline, which names only the last."""
     return message.lines[:-1] if message.kind in (Kind.VERDICT, Kind.RECEIPT) else []
+
+
+def _lines(message: Message) -> Sequence[str]:
+    if message.update:
+        return ["It has been removed."]
+    return message.lines[1:] if message.kind == Kind.PASSED else _earlier_verdicts(message)
 
 
 def _path(message: Message, items: Sequence[Named]) -> str:

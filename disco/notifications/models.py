@@ -24,6 +24,9 @@ SECRET_PREFIX = "whsec_"
 class Kind(models.TextChoices):
     SIGNATURE = "signature", "A signature is wanted"
     VERDICT = "verdict", "A verdict is signed"
+    PASSED = "passed", "A request has passed"
+    UPDATE = "update", "An update is posted"
+    WEEKLY = "weekly", "A weekly update"
     OBJECTION = "objection", "An objection is raised or settled"
     MENTION = "mention", "Someone is mentioned"
     REPLY = "reply", "A comment gets a reply"
@@ -57,6 +60,8 @@ class Message(models.Model):
     items = ArrayField(models.BigIntegerField(), default=list)
     comment = models.ForeignKey(Comment, models.PROTECT, null=True, related_name="+")
     request = models.ForeignKey(SignoffRequest, models.PROTECT, null=True, related_name="+")
+    # The id of an update. A higher app has those, and gives their words through `hooks.read_updates`.
+    update = models.BigIntegerField(null=True)
     # Disco's own words, such as a gate's label. They name items by key alone.
     lines = ArrayField(models.TextField(), default=list)
     tip = models.JSONField(null=True)

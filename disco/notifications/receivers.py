@@ -10,6 +10,7 @@ from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
 from django.utils.dateformat import format as date_format
+from django.utils.text import get_text_list
 
 from disco.accounts.actors import Actor, Channel
 from disco.hooks import item_kinds, signoff_kinds
@@ -19,11 +20,11 @@ from disco.items.services.comments import find_mentions, readers_of, workspace_m
 from disco.items.state import Standing, State
 from disco.llm.models import Run
 from disco.notifications.models import Kind, Message, Notice, Post
-from disco.notifications.services import Event, as_recipient, notify, notify_of_items
+from disco.notifications.services import Event, as_recipient, notify, notify_of_items, withdraw
 from disco.signoff import chain
 from disco.signoff.display.cards import verdict_label
 from disco.signoff.kinds import label_for
-from disco.signoff.ledger import Ledger, Review, Round
+from disco.signoff.ledger import PASSED, Ledger, Review, Round
 from disco.signoff.loading import load_ledgers, load_signoffs
 from disco.signoff.models import LogEntry, SignoffRequest
 from disco.signoff.services.requests import next_reminder
@@ -152,12 +153,23 @@ def on_log_entry_added(actor: Actor, entry: LogEntry, tip: chain.Json | None) ->
             Event(Kind.VERDICT, space, actor.name, request=request, lines=lines, tip=tip),
             authors - {actor.user_id},
         )
+        if review.outcome == PASSED:
+            _tell_that_it_passed(actor, request, review)
     elif event == chain.Event.REQUESTED:
         _ask(actor.name, request, review, _signers(space, review.rounds) - {actor.user_id})
     elif event == chain.Event.REASSIGNED:
         told = {actor.user_id, *_already_notified(entry, request, review)}
         _ask(actor.name, request, review, _signers(space, review.rounds) - told)
     _withdraw_outdated_notices(space, ledger.rounds)
+
+
+def _tell_that_it_passed(actor: Actor, request: SignoffRequest, review: Review) -> None:
+    """The sender gets this one notice in place of the approvals that they have not read."""
+    withdraw(Notice.objects.filter(kind=Kind.VERDICT, request=request))
+    signers = get_text_list([*dict.fromkeys(each.name for each in review.signatures)], "and")
+    lines = [_label(request.space, review.rounds), f"Signed by {signers}."]
+    event = Event(Kind.PASSED, request.space, actor.name, request=request, lines=lines)
+    notify(event, {review.first.asker} - {actor.user_id})
 
 
 def _tell_of_objection(actor: Actor, space: Space, ledger: Ledger, entry: int) -> None:
@@ -245,13 +257,8 @@ def _withdraw_outdated_notices(space: Space, rounds: dict[str, Round]) -> None:
     notices = Notice.objects.filter(pending, kind=Kind.SIGNATURE, space=space)
     for request in SignoffRequest.objects.filter(pk__in=notices.values("request")):
         asked = rounds.get(str(request.uid))
-        outdated = notices.filter(request=request).exclude(
-            recipient__in=_signers(space, asked.review.rounds) if asked else []
-        )
-        outdated.unread().filter(attempts=0).delete()
-        # One that may have been mailed stays, as the mail links to it.
-        outdated.filter(status=Message.Status.WAITING).update(status=Message.Status.NOT_WANTED, failure="")
-        outdated.unread().update(read_at=timezone.now())
+        awaited = _signers(space, asked.review.rounds) if asked else set()
+        withdraw(notices.filter(request=request).exclude(recipient__in=awaited))
     closed = [uid for uid, asked in rounds.items() if asked.outcome]
     unsent = Post.objects.filter(kind=Kind.SIGNATURE, space=space, status=Message.Status.WAITING)
     unsent.filter(request__uid__in=closed).delete()

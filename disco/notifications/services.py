@@ -13,7 +13,7 @@ from disco.accounts.actors import Actor, Channel
 from disco.accounts.models import User
 from disco.items.models import Comment, Space
 from disco.items.spaces import context_of
-from disco.notifications.models import Kind, Message, Notice, Post, Webhook
+from disco.notifications.models import Kind, Message, Notice, NoticeQuerySet, Post, Webhook
 from disco.notifications.schedule import mail_schedule
 from disco.signoff.chain import Json
 from disco.signoff.models import SignoffRequest
@@ -23,11 +23,14 @@ FOR_WEBHOOKS = (
     Kind.SIGNATURE,
     Kind.VERDICT,
     Kind.OBJECTION,
+    Kind.UPDATE,
     Kind.MENTION,
     Kind.ASSIGNMENT,
     Kind.STALE,
     Kind.PAUSE,
 )
+# These are news to a channel even if no person is notified.
+FOR_EVERYONE = (Kind.VERDICT, Kind.UPDATE)
 # These come in bursts, so they wait a little for the rest before they are sent.
 BATCH_DELAYS = dict.fromkeys((Kind.ASSIGNMENT, Kind.STALE, Kind.SUGGESTION), timedelta(minutes=1))
 # For this long, more of the same joins a message that nobody has read or been sent.
@@ -44,6 +47,7 @@ class Event:
     request: SignoffRequest | None = None
     lines: Sequence[str] = ()
     tip: Json | None = None
+    update: int | None = None
 
     @property
     def soonest(self) -> datetime:
@@ -60,8 +64,7 @@ def notify(event: Event, user_ids: Iterable[int | None]) -> None:
     people = [member.user for member in members.select_related("user").order_by("user")]
     for user in people:
         _notify(event, user)
-    # A verdict is news to a channel even if the signer had asked for it.
-    if (people or event.kind is Kind.VERDICT) and Space.objects.open_to_all().filter(pk=event.space.pk):
+    if (people or event.kind in FOR_EVERYONE) and Space.objects.open_to_all().filter(pk=event.space.pk):
         _post(event, [user.name for user in people])
 
 
@@ -97,8 +100,22 @@ def _about(kind: Kind, by: str, items: Mapping[int, Space]) -> Event:
 
 
 def _notify(event: Event, user: User) -> None:
-    if not _join(event, Notice.objects.filter(recipient=user).unread()):
-        Notice.objects.create(recipient=user, **_columns(event), **mail_schedule(user, event.soonest))
+    own = Notice.objects.filter(recipient=user)
+    if event.kind is Kind.VERDICT:
+        own = own.filter(request=event.request)
+    # A receipt is to keep, and is no news to the signer.
+    read_at = timezone.now() if event.kind is Kind.RECEIPT else None
+    if not _join(event, own if read_at else own.unread()):
+        schedule = mail_schedule(user, event.soonest)
+        Notice.objects.create(recipient=user, read_at=read_at, **_columns(event), **schedule)
+
+
+def withdraw(notices: NoticeQuerySet) -> None:
+    """Takes back notices that are no longer news."""
+    notices.unread().filter(attempts=0).delete()
+    # One that may have been mailed stays, as the mail links to it.
+    notices.filter(status=Message.Status.WAITING).update(status=Message.Status.NOT_WANTED, failure="")
+    notices.unread().update(read_at=timezone.now())
 
 
 def _post(event: Event, people: Sequence[str]) -> None:
@@ -116,7 +133,7 @@ def _columns(event: Event) -> dict[str, Any]:
 
 def _join(event: Event, messages: QuerySet[Any]) -> Any:
     """Adds the event to a message of the same kind that has not left yet, and returns that."""
-    if event.comment or event.kind is Kind.OBJECTION:
+    if event.comment or event.update or event.kind in (Kind.OBJECTION, Kind.PASSED):
         return None
     alike = messages.filter(kind=event.kind, space=event.space, by=event.by, attempts=0, comment=None)
     if event.kind is Kind.SIGNATURE:

@@ -114,7 +114,7 @@ class WebhookForm(forms.Form):
     kinds = forms.MultipleChoiceField(
         label="Post when",
         choices=[(kind.value, kind.label) for kind in FOR_WEBHOOKS],
-        initial=[Kind.SIGNATURE, Kind.VERDICT, Kind.PAUSE],
+        initial=[Kind.SIGNATURE, Kind.VERDICT, Kind.UPDATE, Kind.PAUSE],
         widget=forms.CheckboxSelectMultiple,
     )
 

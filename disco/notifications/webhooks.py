@@ -194,7 +194,7 @@ def slack_text(rendered: RenderedMessage) -> str:
         return escape(text, quote=False)
 
     lines = [f"<{settings.DISCO_URL}{rendered.path}|{plain(rendered.headline)}> · {plain(rendered.where)}"]
-    lines += [f"• {plain(verdict)}" for verdict in rendered.earlier_verdicts]
+    lines += [f"• {plain(line)}" for line in rendered.lines]
     lines += [f"• {plain(f'{item.ref} {item.name}'.strip())}" for item in rendered.items]
     if rendered.more_items:
         lines.append(f"and {rendered.more_items} more")

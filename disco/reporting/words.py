@@ -7,7 +7,7 @@ from django.utils.text import Truncator
 
 from disco.common.markdown import plain_line
 from disco.common.text import counted
-from disco.items.graph import Node
+from disco.items.graph import Graph, Node
 from disco.items.kinds import name_of
 
 LINE = 110
@@ -38,3 +38,12 @@ def item_words(node: Node, length: int = LINE) -> str:
     """Without a full stop, so that it fits into a sentence."""
     words = name_of(node) if node.title or not node.text else plain_line(node.text[: 8 * length])
     return Truncator(words).chars(length).rstrip(".")
+
+
+def without_keys(graph: Graph, line: str) -> str:
+    """Puts an item's name where someone's words give its key."""
+    specs = graph.of("spec")
+    mentions = list(graph.mentions(line, specs[0].key if len(specs) == 1 else ""))
+    for start, end, item in reversed(mentions):
+        line = f"{line[:start]}“{item_words(graph[item], 50)}”{line[end:]}"
+    return " ".join(line.split())

@@ -14,7 +14,10 @@ from disco.items.models import Item
 from tests.memory import remembered
 from tests.needs import lacking
 
-EVERY_HTML = [f"{name}.html" for name, each in EXPORTERS.items() if each.group and "html" in each.suffixes]
+# These print only a few lines, with no key and no signature.
+SUMMARIES = ["update.html"]
+_OFFERED = (f"{name}.html" for name, each in EXPORTERS.items() if each.group and "html" in each.suffixes)
+EVERY_HTML = [name for name in _OFFERED if name not in SUMMARIES]
 
 
 class Page(HTMLParser):

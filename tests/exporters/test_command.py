@@ -66,7 +66,7 @@ def test_including_classified_items_is_logged(run, feature, tmp_path, target):
     [
         (
             "class-waitlist memo --out a.html",
-            "Choose from: document, dashboard, brief, brd, srs, rtm, requirements,",
+            "Choose from: document, dashboard, update, brief, brd, srs, rtm, requirements,",
         ),
         ("class-waitlist brd --out a.odt", "a.odt: the file for “brd” must end in .html or .pdf or .docx."),
         ("class-waitlist dashboard --out a.pdf", "must end in .html."),

@@ -10,7 +10,7 @@ from disco.items.models import Space
 from disco.items.services import apply_changes
 from disco.signoff.kinds import Decision
 from disco.signoff.services.verdicts import sign
-from tests.exporters.reading import EVERY_HTML, export, export_pdf
+from tests.exporters.reading import EVERY_HTML, SUMMARIES, export, export_pdf
 from tests.memory import remembered
 
 SCRIPTS = (
@@ -66,7 +66,7 @@ def scripted(team, feature):
 
 
 def test_scripts_in_any_field_stay_text(scripted):
-    for name in EVERY_HTML:
+    for name in (*EVERY_HTML, *SUMMARIES):
         page = export(scripted, name)
         tags = [tag for tag, _ in page.tags]
         assert "<script>alert(1)</script>" in page.text
@@ -95,6 +95,8 @@ def test_classified_items_leave_a_placeholder_and_nothing_else(feature):
         included = export(feature, name, includes_classified=True).text
         assert "xyzzy" in included
         assert "This copy includes sensitive or regulated items." in included
+    for name in SUMMARIES:
+        assert not any("xyzzy" in export(feature, name, from_signed=each).source for each in (False, True))
 
 
 def test_raising_a_classification_covers_the_signed_revision_too(feature):

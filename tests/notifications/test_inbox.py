@@ -148,6 +148,25 @@ def test_signing_alone_gives_one_receipt_and_calls_nobody(team, feature):
     assert "cut short" in tip_mismatch(tip, entries[:-1])
 
 
+def test_a_receipt_is_no_news_to_its_signer_and_shows_no_hash(team, feature):
+    feature.fill("G0").approve("G0")
+    [receipt] = Notice.objects.visible_to(team.sponsor)
+    text = team.client(team.sponsor).get(reverse("inbox")).text
+    assert receipt.read_at
+    assert ("Download the receipt" in text, receipt.tip["hash"][:12] in text) == (True, False)
+
+
+def test_the_sender_hears_once_that_a_request_has_passed_and_not_before(team, feature):
+    request = feature.fill("G0").fill("G1.5").ask("G0", "G1.5")
+    sign(team.sponsor, request, APPROVE)
+    assert [each.message.kind for each in inbox(team.product)] == ["verdict"]
+    sign(team.founder, request, APPROVE)
+    [passed] = inbox(team.product)
+    assert passed.headline == "Your request has passed and is in force: Vision and Scope"
+    assert passed.lines == ["Signed by Sponsor Person and Fay Founder."]
+    assert (passed.path, passed.message.read_at) == (request.get_absolute_url(), None)
+
+
 def test_a_run_that_stops_at_the_budget_tells_who_asked(team, feature):
     for status in (Run.Status.DONE, Run.Status.OVER_BUDGET):
         run = Run.objects.create(
@@ -193,7 +212,7 @@ def test_a_change_to_all_of_ones_notices_does_not_deadlock_with_ones_signing(tea
         comes=lambda: answers.append(client.post(reverse(route), form)),
     )
     assert answers[0].url == reverse("inbox")
-    assert [each.kind for each in own.unread()] == ["receipt"]
+    assert (own.unread().count(), own.filter(kind="receipt").count()) == (0, 1)
 
 
 def test_someone_who_gains_a_seat_is_called_to_an_open_request_once(team, feature):

@@ -20,6 +20,7 @@ def arguments(world, route):
         "item_id": world.persona.pk,
         "comment_id": world.comment.pk,
         "notice_id": world.receipt.pk,
+        "update_id": world.update.pk,
         "webhook_id": world.webhook.pk,
         "image_id": world.image.pk,
         "job_id": world.job.pk,
@@ -50,7 +51,9 @@ def arguments(world, route):
     every_item = [{"item_id": item_id} for item_id in (*world.items.values(), world.dependant.id)]
     special = {
         "panel": [{"name": panel.name} for panel in panels if panel.template],
-        "document": [{"name": f"{name}.html"} for name in ("dashboard", "brief", "brd", "srs", "rtm")],
+        "document": [
+            {"name": f"{name}.html"} for name in ("dashboard", "update", "brief", "brd", "srs", "rtm")
+        ],
         "comment-edit": [{"comment_id": world.reply.pk}],
         "comment-release": [{"comment_id": world.withheld_comment.pk}],
         "objection-settle": [{"entry": world.objection}],
@@ -123,6 +126,8 @@ def valid_post(world, route):
         "comment-edit": {"text": "Another remark."},
         "thread-to-question": {"title": "Is that so?"},
         "webhooks": {"name": "Ops", "url": "https://ops.studio.example/", "kinds": ["pause"]},
+        "updates": {"text": "All is well.", "since": "2020-01-01", "drafted_at": "2999-01-01"},
+        "updates-follow": {"how": "weekly"},
         "webhook-act": {"act": "remove"},
         "item-add": {"title": "The Newcomer"},
         "item-act": {"act": "archive", "seen": seen},

@@ -115,7 +115,9 @@ def test_a_viewer_changes_nothing_that_the_founder_can(world, team):
         if not changed:
             without_effect.add(route.name)
         refused, changed = attempt(viewer, url, valid_post(world, route), before)
-        if route.name in OPEN_TO_VIEWERS:
+        if route.name == "updates-follow":
+            assert changed == {"updates.Follow"}, url
+        elif route.name in OPEN_TO_VIEWERS:
             assert changed == {*OPEN_TO_VIEWERS[route.name], "records.Space"}, url
         else:
             assert not changed, url

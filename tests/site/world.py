@@ -23,6 +23,7 @@ from disco.llm.models import Run
 from disco.notifications.models import Notice
 from disco.notifications.webhooks import add_webhook
 from disco.presence.services import get_or_create_visit
+from disco.reporting.updates.services import Following, follow, post_update
 from disco.sharing.forms import AccessForm
 from disco.sharing.links import make_link
 from disco.signoff.changes import pending_change
@@ -105,6 +106,7 @@ class World:
         self.repository = fetched_repository(team)
         self.host = allow_host(team.admin, team.workspace.pk, "git.studio.example")
         self._notify()
+        self._post_an_update()
         self._research()
         self.token = make_token(team.qa, team.workspace, "Nightly", Scope.READ)[0]
         self.run = Run.objects.create(
@@ -224,6 +226,14 @@ class World:
         # The tests ask as the founder, who has signed nothing.
         Notice.objects.filter(kind="receipt", space=self.space).update(recipient=team.founder.user)
         self.receipt = Notice.objects.filter(kind="receipt", space=self.space).first()
+
+    def _post_an_update(self):
+        """Its words are put in afterwards, as classified ones cannot be posted."""
+        team, now = self.team, timezone.now()
+        for reader in (team.founder, team.viewer):
+            follow(reader.user, self.space, Following.POSTED)
+        self.update = post_update(team.product, self.space, ["Soon."], since=now, drafted_at=now)
+        self.space.updates.update(lines=[self.words], own_state="on_track", own_reason=self.words[:300])
 
     def _research(self):
         """A study is as open as the web that it was made from, so it has no classified words."""

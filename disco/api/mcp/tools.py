@@ -26,6 +26,7 @@ from disco.api.services import (
     items,
     schemas,
     steps,
+    updates,
     uploads,
 )
 from disco.api.services import tasks as task_services
@@ -139,6 +140,15 @@ def _caller() -> Caller:
 def list_features(offset: Offset = 0) -> Page[schemas.Feature]:
     """Every feature, with its stage and its gates."""
     return features.list_features(_caller(), Paging(offset=offset))
+
+
+@tool()
+def get_update(
+    feature: Feature, since: Annotated[str, Field(description=updates.SINCE)] = ""
+) -> updates.Update:
+    """A status update for stakeholders, in about ten lines: whether a feature is on track, when it ships,
+    what has changed and been built, and what is needed from whom."""
+    return updates.get_update(_caller(), feature, since)
 
 
 @tool()

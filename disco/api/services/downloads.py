@@ -50,7 +50,7 @@ def list_exports(paging: Paging) -> Page[Export]:
 
 
 def get_export(
-    caller: Caller, feature: str, name: str, *, signed: bool = False, spec: str = ""
+    caller: Caller, feature: str, name: str, *, signed: bool = False, spec: str = "", since: str = ""
 ) -> File | Job:
     """Returns the file, or the job that makes it if it is a PDF and not current."""
     if name not in OFFERED:
@@ -59,10 +59,12 @@ def get_export(
         raise Invalid(f"{name} always shows the present, so it has no signed edition.", field="signed")
     if spec and not OFFERED[name].takes_spec:
         raise Invalid(f"{name} is of the whole feature, so it takes no spec.", field="spec")
+    if since and not OFFERED[name].takes_since:
+        raise Invalid(f"Only an update takes a start, and {name} is none.", field="since")
     # The product context has a log too.
     space = caller.space(feature) if name == "log.json" else caller.feature(feature)
     key = find_readable(load_graph(space), spec, "spec").ref if spec else ""
-    export = request_for(space, name, from_signed=signed, spec=key)
+    export = request_for(space, name, from_signed=signed, spec=key, since=since)
     found = services.get_file(caller.actor, export)
     return (
         File(export.file_name, found, export.media_type) if isinstance(found, bytes) else describe_job(found)
