@@ -66,7 +66,8 @@ def test_faint_text_is_found_among_texts_that_pass(new_page):
 
 def every_page(page):
     page.goto(WAITLIST)
-    links = ".feature-tabs a, #feature-menu a, #downloads-menu a:last-child, [href$='/sharing/'], .ladder a"
+    links = ".feature-tabs a, #feature-menu a, #downloads-menu a:last-child, [href$='/sharing/']"
+    links += ", .gate-chips a"
     linked = page.locator(links).evaluate_all("links => links.map((link) => link.href)")
     linked = [address for address in dict.fromkeys(linked) if "#" not in address]
     assert len(linked) > 20

@@ -26,6 +26,7 @@ from tests.browser.steps import (
 from tests.exporters.reading import needs_pdf
 
 PRD = Path(__file__).parents[1] / "importers/samples/waitlist-prd.md"
+ALL_SIGNED = ["Vision: Signed", "Scope: Signed", "Brief: Signed"]
 
 
 def invitation(admin, role):
@@ -101,9 +102,7 @@ def test_three_people_take_a_prd_through_the_gates_to_the_documents(disco, new_p
     approve(engineer, "Scope and Brief", "It fits our architecture.")
 
     go_to_feature(product)
-    expect(product.locator(".ladder small")).to_contain_text(
-        ["Signed", "Passed automatically", "Signed", "Signed"]
-    )
+    expect(product.locator(".gate-chips .chip")).to_have_text(ALL_SIGNED)
     go_to(product, "All downloads")
     dashboard = download(product, "Download HTML: Dashboard", tmp_path)
     brd = text_of_pdf(download(product, "Download PDF: Business", tmp_path))
@@ -156,9 +155,7 @@ def test_one_person_takes_a_blank_page_to_g2_by_its_checklist(disco, log_in, tmp
     sign_alone(page, password)
 
     go_to(page, "Overview")
-    expect(page.locator(".ladder small")).to_contain_text(
-        ["Signed", "Passed automatically", "Signed", "Signed"]
-    )
+    expect(page.locator(".gate-chips .chip")).to_have_text(ALL_SIGNED)
     assert disco.run("export", "gift-vouchers", "log", "--out", tmp_path / "log.json").returncode == 0
     bodies = [entry["body"] for entry in json.loads((tmp_path / "log.json").read_text())["entries"]]
     assert [

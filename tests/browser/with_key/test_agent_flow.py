@@ -109,7 +109,7 @@ def test_one_prompt_becomes_a_ready_spec_with_a_redirect_and_a_larger_budget(pag
     assert findings(page) == []
     press(page, "Sign as")
     expect(page.locator("#budget")).to_contain_text("of $10.00")
-    expect(page.locator("#loop-now")).to_contain_text("Do the checks")
+    expect(page.locator("#loop-now")).to_contain_text("Waiting for Brief sign-off (G2).")
     expect(page.locator("#timeline")).to_contain_text("SC-1, SC-2 went stale.")
 
     confirm_everything(page, feature)
