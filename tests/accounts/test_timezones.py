@@ -60,10 +60,11 @@ def test_a_time_names_its_zone(zone, month, shown):
 
 
 def test_an_export_is_in_utc_whoever_asks_first(team, feature):
+    signed_at = feature.sign_through("G0").signoffs.get("G0").passed.signatures[0].at
     client = team.client(team.product)
     client.cookies["zone"] = "Asia/Tokyo"
     page = client.get(reverse("document", args=["studio", feature.space.slug, "dashboard.html"])).text
-    assert " UTC (version" in page
+    assert f"{signed_at:%H:%M} UTC" in page
     assert " JST" not in page
 
 

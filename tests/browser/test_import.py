@@ -121,8 +121,7 @@ def test_a_prd_in_prose_is_signed_with_each_sentence_where_its_author_put_it(pag
     go_to(page, "All downloads")
     dashboard = downloaded(page, "Download HTML: Dashboard")
     brief, brd = (downloaded(page, f"Download HTML: {name}") for name in ("Decision brief", "Business"))
-    assert BRIEF in dashboard.text
-    assert "The chosen way: One live list for a household" in dashboard.text
+    assert (BUILT in dashboard.text, BRIEF in brief.text) == (True, True)
     assert "Leeds" not in dashboard.text
     assert (brief.text.count("Leeds"), brd.text.count("Leeds")) == (0, 1)
     for document in (brief, brd):

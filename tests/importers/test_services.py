@@ -31,10 +31,10 @@ def refusals(feature):
     return [gap.message for gate in ("G0", "G1.5", "G2") for gap in feature.signoffs.get(gate).own_refusals]
 
 
-def test_a_complete_document_leaves_only_the_choice_and_the_checks(imported):
+def test_a_complete_document_leaves_only_the_choice(imported):
     Document(imported).track("option", "joins the line from")
     imported.edit(imported.graph.of("candidate")[-1], status="chosen")
-    assert refusals(imported) == ["Do the checks: 7 of 7 to go."]
+    assert refusals(imported) == []
     assert imported.signoffs.ledger.rounds == {}
     provenance, source = imported["FR-3"].provenance, imported["SRC-1"]
     assert (provenance.origin, provenance.source, provenance.line) == ("sourced", source.id, 87)
