@@ -16,7 +16,7 @@ from disco.accounts.models import Membership
 from disco.accounts.roles import PRODUCT
 from disco.common.errors import Invalid
 from disco.items.cache import ITEM_COLUMNS, REVISION_COLUMNS, Contents, contents_of, extras_by_space, read_row
-from disco.items.graph import Graph, Node
+from disco.items.graph import Edge, Graph, Node
 from disco.items.kinds import Access, Display, ItemKind, Prompt, called, read_state
 from disco.items.models import Grant, Item, Revision, SourceDocument, Space
 from disco.items.past import last_withheld
@@ -104,6 +104,13 @@ def _build(own: Contents, inputs: _GraphInputs) -> Graph:
 
 def load_revisions(space: Space, revisions: Mapping[int, int]) -> Graph:
     """The items as they were at these revision numbers, with today's classification."""
+    return Graph(*read_revisions(space, revisions), people=people_of(space.workspace_id))
+
+
+def read_revisions(space: Space, revisions: Mapping[int, int]) -> tuple[list[Node], list[Edge]]:
+    """The same items with all their links, also to others."""
+    if not revisions:
+        return [], []
     by_number: dict[int, list[int]] = defaultdict(list)
     for item_id, number in revisions.items():
         by_number[number].append(item_id)
@@ -111,7 +118,7 @@ def load_revisions(space: Space, revisions: Mapping[int, int]) -> Graph:
     for number, ids in by_number.items():
         which |= Q(number=number, item_id__in=ids)
     rows = Revision.objects.filter(which, item__space__workspace_id=space.workspace_id)
-    return _past_graph(space, rows.values_list(*REVISION_COLUMNS, *ITEM_COLUMNS))
+    return _read_past(rows.values_list(*REVISION_COLUMNS, *ITEM_COLUMNS))
 
 
 def load_as_of(space: Space, items: QuerySet[Item], moment: datetime) -> Graph:
@@ -120,13 +127,14 @@ def load_as_of(space: Space, items: QuerySet[Item], moment: datetime) -> Graph:
     # As a subquery on tables that have no statistics yet, PostgreSQL would run this again for every row.
     latest = list(earlier.values("item").annotate(last=Max("pk")).values_list("last", flat=True))
     rows = Revision.objects.filter(pk__in=latest).values_list(*REVISION_COLUMNS, *ITEM_COLUMNS)
-    return _past_graph(space, (row for row in rows if not row[2]["archived_with"]))
+    nodes, edges = _read_past(row for row in rows if not row[2]["archived_with"])
+    return Graph(nodes, edges, people=people_of(space.workspace_id))
 
 
-def _past_graph(space: Space, rows: Iterable[tuple[Any, ...]]) -> Graph:
+def _read_past(rows: Iterable[tuple[Any, ...]]) -> tuple[list[Node], list[Edge]]:
     read = [read_row(*row) for row in rows]
     nodes, edges = [node for node, _ in read], [edge for _, links in read for edge in links]
-    return Graph(_with_old_text_classified(nodes), edges, people=people_of(space.workspace_id))
+    return _with_old_text_classified(nodes), edges
 
 
 def _with_old_text_classified(nodes: list[Node]) -> list[Node]:

@@ -3,12 +3,14 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
+from django.db.models import Max
+
 from disco.common.digests import digest, salted_digest
 from disco.common.errors import Refused
 from disco.hooks import item_kinds
 from disco.items.graph import Graph, Node
-from disco.items.loading import load_revisions
-from disco.items.models import Revision, Space
+from disco.items.loading import load_revisions, read_revisions
+from disco.items.models import Link, Revision, Space
 from disco.signoff.chain import Json
 from disco.signoff.kinds import Frozen, freeze
 from disco.signoff.ledger import Review, Round
@@ -47,31 +49,43 @@ def load_snapshot(space: Space, review: Review) -> dict[int, int]:
 
 def graph_at(space: Space, snapshot: Snapshot, today: Graph) -> Graph:
     """The items at these revisions, with all that goes on after a sign-off as it is today."""
-    going_on = {node.id: node.revision for node in today if not (node.id in snapshot or is_versioned(node))}
-    past = load_revisions(space, {**snapshot, **going_on})
-    details = (
-        node for node in past if callable(item_kinds[node.kind].is_versioned) and not is_versioned(node)
-    )
-    now = ((node, today.get(node.id)) for node in details)
-    if moved_on := {
-        old.id for old, new in now if new is None or not (new.revision == old.revision or is_versioned(new))
-    }:
-        return graph_at(space, {pk: number for pk, number in snapshot.items() if pk not in moved_on}, today)
-    nodes = (node for node in past if _has_its_parents(past, node))
+    wanted = {node.id: node.revision for node in today if not is_versioned(node)} | dict(snapshot)
+    past, links = read_revisions(space, _edited_since(space, wanted, today))
+    nodes = {pk: today[pk] for pk in wanted if pk in today}
+    edited: set[int] = set()
+    for old in past:
+        now = today.get(old.id)
+        is_a_detail = callable(item_kinds[old.kind].is_versioned) and not is_versioned(old)
+        if not (is_a_detail and (now is None or not is_versioned(now))):
+            nodes[old.id] = _with_everyday_values(old, today)
+            edited.add(old.id)
+    kept = (node for node in nodes.values() if _has_its_parents(nodes, node))
     return Graph(
-        (
-            replace(today[node.id], marks=()) if node.id in going_on else _with_everyday_values(node, today)
-            for node in nodes
-        ),
-        past.edges,
+        (replace(node, marks=()) if node.marks else node for node in kept),
+        [
+            *(edge for edge in today.edges if edge.source not in edited),
+            *(edge for edge in links if edge.source in edited),
+        ],
         people=today.people,
         left_out=today.left_out,
         former_keys=today.former_keys,
     )
 
 
-def _has_its_parents(graph: Graph, node: Node) -> bool:
-    return node.parent is None or (node.parent in graph and _has_its_parents(graph, graph[node.parent]))
+def _edited_since(space: Space, wanted: Snapshot, today: Graph) -> dict[int, int]:
+    """Those of the revisions that today's graph cannot stand in for. Being ratified is no edit."""
+    gone = [pk for pk in wanted if pk not in today]
+    newer = {pk: number for pk, number in wanted.items() if pk in today and today[pk].revision != number}
+    edits = Revision.objects.filter(item__space__workspace=space.workspace_id, item__in=newer, number__gt=1)
+    last = edits.exclude(action=Revision.Action.RATIFICATION).values_list("item").annotate(Max("number"))
+    ids = {*gone, *(pk for pk, number in (last if newer else ()) if number > newer[pk])}
+    # Today's graph lacks the links to what has been archived.
+    ids.update(Link.objects.filter(target__in=gone).values_list("source", flat=True) if gone else ())
+    return {pk: wanted[pk] for pk in ids if pk in wanted}
+
+
+def _has_its_parents(nodes: Mapping[int, Node], node: Node) -> bool:
+    return node.parent is None or (node.parent in nodes and _has_its_parents(nodes, nodes[node.parent]))
 
 
 def _with_everyday_values(node: Node, today: Graph) -> Node:
