@@ -17,6 +17,7 @@ urlpatterns = [
     path("", include("disco.importers.urls")),
     path("", include("disco.exporters.urls")),
     path("", include("disco.sharing.urls")),
+    path("", include("disco.reporting.urls")),
     path("", include("disco.reporting.updates.urls")),
     path("", include("specs.evidence.urls")),
     path("", include("specs.timeline.urls")),

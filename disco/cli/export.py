@@ -99,9 +99,11 @@ def export(**given: Any) -> int:
 
 def _parse(options: Options) -> "ExportRequest":
     """Builds the request, and checks the path before the work, which can take a minute and may be logged."""
-    from disco.cli.lookup import find_space
+    from disco.cli.lookup import find_space, find_workspace
     from disco.exporters.base import ZipExporter
     from disco.exporters.registry import EXPORTERS, request_for
+    from disco.items.models import Space
+    from disco.items.spaces import context_of
 
     kind, out, suffix = options.kind, options.out, options.suffix
     kinds = [name for name, exporter in EXPORTERS.items() if not exporter.needs_spec]
@@ -119,7 +121,9 @@ def _parse(options: Options) -> "ExportRequest":
     if options.signed and not exporter.has_signed_edition:
         raise Invalid(f"--signed is for documents. The {kind} always shows the present.")
     return request_for(
-        find_space(exporter.space_kind, options.feature, options.workspace),
+        context_of(find_workspace(options.feature).pk)
+        if exporter.space_kind == Space.Kind.CONTEXT
+        else find_space(exporter.space_kind, options.feature, options.workspace),
         f"{'hand-off' if options.hand_off else kind}.{suffix}",
         from_signed=options.signed,
         includes_classified=options.include_classified,

@@ -14,6 +14,7 @@ from disco.importers.study import read_file
 from disco.items.spaces import context_of
 from disco.notifications.models import Notice
 from disco.ops.home import Home
+from disco.reporting.dependencies import add_dependency
 from discovery.research.importing import import_study
 
 NOTES = {
@@ -61,6 +62,7 @@ FEATURES = (
     built_features.add_check_in,
     class_waitlist.add_class_waitlist,
 )
+DEPENDENCY = ("no-show-fees", "class-waitlist")
 
 
 @transaction.atomic
@@ -74,6 +76,7 @@ def add_demo(home: Home) -> None:
         add_context(team)
     for add_feature in FEATURES:
         add_feature(team)
+    add_dependency(team.product, *(team.workspace.spaces.get(slug=slug) for slug in DEPENDENCY))
     add_study(team)
     notices = Notice.objects.filter(space__workspace=team.workspace)
     # The invented addresses would only bounce.

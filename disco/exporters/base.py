@@ -162,7 +162,7 @@ class ExportRequest:
 
     @property
     def file_name(self) -> str:
-        return f"{self.space.slug}-{self.variant}"
+        return f"{(self.space.workspace if self.space.is_context else self.space).slug}-{self.variant}"
 
     @property
     def media_type(self) -> str:

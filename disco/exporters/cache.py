@@ -18,6 +18,7 @@ from disco.items.loading import classifying_revisions
 from disco.items.models import Space
 from disco.jobs.kinds import Progress
 from disco.jobs.models import Job
+from disco.reporting.dependencies import dependencies_behind
 from disco.signoff.loading import load_ledgers
 
 RELEASE = version("disco")
@@ -33,8 +34,9 @@ def fingerprint(export: ExportRequest) -> str:
     change does. Tampering with the log moves none, so its alarms count too.
     """
     space, assets = export.space, export.assets
-    versions = list(_spaces_shown(space).order_by("pk").values_list("version", flat=True))
-    alarms = load_ledgers([space])[space.pk].alarms
+    shown = list(_spaces_shown(space).order_by("pk"))
+    versions = [[each.pk, each.version] for each in shown]
+    alarms = [each.alarms for each in load_ledgers([s for s in shown if not s.is_context]).values()]
     # A status moves on with the date, as when a signature falls overdue.
     return digest([versions, alarms, timezone.now().date().isoformat(), RELEASE, assets and assets.policy])
 
@@ -93,7 +95,12 @@ def delete_expired_downloads() -> None:
 
 
 def _spaces_shown(space: Space) -> QuerySet[Space]:
-    return Space.objects.filter(Q(pk=space.pk) | Q(workspace_id=space.workspace_id, kind=Space.Kind.CONTEXT))
+    """The product context's file is the roadmap, of every feature. A status shows those that it needs."""
+    spaces = Space.objects.filter(workspace_id=space.workspace_id)
+    if space.is_context:
+        return spaces.with_items()
+    needed = [link.needed_id for link in dependencies_behind([space])]
+    return spaces.filter(Q(pk=space.pk) | Q(kind=Space.Kind.CONTEXT) | Q(pk__in=needed))
 
 
 def _lookup(export: ExportRequest, user: User | None) -> dict[str, Any]:

@@ -21,6 +21,7 @@ CLASSES = (
     "disco.exporters.speckit.SpecKitExporter",
     "disco.exporters.hand_off.HandOffExporter",
     "disco.exporters.log.LogExporter",
+    "disco.exporters.roadmap.RoadmapExporter",
     "disco.exporters.study.StudyExporter",
 )
 EXPORTERS: dict[str, Exporter] = {each.name: each() for each in map(import_string, CLASSES)}

@@ -17,5 +17,6 @@ urlpatterns = [
     path(
         "w/<str:workspace>/research/<str:study>/study.<str:suffix>", views.study_export, name="study-export"
     ),
+    path("w/<str:workspace>/portfolio/roadmap.html", views.roadmap, name="roadmap-file"),
     path("items/<int:item_id>/hand-off.zip", views.hand_off_download, name="hand-off-download"),
 ]

@@ -21,6 +21,7 @@ from disco.items.files import download
 from disco.items.kinds import is_only_a_place
 from disco.items.loading import people_of
 from disco.items.models import Space
+from disco.items.spaces import context_of
 from disco.items.views.shortcuts import get_item
 from disco.jobs.models import Job
 from discovery.pages import open_feature
@@ -102,6 +103,12 @@ def portfolio_dashboard(request: Request, workspace: str) -> HttpResponse:
         inline="view" in request.GET,
     )
     return _with_policy(response, ASSETS.policy)
+
+
+@require_GET
+def roadmap(request: Request, workspace: str) -> HttpResponse:
+    space = context_of(get_workspace(request, workspace).pk)
+    return _fetch(request, request_for(space, "roadmap.html"), view="view" in request.GET)
 
 
 def file_response(export: ExportRequest, content: bytes, *, view: bool) -> HttpResponse:

@@ -75,7 +75,7 @@ def health_of(status: "Status") -> Health:
         return Health(State(status.progress.stage.lower()), _why_set_aside(status))
     found = [*_in_the_log(status), *_in_the_work(status)]
     if not status.has_shipped:
-        found += [*_in_the_dates(status), *_in_the_forecast(status)]
+        found += [*_in_the_dates(status), *_in_the_forecast(status), *_in_what_it_needs(status)]
     found.sort(key=lambda finding: list(State).index(finding[0]))
     if found and found[0][0] in (State.OFF_TRACK, State.REDIRECTED, State.AT_RISK):
         return Health(*found[0], tuple(why for state, why in found[1:] if state is not State.UNKNOWN))
@@ -183,6 +183,28 @@ def _what_is_unknown(status: "Status") -> Iterator[Finding]:
         yield State.UNKNOWN, "Too few tasks have been closed to forecast from."
     elif not launch_date(status.whole):
         yield State.UNKNOWN, "It has no target date to be on track for."
+
+
+def trouble_with(status: "Status", needed: "Status") -> str:
+    """Why a feature that another needs may not be there in time. It follows "which"."""
+    if needed.has_shipped:
+        return ""
+    if not needed.progress.is_active:
+        return f"is {needed.progress.stage.lower()}"
+    target, expected = launch_date(status.whole), needed.expected
+    if expected and expected < status.today:
+        return "is late"
+    return "is expected after this one’s target" if target and expected and expected > target else ""
+
+
+def _in_what_it_needs(status: "Status") -> Iterator[Finding]:
+    for needed in (each for each in status.needs if not each.has_shipped):
+        if trouble := trouble_with(status, needed):
+            why = "may not be there in time" if needed.space.is_private else trouble
+            yield State.AT_RISK, f"It needs {needed.public_name}, which {why}."
+        elif needed.health.state is not State.ON_TRACK:
+            state = State.UNKNOWN if needed.health.state is State.UNKNOWN else State.AT_RISK
+            yield state, f"It needs {needed.public_name}, which is not known to be on track."
 
 
 def _with_nothing_wrong(status: "Status") -> Finding:

@@ -19,6 +19,7 @@ from disco.items.graph import Graph, Node
 from disco.items.models import Space
 from disco.items.withholding import withhold
 from disco.reporting.delivery import Delivery
+from disco.reporting.dependencies import dependencies_behind
 from disco.reporting.forecast import CONFIDENCE, FEWEST_TASKS
 from disco.reporting.health import Health, health_of
 from disco.reporting.history import History, load_history
@@ -28,7 +29,7 @@ from disco.signoff.ledger import PASSED, Objection, Review, Round
 from disco.signoff.loading import load_signoffs_by_space
 from disco.signoff.status import Signoffs
 from discovery.answers import answer_named, words_of
-from discovery.dates import date_of, launch_of
+from discovery.dates import date_of, launch_date, launch_of
 from discovery.features import details_of
 from discovery.gates import names
 from discovery.gates.frozen import chosen_candidate
@@ -76,6 +77,8 @@ class Status:
     signoffs: Signoffs
     history: History
     today: date
+    # The features that it cannot launch before.
+    needs: Sequence["Status"] = ()
 
     @cached_property
     def whole(self) -> Graph:
@@ -170,6 +173,17 @@ class Status:
         return bool(details_of(self.whole).get("is_reference") or (launch and launch.get("is_reached")))
 
     @property
+    def expected(self) -> date | None:
+        """The later of its target and the end of its forecast."""
+        found = self.delivery.forecast
+        return max(filter(None, (launch_date(self.whole), found.latest if found else None)), default=None)
+
+    @property
+    def public_name(self) -> str:
+        """For where another feature speaks of it."""
+        return "a private feature" if self.space.is_private else self.space.name
+
+    @property
     def is_built(self) -> bool:
         return self.progress.stage == "Done"
 
@@ -204,11 +218,15 @@ class Status:
         return Tile(f"Target {self.day(target)}" if target else "No date yet", f"{self._slip} {why}".strip())
 
     @property
-    def _slip(self) -> str:
+    def first_target(self) -> date | None:
+        """What the target first was, if it has moved."""
         launch = launch_of(self.graph)
         moves = self.history.moves.get(launch.id) if launch and self.target else None
-        first = moves[0].new if moves else None
-        return f"First planned for {self.day(first)}." if first and first != self.target else ""
+        return moves[0].new if moves and moves[0].new != self.target else None
+
+    @property
+    def _slip(self) -> str:
+        return f"First planned for {self.day(self.first_target)}." if self.first_target else ""
 
     @property
     def built(self) -> Tile:
@@ -331,8 +349,15 @@ def load_statuses(spaces: Sequence[Space]) -> dict[int, Status]:
 
 def statuses_of(features: Sequence[tuple[Space, Signoffs]]) -> dict[int, Status]:
     """For features whose sign-offs are loaded already."""
-    history, today = load_history(features), timezone.localdate()
-    return {space.pk: Status(space, signoffs, history, today) for space, signoffs in features}
+    links = dependencies_behind([space for space, _ in features])
+    others = list({link.needed for link in links} - {space for space, _ in features})
+    loaded = load_signoffs_by_space(others) if others else {}
+    everything = [*features, *((space, loaded[space.pk]) for space in others)]
+    history, today = load_history(everything), timezone.localdate()
+    found = {space.pk: Status(space, signoffs, history, today) for space, signoffs in everything}
+    for link in links:
+        found[link.feature_id].needs = [*found[link.feature_id].needs, found[link.needed_id]]
+    return {space.pk: found[space.pk] for space, _ in features}
 
 
 def load_status(space: Space) -> Status:

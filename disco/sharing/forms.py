@@ -37,7 +37,10 @@ class AccessForm(WorkspaceSettingsForm):
 
 class LinkForm(forms.Form):
     document = forms.ChoiceField(
-        label="What it opens", choices=[(name, exporter.label) for name, exporter in SHAREABLE.items()]
+        label="What it opens",
+        choices=[
+            (name, each.label) for name, each in SHAREABLE.items() if each.space_kind == Space.Kind.FEATURE
+        ],
     )
     days = forms.TypedChoiceField(
         label="Expires",
@@ -56,3 +59,8 @@ class LinkForm(forms.Form):
         required=False,
         help_text="Otherwise it also shows what no sign-off covers. Neither shows a pending change.",
     )
+
+
+class RoadmapLinkForm(forms.Form):
+    days = LinkForm.base_fields["days"]
+    label = LinkForm.base_fields["label"]

@@ -44,7 +44,7 @@ def make_link(
     space = lock_space(actor, space.pk)
     actor.require_person(to="make a share link")
     actor.refreshed().require(PRODUCT, space.workspace_id, to="make a share link")
-    if (exporter := SHAREABLE.get(document)) is None:
+    if (exporter := SHAREABLE.get(document)) is None or exporter.space_kind != space.kind:
         raise Invalid("Only the dashboard or a document can be shared.", field="document")
     if not 1 <= days <= MOST_DAYS:
         raise Invalid(f"A link lasts from 1 to {MOST_DAYS} days.", field="days")

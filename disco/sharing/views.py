@@ -2,20 +2,21 @@
 
 from django.contrib import messages
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
 from disco.accounts.http import Request, get_workspace
 from disco.accounts.roles import ADMINS, PRODUCT
 from disco.common.errors import Invalid
-from disco.common.forms import refusals_on, show_refusal
+from disco.common.forms import posted, refusals_on, show_refusal
 from disco.common.idempotency import done, idempotent
 from disco.exporters.documents.edition import has_signatures
 from disco.hooks import signoff_kinds
 from disco.items.models import Space
+from disco.items.spaces import context_of
 from disco.sharing import access, links
-from disco.sharing.forms import AccessForm, LinkForm
+from disco.sharing.forms import AccessForm, LinkForm, RoadmapLinkForm
 from disco.signoff.policy import policies_of
 from disco.workspaces.members import shortage
 from disco.workspaces.views.settings import render_tab
@@ -64,13 +65,31 @@ def make_link(request: Request, workspace: str, feature: str) -> HttpResponse:
     return _show(page, link_form=form, live=None)
 
 
+@never_cache
+@require_http_methods(["GET", "POST"])
+@idempotent
+def share_roadmap(request: Request, workspace: str) -> HttpResponse:
+    found, form = get_workspace(request, workspace), RoadmapLinkForm(posted(request))
+    context: dict[str, object] = {"workspace": found, "form": form}
+    if form.is_bound:
+        request.actor.require(PRODUCT, found.pk, to="make a share link")
+    if form.is_valid():
+        with refusals_on(form):
+            made, address = links.make_link(
+                request.actor, context_of(found.pk), "roadmap", **form.cleaned_data
+            )
+            return done(render(request, "sharing/roadmap.html", {**context, "made": made, "link": address}))
+    return render(request, "sharing/roadmap.html", context)
+
+
 @require_POST
 def revoke_link(request: Request, workspace: str, link_id: int) -> HttpResponse:
     found = get_workspace(request, workspace)
     link = get_object_or_404(links.visible_links(request.actor, found.pk), pk=link_id)
     links.revoke_link(request.actor, link)
     messages.success(request, "The link no longer works.")
-    if "in_settings" in request.POST or not link.space.members().filter(user=request.user).exists():
+    is_member = link.space.members().filter(user=request.user).exists()
+    if "in_settings" in request.POST or link.space.is_context or not is_member:
         return redirect("sharing-settings", workspace)
     return redirect(link.space.page_url("sharing"))
 

@@ -137,6 +137,8 @@ def valid_post(world, route):
         "item-reorder": {"item": [world.persona.pk]},
         "image-upload": {"image": png()},
         "signoffs": {"message": "It reads better."},
+        "roadmap-depend": {"feature": world.space.pk, "needed": 0, "remove": ""},
+        "roadmap-share": {"days": 7},
         "objection-raise": {"text": "Too soon."},
         "objection-settle": {"answer": "We wait."},
         "signoff-request": {"verdict": "approve", "rationale": "Fine.", "seats": ["sponsor"]},
