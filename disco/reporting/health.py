@@ -203,7 +203,9 @@ def _in_what_it_needs(status: "Status") -> Iterator[Finding]:
             why = "may not be there in time" if needed.space.is_private else trouble
             yield State.AT_RISK, f"It needs {needed.public_name}, which {why}."
         elif needed.health.state is not State.ON_TRACK:
-            state = State.UNKNOWN if needed.health.state is State.UNKNOWN else State.AT_RISK
+            state = (
+                State.AT_RISK if needed.health.state in (State.OFF_TRACK, State.REDIRECTED) else State.UNKNOWN
+            )
             yield state, f"It needs {needed.public_name}, which is not known to be on track."
 
 

@@ -128,6 +128,8 @@ class Status:
         if problem and len(vision) < SENTENCE:
             texts.insert(0, opening(words_of(graph, problem), SENTENCE).removesuffix(" …"))
         said = [short(text, 2 * SENTENCE) for text in dict.fromkeys(texts) if text]
+        # The vision is written as if it were so already.
+        said[1:] = (f"The aim: {text}" for text in said[1:])
         return " ".join(text if text.endswith((".", "?", "!", "…", "”")) else f"{text}." for text in said)
 
     @property
@@ -195,7 +197,8 @@ class Status:
     def when(self) -> Tile:
         target, delivery = self.target, self.delivery
         if self.has_shipped:
-            return Tile(f"Shipped {self.day(target)}" if target else "Shipped", self._slip)
+            ago = f"{span_words(days)} ago. " if target and (days := (self.today - target).days) > 0 else ""
+            return Tile(f"Shipped {self.day(target)}" if target else "Shipped", f"{ago}{self._slip}".strip())
         if not self.progress.is_active:
             return Tile("No date", f"It is {self.progress.stage.lower()}.")
         aim = " ".join(filter(None, [f"Target {self.day(target)}." if target else "No target.", self._slip]))
@@ -203,6 +206,8 @@ class Status:
             pace = f"{counted(found.closed, 'task')} closed in {span_words(found.days)}"
             pace += f" and {found.added} added" * bool(found.added)
             basis = f"{aim} From {pace}, with {found.left} left."
+            if unplanned := len(delivery.unplanned):
+                basis += f" Leaves out {counted(unplanned, 'part')} with no tasks yet."
             if found.earliest and found.latest:
                 odds = f" Right {CONFIDENCE * 10:.0f} times in 10."
                 return Tile(range_words(found.earliest, found.latest, self.today), basis + odds)
@@ -316,6 +321,7 @@ class Status:
         """What could sink it, the worst first."""
         graph, delivery = self.graph, self.delivery
         bets = [node for node in graph.of("assumption") if node.get("load_bearing") and not node.is_proposal]
+        hidden = sum(node.withheld for node in graph.of("risk", "assumption"))
         broken = delivery.broken or delivery.broken_tests
         risks = sorted(
             graph.of("risk"),
@@ -330,6 +336,8 @@ class Status:
                 for node in risks
                 if not node.withheld and node.get("impact") != "low"
             ),
+            *[Threat(f"{counted(hidden, 'risk or assumption', 'risks or assumptions')}", "withheld", "")]
+            * bool(hidden),
         ]
 
     @property

@@ -11,10 +11,12 @@ from disco.items.graph import Graph, Node
 from disco.items.kinds import name_of
 
 LINE = 110
+# A day this near needs no year.
+NEAR = 90
 
 
 def day_words(day: date, today: date) -> str:
-    return date_format(day, "j M" if day.year == today.year else "j M Y")
+    return date_format(day, "j M" if day.year == today.year or abs((day - today).days) < NEAR else "j M Y")
 
 
 def range_words(first: date, last: date, today: date) -> str:
