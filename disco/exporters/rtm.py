@@ -1,6 +1,7 @@
 """The requirements traceability matrix: intent → decision → requirement → criterion → test → result."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from disco.common.markdown import unescaped
 from disco.exporters.base import DOCX, HTML, PDF, ExportRequest
@@ -23,7 +24,7 @@ from disco.exporters.documents.model import (
     aside,
     line,
 )
-from disco.exporters.documents.tables import item_table
+from disco.exporters.documents.tables import item_table, own_text
 from disco.exporters.spreadsheets import about_sheet, joined_keys
 from disco.importers.tables.csv_files import write_csv
 from disco.importers.tables.grid import Heading, Sheet
@@ -131,7 +132,7 @@ def _rows(edition: Edition, lines: Iterable[Trace]) -> Iterator[list[Cell]]:
         if not trace.tests:
             yield [*lead, [line(Badge(NOT_SIGNED))] if trace.has_unsigned_tests else _gap("test"), []]
         for test in trace.tests:
-            yield [*lead, _test(test), _result(results.get(test.id))]
+            yield [*lead, _test(edition, test), _result(results.get(test.id))]
             lead = [[], [], *(_continued(node) for node in (trace.requirement, trace.criterion))]
         previous = trace.requirement
 
@@ -182,7 +183,9 @@ def _in_full(node: Node, *details: Line) -> list[Block]:
     return [line(*head, Words(node.text, scope), *marks(node)), *details]
 
 
-def _test(test: Node) -> list[Block]:
+def _test(edition: Edition, test: Node) -> list[Block]:
+    if (text := own_text(edition.graph, test)) != test.text:
+        test = replace(test, values={**test.values, "text": text})
     return _in_full(test, *([aside(test.get("path"))] if test.get("path") else []))
 
 

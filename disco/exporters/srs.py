@@ -10,7 +10,7 @@ from disco.exporters.documents.details import usual_scope
 from disco.exporters.documents.edition import Edition
 from disco.exporters.documents.exporter import DocumentExporter
 from disco.exporters.documents.layout import Outline
-from disco.exporters.documents.model import Block, Section, line
+from disco.exporters.documents.model import Block, Section, aside, line
 from disco.exporters.rtm import uncounted_in
 from disco.hooks import item_kinds
 from disco.items.graph import Node
@@ -67,7 +67,10 @@ def _sections(edition: Edition) -> list[Section]:
     composer.scope = usual_scope(edition)
     assumptions = [
         Section("Assumptions", composer.table(graph.of("assumption"))),
-        Section("Constraints", composer.table(graph.of("scope", side=Scope.Side.CONSTRAINT), "Constraint")),
+        Section(
+            "Constraints",
+            composer.table(graph.of("scope", side=Scope.Side.CONSTRAINT), "Constraint", said=["side"]),
+        ),
     ]
     later = [part for text in texts.values() for part in text.of(Chapter.LATER)]
     return [
@@ -114,16 +117,22 @@ class _Spec:
             [*text.of(Chapter.REQUIREMENTS), *explained], self.graph.children(self.spec, "requirement")
         )
         # The author's parts are written first, so that criteria go beneath the requirements in them.
-        written = composer.chapter("Requirements", requirements)
+        written = composer.chapter("Requirements", requirements, lead=self._lack_of_criteria())
+        # With no words of its own, the spec has only settings, which are too little for a section.
+        about, has_words = composer.prose([self.spec]), bool(self.spec.text) or not self.edition.has_one_spec
         return [
             composer.chapter(
                 OVERVIEW,
                 text.of(*IN_OVERVIEW),
                 self._table("Who takes part", "role"),
                 self._topic(Topic.OUT_OF_SCOPE),
-                lead=composer.prose([self.spec]),
+                lead=about if has_words else (),
             ),
-            replace(written, sections=[*written.sections, *self._requirements()]),
+            Section(
+                written.title,
+                [*(() if has_words else about), *written.blocks],
+                [*written.sections, *self._requirements()],
+            ),
             composer.chapter("Behaviour", text.of(Chapter.SOLUTION), *self._behaviour()),
             Section("Interfaces and data", sections=self._interfaces()),
             Section("Verification", self._coverage(), self._verification()),
@@ -137,6 +146,16 @@ class _Spec:
                 self._prose("Notes", "spec_note"),
             ),
         ]
+
+    def _lack_of_criteria(self) -> list[Block]:
+        requirements, criteria = (
+            self.graph.children(self.spec, kind) for kind in ("requirement", "criterion")
+        )
+        return (
+            [aside("No requirement has an acceptance criterion yet.")]
+            if requirements and not criteria
+            else []
+        )
 
     def _requirements(self) -> list[Section]:
         found = self.graph.children(self.spec, "requirement")
@@ -187,7 +206,12 @@ class _Spec:
         edition, found = self.edition, coverage_of(self.edition.graph, self.spec)
         passing, tests = passing_of(edition.graph, self.spec, edition.results)
         counts = [
-            ("Requirements with a criterion", found.requirements_covered, found.requirements, False),
+            (
+                "Requirements with a criterion",
+                found.requirements_covered,
+                found.criteria and found.requirements,
+                False,
+            ),
             ("Criteria with a test", found.criteria_tested, found.criteria, not tests),
             ("Tests that pass", passing, tests, not passing),
         ]

@@ -37,11 +37,12 @@ def further_items(
     graph = edition.graph
     printed = set[int]().union(*(section.items for section in body))
     reached = {graph[item] for item in printed}
-    waiting = [*owed, *(cited for node in reached for cited in _cited(graph, node, has_links(node)))]
+    waiting = [node for node in owed if node.id not in printed]
+    waiting += (cited for node in reached for cited in _cited(graph, node, has_links) if cited not in reached)
     while waiting:
         if (node := waiting.pop()) not in reached:
             reached.add(node)
-            waiting += _cited(graph, node, has_links(node))
+            waiting += _cited(graph, node, has_links)
     by_kind: dict[str, list[Node]] = defaultdict(list)
     for node in without_passages(node for node in graph if node in reached and node.id not in printed):
         by_kind[node.kind].append(node)
@@ -56,9 +57,9 @@ def further_items(
     return Section("Referenced items", blocks)
 
 
-def _cited(graph: Graph, node: Node, has_links: bool) -> list[Node]:
-    types = CITING if has_links else (MENTIONS, SUPERSEDES)
-    cited = [edge.target for edge in graph.outgoing(node) if edge.type in types]
+def _cited(graph: Graph, node: Node, has_links: Callable[[Node], bool]) -> list[Node]:
+    edges = [edge for edge in graph.outgoing(node) if edge.type in CITING]
+    cited = [edge.target for edge in edges if edge.type in (MENTIONS, SUPERSEDES) or has_links(node)]
     if in_passages := cited_by_passage(graph):
         # The words around an item are its passage's.
         passages = (node, *graph.sources(node, SHOWS))
@@ -114,7 +115,7 @@ def sources(
     nodes = [graph[item] for item in dict.fromkeys(key.item for key in printed.keys)]
     by_source: dict[str, list[Node]] = defaultdict(list)
     for node in nodes:
-        if not node.withheld and (node.title or node.text or node.id in printed.anchors):
+        if not node.withheld and (node.id in printed.anchors or node.title or node.text):
             by_source[_source(edition, node, node.provenance)].append(node)
     rows = [[[line(source)], [line(named(edition, own, printed))]] for source, own in by_source.items()]
     blocks: list[Block] = [*_about_the_text(texts), *([Table(["Source", "Items"], rows)] if rows else [])]

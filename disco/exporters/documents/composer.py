@@ -20,6 +20,7 @@ from disco.exporters.documents.details import (
     is_one_line,
     key_in,
     keys_of,
+    label_of,
     marks,
     traces_in_text,
     usual_scope,
@@ -31,6 +32,7 @@ from disco.exporters.documents.model import (
     Details,
     Inline,
     Key,
+    Labelled,
     Line,
     Paragraph,
     Prose,
@@ -79,6 +81,7 @@ class Composer:
         self._placed = {entry.item.id for part in parts for entry in part.entries if entry.item}
         self._printed: set[int] = set()
         self._cited = {item for items in cited_by_passage(self.graph).values() for item in items}
+        self._specs_with_criteria = {node.parent for node in self.graph.of("criterion")}
         self._answers: set[str] = set()
         self._pointing = self._answers_by_first_block()
         self._requirement: Node | None = None
@@ -143,7 +146,8 @@ class Composer:
                 not self.edition.has_one_spec or node.title == self.edition.name
             )
             title = Strong("" if is_headed else node.title or (lead and f"{lead}."))
-            said = ["repository"] * (node.kind == CODE_KIND and str(node.get("repository")) in node.text)
+            names = ("repository", "commit") if node.kind == CODE_KIND else ()
+            said = [name for name in names if str(node.get(name)) in node.text]
             after: list[Inline] = [self._key(node), *marks(node)]
             scope = scope_of(node.ref)
             if node.title or not is_one_line(node.text):
@@ -165,7 +169,11 @@ class Composer:
         )
         is_written = any(words in each.block.text for each in stored_outline(self.graph, None) if words)
         blocks: list[Block] = [line(Strong(f"{advice}."))] if advice else []
-        blocks += [Prose(words)] if words and not is_written else []
+        blocks += (
+            [Labelled(label_of(brief.kind, "recommendation"), Prose(words))]
+            if words and not is_written
+            else []
+        )
         blocks += details(self.graph, brief, self.scope, ("advice", "recommendation"), with_links=False)
         return Section("Recommendation", [*blocks, line(_home(brief))])
 
@@ -377,7 +385,8 @@ class Composer:
             return []
         criteria = covering(self.graph, node, "criterion")
         if not (criteria or node.withheld or node.get("is_later")):
-            return [aside("No acceptance criterion yet.")]
+            # Where a spec has none at all, the SRS says so once.
+            return [aside("No acceptance criterion yet.")] * (node.parent in self._specs_with_criteria)
         new = self.rest(criteria)
         elsewhere = [each for each in criteria if each not in new and each.id not in self._placed]
         return [

@@ -216,6 +216,8 @@ def _setting(graph: Graph, node: Node, name: str, value: Any) -> str:
 
 def filed(graph: Graph, node: Node, scope: str, *, with_links: bool) -> list[Inline]:
     """What `details` leaves for the appendix."""
+    if not (with_links or any(map(node.values.get, _fields(node.kind).filed))):
+        return []
     values = ((name, node.values.get(name)) for name in _fields(node.kind).filed)
     groups: list[list[Inline]] = [
         [f"{label_of(node.kind, name)}:", Code(value)]

@@ -18,6 +18,7 @@ from disco.exporters.documents.model import Block, Cell, Prose, Section, Table, 
 from disco.hooks import item_kinds, signoff_kinds
 from disco.items.graph import Graph, Node
 from disco.items.kinds import is_only_a_place, own_words
+from disco.items.state import COVERS
 from disco.items.withholding import PLACEHOLDER, withhold
 from disco.signoff.display.changes import ADDED, CHANGED, Comparison, ItemChange, compare_signoffs
 from disco.signoff.ledger import PASSED, Key, Review, Round
@@ -134,7 +135,10 @@ def _differences(
             is_answer = item_kinds[node.kind].display.headed_by or node.kind == "brief"
             name = item_kinds[node.kind].label if is_answer else key_in(node, scope).text
             more = [key_in(each.node, scope).text for each in along if prints(each.node)]
-            words = _said(comparison, change, name, is_later=node.ref + LEFT_FOR_LATER in facts)
+            # A task goes with the requirements that it covers.
+            covered = edition.graph.targets(node, COVERS) if node.kind == "task" else []
+            is_later = all(each.ref + LEFT_FOR_LATER in facts for each in covered or [node])
+            words = _said(comparison, change, name, is_later=is_later)
             yield words + (f" With it: {', '.join(more)}." if more else "")
     texts = [change for change in comparison.passages if prints(change.node)]
     yield from filter(None, (_said_of_text(comparison, change) for change in texts))

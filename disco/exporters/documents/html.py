@@ -173,25 +173,25 @@ class Markup:
         return f'<table class="listing{" wide" * is_wide}">{columns}{head}<tbody>{body}</tbody></table>\n'
 
     def _inlines(self, parts: Iterable[Inline]) -> str:
-        written = filter(None, map(self._inline, parts))
-        joined = "".join([part if part == "," else f" {part}" for part in written]).lstrip()
+        joined = "".join([part if part == "," else " " + part for part in map(self._inline, parts) if part])
+        joined = joined.lstrip()
         return joined.replace('"></span> ', '"></span>', 1) if joined.startswith(ANCHOR) else joined
 
     def _inline(self, part: Inline) -> str:
         match part:
-            case str():
-                return escape(part)
             case Key():
                 return self._key(part)
+            case Words():
+                keys = partial(self._key_links, scope=part.scope)
+                return render_inline(part.text, keys=keys, images=self._edition.embedded_image)
+            case str():
+                return escape(part)
             case Badge():
                 return f'<span class="badge {part.tone}">{escape(part.text)}</span>'
             case Strong():
                 return f"<strong>{escape(part.text)}</strong>" if part.text else ""
             case Code():
                 return f"<code>{escape(part.text)}</code>"
-            case Words():
-                keys = partial(self._key_links, scope=part.scope)
-                return render_inline(part.text, keys=keys, images=self._edition.embedded_image)
 
     def _key(self, key: Key) -> str:
         if not key.text:

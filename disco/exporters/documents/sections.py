@@ -50,7 +50,7 @@ def candidates(edition: Edition, *, chosen: bool) -> list[Node]:
 
 
 def scope_lines(edition: Edition, side: Scope.Side) -> list[Block]:
-    return item_table(edition, edition.graph.of("scope", side=side), "Statement")
+    return item_table(edition, edition.graph.of("scope", side=side), "Statement", said=["side"])
 
 
 def scope(edition: Edition) -> list[Section]:

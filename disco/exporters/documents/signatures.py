@@ -10,6 +10,7 @@ from disco.exporters.documents.model import (
     Block,
     Cell,
     Code,
+    Details,
     Facts,
     Notice,
     Prose,
@@ -97,20 +98,18 @@ def signature_table(edition: Edition, signoffs: Sequence[Signoff]) -> list[Block
     meanings: dict[str, None] = {}
     for signoff in signoffs:
         badge, words, rounds = _standing(edition, signoff)
-        lead: Cell = [line(Strong(signoff.label), badge), aside(words)]
-        if not rounds:
-            rows.append([lead, [], []])
+        given: list[Block] = []
         for asked in rounds:
             for signature in asked.signatures:
                 label, role = _verdict(signoff, signature), Role(signature.seat).label
                 meanings[f"{label} means: “{signature.meaning}”"] = None
-                who = [line(f"{signature.name}, {role}"), aside(stamp(signature.at))]
-                verdict = line(Strong(label), *_fate(signoff, asked))
-                rows.append([lead, who, [verdict, *_rationale(edition, asked, signature)]])
-                lead = []
+                who = f"{signature.name} ({role}), {stamp(signature.at)}:"
+                given += [line(who, Strong(label), *_fate(signoff, asked))]
+                given += [Details(reasons)] if (reasons := _rationale(edition, asked, signature)) else []
+        rows.append([[line(Strong(signoff.label), badge), aside(words)], given])
     if not meanings:
         return [Table(["Sign-off"], [row[:1] for row in rows])]
-    return [Table(["Sign-off", "Signer", "Verdict"], rows), aside(*meanings)]
+    return [Table(["Sign-off", "Signatures"], rows), aside(*meanings)]
 
 
 def digests(edition: Edition, signoffs: Sequence[Signoff]) -> list[Block]:

@@ -111,10 +111,11 @@ def in_full(
     heading, badges = kind.heading(node), marks(node)
     if node.kind == "coverage" and not (node.withheld or is_attested(node)):
         badges.append(Badge(NOT_DONE))
-    scope_of_text, text = scope_of(node.ref), node.text
+    scope_of_text, text = scope_of(node.ref), own_text(graph, node)
     blocks: list[Block] = [line(node.title)] if node.withheld and heading != node.title else []
     if text and is_one_line(text) and (not heading or text[0].islower()):
-        blocks.append(line(Strong(heading), Words(text, scope_of_text), *badges))
+        words = Words(text, scope_of_text)
+        blocks.append(line(Strong(heading), words, *badges) if heading else line(words, *badges))
     else:
         if heading or badges:
             is_all_it_says = not text and not kind.display.headed_by
@@ -122,6 +123,15 @@ def in_full(
         blocks += [Prose(text, scope_of_text)] * bool(text)
     said = (*said, kind.display.headed_by) if kind.display.headed_by else said
     return blocks + details(graph, node, scope, said, with_links=with_links)
+
+
+def own_text(graph: Graph, node: Node) -> str:
+    """A drafted test has the words of its criterion, which are printed there."""
+    if node.kind == "test_row" and node.text:
+        for covered in graph.targets(node, COVERS):
+            if covered.text == node.text:
+                return f"Tests {key_in(covered, scope_of(node.ref)).text} as it is written."
+    return node.text
 
 
 def _has(graph: Graph, node: Node, name: str) -> bool:

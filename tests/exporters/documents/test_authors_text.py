@@ -236,6 +236,22 @@ def test_the_srs_keeps_the_prose_among_requirements_and_adds_their_criteria(team
     )
 
 
+def test_a_test_with_its_criterions_words_does_not_repeat_them(feature):
+    add_spec(feature)
+    feature.edit(feature["TB-1"], text=feature["AC-1"].text)
+    for name in ("srs", "rtm"):
+        text = Paper(feature.space, name).text
+        assert (text.count("A text goes out."), "TB-1 Tests AC-1 as it is written." in text) == (1, True)
+
+
+def test_the_srs_says_once_that_there_are_no_criteria_and_then_where_one_is_missing(notion):
+    assert said(Paper(notion.space, "srs").body).count("criterion") == 1
+    notion.add(
+        "criterion", parent=notion["SPEC-001"], text="Done.", links={"covers": [notion["SPEC-001/R1"]]}
+    )
+    assert Paper(notion.space, "srs").text.count("No acceptance criterion yet.") == 5
+
+
 def test_a_diagram_in_an_item_is_drawn(feature):
     spec = add_spec(feature)
     feature.add("section", parent=spec, topic="data_model", text="```mermaid\nflowchart LR\n  A --> B\n```")

@@ -53,6 +53,9 @@ def code_block(text: str, frame: Frame) -> Paragraph:
 
 
 class ProseWriter:
+    # A diagram is drawn at twice its size.
+    diagram_zoom = 0.5
+
     def __init__(self, package: Package) -> None:
         self._package = package
         # A pasted image arrives as one attribute, which can be longer than the parser's usual limit.
@@ -69,19 +72,22 @@ class ProseWriter:
         loose: list[Element | str] = [parent.text or ""]
         for child in parent:
             if child.tag in BLOCKS:
-                yield from self._paragraph(loose, frame)
+                if len(loose) > 1 or str(loose[0]).strip():
+                    yield from self._paragraph(loose, frame)
                 yield from self._block(child, frame, level)
                 loose = []
             else:
                 loose.append(child)
             loose.append(child.tail or "")
-        yield from self._paragraph(loose, frame)
+        if len(loose) > 1 or str(loose[0]).strip():
+            yield from self._paragraph(loose, frame)
 
     def _paragraph(self, parts: list[Element | str], frame: Frame) -> Iterator[Paragraph]:
         if any(not isinstance(part, str) or part.strip() for part in parts):
-            words = "".join(part if isinstance(part, str) else "".join(part.itertext()) for part in parts)
-            runs = "".join(self._inline(part, PLAIN, frame) for part in parts)
-            yield Paragraph(runs, frame.style, frame.left, is_rtl=bool(STARTS_RTL.match(words)))
+            runs = "".join([self._inline(part, PLAIN, frame) for part in parts if part != ""])
+            texts = (part if isinstance(part, str) else "".join(part.itertext()) for part in parts)
+            is_rtl = "<w:rtl/>" in runs and bool(STARTS_RTL.match("".join(texts)))
+            yield Paragraph(runs, frame.style, frame.left, is_rtl=is_rtl)
 
     def notices(self, notices: Iterable[Notice]) -> list[Piece]:
         return [
@@ -143,7 +149,7 @@ class ProseWriter:
             return BREAK
         if part.tag == "img":
             content, description = b64decode(part.attrib["src"].partition(",")[2]), part.attrib["alt"]
-            zoom = 0.5 if part.get("class") == "diagram" else 1
+            zoom = self.diagram_zoom if part.get("class") == "diagram" else 1
             return self._package.picture(content, description, frame.width, zoom) or run(description, look)
         inner, address = _look_inside(part, look), part.get("href", "")
         parts = [part.text or "", *(found for child in part for found in (child, child.tail or ""))]
@@ -180,6 +186,9 @@ def _look_inside(element: Element, look: Look) -> Look:
 class PaperWriter(ProseWriter):
     """Adds what a BRD has and a person's Markdown lacks: keys, small print, figures and list styles."""
 
+    # Its text is smaller, and a diagram's should match.
+    diagram_zoom = 0.4
+
     def parse(self, html: str) -> HtmlElement:
         root = super().parse(html)
         for source in root.findall(".//details"):
@@ -191,6 +200,8 @@ class PaperWriter(ProseWriter):
 
     def _block(self, element: Element, frame: Frame, level: int) -> Iterator[Piece]:
         name = element.get("class")
+        if name is None and element.tag == "p":
+            return self._inside(element, frame, level)
         if element.tag in HEADING_TAGS:
             style = f"Heading{min(int(element.tag[1]) - 1, DEEPEST_HEADING)}"
             pieces = self._inside(element, replace(frame, style=style), level)

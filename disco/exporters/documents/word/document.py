@@ -73,7 +73,7 @@ def document_docx(document: Document, edition: Edition, brand: Brand) -> bytes:
             *kept_together(writer.write(html, page)),
         ]
         previous = heading
-    fill(file.element.body, f"{joined(pieces)}<w:sectPr/>")
+    file = with_body(file, pieces)
     subject = f"{Truncator(document.subject).chars(LONG_TITLE)} · {document.short_title}"
     set_pages(file, subject, document.footer, mark="" if document.is_signed else _template("draft", {}))
     if document.is_landscape:
@@ -123,6 +123,13 @@ def fill(element: Any, xml: str) -> None:
     element[:] = list(parse_xml(f"<w:content {nsdecls('w', 'r')}>{xml}</w:content>"))
 
 
+def with_body(file: WordFile, pieces: Sequence[Piece]) -> WordFile:
+    """Swaps the whole tree, as moving a long body from one tree to another takes seconds."""
+    xml = f"<w:document {nsdecls('w', 'r')}><w:body>{joined(pieces)}<w:sectPr/></w:body></w:document>"
+    file.part._element = parse_xml(xml)
+    return file.part.document
+
+
 def _cover(document: Document, brand: Brand, writer: PaperWriter, package: Package) -> list[Piece]:
     logo = brand.logo and package.picture(brand.logo, document.organisation, LOGO_WIDTH, tallest=LOGO_HEIGHT)
     return [
@@ -148,7 +155,13 @@ def _heading(heading: Heading, package: Package, *, starts_page: bool) -> Paragr
     if heading.is_in_appendix:
         return Paragraph(title, f"Appendix{min(heading.depth, 2)}", starts_page=starts_page)
     style = f"Heading{min(heading.depth, len(HEADINGS))}"
-    return Paragraph(title, style, entry=None if heading.number else UNNUMBERED, starts_page=starts_page)
+    return Paragraph(
+        title,
+        style,
+        entry=None if heading.number else UNNUMBERED,
+        keeps_with_next=True,
+        starts_page=starts_page,
+    )
 
 
 def _contents(document: Document) -> str:

@@ -43,7 +43,7 @@ def text_docx(
         *writer.notices(notices),
         *kept_together(writer.write(html, PAGE)),
     ]
-    document.fill(file.element.body, f"{joined(pieces)}<w:sectPr/>")
+    file = document.with_body(file, pieces)
     document.set_pages(
         file,
         Truncator(title).chars(document.LONG_TITLE),

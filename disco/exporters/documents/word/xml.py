@@ -293,6 +293,9 @@ def _as_word_reads_it(content: bytes) -> BytesIO:
     """Converts an image for Word: older versions show no WebP, and none turns a photograph upright."""
     written = BytesIO()
     with Image.open(BytesIO(content)) as image:
+        if image.format == "PNG" and not image.getexif():
+            # Reading the EXIF data has decoded it, so it is sound.
+            return BytesIO(content)
         upright = ImageOps.exif_transpose(image)
         if image.format == "JPEG":
             upright.convert("RGB").save(written, "JPEG", quality=90)

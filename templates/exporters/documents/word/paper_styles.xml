@@ -42,20 +42,20 @@
 </w:style>
 <w:style w:type="paragraph" w:styleId="ListBullet">
   <w:name w:val="List Bullet"/><w:basedOn w:val="BodyText"/><w:qFormat/>
-  <w:pPr><w:numPr><w:numId w:val="2"/></w:numPr><w:spacing w:after="70"/><w:ind w:left="360" w:hanging="360"/></w:pPr>
+  <w:pPr><w:numPr><w:numId w:val="2"/></w:numPr><w:spacing w:before="0" w:after="70"/><w:ind w:left="360" w:hanging="360"/></w:pPr>
 </w:style>
 <w:style w:type="paragraph" w:styleId="ListNumber">
   <w:name w:val="List Number"/><w:basedOn w:val="BodyText"/><w:qFormat/>
-  <w:pPr><w:spacing w:after="70"/><w:ind w:left="360" w:hanging="360"/></w:pPr>
+  <w:pPr><w:spacing w:before="0" w:after="70"/><w:ind w:left="360" w:hanging="360"/></w:pPr>
 </w:style>
 <w:style w:type="paragraph" w:styleId="ListContinue">
   <w:name w:val="List Continue"/><w:basedOn w:val="BodyText"/><w:qFormat/>
-  <w:pPr><w:spacing w:after="70"/></w:pPr>
+  <w:pPr><w:spacing w:before="0" w:after="70"/></w:pPr>
 </w:style>
 <w:style w:type="paragraph" w:customStyle="1" w:styleId="Details">
   <w:name w:val="Item Details"/><w:basedOn w:val="Normal"/><w:qFormat/>
   <w:pPr><w:spacing w:before="0" w:after="50"/></w:pPr>
-  <w:rPr><w:color w:val="5C5C6E"/><w:sz w:val="17"/><w:szCs w:val="17"/></w:rPr>
+  <w:rPr><w:rFonts w:ascii="{{ font }}" w:hAnsi="{{ font }}"/><w:color w:val="5C5C6E"/><w:sz w:val="17"/><w:szCs w:val="17"/></w:rPr>
 </w:style>
 <w:style w:type="paragraph" w:customStyle="1" w:styleId="Figure">
   <w:name w:val="Figure"/><w:basedOn w:val="Normal"/><w:next w:val="Caption"/><w:qFormat/>

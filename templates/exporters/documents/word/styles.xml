@@ -9,6 +9,7 @@
 </w:style>
 <w:style w:type="paragraph" w:styleId="BodyText">
   <w:name w:val="Body Text"/><w:basedOn w:val="Normal"/><w:qFormat/>
+  {% if headings %}<w:pPr><w:spacing w:before="40" w:after="110"/></w:pPr>{% endif %}
 </w:style>
 {% for pattern, size, above, room in headings %}
 <w:style w:type="paragraph" w:styleId="Heading{{ forloop.counter }}">
@@ -60,10 +61,11 @@
   <w:pPr><w:pBdr><w:bottom w:val="single" w:sz="4" w:space="1" w:color="DEDBD5"/></w:pBdr></w:pPr>
   <w:rPr><w:sz w:val="8"/><w:szCs w:val="8"/></w:rPr>
 </w:style>
+{# Unless it names the font and the colour, LibreOffice ignores those of code and links in a table. #}
 <w:style w:type="paragraph" w:customStyle="1" w:styleId="TableText">
   <w:name w:val="Table Text"/><w:basedOn w:val="Normal"/><w:qFormat/>
   <w:pPr><w:spacing w:before="0" w:after="50" w:line="252" w:lineRule="auto"/></w:pPr>
-  <w:rPr><w:sz w:val="17"/><w:szCs w:val="17"/></w:rPr>
+  <w:rPr><w:rFonts w:ascii="{{ font }}" w:hAnsi="{{ font }}"/><w:color w:val="1E1E2E"/><w:sz w:val="17"/><w:szCs w:val="17"/></w:rPr>
 </w:style>
 <w:style w:type="paragraph" w:customStyle="1" w:styleId="TableHeading">
   <w:name w:val="Table Heading"/><w:basedOn w:val="TableText"/><w:qFormat/>
