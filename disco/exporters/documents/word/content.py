@@ -208,6 +208,9 @@ class PaperWriter(ProseWriter):
             return (
                 replace(each, entry=UNNUMBERED) if isinstance(each, Paragraph) else each for each in pieces
             )
+        if name in ("item-key", "item-key long", "item-head"):
+            pieces = self._inside(element, frame, level)
+            return (replace(each, keeps_with_next=True) for each in pieces if isinstance(each, Paragraph))
         if name == "block picture" and (caption := element.find(".//span[@class='caption']")) is not None:
             picture = Paragraph(self._inline(element[0], PLAIN, frame), "Figure", frame.left)
             return iter([picture, *self._inside(caption, replace(frame, style="Caption"))])

@@ -51,9 +51,9 @@ TONES = (
 )
 # By level: the number, the size in half points, the space above, and the room for the number.
 HEADINGS = (
-    ("%1", 29, 400, 520),
-    ("%1.%2", 22, 260, 620),
-    ("%1.%2.%3", 19, 220, 780),
+    ("%1", 29, 340, 520),
+    ("%1.%2", 22, 200, 620),
+    ("%1.%2.%3", 19, 180, 780),
     ("%1.%2.%3.%4", 19, 180, 980),
 )
 
@@ -159,7 +159,6 @@ def _heading(heading: Heading, package: Package, *, starts_page: bool) -> Paragr
         title,
         style,
         entry=None if heading.number else UNNUMBERED,
-        keeps_with_next=True,
         starts_page=starts_page,
     )
 

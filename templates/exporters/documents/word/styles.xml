@@ -14,7 +14,7 @@
 {% for pattern, size, above, room in headings %}
 <w:style w:type="paragraph" w:styleId="Heading{{ forloop.counter }}">
   <w:name w:val="heading {{ forloop.counter }}"/><w:basedOn w:val="Normal"/><w:next w:val="BodyText"/><w:qFormat/>
-  <w:pPr><w:keepNext/><w:keepLines/><w:numPr><w:ilvl w:val="{{ forloop.counter0 }}"/><w:numId w:val="1"/></w:numPr><w:spacing w:before="{{ above }}" w:after="120"/><w:outlineLvl w:val="{{ forloop.counter0 }}"/></w:pPr>
+  <w:pPr><w:keepNext/><w:keepLines/><w:numPr><w:ilvl w:val="{{ forloop.counter0 }}"/><w:numId w:val="1"/></w:numPr><w:spacing w:before="{{ above }}" w:after="80"/><w:outlineLvl w:val="{{ forloop.counter0 }}"/></w:pPr>
   <w:rPr><w:b/><w:bCs/><w:sz w:val="{{ size }}"/><w:szCs w:val="{{ size }}"/></w:rPr>
 </w:style>
 {% endfor %}
