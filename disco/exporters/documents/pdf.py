@@ -19,7 +19,8 @@ INSTALL_ON_MACOS = "brew install pango"
 INSTALL_ON_DEBIAN = "sudo apt-get install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0"
 UNBROKEN_RUN = re.compile(r"[!-~]{500,}")
 TAG = re.compile(r"<[^<>]*>")
-BLOCK_END = re.compile(r"</(?:p|li|dd|tr|h[1-6])>")
+# A row's cells stand side by side, so the row counts for the last paragraph of each.
+BLOCK_END = re.compile(r"</(?:p>(?!\n?</td>)|(?:li|dd|tr|h[1-6])>)")
 # So many characters alone would fill a page, as would so many blocks' last lines and margins.
 CHARACTERS_A_PAGE = 6000
 BLOCKS_A_PAGE = 80

@@ -104,6 +104,20 @@ def test_the_estimate_errs_low_and_printing_stops_at_the_limit(feature, settings
     assert max(pages) == settings.PDF_PAGES
 
 
+def test_the_estimate_errs_low_for_rows_of_many_short_cells(feature):
+    for _ in range(150):
+        feature.add("risk", text="Late.", likelihood="low", impact="low", mitigation="Hurry.")
+    # The cover, the contents and the appendix would hide an estimate that is too high.
+    pages = len(export_pdf(feature.space, "brd.pdf").pages) - 2
+    assert estimate_pages(printed_html(feature.space, "brd.pdf")) <= pages
+
+
+def test_the_pdf_embeds_its_typeface(feature):
+    for name in ("brd.pdf", "document.pdf"):
+        fonts = export_pdf(feature.space, name).pages[0]["/Resources"]["/Font"].values()
+        assert {font.get_object()["/BaseFont"].partition("+")[2] for font in fonts} == {"Inter", "Inter-Bold"}
+
+
 def test_styles_and_pasted_images_count_as_no_text():
     blob = "A" * 100_000
     assert estimate_pages(f'<style>{blob}</style><body><p><img src="data:image/png;base64,{blob}"></p>') == 1

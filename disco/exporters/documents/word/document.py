@@ -125,7 +125,9 @@ def fill(element: Any, xml: str) -> None:
 
 def with_body(file: WordFile, pieces: Sequence[Piece]) -> WordFile:
     """Swaps the whole tree, as moving a long body from one tree to another takes seconds."""
-    xml = f"<w:document {nsdecls('w', 'r')}><w:body>{joined(pieces)}<w:sectPr/></w:body></w:document>"
+    # pandoc finds pictures only if their namespaces are declared here.
+    names = nsdecls("w", "r", "wp", "a", "pic")
+    xml = f"<w:document {names}><w:body>{joined(pieces)}<w:sectPr/></w:body></w:document>"
     file.part._element = parse_xml(xml)
     return file.part.document
 
