@@ -150,6 +150,10 @@ thread_actions: Hook[str] = Hook()
 edit_saved: Callbacks[[Request, Sequence[Written]], Mapping[str, Any]] = Callbacks()
 # Lines for "Waiting for you" on Home, from one feature's sign-offs.
 waiting_in_feature: Callbacks[[Actor, Space, Signoffs], Iterable[Waiting]] = Callbacks()
+# The same from all active features at once, for lines that take a query.
+waiting_in_workspace: Callbacks[[Actor, Sequence[Space], Mapping[int, Signoffs]], Iterable[Waiting]] = (
+    Callbacks()
+)
 # The same from the reader's graph of a feature, or of the product context.
 waiting_in_items: Callbacks[[Actor, Space, Graph], Iterable[Waiting]] = Callbacks()
 # The stage and next step of a feature that has passed its gates. The first answer counts.

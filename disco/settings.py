@@ -70,6 +70,7 @@ INSTALLED_APPS = [
     "specs.agents",
     "audit",
     "disco.reporting",
+    "disco.reporting.metrics",
     "disco.reporting.updates",
     "disco.folder",
     "disco.importers",

@@ -19,6 +19,7 @@ urlpatterns = [
     path("", include("disco.sharing.urls")),
     path("", include("disco.reporting.urls")),
     path("", include("disco.reporting.updates.urls")),
+    path("", include("disco.reporting.metrics.urls")),
     path("", include("specs.evidence.urls")),
     path("", include("specs.timeline.urls")),
     path("", include("specs.urls")),

@@ -59,6 +59,11 @@ def launch_date(graph: Graph) -> date | None:
     return date_of(launch) if (launch := launch_of(graph)) else None
 
 
+def has_shipped(graph: Graph) -> bool:
+    launch = launch_of(graph)
+    return bool(graph.first("feature", is_reference=True) or (launch and launch.get("is_reached")))
+
+
 def is_only_the_launch_date(milestone: Node) -> bool:
     """Whether it says no more than a document's byline does, and so needs no place in the text."""
     return (milestone.title, milestone.text, milestone.get("release")) == (LAUNCH, "", Milestone.Release.THIS)

@@ -66,6 +66,11 @@ def waiting_for(
         for s in features
         for found in source(actor, s, signoffs_by_space[s.pk])
     ]
+    others += [
+        found
+        for lines in hooks.waiting_in_workspace.run(actor, features, signoffs_by_space)
+        for found in lines
+    ]
     return [*signatures, *others, *items]
 
 

@@ -25,6 +25,7 @@ from disco.api.services import (
     downloads,
     features,
     items,
+    metrics,
     proposals,
     schemas,
     tasks,
@@ -50,6 +51,8 @@ SpecKey = Annotated[str, Path(description="The spec's key.", example="SPEC-001")
 SPEC = "/features/{feature}/specs/{spec}"
 TaskKey = Annotated[str, Path(description="The task's key within its spec.", example="T-001")]
 TASK = f"{SPEC}/tasks/{{task}}"
+MetricKey = Annotated[str, Path(description="The metric's key.", example="MET-1")]
+READINGS = "/features/{feature}/metrics/{metric}/readings"
 A_FILE = {"description": "The file", "content": {"*/*": {"schema": {"type": "string", "format": "binary"}}}}
 
 
@@ -262,6 +265,34 @@ def comment_on_task(
 ) -> Any:
     """Adds a comment, which names the token. Takes the `write` scope."""
     return tasks.comment_on_task(request.auth, feature, f"{spec}/{task}", given.text)
+
+
+@route("GET", "/features/{feature}/metrics", "Metrics", Page[metrics.Metric])
+def list_metrics(request: Call, feature: FeatureSlug, paging: Query[Paging]) -> Any:
+    """Its success metrics, each with its latest reading and whether that meets the target."""
+    return metrics.list_metrics(request.auth, paging, feature)
+
+
+@route("GET", READINGS, "Metrics", Page[metrics.Reading])
+def list_readings(request: Call, feature: FeatureSlug, metric: MetricKey, paging: Query[Paging]) -> Any:
+    """One metric's readings, newest first."""
+    return metrics.list_readings(request.auth, paging, feature, metric)
+
+
+@route("POST", READINGS, "Metrics", metrics.RecordedReadings)
+def record_readings(
+    request: Call, feature: FeatureSlug, metric: MetricKey, given: metrics.NewReadings
+) -> Any:
+    """Records readings. A day has one, so sending it again replaces it. Takes the `upload` scope."""
+    return metrics.record_readings(request.auth, feature, metric, given.readings)
+
+
+@route("POST", f"{READINGS}/csv", "Metrics", metrics.RecordedReadings)
+def upload_readings(
+    request: Call, feature: FeatureSlug, metric: MetricKey, file: File[UploadedFile], unit: Form[str] = ""
+) -> Any:
+    """Records the readings in a CSV file. `unit` is added to its bare numbers. Takes the `upload` scope."""
+    return metrics.upload_readings(request.auth, feature, metric, *_read(file), unit=unit)
 
 
 @route("GET", "/snapshots", "Code", Page[uploads.Snapshot])

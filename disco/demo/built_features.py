@@ -3,11 +3,15 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from django.utils import timezone
+
 from disco.demo.builder import ROOT, SPEC, FeatureBuilder
 from disco.demo.clock import days_ago
 from disco.demo.document import DemoDocument
 from disco.demo.small_features import OPENING, start
 from disco.demo.team import Team
+from disco.reporting.metrics.models import Bet
+from disco.reporting.metrics.services import NewReading, answer_bet, record_readings
 from discovery.gates import names as gates
 from specs.reviews import names
 from specs.timeline.services import mark_reached
@@ -60,6 +64,19 @@ REMINDERS_PLAN = (
     Step("Cancel a booking on NO", 2, 85),
     Step("Remember who replied STOP", 3, 76),
 )
+# For each week since the launch: the percentage of seats that stayed empty, and the seats given back.
+WEEKLY = (
+    (16.1, 90),
+    (14.8, 150),
+    (14.2, 185),
+    (13.0, 230),
+    (13.3, 240),
+    (12.4, 236),
+    (11.8, 255),
+    (11.5, 249),
+    (11.2, 262),
+)
+TEXT_BILLS = {1: "$1.7k", 5: "$2.5k", 9: "$2.6k"}
 
 
 def add_check_in(team: Team) -> None:
@@ -109,6 +126,22 @@ def add_reminders(team: Team) -> None:
         feature.approve(feature.ask(names.DONE, subject=SPEC), engineer="The tests say what the spec says.")
     with days_ago(70):
         mark_reached(team.product, feature.item("MILE-1"), is_reached=True)
+    _measure(feature)
+
+
+def _measure(feature: FeatureBuilder) -> None:
+    """One bet has its answer, one awaits it, and the date of the third is yet to come."""
+    product = feature.team.product
+    for week, (empty, returned) in enumerate(WEEKLY, start=1):
+        with days_ago(70 - 7 * week):
+            values = {"MET-1": f"{empty}%", "MET-2": f"{returned} / week", "MET-3": TEXT_BILLS.get(week)}
+            for key, value in values.items():
+                if value:
+                    record_readings(product, feature.item(key), [NewReading(timezone.localdate(), value)])
+        if week == 5:
+            with days_ago(35):
+                reason = "Members reply, but mostly after noon, when few others can still book."
+                answer_bet(product, feature.item("MET-2"), Bet.Answer.PARTLY, reason)
 
 
 def _shape(document: DemoDocument, chosen: str, other: str) -> None:

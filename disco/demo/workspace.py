@@ -15,6 +15,7 @@ from disco.items.spaces import context_of
 from disco.notifications.models import Notice
 from disco.ops.home import Home
 from disco.reporting.dependencies import add_dependency
+from disco.reporting.metrics.asking import ask_owners
 from discovery.research.importing import import_study
 
 NOTES = {
@@ -78,6 +79,7 @@ def add_demo(home: Home) -> None:
         add_feature(team)
     add_dependency(team.product, *(team.workspace.spaces.get(slug=slug) for slug in DEPENDENCY))
     add_study(team)
+    ask_owners()
     notices = Notice.objects.filter(space__workspace=team.workspace)
     # The invented addresses would only bounce.
     notices.update(status=Notice.Status.NOT_WANTED, due_at=None)

@@ -52,6 +52,7 @@ ASSETS = InlineAssets(
         "export/phone.css",
         "export/dashboard.css",
         "css/status.css",
+        "css/metrics.css",
         "export/banner.css",
     ),
     ("export/dashboard.js",),

@@ -35,6 +35,7 @@ ICONS = {
     Kind.ASSIGNMENT: "user-check",
     Kind.STALE: "triangle-alert",
     Kind.PAUSE: "pause",
+    Kind.BET: "chart-line",
     Kind.RECEIPT: "scroll-text",
     Kind.TEST: "bell",
 }
@@ -48,6 +49,7 @@ ACTS = {
     Kind.COMMENT: "Reply",
     Kind.SUGGESTION: "Review it",
     Kind.STALE: "See what changed",
+    Kind.BET: "Answer",
     Kind.RECEIPT: "See what you signed",
 }
 
@@ -161,6 +163,7 @@ def _headline(message: Message, items: Sequence[Named]) -> str:
         Kind.ASSIGNMENT: f"{by} assigned {what} to {whom}",
         Kind.STALE: f"A change by {by} made {theirs} stale",
         Kind.PAUSE: f"The agents have paused: {summary}",
+        Kind.BET: f"Did the bet pay? The date of {what} has come",
         Kind.RECEIPT: f"You signed {summary}",
         Kind.TEST: f"{by} sent a test from Disco. This webhook works.",
     }[Kind(message.kind)]
@@ -181,6 +184,8 @@ def _path(message: Message, items: Sequence[Named]) -> str:
     space = message.space
     if message.request:
         return message.request.get_absolute_url()
+    if message.kind == Kind.BET:
+        return space.page_url("metrics") + "".join(f"#item-{pk}" for pk in message.items[:1])
     if message.kind == Kind.OBJECTION:
         return space.page_url(PAGE)
     if message.kind == Kind.PAUSE and space.kind == Space.Kind.FEATURE:

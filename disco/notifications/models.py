@@ -35,6 +35,7 @@ class Kind(models.TextChoices):
     ASSIGNMENT = "assignment", "An item gets an owner"
     STALE = "stale", "Items go stale"
     PAUSE = "pause", "The agents pause"
+    BET = "bet", "A metric’s date has come"
     RECEIPT = "receipt", "A signer’s receipt"
     TEST = "test", "A test"
 

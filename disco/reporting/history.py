@@ -11,8 +11,10 @@ from disco.accounts.models import Membership
 from disco.items.graph import Node
 from disco.items.models import Revision, Space
 from disco.items.withholding import withhold
+from disco.reporting.metrics.dates import load_bets
+from disco.reporting.metrics.models import Bet
 from disco.signoff.status import Signoffs
-from discovery.dates import Move, date_history
+from discovery.dates import Move, date_history, has_shipped
 from specs.evidence.results import RESULTS_KIND, Outcome
 from specs.models import Task
 
@@ -36,6 +38,8 @@ class History:
     once_passed: set[int] = field(default_factory=set)
     # By workspace and user, where a request leaves a role to anyone who holds it.
     roles: dict[tuple[int, int], list[str]] = field(default_factory=dict)
+    # By metric, for the features that have shipped.
+    bets: dict[int, Bet] = field(default_factory=dict)
 
 
 def load_history(features: Sequence[tuple[Space, Signoffs]]) -> History:
@@ -51,6 +55,7 @@ def load_history(features: Sequence[tuple[Space, Signoffs]]) -> History:
         date_history(milestones) if milestones else {},
         _once_passed([node.id for graph in graphs for node in graph.of(RESULTS_KIND) if failed_rows(node)]),
         {(workspace, user): roles for workspace, user, roles in members},
+        load_bets(filter(has_shipped, graphs)),
     )
 
 

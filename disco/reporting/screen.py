@@ -6,6 +6,7 @@ from functools import cached_property
 from disco.items.graph import Node
 from disco.items.models import Revision
 from disco.reporting.changes import Change, Topic, baseline, changes_since
+from disco.reporting.metrics.measures import Measure, measures_of
 from disco.reporting.status import SENTENCE, Status, Wait
 from disco.reporting.timeline import Timeline
 from disco.reporting.words import short
@@ -21,6 +22,12 @@ class Screen:
     @cached_property
     def timeline(self) -> Timeline:
         return Timeline(self.status)
+
+    @cached_property
+    def measures(self) -> list[Measure]:
+        return [
+            each for each in measures_of(self.status.space, self.status.graph) if not each.node.is_proposal
+        ]
 
     @property
     def stage(self) -> str:

@@ -23,13 +23,14 @@ from disco.reporting.dependencies import dependencies_behind
 from disco.reporting.forecast import CONFIDENCE, FEWEST_TASKS
 from disco.reporting.health import Health, health_of
 from disco.reporting.history import History, load_history
+from disco.reporting.metrics.dates import open_bets
 from disco.reporting.words import day_words, item_words, range_words, short, span_words
 from disco.signoff.changes import pending_change, without_the_change
 from disco.signoff.ledger import PASSED, Objection, Review, Round
 from disco.signoff.loading import load_signoffs_by_space
 from disco.signoff.status import Signoffs
 from discovery.answers import answer_named, words_of
-from discovery.dates import date_of, launch_date, launch_of
+from discovery.dates import date_of, has_shipped, launch_date, launch_of
 from discovery.features import details_of
 from discovery.gates import names
 from discovery.gates.frozen import chosen_candidate
@@ -171,8 +172,7 @@ class Status:
 
     @property
     def has_shipped(self) -> bool:
-        launch = launch_of(self.whole)
-        return bool(details_of(self.whole).get("is_reference") or (launch and launch.get("is_reached")))
+        return has_shipped(self.whole)
 
     @property
     def expected(self) -> date | None:
@@ -255,7 +255,7 @@ class Status:
         if not self.progress.is_active:
             return []
         signatures = (wait for review in self.signoffs.open_reviews for wait in self._signatures(review))
-        found = [*signatures, *self._of_the_owner(), *self._answers()]
+        found = [*signatures, *self._of_the_owner(), *self._answers(), *self._bets()]
         return sorted(found, key=lambda wait: not wait.is_overdue)
 
     def _signatures(self, review: Review) -> Iterator[Wait]:
@@ -315,6 +315,11 @@ class Status:
     def refuted(self) -> list[Node]:
         """Evidence counts at once, even against an assumption that is not signed yet."""
         return self.signoffs.graph.of("assumption", validation=Assumption.Validation.REFUTED)
+
+    def _bets(self) -> Iterator[Wait]:
+        for node, due in open_bets(self.graph, self.history.bets, self.today):
+            what = f"say whether the bet paid on “{item_words(node)}”"
+            yield Wait(self.owner or "The owner", what, (self.today - due).days)
 
     @cached_property
     def threats(self) -> list[Threat]:

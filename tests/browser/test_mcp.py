@@ -23,6 +23,7 @@ WRITING = {
     "ask_question",
     "submit_plan",
     "report_test_results",
+    "record_readings",
     "draft_audit_entry",
     "submit_step",
     "suggest_edits",

@@ -32,7 +32,7 @@ def test_tasks_move_by_dragging_by_keyboard_on_a_phone_and_by_an_agent(log_in):
 
     with connected(url, {"Authorization": bearer}) as (call, _):
         assert "T-004 waits until T-002 is done" in call("take_next_task", **FEATURE)
-        card(page, "doing", "T-002").locator(".key").drag_to(page.locator("#column-done"))
+        card(page, "doing", "T-002").locator(".key").drag_to(card(page, "done", "T-001"))
         expect(card(phone, "done", "T-002")).to_be_visible()
 
         task = call("take_next_task", **FEATURE)

@@ -2,6 +2,8 @@
 
 import json
 
+from django.core.files.uploadedfile import SimpleUploadedFile
+
 from disco.documents.diagrams import name_of_diagram
 from disco.hooks import item_kinds, panels, signoff_kinds
 from disco.signoff.keystore import trusted_keys
@@ -84,6 +86,10 @@ def arguments(world, route):
             f"requirement-{act}": [{"item_id": world.items["requirement"]}]
             for act in ("postpone", "bring-in")
         },
+        **{
+            f"metric-{act}": [{"item_id": world.metric.pk}]
+            for act in ("record", "upload", "remove", "date", "answer", "lesson")
+        },
         "intent-park": [{"item_id": world.items["intent"]}],
         **{
             f"document-{act}": [{"item_id": world.details}, {"item_id": world.items["spec"]}]
@@ -163,6 +169,12 @@ def valid_post(world, route):
         "code-pin": {"repository": "booking"},
         "assumption-move": {"to": "hypothesis", "was": "hypothesis", "evidence": "Seen in interviews."},
         "intent-park": {"parked": "yes"},
+        "metric-record": {"day": "2020-01-02", "value": "4%"},
+        "metric-upload": {"file": SimpleUploadedFile("r.csv", b"date,value\n2020-01-03,4%")},
+        "metric-remove": {"day": "2020-01-01"},
+        "metric-date": {"due": "2031-05-06"},
+        "metric-answer": {"answer": "lost", "reason": "Nobody came."},
+        "metric-lesson": {"text": "Ask first."},
         "milestone-add": {"title": "Pilot"},
         "milestone-move": {"date": "2031-05-06"},
         "milestone-explain": {"reason": "The gateway is late."},

@@ -25,7 +25,7 @@ class Caller:
         job = enqueue("snapshot-zip", workspace_id=team.workspace.pk, requested_by=team.founder.user)
         # A new parameter has to be given a value here.
         self.values = {"feature": world.space.slug, "spec": "SPEC-001", "key": world.persona.ref}
-        self.values |= {"name": "brd.html", "job": job.pk, "task": "T-001"}
+        self.values |= {"name": "brd.html", "job": job.pk, "task": "T-001", "metric": world.metric.ref}
 
     def call(self, api, name, /, **values):
         method, path = ROUTES[name]
@@ -34,6 +34,8 @@ class Caller:
             "get_changes": {"since": 1},
             "propose": {"add": [{"kind": "persona", "values": {"title": "The Newcomer"}}]},
             "suggest_edits": {"edits": [{"id": "new", "text": "A new paragraph."}]},
+            "record_readings": {"readings": [{"date": "2020-01-02", "value": "4%"}]},
+            "upload_readings": {"file": SimpleUploadedFile("r.csv", b"date,value\n2020-01-03,4%")},
             "comment_on_task": {"text": "On it."},
             "upload_results": {"file": SimpleUploadedFile("r.xml", xml(case("test_a"))), "commit": "abcd"},
             "upload_snapshot": {"file": SimpleUploadedFile("c.zip", zipped(FILES)), "repository": "shop"},

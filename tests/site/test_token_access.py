@@ -101,7 +101,7 @@ def test_to_the_token_of_a_member_who_is_not_named_a_private_feature_does_not_ex
 
     words = ("question", "junit_xml", "commit", "title", "correction", "step", "as_of", "query", "text")
     values = dict.fromkeys(words, "words") | caller.values | {"tasks": [], "edits": [], "answer": {}}
-    values |= {"category": "gap", "severity": "low", "path": "1.png", "since": 1}
+    values |= {"category": "gap", "severity": "low", "path": "1.png", "since": 1, "readings": []}
     hidden, named = (authenticate_token(f"Bearer {secret}") for secret in (outsider, insider))
     for tool in tools.server._tool_manager.list_tools():
         answer = call_tool(tool.name, hidden, values)
@@ -121,6 +121,8 @@ def test_no_route_can_sign():
         "upload_results",
         "upload_snapshot",
         "comment_on_task",
+        "record_readings",
+        "upload_readings",
     } | MOVING == WRITING
 
 

@@ -1,5 +1,7 @@
 """A workspace that holds one of everything, and its pages."""
 
+from datetime import date
+
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
@@ -23,6 +25,8 @@ from disco.llm.models import Run
 from disco.notifications.models import Notice
 from disco.notifications.webhooks import add_webhook
 from disco.presence.services import get_or_create_visit
+from disco.reporting.metrics.models import Bet
+from disco.reporting.metrics.services import NewReading, record_readings
 from disco.reporting.updates.services import Following, follow, post_update
 from disco.sharing.forms import AccessForm
 from disco.sharing.links import make_link
@@ -96,6 +100,7 @@ class World:
         self._write()
         store_evidence(self.feature, self.feature["SPEC-001"], words)
         self._audit()
+        self._measure()
         self.entry_without_spec = self.feature.add("backlog", title="Later")
         self.passed = self.feature.ask("G0", message=words)
         sign(team.sponsor, self.passed, Decision("approve", words))
@@ -174,6 +179,13 @@ class World:
             )
             item_id = apply_changes(self.team.product.as_system(), [create]).ids[create]
             self.items.setdefault(kind.name, item_id)
+
+    def _measure(self):
+        """It has not shipped, so the answer is put in directly."""
+        self.metric = Item.objects.get(pk=self.items["metric"])
+        record_readings(self.team.qa, self.metric, [NewReading(date(2020, 1, 1), self.words[:60])])
+        said = {"answer": "paid", "reason": self.words[:300], "answered_on": date(2020, 1, 1)}
+        Bet.objects.create(metric=self.metric, **said)
 
     def _discuss(self):
         team, persona = self.team, self.persona
