@@ -99,5 +99,5 @@ def bring_in(request: Request, item_id: int) -> HttpResponse:
 
 @require_POST
 def reach(request: Request, item_id: int, is_reached: bool = True) -> HttpResponse:
-    services.mark_reached(request.actor, get_item(request, item_id), is_reached=is_reached)
+    services.mark_reached(request.actor, _editable(request, item_id, "milestone"), is_reached=is_reached)
     return changed("Marked as reached." if is_reached else "It is still to come.")

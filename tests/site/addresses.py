@@ -81,7 +81,10 @@ def arguments(world, route):
         "intake-confirm": [{"run_id": world.turn.pk}],
         "decision-accept": [{"item_id": world.items["decision"]}],
         "assumption-move": [{"item_id": world.items["assumption"]}],
-        **{f"milestone-{act}": [{"item_id": world.items["milestone"]}] for act in ("move", "explain")},
+        **{
+            f"milestone-{act}": [{"item_id": world.items["milestone"]}]
+            for act in ("move", "explain", "reach", "unreach")
+        },
         **{
             f"requirement-{act}": [{"item_id": world.items["requirement"]}]
             for act in ("postpone", "bring-in")

@@ -51,6 +51,8 @@ WITHOUT_EFFECT |= {"spec-review", "spec-attest", "spec-finding", "spec-uncovered
 WITHOUT_EFFECT |= {"spec-missing-tasks"}
 # The world has no later requirement. tests/specs/test_releases.py posts to one.
 WITHOUT_EFFECT |= {"requirement-bring-in"}
+# The world's milestone has no date. tests/reporting marks one that has.
+WITHOUT_EFFECT |= {"milestone-reach", "milestone-unreach"}
 # The world has not shipped. tests/reporting/metrics answers for a feature that has.
 WITHOUT_EFFECT |= {"metric-answer"}
 INSIDE = [route for route in routes() if route.name not in PUBLIC | OWN]
