@@ -1,15 +1,24 @@
-"""Makes the person whom a document names its feature's owner."""
+"""Makes the people whom a document names the owners of its feature and of its questions."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Mapping
+from functools import cache, partial
 
 from django.db.models import QuerySet
 
 from disco.accounts.models import Membership
 from disco.importers.pairing import words_in
+from disco.importers.reading import Found
 from disco.importers.steps import Plan
 from disco.items.changes import Update
 from disco.items.models import Space
 from disco.items.validation import folded
+from discovery.tracking.dates import date_in
+
+# Such as "(Owner: Sofia Marquez, due 12 January 2027)" or "(Dana)", at the end of a question.
+ASSIGNED = re.compile(
+    r"\((?:(?:owner|dri|assignee) ?: ?)?@?(?P<name>[^(),;]{1,80})(?P<rest>[^()]{0,80})\)\W*$", re.I
+)
 
 
 def member_named(members: QuerySet[Membership], name: str) -> int | None:
@@ -36,3 +45,15 @@ def owner_changes(space: Space, plan: Plan) -> Iterator[Update]:
         )
     elif "owner" not in feature.edited:
         yield Update(feature.id, values={"owner": owner})
+
+
+def question_owners(space: Space, new: Mapping[Found, int]) -> Iterator[Update]:
+    """Gives each new question the member and the whole date that stand after it."""
+    member = cache(partial(member_named, space.members()))
+    for found, item in new.items():
+        if found.kind == "question" and (said := ASSIGNED.search(found.quote[-200:])):
+            values = {"owner": member(said["name"].strip()), "due": date_in(said[0])}
+            if given := {
+                name: value for name, value in values.items() if value and not found.values.get(name)
+            }:
+                yield Update(item, values=given)

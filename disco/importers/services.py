@@ -16,7 +16,7 @@ from disco.importers.document_writer import DocumentWriter
 from disco.importers.downloads.plan import save_plan
 from disco.importers.earlier import EarlierVersion, load_earlier_version, save_version
 from disco.importers.merge import Decisions, Outcome
-from disco.importers.owner import owner_changes
+from disco.importers.owner import owner_changes, question_owners
 from disco.importers.reading import Found, Reading
 from disco.importers.steps import Plan, Step
 from disco.importers.stored_pictures import store_pictures, use_addresses
@@ -141,6 +141,8 @@ def _save_items(
     changes, targets = _changes(plan, space, source)
     action = Revision.Action.DOCUMENT_IMPORT if source else Revision.Action.TABLE_REIMPORT
     applied = _apply(actor, space, [*changes, *owner_changes(space, plan)], action)
+    new = {found: applied.ids[each] for found, each in targets.items() if isinstance(each, Create)}
+    _apply(actor, space, list(question_owners(space, new)), action)
     ids = {found: applied.ids[each] if isinstance(each, Create) else each for found, each in targets.items()}
     keys = {stored.id: stored.state.key for stored in plan.existing.items.values()}
     keys |= {written.id: written.after.key for written in applied.written}

@@ -185,3 +185,20 @@ def test_nested_front_matter_is_not_taken_for_an_item():
     )
     assert list(reading.of("criterion")) == []
     assert 'ac = "AC"' in reading.blocks[0].block.text
+
+
+def test_a_question_goes_to_the_member_and_gets_the_date_that_follow_it(team):
+    asides = [f"(Owner: {team.sponsor.name}, due 12 January 2027)", "(QA)", "(or both)"]
+    questions = "".join(f"- Do we pay for line {number}? {aside}\n" for number, aside in enumerate(asides))
+    text = (
+        f"# Vans\n\nOwner: Engineer Person. Target launch: 15 March 2027\n\n## Open questions\n\n{questions}"
+    )
+    feature = document_of(team, text).feature
+    bring(team, f"{text}\nMore.\n", into=feature.space)
+    graph = feature.graph
+    assert [(node.get("owner"), node.get("due")) for node in graph.of("question")] == [
+        (team.sponsor.user_id, "2027-01-12"),
+        (team.qa.user_id, None),
+        (None, None),
+    ]
+    assert details_of(graph).get("owner") == team.engineer.user_id

@@ -56,7 +56,7 @@ def facts_in(blocks: Sequence[Block]) -> Facts:
     if blocks and blocks[0].style == Style.HEADING and blocks[0].text == facts.title:
         facts.title_at = 0
     owners = (value for names in OWNERS for _, label, value in said if is_named(names, label))
-    facts.owner = re.split(r" *[(<,;/\[]| [-–—&] | and ", next(owners, ""))[0].lstrip("@")
+    facts.owner = re.split(r" *[(<,;/\[]| [-–—&] | and |(?<=\w{3})\. ", next(owners, ""))[0].lstrip("@")
     dates = ((at, date_in(value)) for at, label, value in said if is_named(TARGET_DATE, label))
     facts.date_at, facts.target_date = next((pair for pair in dates if pair[1]), (0, ""))
     return facts
