@@ -10,7 +10,7 @@ CLASSES = (
     "disco.exporters.document.DocumentTextExporter",
     "disco.exporters.dashboard.DashboardExporter",
     "disco.exporters.update.UpdateExporter",
-    "disco.exporters.brief.BriefExporter",
+    "disco.exporters.brief.exporter.BriefExporter",
     "disco.exporters.brd.BrdExporter",
     "disco.exporters.srs.SrsExporter",
     "disco.exporters.rtm.RtmExporter",

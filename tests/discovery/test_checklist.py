@@ -80,8 +80,8 @@ def test_a_check_that_nobody_did_is_shown_and_exported_as_not_done(feature, team
     feature.edit(feature["COV-2"], text="n/a")
     page = team.client(team.viewer).get(feature.space.page_url("checks")).text
     assert (page.count("Attested"), page.count("Not done")) == (1, 8)
-    brief, brd = (request_for(feature.space, name).render().decode() for name in ("brief.html", "brd.html"))
-    assert (brief.count("Not done"), brd.count("Not done")) == (6, 2)
+    brd = request_for(feature.space, "brd.html").render().decode()
+    assert brd.count("Not done") == 2
     assert "Not done: Scenario variation, Fresh eyes, Domain grounding, Resolve or surface, Coverage" in brd
 
 

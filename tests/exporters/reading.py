@@ -15,7 +15,7 @@ from tests.memory import remembered
 from tests.needs import lacking
 
 # These print only a few lines, with no key and no signature.
-SUMMARIES = ["update.html"]
+SUMMARIES = ["brief.html", "update.html"]
 _OFFERED = (f"{name}.html" for name, each in EXPORTERS.items() if each.group and "html" in each.suffixes)
 EVERY_HTML = [name for name in _OFFERED if name not in SUMMARIES]
 

@@ -14,6 +14,7 @@ from disco.items.graph import Graph
 from disco.items.loading import load_as_of
 from disco.items.models import Item, Revision
 from disco.reporting.changes import Change, Topic, changes_since
+from disco.reporting.health import State
 from disco.reporting.status import Status, Wait
 from disco.reporting.updates.since import Since
 from disco.reporting.words import without_keys
@@ -51,7 +52,7 @@ class Draft:
 
     @cached_property
     def lines(self) -> list[str]:
-        head = [self._health, f"When: {self.status.when.figure}. {self.status.when.basis}".strip()]
+        head = [self._health, *filter(None, [self._when])]
         middle = [*([] if self._changes else [NO_CHANGE]), *filter(None, [self._progress])]
         topics = {noun: self._told(topic) for topic, noun in NOUNS.items()} | {NEED: list(self._needs())}
         shown = _shares(topics, MOST_LINES - len(head) - len(middle))
@@ -72,6 +73,16 @@ class Draft:
         also = f" Also: {health.also[0]}" if health.also else ""
         more = f" And {counted(len(health.also) - 1, 'more problem')}." if health.also[1:] else ""
         return f"{health.state.label}: {health.reason}{also}{more}"
+
+    @property
+    def _when(self) -> str:
+        status, (figure, basis) = self.status, self.status.when
+        is_in_the_health = status.health.state is State.SHIPPED and not basis
+        return (
+            f"Ship date: {figure}. {basis}".strip()
+            if status.progress.is_active and not is_in_the_health
+            else ""
+        )
 
     @cached_property
     def _changes(self) -> list[Change]:

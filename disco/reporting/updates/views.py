@@ -59,7 +59,7 @@ def updates(request: Request, workspace: str, feature: str) -> HttpResponse:
         since, problem = since_the_last_update(status), str(error)
     draft = Draft(status, since)
     form.initial = {
-        "text": "\n".join(draft.lines),
+        "text": "\n".join(f"- {line}" for line in draft.lines),
         "since": since.moment.isoformat(),
         "drafted_at": drafted_at.isoformat(),
     }

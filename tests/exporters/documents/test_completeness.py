@@ -101,7 +101,7 @@ def test_an_item_that_only_a_trigger_gets_signed_is_printed(team, feature):
     assert "Patients are named." in export(feature, "brd.html", includes_classified=True).text
 
 
-@pytest.mark.parametrize("name", ["brief.html", "brd.html", "srs.html"])
+@pytest.mark.parametrize("name", ["brd.html", "srs.html"])
 def test_every_key_that_a_document_cites_is_defined_in_it(whole, name):
     graph = whole.graph
     everything = " ".join(

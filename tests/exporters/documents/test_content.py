@@ -75,8 +75,7 @@ def test_every_link_within_a_file_has_one_place_to_go(feature, name):
     ids = page.values("*", "id")
     assert len(ids) == len(set(ids))
     assert {href[1:] for href in page.values("a", "href")} <= set(ids)
-    if name != "brief.html":
-        assert f"#item-{feature['ADR-001'].id}" in page.values("a", "href")
+    assert f"#item-{feature['ADR-001'].id}" in page.values("a", "href")
 
 
 def test_the_rtm_traces_marks_gaps_and_adds_up(feature):

@@ -4,7 +4,7 @@ import pytest
 from disco.signoff.models import SignoffRequest
 from tests.documents.documents import Document
 from tests.exporters.documents.papers import Paper, said
-from tests.exporters.reading import add_spec
+from tests.exporters.reading import add_spec, export
 from tests.memory import remembered
 
 
@@ -70,8 +70,8 @@ def test_words_that_were_classified_since_are_withheld_with_the_reason(signed, f
     elif fate != "kept":
         signed.edit(signed["SC-1"], text="Nothing secret.")
         signed.edit(signed["SC-1"], by=signed.team.founder, classification="internal")
-    for name in ("brd", "srs", "rtm", "brief"):
-        assert "xyzzy" not in Paper(signed.space, name).source
+    for name in ("brd", "srs", "rtm", "brief", "update"):
+        assert "xyzzy" not in export(signed, f"{name}.html").source
     assert "[withheld] SC-1 changed. [withheld]" in history(signed)
     assert history(signed, includes_classified=True).count("xyzzy") == 2
 

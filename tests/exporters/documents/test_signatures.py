@@ -73,7 +73,7 @@ def test_the_record_has_name_role_time_meaning_rationale_and_the_tip(feature):
     feature.sign_through("G0")
     signoffs = feature.signoffs
     at = signoffs.get("G0").passed.signatures[0].at
-    text = export(feature, "brief.html").text
+    text = export(feature, "brd.html").text
     assert f"Sponsor Person (Sponsor), {at.day} {at:%b %Y, %H:%M} UTC: Approve It is worth doing." in text
     assert "Approve means: “I approve this content as it stands.”" in text
     assert f"entry {len(signoffs.ledger.entries)}: {signoffs.ledger.entries[-1].hash}" in text

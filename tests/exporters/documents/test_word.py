@@ -32,7 +32,7 @@ from tests.exporters.reading import add_spec, export
 from tests.exporters.test_what_leaves import SCRIPTS, fill_every_field
 
 RISK = Node(1, "risk", "RISK-1", "RISK-1", {"title": "", "text": "Late."})
-IN_WORD = ("brief", "brd", "srs", "rtm")
+IN_WORD = ("brd", "srs", "rtm")
 
 
 class Word:

@@ -20,7 +20,7 @@ NO_CHANGE = "No change to its scope, dates or decisions."
 def test_a_fresh_idea_says_what_is_unknown_and_who_is_needed(feature):
     assert lines(feature) == [
         "Too early to say: Building has not been planned yet.",
-        "When: No date yet. No forecast yet, as it has no tasks.",
+        "Ship date: No date yet. No forecast yet, as it has no tasks.",
         NO_CHANGE,
         "Needed: Product Person to finish the vision.",
     ]
