@@ -30,6 +30,8 @@ class Update(models.Model):
     posted_at = models.DateTimeField(auto_now_add=True)
     # Plain text.
     lines = ArrayField(models.TextField())
+    # Lines that rules wrote from open items, and that match classified words by chance, as a number may.
+    coincidences = ArrayField(models.TextField(), default=list)
     # As computed when it was posted. No edit to the lines changes it.
     state = models.CharField(max_length=20, choices=State)
     own_state = models.CharField(max_length=20, choices=OWN_VIEWS, blank=True)

@@ -44,9 +44,9 @@ class Secrets:
         return any(made <= moment <= classified for made, classified in self._once_open)
 
     def withhold(self, update: Update) -> bool:
-        moments = (update.drafted_at, update.posted_at)
-        return any(map(self.were_open_at, moments)) or any(
-            map(self.are_in, [*update.lines, update.own_reason])
+        texts = {*update.lines, update.own_reason}.difference(update.coincidences)
+        return any(map(self.were_open_at, (update.drafted_at, update.posted_at))) or any(
+            map(self.are_in, texts)
         )
 
 

@@ -19,8 +19,10 @@ from disco.notifications.models import Kind, Notice, Post
 from disco.notifications.schedule import DIGEST_AT
 from disco.notifications.services import Event, notify, withdraw
 from disco.reporting.status import load_status
+from disco.reporting.updates.draft import Draft
 from disco.reporting.updates.models import Follow, Update
 from disco.reporting.updates.reading import Secrets
+from disco.reporting.updates.since import Since
 from disco.signoff.ledger import Ledger
 
 WEEK = timedelta(7)
@@ -47,17 +49,21 @@ def post_update(
     secrets, drafted_at = Secrets(space), min(drafted_at, timezone.now())
     if secrets.were_open_at(drafted_at):
         raise Invalid("Something was classified since this was drafted. Draft it again.")
-    for field, texts in (("text", lines), ("own_reason", [own_reason])):
+    status, since = load_status(space), min(since, drafted_at)
+    matching = list(filter(secrets.are_in, lines))
+    by_rules = Draft(status, Since(since, "")).lines if matching else []
+    typed = {"text": [line for line in matching if line not in by_rules], "own_reason": [own_reason]}
+    for field, texts in typed.items():
         if repeating := next(filter(secrets.are_in, texts), None):
             raise Invalid(
                 f"Reword this, as it repeats something classified: “{repeating[:120]}”", field=field
             )
-    status = load_status(space)
     update = space.updates.create(
         by=actor.name,
-        since=min(since, drafted_at),
+        since=since,
         drafted_at=drafted_at,
         lines=list(lines),
+        coincidences=matching,
         state=status.health.state,
         own_state=own_state,
         own_reason=own_reason,

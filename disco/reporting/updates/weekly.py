@@ -18,6 +18,7 @@ from disco.notifications.services import Event, notify
 from disco.reporting.status import load_status
 from disco.reporting.updates.draft import Draft
 from disco.reporting.updates.models import Follow
+from disco.reporting.updates.reading import Secrets
 from disco.reporting.updates.services import WEEK, next_monday
 from disco.reporting.updates.since import Since
 
@@ -60,7 +61,13 @@ def _send(space: Space, since: datetime, now: datetime, people: list[int]) -> No
     is_news = draft.has_news or not _was_known(space, since, health.state)
     if status.progress.is_active or is_news:
         update = space.updates.create(
-            is_weekly=True, by="Disco", since=since, drafted_at=now, lines=draft.lines, state=health.state
+            is_weekly=True,
+            by="Disco",
+            since=since,
+            drafted_at=now,
+            lines=draft.lines,
+            coincidences=list(filter(Secrets(space).are_in, draft.lines)),
+            state=health.state,
         )
         notify(Event(Kind.WEEKLY, space, "Disco", lines=[str(health.state.label)], update=update.pk), people)
 

@@ -175,6 +175,13 @@ def test_words_that_are_classified_later_are_withheld_everywhere(team, feature, 
     assert "asthma" in page(feature, team.sponsor).text
 
 
+def test_a_classified_word_that_the_rules_use_too_holds_no_update_back(team, feature):
+    feature.add("persona", title="Forecast", classification="sensitive")
+    assert "repeats something classified" in post(feature, text="Forecast.").text
+    post(feature)
+    assert page(feature, team.viewer).context["posted"][0].lines == lines(feature)
+
+
 def test_words_come_back_when_their_item_is_released_unchanged(team, feature):
     line = feature.add("scope", text="Offers go to members with asthma first.", side="in")
     post(feature)

@@ -52,6 +52,8 @@ def test_it_comes_once_a_week_to_those_who_asked_though_nobody_posted(team, feat
 
 def test_after_weeks_without_a_worker_one_update_covers_them_all(team, feature):
     follow(feature, team.viewer, "weekly")
+    # The rules use this word too, and give nothing away by it.
+    feature.add("persona", title="Forecast", classification="sensitive")
     feature.add("scope", text="Offers by text.", side="in")
     with monday(weeks_late=3):
         sweeps()
