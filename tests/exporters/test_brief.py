@@ -7,14 +7,18 @@ import pgtrigger
 import pytest
 from django.test import Client
 from django.utils import timezone
+from PIL import Image
 from pypdf import PdfReader
 
 from disco.documents.blocks import fenced
 from disco.exporters.documents.pdf import print_pdf
 from disco.exporters.registry import request_for
 from disco.items.changes import Create
+from disco.items.files import store_image
 from disco.items.services import apply_changes
 from disco.sharing.links import make_link
+from disco.signoff.kinds import REQUEST_CHANGES, Decision
+from disco.signoff.services.verdicts import sign
 from disco.workspaces.brand import Brand, set_brand
 from discovery.answers import answer_named
 from tests.documents.documents import Document
@@ -48,8 +52,18 @@ def fill_up(feature, words):
     items += [("milestone", {"title": title, "date": str(today + timedelta(day))}) for day in range(MANY)]
     launch = {"title": "Launch", "date": str(today + timedelta(400)), "release": "this"}
     apply_changes(team.product, [Create(feature.space, *item) for item in (*items, ("milestone", launch))])
-    Document(feature).save({"id": "picture", "style": "picture", "text": paste_image(feature, feature.root)})
     set_brand(team.admin, team.workspace, Brand(logo=png().read()))
+
+
+def on_one_page(feature, **options):
+    """Checks that it needs no second page even without the rule that would hide an overflow."""
+    needs_pdf()
+    request = request_for(feature.space, "brief.pdf", **options)
+    html = request.exporter.render(request).decode()
+    unclipped, found = re.subn(r"main \{ height: \d+pt; overflow: hidden; \}", "", html)
+    [page] = PdfReader(io.BytesIO(print_pdf(unclipped))).pages
+    assert (found, "does not count as signed" in page.extract_text()) == (1, True)
+    return html
 
 
 def test_a_fresh_idea_is_one_page_that_says_what_is_missing(feature):
@@ -60,18 +74,9 @@ def test_a_fresh_idea_is_one_page_that_says_what_is_missing(feature):
 
 @pytest.mark.parametrize("sort", TEXTS)
 def test_a_large_feature_is_cut_to_one_page_and_what_is_cut_is_counted(feature, sort):
-    needs_pdf()
     fill_up(feature, TEXTS[sort])
-    html = (
-        request_for(feature.space, "brief.pdf")
-        .exporter.render(request_for(feature.space, "brief.pdf"))
-        .decode()
-    )
-    # Without the rule that would hide an overflow.
-    unclipped, found = re.subn(r"main \{ height: \d+pt; overflow: hidden; \}", "", html)
-    [page] = PdfReader(io.BytesIO(print_pdf(unclipped))).pages
-    assert (found, "does not count as signed" in page.extract_text()) == (1, True)
-
+    Document(feature).save({"id": "picture", "style": "picture", "text": paste_image(feature, feature.root)})
+    html = on_one_page(feature)
     sections = dict(re.findall(r'(?s)<section id="(\w+)">(.*?)</section>', html))
     entries = {
         "problem": "<p>",
@@ -92,6 +97,22 @@ def test_a_large_feature_is_cut_to_one_page_and_what_is_cut_is_counted(feature, 
         "asks": MANY + 1,
     }
     assert "Launch" in sections["timeline"]
+
+
+@pytest.mark.parametrize("size", [(1500, 400), (400, 900)])
+def test_where_one_entry_of_each_list_would_not_fit_the_lines_are_shorter(team, feature, size):
+    words = TEXTS["prose"]
+    Image.new("RGB", size, "red").save(content := io.BytesIO(), "PNG")
+    stored = store_image(team.product, feature.space, "picture.png", content.getvalue())
+    Document(feature).save({"id": "first", "style": "picture", "text": f"![Large](/images/{stored.pk}/)"})
+    fill_up(feature, words)
+    spec = feature.add("spec", title="Join")
+    for level in (None, "sensitive", None):
+        feature.add("requirement", parent=spec, text=words, is_later=True, classification=level)
+    sign(team.sponsor, feature.fill("G0").ask("G0"), Decision(REQUEST_CHANGES.name, words, words))
+    feature.edit(feature.root, text=words * 3)
+    feature.edit(answer_named(feature.graph, "why"), text=f"So: {words * 3}\n\nAnd more.")
+    assert 'alt="Large"' in on_one_page(feature, includes_classified=True)
 
 
 def test_it_has_the_problem_success_scope_timeline_and_asks_without_a_key(team, feature):

@@ -52,8 +52,9 @@ def _ems(word: str) -> float:
 
 def lines_of(text: str, width: float, size: float = SIZE) -> int:
     lines, room, used = 1, width / size, 0.0
-    for ems in map(_ems, text.split()):
-        if used and used + ems > room:
+    for word in text.split():
+        # A Latin word that is too long also leaves its bullet on a line alone.
+        if used + (ems := _ems(word)) > room and (used or word[0] <= LAST_LATIN):
             lines, used = lines + 1, 0
         # A word that is longer than a line is broken, and loses up to a letter at each end.
         whole = ceil(ems / (room - WIDEST)) - 1 if ems > room else 0
@@ -142,8 +143,19 @@ class Page:
         """The lists take turns to show one more, for as long as that fits."""
         parts = [self.asks, self.success, *self.scope.values(), self.timeline, self.problem]
         growing = [part for part in parts if part]
+        if self.height > HEIGHT:
+            self._shorten(growing)
         while growing := [part for part in growing if self._grow(part)]:
             pass
+
+    def _shorten(self, parts: Sequence[Part]) -> None:
+        """For when not even the first entry of each list fits: first the prose gives way, then each line."""
+        self.problem.most_lines //= 2
+        self.proposal = cut(self.proposal, 2, WIDTH, 10.5)
+        if self.height > HEIGHT:
+            self.name, self.reason = cut(self.name, 1, WIDTH - 90, 22), cut(self.reason, 1, WIDTH - 110)
+            for part in (each for each in parts if each is not self.problem):
+                part.most_lines = 1
 
     def _grow(self, part: Part) -> bool:
         if part.count >= len(part.entries):

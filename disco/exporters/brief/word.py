@@ -78,7 +78,7 @@ def _blank_file() -> Any:
             RGBColor.from_string(colour),
             False,
         )
-        spacing.space_before, spacing.space_after, spacing.line_spacing = Pt(above), Pt(BETWEEN), 1
+        spacing.space_before, spacing.space_after, spacing.line_spacing = Pt(above), Pt(BETWEEN), 1.12
     return file
 
 
