@@ -15,7 +15,9 @@ from disco.exporters.documents.pdf import print_pdf
 from disco.exporters.registry import request_for
 from disco.items.changes import Create
 from disco.items.files import store_image
+from disco.items.models import Item
 from disco.items.services import apply_changes
+from disco.reporting.metrics.services import NewReading, record_readings
 from disco.sharing.links import make_link
 from disco.signoff.kinds import REQUEST_CHANGES, Decision
 from disco.signoff.services.verdicts import sign
@@ -134,6 +136,14 @@ def test_it_has_the_problem_success_scope_timeline_and_asks_without_a_key(team, 
     assert all(
         words in in_word for words in ("Evening classes", "Under 5%", "Quiet hours", "Launch", "no-shows")
     )
+
+
+def test_a_measure_shows_its_latest_reading_unless_it_is_withheld(team, feature):
+    metric = feature.add("metric", title="Empty seats", baseline="14%", target="Under 5%")
+    record_readings(team.qa, Item.objects.get(pk=metric.id), [NewReading(timezone.localdate(), "6%")])
+    assert "Empty seats 14% (now 6%) Under 5%" in brief(feature).text
+    feature.edit(metric, classification="sensitive")
+    assert "%" not in brief(feature).text
 
 
 def test_the_signed_edition_and_a_share_link_leave_out_what_is_not_signed(team, feature):

@@ -21,6 +21,7 @@ from disco.exporters.documents.edition import Edition
 from disco.hooks import signoff_kinds
 from disco.items.graph import Node
 from disco.reporting.health import Health
+from disco.reporting.screen import Screen
 from disco.reporting.status import Status
 from disco.reporting.words import item_words, short, without_keys
 from disco.workspaces.brand import Brand
@@ -118,7 +119,7 @@ class Brief:
         who = get_text_list([*dict.fromkeys(each.name for each in signatures)], "and")
         return (
             f"The brief was signed by {who} on {timezone.localdate(signatures[-1].at):%-d %b %Y}. "
-            "No signature covers health, dates, asks or what is marked as not signed."
+            "No signature covers health, readings, dates, asks or what is marked as not signed."
         )
 
     @cached_property
@@ -165,13 +166,13 @@ class Brief:
 
     @property
     def success(self) -> list[Entry]:
-        return [
-            Entry(
-                self._words(node),
-                cells=tuple(short(node.get(name) or "", 70) for name in ("baseline", "target", "timeframe")),
-            )
-            for node in self._of("metric")
-        ]
+        measures = [] if self.edition.is_from_signed else Screen(self.status).measures
+        now = {each.node.id: f" (now {each.latest.value})" for each in measures if each.latest}
+        rows = []
+        for node in self._of("metric"):
+            before, *rest = (short(node.get(name) or "", 70) for name in ("baseline", "target", "timeframe"))
+            rows.append(Entry(self._words(node), cells=(f"{before}{now.get(node.id, '')}".strip(), *rest)))
+        return rows
 
     @property
     def scope(self) -> dict[str, list[Entry]]:
