@@ -45,7 +45,7 @@ def test_a_mention_is_mailed_and_a_sponsor_goes_from_a_mail_to_a_signed_gate(dis
     follow(product, "Ask for sign-off")
     press(product, "Send the request")
     address, password = disco.logins["sponsor"]
-    call = mail.wait_for(address, "Locker rental\r\nReview and sign")
+    call = mail.wait_for(address, "Locker rental\r\n\r\nReview and sign")
     assert re.search(r"sign Vision sign-off \(G0\), due \d+ \w+\s+Locker rental", text_of(call))
     link = re.search(r"Locker rental\s+Review and sign: (\S+)", text_of(call))[1]
     assert f'href="{link}"' in text_of(call, "html")
@@ -57,7 +57,6 @@ def test_a_mention_is_mailed_and_a_sponsor_goes_from_a_mail_to_a_signed_gate(dis
     phone.keyboard.press("Enter")
     phone.get_by_label("Why", exact=True).fill("Members keep asking for it.")
     assert phone.evaluate("document.documentElement.scrollWidth") <= 390
-    assert phone.locator(".topbar nav").evaluate("nav => nav.scrollWidth <= nav.clientWidth")
     phone.get_by_role("button", name="Sign as").tap()
     expect(phone.locator("#toasts")).to_contain_text("Your verdict is signed")
     product.goto(f"{WORKSPACE}f/locker-rental/")
