@@ -125,7 +125,7 @@ def add_reminders(team: Team) -> None:
         feature.run_tests(passing=["ac_1", "ac_2", "ac_3"])
         feature.approve(feature.ask(names.DONE, subject=SPEC), engineer="The tests say what the spec says.")
     with days_ago(70):
-        mark_reached(team.product, feature.item("MILE-1"), is_reached=True)
+        mark_reached(team.product, feature.item("MILE-1"), is_reached=True, on_its_day=True)
     _measure(feature)
 
 

@@ -10,6 +10,7 @@ from typing import Any
 
 from django.template.loader import render_to_string
 
+from disco.common.text import counted
 from disco.exporters.base import HTML, Exporter, ExportRequest, Group
 from disco.exporters.documents.assets import InlineAssets
 from disco.exporters.documents.edition import Edition
@@ -25,7 +26,6 @@ from disco.items.kinds import without_passages
 from disco.items.state import SERVES
 from disco.reporting.screen import Screen
 from disco.reporting.status import Status, load_status
-from disco.signoff.status import Signoffs
 from discovery.fields import Level
 from discovery.models import Assumption, OpenQuestion
 from specs.contents import coverage_of, covering_within, parts
@@ -238,14 +238,6 @@ def _signatures(edition: Edition) -> Topic:
     return Topic("signatures", "Signatures", count, groups)
 
 
-def status_counts(signoffs: Signoffs) -> str:
-    counts = Counter(SpecState(signoffs, spec).status for spec in signoffs.graph.of("spec"))
-    words = {
-        status: "in review" if status is SpecStatus.REVIEW else status.label.lower() for status in counts
-    }
-    return ", ".join(f"{counts[status]} {words[status]}" for status in SpecStatus if counts[status])
-
-
 def _spec_blocks(edition: Edition, spec: Node) -> list[Block]:
     state = SpecState(edition.signoffs, edition.signoffs.graph[spec.id])
     block = item_block(edition, spec, *_spec_status(edition, state))
@@ -261,17 +253,17 @@ def _spec_status(edition: Edition, state: SpecState) -> Iterator[Block]:
     if failing := report.failing:
         more = len(failing) - CHECKS_NAMED
         named = "; ".join(check.label for check in failing[:CHECKS_NAMED]) + f"; and {more} more" * (more > 0)
-        yield line(Badge(_count(len(failing), "check fails", "checks fail"), Tone.BAD))
+        yield line(Badge(counted(len(failing), "check fails", "checks fail"), Tone.BAD))
         yield aside(f"Not met yet: {named}.")
     if awaiting := len(report.awaiting):
-        yield line(Badge(f"{_count(awaiting, 'check awaits', 'checks await')} an engineer", Tone.WAITING))
+        yield line(Badge(f"{counted(awaiting, 'check awaits', 'checks await')} an engineer", Tone.WAITING))
     rows = parts(this_release(edition.graph), state.spec, *ROW_KINDS)
     if failed := sum(edition.results[row.id].outcome is Outcome.FAILED for row in rows):
-        yield line(Badge(_count(failed, "test fails", "tests fail"), Tone.BAD))
+        yield line(Badge(counted(failed, "test fails", "tests fail"), Tone.BAD))
     yield from map(aside, uncounted_in(edition, state.spec))
     for name, nodes in later_releases(edition.graph).items():
         if count := sum(node.parent == state.spec.id for node in nodes):
-            yield aside(f"Left for {name or 'later'}: {_count(count, 'requirement', 'requirements')}.")
+            yield aside(f"Left for {name or 'later'}: {counted(count, 'requirement', 'requirements')}.")
 
 
 def _spec_bars(edition: Edition, spec: Node) -> list[Bar]:
@@ -289,10 +281,6 @@ def _spec_bars(edition: Edition, spec: Node) -> list[Bar]:
         Bar("Tests that pass", *passing_of(graph, spec, edition.results)),
     ]
     return [bar for bar in every if bar.total]
-
-
-def _count(number: int, one: str, several: str) -> str:
-    return f"{number} {one if number == 1 else several}"
 
 
 def question_counts(graph: Graph) -> list[Count]:

@@ -16,6 +16,7 @@ from disco.hooks import signoff_kinds
 from disco.items.graph import Graph, Node
 from disco.items.loading import load_as_of
 from disco.items.models import Item, Revision
+from disco.items.state import CITES
 from disco.items.withholding import withhold
 from disco.reporting.health import SENT_BACK
 from disco.reporting.status import Status
@@ -137,7 +138,11 @@ def _in_the_items(status: Status, moment: datetime) -> Iterator[Change]:
     then = withhold(load_as_of(status.space, items.filter(pk__in=edited), moment))
     for pk, at in edited.items():
         old, new = (_counted(graph, pk) for graph in (then, now))
-        if any(node and node.withheld for node in (old, new)):
+        # A decision on a question says it better, and may have overturned its answer.
+        is_decided = (
+            new and new.kind == "question" and any(n.kind == "decision" for n in now.sources(new, CITES))
+        )
+        if is_decided or any(node and node.withheld for node in (old, new)):
             continue
         if said := _what_happened(old, new):
             topic = Topic.DECISION if new and new.kind in SETTLED else Topic.SCOPE

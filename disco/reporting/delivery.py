@@ -7,11 +7,11 @@ from functools import cached_property
 from disco.items.graph import Graph, Node
 from disco.items.state import COVERS
 from disco.reporting.forecast import Forecast, forecast
-from disco.reporting.history import History, failed_rows
+from disco.reporting.history import History
 from discovery.fields import Priority
 from specs.authoring.services import spec_of
 from specs.contents import parts
-from specs.evidence.results import RESULTS_KIND
+from specs.evidence.results import RESULTS_KIND, ROW_KINDS
 from specs.evidence.traceability import built_requirements
 from specs.models import Task
 from specs.releases import this_release
@@ -52,8 +52,12 @@ class Delivery:
     @cached_property
     def broken_tests(self) -> list[Node]:
         """Those that passed and now fail. One that has never passed is work that is still to do."""
-        failed = (pk for held in self.graph.of(RESULTS_KIND) for pk in failed_rows(held))
-        return [self.graph[pk] for pk in failed if pk in self.graph and pk in self.history.once_passed]
+        return [node for node in self.graph.of(*ROW_KINDS) if node.id in self.history.broken]
+
+    @property
+    def unmatched_failures(self) -> int:
+        """How many failing tests of the latest reports belong to no row."""
+        return sum((held.get("uncounted") or {}).get("unmatched", 0) for held in self.graph.of(RESULTS_KIND))
 
     def tested_by(self, row: Node) -> list[Node]:
         """The requirements that a test row proves."""
@@ -72,7 +76,7 @@ class Delivery:
 
     @cached_property
     def tasks(self) -> list[Node]:
-        return [node for node in self.graph.of("task") if not node.is_proposal]
+        return self.graph.of("task")
 
     @property
     def left(self) -> int:

@@ -10,6 +10,7 @@ from disco.common.text import counted
 from disco.reporting.words import span_words
 from disco.signoff.kinds import REQUEST_CHANGES
 from discovery.dates import date_of, launch_date, milestones_by_date
+from discovery.features import details_of
 from discovery.gates import names, verdicts
 from specs.progress import SpecState
 from specs.reviews.names import READINESS
@@ -74,8 +75,10 @@ def health_of(status: "Status") -> Health:
     if status.progress.stage in (State.PARKED.label, State.ABANDONED.label):
         return Health(State(status.progress.stage.lower()), _why_set_aside(status))
     found = [*_in_the_log(status), *_in_the_work(status)]
+    if not details_of(status.whole).get("is_reference"):
+        found += _in_the_dates(status)
     if not status.has_shipped:
-        found += [*_in_the_dates(status), *_in_the_forecast(status), *_in_what_it_needs(status)]
+        found += [*_in_the_forecast(status), *_in_what_it_needs(status)]
     found.sort(key=lambda finding: list(State).index(finding[0]))
     if found and found[0][0] in (State.OFF_TRACK, State.REDIRECTED, State.AT_RISK):
         return Health(*found[0], tuple(why for state, why in found[1:] if state is not State.UNKNOWN))
@@ -127,6 +130,11 @@ def _in_the_work(status: "Status") -> Iterator[Finding]:
             what = status.words_of(next(iter(delivery.tested_by(rows[0])), rows[0]))
             tests = counted(len(rows), "test that passed now fails", "tests that passed now fail")
             yield (State.OFF_TRACK if is_a_must else State.AT_RISK), _with_words(tests, what)
+    if count := delivery.unmatched_failures:
+        yield (
+            State.AT_RISK,
+            f"{counted(count, 'failing test matches', 'failing tests match')} nothing in its specs.",
+        )
     for node in status.refuted:
         state = State.OFF_TRACK if node.get("load_bearing") else State.AT_RISK
         yield state, _with_words("An assumption proved wrong", status.words_of(node))
@@ -199,9 +207,11 @@ def trouble_with(status: "Status", needed: "Status") -> str:
 
 def _in_what_it_needs(status: "Status") -> Iterator[Finding]:
     for needed in (each for each in status.needs if not each.has_shipped):
-        if trouble := trouble_with(status, needed):
-            why = "may not be there in time" if needed.space.is_private else trouble
-            yield State.AT_RISK, f"It needs {needed.public_name}, which {why}."
+        if needed.space.is_private:
+            # Any other finding would tell of its dates.
+            yield State.UNKNOWN, "It needs a private feature, which has not shipped."
+        elif trouble := trouble_with(status, needed):
+            yield State.AT_RISK, f"It needs {needed.public_name}, which {trouble}."
         elif needed.health.state is not State.ON_TRACK:
             state = (
                 State.AT_RISK if needed.health.state in (State.OFF_TRACK, State.REDIRECTED) else State.UNKNOWN

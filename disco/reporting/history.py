@@ -1,4 +1,4 @@
-"""What a status needs of the past, for any number of features in a fixed number of queries."""
+"""What a status needs of the past, read for any number of features at once."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -8,17 +8,17 @@ from django.db.models import F, Func, JSONField, Value
 from django.utils import timezone
 
 from disco.accounts.models import Membership
-from disco.items.graph import Node
+from disco.items.graph import Graph, Node
 from disco.items.models import Revision, Space
 from disco.items.withholding import withhold
 from disco.reporting.metrics.dates import load_bets
 from disco.reporting.metrics.models import Bet
 from disco.signoff.status import Signoffs
 from discovery.dates import Move, date_history, has_shipped
-from specs.evidence.results import RESULTS_KIND, Outcome
+from specs.evidence.results import RESULTS_KIND, ROW_KINDS, Outcome
 from specs.models import Task
 
-PASSING_ROWS = f'$.values.rows.keyvalue() ? (@.value.status == "{Outcome.PASSED.value}").key'
+ROWS_WITH = '$.values.rows.keyvalue() ? (@.value.status == "{}").key'
 
 
 @dataclass
@@ -34,8 +34,8 @@ class History:
     # These two are by an item's id.
     tasks: dict[int, TaskDates] = field(default_factory=dict)
     moves: dict[int, list[Move]] = field(default_factory=dict)
-    # Of the specs with a failing test, the rows that have ever passed.
-    once_passed: set[int] = field(default_factory=set)
+    # The test rows that passed, failed later, and have not passed since.
+    broken: set[int] = field(default_factory=set)
     # By workspace and user, where a request leaves a role to anyone who holds it.
     roles: dict[tuple[int, int], list[str]] = field(default_factory=dict)
     # By metric, for the features that have shipped.
@@ -53,15 +53,20 @@ def load_history(features: Sequence[tuple[Space, Signoffs]]) -> History:
     return History(
         _task_dates([node.id for graph in graphs for node in graph.of("task")]),
         date_history(milestones) if milestones else {},
-        _once_passed([node.id for graph in graphs for node in graph.of(RESULTS_KIND) if failed_rows(node)]),
+        _broken(
+            [node.id for graph in graphs for node in graph.of(RESULTS_KIND) if not _all_pass(graph, node)]
+        ),
         {(workspace, user): roles for workspace, user, roles in members},
         load_bets(filter(has_shipped, graphs)),
     )
 
 
-def failed_rows(results: Node) -> list[int]:
-    """The rows whose latest result is a failure, even if the spec has been changed since."""
-    return [int(pk) for pk, row in (results.get("rows") or {}).items() if row["status"] == Outcome.FAILED]
+def _all_pass(graph: Graph, results: Node) -> bool:
+    stored = results.get("rows") or {}
+    rows = (node for kind in ROW_KINDS for node in graph.children(graph[results.parent or 0], kind))
+    return all(
+        stored.get(pk, {}).get("status") == Outcome.PASSED for pk in {*stored, *(str(n.id) for n in rows)}
+    )
 
 
 def _task_dates(ids: Sequence[int]) -> dict[int, TaskDates]:
@@ -80,9 +85,20 @@ def _task_dates(ids: Sequence[int]) -> dict[int, TaskDates]:
     return found
 
 
-def _once_passed(ids: Sequence[int]) -> set[int]:
-    passing = Func(
-        F("state"), Value(PASSING_ROWS), function="jsonb_path_query_array", output_field=JSONField()
+def _broken(ids: Sequence[int]) -> set[int]:
+    """Skipping a failing test, leaving it out or changing the spec does not mend it."""
+    passing, failing = (
+        Func(
+            F("state"),
+            Value(ROWS_WITH.format(each)),
+            function="jsonb_path_query_array",
+            output_field=JSONField(),
+        )
+        for each in (Outcome.PASSED.value, Outcome.FAILED.value)
     )
-    rows = Revision.objects.filter(item__in=ids).values_list(passing, flat=True).distinct() if ids else ()
-    return {int(pk) for keys in rows for pk in keys}
+    once_passed, broken = set[str](), set[str]()
+    revisions = Revision.objects.filter(item__in=ids).order_by("number")
+    for passed, failed in revisions.values_list(passing, failing) if ids else ():
+        once_passed.update(passed)
+        broken = broken.difference(passed) | once_passed.intersection(failed)
+    return set(map(int, broken))

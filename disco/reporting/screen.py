@@ -58,13 +58,19 @@ class Screen:
 
     @cached_property
     def _summary(self) -> Node | None:
-        return next(
-            (node for node in self.status.graph.of("summary") if node.text and not node.is_proposal), None
-        )
+        return next((node for node in self.status.graph.of("summary") if node.text), None)
 
     @property
     def about(self) -> str:
         return short(self._summary.text, 2 * SENTENCE) if self._summary else self.status.about
+
+    @property
+    def summary_caveat(self) -> str:
+        if self._summary and self._summary.is_proposal:
+            return "an agent’s summary, not confirmed"
+        if day := self.summary_predates:
+            return f"summary predates the change of {day}"
+        return "summary predates a change" if self._summary and self._summary.is_stale else ""
 
     @property
     def summary_predates(self) -> str:

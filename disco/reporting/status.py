@@ -16,7 +16,7 @@ from disco.accounts.roles import Role
 from disco.common.markdown import opening
 from disco.common.text import counted
 from disco.items.graph import Graph, Node
-from disco.items.models import Space
+from disco.items.models import Revision, Space
 from disco.items.withholding import withhold
 from disco.reporting.delivery import Delivery
 from disco.reporting.dependencies import dependencies_behind
@@ -44,6 +44,8 @@ from specs.releases import later_items
 # How long a signer may take over a request that has no due date.
 PATIENCE = timedelta(7)
 SENTENCE = 190
+# A model's proposal of one of these counts for nothing until a person accepts it.
+COUNTED = ("milestone", "scope", "requirement", "task", "metric", "backlog", "assumption")
 
 
 @dataclass(frozen=True)
@@ -84,7 +86,9 @@ class Status:
     @cached_property
     def whole(self) -> Graph:
         """What is in force, with nothing withheld. Count with it, and print nothing from it."""
-        return without_the_change(self.space, self.signoffs).graph
+        graph = without_the_change(self.space, self.signoffs).graph
+        proposed = {node for node in graph.of(*COUNTED) if node.is_proposal}
+        return graph.with_nodes(node for node in graph if node not in proposed) if proposed else graph
 
     @cached_property
     def graph(self) -> Graph:
@@ -201,11 +205,17 @@ class Status:
             return Tile(f"Shipped {self.day(target)}" if target else "Shipped", f"{ago}{self._slip}".strip())
         if not self.progress.is_active:
             return Tile("No date", f"It is {self.progress.stage.lower()}.")
-        aim = " ".join(filter(None, [f"Target {self.day(target)}." if target else "No target.", self._slip]))
+        no_target = "Target withheld" if launch_date(self.whole) else "No target"
+        aim = " ".join(
+            filter(None, [f"Target {self.day(target)}." if target else f"{no_target}.", self._slip])
+        )
         if found := delivery.forecast:
             pace = f"{counted(found.closed, 'task')} closed in {span_words(found.days)}"
             pace += f" and {found.added} added" * bool(found.added)
             basis = f"{aim} From {pace}, with {found.left} left."
+            basis += "".join(
+                f" Needs {each.public_name} first." for each in self.needs if not each.has_shipped
+            )
             if unplanned := len(delivery.unplanned):
                 basis += f" Leaves out {counted(unplanned, 'part')} with no tasks yet."
             if found.earliest and found.latest:
@@ -220,7 +230,10 @@ class Status:
             why = f"Too little history to forecast: that takes {FEWEST_TASKS} tasks closed over a week."
         else:
             why = "No forecast yet, as it has no tasks."
-        return Tile(f"Target {self.day(target)}" if target else "No date yet", f"{self._slip} {why}".strip())
+        return Tile(
+            f"Target {self.day(target)}" if target else no_target.replace("No target", "No date yet"),
+            f"{self._slip} {why}".strip(),
+        )
 
     @property
     def first_target(self) -> date | None:
@@ -305,16 +318,22 @@ class Status:
 
     def _answers(self) -> Iterator[Wait]:
         for node in sorted(unsettled_questions(self.whole), key=lambda node: node.get("due") or "never"):
-            if (who := self.whole.people_with_access.get(node.get("owner"))) and node.get("due"):
+            if node.get("due"):
+                who = self.whole.people_with_access.get(node.get("owner")) or self.owner or "The owner"
                 due = date.fromisoformat(node.get("due"))
                 late = (self.today - due).days
                 what = f"answer “{self.words_of(node)}”" + f" by {self.day(due)}" * (not node.is_classified)
                 yield Wait(who, what, late if late > 0 else None, late > 0)
 
-    @property
+    @cached_property
     def refuted(self) -> list[Node]:
         """Evidence counts at once, even against an assumption that is not signed yet."""
-        return self.signoffs.graph.of("assumption", validation=Assumption.Validation.REFUTED)
+        working, refuted = self.signoffs.graph, Assumption.Validation.REFUTED
+        # Archiving one that is signed changes nothing until that is signed too.
+        gone = [node.id for node in self.whole.of("assumption") if node.id not in working]
+        last = Revision.objects.current().filter(item__in=gone, state__values__validation=refuted)
+        still = (self.whole[pk] for pk in (last.values_list("item", flat=True) if gone else ()))
+        return [*working.of("assumption", validation=refuted), *still]
 
     def _bets(self) -> Iterator[Wait]:
         for node, due in open_bets(self.graph, self.history.bets, self.today):
@@ -325,7 +344,10 @@ class Status:
     def threats(self) -> list[Threat]:
         """What could sink it, the worst first."""
         graph, delivery = self.graph, self.delivery
-        bets = [node for node in graph.of("assumption") if node.get("load_bearing") and not node.is_proposal]
+        refuted = {node.id for node in self.refuted}
+        bets = [
+            node for node in graph.of("assumption") if node.get("load_bearing") and node.id not in refuted
+        ]
         hidden = sum(node.withheld for node in graph.of("risk", "assumption"))
         broken = delivery.broken or delivery.broken_tests
         risks = sorted(

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from django.db.models import Q
+from django.utils import timezone
 
 from disco.items.changes import Change, Create, Update, Written
 from disco.items.graph import Node
@@ -18,15 +19,23 @@ def _actions(milestone: Node) -> Sequence[Action]:
     move = Action("Move the date" if milestone.get("date") else "Set the date", "milestone-move")
     if not milestone.get("date"):
         return (move,)
-    reach = "Mark as launched" if milestone.get("release") else "Mark as reached"
-    label = "Not reached after all" if milestone.get("is_reached") else reach
-    return move, Action(
-        label, "milestone-unreach" if milestone.get("is_reached") else "milestone-reach", has_form=False
-    )
+    if milestone.get("is_reached"):
+        return move, Action("Not reached after all", "milestone-unreach", has_form=False)
+    verb = "Launched" if milestone.get("release") else "Reached"
+    today = Action(f"{verb} today", "milestone-reach", has_form=False)
+    if milestone.get("date") >= timezone.localdate().isoformat():
+        return move, today
+    return move, Action(f"{verb} on its day", "milestone-on-time", has_form=False), today
 
 
-def _drop_old_reason(old: Values | None, new: Values) -> Values:
-    return {"reason": ""} if old and old["date"] != new["date"] and old["reason"] == new["reason"] else {}
+def _after_a_move(old: Values | None, new: Values) -> Values:
+    """The last move's reason is not this one's, and a day to come has not been reached."""
+    implied: dict[str, object] = {}
+    if old and old["date"] != new["date"] and old["reason"] == new["reason"]:
+        implied["reason"] = ""
+    if new["is_reached"] and (new["date"] or "") > timezone.localdate().isoformat():
+        implied["is_reached"] = False
+    return implied
 
 
 def _keep_one_launch(written: Written) -> Iterator[Change]:
@@ -66,5 +75,5 @@ MILESTONE = ItemKind(
     access=Access(shown_when_withheld=("release",)),
     editor=Editor(hidden=("reason",), if_empty=("date",), exclusive={"release": THIS}),
     display=Display(about="What happens on the way to launch, and when.", actions=_actions),
-    on_change=OnChange(implies=_drop_old_reason, consequences=_keep_one_launch),
+    on_change=OnChange(implies=_after_a_move, consequences=_keep_one_launch),
 )

@@ -67,15 +67,15 @@ def move_date(
 
 
 @transaction.atomic
-def mark_reached(actor: Actor, item: Item, *, is_reached: bool) -> None:
-    """One that is reached ahead of its date moves to today."""
-    milestone = in_graph(load_graph(lock_space(actor, item.space_id)), item)
+def mark_reached(actor: Actor, item: Item, *, is_reached: bool, on_its_day: bool = False) -> None:
+    """Its date moves to today, unless it was reached on a day that has passed."""
+    milestone, today = in_graph(load_graph(lock_space(actor, item.space_id)), item), timezone.localdate()
     if milestone.kind != "milestone" or not (day := date_of(milestone)):
         raise Invalid("Only a milestone with a date can be reached.")
-    early = {"date": timezone.localdate(), "reason": "Reached early."} if day > timezone.localdate() else {}
-    apply_changes(
-        actor, [Update(milestone.id, values={"is_reached": is_reached, **(early if is_reached else {})})]
-    )
+    values: dict[str, object] = {"is_reached": is_reached}
+    if is_reached and not milestone.get("is_reached") and (day > today or (day < today and not on_its_day)):
+        values |= {"date": today, "reason": "Reached early." if day > today else "Reached late."}
+    apply_changes(actor, [Update(milestone.id, values=values)])
 
 
 @transaction.atomic

@@ -98,6 +98,8 @@ def bring_in(request: Request, item_id: int) -> HttpResponse:
 
 
 @require_POST
-def reach(request: Request, item_id: int, is_reached: bool = True) -> HttpResponse:
-    services.mark_reached(request.actor, _editable(request, item_id, "milestone"), is_reached=is_reached)
+def reach(request: Request, item_id: int, is_reached: bool = True, on_its_day: bool = False) -> HttpResponse:
+    services.mark_reached(
+        request.actor, _editable(request, item_id, "milestone"), is_reached=is_reached, on_its_day=on_its_day
+    )
     return changed("Marked as reached." if is_reached else "It is still to come.")

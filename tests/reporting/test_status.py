@@ -18,7 +18,7 @@ from specs.tasks.services import update_task
 from specs.timeline.services import mark_reached, move_date
 from tests.exporters.reading import export
 from tests.specs.evidence.making import case, ready_spec, upload
-from tests.team import person
+from tests.team import person, through
 
 
 @pytest.fixture
@@ -159,7 +159,12 @@ def test_reaching_the_launch_ships_it(team, building, wait):
     assert health(building)[1].startswith("It was due to launch on ")
     mark_reached(team.product, Item.objects.get(pk=building.launch.id), is_reached=True)
     status = load_status(building.space)
-    assert (status.health.state, status.when.figure) == ("shipped", f"Shipped {status.day(in_days(-17))}")
+    assert (status.health.state, status.when.figure) == ("shipped", f"Shipped {status.day(in_days(0))}")
+    assert status.first_target == in_days(-17)
+    building.add("milestone", title="Full rollout", date=in_days(-1))
+    assert health(building)[0] == "at_risk"
+    move(building, 30)
+    assert not load_status(building.space).has_shipped
 
 
 def test_a_redirect_is_given_in_the_sponsors_words(team, feature):
@@ -234,3 +239,36 @@ def test_more_features_take_no_more_queries(team, feature, django_assert_max_num
     spaces = [team.start(f"Idea {number}").fill("G0").space for number in range(8)]
     with django_assert_max_num_queries(12):
         assert {each.health.state for each in load_statuses(spaces).values()} == {"unknown"}
+
+
+@pytest.mark.parametrize(
+    "later", [case("test_tb_1", "skipped"), case("test_tb_2"), case("renamed", "failed")]
+)
+def test_only_passing_again_mends_a_broken_test(building, wait, later):
+    break_a_test(building, wait)
+    upload(building, building.spec, later, case("test_fm_1"), commit="cccc333")
+    assert health(building)[0] == "off_track"
+    upload(building, building.spec, case("test_tb_1"), commit="dddd444")
+    assert health(building)[0] == "on_track"
+
+
+def test_a_proposal_ships_nothing_and_is_not_counted(team, feature):
+    agent = through("agent", team.product)
+    feature.add("milestone", by=agent, title="Launch", release="this", date=in_days(-1), is_reached=True)
+    feature.add("scope", by=agent, text="Everything.")
+    assert (health(feature)[0], load_status(feature.space).scope) == ("unknown", [])
+
+
+def test_an_overdue_question_with_no_owner_falls_to_the_features(building):
+    building.add("question", title="Paid only?", due=in_days(-2))
+    assert health(building) == ("at_risk", "An answer from Product Person is overdue.")
+
+
+def test_archiving_a_signed_assumption_does_not_undo_its_refutation(feature):
+    bet = feature.add("assumption", text="Texts are read.", kill_condition="Half are not.")
+    feature.sign_through("G2").edit(bet, validation="refuted", evidence="A trial.")
+    feature.archive(bet)
+    assert (health(feature)[0], [each.state for each in load_status(feature.space).threats]) == (
+        "off_track",
+        ["proved wrong"],
+    )

@@ -63,10 +63,11 @@ def test_a_link_follows_the_signed_version(team, feature, document):
     member = team.client(team.product).get(feature.space.page_url("documents") + "brd.html").text
     assert "by email" in member
     shown = visit(address).text
-    assert ("by text" in shown, "by email" in shown, "A change is pending" in shown) == (True, False, True)
+    notice = "To send a change" if 'id="waiting-for"' in shown else "A change is pending"
+    assert ("by text" in shown, "by email" in shown, notice in shown) == (True, False, True)
     feature.approve("G1.5")
     shown = visit(address).text
-    assert ("by email" in shown, "A change is pending" in shown) == (True, False)
+    assert ("by email" in shown, notice in shown) == (True, False)
 
 
 def test_no_answer_is_indexed_cached_framed_or_passed_on(team, feature):

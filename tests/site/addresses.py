@@ -83,7 +83,7 @@ def arguments(world, route):
         "assumption-move": [{"item_id": world.items["assumption"]}],
         **{
             f"milestone-{act}": [{"item_id": world.items["milestone"]}]
-            for act in ("move", "explain", "reach", "unreach")
+            for act in ("move", "explain", "reach", "unreach", "on-time")
         },
         **{
             f"requirement-{act}": [{"item_id": world.items["requirement"]}]

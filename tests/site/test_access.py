@@ -52,7 +52,7 @@ WITHOUT_EFFECT |= {"spec-missing-tasks"}
 # The world has no later requirement. tests/specs/test_releases.py posts to one.
 WITHOUT_EFFECT |= {"requirement-bring-in"}
 # The world's milestone has no date. tests/reporting marks one that has.
-WITHOUT_EFFECT |= {"milestone-reach", "milestone-unreach"}
+WITHOUT_EFFECT |= {"milestone-reach", "milestone-unreach", "milestone-on-time"}
 # The world has not shipped. tests/reporting/metrics answers for a feature that has.
 WITHOUT_EFFECT |= {"metric-answer"}
 INSIDE = [route for route in routes() if route.name not in PUBLIC | OWN]

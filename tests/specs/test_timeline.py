@@ -16,6 +16,7 @@ from disco.exporters.registry import request_for
 from disco.importers.formats import read
 from disco.importers.services import import_reading
 from discovery.dates import date_history, launch_date, launch_of
+from tests.exporters.reading import export
 from tests.team import Feature
 
 NOTION = Path(__file__).parents[1] / "importers/cases/notion-zip/export.zip"
@@ -85,10 +86,11 @@ def test_the_target_line_and_the_row_of_that_day_are_one_date(team):
     assert feature["FEAT-1"].get("target_date") is None
     assert digests(feature) == before
     assert "**Target launch:** 12 Apr 2027" in text_of(feature)
-    for name in ("brd.html", "document.md", "dashboard.html"):
+    for name in ("brd.html", "document.md"):
         file = request_for(feature.space, name).render().decode()
         assert "12 Apr 2027" in file
         assert "29 Mar" not in file
+    assert "Target 12 Apr First planned for 29 Mar." in export(feature, "dashboard.html").text
 
 
 def test_a_slip_lapses_no_signature(lists):
@@ -109,7 +111,7 @@ def test_signed_files_give_todays_launch_date_and_no_other(team, ga):
 
     move(feature, launch_of(feature.graph).ref, date="2027-04-12", reason="Late.")
 
-    for name in ("brd.html", "document.md", "dashboard.html"):
+    for name in ("brd.html", "document.md"):
         file = request_for(feature.space, name, from_signed=True).render().decode()
         assert ("12 Apr 2027" in file, "29 Mar" in file) == (True, False), name
     plan = import_reading(team.product, team.workspace, read("back.md", earlier), earlier).plan

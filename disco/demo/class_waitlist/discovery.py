@@ -325,5 +325,5 @@ def slip(feature: FeatureBuilder) -> None:
 
 
 def staff_trial(feature: FeatureBuilder) -> None:
-    mark_reached(feature.team.product, feature.item("MILE-1"), is_reached=True)
+    mark_reached(feature.team.product, feature.item("MILE-1"), is_reached=True, on_its_day=True)
     feature.edit("ADR-003", status="accepted", date=days_from_now(0), deciders="Product")

@@ -67,6 +67,7 @@ LONGEST_CAPTION = 60
 # Four settings, and what stands between them.
 MOST_SETTING_PARTS = 7
 NOT_IN_THIS_RELEASE = "These are not part of this release."
+FEWEST_TELLING_WORDS = 4
 
 
 class Composer:
@@ -362,7 +363,7 @@ class Composer:
         said.update(
             name
             for name, value in item.values.items()
-            if isinstance(value, str) and _is_words(item, name) and value.casefold().rstrip(".") in words
+            if isinstance(value, str) and _is_words(item, name) and _is_among(name, value, words)
         )
         # The SRS has it.
         said.update(["assertion"] * (not self._is_for_engineers))
@@ -559,3 +560,11 @@ def _taken_apart(block: written.Block, headings_above: int) -> list[written.Bloc
         else replace(part, depth=part.depth + inset)
         for part in parts
     ]
+
+
+def _is_among(name: str, value: str, words: str) -> bool:
+    """Whether a block repeats a field. A short answer may share its words with its question by chance."""
+    if name not in ("title", "text", "category", "release") and len(value.split()) < FEWEST_TELLING_WORDS:
+        return False
+    at = words.find(said := value.casefold().rstrip("."))
+    return at >= 0 and not (words[at - 1 : at].isalnum() or words[at + len(said) :][:1].isalnum())

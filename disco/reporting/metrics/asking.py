@@ -53,7 +53,7 @@ def ask_owners() -> None:
     live = {"space": OuterRef("space"), "archived": False}
     launch = Item.objects.filter(
         **live, milestone__release=Milestone.Release.THIS, milestone__is_reached=True
-    )
+    ).exclude(standing=Standing.PROPOSED)
     metrics = (
         Metric.objects.filter(archived=False)
         .exclude(standing=Standing.PROPOSED)

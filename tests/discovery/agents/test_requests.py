@@ -105,12 +105,12 @@ def test_the_summary_heads_the_dashboard_as_assumed_and_goes_stale(team, feature
         "SummaryDraft", *({"summary": s, "rests_on": ["INT-1"]} for s in ("Older.", "Seats fill up."))
     )
     run_agent(feature, "summary")
-    run = run_agent(feature, "summary")
+    run_agent(feature, "summary")
 
     assert [node.text for node in feature.graph.of("summary")] == ["Seats fill up."]
     url = reverse("document", args=[team.workspace.slug, feature.space.slug, "dashboard.html"])
     rest = text_of(team.client(team.viewer).get(url)).partition("Seats fill up.")[2]
-    assert f"Assumed: Disco (run {run.pk})" in rest.partition("Fill every freed seat.")[0]
+    assert "an agent’s summary, not confirmed" in rest.partition("When")[0]
     feature.edit(feature.root, text="Another vision.")
     assert feature.stale == {"SUM-1"}
 

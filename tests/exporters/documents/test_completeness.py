@@ -179,3 +179,11 @@ def test_a_rename_leaves_the_old_name_in_no_document(feature):
     feature.edit(feature["FEAT-1"], title="Seat offers")
     for name in ("brief.html", "brd.html", "srs.html"):
         assert "Class waitlist" not in export(feature, name).text
+
+
+@pytest.mark.parametrize(
+    ("title", "answer"), [("Do we notify members?", "No."), ("By text or by mail?", "By mail.")]
+)
+def test_a_short_answer_is_printed_though_its_question_has_the_words(feature, title, answer):
+    feature.add("question", title=title, status="resolved", answer=answer)
+    assert answer in export(feature, "brd.html").text.partition(title)[2][:60]

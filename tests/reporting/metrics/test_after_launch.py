@@ -40,7 +40,7 @@ def metric(feature):
 
 def ship(feature, days_ago):
     launch = feature.add("milestone", title="Launch", release="this", date=ago(days_ago))
-    mark_reached(feature.team.product, Item.objects.get(pk=launch.id), is_reached=True)
+    mark_reached(feature.team.product, Item.objects.get(pk=launch.id), is_reached=True, on_its_day=True)
 
 
 def record(team, metric, value, days_ago=0):

@@ -105,7 +105,7 @@ def test_the_dashboard_and_documents_show_results_and_signed_editions_only_signe
     record_observation(team.qa, feature.space, spec.id, feature["TB-3"].id, passed=True, text="Seen.")
     signed = export(feature, "rtm.html", from_signed=True)
     assert ("Tests that pass" in signed.text, "No result" in signed.text) == (False, False)
-    assert "Specs: 1 in development." in export(feature, "dashboard.html").text
+    assert "Stage: Build" in export(feature, "dashboard.html").text
     feature.approve("done", subject=spec.id)
     upload(feature, spec, case("test_fm_1", "failed"))
 
