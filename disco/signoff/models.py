@@ -34,7 +34,7 @@ class LogEntry(models.Model):
 
 
 class SignoffRequest(models.Model):
-    """Holds the frozen revisions of one round. What became of it is read from the log, never from this row."""
+    """Holds the frozen revisions of one round. Its outcome is read from the log, never from this row."""
 
     uid = models.UUIDField(default=uuid.uuid4, unique=True, editable=False)
     space = models.ForeignKey(Space, models.PROTECT, related_name="signoff_requests")

@@ -100,3 +100,13 @@ def test_a_feature_cannot_share_the_roadmap_nor_the_workspace_a_document(team, f
     for space, name in ((feature.space, "roadmap"), (context_of(team.workspace.pk), "brd")):
         with pytest.raises(Invalid):
             make_link(team.product, space, name, days=1)
+
+
+def test_the_page_adds_and_removes_a_dependency_for_product_alone(team):
+    sent = {"feature": team.start("A").space.pk, "needed": team.start("B").space.pk}
+    url, page = (reverse(name, args=["studio"]) for name in ("roadmap-depend", "roadmap"))
+    assert team.client(team.viewer).post(url, sent).status_code == 403
+    client = team.client(team.product)
+    assert "Needs B" in client.post(url, sent, follow=True).text
+    client.post(url, {**sent, "remove": ""})
+    assert "Needs B" not in client.get(page).text

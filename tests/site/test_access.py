@@ -55,6 +55,8 @@ WITHOUT_EFFECT |= {"requirement-bring-in"}
 WITHOUT_EFFECT |= {"milestone-reach", "milestone-unreach", "milestone-on-time"}
 # The world has not shipped. tests/reporting/metrics answers for a feature that has.
 WITHOUT_EFFECT |= {"metric-answer"}
+# It takes a second feature. See tests/reporting/test_roadmap.py.
+WITHOUT_EFFECT |= {"roadmap-depend"}
 INSIDE = [route for route in routes() if route.name not in PUBLIC | OWN]
 
 

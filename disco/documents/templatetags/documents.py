@@ -9,8 +9,8 @@ from disco.documents.comments import Margin
 from disco.documents.dates import launch_in
 from disco.documents.display import DocumentView
 from disco.documents.pinned import PinnedView
-from disco.hooks import document_sections, item_kinds, margin_cards, thread_actions
 from disco.documents.sync import as_signed
+from disco.hooks import document_sections, item_kinds, margin_cards, thread_actions
 from disco.items.display.rows import Reader
 from disco.items.graph import Node
 from disco.signoff.display.cards import RequestCard
