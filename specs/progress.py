@@ -128,7 +128,7 @@ STEPS = {
         "Write the requirements and criteria, then ask for the PM review.",
         DOCUMENT,
     ),
-    names.ENGINEERING_REVIEW: ("Specify", "An engineer grounds it in the code and reviews it.", REVIEW),
+    names.ENGINEERING_REVIEW: ("Specify", "An engineer checks it against the code and reviews it.", REVIEW),
     names.READINESS: ("Specify", "Settle the checks, then have an engineer sign it as ready.", REVIEW),
     names.PLAN: ("Plan", "It is ready to hand off. Next comes a plan for an engineer to approve.", PLAN),
     names.DONE: ("Build", "Upload test results. It can be signed as done when every row passes.", TESTS),

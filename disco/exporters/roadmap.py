@@ -27,7 +27,7 @@ class RoadmapExporter(Exporter):
         context = {
             "assets": ASSETS,
             "workspace": workspace,
-            "roadmap": load_roadmap(workspace.spaces.open_to_all()),
+            "roadmap": load_roadmap(workspace.spaces.open_to_all(), quotes_signers=False),
         }
         return render_to_string("exporters/dashboard/roadmap.html", context).encode()
 

@@ -83,6 +83,9 @@ def changes_since(status: Status, moment: datetime) -> list[Change]:
 
 
 def _in_the_log(status: Status, moment: datetime) -> Iterator[Change]:
+    if status.set_aside and status.set_aside[1] > moment:
+        name, at = status.set_aside
+        yield Change(Topic.VERDICT, f"{name} {status.progress.stage.lower()} it", at)
     signoffs, first = status.signoffs, set(status.first_signed.values())
     for review in signoffs.ledger.reviews.values():
         if not review.signatures or (last := review.signatures[-1]).at <= moment:

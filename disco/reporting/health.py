@@ -2,14 +2,16 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import date
 from typing import TYPE_CHECKING
 
 from django.db import models
 
 from disco.common.text import counted
+from disco.items.graph import Node
 from disco.reporting.words import span_words
 from disco.signoff.kinds import REQUEST_CHANGES
-from discovery.dates import date_of, launch_date, milestones_by_date
+from discovery.dates import date_of, launch_date, launch_of, milestones_by_date
 from discovery.features import details_of
 from discovery.gates import names, verdicts
 from specs.progress import SpecState
@@ -94,7 +96,8 @@ def _why_set_aside(status: "Status") -> str:
     rounds = (each for each in reversed(status.signoffs.ledger.rounds.values()) if each.was_sent_back)
     asked = status.sent_back if stage == "parked" else next(rounds, None)
     if not (asked and stage.startswith(asked.outcome)):
-        return "Nobody is working on it. It can be resumed."
+        name, at = status.set_aside or ("Somebody", status.today)
+        return f"{name} {stage} it on {status.day(at)}."
     verdict = asked.signatures[-1]
     return _with_words(
         f"{verdict.name} {stage} it on {status.day(verdict.at)}", status.quote(asked, verdict.rationale)
@@ -158,8 +161,21 @@ def _in_the_dates(status: "Status") -> Iterator[Finding]:
                 yield State.OFF_TRACK, f"It was due to launch{when}, and has not."
             else:
                 yield State.AT_RISK, f"“{status.words_of(node)}” was due{when}, and is not reached."
+    launch = launch_of(status.whole)
+    for node in status.whole.of("milestone") if launch and not status.has_shipped else ():
+        if _has_slipped_past(status, node, launch):
+            yield State.AT_RISK, f"“{status.words_of(node)}” has moved to after the launch."
     for wait in (each for each in status.waits if each.is_overdue and not each.is_a_signature):
         yield State.AT_RISK, f"An answer from {wait.who} is overdue."
+
+
+def _has_slipped_past(status: "Status", node: Node, launch: Node | None) -> bool:
+    """Whether it was first planned for before the launch, and no longer is."""
+    if launch is None or node.get("release") or node.get("is_reached"):
+        return False
+    first, first_launch = (next(iter(status.history.moves.get(n.id, ())), None) for n in (node, launch))
+    was_before = first and first_launch and first.new and first_launch.new and first.new <= first_launch.new
+    return bool(was_before) and (date_of(node) or date.min) > (date_of(launch) or date.max)
 
 
 def _in_the_forecast(status: "Status") -> Iterator[Finding]:

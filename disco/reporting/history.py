@@ -15,6 +15,7 @@ from disco.reporting.metrics.dates import load_bets
 from disco.reporting.metrics.models import Bet
 from disco.signoff.status import Signoffs
 from discovery.dates import Move, date_history, has_shipped
+from discovery.intents import is_set_aside, root_intent
 from specs.evidence.results import RESULTS_KIND, ROW_KINDS, Outcome
 from specs.models import Task
 
@@ -36,6 +37,8 @@ class History:
     moves: dict[int, list[Move]] = field(default_factory=dict)
     # The test rows that passed, failed later, and have not passed since.
     broken: set[int] = field(default_factory=set)
+    # By the root intent of a feature that is parked or abandoned: who did that, and when.
+    set_aside: dict[int, tuple[str, datetime]] = field(default_factory=dict)
     # By workspace and user, where a request leaves a role to anyone who holds it.
     roles: dict[tuple[int, int], list[str]] = field(default_factory=dict)
     # By metric, for the features that have shipped.
@@ -56,6 +59,7 @@ def load_history(features: Sequence[tuple[Space, Signoffs]]) -> History:
         _broken(
             [node.id for graph in graphs for node in graph.of(RESULTS_KIND) if not _all_pass(graph, node)]
         ),
+        _set_aside([root.id for root in map(root_intent, graphs) if is_set_aside(root)]),
         {(workspace, user): roles for workspace, user, roles in members},
         load_bets(filter(has_shipped, graphs)),
     )
@@ -67,6 +71,18 @@ def _all_pass(graph: Graph, results: Node) -> bool:
     return all(
         stored.get(pk, {}).get("status") == Outcome.PASSED for pk in {*stored, *(str(n.id) for n in rows)}
     )
+
+
+def _set_aside(ids: Sequence[int]) -> dict[int, tuple[str, datetime]]:
+    found, was = {}, dict[int, str]()
+    revisions = Revision.objects.filter(item__in=ids).order_by("number")
+    rows = (
+        revisions.values_list("item", "state__values__lifecycle", "author_name", "created_at") if ids else ()
+    )
+    for pk, lifecycle, name, at in rows:
+        if was.get(pk) != lifecycle:
+            found[pk], was[pk] = (name, at), lifecycle
+    return found
 
 
 def _task_dates(ids: Sequence[int]) -> dict[int, TaskDates]:

@@ -182,7 +182,10 @@ def _firsts(first: date, last: date) -> Iterator[date]:
     return (day for day in days if day.day == 1)
 
 
-def load_roadmap(spaces: QuerySet[Space]) -> Roadmap:
+def load_roadmap(spaces: QuerySet[Space], *, quotes_signers: bool = True) -> Roadmap:
     """Of the features among these spaces of one workspace."""
     features = list(spaces.filter(kind=Space.Kind.FEATURE).select_related("workspace"))
-    return Roadmap(load_statuses(features), timezone.localdate())
+    statuses = load_statuses(features)
+    for status in statuses.values():
+        status.quotes_signers = quotes_signers
+    return Roadmap(statuses, timezone.localdate())

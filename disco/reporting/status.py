@@ -21,7 +21,7 @@ from disco.items.withholding import withhold
 from disco.reporting.delivery import Delivery
 from disco.reporting.dependencies import dependencies_behind
 from disco.reporting.forecast import CONFIDENCE, FEWEST_TASKS
-from disco.reporting.health import Health, health_of
+from disco.reporting.health import Health, State, health_of
 from disco.reporting.history import History, load_history
 from disco.reporting.metrics.dates import open_bets
 from disco.reporting.words import day_words, item_words, range_words, short, span_words
@@ -44,6 +44,7 @@ from specs.releases import later_items
 # How long a signer may take over a request that has no due date.
 PATIENCE = timedelta(7)
 SENTENCE = 190
+NEXT_STEPS = {"Hand off": "start a spec", "Specify": "get its spec ready to build", "Plan": "plan its tasks"}
 # A model's proposal of one of these counts for nothing until a person accepts it.
 COUNTED = ("milestone", "scope", "requirement", "task", "metric", "backlog", "assumption")
 
@@ -65,6 +66,7 @@ class Wait:
 class Tile(NamedTuple):
     figure: str
     basis: str
+    is_a_forecast: bool = False
 
 
 class Threat(NamedTuple):
@@ -82,6 +84,8 @@ class Status:
     today: date
     # The features that it cannot launch before.
     needs: Sequence["Status"] = ()
+    # False where it goes to people outside the team along with every other feature.
+    quotes_signers: bool = True
 
     @cached_property
     def whole(self) -> Graph:
@@ -122,7 +126,8 @@ class Status:
 
     def quote(self, about: Round | Objection, words: str) -> str:
         """Words from the log, which are withheld along with any item that they may speak of."""
-        return "" if self.signoffs.ledger.is_classified(about) else short(words, SENTENCE)
+        is_shown = self.quotes_signers and not self.signoffs.ledger.is_classified(about)
+        return short(words, SENTENCE) if is_shown else ""
 
     @property
     def about(self) -> str:
@@ -134,7 +139,8 @@ class Status:
             texts.insert(0, opening(words_of(graph, problem), SENTENCE).removesuffix(" …"))
         said = [short(text, 2 * SENTENCE) for text in dict.fromkeys(texts) if text]
         # The vision is written as if it were so already.
-        said[1:] = (f"The aim: {text}" for text in said[1:])
+        is_dropped = self.health.state in (State.REDIRECTED, State.ABANDONED)
+        said[1:] = (f"The aim{' was' * is_dropped}: {text}" for text in said[1:])
         return " ".join(text if text.endswith((".", "?", "!", "…", "”")) else f"{text}." for text in said)
 
     @property
@@ -190,6 +196,11 @@ class Status:
         return "a private feature" if self.space.is_private else self.space.name
 
     @property
+    def set_aside(self) -> tuple[str, datetime] | None:
+        """Who parked or abandoned it, and when."""
+        return self.history.set_aside.get(root_intent(self.whole).id)
+
+    @property
     def is_built(self) -> bool:
         return self.progress.stage == "Done"
 
@@ -219,8 +230,10 @@ class Status:
             if unplanned := len(delivery.unplanned):
                 basis += f" Leaves out {counted(unplanned, 'part')} with no tasks yet."
             if found.earliest and found.latest:
-                odds = f" Right {CONFIDENCE * 10:.0f} times in 10."
-                return Tile(range_words(found.earliest, found.latest, self.today), basis + odds)
+                odds = f" This range is {CONFIDENCE:.0%} likely."
+                return Tile(
+                    range_words(found.earliest, found.latest, self.today), basis + odds, is_a_forecast=True
+                )
             return Tile(
                 f"Not before {self.day(found.earliest)}" if found.earliest else "No end in sight", basis
             )
@@ -315,6 +328,10 @@ class Status:
         elif (gate := self.progress.gate) and not self.signoffs.open_reviews and not gate.kind.automatic:
             part = gate.kind.short_label.lower()
             yield Wait(owner, f"finish the {part}" if gate.refusals else f"ask for the {part} to be signed")
+        elif not (self.signoffs.open_reviews or self.has_shipped) and (
+            step := NEXT_STEPS.get(self.progress.stage)
+        ):
+            yield Wait("The team", step)
 
     def _answers(self) -> Iterator[Wait]:
         for node in sorted(unsettled_questions(self.whole), key=lambda node: node.get("due") or "never"):
@@ -357,9 +374,17 @@ class Status:
         return [
             *(Threat(self.words_of(node), "proved wrong", "bad") for node in self.refuted),
             *(Threat(self.words_of(node), "test now fails", "bad") for node in broken),
-            *(Threat(item_words(n), "untested", "warn") for n in bets if n.get("validation") in UNTESTED),
             *(
-                Threat(item_words(node), f"{node.get('impact')} impact" if node.get("impact") else "risk", "")
+                Threat(f"We assume: {item_words(n)}", "untested", "warn")
+                for n in bets
+                if n.get("validation") in UNTESTED
+            ),
+            *(
+                Threat(
+                    item_words(node),
+                    f"{node.get('impact')} impact" if node.get("impact") else "risk",
+                    "warn" * (node.get("impact") == "high"),
+                )
                 for node in risks
                 if not node.withheld and node.get("impact") != "low"
             ),

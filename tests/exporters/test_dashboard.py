@@ -51,7 +51,7 @@ def test_a_change_that_is_not_sent_is_announced_and_left_out(feature):
 
 def test_parked_and_reference_features_say_so(feature, team):
     set_parked(team.product, feature.space, feature.root.id, parked=True)
-    assert "Parked. Nobody is working on it." in export(feature, "dashboard.html").text
+    assert "Parked. Product Person parked it on " in export(feature, "dashboard.html").text
     shipped = export(team.start("Booking", is_reference=True), "dashboard.html").text
     assert "Shipped. It is live." in shipped
     assert "G0" not in shipped

@@ -110,3 +110,10 @@ def test_the_page_adds_and_removes_a_dependency_for_product_alone(team):
     assert "Needs B" in client.post(url, sent, follow=True).text
     client.post(url, {**sent, "remove": ""})
     assert "Needs B" not in client.get(page).text
+
+
+def test_the_file_quotes_no_signer(team, feature):
+    feature.decide(feature.fill("G0").ask("G0"), "redirect", by=team.sponsor, statement="Too greedy.")
+    client = team.client(team.product)
+    page, file = (client.get(reverse(name, args=["studio"])).text for name in ("roadmap", "roadmap-file"))
+    assert ("Too greedy." in page, "Too greedy." in file, "redirected it" in file) == (True, False, True)

@@ -272,3 +272,11 @@ def test_archiving_a_signed_assumption_does_not_undo_its_refutation(feature):
         "off_track",
         ["proved wrong"],
     )
+
+
+def test_a_milestone_that_slips_past_the_launch_is_a_risk(building):
+    pilot = building.add("milestone", title="Pilot", date=in_days(50))
+    building.add("milestone", title="Review the results", date=in_days(200))
+    assert health(building)[0] == "on_track"
+    building.edit(pilot, date=in_days(150))
+    assert health(building) == ("at_risk", "“Pilot” has moved to after the launch.")
