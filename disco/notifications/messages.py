@@ -27,6 +27,7 @@ ICONS = {
     Kind.PASSED: "shield-check",
     Kind.UPDATE: "flag",
     Kind.WEEKLY: "flag",
+    Kind.MOVED: "flag",
     Kind.OBJECTION: "triangle-alert",
     Kind.MENTION: "message-square",
     Kind.REPLY: "message-square",
@@ -44,6 +45,7 @@ ACTS = {
     Kind.OBJECTION: "Read it",
     Kind.UPDATE: "Open the updates",
     Kind.WEEKLY: "Open the updates",
+    Kind.MOVED: "See the timeline",
     Kind.MENTION: "Reply",
     Kind.REPLY: "Reply",
     Kind.COMMENT: "Reply",
@@ -83,8 +85,8 @@ class RenderedMessage:
     lines: Sequence[str]
 
     @property
-    def is_an_update(self) -> bool:
-        return self.message.update is not None
+    def is_for_followers(self) -> bool:
+        return self.message.update is not None or self.message.kind == Kind.MOVED
 
     @property
     def icon(self) -> str:
@@ -149,12 +151,15 @@ def _headline(message: Message, items: Sequence[Named]) -> str:
     what = "the document" if is_in_text else what
     whose = whom if isinstance(message, Post) else "yours"
     theirs = f"your {what}" if whose == "yours" and len(items) == 1 else f"{what} of {whose}"
+    is_dated = items and not items[0].is_withheld
+    dates = f" from {' to '.join(message.lines)}" if is_dated else ""
     return {
         Kind.SIGNATURE: f"{by} asks {whom} to sign {summary}",
         Kind.VERDICT: f"{by} signed {summary}",
         Kind.PASSED: f"Your request has passed and is in force: {''.join(message.lines[:1])}",
         Kind.UPDATE: f"{by} posted an update: {summary}",
         Kind.WEEKLY: f"Your weekly update: {summary}",
+        Kind.MOVED: f"{by} moved the launch date{dates}",
         Kind.OBJECTION: f"{by} {summary}",
         Kind.MENTION: f"{by} mentioned {whom} {'in' if is_in_text else 'on'} {what}",
         Kind.REPLY: f"{by} replied on {what}",
@@ -186,6 +191,8 @@ def _path(message: Message, items: Sequence[Named]) -> str:
         return message.request.get_absolute_url()
     if message.kind == Kind.BET:
         return space.page_url("metrics") + "".join(f"#item-{pk}" for pk in message.items[:1])
+    if message.kind == Kind.MOVED:
+        return space.page_url("timeline")
     if message.kind == Kind.OBJECTION:
         return space.page_url(PAGE)
     if message.kind == Kind.PAUSE and space.kind == Space.Kind.FEATURE:

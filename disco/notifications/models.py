@@ -27,6 +27,7 @@ class Kind(models.TextChoices):
     PASSED = "passed", "A request has passed"
     UPDATE = "update", "An update is posted"
     WEEKLY = "weekly", "A weekly update"
+    MOVED = "moved", "A launch date moves"
     OBJECTION = "objection", "An objection is raised or settled"
     MENTION = "mention", "Someone is mentioned"
     REPLY = "reply", "A comment gets a reply"

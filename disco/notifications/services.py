@@ -32,7 +32,7 @@ FOR_WEBHOOKS = (
 # These are news to a channel even if no person is notified.
 FOR_EVERYONE = (Kind.VERDICT, Kind.UPDATE)
 # These come in bursts, so they wait a little for the rest before they are sent.
-BATCH_DELAYS = dict.fromkeys((Kind.ASSIGNMENT, Kind.STALE, Kind.SUGGESTION), timedelta(minutes=1))
+BATCH_DELAYS = dict.fromkeys((Kind.ASSIGNMENT, Kind.STALE, Kind.SUGGESTION, Kind.MOVED), timedelta(minutes=1))
 # For this long, more of the same joins a message that nobody has read or been sent.
 JOINABLE = timedelta(minutes=10)
 
@@ -141,7 +141,14 @@ def _join(event: Event, messages: QuerySet[Any]) -> Any:
     # A row that a sender is claiming is passed over, so that no save ever waits for one.
     recent = alike.filter(created_at__gt=timezone.now() - JOINABLE).select_for_update(skip_locked=True)
     earlier: Message | None = recent.order_by("pk").last()
-    if earlier:
+    if earlier and event.kind is Kind.MOVED:
+        # Its lines are the old date and the new. One that is back where it was is no news.
+        earlier.lines = [earlier.lines[0], event.lines[1]]
+        if earlier.lines[0] == earlier.lines[1]:
+            earlier.delete()
+        else:
+            earlier.save(update_fields=["lines"])
+    elif earlier:
         earlier.items = _union(earlier.items, event.items)
         is_replaced = event.kind is Kind.PAUSE
         earlier.lines = _union([] if is_replaced else earlier.lines, event.lines)

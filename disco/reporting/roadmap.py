@@ -13,6 +13,8 @@ from django.utils import timezone
 from disco.items.models import Space
 from disco.reporting.health import State, trouble_with
 from disco.reporting.status import Status, load_statuses
+from disco.reporting.updates.models import Update
+from disco.reporting.updates.reading import last_views
 from discovery.gates import names
 from discovery.progress import plain_stage
 
@@ -57,6 +59,10 @@ class Row:
             return Horizon.NOW
         is_soon = status.target is not None and status.target <= status.today + SOON
         return Horizon.NEXT if is_soon or status.signoffs.get(names.SCOPE).passed else Horizon.LATER
+
+    @property
+    def own_view(self) -> Update | None:
+        return self.roadmap.own_views.get(self.status.space.pk)
 
     @property
     def stage(self) -> str:
@@ -135,6 +141,10 @@ class Roadmap:
                 row.status.space.name,
             ),
         )
+
+    @cached_property
+    def own_views(self) -> dict[int, Update]:
+        return last_views(self.statuses)
 
     def _is_current(self, status: Status) -> bool:
         if status.has_shipped:

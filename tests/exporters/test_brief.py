@@ -25,6 +25,7 @@ from disco.workspaces.brand import Brand, set_brand
 from discovery.answers import answer_named
 from tests.documents.documents import Document
 from tests.exporters.reading import export, export_pdf, needs_pdf, paste_image
+from tests.reporting.updates.helpers import post
 from tests.site.probing import png
 
 MANY = 40
@@ -55,6 +56,7 @@ def fill_up(feature, words):
     launch = {"title": "Launch", "date": str(today + timedelta(400)), "release": "this"}
     apply_changes(team.product, [Create(feature.space, *item) for item in (*items, ("milestone", launch))])
     set_brand(team.admin, team.workspace, Brand(logo=png().read()))
+    post(feature, text="Late.", own_state="off_track", own_reason=words[:290])
 
 
 def on_one_page(feature, **options):

@@ -23,6 +23,7 @@ from disco.items.graph import Node
 from disco.reporting.health import Health
 from disco.reporting.screen import Screen
 from disco.reporting.status import Status
+from disco.reporting.updates.reading import OwnView, own_view
 from disco.reporting.words import item_words, short, without_keys
 from disco.workspaces.brand import Brand
 from discovery.answers import answer_named, words_of
@@ -96,6 +97,19 @@ class Brief:
     def health(self) -> Health | None:
         """Its reason may quote what is not signed."""
         return None if self.edition.is_from_signed else self.status.health
+
+    @cached_property
+    def view(self) -> OwnView | None:
+        """The owner's, which is shown only beside the computed health."""
+        return own_view(self.status) if self.health else None
+
+    @property
+    def view_words(self) -> str:
+        if not (self.view and (own := self.view.update.own_health)):
+            return ""
+        view, day = self.view, self.status.day(self.view.update.posted_at)
+        age, reason = f" ({view.why_old})" * bool(view.why_old), f" “{view.reason}”" * bool(view.reason)
+        return f"{own.state.label}, in {view.update.by}’s view on {day}{age}.{reason}"
 
     @property
     def warnings(self) -> list[str]:

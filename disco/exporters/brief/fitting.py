@@ -118,6 +118,7 @@ class Page:
         self.byline = cut(brief.byline, 1, WIDTH)
         self.proposal = cut(brief.proposal, 4, WIDTH, 10.5)
         self.reason = cut(self.health.reason, 2, WIDTH - 110) if self.health else ""
+        self.view = cut(brief.view_words, 2, WIDTH - 10)
         self.footer = cut(brief.footer, 2, WIDTH, 7.5)
         width, height = (self.picture and self.picture.size) or (0, 1)
         self.is_picture_wide = width / height >= WIDE
@@ -154,6 +155,7 @@ class Page:
         self.proposal = cut(self.proposal, 2, WIDTH, 10.5)
         if self.height > HEIGHT:
             self.name, self.reason = cut(self.name, 1, WIDTH - 90, 22), cut(self.reason, 1, WIDTH - 110)
+            self.view = cut(self.view, 1, WIDTH - 10)
             for part in (each for each in parts if each is not self.problem):
                 part.most_lines = 1
 
@@ -181,6 +183,7 @@ class Page:
         title = lines_of(self.name, WIDTH - 90, 22) * 24 + 2 + LINE
         lead = lines_of(f"{self.proposal} {self.brief.decision.upper()}", WIDTH, 10.5) * 15 + 8
         health = lines_of(self.reason, WIDTH - 110) * LINE + 8 if self.health else 0
+        health += lines_of(self.view, WIDTH - 10) * LINE + 8 if self.view else 0
         logo = (LOGO + 6) * bool(self.brief.brand.logo)
         return logo + title + lead + health + len(self.brief.warnings) * (LINE + 10)
 

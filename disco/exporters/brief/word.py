@@ -35,6 +35,8 @@ def brief_docx(page: Page) -> bytes:
     _add(file, f"{page.proposal} " * bool(page.proposal)).add_run(brief.decision, "Strong")
     if page.health:
         _add(file, page.reason, label=f"{page.health.state.label}.")
+    if page.view:
+        _add(file, page.view)
     problem, picture = _columns(file) if page.is_picture_beside else (file, file)
     _add(problem, "Problem", "Heading 1")
     _list(problem, page.problem, "Not written yet.", "Normal")

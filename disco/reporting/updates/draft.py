@@ -16,6 +16,7 @@ from disco.items.models import Item, Revision
 from disco.reporting.changes import Change, Topic, changes_since
 from disco.reporting.health import State
 from disco.reporting.status import Status, Wait
+from disco.reporting.updates.results import results_since
 from disco.reporting.updates.since import Since
 from disco.reporting.words import without_keys
 from specs.evidence.results import RESULTS_KIND, Outcome
@@ -25,6 +26,7 @@ from specs.models import Task
 MOST_LINES = 10
 MOST_IN_A_LINE = 3
 NEED = "thing needed", "things needed"
+RESULT = "result", "results"
 # What the last line calls each.
 NOUNS = {
     Topic.VERDICT: ("verdict", "verdicts"),
@@ -54,9 +56,10 @@ class Draft:
     def lines(self) -> list[str]:
         head = [self._health, *filter(None, [self._when])]
         middle = [*([] if self._changes else [NO_CHANGE]), *filter(None, [self._progress])]
-        topics = {noun: self._told(topic) for topic, noun in NOUNS.items()} | {NEED: list(self._needs())}
+        topics = {RESULT: self._results, **{noun: self._told(topic) for topic, noun in NOUNS.items()}}
+        topics[NEED] = list(self._needs())
         shown = _shares(topics, MOST_LINES - len(head) - len(middle))
-        changes = [line.text for noun in NOUNS.values() for line in topics[noun][: shown[noun]]]
+        changes = [line.text for noun in (RESULT, *NOUNS.values()) for line in topics[noun][: shown[noun]]]
         needs = [line.text for line in topics[NEED][: shown[NEED]]]
         left = {noun: sum(line.things for line in lines[shown[noun] :]) for noun, lines in topics.items()}
         rest = get_text_list([counted(count, *noun) for noun, count in left.items() if count], "and")
@@ -65,7 +68,7 @@ class Draft:
 
     @property
     def has_news(self) -> bool:
-        return bool(self._changes or any(self._done))
+        return bool(self._changes or self._results or any(self._done))
 
     @property
     def _health(self) -> str:
@@ -76,13 +79,16 @@ class Draft:
 
     @property
     def _when(self) -> str:
-        status, (figure, basis) = self.status, self.status.when
-        is_in_the_health = status.health.state is State.SHIPPED and not basis
-        return (
-            f"Ship date: {figure}. {basis}".strip()
-            if status.progress.is_active and not is_in_the_health
-            else ""
-        )
+        status = self.status
+        if status.health.state is State.SHIPPED:
+            # The first line has the day.
+            return f"First planned for {status.day(status.first_target)}." if status.first_target else ""
+        when = status.when
+        return f"Ship date: {when.figure}. {when.basis}".strip() if status.progress.is_active else ""
+
+    @cached_property
+    def _results(self) -> list[Line]:
+        return [Line(_sentence(text)) for text in results_since(self.status, self.since.moment)]
 
     @cached_property
     def _changes(self) -> list[Change]:

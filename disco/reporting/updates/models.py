@@ -3,6 +3,7 @@
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.db.models import Q
+from django.utils import timezone
 
 from disco.accounts.models import User
 from disco.items.models import Space
@@ -42,6 +43,12 @@ class Update(models.Model):
     def __str__(self) -> str:
         return f"Update {self.pk}"
 
+    def get_absolute_url(self) -> str:
+        page = self.space.page_url("updates")
+        if self.is_weekly:
+            return f"{page}?since=date&date={timezone.localdate(self.since)}"
+        return f"{page}?post={self.pk}#update-{self.pk}"
+
     @property
     def health(self) -> Health:
         return Health(State(self.state), "")
@@ -49,6 +56,15 @@ class Update(models.Model):
     @property
     def own_health(self) -> Health | None:
         return Health(State(self.own_state), "") if self.own_state else None
+
+    @property
+    def is_a_warning(self) -> bool:
+        return self.own_state in (State.AT_RISK, State.OFF_TRACK)
+
+    @property
+    def headline(self) -> str:
+        computed, own = self.health.state.label, self.own_health
+        return f"{own.state.label} in their view (computed: {computed})" if own else str(computed)
 
 
 class Follow(models.Model):

@@ -1,24 +1,28 @@
 """What may be shown of an update today, as its words may have been classified since it was written."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from disco.documents.layout import escaped
 from disco.items.loading import SOURCE, classifying_revisions
 from disco.items.models import Space
 from disco.items.past import classified_words, withheld_until
 from disco.items.spaces import context_of
 from disco.notifications.messages import UpdateText
 from disco.reporting.changes import changes_since
+from disco.reporting.health import State
 from disco.reporting.status import Status
 from disco.reporting.updates.models import Update
 
 WITHHELD = "Its words are withheld, as they may tell of something that is sensitive or regulated."
 # An owner's view is old after this long, even if nothing has changed.
 SHELF_LIFE = timedelta(14)
+# A view from before one of these speaks of work that is over.
+OVER = (State.SHIPPED, State.ABANDONED)
 
 
 class Secrets:
@@ -76,7 +80,7 @@ def for_notices(ids: Collection[int], spaces: QuerySet[Space]) -> dict[int, Upda
     for update in Update.objects.filter(pk__in=ids, space__in=spaces).select_related("space__workspace"):
         by_space.setdefault(update.space, []).append(update)
     return {
-        each.update.pk: UpdateText([*_own_view_line(each), *each.lines], _path(each.update))
+        each.update.pk: UpdateText([*_own_view_line(each), *each.lines], each.update.get_absolute_url())
         for space, updates in by_space.items()
         for each in shown(space, updates)
     }
@@ -87,11 +91,17 @@ def _own_view_line(each: Shown) -> list[str]:
     return [f"{each.update.by}’s view: {own.state.label}. {each.own_reason}".strip()] if own else []
 
 
-def _path(update: Update) -> str:
-    page = update.space.page_url("updates")
-    if update.is_weekly:
-        return f"{page}?since=date&date={timezone.localdate(update.since)}"
-    return f"{page}#update-{update.pk}"
+def as_markdown(update: Update) -> str:
+    [each] = shown(update.space, [update])
+    day, since = (f"{timezone.localdate(at):%-d %b %Y}" for at in (update.posted_at, update.since))
+    paragraphs = [
+        f"By {update.by}, on what happened since {since}. Computed health: {update.health.state.label}.",
+        *_own_view_line(each),
+    ]
+    points = "".join(f"- {escaped(line)}\n" for line in each.lines)
+    return "\n\n".join(
+        [f"# {escaped(update.space.name)}: update of {day}", *map(escaped, paragraphs), points]
+    )
 
 
 @dataclass(frozen=True)
@@ -101,10 +111,25 @@ class OwnView:
     # Empty while it is current.
     why_old: str
 
+    @property
+    def is_faded(self) -> bool:
+        """A warning stands until someone takes it back."""
+        return bool(self.why_old) and not self.update.is_a_warning
+
+
+def last_views(statuses: Mapping[int, Status]) -> dict[int, Update]:
+    """By space, the last update with a view of its health, in one query. Print none of their words."""
+    views = Update.objects.posted().filter(space__in=list(statuses)).exclude(own_state="")
+    return {
+        update.space_id: update
+        for update in views.order_by("space_id", "-pk").distinct("space_id")
+        if (state := statuses[update.space_id].health.state) not in OVER or state == update.state
+    }
+
 
 def own_view(status: Status) -> OwnView | None:
     """The last view of its health that was posted, with nothing classified."""
-    if (update := status.space.updates.posted().exclude(own_state="").first()) is None:
+    if (update := last_views({status.space.pk: status}).get(status.space.pk)) is None:
         return None
     why_old = ""
     if update.state != status.health.state or changes_since(status, update.posted_at):

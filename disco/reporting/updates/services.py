@@ -70,7 +70,7 @@ def post_update(
     )
     people = {user.pk for user in followers_of(space, status.signoffs.ledger)} - {actor.user_id}
     notify(
-        Event(Kind.UPDATE, space, actor.name, lines=[str(status.health.state.label)], update=update.pk),
+        Event(Kind.UPDATE, space, actor.name, lines=[update.headline], update=update.pk),
         people,
     )
     # The stored dashboard shows the owner's view.

@@ -17,8 +17,10 @@ from disco.reporting.status import Status
 from disco.signoff.ledger import PASSED, Review, Round
 from discovery.gates import names
 from discovery.tracking.dates import date_in
+from specs.reviews.names import DONE, PLAN, READINESS
 
 FIRST_YEAR = 1970
+SPEC_PARTS = {READINESS: "the spec", PLAN: "the plan for", DONE: "the finished work on"}
 
 
 @dataclass(frozen=True)
@@ -87,7 +89,10 @@ def review_words(status: Status, review: Review) -> str:
 def _what(status: Status, asked: Round) -> str:
     label = signoff_kinds[asked.kind].short_label
     spec = status.graph.get(asked.subject)
-    return f"the {label} of “{status.words_of(spec)}”" if spec else f"the {label.lower()}"
+    if spec is None:
+        return f"the {label.lower()}"
+    part = SPEC_PARTS.get(asked.kind, f"the {label} of")
+    return f"{part} “{status.words_of(spec)}”"
 
 
 def _names_of_gate(gate: str) -> set[str]:

@@ -7,18 +7,19 @@ from django.core.paginator import Paginator
 from django.http import HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect
 from django.utils import timezone
-from django.views.decorators.http import require_http_methods, require_POST
+from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
 from disco.accounts.http import Request
 from disco.accounts.roles import PRODUCT
 from disco.common.errors import Invalid
 from disco.common.forms import posted, refusals_on
 from disco.common.idempotency import done, idempotent
+from disco.items.files import download
 from disco.reporting.status import Status, statuses_of
 from disco.reporting.updates import services
 from disco.reporting.updates.draft import Draft
 from disco.reporting.updates.forms import UpdateForm
-from disco.reporting.updates.reading import shown
+from disco.reporting.updates.reading import as_markdown, shown
 from disco.reporting.updates.services import Following
 from disco.reporting.updates.since import (
     Since,
@@ -51,7 +52,7 @@ def updates(request: Request, workspace: str, feature: str) -> HttpResponse:
             given = dict(form.cleaned_data)
             update = services.post_update(request.actor, page.space, given.pop("text"), **given)
             messages.success(request, "The update is posted.")
-            return done(redirect(f"{page.space.page_url('updates')}#update-{update.pk}"))
+            return done(redirect(update))
     status = statuses_of([(page.space, page.signoffs)])[page.space.pk]
     try:
         since, problem = _since(request, status), ""
@@ -106,14 +107,27 @@ def _starts(status: Status) -> list[tuple[str, str]]:
 
 def _posted(request: Request, page: FeaturePage) -> dict[str, Any]:
     space = page.space
-    some = Paginator(space.updates.posted(), PAGE).get_page(request.GET.get("page"))
+    posts, wanted = space.updates.posted(), request.GET.get("post", "")
+    ids = [str(pk) for pk in posts.values_list("pk", flat=True)] if wanted else []
+    number = ids.index(wanted) // PAGE + 1 if wanted in ids else 1
+    some = Paginator(posts, PAGE).get_page(request.GET.get("page", number))
+    wants_the_draft = request.method == "POST" or "since" in request.GET or not some
     followers = services.followers_of(space, page.signoffs.ledger)
     return {
         "page": some,
+        "wants_the_draft": wants_the_draft,
         "posted": shown(space, list(some), reads_classified=page.reader.reads_classified),
         "followers": followers,
         "following": services.following_of(request.user, space, followers),
     }
+
+
+@require_GET
+def markdown(request: Request, workspace: str, feature: str, update_id: int) -> HttpResponse:
+    space = open_feature(request, workspace, feature).space
+    update = get_object_or_404(space.updates.posted(), pk=update_id)
+    name = f"{space.slug}-update-{timezone.localdate(update.posted_at)}.md"
+    return download(name, as_markdown(update).encode(), "text/markdown; charset=utf-8")
 
 
 @require_POST

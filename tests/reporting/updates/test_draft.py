@@ -6,6 +6,8 @@ from django.utils import timezone
 
 from disco.common.errors import Invalid
 from disco.items.models import Item
+from disco.reporting.metrics.models import Bet
+from disco.reporting.metrics.services import NewReading, record_readings
 from disco.reporting.words import day_words
 from specs.evidence.services import record_observation
 from specs.timeline.services import move_date
@@ -95,6 +97,7 @@ def test_it_starts_at_any_sign_off_by_its_name_gate_or_spec(team, feature, spec)
     assert "Decided: No offers at night." in lines(feature, "SPEC-001")
     offered = dict(page(feature).context["starts"])
     assert len(offered) == 8
+    assert any(words.startswith("Since the spec “") for words in offered.values())
     assert all(page(feature, since=value).context["problem"] == "" for value in offered.keys() - {"date"})
 
 
@@ -153,3 +156,28 @@ def test_the_command_the_page_and_the_api_give_the_same_lines(team, feature, run
     for line in ("update --since soon --out b.md", "brd --since vision --out b.html", "update --out b.pdf"):
         assert run(f"class-waitlist {line}")[0] == 2
     assert not list(tmp_path.glob("b.*"))
+
+
+def test_it_tells_of_results_once_and_of_the_ship_date_once(team, feature):
+    today = timezone.localdate()
+    node = feature.add("metric", title="Empty seats", baseline="14%", target="Under 5%", timeframe="Week 2")
+    pilot = feature.add("milestone", title="Pilot", date=str(today - timedelta(40)))
+    feature.add("milestone", title="Launch", release="this", date=str(today - timedelta(30)), is_reached=True)
+    post(feature)
+    feature.edit(pilot, is_reached=True)
+    metric = Item.objects.get(pk=node.id)
+    record_readings(team.qa, metric, [NewReading(today, "4%")])
+    Bet.objects.update_or_create(metric=metric, defaults={"answer": "paid", "answered_on": today})
+    assert lines(feature)[:5] == [
+        f"Shipped: It launched on {day_words(today - timedelta(30), today)}.",
+        "The bet paid: Empty seats.",
+        "Reached: Pilot.",
+        f"Measured: Empty seats, 4% on {today:%-d %b}, against a target of “Under 5%”: target met.",
+        NO_CHANGE,
+    ]
+    with later(days=2):
+        post(feature)
+        assert lines(feature)[1] == NO_CHANGE
+    feature.edit(node, classification="sensitive")
+    assert lines(feature, str(today - timedelta(1)))[1:2] == ["Reached: Pilot."]
+    assert not any("4%" in line for line in lines(feature, str(today - timedelta(1))))

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from django.urls import reverse
 
@@ -6,15 +8,16 @@ from disco.items.changes import Create
 from disco.items.services import apply_changes
 from disco.items.spaces import context_of
 from disco.notifications.models import Post
+from disco.reporting.roadmap import load_roadmap
 from disco.reporting.updates.models import Update
 from tests.api.client import Api
-from tests.exporters.reading import Page
+from tests.exporters.reading import Page, export
 from tests.mail import text_of
 from tests.notifications.helpers import headlines, inbox, make_private, work
 from tests.reporting.updates.helpers import drafted, follow, later, lines, page, post
 
 VIEW = {"own_state": "on_track", "own_reason": "A second engineer joins on Monday."}
-POSTED = "Product Person posted an update: Too early to say"
+POSTED = "Product Person posted an update: On track in their view (computed: Too early to say)"
 
 
 def health(feature):
@@ -38,7 +41,7 @@ def test_followers_and_signers_get_it_by_inbox_mail_and_webhook(team, feature, m
     people = (team.viewer, team.sponsor, team.engineer, team.product)
     assert [headlines(each, "update") for each in people] == [[POSTED], [POSTED], [], []]
     [notice] = inbox(team.viewer)
-    assert notice.path == f"{feature.space.page_url('updates')}#update-{Update.objects.get().pk}"
+    assert notice.path == Update.objects.get().get_absolute_url()
     assert notice.lines == [
         "Product Person’s view: On track. A second engineer joins on Monday.",
         "Dates: we slip <b>a week</b>.",
@@ -168,7 +171,9 @@ def test_words_that_are_classified_later_are_withheld_everywhere(team, feature, 
     [message], viewer = mail.messages, team.client(team.viewer)
     api = Api.of(team, team.product).get("/features/class-waitlist/update")
     texts = [text_of(message), text_of(message, "html"), *receiver.texts, viewer.get(reverse("inbox")).text]
-    texts += [page(feature, team.viewer).text]
+    file = feature.space.page_url(f"updates/{Update.objects.get().pk}/markdown")
+    texts += [page(feature, team.viewer).text, team.client(team.product).get(file).text]
+    assert "asthma" not in export(feature, "brief.html").text
     assert all("words are withheld" in text for text in texts)
     assert not any("asthma" in text for text in (*texts, health(feature), api.text))
     assert (health(feature).endswith("At risk"), api.json()["own_view"]["health"]) == (True, "at_risk")
@@ -202,3 +207,68 @@ def test_a_removed_update_leaves_the_pages_and_is_not_sent(team, feature, mail, 
     assert (mail.messages, receiver.texts, inbox(team.viewer)) == ([], [], [])
     assert inbox(team.qa)[0].lines == ["It has been removed."]
     assert "second engineer" not in health(feature)
+
+
+def test_a_warning_keeps_its_colour_when_it_is_dated_and_ends_with_the_launch(team, feature):
+    post(feature, own_state="off_track", own_reason="The vendor is late.")
+    feature.add("scope", text="Offers by text.", side="in")
+    assert health(feature).endswith("“The vendor is late.” (things have changed since)")
+    assert '"mark bad">Off track' in team.client(team.viewer).get(feature.space.get_absolute_url()).text
+    feature.add("milestone", title="Launch", release="this", date="2020-01-01", is_reached=True)
+    assert "Off track" not in health(feature)
+
+
+def test_the_owner_s_view_is_on_the_post_the_roadmap_and_the_brief(team, feature):
+    client = team.client(team.product)
+    link = client.post(reverse("roadmap-share", args=["studio"]), {"days": 7}).context["link"]
+    urls = [link, *(reverse(name, args=["studio"]) for name in ("roadmap", "roadmap-file"))]
+    assert not any("Owner’s view" in client.get(url).text for url in urls)
+    post(feature, **VIEW)
+    post(feature, own_state="off_track", own_reason="The vendor is late.")
+    for url in (*urls, feature.space.page_url("updates")):
+        assert re.search(
+            r"Too early to say</span> ?<span class=.state bad.*Owner’s view.*: Off track",
+            client.get(url).text,
+        )
+    brief = export(feature, "brief.html").text
+    assert re.search("Too early to say.*Off track, in Product Person’s view on .*The vendor is late", brief)
+
+
+def test_the_roadmap_reads_all_views_in_one_query(team, django_assert_num_queries):
+    for name in "ABC":
+        post(team.start(name), **VIEW)
+    rows = load_roadmap(team.workspace.spaces.all()).rows
+    with django_assert_num_queries(1):
+        assert [row.own_view.own_state for row in rows] == ["on_track"] * 3
+
+
+def test_a_reader_and_a_link_meet_the_post_before_the_draft(team, feature, monkeypatch):
+    def is_first(text):
+        return text.index("We slip.") < text.index("Draft of the next update")
+
+    post(feature, text="We slip.", **VIEW)
+    update, client = Update.objects.get(), team.client(team.product)
+    assert (is_first(page(feature, team.sponsor).text), is_first(page(feature).text)) == (True, False)
+    assert not is_first(page(feature, team.sponsor, since="looked").text)
+    post(feature, text="Later news.")
+    monkeypatch.setattr("disco.reporting.updates.views.PAGE", 1)
+    assert is_first(client.get(update.get_absolute_url()).text)
+    markdown = client.get(feature.space.page_url(f"updates/{update.pk}/markdown")).text
+    assert markdown.endswith("view: On track. A second engineer joins on Monday.\n\n- We slip.\n")
+
+
+def test_followers_get_one_notice_of_a_moved_launch(team, feature):
+    follow(feature, team.viewer, "posted")
+    follow(feature, team.product, "posted")
+    launch = feature.add("milestone", title="Launch", release="this", date="2040-03-15")
+    feature.edit(feature.add("milestone", title="Pilot", date="2040-02-01"), date="2040-02-02")
+    for day in ("2040-03-02", "2040-03-15"):
+        feature.edit(launch, date=day)
+    assert headlines(team.viewer) == []
+    for day in (None, "2040-03-02", "2040-03-29"):
+        feature.edit(launch, date=day)
+    assert headlines(team.viewer) == ["Product Person moved the launch date from 15 Mar 2040 to 29 Mar 2040"]
+    assert headlines(team.product) == []
+    assert team.client(team.viewer).get(inbox(team.viewer)[0].path).status_code == 200
+    feature.edit(launch, classification="sensitive")
+    assert headlines(team.viewer) == ["Product Person moved the launch date"]
