@@ -10,10 +10,10 @@ from disco.common.markdown import plain_line
 from disco.documents.layout import escaped
 from disco.exporters.base import DOCX, HTML, MARKDOWN, PDF, Exporter, ExportRequest, Group
 from disco.exporters.documents.assets import InlineAssets
+from disco.exporters.documents.dates import launch_words
 from disco.exporters.documents.edition import Edition, has_signatures, load_edition, load_edition_as_of
 from disco.exporters.documents.html import Markup
 from disco.exporters.documents.layout import warnings
-from disco.exporters.documents.sections import launch_words
 from disco.exporters.documents.text import DocumentText
 from disco.importers.downloads.original import Download
 from disco.importers.downloads.stamps import Stamp, digest_of

@@ -19,7 +19,9 @@ from specs.contents import CODE_KIND
 from specs.grounding.models import Pin, Snapshot
 from specs.reviews.names import ENGINEERING_REVIEW
 
-NO_CODE = {"text": "Checked against no code.", "repository": "", "commit": "", "snapshot": ""}
+# Signatures cover these words. Documents print them only once readiness is signed.
+CHECKED = "Checked against"
+NO_CODE = {"text": f"{CHECKED} no code.", "repository": "", "commit": "", "snapshot": ""}
 
 
 @transaction.atomic
@@ -71,7 +73,7 @@ def is_held(signoffs: Signoffs, spec: Node) -> bool:
 
 def _values(snapshot: Snapshot) -> Values:
     return {
-        "text": f"Checked against `{snapshot.repository}` at {snapshot.version}.",
+        "text": f"{CHECKED} `{snapshot.repository}` at {snapshot.version}.",
         "repository": snapshot.repository.name,
         "commit": snapshot.commit,
         "snapshot": snapshot.digest,

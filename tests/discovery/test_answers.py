@@ -8,13 +8,12 @@ from django.urls import reverse
 
 from disco.documents.signing import stored_outline
 from disco.exporters.documents.edition import load_edition
-from disco.exporters.documents.items import written
 from disco.items.services import apply_changes
 from disco.items.withholding import withhold
 from disco.llm.prompts import describe
 from disco.signoff.kinds import freeze
 from disco.signoff.status import Status
-from discovery.answers import answer_named, point_at, words_of
+from discovery.answers import answer_named, point_at, with_words, words_of
 from discovery.gates import frozen
 from discovery.intake import Rating, assess
 from specs.contents import revision_of
@@ -134,7 +133,7 @@ def test_a_signed_export_prints_the_words_that_were_signed(feature, document):
     document.replace("September", "May")
     for from_signed, month in ((True, "September"), (False, "May")):
         edition = load_edition(feature.space, from_signed=from_signed)
-        assert month in written(edition, edition.graph.of("intake", topic="why"))[0].text
+        assert month in with_words(edition.graph, edition.graph.of("intake", topic="why"))[0].text
 
 
 def test_a_feature_without_passages_freezes_its_items_alone(feature):

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from django.utils.text import get_text_list
 
 from disco.exporters.documents.chapters import Arrangement, words_of
-from disco.exporters.documents.details import LINKS, cited_by_passage, filed, key_in, usual_scope
+from disco.exporters.documents.details import LINKS, PINNED, cited_by_passage, filed, key_in, usual_scope
 from disco.exporters.documents.edition import Edition
 from disco.exporters.documents.model import Block, Inline, Section, Strong, Table, aside, line
 from disco.exporters.documents.tables import item_table
@@ -17,6 +17,7 @@ from disco.items.keys import scope_of
 from disco.items.kinds import is_passage, without_passages
 from disco.items.state import MENTIONS, SHOWS, SUPERSEDES, Origin, Provenance
 from discovery.answers import is_of_a_spec
+from specs.contents import CODE_KIND
 
 NUMBERED = re.compile(r"(.*?)(\d{1,9})")
 CITING = frozenset({*LINKS, MENTIONS})
@@ -136,6 +137,8 @@ def _about_the_text(texts: Sequence[Arrangement]) -> Iterator[Block]:
 
 
 def _source(edition: Edition, node: Node, found: Provenance) -> str:
+    if node.kind == CODE_KIND:
+        return PINNED
     if found.origin == Origin.ASSUMED:
         return f"Assumed: {found.basis}" if found.basis else "Assumed"
     if found.origin == Origin.SOURCED:

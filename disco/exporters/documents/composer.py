@@ -142,6 +142,7 @@ class Composer:
         """Items that are too long for a table, such as code, and those that the heading above names."""
         blocks: list[Block] = []
         for node in self.rest(nodes):
+            node = self.edition.as_printed(node) if node.kind == CODE_KIND else node
             # With several specs, each one's title is its chapter's.
             is_headed = node.kind == "spec" and (
                 not self.edition.has_one_spec or node.title == self.edition.name
@@ -335,13 +336,16 @@ class Composer:
             return True
         return any(edge.type not in (PART_OF, SHOWS, SAID_IN) for edge in self.graph.incoming(node))
 
-    def _other_keys(self, entry: Entry) -> list[Key]:
+    def _other_keys(self, entry: Entry) -> list[Inline]:
         """Those of its passage, and of the answers that take their words from here."""
-        answers = self._pointing.pop(entry.id, ())
-        return [
-            *map(self._key, answers),
-            *([_home(entry.passage)] if entry.passage and not entry.item else []),
-        ]
+        found: list[Inline] = []
+        for answer in self._pointing.pop(entry.id, ()):
+            key = self._key(answer)
+            if key.text and entry.item:
+                # Two keys side by side would read as a mistake.
+                found += [SEPARATOR, "Also the vision" if answer.kind == "intent" else "Also part of"]
+            found.append(key)
+        return [*found, *([_home(entry.passage)] if entry.passage and not entry.item else [])]
 
     def _details(self, entry: Entry) -> list[Block]:
         if (item := entry.item) is None or entry.is_withheld:

@@ -120,6 +120,8 @@ LINKS = tuple(name for name, link in LINK_TYPES.items() if not link.derived)
 # That one decision replaces another is part of what it says. These only trace.
 OTHER_LINKS = frozenset(LINKS) - {SUPERSEDES}
 SEPARATOR = "·"
+# The source of a spec's pin to its code. Whoever caused it has stated nothing.
+PINNED = "Recorded by Disco"
 
 
 class _Fields(NamedTuple):

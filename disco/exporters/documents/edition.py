@@ -26,9 +26,10 @@ from disco.signoff.status import Signoffs
 from discovery.dates import with_dates_of
 from discovery.features import details_of
 from discovery.intents import names_of
-from specs.contents import content_of
+from specs.contents import CODE_KIND, content_of
 from specs.evidence.results import Outcome, RowResult, results_by_row
-from specs.reviews.names import DONE
+from specs.grounding.pins import CHECKED
+from specs.reviews.names import DONE, READINESS
 
 
 @dataclass(frozen=True)
@@ -96,7 +97,7 @@ class Edition:
         return len(self.current.of("spec")) == 1
 
     def as_printed(self, node: Node) -> Node:
-        """Returns the item without what would mislead: a superseded answer, or a former name."""
+        """Returns the item without what would mislead: an old answer or name, or an unmade check."""
         if node.id in self.superseded:
             return with_todays_answer(self.graph, node, self.superseded[node.id])
         if node.kind == "intent" and node.parent is None and node.title in self.names:
@@ -104,7 +105,14 @@ class Edition:
         if node.kind == "source":
             # Its notes tell the team what an import left unmapped, which is no part of a reference.
             return replace(node, values={"title": node.title})
+        if node.kind == CODE_KIND and node.text.startswith(CHECKED) and not self._is_ready(node.parent):
+            text = "Refers to" + node.text.removeprefix(CHECKED)
+            return replace(node, values={**node.values, "text": text})
         return node
+
+    def _is_ready(self, spec: int | None) -> bool:
+        readiness = (self.signoffs.version if self.is_from_signed else self.signoffs).get(READINESS, spec)
+        return bool(readiness.passed and readiness.stands)
 
     def detail(self, name: str) -> str:
         """One of the feature's own details, such as its owner, in words."""

@@ -12,6 +12,7 @@ from disco.common.errors import Refused
 from disco.common.markdown import plain_line
 from disco.documents.blocks import Style
 from disco.documents.words import changes_between
+from disco.exporters.documents.dates import moved_dates
 from disco.exporters.documents.details import key_in, label_of, usual_scope
 from disco.exporters.documents.edition import Edition
 from disco.exporters.documents.model import Block, Cell, Prose, Section, Table, aside, line
@@ -47,26 +48,39 @@ def day_of(review: Review) -> str:
     return date_format(timezone.localdate(review.signatures[-1].at), "j M Y")
 
 
-def last_review(signoffs: Sequence[Signoff]) -> Review | None:
-    """Its `closed_in` is the number of the version, as the hand-off and the API give it."""
+def signed_version(edition: Edition, signoffs: Sequence[Signoff]) -> tuple[str, Review] | None:
+    """The name of the version in force, and the review that completed it."""
     rounds = (each.passed for each in signoffs if each.passed and is_part_of_a_version(each.passed))
-    return max((asked.review for asked in rounds), key=lambda review: review.closed_in, default=None)
+    review = max((asked.review for asked in rounds), key=lambda review: review.closed_in, default=None)
+    if review is None:
+        return None
+    versions = _versions(edition, {signoff.key for signoff in signoffs})
+    return _name(sum(each.review.closed_in < review.closed_in for each in versions)), review
+
+
+def _name(earlier: int) -> str:
+    """No bare number, as the hand-off and the API number a version by its entry in the log."""
+    return f"Amendment {earlier}" if earlier else "Original"
 
 
 def change_history(
     edition: Edition, signoffs: Sequence[Signoff], *, prints: Callable[[Node], bool]
 ) -> Section:
-    """Empty until something signed has been changed and signed again."""
+    """Empty until something signed has been changed and signed again, or a date has moved since."""
     versions = _versions(edition, {signoff.key for signoff in signoffs})
+    times = [each.at for version in versions for asked in version.first_signed for each in asked.signatures]
+    moves = [moved_dates(edition, min(times))] if times else []
     if not any(version.renewed for version in versions):
-        return Section("Change history")
+        return Section("Change history", sections=moves)
     rows: list[list[Cell]] = []
-    for version in versions:
+    for earlier, version in enumerate(versions):
         rounds = [*version.first_signed, *(new for _, new in version.renewed)]
         names = dict.fromkeys(signature.name for asked in rounds for signature in asked.signatures)
-        number, day = line(str(version.review.closed_in)), line(day_of(version.review))
-        rows.append([[number], [day], list(_what(edition, version, prints)), [*map(line, names)]])
-    return Section("Change history", [Table(["Version", "Date", "What changed", "Signed by"], rows)])
+        name = [line(_name(earlier)), aside(f"Log entry {version.review.closed_in}")]
+        rows.append(
+            [name, [line(day_of(version.review))], list(_what(edition, version, prints)), [*map(line, names)]]
+        )
+    return Section("Change history", [Table(["Version", "Date", "What changed", "Signed by"], rows)], moves)
 
 
 def _versions(edition: Edition, keys: set[Key]) -> list[Version]:

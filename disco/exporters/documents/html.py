@@ -229,10 +229,16 @@ def bodies_of(document: Document, edition: Edition) -> Iterator[tuple[Heading, S
 
 
 def in_contents(document: Document) -> list[Heading]:
-    """The chapters, and the sections of those that have several."""
+    """The chapters and their sections, less one that is alone in its chapter and has no number."""
     chapters = [each for each in document.headings if each.depth == 1 and not each.is_in_appendix]
     split = {each.path for each in chapters if sum(not part.is_empty for part in each.section.sections) > 1}
-    return [each for each in document.headings if each.depth == 1 or each.path.rpartition("-")[0] in split]
+    return [
+        each
+        for each in document.headings
+        if each.depth == 1
+        or (each.depth == CONTENTS_DEPTH and each.number)
+        or each.path.rpartition("-")[0] in split
+    ]
 
 
 def document_html(document: Document, edition: Edition, brand: Brand, assets: InlineAssets) -> str:

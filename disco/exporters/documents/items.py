@@ -1,11 +1,11 @@
-"""An item as a card, with its state and where it comes from, as the dashboard and the brief show it."""
+"""An item as a card, with its state and where it comes from, as the dashboard shows it."""
 
 from collections.abc import Iterable, Iterator
 from functools import cache
 
 from django.db import models
 
-from disco.exporters.documents.details import joined, key_in, label_of, links, usual_scope, value_of
+from disco.exporters.documents.details import PINNED, joined, key_in, label_of, links, usual_scope, value_of
 from disco.exporters.documents.edition import Edition
 from disco.exporters.documents.model import (
     Badge,
@@ -20,15 +20,14 @@ from disco.exporters.documents.model import (
     aside,
     line,
 )
-from disco.exporters.documents.tables import item_table as item_table
 from disco.hooks import item_kinds
 from disco.items.graph import Node
 from disco.items.keys import scope_of
 from disco.items.state import Origin, Standing
-from discovery.answers import with_words
 from discovery.checks import NOT_DONE, is_attested, says_something
 from discovery.intents import is_set_aside
 from discovery.models import Intent
+from specs.contents import CODE_KIND
 
 STATUS_FIELDS = ("status", "validation", "advice")
 # They steer Disco, or the section that an item stands in says them already.
@@ -53,13 +52,6 @@ TONES = {
     **dict.fromkeys(("open", "proposed", "surfaced", "hypothesis", "validating"), Tone.WAITING),
     **dict.fromkeys(("refuted", "test_first", "do_not_build"), Tone.BAD),
 }
-
-
-def written(edition: Edition, nodes: Iterable[Node]) -> list[Node]:
-    """The parts of a feature's frame that someone has filled in, each with the words that it points at."""
-    filled = with_words(edition.graph, nodes)
-    advising = ("advice", "recommendation")
-    return [node for node in filled if node.text or node.withheld or any(map(node.get_if_any, advising))]
 
 
 def _is_not_done(node: Node) -> bool:
@@ -101,6 +93,8 @@ def _status_fields(kind_name: str) -> list[str]:
 
 def provenance(edition: Edition, node: Node) -> str:
     found = node.provenance
+    if node.kind == CODE_KIND:
+        return PINNED
     if found.origin == Origin.ASSUMED:
         return f"Assumed: {found.basis}" if found.basis else "Assumed"
     if _is_not_done(node):
@@ -132,9 +126,9 @@ def small_print(edition: Edition, node: Node) -> Line:
     return aside(*joined("·", groups))
 
 
-def item_block(edition: Edition, node: Node, *below: Block, title: str = "") -> ItemBlock:
+def item_block(edition: Edition, node: Node, *below: Block) -> ItemBlock:
     node = edition.as_printed(node)
-    heading = title or item_kinds[node.kind].heading(node)
+    heading = item_kinds[node.kind].heading(node)
     blocks = [*_body(edition, node, heading), small_print(edition, node), *below]
     return ItemBlock(key(edition, node, is_home=True), heading, badges(node), blocks)
 

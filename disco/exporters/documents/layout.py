@@ -9,11 +9,11 @@ from disco.common.tags import stamp
 from disco.documents.blocks import Style
 from disco.exporters.documents import appendices
 from disco.exporters.documents.chapters import Arrangement, arrange, says_no_more
+from disco.exporters.documents.dates import launch_since, launch_words
 from disco.exporters.documents.details import traces_in_text
 from disco.exporters.documents.edition import Edition
-from disco.exporters.documents.history import change_history, day_of, last_review
+from disco.exporters.documents.history import change_history, day_of, signed_version
 from disco.exporters.documents.model import Block, Document, Notice, Section, Tone, aside, line
-from disco.exporters.documents.sections import launch_words
 from disco.exporters.documents.signatures import (
     alarms,
     digests,
@@ -137,15 +137,15 @@ def _signoffs(outline: Outline, edition: Edition) -> list[Signoff]:
 
 
 def _cover(edition: Edition, signoffs: Sequence[Signoff], *, is_signed: bool) -> list[tuple[str, str]]:
-    review = last_review(signoffs) if is_signed else None
+    version, review = (is_signed and signed_version(edition, signoffs)) or ("", None)
     rounds = (signoff.passed for signoff in signoffs if signoff.passed and is_signed)
     names = dict.fromkeys(signature.name for asked in rounds for signature in asked.signatures)
     left_out = [spec.ref for spec in edition.current.of("spec") if spec.id not in edition.graph]
     withheld = sum(node.withheld and not is_only_a_place(node) for node in edition.graph)
     pairs = [
         ("Owner", edition.detail("owner")),
-        ("Launch", launch_words(edition)),
-        ("Version", f"{review.closed_in}, signed on {day_of(review)}" if review else ""),
+        ("Launch", launch_since(edition, review.signatures[-1].at) if review else launch_words(edition)),
+        ("Version", f"{version}, signed on {day_of(review)}" if review else ""),
         ("Signed by", str(get_text_list(list(names), "and"))),
         ("Issued", stamp(edition.made_at) + ", with signed text only" * edition.is_from_signed),
         ("Left out", f"Not signed yet: {', '.join(left_out)}" * bool(left_out)),

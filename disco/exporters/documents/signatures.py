@@ -117,7 +117,7 @@ def digests(edition: Edition, signoffs: Sequence[Signoff]) -> list[Block]:
     if not (entries := edition.signoffs.ledger.entries):
         return []
     rows = [(each.label, asked.digest) for each in signoffs for asked in _standing(edition, each)[2]]
-    rows.append((f"Tip of the log, entry {len(entries)}", entries[-1].hash))
+    rows.append((f"The log of signatures, up to entry {len(entries)}", entries[-1].hash))
     return [
         aside("To check the signatures offline, export the log and run", Code("disco verify"), "on it."),
         *(aside(f"{label}:", Code(digest)) for label, digest in rows),
@@ -135,7 +135,7 @@ def log_facts(edition: Edition) -> list[Block]:
     if not entries:
         return [line("The log has no entries yet.")]
     return [
-        Facts([("Entries", line(str(len(entries)))), ("Tip hash", line(Code(entries[-1].hash)))]),
+        Facts([("Entries", line(str(len(entries)))), ("Digest of the latest", line(Code(entries[-1].hash)))]),
         aside("To check these signatures offline, export the log and run", Code("disco verify"), "on it."),
     ]
 

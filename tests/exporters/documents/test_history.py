@@ -1,5 +1,9 @@
+from datetime import timedelta
+
 import pgtrigger
 import pytest
+import time_machine
+from django.utils import timezone
 
 from disco.signoff.models import SignoffRequest
 from tests.documents.documents import Document
@@ -35,8 +39,8 @@ def test_it_gives_each_version_with_its_reason_its_differences_and_its_signers(s
     signed.add("rule", parent=signed["SPEC-001"], text="Nobody jumps the line.")
     signed.approve("G1.5", "G2", "pm-review", subject=signed["SPEC-001"].id, message="Legal asked.")
     paper, second = Paper(signed.space), signed.signoffs.version_number
-    before, _, after = paper.under("Change history").partition(f" {second} ")
-    assert before.startswith(f"Version Date What changed Signed by {first} ")
+    before, _, after = paper.under("Change history").partition(f" Amendment 1 Log entry {second} ")
+    assert before.startswith(f"Version Date What changed Signed by Original Log entry {first} ")
     assert "First signed: Vision sign-off (G0), Scope sign-off (G1.5), Brief sign-off (G2) and PM" in before
     for words in (
         "Legal asked.",
@@ -48,7 +52,7 @@ def test_it_gives_each_version_with_its_reason_its_differences_and_its_signers(s
         "Engineer Person",
     ):
         assert words in after
-    assert f"Version {second}, signed on" in said(paper.cover)
+    assert "Version Amendment 1, signed on" in said(paper.cover)
 
 
 def test_the_brd_leaves_a_change_of_criteria_to_the_srs(signed):
@@ -83,3 +87,24 @@ def test_revisions_that_do_not_match_the_log_show_no_difference(signed):
     with pgtrigger.ignore():
         SignoffRequest.objects.filter(uid=first.uid).update(facts=["Something else."])
     assert "do not match the log" in history(signed)
+
+
+@pytest.mark.parametrize(("name", "from_signed"), [("brd", False), ("srs", False), ("brd", True)])
+def test_a_launch_that_moved_after_signing_is_given_as_it_was_too(feature, name, from_signed):
+    launch = feature.add("milestone", title="Launch", release="this", date="2031-03-01")
+    feature.edit(launch, date="2031-03-15")
+    feature.sign_through("G2").approve("pm-review", subject=add_spec(feature).id)
+    paper = Paper(feature.space, name, from_signed=from_signed)
+    assert "Launch 15 Mar 2031 Version Original, signed on" in said(paper.cover)
+    assert "Change history" not in paper.text
+
+    with time_machine.travel(timezone.now() + timedelta(minutes=1)):
+        feature.edit(feature[launch.ref], date="2031-03-29", reason="Scanners are late.")
+    paper = Paper(feature.space, name, from_signed=from_signed)
+    assert "Launch 29 Mar 2031 (15 Mar 2031 when signed) Version Original" in said(paper.cover)
+    moves = paper.under("Change history")
+    assert moves.endswith("Launch: from 15 Mar 2031 to 29 Mar 2031. Scanners are late. Product Person")
+    assert "to 15 Mar" not in moves
+
+    feature.edit(feature[launch.ref], classification="sensitive")
+    assert "Scanners" not in Paper(feature.space, name, from_signed=from_signed).source

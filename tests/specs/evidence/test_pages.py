@@ -120,7 +120,10 @@ def test_the_dashboard_and_documents_show_results_and_signed_editions_only_signe
     assert "1 test fails" in dashboard
     assert "Tests that pass 3 of 4" in dashboard
     for name, count in (("srs.html", 5), ("brd.html", 1)):
-        assert export(feature, name).between("Digests", "Tip of the log").count("of SPEC-001:") == count
+        assert (
+            export(feature, name).between("Digests", "The log of signatures, up to").count("of SPEC-001:")
+            == count
+        )
 
     feature.edit(feature["TB-1"], text="Another order")
     assert export(feature, "dashboard.html").text.count("A change is pending") == 1
