@@ -168,7 +168,7 @@ def _headline(message: Message, items: Sequence[Named]) -> str:
         Kind.ASSIGNMENT: f"{by} assigned {what} to {whom}",
         Kind.STALE: f"A change by {by} made {theirs} stale",
         Kind.PAUSE: f"The agents have paused: {summary}",
-        Kind.BET: f"Did the bet pay? The date of {what} has come",
+        Kind.BET: f"Did it work? The date of {what} has come",
         Kind.RECEIPT: f"You signed {summary}",
         Kind.TEST: f"{by} sent a test from Disco. This webhook works.",
     }[Kind(message.kind)]

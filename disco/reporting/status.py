@@ -354,7 +354,7 @@ class Status:
 
     def _bets(self) -> Iterator[Wait]:
         for node, due in open_bets(self.graph, self.history.bets, self.today):
-            what = f"say whether the bet paid on “{item_words(node)}”"
+            what = f"say whether it worked for “{item_words(node)}”"
             yield Wait(self.owner or "The owner", what, (self.today - due).days)
 
     @cached_property

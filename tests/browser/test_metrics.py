@@ -1,4 +1,4 @@
-"""After a launch, the owner records readings, says whether the bet paid, and keeps the lesson."""
+"""After a launch, the owner records readings, says whether it worked, and keeps the lesson."""
 
 import re
 from datetime import UTC, datetime, timedelta
@@ -13,7 +13,7 @@ FEATURE = f"{DEMO}f/class-reminders/"
 
 def test_from_the_question_on_home_to_a_lesson(log_in):
     page = log_in("product")
-    page.locator("main a", has_text="Did the bet pay?").click()
+    page.locator("main a", has_text="Did it work?").click()
     metric, drawer = page.locator(".metric", has_text="Booked seats that stay empty"), page.locator("#drawer")
     expect(metric.locator(".standing")).to_contain_text("11.2% target met")
     assert findings(page) == []
@@ -38,21 +38,21 @@ def test_from_the_question_on_home_to_a_lesson(log_in):
     expect(metric.get_by_role("img")).to_have_accessible_name(re.compile("10 readings, .* to 10.9%"))
 
     press(metric, "Answer")
-    drawer.get_by_label("The bet paid", exact=True).check()
+    drawer.get_by_label("It worked", exact=True).check()
     drawer.get_by_label("Why").fill("Forgetting was the main cause.")
     assert findings(page) == []
     press(drawer, "Save")
     press(metric, "Keep as a lesson")
-    expect(drawer.get_by_label("Lesson")).to_have_value(re.compile("the bet paid.*Forgetting"))
+    expect(drawer.get_by_label("Lesson")).to_have_value(re.compile("it worked.*Forgetting"))
     press(drawer, "Keep it")
     expect(metric.get_by_role("link", name="See the lesson")).to_be_visible()
     page.goto(DEMO)
     expect(page.locator("main")).to_contain_text("A lesson awaits approval")
-    expect(page.locator("main")).not_to_contain_text("Did the bet pay?")
+    expect(page.locator("main")).not_to_contain_text("Did it work?")
 
     phone = log_in("viewer", viewport={"width": 390, "height": 844}, color_scheme="dark")
     phone.goto(FEATURE)
-    expect(phone.locator("#success").get_by_text("The bet paid", exact=True)).to_be_in_viewport()
+    expect(phone.locator("#success").get_by_text("It worked", exact=True)).to_be_in_viewport()
     expect(phone.locator("#waiting-for")).to_be_in_viewport()
     assert findings(phone) == []
     phone.goto(f"{FEATURE}metrics/")

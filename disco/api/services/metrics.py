@@ -51,10 +51,10 @@ class Metric(BaseModel):
     withheld: bool
     baseline: str
     target: str = Field(description="The signed one, while a change to it is pending.")
-    latest: Reading | None
+    latest: Reading | None = Field(description="The last that compares with the target, or else the last.")
     target_met: bool | None = Field(description="By the latest reading. Null where that is not certain.")
     why_no_verdict: str
-    date: datetime.date | None = Field(description="When the owner is asked whether the bet paid.")
+    date: datetime.date | None = Field(description="When the owner is asked whether it worked.")
     answer: str | None = Field(description="paid, partly or lost. Only a person gives it.")
     reason: str
 

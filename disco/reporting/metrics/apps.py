@@ -2,7 +2,7 @@ from django.apps import AppConfig
 
 from disco import hooks
 
-LEDE = "Each measure of success against its target, and whether the bet paid."
+LEDE = "Each measure of success against its target, and whether it worked."
 
 
 class MetricsConfig(AppConfig):

@@ -45,7 +45,7 @@ def waiting_for_an_answer(
         for node, due in open_bets(graph, bets, today):
             where = f"{space.name} · {item_words(node)} · due {day_words(due, today)}"
             url = f"{space.page_url('metrics')}#item-{node.id}"
-            yield Waiting("chart-line", "Did the bet pay?", where, url, "Answer")
+            yield Waiting("chart-line", "Did it work?", where, url, "Answer")
 
 
 def ask_owners() -> None:

@@ -14,6 +14,7 @@ from disco.importers.outline import Row
 from disco.importers.tables.csv_files import read_csv
 from disco.items.files import safe_name
 from disco.items.models import Item
+from disco.reporting.metrics.quantities import with_unit
 from disco.reporting.metrics.services import NewReading
 from discovery.tracking.dates import find_date
 
@@ -22,8 +23,6 @@ VALUE_NAMES = {"value", "reading", "result", "actual", "now"}
 METRIC_NAMES = {"metric", "measure", "key", "kpi"}
 NO_VALUE = {"", "-", "–", "—", "n/a", "#n/a", "na", "nan", "null", "none", "\\n"}
 NUMERIC_DATE = re.compile(r"([0-9]{1,2})([-/])([0-9]{1,2})\2([0-9]{4})(?![0-9])")
-BARE_NUMBER = re.compile(r"-?[0-9][0-9.,' ]*[kKM]?")
-CURRENCY = re.compile(r"[$€£¥₹]?")
 
 
 @dataclass(frozen=True)
@@ -56,7 +55,7 @@ def read_readings(name: str, content: bytes, metric: Item, *, unit: str = "") ->
         if value.startswith(("#", "=")):
             raise Invalid(f"{place}: {_quoted(value)} is a formula or its error, and no value.", field="file")
         day = _day(place, _cell(row, columns.day), is_day_first)
-        found.append(NewReading(day, _with_unit(value, unit), place))
+        found.append(NewReading(day, with_unit(value, unit), place))
     if not found:
         raise Invalid(f"{name}: no row has a reading of {metric.ref}.", field="file")
     return found
@@ -141,12 +140,3 @@ def _day(place: str, text: str, is_day_first: bool | None) -> date:
         "could have its day or its month first" if numeric and is_day_first is None else "is not a whole date"
     )
     raise Invalid(f"{place}: {_quoted(text)} {fault}. Write it as 2027-01-31.", field="file")
-
-
-def _with_unit(value: str, unit: str) -> str:
-    if not (unit and BARE_NUMBER.fullmatch(value)):
-        return value
-    currency = unit[0] if CURRENCY.fullmatch(unit[0]) else ""
-    rest = unit.removeprefix(currency).strip()
-    sign = "-" * value.startswith("-")
-    return f"{sign}{currency}{value.removeprefix('-')}{' ' * (rest[:1] not in ('', '%'))}{rest}"

@@ -9,7 +9,7 @@ LONGEST_UNIT = 30
 class ReadingForm(forms.Form):
     value = forms.CharField(
         max_length=LONGEST_VALUE,
-        help_text="With its unit, as the target has it.",
+        help_text="A bare number takes the unit that the baseline and the target share.",
         widget=forms.TextInput({"autocomplete": "off"}),
     )
     day = forms.DateField(label="Date", widget=DateInput, help_text="It replaces any reading of that day.")
@@ -20,7 +20,7 @@ class FileForm(forms.Form):
     unit = forms.CharField(
         required=False,
         max_length=LONGEST_UNIT,
-        help_text="If the file has bare numbers: %, $ or / week, for example.",
+        help_text="For bare numbers, if the baseline and the target share none: %, $ or / week.",
     )
 
 

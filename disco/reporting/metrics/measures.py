@@ -1,6 +1,6 @@
 """A metric with its readings: where it stands against its baseline and its target."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -23,6 +23,7 @@ from disco.reporting.metrics.quantities import (
     has_decimal_commas,
     read_quantity,
     read_target,
+    written_unit,
 )
 from disco.reporting.words import day_words, item_words
 from disco.signoff.changes import without_the_change
@@ -64,9 +65,20 @@ class Measure:
     def aim(self) -> str:
         return _words(self.node, "target")
 
+    @cached_property
+    def _latest_at(self) -> int:
+        aim = self.target and self.target.bound.unit
+        return max((at for at, each in enumerate(self.figures) if each and each.unit == aim), default=-1)
+
     @property
     def latest(self) -> Reading | None:
-        return self.readings[-1] if self.readings else None
+        """The last that can be held against the target, or else the last of all."""
+        return self.readings[self._latest_at] if self.readings else None
+
+    @property
+    def passed_over(self) -> Reading | None:
+        """A later one, which cannot."""
+        return self.readings[-1] if self.readings and self.readings[-1] is not self.latest else None
 
     @property
     def latest_day(self) -> str:
@@ -97,7 +109,7 @@ class Measure:
         """Empty if there is a verdict, or no reading."""
         if not self.latest:
             return ""
-        now, target = self.figures[-1], self.target
+        now, target = self.figures[self._latest_at], self.target
         if not self.aim:
             return "It has no target."
         if self.node.is_assumed or self.node.is_proposal:
@@ -115,14 +127,18 @@ class Measure:
     @property
     def is_met(self) -> bool | None:
         """By the latest reading. None where that cannot be told."""
-        now, target = self.figures[-1] if self.figures else None, self.target
+        now, target = self.figures[self._latest_at] if self.figures else None, self.target
         if self.why_no_verdict or not (now and target and target.test):
             return None
         return target.test(now.number, target.bound.number)
 
     @property
     def verdict(self) -> Verdict | None:
-        now, target, baseline = self.figures[-1] if self.figures else None, self.target, self.baseline
+        now, target, baseline = (
+            self.figures[self._latest_at] if self.figures else None,
+            self.target,
+            self.baseline,
+        )
         if self.is_met is None or not (now and target and self.latest):
             return None
         if self.is_met:
@@ -144,16 +160,18 @@ class Measure:
 
     @cached_property
     def chart(self) -> Chart | None:
-        """Of the readings that are in the unit of the last one that can be read."""
-        if not (last := next(filter(None, reversed(self.figures)), None)):
+        """Of the readings in the target's unit, or if there are none, in the unit that most have."""
+        if not (units := Counter(each.unit for each in reversed(self.figures) if each)):
             return None
+        aim = self.target and self.target.bound.unit
+        unit = aim if aim in units else units.most_common(1)[0][0]
         pairs = zip(self.readings, self.figures, strict=True)
-        series = [(each, figure.number) for each, figure in pairs if figure and figure.unit == last.unit]
+        series = [(each, figure.number) for each, figure in pairs if figure and figure.unit == unit]
         lines = (
             ("before", self.before, self.baseline),
             ("target", self.aim, self.target and self.target.bound),
         )
-        levels = [Level(name, words, at.number) for name, words, at in lines if at and at.unit == last.unit]
+        levels = [Level(name, words, at.number) for name, words, at in lines if at and at.unit == unit]
         return Chart(series, levels, self.launch)
 
     @property
@@ -179,6 +197,22 @@ def _words(node: Node, field: str) -> str:
     text = node.values.get(field) or ""
     # Or Markdown would take it for a quotation or a list.
     return plain_line(f"\\{text}" if text.startswith((">", "+ ", "- ")) else text)
+
+
+class Unit(NamedTuple):
+    # As `Quantity` has it, and as the author wrote it. Both are empty for a plain count.
+    name: str
+    words: str
+
+
+def unit_of(node: Node) -> Unit | None:
+    """The unit that a metric's baseline and target agree on."""
+    before, aim = (_words(node, name).removesuffix(".") for name in ("baseline", "target"))
+    baseline = read_quantity(before)
+    target = read_target(aim, baseline)
+    if baseline and target and baseline.unit == target.bound.unit:
+        return Unit(baseline.unit, written_unit(before))
+    return None
 
 
 def in_force(space: Space, signoffs: Signoffs) -> Graph:

@@ -26,9 +26,9 @@ class Bet(models.Model):
     """When a metric is judged, and how it was."""
 
     class Answer(models.TextChoices):
-        PAID = "paid", "The bet paid"
-        PARTLY = "partly", "The bet paid in part"
-        LOST = "lost", "The bet did not pay"
+        PAID = "paid", "It worked"
+        PARTLY = "partly", "It worked in part"
+        LOST = "lost", "It did not work"
 
     metric = models.OneToOneField(Item, models.PROTECT, primary_key=True, related_name="bet")
     # Set by a person, in place of the date that the metric's timeframe gives.

@@ -14,6 +14,8 @@ FIGURE = re.compile(
     r"(?:[eE](?P<power>[-+][0-9]{1,2}))?"
     r"(?: ?(?P<scale>k|K|M|bn|B|thousand|million|billion)\b)? ?(?P<unit>[^0-9]*)"
 )
+BARE_NUMBER = re.compile(r"-?\.?[0-9][0-9.,' ]*(?:[eE][-+][0-9]{1,2})?[kKM]?")
+CURRENCY = re.compile(r"[$€£¥₹]?")
 SCALES = {"k": 3, "K": 3, "thousand": 3, "M": 6, "million": 6, "bn": 9, "B": 9, "billion": 9}
 PLAIN = re.compile(r"[0-9]*(?:[.,][0-9]+)?")
 GROUPED = re.compile(
@@ -103,3 +105,19 @@ def _split(text: str) -> tuple[str, Test | None]:
         if found := re.fullmatch(rf"(.+?)(?:{words})", text, re.IGNORECASE):
             return found[1], test
     return text, None
+
+
+def written_unit(figure: str) -> str:
+    """Such as "$ / month" for "$9.6k / month"."""
+    found = FIGURE.fullmatch(_tidy(figure))
+    return f"{found['currency']} {found['unit']}".strip() if found else ""
+
+
+def with_unit(value: str, unit: str) -> str:
+    """Only a bare number takes it."""
+    if not (unit and BARE_NUMBER.fullmatch(value)):
+        return value
+    currency = unit[0] if CURRENCY.fullmatch(unit[0]) else ""
+    rest = unit.removeprefix(currency).strip()
+    sign = "-" * value.startswith("-")
+    return f"{sign}{currency}{value.removeprefix('-')}{' ' * (rest[:1] not in ('', '%'))}{rest}"

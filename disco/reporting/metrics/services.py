@@ -24,7 +24,10 @@ from disco.items.state import CLASSIFIED
 from disco.items.validation import clean_text
 from disco.notifications.models import Kind, Notice
 from disco.notifications.services import withdraw
+from disco.reporting.metrics.measures import Unit, in_force, unit_of
 from disco.reporting.metrics.models import LONGEST_REASON, LONGEST_VALUE, Bet, Reading
+from disco.reporting.metrics.quantities import read_quantity, with_unit
+from disco.signoff.loading import load_signoffs
 from discovery.dates import has_shipped
 from discovery.features import details_of
 
@@ -67,9 +70,9 @@ def check_recorder(actor: Actor, space: Space) -> None:
 
 
 def check_judge(actor: Actor, space: Space) -> None:
-    actor.require_person(to="judge a bet")
+    actor.require_person(to="judge a metric")
     if not may_judge(actor, space, load_graph(space)):
-        raise NotAllowed("It takes the feature’s owner, or the Product or Engineer role, to judge a bet.")
+        raise NotAllowed("It takes the feature’s owner, or the Product or Engineer role, to judge a metric.")
 
 
 def _lock(actor: Actor, metric: Item, *others: int) -> tuple[Actor, Space, Item]:
@@ -88,7 +91,7 @@ def record_readings(actor: Actor, metric: Item, readings: Sequence[NewReading]) 
     """A day has one reading, so the same again adds nothing, and another value replaces it."""
     actor, space, metric = _lock(actor, metric)
     check_recorder(actor, space)
-    given = _by_day(readings)
+    given = _by_day(readings, unit_of(in_force(space, load_signoffs(space))[metric.pk]))
     stored = dict(Reading.objects.filter(metric=metric).values_list("day", "value"))
     if len(stored | given) > MOST_READINGS:
         raise Invalid(f"A metric holds at most {MOST_READINGS:,} readings.")
@@ -109,15 +112,20 @@ def record_readings(actor: Actor, metric: Item, readings: Sequence[NewReading]) 
     return Recorded(len(news) - replaced, replaced, len(given) - len(news))
 
 
-def _by_day(readings: Sequence[NewReading]) -> dict[date, str]:
+def _by_day(readings: Sequence[NewReading], unit: Unit | None) -> dict[date, str]:
     found: dict[date, str] = {}
     # Whoever sends it may be a day ahead of the server.
     latest = timezone.localdate() + timedelta(1)
     for day, text, place in readings:
         where = f"{place}: " * bool(place)
         value = " ".join(clean_text(text, f"{where}The value", field="value").split())
+        value = with_unit(value, unit.words) if unit else value
         if not 0 < len(value) <= LONGEST_VALUE:
             raise Invalid(f"{where}A value has 1 to {LONGEST_VALUE} characters.", field="value")
+        if unit and (figure := read_quantity(value)) and figure.unit != unit.name:
+            expected = f"in {unit.words}" if unit.words else "a plain number"
+            message = f"{where}“{value}” is in another unit. This metric is {expected}, as its target is."
+            raise Invalid(message, field="value")
         if day > latest:
             raise Invalid(f"{where}{day} is in the future.", field="day")
         if found.setdefault(day, value) != value:
@@ -183,7 +191,7 @@ def keep_lesson(actor: Actor, metric: Item, text: str, *, for_all: bool) -> Item
     context = context_of(metric.space.workspace_id)
     actor, space, metric = _lock(actor, metric, *[context.pk] * for_all)
     if not (bet := Bet.objects.filter(metric=metric).exclude(answer="").first()):
-        raise Refused("Say first whether the bet paid.")
+        raise Refused("Say first whether it worked.")
     if bet.lesson and not bet.lesson.archived:
         return bet.lesson
     if for_all and not may_go_to_all(metric):

@@ -1,4 +1,4 @@
-"""Readings, the question whether the bet paid, and its lesson."""
+"""Readings, the question whether it worked, and its lesson."""
 
 from datetime import timedelta
 
@@ -81,6 +81,38 @@ def test_a_reading_renews_the_dashboard_and_leaves_what_is_signed(team, feature,
     assert shown(feature, metric).latest is None
 
 
+@pytest.mark.parametrize(
+    ("baseline", "target", "stored", "expected"),
+    [
+        ("14%", "Under 5%", "10.9%", "is in %"),
+        ("14 min", "4 min", "10.9 min", "is in min"),
+        ("$14 / month", "At most $5 per month", "$10.9 / month", r"is in \$ / month"),
+        ("14", "Under 5", "10.9", "is a plain number"),
+    ],
+)
+def test_a_bare_number_takes_the_unit_and_another_is_refused(
+    team, feature, metric, baseline, target, stored, expected
+):
+    feature.edit(feature[metric.ref], baseline=baseline, target=target)
+    record(team, metric, "10.9")
+    with pytest.raises(Invalid, match=f"“9 s” is in another unit. This metric {expected}"):
+        record(team, metric, "9 s")
+    assert Reading.objects.get().value == stored
+
+
+def test_no_unit_is_guessed_where_baseline_and_target_differ(team, feature, metric):
+    feature.edit(feature[metric.ref], baseline="14 seats")
+    record(team, metric, "10.9")
+    assert Reading.objects.get().value == "10.9"
+
+
+def test_the_table_keeps_a_figure_whole_and_dates_the_reading(team, feature, metric):
+    feature.edit(feature[metric.ref], baseline="14 min", target="Under 4 min")
+    record(team, metric, "9")
+    page = dashboard(team, feature)
+    assert all(words in page for words in ("<td>14\xa0min</td>", "<td>Under 4\xa0min</td>", ">measured "))
+
+
 def test_one_bad_reading_refuses_all(team, metric):
     good = NewReading(ago(3), "9%", "row 2")
     for day, value in ((ago(-2), "1%"), (ago(3), "8%"), (ago(1), " "), (ago(1), "9" * 61), (ago(1), "\0")):
@@ -95,7 +127,7 @@ def test_the_owner_is_asked_once_on_the_date_and_anew_if_it_moves(
     team, feature, metric, django_assert_num_queries
 ):
     def is_on_home(actor):
-        return "Did the bet pay?" in team.client(actor).get(team.workspace.get_absolute_url()).text
+        return "Did it work?" in team.client(actor).get(team.workspace.get_absolute_url()).text
 
     ship(feature, 13)
     with django_assert_num_queries(1):
@@ -109,7 +141,7 @@ def test_the_owner_is_asked_once_on_the_date_and_anew_if_it_moves(
         assert (is_on_home(team.product), is_on_home(team.engineer)) == (True, False)
         opened = team.client(team.product).get(questions().get().get_absolute_url())
         assert opened.url.endswith(f"/metrics/#item-{metric.pk}")
-        assert "say whether the bet paid" in dashboard(team, feature)
+        assert "say whether it worked" in dashboard(team, feature)
         services.set_date(team.product, metric, ago(-7))
         ask_owners()
         assert (is_on_home(team.product), questions().unread().count()) == (False, 0)
@@ -120,8 +152,8 @@ def test_the_owner_is_asked_once_on_the_date_and_anew_if_it_moves(
         services.answer_bet(team.product, metric, Bet.Answer.LOST, "Nobody read the texts.")
         assert (is_on_home(team.product), questions().unread().count()) == (False, 0)
         page = dashboard(team, feature)
-    assert all(words in page for words in ("The bet did not pay", "Nobody read the texts.", "target missed"))
-    assert "say whether the bet paid" not in page
+    assert all(words in page for words in ("It did not work", "Nobody read the texts.", "target missed"))
+    assert "say whether it worked" not in page
 
 
 def test_nobody_is_asked_about_what_has_not_shipped_or_is_only_kept_for_reference(team, feature, metric):
@@ -145,7 +177,7 @@ def test_only_a_person_judges_and_the_answer_becomes_one_lesson(team, feature, m
     record(team, metric, "4%")
     services.answer_bet(team.product, metric, Bet.Answer.PAID, "Texts get read.")
     draft = shown(feature, metric).lesson
-    assert all(words in draft for words in ("the bet paid", "14%", "Under 5%", ": 4%", "Texts get read."))
+    assert all(words in draft for words in ("it worked", "14%", "Under 5%", ": 4%", "Texts get read."))
 
     lesson = services.keep_lesson(team.product, metric, draft, for_all=True)
     assert services.keep_lesson(team.product, metric, draft, for_all=True) == lesson
@@ -180,7 +212,7 @@ def test_readings_and_answers_are_withheld_with_their_metric(team, feature, metr
     feature.add("risk", text="Unless Harbour Yoga renewed for three years", classification="sensitive")
     assert ("Harbour Yoga" in seen_outside(), "4.25%" in seen_outside()) == (False, True)
     feature.edit(feature[metric.ref], classification="sensitive")
-    assert not any(words in seen_outside() for words in ("4.25%", "The bet paid", "target met"))
+    assert not any(words in seen_outside() for words in ("4.25%", "It worked", "target met"))
     assert all(words in team.client(team.sponsor).get(page).text for words in ("4.25%", "Harbour Yoga"))
     assert api.get(READINGS.format(metric.ref)).status_code == 403
     assert api.post(READINGS.format(metric.ref), readings=[{"date": ago(0), "value": 1}]).status_code == 403
@@ -203,7 +235,7 @@ def test_a_token_records_readings_and_can_repeat_itself(team, metric):
     assert upload(f"date,value\n{ago(1)},6\nsoon,3")["message"].startswith("seats.csv: row 3")
     assert upload(f"date,value\n{ago(1)},6")["replaced"] == 1
     entries = api.get(path).json()["entries"]
-    assert [each["value"] for each in entries] == ["6%", "1.2340"]
+    assert [each["value"] for each in entries] == ["6%", "1.2340%"]
     assert "Tool" in entries[0]["by"]
     assert api.post(path, readings=[{"date": ago(1), "value": True}]).status_code == 400
     assert api.post(READINGS.format("INT-1"), readings=readings).status_code == 404

@@ -83,8 +83,15 @@ def test_no_verdict_on_a_guess(baseline, target, value):
     assert (found.verdict, found.is_met, bool(found.why_no_verdict)) == (None, None, True)
 
 
-def test_only_the_latest_reading_of_a_confirmed_metric_is_judged():
-    assert measure("", "Under 5%", "4%", "unknown").verdict is None
+@pytest.mark.parametrize("odd", ["10.9", "3 s", "unknown"])
+def test_an_odd_reading_hides_neither_the_chart_nor_the_verdict(odd):
+    found = measure("14%", "Under 5%", "9%", "4%", odd)
+    assert (found.latest.value, found.verdict.words, found.passed_over.value) == ("4%", "target met", odd)
+    assert (len(found.chart.series), len(found.chart.levels)) == (2, 2)
+    assert len(measure("", "", "9%", "4%", odd).chart.series) == 2
+
+
+def test_only_a_confirmed_metric_is_judged():
     assert measure("", "Under 5%", "4%", is_assumed=True).verdict is None
 
 

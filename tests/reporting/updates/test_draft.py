@@ -170,7 +170,7 @@ def test_it_tells_of_results_once_and_of_the_ship_date_once(team, feature):
     Bet.objects.update_or_create(metric=metric, defaults={"answer": "paid", "answered_on": today})
     assert lines(feature)[:5] == [
         f"Shipped: It launched on {day_words(today - timedelta(30), today)}.",
-        "The bet paid: Empty seats.",
+        "It worked: Empty seats.",
         "Reached: Pilot.",
         f"Measured: Empty seats, 4% on {today:%-d %b}, against a target of “Under 5%”: target met.",
         NO_CHANGE,

@@ -32,9 +32,9 @@ class Migration(migrations.Migration):
                     models.CharField(
                         blank=True,
                         choices=[
-                            ("paid", "The bet paid"),
-                            ("partly", "The bet paid in part"),
-                            ("lost", "The bet did not pay"),
+                            ("paid", "It worked"),
+                            ("partly", "It worked in part"),
+                            ("lost", "It did not work"),
                         ],
                         max_length=10,
                     ),
