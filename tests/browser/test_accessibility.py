@@ -111,9 +111,10 @@ def test_axe_finds_nothing_serious_while_editing_signing_or_logging_in(log_in, n
 
     sponsor = log_in("sponsor")
     follow(sponsor, "Vision sign-off (G0)")
+    sponsor.get_by_text("Other verdicts").click()
     sponsor.get_by_label("Redirect").check()
     press(sponsor, "Sign as")
-    expect(sponsor.get_by_text("Say why")).to_be_visible()
+    expect(sponsor.get_by_text("“The new direction” cannot be empty.")).to_be_visible()
     found += findings(sponsor)
 
     stranger = new_page()

@@ -31,11 +31,11 @@ def test_tasks_move_by_dragging_by_keyboard_on_a_phone_and_by_an_agent(log_in):
     assert findings(page) == []
 
     with connected(url, {"Authorization": bearer}) as (call, _):
-        assert "T-004 waits until T-002 is done" in call("take_next_task", **FEATURE)
+        assert "T-004 waits until T-002 is done" in call("take_next_task", **FEATURE, spec="SPEC-001")
         card(page, "doing", "T-002").locator(".key").drag_to(card(page, "done", "T-001"))
         expect(card(phone, "done", "T-002")).to_be_visible()
 
-        task = call("take_next_task", **FEATURE)
+        task = call("take_next_task", **FEATURE, spec="SPEC-001")
         assert (task["key"], task["files"]) == ("SPEC-001/T-004", ["booking/migrations/0007_waitlist.py"])
         expect(card(page, "doing", "T-004")).to_be_visible()
         assert (

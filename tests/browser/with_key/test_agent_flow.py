@@ -131,10 +131,7 @@ def test_one_prompt_becomes_a_ready_spec_with_a_redirect_and_a_larger_budget(pag
     ask_agent(page, "Tests", "Draft the tests")
     confirm_everything(page, feature)
     page.goto(f"{spec.partition('#')[0]}review/")
-    for box in page.locator("#attest [type=checkbox]").all():
-        box.check()
-    page.get_by_label("How you know").fill("I read the contract against each.")
-    press(page, "Attest as")
+    expect(page.locator("#checks")).to_contain_text("24 of 24 checks pass")
     expect(page.locator("#attest")).to_have_count(0)
     tab(page, "Lists and states")
     expect(page.locator("#readiness")).to_contain_text("Every check passes.")
