@@ -56,6 +56,8 @@ def download(page, button, folder):
     with page.expect_download() as started:
         press(page, button)
     started.value.save_as(path := folder / started.value.suggested_filename)
+    # Playwright goes on waiting for a link that the page followed by itself, though it led to a file.
+    page.reload()
     return path
 
 
