@@ -9,13 +9,14 @@ from disco.items.kinds import called
 from disco.items.state import Standing
 from disco.llm.models import Run
 from disco.signoff.kinds import Gap
-from disco.signoff.status import Signoff, Status
+from disco.signoff.ledger import PASSED
+from disco.signoff.status import Signoff, Signoffs, Status
 from discovery.checks import is_answered
 from discovery.gates import names
 from discovery.gates.frozen import chosen_candidate
 from discovery.gates.needs import KEYS_NAMED, candidates_needed
 from discovery.gates.refusals import constraint_tag
-from discovery.gates.verdicts import EXPLORE
+from discovery.gates.verdicts import CONSTRAIN, EXPLORE, REDIRECT
 from discovery.intents import is_set_aside, orphans, root_intent
 from discovery.loop import bounds, stages
 from discovery.loop.bounds import unaccepted_risks
@@ -109,7 +110,17 @@ def is_passed_over(situation: Situation, stage: Stage) -> bool:
         return bool(signoffs.get(names.BRIEF).passed)
     # A review that a person wrote, or an import filled in, knows nothing of what the lenses have added.
     is_outdated = stage in stages.REVIEWERS and _has_news(situation, stage, since=0)
-    return bool(signoffs.get(stage.gate).passed) or (is_written(graph, stage) and not is_outdated)
+    return _was_approved(signoffs, stage.gate) or (is_written(graph, stage) and not is_outdated)
+
+
+def _was_approved(signoffs: Signoffs, name: str) -> bool:
+    """A constraint has the gate signed again, but asks for no new draft of what it had approved."""
+    gate = signoffs.get(name)
+    passes = [asked.review.closed_in for asked in gate.history if asked.outcome == PASSED]
+    if gate.passed or not passes:
+        return bool(gate.passed)
+    since = {each.outcome for each in signoffs.ledger.rounds.values() if each.review.closed_in > max(passes)}
+    return CONSTRAIN.name in since and not since & {REDIRECT.name, EXPLORE.name}
 
 
 def keys_of(nodes: list[Node]) -> str:

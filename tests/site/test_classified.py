@@ -11,7 +11,7 @@ from django.urls import reverse
 
 from disco.api.services.downloads import list_exports
 from disco.api.services.schemas import Paging
-from disco.sharing.links import SHAREABLE, make_link
+from disco.sharing.links import SHAREABLE
 from tests.api.client import Api
 from tests.site.calls import ROUTES, WRITING, Caller
 from tests.site.probing import text_of
@@ -44,7 +44,7 @@ def test_no_route_shows_a_viewer_what_is_classified(world):
 def test_no_share_link_shows_what_is_classified_even_to_its_maker(world, document):
     team = world.team
     for from_signed in {False, SHAREABLE[document].has_signed_edition}:
-        address = make_link(team.product, world.space, document, days=1, from_signed=from_signed)[1]
+        address = world.share(document, from_signed=from_signed)
         for client in (Client(), team.client(team.product)):
             page = client.get(address, {"classified": 1}).text
             assert "Zeppelin waitlist" in page

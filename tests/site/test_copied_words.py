@@ -16,7 +16,7 @@ from disco.items.changes import Archive, Create, Quote, Unarchive, Update
 from disco.items.models import Copy, Item, StaleMark
 from disco.items.services import apply_changes
 from disco.items.services.comments import add_comment
-from disco.sharing.links import SHAREABLE, make_link
+from disco.sharing.links import SHAREABLE
 from discovery.comments import raise_from_thread
 from specs.authoring.services import FILLERS, fill_in, start_spec
 from specs.readiness import attestations
@@ -205,7 +205,7 @@ def everything_outsiders_get(world):
     yield from everything_shown(world)
     for name, exporter in SHAREABLE.items():
         for from_signed in {False, exporter.has_signed_edition}:
-            address = make_link(world.product, world.space, name, days=1, from_signed=from_signed)[1]
+            address = world.share(name, from_signed=from_signed)
             yield f"link to {name}", Client().get(address).text
     for name in (name for name, each in EXPORTERS.items() if each.group and "pdf" in each.suffixes):
         pages = export_pdf(world.space, f"{name}.pdf").pages

@@ -9,7 +9,7 @@ from django.test import Client
 from django.urls import reverse
 
 from disco.accounts.models import User, Workspace
-from disco.sharing.links import SHAREABLE, make_link
+from disco.sharing.links import SHAREABLE
 from tests.site.probing import text_of
 from tests.site.world import World
 from tests.team import Team
@@ -90,7 +90,7 @@ def test_every_route_answers_the_founder(world, answers):
 
 def test_nothing_typed_comes_alive_behind_a_share_link(world):
     for document in SHAREABLE:
-        address = make_link(world.team.product, world.space, document, days=1)[1]
+        address = world.share(document)
         page = Client().get(address).text
         assert "pwned" in page
         assert Inspection(page).live == [], document

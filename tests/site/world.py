@@ -29,7 +29,7 @@ from disco.reporting.metrics.models import Bet
 from disco.reporting.metrics.services import NewReading, record_readings
 from disco.reporting.updates.services import Following, follow, post_update
 from disco.sharing.forms import AccessForm
-from disco.sharing.links import make_link
+from disco.sharing.links import SHAREABLE, make_link
 from disco.signoff.changes import pending_change
 from disco.signoff.kinds import Decision
 from disco.signoff.services.discarding import token_of
@@ -179,6 +179,10 @@ class World:
             )
             item_id = apply_changes(self.team.product.as_system(), [create]).ids[create]
             self.items.setdefault(kind.name, item_id)
+
+    def share(self, document, *, from_signed=False):
+        space = self.context if SHAREABLE[document].space_kind == self.context.kind else self.space
+        return make_link(self.team.product, space, document, days=1, from_signed=from_signed)[1]
 
     def _measure(self):
         """It has not shipped, so the answer is put in directly."""

@@ -104,11 +104,7 @@ def test_a_constraint_is_honoured_before_its_gate_is_signed_again(driven, featur
 
     assert driven.go() == ["solo-lens"]
     assert "Evenings only." in claude.requests[-1].text
-    assert (feature.stale, driven.pause.gate.kind.name, driven.pause.gate.status) == (
-        set(),
-        "G1.5",
-        "changed",
-    )
+    assert (feature.stale, driven.pause.gate.kind.name, driven.pause.gate.passed) == (set(), "G1.5", None)
 
 
 def test_explore_alternatives_brings_new_candidates_and_keeps_the_old(driven, feature, claude):

@@ -126,7 +126,7 @@ def test_the_dashboard_and_documents_show_results_and_signed_editions_only_signe
         )
 
     feature.edit(feature["TB-1"], text="Another order")
-    assert export(feature, "dashboard.html").text.count("A change is pending") == 1
+    assert export(feature, "dashboard.html").text.count("send a change for sign-off") == 1
     sign_ready(feature, spec)
     assert "Tests that pass" not in export(feature, "rtm.html", from_signed=True).text
 

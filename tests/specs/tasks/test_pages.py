@@ -47,8 +47,11 @@ def test_a_done_task_builds_no_requirement_and_a_passing_test_does(plan, team):
 def test_a_later_task_stands_apart_and_is_nobodys_work(plan, team):
     update(plan, "T-002", owner=team.engineer.user_id)
     plan.feature.edit(plan["FR-2"], is_later=True)
-    client = team.client(team.engineer)
-    page = client.get(f"{plan.url('plan')}?view=board").text
+    client, board = team.client(team.engineer), f"{plan.url('plan')}?view=board"
+    assert columns(client.get(board).text) == {"to_do": ["T-001", "T-002", "T-003"]}
+
+    plan.feature.approve("G1.5")
+    page = client.get(board).text
     assert columns(page) == {"to_do": ["T-001", "T-003"]}
     assert "0 of 2 tasks done" in words(page)
     assert "Reword the hint" in page.partition('id="later-tasks"')[2]
