@@ -52,6 +52,8 @@ class Queue:
             return f"{self.spec.ref} cannot be handed off now. {gaps[0].message}"
         if not (state.signed and state.signed.has_approved_plan):
             return f"{self.spec.ref} has no approved plan that is up to date."
+        if self.signoffs.version.get(names.DONE, self.spec.id).stands:
+            return f"{self.spec.ref} is signed as done."
         return ""
 
     @cached_property

@@ -8,11 +8,12 @@ from disco.items.models import Comment
 from disco.notifications.models import Kind, Notice
 from disco.signoff.changes import pending_change
 from disco.signoff.services.objections import raise_objection
+from specs.evidence.services import record_observation
 from specs.reviews import names
 from tests.api.client import Api, secret_of
 from tests.asgi import bearer, client, rpc, run
 from tests.specs.drafting import Draft
-from tests.specs.tasks.plans import CARD, approved_plan, update
+from tests.specs.tasks.plans import CARD, add_requirement, approved_plan, update
 from tests.team import Team
 
 FEATURE = "/features/class-waitlist"
@@ -61,6 +62,19 @@ def test_an_agent_takes_the_tasks_in_order_and_changes_nothing_that_was_signed(p
     assert take(agent) == "No task is free. Every task of SPEC-001 is done."
     assert not pending_change(plan.feature.signoffs)
     assert (plan.feature.stale, plan["T-001"].standing) == (set(), "ratified")
+
+
+def test_a_task_that_was_left_behind_in_a_finished_spec_is_not_built_again(plan, agent, team):
+    for row in plan.of("test_row"):
+        record_observation(team.qa, plan.feature.space, plan.node.id, row.id, passed=True, text="Seen.")
+    plan.sign_through(names.DONE)
+    assert take(agent) == "No task is free. SPEC-001 is signed as done."
+
+    add_requirement(plan, "The roster must say so too.")
+    plan.add("task", text="Reword the roster", path=CARD, links={"covers": [plan["FR-3"]]})
+    plan.feature.approve("G1.5")
+    plan.sign_through(names.PLAN)
+    assert "T-004" in free(agent)
 
 
 def test_it_takes_its_members_tasks_first_and_leaves_other_peoples_alone(plan, agent, team):
