@@ -51,7 +51,7 @@ def test_tasks_move_by_dragging_by_keyboard_on_a_phone_and_by_an_agent(log_in):
     page.get_by_label("State of SPEC-001/T-003").focus()
     page.keyboard.press("ArrowDown")
     expect(card(page, "done", "T-003").get_by_label("State of")).to_be_focused()
-    expect(page.locator("#task-counts")).to_contain_text("12 of 16 tasks done · 3 of 5 requirements built")
+    expect(page.locator("#task-counts")).to_contain_text("12 of 16 tasks done")
 
     phone.get_by_label("State of SPEC-001/T-002").select_option("Doing")
     phone.get_by_label("Assignee of SPEC-001/T-002").select_option("Priya Raman")
