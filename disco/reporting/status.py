@@ -44,6 +44,7 @@ from specs.releases import later_items
 # How long a signer may take over a request that has no due date.
 PATIENCE = timedelta(7)
 SENTENCE = 190
+THE_TEAM = "The team"
 NEXT_STEPS = {"Hand off": "start a spec", "Specify": "get its spec ready to build", "Plan": "plan its tasks"}
 # A model's proposal of one of these counts for nothing until a person accepts it.
 COUNTED = ("milestone", "scope", "requirement", "task", "metric", "backlog", "assumption")
@@ -282,7 +283,7 @@ class Status:
             return []
         signatures = (wait for review in self.signoffs.open_reviews for wait in self._signatures(review))
         found = [*signatures, *self._of_the_owner(), *self._answers(), *self._bets()]
-        return sorted(found, key=lambda wait: not wait.is_overdue)
+        return sorted(found, key=lambda wait: (not wait.is_overdue, wait.who == THE_TEAM))
 
     def _signatures(self, review: Review) -> Iterator[Wait]:
         asked = review.first
@@ -331,7 +332,7 @@ class Status:
         elif not (self.signoffs.open_reviews or self.has_shipped) and (
             step := NEXT_STEPS.get(self.progress.stage)
         ):
-            yield Wait("The team", step)
+            yield Wait(THE_TEAM, step)
 
     def _answers(self) -> Iterator[Wait]:
         for node in sorted(unsettled_questions(self.whole), key=lambda node: node.get("due") or "never"):

@@ -1,6 +1,7 @@
 """What a coding agent learns from the hand-off of an imported PRD, before and after a change."""
 
 import json
+import re
 from contextlib import nullcontext
 from io import BytesIO
 from pathlib import Path
@@ -154,7 +155,7 @@ def test_once_it_is_signed_the_agent_can_ask_what_differs(signed, api):
     now = api.get(f"{SPEC}/hand-off").json()
     everything = "".join(now["files"].values())
     assert not any(words in everything for words in ("end a window early", "when a user ends it", "TB-5"))
-    assert [line for line in everything.splitlines() if "R5" in line] == [
+    assert [line for line in everything.splitlines() if re.search(r"\bR5\b(?![+/=])", line)] == [
         "**Not to be built**, as left for a later release: R5."
     ]
     changes = api.get(f"{SPEC}/changes", since=given).json()

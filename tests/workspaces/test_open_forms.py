@@ -32,7 +32,15 @@ SETTINGS_MODULES = (
     "disco.sharing",
 )
 # They store a new row, and replace nothing.
-ADDING = {"invite", "tokens", "webhooks", "private-hosts", "new-workspace", "share-link-make"}
+ADDING = {
+    "invite",
+    "tokens",
+    "webhooks",
+    "private-hosts",
+    "new-workspace",
+    "share-link-make",
+    "roadmap-share",
+}
 # The old password guards the one, and the others act on the request's own login.
 ABOUT_THE_LOGIN = ("account_", "mfa_", "provider-", "passkey", "confirm")
 
@@ -45,6 +53,7 @@ def overwriting(team):
         "policy": (url("policy", team), {**seats, "login": "second_factor"}, {**seats, "login": "nothing"}),
         "agent-settings": (url("agent-settings", team), {**BOUNDS, "budget": 1}, BOUNDS),
         "profile": (reverse("profile"), {"name": "Fay Married"}, {"name": "Fay", "time_zone": "Asia/Tokyo"}),
+        "brand": (url("brand", team), {"colour": "#112233"}, {"colour": "#445566"}),
         "sharing": (SHARING, {"is_private": "yes", "named": me}, {"is_private": "no"}),
     }
 
@@ -59,7 +68,7 @@ def form_of(client, page, data):
     return {**hidden_fields(client, page, next(iter(data))), **data}
 
 
-@pytest.mark.parametrize("name", ["member", "policy", "agent-settings", "profile", "sharing"])
+@pytest.mark.parametrize("name", ["member", "policy", "agent-settings", "profile", "brand", "sharing"])
 def test_a_form_left_open_undoes_nothing(team, client, name):
     page, first, second = overwriting(team)[name]
     left_open, before = form_of(client, page, second), LogEntry.objects.count()

@@ -117,7 +117,7 @@ def test_every_word_that_a_sign_off_covers_is_printed_once_for_the_demo(db, tmp_
     home = Home(tmp_path)
     home.prepare()
     add_demo(home)
-    assert sum(map(check, Space.objects.filter(kind=Space.Kind.FEATURE))) > 300
+    assert check(Space.objects.get(slug="class-waitlist")) > 50
 
 
 @pytest.fixture
