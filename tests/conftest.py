@@ -1,4 +1,3 @@
-import os
 import shutil
 from pathlib import Path
 
@@ -145,11 +144,6 @@ def pytest_collection_modifyitems(items):
         )
     yield
     items.sort(key=lambda item: not _lies_in(item, SLOW_FOLDERS))
-
-
-def pytest_xdist_auto_num_workers():
-    """One more than the cores, as browser and process tests spend much of their time waiting."""
-    return (os.cpu_count() or 1) + 1
 
 
 def _markers_of(item):
