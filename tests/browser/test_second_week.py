@@ -19,6 +19,9 @@ PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True}
 def approve(page, password):
     """On a request's page."""
     form = page.locator("#verdict")
+    # Neither all() nor count() waits for the page.
+    form.wait_for(state="attached")
+    page.wait_for_load_state()
     for box in form.get_by_label(re.compile("Leave it open|I have checked")).all():
         box.check()
     if (field := form.get_by_label("Your password")).count():
